@@ -1,0 +1,18 @@
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+
+export type Env = Readonly<Record<string, string | undefined>>;
+
+/** Whoever asked. Only entry points read `process`, so that one process can serve many callers. */
+export interface Caller {
+  cwd: string;
+  env: Env;
+}
+
+export const homeDir = (env: Env): string => (process.platform === 'win32' && env.USERPROFILE) || env.HOME || homedir();
+
+export const claudeDir = (env: Env): string => resolve(env.CLAUDE_CONFIG_DIR || join(homeDir(env), '.claude'));
+
+export const strutDir = (env: Env): string => join(claudeDir(env), 'strut');
+
+export const isAgent = (env: Env): boolean => Boolean(env.CLAUDECODE);

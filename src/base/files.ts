@@ -1,0 +1,56 @@
+import { type Dirent, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { codeOf } from './errors.ts';
+
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'EINVAL', 'ENAMETOOLONG', 'ELOOP']);
+const MAX_LINK_HOPS = 40;
+
+function unlessAbsent<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch (error) {
+    if (ABSENT.has(codeOf(error) ?? '')) return undefined;
+    throw error;
+  }
+}
+
+export const statOf = (path: string): Stats | undefined =>
+  unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
+
+/** UTF-8, less any byte-order mark. */
+export const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
+/** Undefined for anything but a regular file: reading a pipe or a device might never end. */
+export const readText = (path: string): string | undefined =>
+  statOf(path)?.isFile() ? unlessAbsent(() => decode(readFileSync(path))) : undefined;
+
+export const listDir = (dir: string): Dirent[] => unlessAbsent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+
+/** Where a write to `path` would land. Links are followed, dangling ones too, and the file need not exist. */
+export function realLocation(path: string, hops = 0): string {
+  const real = unlessAbsent(() => realpathSync.native(path));
+  if (real !== undefined || dirname(path) === path) return real ?? path;
+  const parent = realLocation(dirname(path), hops);
+  const location = join(parent, basename(path));
+  const target = hops < MAX_LINK_HOPS ? unlessAbsent(() => readlinkSync(location)) : undefined;
+  return target === undefined ? location : realLocation(absoluteFrom(parent, target), hops + 1);
+}
+
+/** Unlike `resolve`, this keeps `..`, which after a link leads somewhere else than it reads. */
+export const absoluteFrom = (dir: string, path: string): string => (isAbsolute(path) ? path : dir + sep + path);
+
+/** The path from `root` with forward slashes, as git and globs spell it. */
+export const pathFrom = (root: string, path: string): string => relative(root, path).split(sep).join('/');
+
+export function isWithin(dir: string, path: string): boolean {
+  const route = pathFrom(dir, path);
+  return route !== '..' && !route.startsWith('../') && !isAbsolute(route);
+}
+
+/** The path itself, then each folder above it. */
+export function* ancestors(path: string): Generator<string> {
+  for (let dir = path; ; dir = dirname(dir)) {
+    yield dir;
+    if (dirname(dir) === dir) return;
+  }
+}

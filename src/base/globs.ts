@@ -1,0 +1,16 @@
+import picomatch from 'picomatch';
+
+/**
+ * Matches paths from the project root. A pattern in lower case matches any case, so `tests/**` covers `Tests/`
+ * while `*Test.java` leaves `Contest.java` alone. A leading `!` makes an exception.
+ */
+export function globMatcher(patterns: readonly string[]): (path: string) => boolean {
+  const compile = (glob: string) =>
+    picomatch(glob.normalize().replace(/\/$/, '/**'), { dot: true, nocase: glob === glob.toLowerCase() });
+  const wanted = patterns.filter((glob) => !glob.startsWith('!')).map(compile);
+  const excepted = patterns.filter((glob) => glob.startsWith('!')).map((glob) => compile(glob.slice(1)));
+  return (path) => {
+    const composed = path.normalize();
+    return wanted.some((matches) => matches(composed)) && !excepted.some((matches) => matches(composed));
+  };
+}

@@ -1,0 +1,15 @@
+import { commandLine } from './text.ts';
+
+/** Something unmet, and the one thing to do about it. */
+export interface Problem {
+  /** What is wrong, as full sentences. */
+  problem: string;
+  /** Follows "Next: ". Build it with `run` or `write`, so that every instruction reads alike. */
+  next: string;
+}
+
+export const run = (...words: string[]): string => `run \`${commandLine(...words)}\``;
+
+export const write = (path: string, what: string): string => `write \`${path}\` with ${what}`;
+
+export const describe = ({ problem, next }: Problem): string => `${problem} Next: ${next}`;

@@ -1,0 +1,16 @@
+export interface Replacement {
+  old: string;
+  new: string;
+  all?: boolean;
+}
+
+/** What a tool was asked to do, with paths as the agent spelled them. */
+export type Action =
+  | { type: 'read'; path: string }
+  | { type: 'write'; path: string; content?: string }
+  | { type: 'append'; path: string; text: string }
+  | { type: 'edit'; path: string; replacements: Replacement[] }
+  | { type: 'delete'; path: string }
+  | { type: 'move'; from: string; to: string }
+  | { type: 'copy'; from: string; to: string }
+  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string };

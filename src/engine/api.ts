@@ -1,0 +1,80 @@
+// The module API: all that a module may import, as `strut/module`.
+import type { Problem } from '../base/problem.ts';
+import type { Effect } from '../effects/effect.ts';
+import type { Mode } from '../policy/policy.ts';
+import type { ChangeSet } from '../project/changes.ts';
+import type { Project } from '../project/project.ts';
+import type { Secret } from '../secrets/scan.ts';
+import type { AuditEntry } from '../store/audit.ts';
+import type { ActiveRun } from '../workflow/active-run.ts';
+import type { EventName, HookEvent } from './event.ts';
+
+export { run, write } from '../base/problem.ts';
+export { plural, sample } from '../base/text.ts';
+export type { ChangeSet, FileChange } from '../project/changes.ts';
+export type { Checkout } from '../repo/checkout.ts';
+
+/** What a module sees of one event in one project. Every fact is looked up when first asked for. */
+export interface Context<Options = unknown> {
+  event: HookEvent;
+  options: Options;
+  project: Project;
+  /** The call's effects on this project, in order. */
+  effects: readonly Effect[];
+  /** The files that the call would change, grouped by the state that the checkout would be in by then. */
+  changes(): Promise<ChangeSet[]>;
+  /** The workflow that is running in this project. */
+  workflow(): Promise<ActiveRun | undefined>;
+  findSecrets(text: string, path?: string): Promise<Secret[]>;
+}
+
+export interface Finding extends Problem {
+  /** Put the call to the person instead of refusing it. */
+  ask?: boolean;
+  /** What following `next` does. Later gates give their advice as if it had been done. */
+  assuming?: Effect;
+}
+
+export interface GateFinding extends Finding {
+  gate: string;
+  mode: Exclude<Mode, 'off'>;
+}
+
+export interface Verdict {
+  decision: 'pass' | 'warn' | 'ask' | 'deny';
+  /** In the order to fix them. */
+  findings: GateFinding[];
+  /** Milliseconds that each module took. */
+  timings: Record<string, number>;
+}
+
+export interface Outcome<Options = unknown> extends Context<Options> {
+  verdict: Verdict;
+  audit(entry: AuditEntry): Promise<void>;
+}
+
+type Found = Finding | Finding[] | undefined;
+
+export interface Module<Options = unknown> {
+  id: string;
+  description: string;
+  on: readonly EventName[] | 'every event';
+  /** The mode where policy sets none; `block` if left out. */
+  mode?: Mode;
+  /** A guard also runs outside git repositories, and a repository's own policy cannot weaken it unasked. */
+  guard?: boolean;
+  /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
+  options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };
+  /** Judges the call. It changes nothing, because `strut status` asks about calls that nobody makes. */
+  check?(context: Context<Options>): Promise<Found> | Found;
+  /** Acts on a real event once its verdict stands. */
+  after?(outcome: Outcome<Options>): Promise<void>;
+}
+
+export const defineModule = <Options = unknown>(module: Module<Options>): Module<Options> => module;
+
+export const refuse = (problem: string, next: string, more?: Omit<Finding, keyof Problem>): Finding => ({
+  problem,
+  next,
+  ...more,
+});

@@ -1,0 +1,32 @@
+import type { LoadedPolicy } from '../policy/load.ts';
+import type { Policy } from '../policy/policy.ts';
+import { Checkout } from '../repo/checkout.ts';
+import { type Classifier, classifier } from '../repo/file-class.ts';
+import type { Worktree } from '../repo/worktree.ts';
+import type { AuditEntry } from '../store/audit.ts';
+import type { Workspace } from './workspace.ts';
+
+/** A git worktree or a plain folder, and the policy that governs it. */
+export class Project {
+  readonly policy: Policy;
+  readonly classOf: Classifier;
+  /** Absent in a plain folder. */
+  readonly checkout: Checkout | undefined;
+
+  constructor(
+    readonly workspace: Workspace,
+    readonly root: string,
+    readonly loaded: LoadedPolicy,
+    worktree?: Worktree,
+  ) {
+    this.policy = loaded.policy;
+    this.classOf = classifier(this.policy.files);
+    this.checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+  }
+
+  /** Records an entry under this project and, unless it names one, the caller's session. */
+  audit(entry: AuditEntry): Promise<void> {
+    const { store, caller } = this.workspace;
+    return store.audit({ project: this.root, session: caller.env.CLAUDE_CODE_SESSION_ID, ...entry });
+  }
+}

@@ -1,0 +1,44 @@
+import { join } from 'node:path';
+import { type Caller, strutDir } from '../base/caller.ts';
+import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
+import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
+import { findWorktree } from '../repo/locate.ts';
+import { Worktree } from '../repo/worktree.ts';
+import { Store } from '../store/store.ts';
+import { Project } from './project.ts';
+
+/** All that one hook call or one command can look at. Facts are remembered for as long as it lives. */
+export class Workspace {
+  readonly store: Store;
+  readonly #projects = new Map<string, Promise<Project>>();
+
+  constructor(readonly caller: Caller) {
+    this.store = new Store(strutDir(caller.env));
+  }
+
+  /** The project that the caller stands in. */
+  here(): Promise<Project> {
+    return this.projectAt(realLocation(this.caller.cwd));
+  }
+
+  /** The worktree that holds a real path, else the plain folder that does. */
+  projectAt(path: string): Promise<Project> {
+    const location = findWorktree(path);
+    const root = location?.root ?? this.#plainRoot(path);
+    return remember(this.#projects, root, async () => {
+      const worktree = location && new Worktree(location, this.caller.env);
+      return new Project(this, root, await loadPolicy(root, this.caller.env), worktree);
+    });
+  }
+
+  /** Without git, a folder is known by its policy or its running workflow. */
+  #plainRoot(path: string): string {
+    const marked = [...ancestors(path)].find(
+      (dir) => this.store.runs.has(dir) || POLICY_NAMES.some((name) => statOf(join(dir, name))),
+    );
+    if (marked) return marked;
+    const cwd = realLocation(this.caller.cwd);
+    return isWithin(cwd, path) ? cwd : ([...ancestors(path)].find((dir) => statOf(dir)?.isDirectory()) ?? path);
+  }
+}

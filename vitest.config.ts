@@ -1,0 +1,11 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['tests/**/*.test.ts'],
+    globalSetup: 'tests/support/global-setup.ts',
+    // Tests start real git, Node and client processes, which a busy machine slows many times over.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
