@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { Refused } from './errors.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
@@ -16,3 +17,7 @@ export const claudeDir = (env: Env): string => resolve(env.CLAUDE_CONFIG_DIR || 
 export const strutDir = (env: Env): string => join(claudeDir(env), 'strut');
 
 export const isAgent = (env: Env): boolean => Boolean(env.CLAUDECODE);
+
+export function assertPerson(env: Env, command: string): void {
+  if (isAgent(env)) throw new Refused(`Only a person can run \`${command}\`. Ask them to run it in their own terminal.`);
+}
