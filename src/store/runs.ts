@@ -1,0 +1,74 @@
+import { createHash } from 'node:crypto';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { BadInput } from '../base/errors.ts';
+import { readText, statOf } from '../base/files.ts';
+import { ensureStrutDir } from './folder.ts';
+
+const FORMAT = 1;
+const LOCK = { realpath: false, stale: 5000, retries: { retries: 120, minTimeout: 10, maxTimeout: 100 } };
+
+/** A project has at most one run under way, and remembers the last one that finished. */
+type Slot = 'active' | 'finished';
+
+/** Workflow runs, one JSON document for each project root. They are plain files so that gates need no SQLite. */
+export class RunFiles {
+  readonly #dir: string;
+
+  constructor(private readonly strutDir: string) {
+    this.#dir = join(strutDir, 'runs');
+  }
+
+  /** Whether a run is under way. */
+  has(root: string): boolean {
+    return statOf(this.#path(root)) !== undefined;
+  }
+
+  read<Run>(root: string, slot: Slot = 'active'): Run | undefined {
+    const path = this.#path(root, slot);
+    const text = readText(path);
+    if (text === undefined) return undefined;
+    const stored = parse(text);
+    if (stored?.format === FORMAT && stored.run) return stored.run as Run;
+    const cause = Number(stored?.format) > FORMAT ? 'was saved by a newer strut' : 'is damaged';
+    throw new BadInput(`The workflow run in ${path} ${cause}. A person can discard it with \`strut-workflow reset\`.`);
+  }
+
+  /** Runs `work` while no other process changes this project's run. Readers need no lock. */
+  async locked<T>(root: string, work: () => Promise<T>): Promise<T> {
+    ensureStrutDir(this.strutDir);
+    mkdirSync(this.#dir, { recursive: true });
+    const { lock } = await import('proper-lockfile');
+    const release = await lock(this.#path(root), LOCK);
+    try {
+      return await work();
+    } finally {
+      await release();
+    }
+  }
+
+  async write(root: string, run: object): Promise<void> {
+    const { default: writeAtomically } = await import('write-file-atomic');
+    await writeAtomically(this.#path(root), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
+  }
+
+  retire(root: string): void {
+    renameSync(this.#path(root), this.#path(root, 'finished'));
+  }
+
+  remove(root: string): void {
+    for (const slot of ['active', 'finished'] as const) rmSync(this.#path(root, slot), { force: true });
+  }
+
+  #path(root: string, slot: Slot = 'active'): string {
+    return join(this.#dir, `${createHash('sha256').update(root).digest('hex').slice(0, 32)}.${slot}.json`);
+  }
+}
+
+function parse(text: string): { format?: unknown; run?: unknown } | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
