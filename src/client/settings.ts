@@ -1,0 +1,161 @@
+// The shape of Claude Code's settings.json, and of strut's hook entries in it.
+import { join } from 'node:path';
+import { claudeDir, type Env } from '../base/caller.ts';
+import { shellWord } from '../base/text.ts';
+import { type JsonPath, JsonText } from '../config/json-text.ts';
+import type { EventName } from '../engine/event.ts';
+
+interface Registration {
+  event: EventName;
+  matcher?: string;
+  /** Whether a hook that breaks refuses the event. */
+  failClosed?: boolean;
+}
+
+const SHELL_TOOLS = 'Bash|PowerShell';
+
+const REGISTRATIONS: readonly Registration[] = [
+  { event: 'SessionStart' },
+  { event: 'UserPromptSubmit' },
+  { event: 'PreToolUse', matcher: '*', failClosed: true },
+  { event: 'PostToolUse', matcher: SHELL_TOOLS },
+  { event: 'PostToolUseFailure', matcher: SHELL_TOOLS },
+  { event: 'ConfigChange' },
+  { event: 'PreCompact' },
+  { event: 'Stop' },
+  { event: 'SessionEnd' },
+];
+
+/** Ends each of strut's commands, and tells them from anyone else's. */
+const MARK = '# strut-hook';
+const TIMEOUT_SECONDS = 60;
+const NEW_FILE = '{}\n';
+const MISSING =
+  'strut is registered, but its files are gone. Next: in a terminal, run `bash install.sh` in a clone of strut';
+
+/** Paths as a POSIX shell reads them. */
+export interface HookPaths {
+  script: string;
+  settings: string;
+}
+
+/** What the entries' removal cannot tell from the text. It holds none of the person's values. */
+export interface Before {
+  /** The whole of a file with no JSON in it, or null for no file. */
+  blankFile?: string | null;
+  /** The objects and arrays that were there but empty, by dotted path. */
+  empty: Record<string, string>;
+}
+
+export const settingsPath = (env: Env): string => join(claudeDir(env), 'settings.json');
+
+/** A tab keeps its entries for a while after an uninstall, so a missing script passes once the settings omit it. */
+function commandFor({ event, failClosed }: Registration, paths: HookPaths): string {
+  const script = shellWord(paths.script);
+  if (!failClosed) return `[ ! -e ${script} ] || ${script} ${event} || exit 1 ${MARK}`;
+  const registered = `grep -qsF ${shellWord(MARK)} ${shellWord(paths.settings)}`;
+  return `[ -x ${script} ] && exec ${script} ${event}; ${registered} || exit 0; echo ${shellWord(MISSING)} >&2; exit 2 ${MARK}`;
+}
+
+function groupFor(registration: Registration, paths: HookPaths) {
+  const onFailure = registration.failClosed ? 'block' : undefined;
+  const hook = { type: 'command', command: commandFor(registration, paths), timeout: TIMEOUT_SECONDS, onFailure };
+  return { matcher: registration.matcher, hooks: [hook] };
+}
+
+const isBlank = (text: string | null): boolean => !text?.trim();
+
+const membersOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+
+/** The text of a settings file, which is null where there is no file. */
+export class Settings {
+  readonly #json: JsonText;
+
+  constructor(
+    readonly file: string,
+    readonly text: string | null,
+  ) {
+    this.#json = new JsonText(file, isBlank(text) ? NEW_FILE : (text as string));
+    this.#json.expect([], 'object');
+    this.#json.expect(['hooks'], 'object');
+    for (const { event } of REGISTRATIONS) this.#json.expect(['hooks', event], 'array');
+  }
+
+  get hooksDisabled(): boolean {
+    return this.#json.valueAt(['disableAllHooks']) === true;
+  }
+
+  /** The events whose entries are missing, repeated, or not as this version writes them. */
+  wrongEvents(paths: HookPaths): string[] {
+    const found = ownEntries(this.#json);
+    return [...new Set([...REGISTRATIONS, ...found].map(({ event }) => event))].filter((event) => {
+      const wanted = REGISTRATIONS.filter((it) => it.event === event).map((it) => groupFor(it, paths));
+      const actual = found.filter((it) => it.event === event);
+      return (
+        canonical(wanted.map(({ matcher, hooks }) => ({ matcher, ...hooks[0] }))) !==
+        canonical(actual.map(({ matcher, hook }) => ({ matcher, ...hook })))
+      );
+    });
+  }
+
+  /** Adds strut's entries to settings that have none. */
+  withHooks(paths: HookPaths): { settings: Settings; before: Before } {
+    let json = this.#json;
+    if (!json.valueAt(['hooks'])) json = json.add([], {}, 'hooks');
+    for (const registration of REGISTRATIONS) {
+      const path = ['hooks', registration.event];
+      if (!json.valueAt(path)) json = json.add(['hooks'], [], registration.event);
+      json = json.add(path, groupFor(registration, paths));
+    }
+    const containers = [[], ['hooks'], ...REGISTRATIONS.map(({ event }) => ['hooks', event])];
+    const empty = containers.map((path) => [path.join('.'), this.#json.emptyAt(path)]).filter(([, text]) => text);
+    const blankFile = isBlank(this.text) ? this.text : undefined;
+    return { settings: new Settings(this.file, json.text), before: { blankFile, empty: Object.fromEntries(empty) } };
+  }
+
+  withoutHooks(before: Before): Settings {
+    const entries = ownEntries(this.#json);
+    if (!entries.length) return this;
+    // From the end, so that the paths still to come stay true.
+    const json = entries.reduceRight((left, { path }) => removeUpwards(left, path, before), this.#json);
+    const wasBlank = before.blankFile !== undefined && json.emptyAt([]);
+    return new Settings(this.file, wasBlank ? (before.blankFile ?? null) : json.text);
+  }
+}
+
+/** A command as the client would run it, with a call that no gate objects to. */
+export function harmlessCall(paths: HookPaths, cwd: string): { command: string; payload: string } {
+  const event = 'PreToolUse';
+  const call = { hook_event_name: event, session_id: 'install-check', cwd, tool_name: 'TodoWrite', tool_input: {} };
+  return { command: commandFor({ event, failClosed: true }, paths), payload: `${JSON.stringify(call)}\n` };
+}
+
+const canonical = (entries: object[]): string =>
+  JSON.stringify(entries, [...new Set(entries.flatMap(Object.keys))].sort());
+
+function ownEntries(json: JsonText) {
+  return Object.entries(json.valueAt(['hooks']) ?? {}).flatMap(([event, groups]) =>
+    membersOf(groups).flatMap((group, groupIndex) => {
+      const { matcher, hooks } = Object(group);
+      return membersOf(hooks)
+        .map((hook, index) => ({
+          event,
+          matcher,
+          hook: Object(hook),
+          path: ['hooks', event, groupIndex, 'hooks', index],
+        }))
+        .filter(({ hook }) => String(hook.command).endsWith(MARK));
+    }),
+  );
+}
+
+/** Removes a value, then whatever only existed to hold it. */
+function removeUpwards(json: JsonText, path: JsonPath, before: Before): JsonText {
+  const left = json.remove(path);
+  const parent = path.slice(0, -1);
+  if (!left.emptyAt(parent)) return left;
+  const original = before.empty[parent.join('.')];
+  if (original) return left.replace(parent, original);
+  const isGroupList = parent.length === 4; // its group goes with it, matcher and all
+  return parent.length ? removeUpwards(left, isGroupList ? parent.slice(0, -1) : parent, before) : left;
+}

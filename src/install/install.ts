@@ -1,0 +1,45 @@
+import type { Env } from '../base/caller.ts';
+import { statOf } from '../base/files.ts';
+import { describe } from '../base/problem.ts';
+import { runtimeRoot } from '../base/runtime.ts';
+import { ensureStrutDir } from '../store/folder.ts';
+import { disabledHooks } from './check.ts';
+import { exclusively, removeAll } from './disk.ts';
+import { layoutOf } from './layout.ts';
+import { readSettings, register, unregister } from './registration.ts';
+import { stageRuntime, switchTo } from './runtime.ts';
+import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
+
+/** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
+export function install(env: Env): Promise<string[]> {
+  const layout = layoutOf(env);
+  return exclusively(layout, () => {
+    const warnings = disabledHooks(readSettings(layout)).map(describe);
+    ensureStrutDir(layout.dir);
+    const runtime = stageRuntime(runtimeRoot(), layout);
+    writeOwnScripts(runtime.root, layout);
+    switchTo(runtime, layout);
+    register(layout);
+    return [
+      `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
+      ...writeUserLaunchers(layout, env),
+      ...warnings,
+    ];
+  });
+}
+
+/** The settings change first, so that an open tab finds the missing script to be no fault. Gives a report. */
+export function uninstall(env: Env, { purge = false }): Promise<string[]> {
+  const layout = layoutOf(env);
+  return exclusively(layout, () => {
+    const wasInstalled = unregister(layout) || statOf(layout.current);
+    removeScripts(layout);
+    for (const path of [layout.current, layout.runtimes, layout.record]) removeAll(path);
+
+    const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';
+    if (!statOf(layout.dir)) return [outcome];
+    if (!purge) return [outcome, `Kept the audit log, the database and your own files in ${layout.dir}.`];
+    removeAll(layout.dir);
+    return [outcome, `Deleted ${layout.dir}.`];
+  });
+}

@@ -1,0 +1,29 @@
+import { join } from 'node:path';
+import { type Env, homeDir, strutDir } from '../base/caller.ts';
+import { type HookPaths, settingsPath } from '../client/settings.ts';
+
+/** Git Bash takes `C:/Users/me` as it is, and so does Node. */
+export const shellPath = (path: string, platform: string = process.platform): string =>
+  platform === 'win32' ? path.replace(/^\\\\\?\\(UNC\\)?/, (_, unc) => (unc ? '//' : '')).replaceAll('\\', '/') : path;
+
+/** Where each part of an install lives. */
+export function layoutOf(env: Env) {
+  const dir = strutDir(env);
+  const hook = join(dir, 'hook');
+  const settings = settingsPath(env);
+  return {
+    dir,
+    hook,
+    settings,
+    hookPaths: { script: shellPath(hook), settings: shellPath(settings) } satisfies HookPaths,
+    runtimes: join(dir, 'runtime'),
+    /** Names the runtime in use, and the Node that it was installed with. */
+    current: join(dir, 'current'),
+    /** What an uninstall needs in order to restore the settings. */
+    record: join(dir, 'install.json'),
+    bin: join(dir, 'bin'),
+    userBin: join(homeDir(env), '.local', 'bin'),
+  };
+}
+
+export type Layout = ReturnType<typeof layoutOf>;

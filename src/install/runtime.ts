@@ -1,0 +1,120 @@
+// A runtime is all that strut needs at run time, in a folder named after its content.
+import { spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { Refused } from '../base/errors.ts';
+import { listDir, readText, statOf } from '../base/files.ts';
+import { removeAll, replaceFile } from './disk.ts';
+import { type Layout, shellPath } from './layout.ts';
+
+export const SHELL_DIR = 'src/install/shell';
+const PARTS = ['dist', 'workflows', 'plugin', SHELL_DIR];
+
+/** What better-sqlite3 needs at run time. Each package is resolved from the one before it. */
+const PACKAGES = {
+  'better-sqlite3': ['LICENSE', 'lib', 'build/Release/better_sqlite3.node'],
+  bindings: ['LICENSE.md', 'bindings.js'],
+  'file-uri-to-path': ['LICENSE', 'index.js'],
+};
+
+/** The version of the `current` file, one line that `launch.sh` reads. */
+const FORMAT = 1;
+
+/** A path inside the runtime, and the file that has its content. */
+type RuntimeFile = [path: string, source: string];
+
+export interface Current {
+  name: string;
+  root: string;
+  node: string;
+}
+
+export function currentRuntime({ current, runtimes }: Layout): Current | undefined {
+  const [, name, node] = /^\d+ (\w+) \d+ (.+)\n$/.exec(readText(current) ?? '') ?? [];
+  return name && node ? { name, node, root: join(runtimes, name) } : undefined;
+}
+
+export const isIntact = (root: string, name: string): boolean => nameOf(filesUnder(root, '.')) === name;
+
+/** Tried in a process of its own, which a mismatched addon may crash. */
+export function addonFault(root: string, node: string): string | undefined {
+  const probe = "try { require('better-sqlite3')(':memory:') } catch (e) { console.log(e.message); process.exit(1) }";
+  const { status, signal, stdout, error } = spawnSync(node, ['-e', probe], { cwd: root, env: {}, encoding: 'utf8' });
+  if (status === 0) return undefined;
+  const cause = error?.message ?? signal ?? stdout.replace(/\s+/g, ' ').trim().slice(0, 300);
+  return `The SQLite addon does not load in ${node}: ${cause}`;
+}
+
+/** Copies the runtime at `from` beside the one in use, and proves that it works there. */
+export function stageRuntime(from: string, { runtimes }: Layout): Current {
+  const files = [...PARTS.flatMap((part) => filesUnder(from, part)), ...packageFiles(from)];
+  const name = nameOf(files);
+  const root = join(runtimes, name);
+  const staging = join(runtimes, 'staging');
+  const present = isIntact(root, name);
+  try {
+    if (!present) copy(files, staging);
+    const fault = addonFault(present ? root : staging, process.execPath);
+    if (fault) throw new Refused(`${fault}\nNext: run \`bash install.sh\` in a clone of strut, which rebuilds it`);
+    if (!present) {
+      removeAll(root);
+      renameSync(staging, root);
+    }
+  } finally {
+    removeAll(staging);
+  }
+  return { name, root, node: process.execPath };
+}
+
+/** The runtime that this one replaces stays until the next upgrade, for the processes still running from it. */
+export function switchTo({ name, node }: Current, layout: Layout): void {
+  const previous = currentRuntime(layout)?.name;
+  replaceFile(layout.current, `${FORMAT} ${name} ${process.versions.modules} ${shellPath(node)}\n`);
+  if (previous === name) return;
+  for (const entry of listDir(layout.runtimes)) {
+    if (entry.name !== name && entry.name !== previous) removeAll(join(layout.runtimes, entry.name));
+  }
+}
+
+function filesUnder(root: string, path: string): RuntimeFile[] {
+  const source = join(root, path);
+  if (statOf(source)?.isFile()) return [[path, source]];
+  return listDir(source).flatMap(({ name }) => filesUnder(root, path === '.' ? name : `${path}/${name}`));
+}
+
+function packageFiles(from: string): RuntimeFile[] {
+  let dependant = join(from, 'package.json');
+  return Object.entries(PACKAGES).flatMap(([name, parts]) => {
+    dependant = manifestOf(name, dependant);
+    return ['package.json', ...parts]
+      .flatMap((part) => filesUnder(dirname(dependant), part))
+      .map(([path, source]): RuntimeFile => [`node_modules/${name}/${path}`, source]);
+  });
+}
+
+function manifestOf(name: string, dependant: string): string {
+  try {
+    return createRequire(dependant).resolve(`${name}/package.json`);
+  } catch {
+    throw new Refused(`The package ${name} is missing. Next: run \`bash install.sh\` in a clone of strut`);
+  }
+}
+
+function nameOf(files: RuntimeFile[]): string {
+  const hash = createHash('sha256');
+  for (const [path, source] of files.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
+    const bytes = readFileSync(source);
+    hash.update(`${path}\0${bytes.length}\0`).update(bytes);
+  }
+  return hash.digest('hex').slice(0, 16);
+}
+
+function copy(files: RuntimeFile[], to: string): void {
+  removeAll(to);
+  for (const [path, source] of files) {
+    mkdirSync(dirname(join(to, path)), { recursive: true });
+    copyFileSync(source, join(to, path));
+  }
+}

@@ -1,0 +1,75 @@
+// The shell scripts that start the current runtime from paths that never change.
+import { lstatSync, readFileSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
+import type { Env } from '../base/caller.ts';
+import { messageOf } from '../base/errors.ts';
+import { readText, statOf } from '../base/files.ts';
+import { shellWord } from '../base/text.ts';
+import { removeAll, replaceFile } from './disk.ts';
+import { type Layout, layoutOf, shellPath } from './layout.ts';
+import { SHELL_DIR } from './runtime.ts';
+
+const PROGRAMS = ['strut', 'strut-workflow'];
+const HEADER = '#!/bin/sh\n# Written by `strut install`.\n';
+const EXECUTABLE = 0o755;
+
+const launcher = (program: string, { dir }: Layout): string =>
+  `${HEADER}strut_home=${shellWord(shellPath(dir))}
+. "$strut_home/launch.sh"
+[ -n "$CLAUDE_CONFIG_DIR" ] || use_own_folder
+launch ${program} "$@"
+`;
+
+/** Each one's source by its installed path. The hook comes last, since it needs the others. */
+const shellScripts = ({ dir, hook }: Layout) => ({
+  [join(dir, 'find-node.sh')]: 'find-node.sh',
+  [join(dir, 'launch.sh')]: 'launch.sh',
+  [hook]: 'hook.sh',
+});
+
+/** The scripts in strut's own folder, as the runtime at `root` wants them. */
+export function ownScripts(root: string, layout: Layout): { path: string; text: string }[] {
+  const sourceOf = (name: string) => readFileSync(join(root, SHELL_DIR, name), 'utf8');
+  return [
+    ...Object.entries(shellScripts(layout)).map(([path, name]) => ({ path, text: sourceOf(name) })),
+    ...PROGRAMS.map((program) => ({ path: join(layout.bin, program), text: launcher(program, layout) })),
+  ];
+}
+
+export function writeOwnScripts(root: string, layout: Layout): void {
+  for (const { path, text } of ownScripts(root, layout)) replaceFile(path, text, EXECUTABLE);
+}
+
+/** Writes the launchers in the person's own `bin`, and gives what they should know about them. */
+export function writeUserLaunchers(layout: Layout, env: Env): string[] {
+  const usual = layoutOf({ ...env, CLAUDE_CONFIG_DIR: undefined });
+  // Its launchers honour CLAUDE_CONFIG_DIR, and so serve both installs.
+  if (usual.dir !== layout.dir && statOf(usual.current)) return [];
+
+  const notes = PROGRAMS.flatMap((program) => {
+    const path = join(layout.userBin, program);
+    const instead = `Use ${shellWord(shellPath(join(layout.bin, program)))}.`;
+    try {
+      const taken = lstatSync(path, { throwIfNoEntry: false }) && !readText(path)?.startsWith(HEADER);
+      if (taken) return [`${path} is another program, and was left alone. ${instead}`];
+      replaceFile(path, launcher(program, layout), EXECUTABLE);
+      return [];
+    } catch (error) {
+      return [`${path} could not be written (${messageOf(error)}). ${instead}`];
+    }
+  });
+  const onPath = env.PATH?.split(delimiter).some((dir) => resolve(dir) === resolve(layout.userBin));
+  return onPath
+    ? notes
+    : [...notes, 'To run strut yourself, add to your shell profile: export PATH="$HOME/.local/bin:$PATH"'];
+}
+
+export function removeScripts(layout: Layout): void {
+  for (const path of Object.keys(shellScripts(layout)).reverse()) removeAll(path);
+  for (const program of PROGRAMS) {
+    const path = join(layout.userBin, program);
+    const [ownLines = ''] = launcher(program, layout).split('\n. ');
+    if (readText(path)?.startsWith(`${ownLines}\n`)) removeAll(path);
+  }
+  removeAll(layout.bin);
+}
