@@ -1,0 +1,58 @@
+// Secrets that have no format of their own, and are known by what stands around them.
+import { isLiteral, looksGenerated } from './plausible.ts';
+import type { PatternRule } from './span.ts';
+
+/** How the name of a secret ends. */
+export const SECRET_NAME =
+  'secret|token|pass(?:word|wd|phrase)|[_-](?:pass|pwd)|credentials?|key_base|' +
+  '(?:api|access|account|secret|private|auth|signing|encryption|master)[_-]?key';
+
+/** `=`, `:`, `:=` or `=>`, after any closing quote or type. */
+export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t]{0,40}(?::[ \t]?&?\w{1,10}[ \t]?=|:=|=>|[:=])[ \t]{0,40}`;
+
+export const URL_PASSWORD = /:\/\/[^\s:/"'`]{0,100}:([^\s/"'`]{1,256})(?=@[\w[$<{])/g;
+
+export const PRIVATE_KEY: PatternRule = {
+  kind: 'private key',
+  pattern: /-----BEGIN [A-Z0-9 ]{0,12}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----)[\w\s+/=\\"'`,;:.#*>()-]){64,16000})/g,
+  accept: (body) => /[A-Za-z0-9+/]{60}/.test(body.slice(0, 400)) && looksGenerated(body),
+};
+
+/** Tokens that are public, or that only mark a place in a list. */
+const HARMLESS_NAME = /(?:page|next|continuation|sync|cancel|csrf|xsrf|idempotency|public_?key|publishable)[_-]?$/i;
+const PUBLIC_VALUE = /^(?:pk[_.]|phc_|sk_test_|eyJ|[a-z]+:\/\/|[.~]{0,2}\/.*\.)/;
+const STOCK_PASSWORD = /pass|pwd|p(?:@|%40)ss|secret|token|test|admin|hunter2|oauth/i;
+
+function isAssignedSecret(value: string, { input, index }: RegExpExecArray): boolean {
+  if (PUBLIC_VALUE.test(value) || HARMLESS_NAME.test(input.slice(Math.max(0, index - 14), index))) return false;
+  return isLiteral(value) && looksGenerated(value);
+}
+
+/** A password that someone chose: long enough, and more than a word. */
+function isUrlPassword(value: string): boolean {
+  const chosen = value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !STOCK_PASSWORD.test(value);
+  return isLiteral(value) && (chosen || looksGenerated(value));
+}
+
+const quoted = String.raw`\\?["'\x60]([^\s"'\x60\\]{12,512})(?=\\?["'\x60])`;
+const bare = String.raw`([\w+/~!@#%^*-][\w+/=~!@#$%^*-]{11,511})(?![^\s;,&"'\x60\\])`;
+
+const assignment = (value: string): PatternRule => ({
+  kind: 'secret in an assignment',
+  pattern: new RegExp(`(?:${SECRET_NAME})${ASSIGNED}(?:${value})`, 'gi'),
+  accept: isAssignedSecret,
+});
+
+const EVERYWHERE: PatternRule[] = [
+  PRIVATE_KEY,
+  { kind: 'password in a URL', pattern: URL_PASSWORD, accept: isUrlPassword },
+  { kind: 'bearer token', pattern: /Bearer ([\w.~+/=-]{20,512})/g, accept: isAssignedSecret },
+];
+
+const IN_PROGRAMS = [...EVERYWHERE, assignment(quoted)];
+const IN_OTHER_TEXT = [...EVERYWHERE, assignment(`${quoted}|${bare}`)];
+
+/** Where a value without quotes is a variable. */
+const PROGRAM = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|c|h|cpp|map)$/i;
+
+export const contextRules = (path = ''): PatternRule[] => (PROGRAM.test(path) ? IN_PROGRAMS : IN_OTHER_TEXT);

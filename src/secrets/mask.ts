@@ -1,0 +1,40 @@
+import { ASSIGNED, PRIVATE_KEY, SECRET_NAME, URL_PASSWORD } from './context.ts';
+import { matchRules, merged, type PatternRule } from './span.ts';
+import { findTokens } from './tokens.ts';
+
+export const MASK = '[masked]';
+
+const VALUE = String.raw`(?:\\?"([^"\n]+)|'([^'\n]+)|\x60?([^\s"'\x60]+))`;
+const SAME_COMMAND = String.raw`\b[^\n|;&]{0,200}?[ \t]`;
+
+/** A mask that is not needed costs little, so these go by position alone, whatever the value looks like. */
+const PLACES = [
+  `(?:${SECRET_NAME}|_key|_auth|[?&;](?:key|sig|signature|pwd))${ASSIGNED}${VALUE}`,
+  String.raw`(?:--[\w-]{0,30}(?:${SECRET_NAME})|--pass|_(?:secret|token|password|key))[ \t]{1,40}(?!-)${VALUE}`,
+  String.raw`(?:authorization|cookie)${ASSIGNED}\\?["']?([^\n"']+)`,
+  String.raw`bearer ([\w.~+/=-]{8,512})`,
+  String.raw`[ \t](?:-u|--(?:proxy-)?user)[ \t=]?["']?[^\s:]{0,100}:(?!//)([^\s"']+)`,
+  String.raw`(?:sshpass|login|mysql\w{0,5}|mariadb)${SAME_COMMAND}-p[ \t]?${VALUE}`,
+];
+
+const RULES: PatternRule[] = [
+  { ...PRIVATE_KEY, accept: undefined },
+  { kind: 'password', pattern: URL_PASSWORD },
+  ...PLACES.map((place) => ({ kind: 'credential', pattern: new RegExp(place, 'gi') })),
+];
+
+const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i');
+
+/** Whether a field of this name holds a secret. */
+export const namesSecret = (name: string): boolean => NAMES_SECRET.test(name);
+
+/** Hides all that `findSecrets` finds, and whatever else stands where a credential would. Shorten text only afterwards. */
+export async function maskSecrets(text: string): Promise<string> {
+  let masked = '';
+  let copied = 0;
+  for (const { start, end } of merged([...(await findTokens(text, true)), ...matchRules(text, RULES)])) {
+    masked += text.slice(copied, start) + MASK;
+    copied = end;
+  }
+  return masked + text.slice(copied);
+}

@@ -1,0 +1,20 @@
+/** The part of a secretlint rule that strut uses. Calling it directly spares loading secretlint's core. */
+interface RuleCreator {
+  create(context: never, options: object): { file?(source: never): unknown };
+}
+
+/** Loads a secretlint rule on first use, and asks it for the length of the token that starts a candidate. */
+export const secretlint =
+  (load: () => Promise<{ creator: RuleCreator }>) =>
+  async (candidate: string): Promise<number> => {
+    let length = 0;
+    const context = {
+      createTranslator: () => () => '',
+      report({ range: [, end] }: { range: [number, number] }) {
+        length = Math.max(length, end);
+      },
+    };
+    const { creator } = await load();
+    await creator.create(context as never, {}).file?.({ content: candidate } as never);
+    return length;
+  };

@@ -1,0 +1,79 @@
+import { closeSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Database } from 'better-sqlite3';
+import { codeOf, messageOf, Refused } from '../base/errors.ts';
+import { statOf } from '../base/files.ts';
+import { ensureStrutDir } from './folder.ts';
+import { MIGRATIONS } from './migrations.ts';
+
+const BUSY_TIMEOUT_MS = 5000;
+
+/** Stored state cannot be used. The message gives the cause and the fix. */
+export class StoreUnavailable extends Refused {}
+
+export const databasePath = (dir: string): string => join(dir, 'strut.db');
+
+export const isSqliteError = (error: unknown): boolean => Boolean(codeOf(error)?.startsWith('SQLITE_'));
+
+const FIXES: [code: RegExp, fix: string][] = [
+  [/^SQLITE_(CORRUPT|NOTADB)/, 'Move the file aside; strut starts a new one and refills its events from audit.jsonl.'],
+  [/^SQLITE_BUSY/, 'Close the program that holds it, then try again.'],
+  [/^(SQLITE_|E[A-Z]+$)/, 'Check that the folder is writable and that the disk has room.'],
+  [/^/, 'The SQLite addon may not fit this version of Node: run `bash install.sh` again.'],
+];
+
+export function unavailable(path: string, error: unknown): StoreUnavailable {
+  if (error instanceof StoreUnavailable) return error;
+  const [, fix] = FIXES.find(([code]) => code.test(codeOf(error) ?? '')) ?? [];
+  const [cause] = messageOf(error).split('\n');
+  return new StoreUnavailable(`strut cannot use ${path} (${cause}). ${fix}`, { cause: error });
+}
+
+export async function openDatabase(dir: string): Promise<Database> {
+  const path = databasePath(dir);
+  let db: Database | undefined;
+  try {
+    const { default: Sqlite } = await import('better-sqlite3');
+    ensureStrutDir(dir);
+    // Only a missing file: closing any handle on an open database would drop this process's locks on it.
+    if (!statOf(path)) closeSync(openSync(path, 'a', 0o600));
+    db = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    db.pragma('synchronous = NORMAL');
+    if (versionOf(db) < MIGRATIONS.length) {
+      await switchToWal(db);
+      db.transaction(migrate).immediate(db);
+    }
+    return db;
+  } catch (error) {
+    db?.close();
+    throw unavailable(path, error);
+  }
+}
+
+function versionOf(db: Database): number {
+  const version = db.pragma('user_version', { simple: true }) as number;
+  if (version <= MIGRATIONS.length) return version;
+  throw new StoreUnavailable(
+    `${db.name} was written by a newer strut (schema ${version}; this one reads up to ${MIGRATIONS.length}). Upgrade strut.`,
+  );
+}
+
+/** When two processes switch at once, SQLite fails one of them without waiting for the busy timeout. */
+async function switchToWal(db: Database): Promise<void> {
+  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+  for (;;) {
+    try {
+      db.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+      await sleep(Math.random() * 20);
+    }
+  }
+}
+
+function migrate(db: Database): void {
+  for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
+  db.pragma(`user_version = ${MIGRATIONS.length}`);
+}

@@ -1,0 +1,33 @@
+// The `events` table: a copy of the audit log that can be queried.
+import type { Database } from 'better-sqlite3';
+import { newestRecords } from './log-files.ts';
+import { type AuditRecord, CHAIN_START, type Link } from './record.ts';
+
+export const lastEvent = (db: Database): Link =>
+  db.prepare<[], Link>('SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
+
+export const hasEventKey = (db: Database, once: string): boolean =>
+  db.prepare('SELECT 1 FROM events WHERE once = ?').get(once) !== undefined;
+
+export function insertEvents(db: Database, records: Iterable<AuditRecord>): void {
+  const insert = db.prepare(
+    `INSERT OR IGNORE INTO events (seq, time, kind, project, session, decision, once, hash, record)
+     VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+  );
+  for (const record of records) {
+    const { seq, time, kind, project, session, decision, once, hash } = record;
+    insert.run(seq, time, kind, project, session, decision, once, hash, JSON.stringify(record));
+  }
+}
+
+function* recordsAfter(dir: string, seq: number): Generator<AuditRecord> {
+  for (const record of newestRecords(dir)) {
+    if (record.seq <= seq) return;
+    yield record;
+  }
+}
+
+/** Copies in what the log gained while the database was away, or just before a crash. */
+export function catchUp(db: Database, dir: string): void {
+  insertEvents(db, recordsAfter(dir, lastEvent(db).seq));
+}
