@@ -17,7 +17,7 @@ const ANSWER_MS = 30_000;
 export function checkInstall(env: Env): Problem[] {
   const layout = layoutOf(env);
   const settings = readSettings(layout);
-  const faults = [entriesFault(settings, layout), filesFault(layout) ?? hookFault(layout, env)];
+  const faults = [entriesFault(settings, layout), filesFault(layout, env) ?? hookFault(layout, env)];
   return [...faults.flatMap((problem) => (problem ? [{ problem, next: REINSTALL }] : [])), ...disabledHooks(settings)];
 }
 
@@ -29,13 +29,13 @@ function entriesFault(settings: Settings, { hookPaths }: Layout): string | undef
   return events.length ? `${settings.file} has missing or altered hooks for ${sample(events)}.` : undefined;
 }
 
-function filesFault(layout: Layout): string | undefined {
+function filesFault(layout: Layout, env: Env): string | undefined {
   const runtime = currentRuntime(layout);
   if (!runtime) return `strut is not installed in ${layout.dir}.`;
   if (!isIntact(runtime.root, runtime.name)) return `The runtime in ${runtime.root} is missing or altered.`;
   const altered = ownScripts(runtime.root, layout).find(({ path, text }) => readText(path) !== text);
   if (altered) return `${altered.path} is missing or altered.`;
-  return addonFault(runtime.root, statOf(runtime.node) ? runtime.node : process.execPath);
+  return addonFault(runtime.root, statOf(runtime.node) ? runtime.node : process.execPath, env);
 }
 
 function hookFault({ dir, hookPaths }: Layout, env: Env): string | undefined {

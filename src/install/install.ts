@@ -16,7 +16,7 @@ export function install(env: Env): Promise<string[]> {
   return exclusively(layout, () => {
     const warnings = disabledHooks(readSettings(layout)).map(describe);
     ensureStrutDir(layout.dir);
-    const runtime = stageRuntime(runtimeRoot(), layout);
+    const runtime = stageRuntime(runtimeRoot(), layout, env);
     writeOwnScripts(runtime.root, layout);
     switchTo(runtime, layout);
     register(layout);

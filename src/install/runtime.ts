@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { listDir, readText, statOf } from '../base/files.ts';
 import { removeAll, replaceFile } from './disk.ts';
@@ -39,16 +40,17 @@ export function currentRuntime({ current, runtimes }: Layout): Current | undefin
 export const isIntact = (root: string, name: string): boolean => nameOf(filesUnder(root, '.')) === name;
 
 /** Tried in a process of its own, which a mismatched addon may crash. */
-export function addonFault(root: string, node: string): string | undefined {
+export function addonFault(root: string, node: string, env: Env): string | undefined {
   const probe = "try { require('better-sqlite3')(':memory:') } catch (e) { console.log(e.message); process.exit(1) }";
-  const { status, signal, stdout, error } = spawnSync(node, ['-e', probe], { cwd: root, env: {}, encoding: 'utf8' });
+  const options = { cwd: root, env: { ...env, NODE_OPTIONS: undefined }, encoding: 'utf8' } as const;
+  const { status, signal, stdout, error } = spawnSync(node, ['-e', probe], options);
   if (status === 0) return undefined;
   const cause = error?.message ?? signal ?? stdout.replace(/\s+/g, ' ').trim().slice(0, 300);
   return `The SQLite addon does not load in ${node}: ${cause}`;
 }
 
 /** Copies the runtime at `from` beside the one in use, and proves that it works there. */
-export function stageRuntime(from: string, { runtimes }: Layout): Current {
+export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Current {
   const files = [...PARTS.flatMap((part) => filesUnder(from, part)), ...packageFiles(from)];
   const name = nameOf(files);
   const root = join(runtimes, name);
@@ -56,7 +58,7 @@ export function stageRuntime(from: string, { runtimes }: Layout): Current {
   const present = isIntact(root, name);
   try {
     if (!present) copy(files, staging);
-    const fault = addonFault(present ? root : staging, process.execPath);
+    const fault = addonFault(present ? root : staging, process.execPath, env);
     if (fault) throw new Refused(`${fault}\nNext: run \`bash install.sh\` in a clone of strut, which rebuilds it`);
     if (!present) {
       removeAll(root);

@@ -10,6 +10,7 @@ use_own_folder() {
 
 # Becomes the named bundle of the current runtime. Returns only after saying why it cannot.
 launch() {
+  runtime=
   { read -r _format runtime abi node <"$strut_home/current"; } 2>/dev/null
   bundle=$strut_home/runtime/$runtime/dist/$1.js
   shift

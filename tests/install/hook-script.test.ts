@@ -1,0 +1,92 @@
+import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { shellWord } from '../../src/base/text.ts';
+import { ROOT } from '../support/environment.ts';
+import { exec, put, scratchDir } from '../support/scratch.ts';
+import { Home, pathWith } from './home.ts';
+
+const FIND_NODE = join(ROOT, 'src/install/shell/find-node.sh');
+
+function rewrite(path: string, change: (text: string) => string): void {
+  writeFileSync(path, change(readFileSync(path, 'utf8')));
+}
+
+const loseNode = (home: Home) =>
+  rewrite(join(home.strutDir, 'current'), (line) => line.replace(/ \/.*/, ' /gone/node'));
+
+/** The real Node, claiming other versions. */
+function nodeAt(dir: string, path: string, versions: object = {}): string {
+  const claim = `Object.defineProperty(process, 'versions', { value: ${JSON.stringify({ ...process.versions, ...versions })} });`;
+  put(dir, { [path]: `#!/bin/sh\nexec ${shellWord(process.execPath)} "$1" ${shellWord(claim)}"$2"\n` });
+  chmodSync(join(dir, path), 0o755);
+  return join(dir, path);
+}
+
+async function findNode(home: string, PATH: string, abi = ''): Promise<string> {
+  const script = '. "$0"; find_node "$1" && printf %s "$node"';
+  return (await exec('/bin/sh', ['-c', script, FIND_NODE, abi], { home, env: { PATH } })).stdout;
+}
+
+describe('finding Node', () => {
+  test.each([
+    '.nvm/versions/node/v22.1.0/bin/node',
+    '.local/share/fnm/node-versions/v22.1.0/installation/bin/node',
+    'Library/Application Support/fnm/node-versions/v22.1.0/installation/bin/node',
+    '.volta/tools/image/node/22.1.0/bin/node',
+    '.asdf/installs/nodejs/22.1.0/bin/node',
+    '.local/share/mise/installs/node/22.1.0/bin/node',
+  ])('in %s', async (path) => {
+    const { dir } = new Home();
+    const node = nodeAt(dir, path);
+    expect(await findNode(dir, '/nowhere')).toBe(node);
+  });
+
+  test('passes over one that is too old, or relative to the project', async () => {
+    const dir = scratchDir();
+    nodeAt(dir, 'old/node', { node: '20.18.3' });
+    nodeAt(dir, 'relative/node');
+    const good = nodeAt(dir, 'good/node', { node: '22.0.0' });
+    expect(await findNode(dir, `${dir}/old:relative::${dir}/good`)).toBe(good);
+  });
+
+  test('prefers one that can load the addon, and settles for any', async () => {
+    const dir = scratchDir();
+    const other = nodeAt(dir, 'bin/node', { modules: '901' });
+    const same = nodeAt(dir, '.nvm/versions/node/v22.1.0/bin/node', { modules: '902' });
+    expect(await findNode(dir, `${dir}/bin`, '902')).toBe(same);
+    expect(await findNode(dir, `${dir}/bin`, '903')).toBe(other);
+  });
+});
+
+test("the hook needs no Node on PATH, and ignores the person's NODE_OPTIONS", async () => {
+  const home = await new Home().install();
+  const env = { PATH: await pathWith('git'), NODE_OPTIONS: '--require ./absent.js' };
+  expect((await home.writeOnMain(env)).gates).toContain('branch');
+});
+
+test('the hook works when the Node that it was installed with is gone', async () => {
+  const home = await new Home().install();
+  loseNode(home);
+  expect((await home.writeOnMain()).gates).toContain('branch');
+});
+
+describe('a broken install refuses tool calls with the cause, but never a prompt or Stop', () => {
+  test.each<[string, (home: Home) => void]>([
+    ['its files are gone', (home) => rmSync(home.strutDir, { recursive: true })],
+    ['runtime is missing', (home) => rmSync(join(home.strutDir, 'runtime'), { recursive: true })],
+    ['yntax error', (home) => writeFileSync(join(home.strutDir, 'hook'), '#!/bin/sh\nif then\n')],
+    [
+      'needs Node 20.19 or later',
+      (home) => {
+        loseNode(home);
+        rewrite(join(home.strutDir, 'find-node.sh'), (text) => text.replace('>= 20019', '>= Infinity'));
+      },
+    ],
+  ])('%s', async (cause, damage) => {
+    const home = await new Home().install();
+    damage(home);
+    expect(await home.writeOnMain()).toMatchObject({ decision: 'deny', text: expect.stringContaining(cause) });
+    for (const event of ['UserPromptSubmit', 'Stop']) expect((await home.fire(event)).decision).not.toBe('deny');
+  });
+});
