@@ -31,7 +31,7 @@ function isAssignedSecret(value: string, { input, index }: RegExpExecArray): boo
 /** A password that someone chose: long enough, and more than a word. */
 function isUrlPassword(value: string): boolean {
   const chosen = value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !STOCK_PASSWORD.test(value);
-  return isLiteral(value) && (chosen || looksGenerated(value));
+  return isLiteral(value) && !value.includes('\\') && (chosen || looksGenerated(value));
 }
 
 const quoted = String.raw`\\?["'\x60]([^\s"'\x60\\]{12,512})(?=\\?["'\x60])`;

@@ -31,12 +31,7 @@ const FORMATS: TokenFormat[] = [
     shape: /https:\/\/hooks\.slack\.com\/services\/[\w/]{30,130}/,
     confirm: secretlint(() => import('@secretlint/secretlint-rule-slack')),
   },
-  {
-    kind: 'Anthropic key',
-    shape: /sk-ant-api[\w-]{90,140}/,
-    confirm: secretlint(() => import('@secretlint/secretlint-rule-anthropic')),
-  },
-  { kind: 'Anthropic key', shape: /sk-ant-(?:oat|ort|admin)\d\d-[\w-]{80,140}/ },
+  { kind: 'Anthropic key', shape: /sk-ant-(?:api|oat|ort|admin)\d\d-[\w-]{80,140}/ },
   { kind: 'OpenRouter key', shape: /sk-or-v1-[0-9a-f]{64}/ },
   {
     kind: 'OpenAI key',

@@ -1,0 +1,33 @@
+// Scans the source of installed packages, where any secret found counts as a false refusal.
+// Usage: npx tsx bench/secret-false-alarms.ts [FOLDER...]
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../src/base/files.ts';
+import { findSecrets } from '../src/secrets/scan.ts';
+
+const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|c|h|cc|cpp|json|ya?ml|toml|md)$/;
+const FILES_PER_REFUSAL = 5000;
+
+const folders = process.argv.length > 2 ? process.argv.slice(2) : ['node_modules'];
+const paths = folders
+  .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+  .filter((entry) => entry.isFile() && SOURCE.test(entry.name))
+  .map((entry) => join(entry.parentPath, entry.name));
+
+const total = { refused: 0, characters: 0, ms: 0 };
+for (const path of paths) {
+  const text = readText(path) ?? '';
+  const start = performance.now();
+  const [first] = await findSecrets(text, path);
+  total.ms += performance.now() - start;
+  total.characters += text.length;
+  if (!first) continue;
+  total.refused++;
+  console.log(`${path}:${first.line} ${first.kind}`);
+}
+
+const megabytes = total.characters / 1e6;
+console.log(
+  `${total.refused} of ${paths.length} files refused; ${megabytes.toFixed(0)} MB at ${(total.ms / megabytes).toFixed(1)} ms per MB`,
+);
+process.exitCode = total.refused * FILES_PER_REFUSAL < paths.length ? 0 : 1;
