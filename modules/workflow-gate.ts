@@ -1,0 +1,62 @@
+import {
+  type ChangeSet,
+  type Context,
+  defineModule,
+  type FileChange,
+  type Finding,
+  refuse,
+  sample,
+} from 'strut/module';
+
+type Run = NonNullable<Awaited<ReturnType<Context['workflow']>>>;
+type Rules = Awaited<ReturnType<Run['rules']>>;
+
+/** Why the current step holds a change back, if it does. */
+function objection(file: FileChange, { done, now, later }: Rules): string | undefined {
+  const creates = file.action === 'write' || file.action === 'move-in';
+  const isDue = now.needs(file) || done.some((earlier) => earlier.produces(file));
+  const owner = creates && !isDue ? later.find((rules) => rules.produces(file)) : undefined;
+  if (owner) return `the work of the later step ${owner.step.id}`;
+  if (now.allows(file)) return undefined;
+  const allowed = now.step.allow?.write.join(', ') || 'only its own files';
+  const opener = later.find((rules) => rules.allows(file));
+  return `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`;
+}
+
+async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[]> {
+  const changes = files.filter((file) => !file.resolvesConflict);
+  if (changes.length === 0) return [];
+  const rules = await run.rules(checkout);
+
+  const held = new Map<string, string[]>();
+  for (const file of changes) {
+    const reason = objection(file, rules);
+    if (reason) held.set(reason, [...(held.get(reason) ?? []), file.path]);
+  }
+  if (held.size > 0) {
+    const reasons = [...held].map(([reason, paths]) => `${sample(paths)} ${paths.length > 1 ? 'are' : 'is'} ${reason}`);
+    const problem = `Workflow ${run.name} is at step ${run.step.id}, so ${reasons.join('; ')}.`;
+    return [...(await run.missing(checkout)), refuse(problem, run.completing)];
+  }
+
+  const sources = changes.filter((file) => file.class === 'source');
+  if (sources.length === 0) return [];
+  const astray = await run.offBranch(checkout);
+  if (astray) return [astray];
+  return sources.every(rules.now.awaits) ? [] : run.unmet('gate', checkout);
+}
+
+export default defineModule({
+  id: 'workflow-gate',
+  description: 'While a workflow runs, each step changes only what it is for.',
+  on: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+  async check({ event, workflow, changes }) {
+    if (event.name !== 'PreToolUse') return;
+    const run = await workflow();
+    if (!run) return;
+    return (await Promise.all((await changes()).map((set) => judge(run, set)))).flat();
+  },
+  async after({ workflow }) {
+    await (await workflow())?.adoptBranch();
+  },
+});

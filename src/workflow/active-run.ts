@@ -1,0 +1,84 @@
+import { remember } from '../base/lazy.ts';
+import { type Problem, run } from '../base/problem.ts';
+import type { Project } from '../project/project.ts';
+import type { Checkout } from '../repo/checkout.ts';
+import { completing, stepsAhead } from './machine.ts';
+import { Observer } from './observer.ts';
+import { type Part, unmetRequirements } from './requirements.ts';
+import { branchToAdopt, livingBranch, type Run } from './run.ts';
+import type { Step } from './schema.ts';
+import { rulesOf, type StepRules } from './step-rules.ts';
+
+/** A run that is under way. Methods that take a checkout judge that one, such as a branch yet to be made. */
+export class ActiveRun {
+  readonly name: string;
+  readonly step: { id: string; name: string };
+  /** The instruction that ends the current step. */
+  readonly completing: string;
+  readonly #observers = new Map<Checkout | undefined, Observer>();
+
+  constructor(
+    private readonly project: Project,
+    private readonly stored: Run,
+    private readonly current: Step,
+    /** The branch that the run adopted, while that branch exists. */
+    readonly branch: string | undefined,
+  ) {
+    this.name = stored.workflow.name;
+    this.step = { id: current.id, name: current.name ?? current.id };
+    this.completing = completing(current);
+  }
+
+  /** All that stands between the current step and its completion. */
+  async missing(checkout = this.project.checkout): Promise<Problem[]> {
+    // Another branch's files say nothing about this run.
+    const astray = await this.offBranch(checkout);
+    return astray ? [astray] : [...(await this.unmet('gate', checkout)), ...(await this.unmet('completion', checkout))];
+  }
+
+  unmet(part: Part, checkout = this.project.checkout): Promise<Problem[]> {
+    return unmetRequirements(this.#observer(checkout), this.current, part);
+  }
+
+  async offBranch(checkout = this.project.checkout): Promise<Problem | undefined> {
+    const here = (await checkout?.branch())?.name;
+    if (!this.branch || here === this.branch) return undefined;
+    return {
+      problem: `Workflow ${this.name} runs on branch ${this.branch}, and this is ${here ?? 'a detached HEAD'}.`,
+      next: run('git', 'switch', this.branch),
+    };
+  }
+
+  async rules(checkout = this.project.checkout): Promise<{ done: StepRules[]; now: StepRules; later: StepRules[] }> {
+    const { steps } = this.stored.workflow;
+    const all = await Promise.all(steps.map((step) => rulesOf(step, this.#observer(checkout))));
+    const position = steps.indexOf(this.current);
+    return { done: all.slice(0, position), now: all[position] as StepRules, later: all.slice(position + 1) };
+  }
+
+  /** Takes the checked-out branch as the run's own, if it is unprotected and the run has none. */
+  async adoptBranch(): Promise<void> {
+    const { workspace, root, checkout } = this.project;
+    if (!(await branchToAdopt(this.stored, checkout))) return;
+    await workspace.store.runs.locked(root, async () => {
+      const latest = workspace.store.runs.read<Run>(root);
+      const branch = latest && (await branchToAdopt(latest, checkout));
+      if (!branch) return;
+      await workspace.store.runs.write(root, { ...latest, branch });
+      const detail = { move: 'adopt', workflow: this.name, branch };
+      await this.project.audit({ kind: 'workflow', summary: `${this.name} adopted branch ${branch}`, detail });
+    });
+  }
+
+  #observer(checkout: Checkout | undefined): Observer {
+    return remember(this.#observers, checkout, () => new Observer(this.project, this.stored, checkout));
+  }
+}
+
+export async function activate(project: Project, stored: Run | undefined): Promise<ActiveRun | undefined> {
+  const [current] = stored ? stepsAhead(stored.workflow, stored.state) : [];
+  return stored && current && new ActiveRun(project, stored, current, await livingBranch(stored, project.checkout));
+}
+
+export const activeRun = async (project: Project): Promise<ActiveRun | undefined> =>
+  activate(project, project.workspace.store.runs.read<Run>(project.root));

@@ -1,0 +1,85 @@
+// What moves a run: each move reads, decides and writes under the run's lock, and is recorded.
+import { assertPerson } from '../base/caller.ts';
+import { BadInput, Refused } from '../base/errors.ts';
+import { describe, run } from '../base/problem.ts';
+import { didYouMean } from '../config/nearest.ts';
+import type { Project } from '../project/project.ts';
+import { activate, activeRun } from './active-run.ts';
+import { begin, complete, stepsAhead } from './machine.ts';
+import { branchToAdopt, type Run } from './run.ts';
+import type { Workflow } from './schema.ts';
+
+export const NO_RUN = describe({
+  problem: 'No workflow is running here.',
+  next: `${run('strut-workflow', 'list')}, then \`strut-workflow start NAME\``,
+});
+
+const record = (project: Project, summary: string, detail: Record<string, unknown>) =>
+  project.audit({ kind: 'workflow', summary, detail });
+
+export function startRun(project: Project, { workflow, file }: { workflow: Workflow; file: string }): Promise<void> {
+  const { runs } = project.workspace.store;
+  return runs.locked(project.root, async () => {
+    const running = await activeRun(project);
+    if (running) {
+      const problem = `Workflow ${running.name} is already running here, at step ${running.step.id}.`;
+      const next = `${run('strut-workflow', 'status')} and finish it. A person can ${run('strut-workflow', 'reset')}.`;
+      throw new Refused(describe({ problem, next }));
+    }
+    const started: Run = { workflow, file, state: begin(Date.now()) };
+    const branch = await branchToAdopt(started, project.checkout);
+    await runs.write(project.root, { ...started, branch });
+    await record(project, `${workflow.name} started`, { move: 'start', workflow: workflow.name, file, branch });
+  });
+}
+
+function assertStepExists({ name, steps }: Workflow, id: string): void {
+  const ids = steps.map((step) => step.id);
+  if (ids.includes(id)) return;
+  throw new BadInput(`Workflow ${name} has no step ${id}.${didYouMean(id, ids)} Its steps are ${ids.join(', ')}.`);
+}
+
+/** Ends the current step, and gives its id. */
+export async function completeStep(project: Project, named?: string): Promise<string> {
+  const { runs } = project.workspace.store;
+  await (await activeRun(project))?.adoptBranch();
+  return runs.locked(project.root, async () => {
+    const stored = runs.read<Run>(project.root);
+    const running = await activate(project, stored);
+    if (!stored || !running) throw new Refused(NO_RUN);
+    const { workflow } = stored;
+    if (named !== undefined) assertStepExists(workflow, named);
+
+    const step = named ?? running.step.id;
+    const outcome = complete(workflow, stored.state, { unmet: await running.missing(), now: Date.now() }, named);
+    if ('refused' in outcome) {
+      const unmet = outcome.refused.map(describe);
+      const detail = { move: 'refuse', workflow: workflow.name, step, unmet };
+      await record(project, `${workflow.name} refused to complete step ${step}`, detail);
+      throw new Refused(
+        [`Step ${step} cannot be completed.`, ...unmet.map((line) => `[workflow-gate] ${line}`)].join('\n'),
+      );
+    }
+
+    const [next] = stepsAhead(workflow, outcome.state);
+    await runs.write(project.root, { ...stored, state: outcome.state });
+    if (!next) runs.retire(project.root);
+    const summary = `${workflow.name} completed step ${step}${next ? '' : ' and finished'}`;
+    await record(project, summary, { move: 'complete', workflow: workflow.name, step, next: next?.id });
+    return step;
+  });
+}
+
+/** Discards the run, even one that cannot be read. Says whether there was one. */
+export function resetRun(project: Project): Promise<boolean> {
+  const { store, caller } = project.workspace;
+  assertPerson(caller.env, 'strut-workflow reset');
+  return store.runs.locked(project.root, async () => {
+    const wasRunning = store.runs.has(project.root);
+    const running = await activeRun(project).catch(() => undefined);
+    store.runs.remove(project.root);
+    const detail = { move: 'reset', workflow: running?.name, step: running?.step.id };
+    if (wasRunning) await record(project, `${running?.name ?? 'An unreadable run'} was reset`, detail);
+    return wasRunning;
+  });
+}

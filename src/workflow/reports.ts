@@ -1,0 +1,103 @@
+// What `status`, `list` and `validate` find, as data.
+import { resolve } from 'node:path';
+import { BadInput } from '../base/errors.ts';
+import { statOf } from '../base/files.ts';
+import type { Problem } from '../base/problem.ts';
+import { InvalidFile } from '../config/yaml-file.ts';
+import type { Project } from '../project/project.ts';
+import { activate, activeRun } from './active-run.ts';
+import { catalog, entriesNamed, type Origin, tryLoading } from './catalog.ts';
+import { isDone } from './machine.ts';
+import type { Run } from './run.ts';
+
+export interface StepReport {
+  id: string;
+  name: string;
+  description?: string;
+  state: 'done' | 'current' | 'pending';
+}
+
+export interface RunReport {
+  state: 'running' | 'finished';
+  workflow: string;
+  file: string;
+  startedAt: string;
+  branch?: string;
+  /** The current step's id. */
+  step?: string;
+  steps: StepReport[];
+  missing: Problem[];
+  /** The instruction that ends the current step. */
+  next?: string;
+}
+
+export type Status = RunReport | { state: 'none' };
+
+export async function statusOf(project: Project): Promise<Status> {
+  const { runs } = project.workspace.store;
+  await (await activeRun(project))?.adoptBranch();
+  const stored = runs.read<Run>(project.root) ?? runs.read<Run>(project.root, 'finished');
+  if (!stored) return { state: 'none' };
+  const running = await activate(project, stored);
+  const stateOf = (id: string) => (isDone(stored.state, id) ? 'done' : id === running?.step.id ? 'current' : 'pending');
+  return {
+    state: running ? 'running' : 'finished',
+    workflow: stored.workflow.name,
+    file: stored.file,
+    startedAt: new Date(stored.state.startedAt).toISOString(),
+    branch: running ? running.branch : stored.branch,
+    step: running?.step.id,
+    steps: stored.workflow.steps.map(({ id, name = id, description }) => ({
+      id,
+      name,
+      description,
+      state: stateOf(id),
+    })),
+    missing: (await running?.missing()) ?? [],
+    next: running?.completing,
+  };
+}
+
+export interface Listing {
+  name: string;
+  origin: Origin;
+  file: string;
+  description?: string;
+  steps: string[];
+  errors: string[];
+}
+
+/** The workflows that `start` can reach, less those that another of the same name overrides. */
+export function listWorkflows(project: Project): Listing[] {
+  const entries = catalog(project);
+  const reaches = (name: string, file: string) => entriesNamed(entries, name).some((found) => found.file === file);
+  return entries.flatMap(({ origin, file, loaded, ...entry }): Listing[] => {
+    const name = [entry.name, entry.stem].find((candidate) => reaches(candidate, file));
+    if (!name) return [];
+    if (loaded instanceof InvalidFile) return [{ name, origin, file, steps: [], errors: errorsOf(loaded) }];
+    return [
+      { name, origin, file, description: loaded.description, steps: loaded.steps.map(({ id }) => id), errors: [] },
+    ];
+  });
+}
+
+export interface Validation {
+  file: string;
+  valid: boolean;
+  errors: string[];
+}
+
+const errorsOf = (loaded: unknown): string[] => (loaded instanceof InvalidFile ? loaded.message.split('\n') : []);
+
+/** Checks one file, or the workflow of that name, or with no target every workflow. */
+export function validateWorkflows(project: Project, target?: string): Validation[] {
+  const file = target && resolve(project.workspace.caller.cwd, target);
+  const named = () => (target ? entriesNamed(catalog(project), target) : catalog(project));
+  const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoading(file) }] : named();
+  if (checked.length === 0) throw new BadInput(`${target} is neither a file nor the name of a workflow.`);
+  return checked.map(({ file, loaded }) => ({
+    file,
+    valid: !(loaded instanceof InvalidFile),
+    errors: errorsOf(loaded),
+  }));
+}

@@ -1,0 +1,79 @@
+// Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
+import { type Problem, run } from '../base/problem.ts';
+import { isDone, stepOpenedAt } from './machine.ts';
+import { type Observer, writtenSince } from './observer.ts';
+import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
+import type { Requirements, Step } from './schema.ts';
+
+export type Part = 'gate' | 'completion';
+
+interface Inquiry {
+  observer: Observer;
+  step: Step;
+  part: Part;
+}
+
+type Kinds = Required<Requirements>;
+type Judge<Value> = (value: Value, inquiry: Inquiry) => Problem[] | Promise<Problem[]>;
+
+const needs = ({ step, part }: Inquiry): string => `Step ${step.id} ${part === 'gate' ? 'first needs' : 'needs'}`;
+
+function unmetFile(pattern: string, inquiry: Inquiry): Problem[] {
+  const { observer, part } = inquiry;
+  const { state } = observer.run;
+  // A gate's marker is typically an earlier step's work.
+  const [since, period] = part === 'gate' ? [state.startedAt, 'run'] : [stepOpenedAt(state), 'step'];
+  let stale: string | undefined;
+  for (const { path, stats } of observer.files(pattern)) {
+    if (stats.size > 0 || writtenSince(stats, since)) return [];
+    stale = path;
+  }
+  if (stale) {
+    const problem = `${needs(inquiry)} ${stale}, which is an empty marker from before this ${period}.`;
+    return [{ problem, next: `write \`${stale}\` again, once the work that it stands for is done` }];
+  }
+  if (observer.stat(pattern)?.isDirectory() && !pattern.endsWith('/')) {
+    const problem = `${needs(inquiry)} the file ${pattern}, but that is a folder.`;
+    const mend = `ask a person to put \`${pattern}/**\` in the workflow and ${run('strut-workflow', 'reset')}`;
+    return [{ problem, next: `replace it with a file, or ${mend}` }];
+  }
+  return [{ problem: `${needs(inquiry)} ${pattern}, which is missing.`, next: `write ${exampleOf(pattern)}` }];
+}
+
+const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
+  require_step: (ids, inquiry) =>
+    [ids]
+      .flat()
+      .filter((id) => !isDone(inquiry.observer.run.state, id))
+      .map((id) => ({ problem: `${needs(inquiry)} step ${id}.`, next: run('strut-workflow', 'complete', id) })),
+
+  require_git: (required, inquiry) =>
+    required && !inquiry.observer.checkout
+      ? [{ problem: `${needs(inquiry)} a git repository.`, next: run('git', 'init', '-b', 'main') }]
+      : [],
+
+  require_files: async (patterns, inquiry) =>
+    (await inquiry.observer.resolve(patterns)).flatMap((pattern) => unmetFile(pattern, inquiry)),
+
+  async require_changed(written, inquiry) {
+    const { observer } = inquiry;
+    const [patterns, changed] = await Promise.all([observer.resolve(written), observer.changed()]);
+    const exceptions = patterns.filter(isException);
+    const period = observer.checkout ? 'on this branch' : 'during this run';
+    return patterns
+      .filter((pattern) => !isException(pattern) && !changed.some(fileMatcher([pattern, ...exceptions])))
+      .map((pattern) => ({
+        problem: `${needs(inquiry)} a change to ${pattern} ${period}, and there is none.`,
+        next: `write or update ${exampleOfClassOrPath(pattern)}`,
+      }));
+  },
+};
+
+export async function unmetRequirements(observer: Observer, step: Step, part: Part): Promise<Problem[]> {
+  const judge = <Kind extends keyof Kinds>(kind: Kind, asked: Partial<Kinds>) => {
+    const value = asked[kind];
+    return value === undefined ? [] : JUDGES[kind](value, { observer, step, part });
+  };
+  const kinds = Object.keys(JUDGES) as Array<keyof Kinds>;
+  return (await Promise.all(kinds.map((kind) => judge(kind, step[part] ?? {})))).flat();
+}

@@ -1,0 +1,26 @@
+import type { Checkout } from '../repo/checkout.ts';
+import type { RunState } from './machine.ts';
+import type { Workflow } from './schema.ts';
+
+/** What is stored of a run. */
+export interface Run {
+  /** The definition as it was at the start. Later edits to its file do not reach the run. */
+  workflow: Workflow;
+  file: string;
+  /** The first unprotected branch that the run entered. */
+  branch?: string;
+  state: RunState;
+}
+
+/** The run's branch, unless it has since been renamed or deleted. */
+export async function livingBranch({ branch }: Run, checkout: Checkout | undefined): Promise<string | undefined> {
+  if (!branch || !checkout) return undefined;
+  return (await checkout.branch()).name === branch || (await checkout.hasBranch(branch)) ? branch : undefined;
+}
+
+/** The branch that the run should take as its own now, if any. */
+export async function branchToAdopt(run: Run, checkout: Checkout | undefined): Promise<string | undefined> {
+  if (!checkout) return undefined;
+  const { name, isProtected } = await checkout.branch();
+  return isProtected || (await livingBranch(run, checkout)) ? undefined : name;
+}

@@ -1,0 +1,30 @@
+import type { Observer } from './observer.ts';
+import { type ClassedFile, fileMatcher, pathMatcher } from './patterns.ts';
+import type { Step } from './schema.ts';
+
+/** What one step has to say about a file. */
+export interface StepRules {
+  step: Step;
+  /** The file is one of the step's artefacts. */
+  produces(file: ClassedFile): boolean;
+  /** Writing the file helps to meet the step, so refusing it would be a dead end. */
+  needs(file: ClassedFile): boolean;
+  allows(file: ClassedFile): boolean;
+  /** The step's gate asks for the file. */
+  awaits(file: ClassedFile): boolean;
+}
+
+export async function rulesOf(step: Step, observer: Observer): Promise<StepRules> {
+  const isArtefact = pathMatcher(await observer.resolve(step.completion?.require_files));
+  const isAwaited = pathMatcher(await observer.resolve(step.gate?.require_files));
+  const mustChange = fileMatcher(await observer.resolve(step.completion?.require_changed));
+  const isListed = fileMatcher(await observer.resolve(step.allow?.write));
+  const needs = (file: ClassedFile) => isArtefact(file.path) || isAwaited(file.path) || mustChange(file);
+  return {
+    step,
+    produces: ({ path }) => isArtefact(path),
+    awaits: ({ path }) => isAwaited(path),
+    needs,
+    allows: (file) => !step.allow || file.class === undefined || needs(file) || isListed(file),
+  };
+}
