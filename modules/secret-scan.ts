@@ -43,7 +43,7 @@ export default defineModule<Options>({
     }
     if (added.length === 0) return;
     return refuse(
-      `This would write ${plural(added.length, 'secret')}: ${sample(added, 5)}.`,
+      `This would write ${plural(added.length, 'secret')} to ${sample(added, 5)}.`,
       'read the value from an environment variable or a git-ignored file such as `.env`, or use a placeholder. ' +
         'If it is no secret, ask the person to add its fingerprint to the `allow` option of `secret-scan`.',
     );

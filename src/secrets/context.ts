@@ -23,7 +23,11 @@ const HARMLESS_NAME = /(?:page|next|continuation|sync|cancel|csrf|xsrf|idempoten
 const PUBLIC_VALUE = /^(?:pk[_.]|phc_|sk_test_|eyJ|[a-z]+:\/\/|[.~]{0,2}\/.*\.)/;
 const STOCK_PASSWORD = /pass|pwd|p(?:@|%40)ss|secret|token|test|admin|hunter2|oauth/i;
 
-function isAssignedSecret(value: string, { input, index }: RegExpExecArray): boolean {
+/** After a value, anything else makes it the start of an expression, a path or a longer text. */
+const VALUE_END = /^$|[\s;,&"'`\\]/;
+
+function isAssignedSecret(value: string, { 0: whole, input, index }: RegExpExecArray): boolean {
+  if (!VALUE_END.test(input.charAt(index + whole.length))) return false;
   if (PUBLIC_VALUE.test(value) || HARMLESS_NAME.test(input.slice(Math.max(0, index - 14), index))) return false;
   return isLiteral(value) && looksGenerated(value);
 }
@@ -35,7 +39,7 @@ function isUrlPassword(value: string): boolean {
 }
 
 const quoted = String.raw`\\?["'\x60]([^\s"'\x60\\]{12,512})(?=\\?["'\x60])`;
-const bare = String.raw`([\w+/~!@#%^*-][\w+/=~!@#$%^*-]{11,511})(?![^\s;,&"'\x60\\])`;
+const bare = String.raw`([\w+/~!@#%^*-][\w+/=~!@#$%^*-]{11,511})`;
 
 const assignment = (value: string): PatternRule => ({
   kind: 'secret in an assignment',

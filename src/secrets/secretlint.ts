@@ -1,12 +1,14 @@
+import { lazy } from '../base/lazy.ts';
+
 /** The part of a secretlint rule that strut uses. Calling it directly spares loading secretlint's core. */
 interface RuleCreator {
   create(context: never, options: object): { file?(source: never): unknown };
 }
 
 /** Loads a secretlint rule on first use, and asks it for the length of the token that starts a candidate. */
-export const secretlint =
-  (load: () => Promise<{ creator: RuleCreator }>) =>
-  async (candidate: string): Promise<number> => {
+export function secretlint(load: () => Promise<{ creator: RuleCreator }>): (candidate: string) => Promise<number> {
+  const rule = lazy(load);
+  return async (candidate) => {
     let length = 0;
     const context = {
       createTranslator: () => () => '',
@@ -14,7 +16,8 @@ export const secretlint =
         length = Math.max(length, end);
       },
     };
-    const { creator } = await load();
+    const { creator } = await rule();
     await creator.create(context as never, {}).file?.({ content: candidate } as never);
     return length;
   };
+}
