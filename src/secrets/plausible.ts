@@ -6,7 +6,10 @@ const HASH = /^(?:\$\w{1,13}\$|(?:sha\d+|md5|pbkdf2\w*|scrypt)[-:$]|ENC[[(]|0x[0
 /** Words, numbers, and runs of capitals. */
 const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 
-export const isPlaceholder = (value: string): boolean => FILLER.test(value);
+/** From the OAuth RFCs, and copied from there into much documentation. */
+const DOCUMENTED = new Set(['2YotnFZFEjr1zCsicMWpAA', 'tGzv3JOkF0XG5Qx2TlKWIA', 'ad180jjd733klru7']);
+
+export const isPlaceholder = (value: string): boolean => FILLER.test(value) || DOCUMENTED.has(value);
 
 export const isLiteral = (value: string): boolean =>
   !isPlaceholder(value) && !REFERENCE.test(value) && !HASH.test(value);

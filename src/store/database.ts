@@ -1,6 +1,7 @@
 import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import type Sqlite from 'better-sqlite3';
 import type { Database } from 'better-sqlite3';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
@@ -8,6 +9,7 @@ import { ensureStrutDir } from './folder.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
+const CHECKPOINT_BYTES = 512 * 1024;
 
 /** Stored state cannot be used. The message gives the cause and the fix. */
 export class StoreUnavailable extends Refused {}
@@ -34,11 +36,11 @@ export async function openDatabase(dir: string): Promise<Database> {
   const path = databasePath(dir);
   let db: Database | undefined;
   try {
-    const { default: Sqlite } = await import('better-sqlite3');
+    const { default: Connection } = await import('better-sqlite3');
     ensureStrutDir(dir);
     // Only a missing file: closing any handle on an open database would drop this process's locks on it.
     if (!statOf(path)) closeSync(openSync(path, 'a', 0o600));
-    db = new Sqlite(path, { timeout: BUSY_TIMEOUT_MS });
+    db = new Connection(path, { timeout: BUSY_TIMEOUT_MS });
     db.pragma('synchronous = NORMAL');
     if (versionOf(db) < MIGRATIONS.length) {
       await switchToWal(db);
@@ -49,6 +51,24 @@ export async function openDatabase(dir: string): Promise<Database> {
     db?.close();
     throw unavailable(path, error);
   }
+}
+
+/**
+ * The last connection to close checkpoints the WAL, which would cost every hook call four fsyncs.
+ * A read-only one cannot, so while the WAL is small, one of those closes last.
+ */
+export function closeDatabase(db: Database): void {
+  let reader: Database | undefined;
+  try {
+    if ((statOf(`${db.name}-wal`)?.size ?? 0) < CHECKPOINT_BYTES) {
+      reader = new (db.constructor as typeof Sqlite)(db.name, { readonly: true, timeout: 0 });
+      reader.pragma('user_version');
+    }
+  } catch {
+    // Then the close below checkpoints, which is only slower.
+  }
+  db.close();
+  reader?.close();
 }
 
 function versionOf(db: Database): number {

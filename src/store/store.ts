@@ -1,7 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import { statOf } from '../base/files.ts';
 import { type AuditEntry, appendAudit } from './audit.ts';
-import { databasePath, openDatabase, StoreUnavailable } from './database.ts';
+import { closeDatabase, databasePath, openDatabase, StoreUnavailable } from './database.ts';
 import { RunFiles } from './runs.ts';
 
 export { StoreUnavailable };
@@ -33,7 +33,7 @@ export class Store {
   }
 
   close(): void {
-    this.#open?.close();
+    if (this.#open) closeDatabase(this.#open);
     this.#open = this.#opening = undefined;
   }
 

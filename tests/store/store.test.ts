@@ -55,6 +55,16 @@ describe('the store', () => {
     expect((await store.db()).pragma('journal_mode', { simple: true })).toBe('wal');
   });
 
+  test('keeps its WAL small over many short lives', async () => {
+    const store = await storeWith();
+    for (let n = 0; n < 150; n++) {
+      await store.audit(entry('a'));
+      store.close();
+      expect(statSync(join(store.dir, 'strut.db-wal'), { throwIfNoEntry: false })?.size ?? 0).toBeLessThan(600_000);
+    }
+    expect(await verifyChain(store)).toMatchObject({ entries: 150, problems: [] });
+  });
+
   test('keeps the latest choice of spec for each branch', async () => {
     const store = await storeWith();
     await chooseSpec(store, 'repo', "it's", 'specs/001');
