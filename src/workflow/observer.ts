@@ -1,10 +1,13 @@
 import type { Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
-import { isWithin, listDir, realLocation, statOf } from '../base/files.ts';
+import { isWithin, listDir, readText, realLocation, statOf } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
+import { nextNumber, slugOf } from '../repo/names.ts';
+import { isWritten } from '../repo/spec-text.ts';
+import type { Spec } from '../repo/specs.ts';
 import { type ClassedFile, isGlob, pathMatcher, resolvePattern, SPEC_FOLDER } from './patterns.ts';
 import type { Run } from './run.ts';
 
@@ -46,18 +49,35 @@ export class Observer {
     const paths = this.checkout
       ? (await this.checkout.changedFiles()).map(({ path }) => path)
       : this.#writtenDuringRun('**');
-    return paths.filter((path) => this.stat(path)?.size).map((path) => ({ path, class: this.project.classOf(path) }));
+    const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
+    return paths.filter((path) => this.stat(path)?.size).map((path) => ({ path, class: classOf(path) }));
   });
 
-  readonly #specFolder = lazy(async () => (await this.checkout?.specHome()) ?? this.#plainSpecFolder());
+  /** The run's spec, or where it belongs. */
+  readonly spec = lazy(async (): Promise<Spec> => {
+    if (this.checkout) return this.checkout.specs.home();
+    const path = this.#plainSpecFolder();
+    const document = `${path}/spec.md`;
+    return { path, document, written: isWritten(this.#read(document) ?? '') };
+  });
+
+  /** A spec that is a single file has no folder, so its plan and tasks go in one named after it. */
+  async #specFolder(): Promise<string> {
+    const { path, document } = await this.spec();
+    if (path !== document) return path;
+    return posix.dirname(path) === '.' ? 'specs/spec' : path.replace(/\.md$/i, '');
+  }
+
+  #read(path: string): string | undefined {
+    return readText(join(this.project.root, path));
+  }
 
   /** With no branch to go by, the spec is the one that this run has worked on, else a new one. */
   #plainSpecFolder(): string {
     const [worked] = this.#writtenDuringRun('specs/*/*.md');
     if (worked) return posix.dirname(worked);
-    const numbers = listDir(join(this.project.root, 'specs')).map(({ name }) => Number.parseInt(name, 10) || 0);
-    const slug = this.run.workflow.name.replace(/[^\p{L}\p{N}]+/gu, '-');
-    return `specs/${String(Math.max(0, ...numbers) + 1).padStart(3, '0')}-${slug}`;
+    const names = listDir(join(this.project.root, 'specs')).map(({ name }) => name);
+    return `specs/${slugOf(`${nextNumber(names)} ${this.run.workflow.name}`)}`;
   }
 
   #writtenDuringRun(glob: string): string[] {

@@ -49,7 +49,10 @@ export function fileMatcher(patterns: readonly string[]): (file: ClassedFile) =>
 }
 
 /** `a/{b,c}.md` → `a/b.md` */
-const firstChoice = (pattern: string): string => pattern.replace(/\{([^{},]*),[^{}]*\}/g, '$1');
+function firstChoice(pattern: string): string {
+  const narrowed = pattern.replace(/\{([^{},]*),[^{}]*\}/g, '$1');
+  return narrowed === pattern ? pattern : firstChoice(narrowed);
+}
 
 /** One file that would meet the pattern, for an instruction. */
 export function exampleOf(pattern: string): string {

@@ -1,5 +1,5 @@
 // Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
-import { type Problem, run } from '../base/problem.ts';
+import { type Problem, run, write } from '../base/problem.ts';
 import { isDone, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
 import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
@@ -40,6 +40,32 @@ function unmetFile(pattern: string, inquiry: Inquiry): Problem[] {
   return [{ problem: `${needs(inquiry)} ${pattern}, which is missing.`, next: `write ${exampleOf(pattern)}` }];
 }
 
+async function unmetSpec(inquiry: Inquiry): Promise<Problem[]> {
+  const { observer } = inquiry;
+  const { document, written } = await observer.spec();
+  if (written) return [];
+  if (observer.checkout && (await observer.checkout.branch()).isProtected) {
+    const name = await observer.checkout.specs.branchNameFor(observer.run.workflow.name);
+    const problem = `${needs(inquiry)} a spec, on a branch that is named after the change.`;
+    return [{ problem, next: run('strut', 'branch', name) }];
+  }
+  const problem = `${needs(inquiry)} a spec with text beyond headings and template.`;
+  return [{ problem, next: write(document, 'the requirements and acceptance criteria') }];
+}
+
+async function unmetChange(pattern: string, exceptions: string[], inquiry: Inquiry): Promise<Problem[]> {
+  const { checkout, changed } = inquiry.observer;
+  // The same measure as `test-first`, which also counts the tests inside a source file.
+  const isMet =
+    checkout && pattern === 'test' && exceptions.length === 0
+      ? await checkout.hasNewTest()
+      : (await changed()).some(fileMatcher([pattern, ...exceptions]));
+  if (isMet) return [];
+  const what = exampleOfClassOrPath(pattern);
+  const problem = `${needs(inquiry)} ${what} that changed ${checkout ? 'on this branch' : 'during this run'}.`;
+  return [{ problem, next: `write or update ${what}` }];
+}
+
 const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_step: (ids, inquiry) =>
     [ids]
@@ -52,20 +78,16 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
       ? [{ problem: `${needs(inquiry)} a git repository.`, next: run('git', 'init', '-b', 'main') }]
       : [],
 
+  require_spec: (required, inquiry) => (required ? unmetSpec(inquiry) : []),
+
   require_files: async (patterns, inquiry) =>
     (await inquiry.observer.resolve(patterns)).flatMap((pattern) => unmetFile(pattern, inquiry)),
 
   async require_changed(written, inquiry) {
-    const { observer } = inquiry;
-    const [patterns, changed] = await Promise.all([observer.resolve(written), observer.changed()]);
+    const patterns = await inquiry.observer.resolve(written);
     const exceptions = patterns.filter(isException);
-    const period = observer.checkout ? 'on this branch' : 'during this run';
-    return patterns
-      .filter((pattern) => !isException(pattern) && !changed.some(fileMatcher([pattern, ...exceptions])))
-      .map((pattern) => ({
-        problem: `${needs(inquiry)} a change to ${pattern} ${period}, and there is none.`,
-        next: `write or update ${exampleOfClassOrPath(pattern)}`,
-      }));
+    const wanted = patterns.filter((pattern) => !isException(pattern));
+    return (await Promise.all(wanted.map((pattern) => unmetChange(pattern, exceptions, inquiry)))).flat();
   },
 };
 

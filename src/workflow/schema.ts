@@ -4,6 +4,7 @@
 export interface Requirements {
   require_step?: string | string[];
   require_git?: boolean;
+  require_spec?: boolean;
   require_files?: string[];
   require_changed?: string[];
 }
@@ -44,6 +45,8 @@ const paths = (description: string) => ({
 
 const require_git = { description: 'The project is a git repository.', type: 'boolean' };
 
+const require_spec = { description: 'The branch has a spec with text beyond its template.', type: 'boolean' };
+
 const require_files = paths(
   "Paths or globs from the project root, each of which must match a file. {spec} is the branch's spec folder.",
 );
@@ -61,6 +64,7 @@ const step = mapping(
         items: { type: 'string' },
       },
       require_git,
+      require_spec,
       require_files,
     }),
     allow: mapping(
@@ -70,6 +74,7 @@ const step = mapping(
     ),
     completion: mapping('What `strut-workflow complete` asks for.', {
       require_git,
+      require_spec,
       require_files,
       require_changed: paths('Globs or file classes, each of which must match a file that changed on the branch.'),
     }),

@@ -19,7 +19,10 @@ export async function rulesOf(step: Step, observer: Observer): Promise<StepRules
   const isAwaited = pathMatcher(await observer.resolve(step.gate?.require_files));
   const mustChange = fileMatcher(await observer.resolve(step.completion?.require_changed));
   const isListed = fileMatcher(await observer.resolve(step.allow?.write));
-  const needs = (file: ClassedFile) => isArtefact(file.path) || isAwaited(file.path) || mustChange(file);
+  const needsSpec = step.gate?.require_spec || step.completion?.require_spec;
+  const spec = needsSpec ? (await observer.spec()).document : undefined;
+  const needs = (file: ClassedFile) =>
+    isArtefact(file.path) || isAwaited(file.path) || mustChange(file) || file.path === spec;
   return {
     step,
     produces: ({ path }) => isArtefact(path),

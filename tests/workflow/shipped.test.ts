@@ -1,0 +1,114 @@
+// Walks each shipped workflow from start to finish, with every gate on.
+import { expect, test } from 'vitest';
+import { type Scene, scene } from '../support/scene.ts';
+import { SPEC, TEST, type WorldName } from '../support/worlds.ts';
+import { must, statusOf, workflow } from './running.ts';
+
+type Work = Record<string, string> | ((s: Scene) => Promise<void>);
+
+const HOME = 'specs/002-search';
+const SOURCE = { 'src/search.js': 'export const search = () => [];\n' };
+const TESTS = { 'tests/search.test.js': TEST };
+
+async function writeAll(s: Scene, files: Record<string, string>): Promise<void> {
+  for (const [path, text] of Object.entries(files)) {
+    expect(await s.write(path, text), path).toMatchObject({ decision: 'pass' });
+  }
+}
+
+async function spec(s: Scene): Promise<void> {
+  await must(s.strut('branch', '002-search'));
+  await writeAll(s, { [`${HOME}/spec.md`]: SPEC });
+}
+
+const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefined, steps: Record<string, Work>]> = [
+  [
+    'feature',
+    'main',
+    'code',
+    {
+      spec,
+      plan: { [`${HOME}/plan.md`]: 'Scan the list.\n' },
+      tasks: { [`${HOME}/tasks.md`]: '- [ ] T001 Scan\n' },
+      tests: TESTS,
+      code: { ...SOURCE, 'TODO.md': '- [x] T001 Scan\n' },
+      docs: { 'docs/guide.md': '# Guide\nSearch.\n' },
+    },
+  ],
+  [
+    'feature',
+    'no-git',
+    'code',
+    {
+      spec: { 'specs/search/spec.md': SPEC },
+      plan: { 'specs/search/design.md': 'Scan the list.\n' },
+      tasks: { 'specs/search/tasks.md': '- [ ] T001 Scan\n' },
+      tests: TESTS,
+      code: SOURCE,
+      docs: { 'README.md': 'Search.\n' },
+    },
+  ],
+  [
+    'api-wrapper',
+    'main',
+    'client',
+    {
+      spec,
+      contract: { [`${HOME}/api.md`]: 'Pages hold 100 items.\n' },
+      fixtures: { 'tests/fixtures/page.json': '{ "items": [] }\n' },
+      tests: TESTS,
+      client: SOURCE,
+      docs: { 'README.md': '# Shop\nSearch.\n' },
+    },
+  ],
+  [
+    'k8s-service',
+    'main',
+    'service',
+    {
+      spec,
+      tests: TESTS,
+      service: SOURCE,
+      image: { Dockerfile: 'FROM node:22\nUSER node\n', '.dockerignore': '.git\n' },
+      manifests: { 'k8s/deployment.yaml': 'kind: Deployment\n' },
+      runbook: { 'docs/runbook.md': 'Roll back with kubectl rollout undo.\n' },
+    },
+  ],
+  [
+    'cli-tool',
+    'main',
+    'code',
+    {
+      spec,
+      interface: { [`${HOME}/usage.md`]: 'search WORD\n' },
+      tests: TESTS,
+      code: SOURCE,
+      docs: { 'README.md': '# Shop\nsearch WORD\n', 'CHANGELOG.md': 'Added search.\n' },
+    },
+  ],
+  [
+    'project-onboarding',
+    'no-git',
+    undefined,
+    {
+      purpose: { 'README.md': '# Shop\n', '.gitignore': '.env\n' },
+      repository: async (s) => void s.repo.init().commit(),
+      ci: { '.github/workflows/test.yaml': 'on: [push]\n' },
+      spec,
+    },
+  ],
+];
+
+test.each(WALKS)('%s, in the %s world', async (name, world, opensSource, steps) => {
+  const s = scene(world);
+  await must(workflow(s, 'start', name));
+  let isHeld = true;
+  for (const [id, work] of Object.entries(steps)) {
+    isHeld &&= id !== opensSource;
+    if (isHeld) expect((await s.askWrite('src/search.js')).gates, id).toContain('workflow-gate');
+    expect((await workflow(s, 'complete', id)).code, `${id} before its work`).toBe(1);
+    await (typeof work === 'function' ? work(s) : writeAll(s, work));
+    await must(workflow(s, 'complete', id));
+  }
+  expect((await statusOf(s)).state).toBe('finished');
+});

@@ -1,0 +1,55 @@
+name: k8s-service
+description: A service for Kubernetes, with its image, manifests and runbook.
+version: 1
+steps:
+  - id: spec
+    name: Specify the service
+    description: Write its interface, what it depends on, its configuration, and when it counts as healthy.
+    allow:
+      write: [spec]
+    completion:
+      require_spec: true
+
+  - id: tests
+    name: Write failing tests
+    description: Cover the interface, the health and readiness endpoints, and shutdown on SIGTERM.
+    gate:
+      require_step: spec
+    allow:
+      write: [spec, test, other, TODO.md]
+    completion:
+      require_changed: [test]
+
+  - id: service
+    name: Write the service
+    description: Read configuration from the environment, and log to standard output.
+    gate:
+      require_step: tests
+    allow:
+      write: [spec, test, source, other, TODO.md]
+    completion:
+      require_changed: [source]
+
+  - id: image
+    name: Package it
+    description: Pin the base image, run as a user other than root, and keep secrets and .git out of the context.
+    gate:
+      require_step: service
+    completion:
+      require_files: ["{Dockerfile,Containerfile}", "{.dockerignore,.containerignore}"]
+
+  - id: manifests
+    name: Describe the deployment
+    description: Give the Deployment probes, resource requests and limits. Refer to secrets; never inline them.
+    gate:
+      require_step: image
+    completion:
+      require_changed: ["{k8s,deploy,charts,helm,manifests}/**/*.{yaml,yml}"]
+
+  - id: runbook
+    name: Write the runbook
+    description: Say how to deploy, how to roll back, and what to check first when an alert fires.
+    gate:
+      require_step: manifests
+    completion:
+      require_changed: [docs/runbook.md]
