@@ -59,7 +59,9 @@ describe('requirements', () => {
     const s = scene();
     s.repo.put({ 'old.passed': '', 'dist/a.js': 'x', 'docs/a.txt': 'x', 'app/[id]/page.tsx': 'x', 'a/b/c.md': 'x' });
     s.repo.link('outside.md', join(put(scratchDir(), { 'a.md': 'x' }), 'a.md'));
-    await started(s, [needing('a', 'old.passed', 'dist', 'docs/*.md', 'outside.md', 'app/[id]/page.tsx', './a/**/*.md')]);
+    await started(s, [
+      needing('a', 'old.passed', 'dist', 'docs/*.md', 'outside.md', 'app/[id]/page.tsx', './a/**/*.md'),
+    ]);
     expect((await statusOf(s)).missing.map(({ problem }: { problem: string }) => problem)).toEqual([
       expect.stringContaining('old.passed, which is an empty marker from before this step'),
       expect.stringContaining('dist, but that is a folder'),

@@ -17,7 +17,9 @@ test('steps end in order and only on evidence, and every refusal gives a way on'
       if ('state' in outcome) state = outcome.state;
       else expect(outcome.refused.at(-1)?.next).toBeTruthy();
     }
-    expect([...state.visits.map(({ step }) => step), ...stepsAhead(definition, state).map(({ id }) => id)]).toEqual(IDS);
+    expect([...state.visits.map(({ step }) => step), ...stepsAhead(definition, state).map(({ id }) => id)]).toEqual(
+      IDS,
+    );
   });
   fc.assert(property, { seed: 1 });
 });
