@@ -16,12 +16,12 @@ export function replaceFile(path: string, content: string | Buffer, mode?: numbe
 export const removeAll = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 
 /** Runs one install or uninstall at a time. The lock lies beside strut's folder, which a purge deletes. */
-export async function exclusively<T>({ dir }: Layout, work: () => T): Promise<T> {
+export async function exclusively<T>({ dir }: Layout, work: () => T | Promise<T>): Promise<T> {
   try {
     mkdirSync(dirname(dir), { recursive: true });
     const release = await lock(dir, LOCK);
     try {
-      return work();
+      return await work();
     } finally {
       await release();
     }

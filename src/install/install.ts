@@ -2,6 +2,7 @@ import type { Env } from '../base/caller.ts';
 import { statOf } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
+import { appendAudit } from '../store/audit.ts';
 import { ensureStrutDir } from '../store/folder.ts';
 import { disabledHooks } from './check.ts';
 import { exclusively, removeAll } from './disk.ts';
@@ -31,15 +32,19 @@ export function install(env: Env): Promise<string[]> {
 /** The settings change first, so that an open tab finds the missing script to be no fault. Gives a report. */
 export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   const layout = layoutOf(env);
-  return exclusively(layout, () => {
+  return exclusively(layout, async () => {
     const wasInstalled = unregister(layout) || statOf(layout.current);
     removeScripts(layout);
     for (const path of [layout.current, layout.runtimes, layout.record]) removeAll(path);
 
     const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';
     if (!statOf(layout.dir)) return [outcome];
-    if (!purge) return [outcome, `Kept the audit log, the database and your own files in ${layout.dir}.`];
-    removeAll(layout.dir);
-    return [outcome, `Deleted ${layout.dir}.`];
+    if (purge) {
+      removeAll(layout.dir);
+      return [outcome, `Deleted ${layout.dir}.`];
+    }
+    // The addon went with the runtime. The database catches up from the log after the next install.
+    if (wasInstalled) await appendAudit(layout.dir, undefined, [{ kind: 'uninstall', summary: outcome }]);
+    return [outcome, `Kept the audit log, the database and your own files in ${layout.dir}.`];
   });
 }
