@@ -19,5 +19,6 @@ export const strutDir = (env: Env): string => join(claudeDir(env), 'strut');
 export const isAgent = (env: Env): boolean => Boolean(env.CLAUDECODE);
 
 export function assertPerson(env: Env, command: string): void {
-  if (isAgent(env)) throw new Refused(`Only a person can run \`${command}\`. Ask them to run it in their own terminal.`);
+  if (isAgent(env))
+    throw new Refused(`Only a person can run \`${command}\`. Ask them to run it in their own terminal.`);
 }

@@ -1,4 +1,13 @@
-import { type Dirent, readdirSync, readFileSync, readlinkSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { codeOf } from './errors.ts';
 
@@ -52,5 +61,16 @@ export function* ancestors(path: string): Generator<string> {
   for (let dir = path; ; dir = dirname(dir)) {
     yield dir;
     if (dirname(dir) === dir) return;
+  }
+}
+
+/** A folder itself, not a link to one. */
+export const isFolder = (path: string): boolean => unlessAbsent(() => lstatSync(path))?.isDirectory() ?? false;
+
+/** Everything but folders beneath `dir`. Links are not followed. */
+export function* walk(dir: string): Generator<string> {
+  for (const entry of listDir(dir)) {
+    if (entry.isDirectory()) yield* walk(join(dir, entry.name));
+    else yield join(dir, entry.name);
   }
 }

@@ -18,6 +18,7 @@ export interface Delete {
   path: string;
 }
 
+/** Within one project. A move between two is a delete in one and a write in the other. */
 export interface Move {
   kind: 'move';
   path: string;
@@ -34,3 +35,5 @@ export interface SwitchBranch {
 }
 
 export type FileEffect = Write | Delete | Move;
+
+export const isFileEffect = (effect: Effect): effect is FileEffect => ['write', 'delete', 'move'].includes(effect.kind);

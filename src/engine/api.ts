@@ -1,7 +1,7 @@
 // The module API: all that a module may import, as `strut/module`.
 import type { Problem } from '../base/problem.ts';
 import type { Effect } from '../effects/effect.ts';
-import type { Mode } from '../policy/policy.ts';
+import type { FileClass, Mode } from '../policy/policy.ts';
 import type { ChangeSet } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
 import type { Secret } from '../secrets/scan.ts';
@@ -13,6 +13,8 @@ export { run, write } from '../base/problem.ts';
 export { plural, sample } from '../base/text.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
+export { stemOf, testPathFor } from '../repo/test-path.ts';
+export type { HookEvent };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface Context<Options = unknown> {
@@ -23,6 +25,8 @@ export interface Context<Options = unknown> {
   effects: readonly Effect[];
   /** The files that the call would change, grouped by the state that the checkout would be in by then. */
   changes(): Promise<ChangeSet[]>;
+  /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */
+  changesTo(...classes: FileClass[]): Promise<Required<ChangeSet>[]>;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   findSecrets(text: string, path?: string): Promise<Secret[]>;
@@ -38,6 +42,8 @@ export interface Finding extends Problem {
 export interface GateFinding extends Finding {
   gate: string;
   mode: Exclude<Mode, 'off'>;
+  /** The project that its paths and commands start from. */
+  root: string;
 }
 
 export interface Verdict {
@@ -61,7 +67,7 @@ export interface Module<Options = unknown> {
   on: readonly EventName[] | 'every event';
   /** The mode where policy sets none; `block` if left out. */
   mode?: Mode;
-  /** A guard also runs outside git repositories, and a repository's own policy cannot weaken it unasked. */
+  /** A guard prevents harm rather than keeping order, so it stays on when the policy cannot be read. */
   guard?: boolean;
   /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
   options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };

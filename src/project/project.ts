@@ -1,3 +1,4 @@
+import { BadInput, Refused } from '../base/errors.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Checkout } from '../repo/checkout.ts';
@@ -22,6 +23,13 @@ export class Project {
     this.policy = loaded.policy;
     this.classOf = classifier(this.policy.files);
     this.checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+  }
+
+  /** For commands that make sense only in git, and only by a policy that can be read. */
+  requireCheckout(): Checkout {
+    if (this.loaded.broken) throw new BadInput(this.loaded.broken.cause);
+    if (!this.checkout) throw new Refused(`${this.root} is no git repository. Run \`git init\` first.`);
+    return this.checkout;
   }
 
   /** Records an entry under this project and, unless it names one, the caller's session. */

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
+import { modules } from '../../modules/index.ts';
 import { answerHook } from '../../src/client/answer.ts';
 import { bareEnv } from './environment.ts';
 import { type Answer, readAnswer } from './hook-answer.ts';
@@ -33,7 +34,7 @@ export class Scene {
 
   async fire(event: string, fields: object = {}): Promise<Answer> {
     const payload = JSON.stringify({ hook_event_name: event, session_id: this.session, cwd: this.dir, ...fields });
-    return readAnswer(await answerHook(payload, { cwd: this.dir, env: this.agentEnv }));
+    return readAnswer(await answerHook(payload, { cwd: this.dir, env: this.agentEnv }, modules));
   }
 
   call(tool: string, input: object, fields: object = {}): Promise<Answer> {

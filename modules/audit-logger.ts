@@ -1,0 +1,32 @@
+import { defineModule, type HookEvent, sample } from 'strut/module';
+
+/** The command or the paths. Never what a file holds, nor what a person typed. */
+function subjectOf({ name, tool }: HookEvent): string {
+  if (!tool) return name;
+  const targets = tool.actions.map((action) => {
+    if (action.type === 'shell') return action.command;
+    return 'path' in action ? action.path : `${action.from} → ${action.to}`;
+  });
+  return `${name === 'PreToolUse' ? '' : `${name} `}${tool.name} ${sample(targets)}`.trim();
+}
+
+export default defineModule({
+  id: 'audit-logger',
+  description: 'Records every event and its verdict.',
+  on: 'every event',
+  after: ({ event, project, verdict: { decision, findings, timings }, audit }) =>
+    audit({
+      kind: 'hook',
+      decision,
+      gates: [...new Set(findings.map(({ gate }) => gate))],
+      summary: subjectOf(event),
+      detail: {
+        event: event.name,
+        tool: event.tool?.name,
+        agent: event.agent,
+        reasons: findings.length ? findings.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
+        ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
+      },
+      once: event.tool?.callId && `${event.session} ${event.name} ${event.tool.callId} ${decision} ${project.root}`,
+    }),
+});

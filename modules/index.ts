@@ -1,0 +1,19 @@
+import type { Module } from 'strut/module';
+import auditLogger from './audit-logger.ts';
+import branch from './branch.ts';
+import remoteTracking from './remote-tracking.ts';
+import secretScan from './secret-scan.ts';
+import specGate from './spec-gate.ts';
+import testFirst from './test-first.ts';
+import workflowGate from './workflow-gate.ts';
+
+/** In the order that an agent should meet them, which is the order of the lines in a refusal. */
+export const modules: readonly Module[] = [
+  secretScan,
+  branch,
+  remoteTracking,
+  specGate,
+  testFirst,
+  workflowGate,
+  auditLogger,
+];

@@ -1,0 +1,18 @@
+import { defineModule, refuse, run } from 'strut/module';
+
+export default defineModule({
+  id: 'remote-tracking',
+  description: 'Source changes on a branch that has an upstream of its own name.',
+  on: ['PreToolUse'],
+  async check({ changesTo }) {
+    for (const { checkout } of await changesTo('source')) {
+      const { name, isProtected, remote, tracks } = await checkout.branch();
+      if (name && !isProtected && remote && !tracks) {
+        return refuse(
+          `Branch ${name} does not track ${remote}/${name}. It need not be pushed yet.`,
+          run('strut', 'branch', name),
+        );
+      }
+    }
+  },
+});

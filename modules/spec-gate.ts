@@ -1,0 +1,25 @@
+import { defineModule, refuse, write } from 'strut/module';
+
+export default defineModule({
+  id: 'spec-gate',
+  description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
+  on: ['PreToolUse'],
+  async check({ changesTo, project }) {
+    for (const { checkout } of await changesTo('source')) {
+      if (await checkout.spec()) continue;
+      const lightness = await checkout.lightness();
+      if (lightness === 'light') continue;
+
+      const { name = 'HEAD' } = await checkout.branch();
+      const { document } = await checkout.specs.home();
+      const outgrown = `would change more than ${project.policy.branches.light_lines} source lines, so it needs a spec`;
+      const state = (await checkout.read(document))
+        ? `${document} holds only headings and template.`
+        : '`strut spec new` starts one from a template, and `strut spec use NAME` picks an existing one.';
+      return refuse(
+        `Branch ${name} ${lightness === 'outgrown' ? outgrown : 'has no spec'}: ${state}`,
+        write(document, 'the requirements and acceptance criteria'),
+      );
+    }
+  },
+});

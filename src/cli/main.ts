@@ -1,0 +1,39 @@
+import { Command, CommanderError } from 'commander';
+import { version } from '../../package.json';
+import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import { Workspace } from '../project/workspace.ts';
+import { maskSecrets } from '../secrets/mask.ts';
+import type { AddCommand, Cli } from './command.ts';
+
+/** Runs a command line. It exits 0 when done, 1 when refused or unmet, and 2 on bad usage or bad input. */
+export async function main(name: string, description: string, addCommands: AddCommand): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' && process.exit());
+  const cli: Cli = {
+    workspace: new Workspace({ cwd: process.cwd(), env: process.env }),
+    print: (text) => void process.stdout.write(`${text}\n`),
+    report: ({ json }, data, render) => cli.print(json ? JSON.stringify(data, null, 2) : render(data)),
+    exitWith(code) {
+      process.exitCode = code;
+    },
+  };
+  const program = new Command(name).description(description).version(version).exitOverride();
+  addCommands(program, cli);
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    await fail(error, cli);
+  } finally {
+    cli.workspace.store.close();
+  }
+}
+
+async function fail(error: unknown, cli: Cli): Promise<void> {
+  if (error instanceof CommanderError && error.exitCode === 0) return;
+  cli.exitWith(error instanceof UserError ? error.exitCode : 2);
+  // Only a fault in strut itself earns a stack; the system's own errors name their cause and path.
+  const isFault = error instanceof Error && !(error instanceof UserError) && !codeOf(error);
+  const message = await maskSecrets((isFault && error.stack) || messageOf(error));
+  if (process.argv.includes('--json')) cli.print(JSON.stringify({ error: message }, null, 2));
+  if (!(error instanceof CommanderError)) process.stderr.write(`${message}\n`);
+}

@@ -1,0 +1,42 @@
+import { BadInput } from '../base/errors.ts';
+import { EVENT_NAMES, type HookEvent } from '../engine/event.ts';
+import { type Fields, fieldsOf, textIn } from './fields.ts';
+import { actionsOf } from './tools.ts';
+
+export const MAX_PAYLOAD_BYTES = 16 << 20;
+
+/** Undefined for an event that strut has no part in. */
+export function readPayload(text: string, fallbackCwd: string): HookEvent | undefined {
+  if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
+    throw new BadInput('The call is larger than 16 MiB, the most that strut will judge. Make it in smaller parts.');
+  }
+  const payload = parse(text);
+  const given = textIn(payload, 'hook_event_name');
+  if (!given) throw new BadInput('The hook payload has no hook_event_name.');
+  const name = EVENT_NAMES.find((known) => known === given);
+  if (!name) return undefined;
+
+  const tool = textIn(payload, 'tool_name');
+  if (name === 'PreToolUse' && !tool) throw new BadInput('The hook payload has no tool_name.');
+  return {
+    name,
+    session: textIn(payload, 'session_id'),
+    cwd: textIn(payload, 'cwd') || fallbackCwd,
+    agent: textIn(payload, 'agent_type'),
+    tool: tool
+      ? { name: tool, callId: textIn(payload, 'tool_use_id'), actions: actionsOf(tool, fieldsOf(payload.tool_input)) }
+      : undefined,
+  };
+}
+
+function parse(text: string): Fields {
+  try {
+    return fieldsOf(JSON.parse(text));
+  } catch {
+    // The parser's own message quotes the payload, which may hold a secret.
+    throw new BadInput(text.trim() ? 'The hook payload is not complete JSON.' : 'The hook payload is empty.');
+  }
+}
+
+/** The event's name, from a payload that may be too broken or too large to parse. */
+export const eventNamedIn = (text: string): string | undefined => /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];

@@ -1,0 +1,138 @@
+// What each of the client's tools, and each MCP file tool, is asked to do.
+import type { Action, Replacement } from '../effects/action.ts';
+import { type Fields, fieldsOf, listIn, textIn } from './fields.ts';
+
+type Reader = (input: Fields) => Action[];
+
+const PATH_KEYS = [
+  'file_path',
+  'notebook_path',
+  'path',
+  'filePath',
+  'filepath',
+  'relative_path',
+  'pathInProject',
+  'filename',
+  'file',
+  'target_file',
+];
+const CONTENT_KEYS = [
+  'content',
+  'contents',
+  'file_text',
+  'text',
+  'body',
+  'data',
+  'code',
+  'new_source',
+  'code_edit',
+  'repl',
+  'patch',
+  'diff',
+];
+const OLD_KEYS = ['old_string', 'oldText', 'old_text', 'old_str', 'oldString', 'search', 'needle'];
+const NEW_KEYS = [
+  'new_string',
+  'newText',
+  'new_text',
+  'new_str',
+  'newString',
+  'replace',
+  'replacement',
+  ...CONTENT_KEYS,
+];
+const FROM_KEYS = ['source', 'src', 'from', 'source_path', 'sourcePath', 'old_path', 'oldPath', ...PATH_KEYS];
+const TO_KEYS = [
+  'destination',
+  'dest',
+  'dst',
+  'to',
+  'target',
+  'destination_path',
+  'destinationPath',
+  'new_path',
+  'newPath',
+];
+
+/** Applies `read` to the one file that the input names, or to each that it lists. */
+const eachFile =
+  (read: (path: string, input: Fields) => Action): Reader =>
+  (input) =>
+    [input, ...listIn(input, 'paths'), ...listIn(input, 'files')].flatMap((item) => {
+      const path = typeof item === 'string' ? item : textIn(fieldsOf(item), ...PATH_KEYS);
+      return path ? [read(path, fieldsOf(item))] : [];
+    });
+
+const replacementIn = (edit: Fields): Replacement[] => {
+  const fresh = textIn(edit, ...NEW_KEYS);
+  return fresh === undefined
+    ? []
+    : [{ old: textIn(edit, ...OLD_KEYS) ?? '', new: fresh, all: edit.replace_all === true }];
+};
+
+const read = eachFile((path) => ({ type: 'read', path }));
+const remove = eachFile((path) => ({ type: 'delete', path }));
+const append = eachFile((path, input) => ({ type: 'append', path, text: textIn(input, ...CONTENT_KEYS) ?? '' }));
+const create = eachFile((path, input) => ({ type: 'write', path, content: textIn(input, ...CONTENT_KEYS) }));
+const write: Reader = (input) => (input.mode === 'append' ? append : create)(input);
+
+const edit = eachFile((path, input) => {
+  const replacements = [input, ...listIn(input, 'edits').map(fieldsOf)].flatMap(replacementIn);
+  return replacements.length ? { type: 'edit', path, replacements } : { type: 'write', path };
+});
+
+const transfer =
+  (type: 'move' | 'copy'): Reader =>
+  (input) => {
+    const [from, to] = [textIn(input, ...FROM_KEYS), textIn(input, ...TO_KEYS)];
+    return from && to ? [{ type, from, to }] : edit(input); // such as renaming a symbol
+  };
+
+const shell =
+  (dialect: 'bash' | 'powershell'): Reader =>
+  (input) => {
+    const command = textIn(input, 'command');
+    return command ? [{ type: 'shell', dialect, command }] : [];
+  };
+
+const BUILT_IN = new Map<string, Reader>([
+  ['Read', read],
+  ['Grep', (input) => (input.output_mode === 'content' ? read(input) : [])],
+  ['Write', write],
+  ['Edit', edit],
+  ['MultiEdit', edit],
+  ['NotebookEdit', edit],
+  ['Bash', shell('bash')],
+  ['Monitor', shell('bash')],
+  ['PowerShell', shell('powershell')],
+]);
+
+/** MCP servers share no schema, so a tool is known by the words of its name. The first match counts. */
+const MCP_VERBS: [RegExp, Reader][] = [
+  [/\b(create|make) (dir|directory|folder)\b|\b(list|search|find|info|stat|tree)\b(?!.*\breplace\b)/, () => []],
+  [/^(read|get|view|cat|open)\b|\bread$/, read],
+  [/\b(move|rename)\b/, transfer('move')],
+  [/\bcopy\b/, transfer('copy')],
+  [/\b(edit|editor|replace|patch|insert|update|apply|modify|lines|symbol)\b/, edit],
+  [/\b(delete|remove|unlink)\b/, remove],
+  [/\bappend\b/, append],
+  [/\b(write|create|save|put)\b/, write],
+];
+
+/** With one of these, the path is on some service and not on this disk. */
+const REMOTE_KEYS = ['owner', 'repo', 'repository', 'project_id', 'bucket', 'url'];
+
+function mcpActions(name: string, input: Fields): Action[] {
+  if (input.dryRun === true || input.dry_run === true || REMOTE_KEYS.some((key) => key in input)) return [];
+  if (input.command === 'view') return read(input);
+  const words = name
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .replace(/[_-]/g, ' ')
+    .toLowerCase();
+  return MCP_VERBS.find(([verbs]) => verbs.test(words))?.[1](input) ?? [];
+}
+
+export function actionsOf(tool: string, input: Fields): Action[] {
+  const mcpName = /^mcp__.+__(.+)$/.exec(tool)?.[1];
+  return mcpName ? mcpActions(mcpName, input) : (BUILT_IN.get(tool)?.(input) ?? []);
+}

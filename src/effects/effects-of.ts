@@ -1,0 +1,42 @@
+import type { Caller } from '../base/caller.ts';
+import { readText, realLocation } from '../base/files.ts';
+import type { Action, Replacement } from './action.ts';
+import type { Effect } from './effect.ts';
+import { entryLocation, toolPath } from './paths.ts';
+import { copyEffects, moveEffects } from './transfers.ts';
+
+/** `caller.cwd` is the folder that the tool call runs in. */
+export async function effectsOf(action: Action, caller: Caller): Promise<Effect[]> {
+  const target = (path: string) => realLocation(toolPath(path, caller));
+  const entry = (path: string) => entryLocation(toolPath(path, caller));
+  const rewrite = (path: string, change: (text: string) => string): Effect[] => [
+    { kind: 'write', path: target(path), content: change(readText(target(path)) ?? '') },
+  ];
+  switch (action.type) {
+    case 'read':
+      return [{ kind: 'read', path: target(action.path) }];
+    case 'write':
+      return [{ kind: 'write', path: target(action.path), content: action.content }];
+    case 'append':
+      return rewrite(action.path, (text) => appended(text, action.text));
+    case 'edit':
+      return rewrite(action.path, (text) => action.replacements.reduce(replaced, text));
+    case 'delete':
+      return [{ kind: 'delete', path: entry(action.path) }];
+    case 'move':
+      return moveEffects(entry(action.from), entry(action.to));
+    case 'copy':
+      return copyEffects(target(action.from), target(action.to));
+    case 'shell':
+      return [];
+  }
+}
+
+const appended = (text: string, more: string) => (!text || text.endsWith('\n') ? text + more : `${text}\n${more}`);
+
+function replaced(text: string, { old, new: fresh, all }: Replacement): string {
+  const [haystack, needle] = [text.replaceAll('\r\n', '\n'), old.replaceAll('\r\n', '\n')];
+  // Tools match more loosely than this (quotes, indentation), so text that finds no place here may still land.
+  if (!needle || !haystack.includes(needle)) return appended(haystack, fresh);
+  return all ? haystack.replaceAll(needle, () => fresh) : haystack.replace(needle, () => fresh);
+}

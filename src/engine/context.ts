@@ -1,0 +1,30 @@
+import { lazy } from '../base/lazy.ts';
+import type { Effect } from '../effects/effect.ts';
+import { changesIn, type FileChange } from '../project/changes.ts';
+import type { Project } from '../project/project.ts';
+import type { FileClass } from '../repo/file-class.ts';
+import { activeRun } from '../workflow/active-run.ts';
+import type { Context } from './api.ts';
+import type { HookEvent } from './event.ts';
+
+export type Facts = Omit<Context, 'options'>;
+
+/** What all modules share while they judge one event in one project. */
+export function factsOf(event: HookEvent, project: Project, effects: readonly Effect[]): Facts {
+  const changes = lazy(() => changesIn(project, effects));
+  return {
+    event,
+    project,
+    effects,
+    changes,
+    async changesTo(...classes: FileClass[]) {
+      const counts = (file: FileChange) => !file.resolvesConflict && file.class && classes.includes(file.class);
+      return (await changes()).flatMap(({ checkout, files: all }) => {
+        const files = all.filter(counts);
+        return checkout && files.length ? [{ checkout, files }] : [];
+      });
+    },
+    workflow: lazy(() => activeRun(project)),
+    findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
+  };
+}

@@ -1,0 +1,39 @@
+import { join } from 'node:path';
+import { type Env, strutDir } from '../base/caller.ts';
+import { BadInput, messageOf } from '../base/errors.ts';
+import { realLocation, statOf } from '../base/files.ts';
+import { DEFAULT_POLICY, overlay, type Policy, type PolicyFile } from './policy.ts';
+
+export const POLICY_NAMES = ['.strut.yml', '.strut.yaml'];
+const GLOBAL_NAMES = ['policy.yml', 'policy.yaml'];
+
+export interface LoadedPolicy {
+  /** Leaves out any file that is broken. */
+  policy: Policy;
+  broken?: { cause: string; paths: string[] };
+}
+
+/** The project's policy over the global one over the defaults. */
+export async function loadPolicy(root: string, env: Env): Promise<LoadedPolicy> {
+  const loaded: LoadedPolicy = { policy: DEFAULT_POLICY };
+  for (const paths of [present(strutDir(env), GLOBAL_NAMES), present(root, POLICY_NAMES)]) {
+    try {
+      loaded.policy = overlay(loaded.policy, await readPolicy(paths));
+    } catch (error) {
+      loaded.broken ??= { cause: messageOf(error), paths: paths.map((path) => realLocation(path)) };
+    }
+  }
+  return loaded;
+}
+
+const present = (dir: string, names: string[]) => names.map((name) => join(dir, name)).filter((path) => statOf(path));
+
+async function readPolicy([path, rival]: string[]): Promise<PolicyFile> {
+  if (!path) return {};
+  if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
+  const [{ readYamlFile }, { default: validate }] = await Promise.all([
+    import('../config/yaml-file.ts'),
+    import('#validators/policy'),
+  ]);
+  return readYamlFile<PolicyFile>(path, validate);
+}

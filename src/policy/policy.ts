@@ -1,0 +1,54 @@
+export const MODES = ['block', 'warn', 'off'] as const;
+export type Mode = (typeof MODES)[number];
+
+/** In the order that they are tried. */
+export const FILE_CLASSES = ['test', 'spec', 'docs', 'other', 'source'] as const;
+export type FileClass = (typeof FILE_CLASSES)[number];
+export type FileRules = Partial<Record<FileClass, readonly string[]>>;
+
+export interface GateSettings {
+  mode?: Mode;
+  [option: string]: unknown;
+}
+
+/** The sections whose keys a policy file replaces one by one. */
+export interface Sections {
+  branches: { protected: string[]; light: string[]; light_lines: number };
+  specs: { folders: string[]; documents: string[] };
+}
+
+export const DEFAULT_SECTIONS: Sections = {
+  branches: {
+    protected: ['main', 'master', 'develop', 'trunk'],
+    light: ['fix/', 'bugfix/', 'hotfix/', 'chore/', 'refactor/'],
+    light_lines: 50,
+  },
+  specs: {
+    folders: ['specs', 'openspec/changes', '.kiro/specs'],
+    documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
+  },
+};
+
+/** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */
+export type PolicyFile = { [Name in keyof Sections]?: Partial<Sections[Name]> | null } & {
+  gates?: Record<string, Mode | GateSettings | null> | null;
+  files?: FileRules | null;
+};
+
+export interface Policy extends Sections {
+  gates: Record<string, GateSettings>;
+  /** The project's rules, then the global ones. Both come before the built-in ones. */
+  files: FileRules[];
+}
+
+export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, files: [] };
+
+export function overlay(base: Policy, file: PolicyFile): Policy {
+  const gates = { ...base.gates };
+  for (const [id, settings] of Object.entries(file.gates ?? {})) {
+    gates[id] = { ...gates[id], ...(typeof settings === 'string' ? { mode: settings } : settings) };
+  }
+  const names = Object.keys(DEFAULT_SECTIONS) as (keyof Sections)[];
+  const sections = Object.fromEntries(names.map((name) => [name, { ...base[name], ...file[name] }]));
+  return { ...base, ...sections, gates, files: file.files ? [file.files, ...base.files] : base.files };
+}

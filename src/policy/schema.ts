@@ -1,0 +1,72 @@
+import { DEFAULT_SECTIONS, FILE_CLASSES, MODES, type Sections } from './policy.ts';
+
+interface Gate {
+  id: string;
+  description: string;
+  options?: object;
+}
+
+const section = (description: string, properties: object) => ({
+  description,
+  type: ['object', 'null'],
+  additionalProperties: false,
+  properties,
+});
+
+const list = (description: string) => ({ description, type: 'array', items: { type: 'string', minLength: 1 } });
+
+const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<keyof Sections[Name], object>] } = {
+  branches: [
+    'Which branches are protected, and which need no spec.',
+    {
+      protected: list("Names or globs. The remote's default branch is always protected."),
+      light: list('Prefixes of branches that need no spec while their change is small.'),
+      light_lines: {
+        description: 'Source lines that a light branch may add plus delete.',
+        type: 'integer',
+        minimum: 0,
+      },
+    },
+  ],
+  specs: [
+    'Where specs live.',
+    {
+      folders: list('Folders that hold one subfolder or Markdown file for each spec.'),
+      documents: list("Names that a spec folder's main file may have."),
+    },
+  ],
+};
+
+function withDefaults(name: keyof Sections, keys: Record<string, object>): object {
+  const defaults: Record<string, unknown> = DEFAULT_SECTIONS[name];
+  return Object.fromEntries(Object.entries(keys).map(([key, schema]) => [key, { ...schema, default: defaults[key] }]));
+}
+
+const gateSchema = ({ description, options }: Gate) => ({
+  description,
+  if: { type: ['object', 'null'] },
+  // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
+  then: section(description, { mode: { enum: MODES }, ...options }),
+  else: { enum: MODES },
+});
+
+export const policySchema = (gates: readonly Gate[]): object => ({
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  title: 'strut policy',
+  ...section('The contents of .strut.yml.', {
+    gates: section(
+      'For each gate a mode, or a map of `mode` and options.',
+      Object.fromEntries(gates.map((gate) => [gate.id, gateSchema(gate)])),
+    ),
+    files: section(
+      'Globs that are tried before the built-in file classes.',
+      Object.fromEntries(FILE_CLASSES.map((name) => [name, list(`Files of class ${name}.`)])),
+    ),
+    ...Object.fromEntries(
+      Object.entries(SECTIONS).map(([name, [description, keys]]) => [
+        name,
+        section(description, withDefaults(name as keyof Sections, keys)),
+      ]),
+    ),
+  }),
+});

@@ -1,0 +1,114 @@
+import { join } from 'node:path';
+import { listDir, readText } from '../base/files.ts';
+import { lazy } from '../base/lazy.ts';
+import type { Policy } from '../policy/policy.ts';
+import { type Branch, describeBranch, protectedCommits } from './branch.ts';
+import { type ChangedFile, changedFiles } from './changed-files.ts';
+import type { Classifier } from './file-class.ts';
+import { type Lightness, lightness } from './light-branch.ts';
+import { hasNewTest } from './new-test.ts';
+import { type Spec, Specs } from './specs.ts';
+import type { Head, Worktree } from './worktree.ts';
+
+/** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */
+export interface PendingFile {
+  deleted?: boolean;
+  content?: string;
+  /** The file that is moved here. */
+  from?: string;
+}
+
+interface Pending {
+  head?: Head;
+  tracks?: boolean;
+  files: ReadonlyMap<string, PendingFile>;
+}
+
+/** A worktree in strut's terms: as it is, or as it would be after part of a call. */
+export class Checkout {
+  readonly specs: Specs = new Specs(this);
+
+  constructor(
+    readonly worktree: Worktree,
+    readonly policy: Policy,
+    readonly classOf: Classifier,
+    readonly pending: Pending = { files: new Map() },
+  ) {}
+
+  withFiles(files: Iterable<readonly [string, PendingFile]>): Checkout {
+    return this.#with({ files: new Map([...this.pending.files, ...files]) });
+  }
+
+  /** After switching to a branch, which starts here if it does not exist. */
+  async onBranch(branch: string, tracks = false): Promise<Checkout> {
+    const existing = (await this.worktree.refs()).get(`refs/heads/${branch}`);
+    return this.#with({ head: { branch, commit: existing?.commit ?? (await this.head()).commit }, tracks });
+  }
+
+  #with(change: Partial<Pending>): Checkout {
+    return new Checkout(this.worktree, this.policy, this.classOf, { ...this.pending, ...change });
+  }
+
+  async head(): Promise<Head> {
+    return this.pending.head ?? this.worktree.head();
+  }
+
+  readonly branch = lazy((): Promise<Branch> => describeBranch(this));
+
+  async hasBranch(name: string): Promise<boolean> {
+    return (await this.worktree.refs()).has(`refs/heads/${name}`);
+  }
+
+  /** The commit where the branch left a protected one. Absent if it never did, so that everything counts as changed. */
+  readonly base = lazy(async (): Promise<string | undefined> => {
+    const { commit } = await this.head();
+    return commit && this.worktree.mergeBase(commit, await protectedCommits(this));
+  });
+
+  /** What differs from the base, uncommitted and untracked files included. */
+  readonly changedFiles = lazy((): Promise<ChangedFile[]> => changedFiles(this));
+
+  readonly hasNewTest = lazy((): Promise<boolean> => hasNewTest(this));
+
+  readonly lightness = lazy((): Promise<Lightness> => lightness(this));
+
+  spec(): Promise<Spec | undefined> {
+    return this.specs.written();
+  }
+
+  /** The folder where the branch's spec is, or should go. */
+  async specHome(): Promise<string> {
+    return (await this.specs.home()).path;
+  }
+
+  /** Files that a pending switch would replace, and whether each would be gone. */
+  readonly #switched = lazy(async (): Promise<ReadonlyMap<string, boolean>> => {
+    if (!this.pending.head) return new Map();
+    const changes = await this.worktree.diff((await this.worktree.head()).commit, this.pending.head.commit);
+    return new Map(
+      changes.flatMap(({ path, from, deleted }) => [[path, deleted], ...(from ? [[from, true] as const] : [])]),
+    );
+  });
+
+  /** A file's text. Where a pending change leaves that unknown, the text before it. */
+  async read(path: string): Promise<string | undefined> {
+    const { deleted, content, from = path } = this.pending.files.get(path) ?? {};
+    if (deleted || content !== undefined) return content;
+    if ((await this.#switched()).has(from)) return this.worktree.textAt(this.pending.head?.commit ?? '', from);
+    return readText(join(this.worktree.root, from));
+  }
+
+  /** The file would be written with text that strut cannot foresee. */
+  isUnknown(path: string): boolean {
+    const pending = this.pending.files.get(path);
+    return pending !== undefined && !pending.deleted && pending.content === undefined && !pending.from;
+  }
+
+  /** Names in a folder, sorted. One that a pending change removes may still be listed. */
+  async list(dir: string): Promise<string[]> {
+    const coming = [...this.pending.files.keys(), ...(await this.#switched()).keys()]
+      .filter((path) => path.startsWith(`${dir}/`))
+      .map((path) => path.slice(dir.length + 1).split('/')[0] as string);
+    return [...new Set([...listDir(join(this.worktree.root, dir)).map(({ name }) => name), ...coming])].sort();
+  }
+}
