@@ -8,7 +8,7 @@ export const SECRET_NAME =
   '(?:api|access|account|secret|private|auth|signing|encryption|master)[_-]?key';
 
 /** `=`, `:`, `:=` or `=>`, after any closing quote or type. */
-export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t]{0,40}(?::[ \t]?&?\w{1,10}[ \t]?=|:=|=>|[:=])[ \t]{0,40}`;
+export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t\xa0]{0,40}(?::[ \t\xa0]?&?\w{1,10}[ \t\xa0]?=|:=|=>|[:=])[ \t\xa0]{0,40}`;
 
 export const URL_PASSWORD = /:\/\/[^\s:/"'`]{0,100}:([^\s/"'`]{1,256})(?=@[\w[$<{])/g;
 

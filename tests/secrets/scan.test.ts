@@ -32,6 +32,7 @@ const inContext: [name: string, text: string, value: string, path?: string][] = 
   ['JSON', `{"clientSecret": "${password}"}`, password, 'a.json'],
   ['JSON in a string', JSON.stringify(`{"password":"${password}"}`), password],
   ['YAML', `db:\n  password: ${password}\n`, password, 'a.yml'],
+  ['YAML with a no-break space', `password:\u00a0${password}`, password, 'a.yml'],
   ['typed constant', `const API_KEY: &str = "${hex(32)}";`, hex(32), 'a.rs'],
   ['subscript', `config['SECRET_KEY'] = '${password}'`, password, 'a.py'],
   ['shell', `export DB_PASS=${password}`, password, 'a.sh'],
