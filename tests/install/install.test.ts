@@ -16,7 +16,7 @@ import { exec, put, scratchDir } from '../support/scratch.ts';
 import { checkoutOf, Home } from './home.ts';
 
 const SETTINGS = '.claude/settings.json';
-const THEIRS = '\uFEFF{\r\n\t"hooks": { "Notification": [] },\r\n\t"model": "opus"\r\n}';
+const THEIRS = '{\r\n\t"hooks": { "Notification": [] },\r\n\t"model": "opus"\r\n}';
 const runtimes = (home: Home) => readdirSync(join(home.strutDir, 'runtime'));
 const inRuntime = (home: Home, path: string) => join(home.strutDir, 'runtime', runtimes(home)[0] as string, path);
 

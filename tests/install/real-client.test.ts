@@ -8,6 +8,13 @@ import { bundle, put, scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
 import { Home } from './home.ts';
 
+test('the client runs the hooks from settings saved with a BOM and CRLF', async () => {
+  const home = await new Home({ '.claude/settings.json': '\uFEFF{\r\n\t"env": {}\r\n}' }).install();
+  const cwd = worlds.main(join(scratchDir(), 'shop')).dir;
+  const { results } = await runClient({ home: home.dir, cwd, script: [writeStep(join(cwd, 'src/new.js'), 'x();\n')] });
+  expect(results[0]?.text).toContain('[branch]');
+});
+
 test.each([[['uninstall']], [['uninstall', '--purge']]])('an open tab carries on after %j', async (args) => {
   const home = await new Home().install();
   const cwd = worlds.main(join(scratchDir(), 'shop')).dir;
