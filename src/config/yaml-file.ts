@@ -15,7 +15,7 @@ export class InvalidFile extends BadInput {
   constructor(
     readonly path: string,
     faults: Fault[],
-    text = '',
+    readonly text = '',
   ) {
     const shown = faults.slice(0, MAX_SHOWN).sort((a, b) => a.offset - b.offset);
     const lines = shown.map(({ offset, message }) => {

@@ -9,6 +9,7 @@ export interface Fault {
 
 const QUOTE_IT = 'Put text in quotes if it holds ": " or starts with one of * ! { [ & @ `.';
 const TABS = 'This line is indented with a tab. YAML allows only spaces there.';
+const NO_BREAK = 'This line is indented with a no-break space. Use plain spaces.';
 
 const WORDING: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: TABS,
@@ -22,7 +23,7 @@ const WORDING: Partial<Record<YAMLError['code'], string>> = {
 /** Faults that are the cause of whatever the parser says after them. */
 const ROOT_CAUSES: Array<[RegExp, string]> = [
   [/^<{7} /m, 'Git left a merge conflict here. Resolve it.'],
-  [/(?<=^ *)\u00a0/m, 'This line is indented with a no-break space. Use plain spaces.'],
+  [/(?<=^ *)\u00a0/m, NO_BREAK],
   [/(?<=^ *)\t(?=[ \t]*[^\s#])/m, TABS],
 ];
 
@@ -57,6 +58,7 @@ export function syntaxFaults(doc: Document, text: string): Fault[] {
     const seen = new Set<string>();
     for (const { key } of node.items) {
       if (!isScalar(key)) report(key, `A key must be plain text. ${QUOTE_IT}`);
+      else if (String(key).startsWith('\u00a0')) report(key, NO_BREAK);
       else if (seen.has(String(key))) report(key, `The key \`${key}\` appears twice. Keep one.`);
       seen.add(String(key));
     }

@@ -37,8 +37,8 @@ export function tryLoading(file: string): Workflow | InvalidFile {
   }
 }
 
-function isForeign({ file, loaded }: Entry): boolean {
-  const text = loaded instanceof InvalidFile ? (readText(file) ?? '') : '';
+function isForeign({ loaded }: Entry): boolean {
+  const text = loaded instanceof InvalidFile ? loaded.text : '';
   return FOREIGN_KEY.test(text) && !(/^name\s*:/m.test(text) && /^steps\s*:/m.test(text));
 }
 
