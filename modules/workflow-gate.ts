@@ -11,16 +11,24 @@ import {
 type Run = NonNullable<Awaited<ReturnType<Context['workflow']>>>;
 type Rules = Awaited<ReturnType<Run['rules']>>;
 
-/** Why the current step holds a change back, if it does. */
-function objection(file: FileChange, { done, now, later }: Rules): string | undefined {
+interface Hold {
+  reason: string;
+  /** The position, among the later steps, of the one that lifts the hold. Past the last, the run's end does. */
+  until: number;
+}
+
+function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined {
   const creates = file.action === 'write' || file.action === 'move-in';
   const isDue = now.needs(file) || done.some((earlier) => earlier.produces(file));
   const owner = creates && !isDue ? later.find((rules) => rules.produces(file)) : undefined;
-  if (owner) return `the work of the later step ${owner.step.id}`;
+  if (owner) return { reason: `the work of the later step ${owner.step.id}`, until: later.indexOf(owner) };
   if (now.allows(file)) return undefined;
   const allowed = now.step.allow?.write.join(', ') || 'only its own files';
   const opener = later.find((rules) => rules.allows(file));
-  return `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`;
+  return {
+    reason: `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`,
+    until: opener ? later.indexOf(opener) : later.length,
+  };
 }
 
 async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[]> {
@@ -29,21 +37,25 @@ async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[
   const rules = await run.rules(checkout);
 
   const held = new Map<string, string[]>();
+  let until = 0;
   for (const file of changes) {
-    const reason = objection(file, rules);
-    if (reason) held.set(reason, [...(held.get(reason) ?? []), file.path]);
+    const hold = holdOn(file, rules);
+    if (!hold) continue;
+    held.set(hold.reason, [...(held.get(hold.reason) ?? []), file.path]);
+    until = Math.max(until, hold.until);
   }
   if (held.size > 0) {
     const reasons = [...held].map(([reason, paths]) => `${sample(paths)} ${paths.length > 1 ? 'are' : 'is'} ${reason}`);
-    const problem = `Workflow ${run.name} is at step ${run.step.id}, so ${reasons.join('; ')}.`;
-    return [...(await run.missing(checkout)), refuse(problem, run.completing)];
+    const why = `Workflow ${run.name} is at step ${run.step.id}, so ${reasons.join('; ')}.`;
+    const route = await run.routeTo(rules.later[until]?.step, checkout);
+    return route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
   }
 
   const sources = changes.filter((file) => file.class === 'source');
   if (sources.length === 0) return [];
   const astray = await run.offBranch(checkout);
   if (astray) return [astray];
-  return sources.every(rules.now.awaits) ? [] : run.unmet('gate', checkout);
+  return sources.every(rules.now.awaits) ? [] : run.unmetGate(checkout);
 }
 
 export default defineModule({

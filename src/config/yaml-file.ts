@@ -10,6 +10,7 @@ import { type Fault, offsetOf, syntaxFaults } from './yaml-syntax.ts';
 
 const MAX_BYTES = 1024 * 1024;
 const MAX_SHOWN = 20;
+const MAX_EXPLAINED = 100;
 
 export class InvalidFile extends BadInput {
   constructor(
@@ -81,7 +82,7 @@ export function readYamlFile<T>(path: string, validate: ValidateFunction, check?
   const isEmptyUnknownKey = ({ keyword, data, params }: ReturnType<typeof errorsIn>[number]) =>
     keyword === 'additionalProperties' && (data as Record<string, unknown>)[params.additionalProperty] === null;
   const errors = [...errorsIn(written).filter(isEmptyUnknownKey), ...errorsIn(value)];
-  const mistakes = errors.length > 0 ? explainErrors(errors) : (check?.(value) ?? []);
+  const mistakes = errors.length > 0 ? explainErrors(errors.slice(0, MAX_EXPLAINED)) : (check?.(value) ?? []);
   if (mistakes.length === 0) return value;
   const located = mistakes.slice(0, MAX_SHOWN + 1).map((mistake) => ({ ...mistake, offset: offsetOf(doc, mistake) }));
   throw new InvalidFile(path, located, text);

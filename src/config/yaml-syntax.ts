@@ -9,7 +9,7 @@ export interface Fault {
 
 const QUOTE_IT = 'Put text in quotes if it holds ": " or starts with one of * ! { [ & @ `.';
 const TABS = 'This line is indented with a tab. YAML allows only spaces there.';
-const NO_BREAK = 'This line is indented with a no-break space. Use plain spaces.';
+const NO_BREAK = 'This is a no-break space. Use a plain one.';
 
 const WORDING: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: TABS,
@@ -23,7 +23,8 @@ const WORDING: Partial<Record<YAMLError['code'], string>> = {
 /** Faults that are the cause of whatever the parser says after them. */
 const ROOT_CAUSES: Array<[RegExp, string]> = [
   [/^<{7} /m, 'Git left a merge conflict here. Resolve it.'],
-  [/(?<=^ *)\u00a0/m, NO_BREAK],
+  [/^```/m, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
+  [/(?<=^ *|[:-])\u00a0/m, NO_BREAK],
   [/(?<=^ *)\t(?=[ \t]*[^\s#])/m, TABS],
 ];
 

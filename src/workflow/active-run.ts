@@ -2,12 +2,15 @@ import { remember } from '../base/lazy.ts';
 import { type Problem, run } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
-import { completing, stepsAhead } from './machine.ts';
+import { completing, past, stepsAhead } from './machine.ts';
 import { Observer } from './observer.ts';
 import { type Part, unmetRequirements } from './requirements.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
 import type { Step } from './schema.ts';
 import { rulesOf, type StepRules } from './step-rules.ts';
+
+/** The client cuts long messages. `complete` tells the rest of the way. */
+const MAX_ROUTE_STEPS = 10;
 
 /** A run that is under way. Methods that take a checkout judge that one, such as a branch yet to be made. */
 export class ActiveRun {
@@ -33,11 +36,26 @@ export class ActiveRun {
   async missing(checkout = this.project.checkout): Promise<Problem[]> {
     // Another branch's files say nothing about this run.
     const astray = await this.offBranch(checkout);
-    return astray ? [astray] : [...(await this.unmet('gate', checkout)), ...(await this.unmet('completion', checkout))];
+    return astray ? [astray] : this.#unmet(['gate', 'completion'], checkout);
   }
 
-  unmet(part: Part, checkout = this.project.checkout): Promise<Problem[]> {
-    return unmetRequirements(this.#observer(checkout), this.current, part);
+  unmetGate(checkout = this.project.checkout): Promise<Problem[]> {
+    return this.#unmet(['gate'], checkout);
+  }
+
+  /** All to do, in order, to open a later step or, with none given, to finish. */
+  async routeTo(goal: Step | undefined, checkout = this.project.checkout): Promise<Problem[]> {
+    const astray = await this.offBranch(checkout);
+    if (astray) return [astray];
+    const route: Problem[] = [];
+    let { state } = this.stored;
+    for (const step of stepsAhead(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
+      if (step === goal) return [...route, ...(await this.#unmet(['gate'], checkout, step, state))];
+      route.push(...(await this.#unmet(['gate', 'completion'], checkout, step, state)));
+      route.push({ problem: `Step ${step.id} has to end.`, next: completing(step) });
+      state = past(state, step, Date.now());
+    }
+    return route;
   }
 
   async offBranch(checkout = this.project.checkout): Promise<Problem | undefined> {
@@ -68,6 +86,11 @@ export class ActiveRun {
       const detail = { move: 'adopt', workflow: this.name, branch };
       await this.project.audit({ kind: 'workflow', summary: `${this.name} adopted branch ${branch}`, detail });
     });
+  }
+
+  async #unmet(parts: Part[], checkout?: Checkout, step = this.current, state = this.stored.state): Promise<Problem[]> {
+    const observer = this.#observer(checkout);
+    return (await Promise.all(parts.map((part) => unmetRequirements({ observer, step, part, state })))).flat();
   }
 
   #observer(checkout: Checkout | undefined): Observer {

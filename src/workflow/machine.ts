@@ -2,7 +2,7 @@
 import { type Problem, run } from '../base/problem.ts';
 import type { Step, Workflow } from './schema.ts';
 
-export interface Visit {
+interface Visit {
   step: string;
   outcome: 'completed';
   /** Milliseconds since the epoch, as are all times here. */
@@ -37,6 +37,11 @@ export const stepOpenedAt = (state: RunState): number => state.visits.at(-1)?.en
 
 export const completing = (step: Step): string => run('strut-workflow', 'complete', step.id);
 
+export const past = (state: RunState, step: Step, now: number): RunState => ({
+  ...state,
+  visits: [...state.visits, { step: step.id, outcome: 'completed', endedAt: now }],
+});
+
 /** Ends the current step. Where the caller names a step, it must be that one. */
 export function complete(workflow: Workflow, state: RunState, { now, unmet }: Evidence, named?: string): Transition {
   const [step] = stepsAhead(workflow, state);
@@ -47,6 +52,5 @@ export function complete(workflow: Workflow, state: RunState, { now, unmet }: Ev
     return { refused: [...unmet, { problem, next: completing(step) }] };
   }
   if (unmet.length > 0) return { refused: unmet };
-  const visit: Visit = { step: step.id, outcome: 'completed', endedAt: now };
-  return { state: { ...state, visits: [...state.visits, visit] } };
+  return { state: past(state, step, now) };
 }

@@ -55,11 +55,20 @@ export class Observer {
 
   /** The run's spec, or where it belongs. */
   readonly spec = lazy(async (): Promise<Spec> => {
-    if (this.checkout) return this.checkout.specs.home();
+    if (this.checkout) return this.#branchSpec(this.checkout);
     const path = this.#plainSpecFolder();
     const document = `${path}/spec.md`;
     return { path, document, written: isWritten(this.#read(document) ?? '') };
   });
+
+  /** On a protected branch, a spec yet to be started is named after the branch that the run will be told to make. */
+  async #branchSpec(checkout: Checkout): Promise<Spec> {
+    const { specs } = checkout;
+    const home = await specs.home();
+    const isStarted = home.written || (await checkout.list(home.path)).length > 0;
+    if (isStarted || !(await checkout.branch()).isProtected) return home;
+    return specs.at(await specs.pathFor(await specs.branchNameFor(this.run.workflow.name)));
+  }
 
   /** A spec that is a single file has no folder, so its plan and tasks go in one named after it. */
   async #specFolder(): Promise<string> {

@@ -1,6 +1,6 @@
 // Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
 import { type Problem, run, write } from '../base/problem.ts';
-import { isDone, stepOpenedAt } from './machine.ts';
+import { isDone, type RunState, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
 import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
 import type { Requirements, Step } from './schema.ts';
@@ -11,6 +11,7 @@ interface Inquiry {
   observer: Observer;
   step: Step;
   part: Part;
+  state: RunState;
 }
 
 type Kinds = Required<Requirements>;
@@ -19,8 +20,7 @@ type Judge<Value> = (value: Value, inquiry: Inquiry) => Problem[] | Promise<Prob
 const needs = ({ step, part }: Inquiry): string => `Step ${step.id} ${part === 'gate' ? 'first needs' : 'needs'}`;
 
 function unmetFile(pattern: string, inquiry: Inquiry): Problem[] {
-  const { observer, part } = inquiry;
-  const { state } = observer.run;
+  const { observer, part, state } = inquiry;
   // A gate's marker is typically an earlier step's work.
   const [since, period] = part === 'gate' ? [state.startedAt, 'run'] : [stepOpenedAt(state), 'step'];
   let stale: string | undefined;
@@ -44,13 +44,14 @@ async function unmetSpec(inquiry: Inquiry): Promise<Problem[]> {
   const { observer } = inquiry;
   const { document, written } = await observer.spec();
   if (written) return [];
-  if (observer.checkout && (await observer.checkout.branch()).isProtected) {
-    const name = await observer.checkout.specs.branchNameFor(observer.run.workflow.name);
-    const problem = `${needs(inquiry)} a spec, on a branch that is named after the change.`;
-    return [{ problem, next: run('strut', 'branch', name) }];
-  }
-  const problem = `${needs(inquiry)} a spec with text beyond headings and template.`;
-  return [{ problem, next: write(document, 'the requirements and acceptance criteria') }];
+  const unwritten = {
+    problem: `${needs(inquiry)} a spec with text beyond headings and template.`,
+    next: write(document, 'the requirements and acceptance criteria'),
+  };
+  if (!observer.checkout || !(await observer.checkout.branch()).isProtected) return [unwritten];
+  const name = await observer.checkout.specs.branchNameFor(observer.run.workflow.name);
+  const problem = `${needs(inquiry)} a branch for its spec; a name that describes the change is best.`;
+  return [{ problem, next: run('strut', 'branch', name) }, unwritten];
 }
 
 async function unmetChange(pattern: string, exceptions: string[], inquiry: Inquiry): Promise<Problem[]> {
@@ -70,7 +71,7 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_step: (ids, inquiry) =>
     [ids]
       .flat()
-      .filter((id) => !isDone(inquiry.observer.run.state, id))
+      .filter((id) => !isDone(inquiry.state, id))
       .map((id) => ({ problem: `${needs(inquiry)} step ${id}.`, next: run('strut-workflow', 'complete', id) })),
 
   require_git: (required, inquiry) =>
@@ -91,11 +92,11 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   },
 };
 
-export async function unmetRequirements(observer: Observer, step: Step, part: Part): Promise<Problem[]> {
+export async function unmetRequirements(inquiry: Inquiry): Promise<Problem[]> {
   const judge = <Kind extends keyof Kinds>(kind: Kind, asked: Partial<Kinds>) => {
     const value = asked[kind];
-    return value === undefined ? [] : JUDGES[kind](value, { observer, step, part });
+    return value === undefined ? [] : JUDGES[kind](value, inquiry);
   };
   const kinds = Object.keys(JUDGES) as Array<keyof Kinds>;
-  return (await Promise.all(kinds.map((kind) => judge(kind, step[part] ?? {})))).flat();
+  return (await Promise.all(kinds.map((kind) => judge(kind, inquiry.step[inquiry.part] ?? {})))).flat();
 }

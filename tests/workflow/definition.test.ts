@@ -42,6 +42,8 @@ describe('a mistake is named, with its line and column', () => {
     ['a tab', step('\tname: A\n'), /flow\.yml:4:1: .*tab/],
     ['a no-break space', step('\u00a0\u00a0  name: A\n'), /:4:1: .*no-break space/],
     ['a merge conflict', step('<<<<<<< HEAD\n    name: A\n=======\n>>>>>>> b\n'), /:4:1: .*merge conflict/],
+    ['a no-break space after a colon', DEPLOY.replace(': ', ':\u00a0'), /:1:6: .*no-break space/],
+    ['a code fence', `\`\`\`yaml\n${DEPLOY}\`\`\`\n`, /:1:1: .*code fence/],
     ['UTF-16', Buffer.from(`\ufeff${DEPLOY}`, 'utf16le'), /:1:1: .*UTF-16/],
     ['Latin-1', Buffer.from(DEPLOY, 'latin1'), /:2:17: .*not UTF-8/],
     ['two documents', `${DEPLOY}---\n${DEPLOY}`, /:16:1: A second YAML document/],

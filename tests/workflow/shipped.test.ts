@@ -112,3 +112,16 @@ test.each(WALKS)('%s, in the %s world', async (name, world, opensSource, steps) 
   }
   expect((await statusOf(s)).state).toBe('finished');
 });
+
+test('one refusal gives the whole way from main to a source write', async () => {
+  const s = scene('main');
+  await must(workflow(s, 'start', 'feature'));
+  const { text } = await s.askWrite('src/search.js');
+  for (const [, next = ''] of text.matchAll(/^\[(?:branch|workflow-gate)\].* Next: (.*)$/gm)) {
+    const [, verb, object = ''] = /^(run|write) `([^`]+)`/.exec(next) ?? [];
+    const [program, ...args] = object.split(' ');
+    if (verb === 'run') await must(program === 'strut' ? s.strut(...args) : workflow(s, ...args));
+    else await writeAll(s, verb ? { [object]: SPEC } : TESTS);
+  }
+  await writeAll(s, SOURCE);
+});
