@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { classifier } from '../../src/repo/file-class.ts';
+import { testPathFor } from '../../src/repo/test-path.ts';
+import { scene } from '../support/scene.ts';
+import { repo, TEST } from '../support/worlds.ts';
+
+const OLD = {
+  'tests/old.test.js': TEST,
+  'src/lib.rs': 'fn a() {}\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn old() { f("}"); }\n}\n',
+};
+const gatesAfter = async (files) =>
+  (await scene((dir) => repo(dir, OLD).branch('001-cart').push().put(files)).askWrite('src/new.js')).gates;
+
+test.each([
+  ['line comments', { 'tests/a.test.js': '// later\n\n' }],
+  ['a block comment', { 'tests/a.test.js': '/*\ntest("x", () => {});\n*/\n' }],
+  ['a docstring', { 'tests/test_a.py': '"""Tests.\n\nSoon.\n"""\n# soon\n' }],
+  ['a comment after old code', { 'tests/old.test.js': TEST.replace(';', '; // checked') }],
+  ['a deleted test', { 'tests/old.test.js': null }],
+  ['a moved test', { 'tests/old.test.js': null, 'tests/moved.test.js': TEST }],
+  ['new line endings and indentation', { 'tests/old.test.js': TEST.replaceAll('\n', '\r\n\t') }],
+  ['notes in the test folder', { 'tests/README.md': 'Run them.\n' }],
+  ['an ignored test', { 'dist/a.test.js': TEST }],
+  ['Rust code after the test module', { 'src/lib.rs': `${OLD['src/lib.rs']}fn b() {}\n` }],
+])('%s is no new test', async (_, files) => {
+  expect(await gatesAfter(files)).toEqual(['test-first']);
+});
+
+test.each([
+  ['a changed assertion', { 'tests/old.test.js': TEST.replace('5', '6') }],
+  ['a fixture', { 'tests/fixtures/cart.txt': '2 3\n' }],
+  [
+    'a case inside a Rust file',
+    { 'src/lib.rs': OLD['src/lib.rs'].replace('{\n  #', '{\n  #[test]\n  fn fresh() {}\n  #') },
+  ],
+])('%s is one', async (_, files) => {
+  expect(await gatesAfter(files)).toEqual([]);
+});
+
+test("a test that came in with main's updates is not the branch's", async () => {
+  const merged = (dir) =>
+    repo(dir)
+      .branch('001-cart')
+      .push()
+      .git('switch', 'main')
+      .commit(OLD)
+      .git('switch', '001-cart')
+      .git('merge', 'main');
+  expect((await scene(merged).askWrite('src/new.js')).gates).toEqual(['test-first']);
+});
+
+test.each([
+  'a.js',
+  'a.tsx',
+  'A.vue',
+  'p/a.py',
+  'p/a.go',
+  'a.rs',
+  'a.rb',
+  'src/main/java/A.java',
+  'A.cs',
+  'a.ex',
+  'a.c',
+  'bin/run',
+])('the test that it proposes for %s counts as one', (source) =>
+  expect(classifier([])(testPathFor(source))).toBe('test'),
+);
