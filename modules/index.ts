@@ -12,8 +12,8 @@ export const modules: readonly Module[] = [
   secretScan,
   branch,
   remoteTracking,
+  workflowGate,
   specGate,
   testFirst,
-  workflowGate,
   auditLogger,
 ];

@@ -12,12 +12,5 @@ export const MIGRATIONS: readonly string[] = [
      record TEXT NOT NULL
    );
    CREATE INDEX events_by_project ON events (project);
-   CREATE INDEX events_by_once ON events (once) WHERE once IS NOT NULL;
-
-   CREATE TABLE spec_choices (
-     repo TEXT NOT NULL,
-     branch TEXT NOT NULL,
-     spec TEXT NOT NULL,
-     PRIMARY KEY (repo, branch)
-   );`,
+   CREATE INDEX events_by_once ON events (once) WHERE once IS NOT NULL;`,
 ];

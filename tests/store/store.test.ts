@@ -14,7 +14,6 @@ import { linesOf } from '../../src/base/text.ts';
 import { logPath, ROTATE_BYTES } from '../../src/store/log-files.ts';
 import { recentRecords } from '../../src/store/recent.ts';
 import { seal } from '../../src/store/record.ts';
-import { chooseSpec, chosenSpec } from '../../src/store/spec-choices.ts';
 import { Store, StoreUnavailable } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
 import { scratchDir } from '../support/scratch.ts';
@@ -41,7 +40,6 @@ function corrupt(store: Store): void {
 describe('the store', () => {
   test('reading makes nothing', async () => {
     const store = await storeWith();
-    expect(await chosenSpec(store, 'repo', 'main')).toBeUndefined();
     expect(await summaries(store)).toEqual([]);
     expect(await verifyChain(store)).toMatchObject({ entries: 0, problems: [] });
     expect(readdirSync(join(store.dir, '..'))).toEqual([]);
@@ -65,14 +63,6 @@ describe('the store', () => {
     expect(await verifyChain(store)).toMatchObject({ entries: 150, problems: [] });
   });
 
-  test('keeps the latest choice of spec for each branch', async () => {
-    const store = await storeWith();
-    await chooseSpec(store, 'repo', "it's", 'specs/001');
-    await chooseSpec(store, 'repo', "it's", 'specs/002');
-    expect(await chosenSpec(store, 'repo', "it's")).toBe('specs/002');
-    expect(await chosenSpec(store, 'other', "it's")).toBeUndefined();
-  });
-
   test('names a database from a newer strut', async () => {
     const store = await storeWith();
     (await store.db()).pragma('user_version = 99');
@@ -85,7 +75,6 @@ describe('the store', () => {
     corrupt(store);
     await expect(store.db()).rejects.toThrow(StoreUnavailable);
     await expect(store.db()).rejects.toThrow(/not a database.*Move the file aside/);
-    expect(await chosenSpec(store, 'repo', 'main')).toBeUndefined();
     await store.audit(entry('b', { once: 'b' }));
     await store.audit(entry('b', { once: 'b' }));
     expect(await summaries(store)).toEqual(['a', 'b']);
