@@ -12,7 +12,7 @@ const mayHoldSecrets = ({ path, class: fileClass }: FileChange, inGit: boolean):
   inGit ? fileClass === undefined : ENV_FILE.test(path) && !TEMPLATE.test(path);
 
 async function addedSecrets(file: FileChange, { findSecrets, options }: Context<Options>) {
-  const found = await findSecrets(file.after ?? '', file.path);
+  const found = await findSecrets((await file.after()) ?? '', file.path);
   if (found.length === 0) return found;
   const before = await findSecrets(await file.before(), file.path);
   const known = new Set([...options.allow, ...before.map(({ fingerprint }) => fingerprint)]);

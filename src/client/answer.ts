@@ -13,7 +13,7 @@ import { failure, type Reply, replyTo, SILENCE } from './reply.ts';
 export async function answerHook(payload: string, caller: Caller, modules: readonly Module[]): Promise<Reply> {
   let workspace: Workspace | undefined;
   try {
-    const event = readPayload(payload, caller.cwd);
+    const event = readPayload(payload, caller);
     if (!event) return SILENCE;
     if (event.name === 'SessionStart') putLaunchersOnPath(caller.env);
     workspace = new Workspace({ ...caller, cwd: event.cwd });

@@ -1,12 +1,30 @@
+import type { Caller, Env } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
-import { EVENT_NAMES, type HookEvent } from '../engine/event.ts';
+import { EVENT_NAMES, type EventName, type HookEvent } from '../engine/event.ts';
 import { type Fields, fieldsOf, textIn } from './fields.ts';
 import { actionsOf } from './tools.ts';
 
 export const MAX_PAYLOAD_BYTES = 16 << 20;
 
+const stop = (payload: Fields) => ({
+  stop: { again: payload.stop_hook_active === true, lastMessage: textIn(payload, 'last_assistant_message') },
+});
+
+function prompt(payload: Fields, env: Env) {
+  const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
+  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id;
+  return { prompt: { text: textIn(payload, 'prompt') ?? '', fromPerson } };
+}
+
+const DETAILS: Partial<Record<EventName, (payload: Fields, env: Env) => Partial<HookEvent>>> = {
+  UserPromptSubmit: prompt,
+  Stop: stop,
+  SubagentStop: stop,
+  ConfigChange: (payload) => ({ configFile: textIn(payload, 'file_path') }),
+};
+
 /** Undefined for an event that strut has no part in. */
-export function readPayload(text: string, fallbackCwd: string): HookEvent | undefined {
+export function readPayload(text: string, { cwd, env }: Caller): HookEvent | undefined {
   if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
     throw new BadInput('The call is larger than 16 MiB, the most that strut will judge. Make it in smaller parts.');
   }
@@ -21,8 +39,9 @@ export function readPayload(text: string, fallbackCwd: string): HookEvent | unde
   return {
     name,
     session: textIn(payload, 'session_id'),
-    cwd: textIn(payload, 'cwd') || fallbackCwd,
+    cwd: textIn(payload, 'cwd') || cwd,
     agent: textIn(payload, 'agent_type'),
+    ...DETAILS[name]?.(payload, env),
     tool: tool
       ? { name: tool, callId: textIn(payload, 'tool_use_id'), actions: actionsOf(tool, fieldsOf(payload.tool_input)) }
       : undefined,

@@ -1,9 +1,13 @@
+import type { GitEffect } from './git-effect.ts';
+
 /** What a tool call would do, whichever tool does it. Paths are absolute, with links resolved. */
-export type Effect = Read | Write | Delete | Move | SwitchBranch;
+export type Effect = Read | Write | Delete | Move | Run | Hazard | GitEffect;
 
 export interface Read {
   kind: 'read';
   path: string;
+  /** The content goes to another file or a program's own use, and is not shown to the agent. */
+  unseen?: boolean;
 }
 
 export interface Write {
@@ -11,11 +15,15 @@ export interface Write {
   path: string;
   /** The whole file afterwards, where that can be known. */
   content?: string;
+  /** Git or strut is putting back content that the repository already holds. */
+  restores?: boolean;
 }
 
 export interface Delete {
   kind: 'delete';
   path: string;
+  /** As with `rm -r`. The path may be a folder, or one that does not exist here. */
+  recursive?: boolean;
 }
 
 /** Within one project. A move between two is a delete in one and a write in the other. */
@@ -25,13 +33,31 @@ export interface Move {
   from: string;
 }
 
-export interface SwitchBranch {
-  kind: 'switch';
-  /** A folder in the worktree that switches. */
+/** Each program on a command line, wrappers and what they wrap alike. It comes before that program's other effects. */
+export interface Run {
+  kind: 'run';
+  /** The folder that it runs in. */
   path: string;
-  branch: string;
-  /** The branch gets an upstream of its own name. */
-  tracks?: boolean;
+  /** The program as it was named, then its arguments. A word may hold `UNKNOWN`. */
+  argv: string[];
+  /** The program without folders or `.exe`. */
+  name: string;
+  /** What is fed to it, for the few programs that take orders that way, such as `claude`, `at` and `crontab`. */
+  input?: string;
+  /** It may change files in ways that no effect shows. */
+  opaque: boolean;
+  /** It only starts another program, which has a `run` of its own. */
+  wraps?: boolean;
+}
+
+/** A command that destroys work or skips a safeguard by its very form. */
+export interface Hazard {
+  kind: 'hazard';
+  path: string;
+  /** What it would do, as a sentence. */
+  harm: string;
+  /** The safer way, to follow "Next: ". */
+  instead: string;
 }
 
 export type FileEffect = Write | Delete | Move;

@@ -1,14 +1,13 @@
-import type { Caller } from '../base/caller.ts';
 import { readText, realLocation } from '../base/files.ts';
 import type { Action, Replacement } from './action.ts';
+import type { Setting } from './call.ts';
 import type { Effect } from './effect.ts';
 import { entryLocation, toolPath } from './paths.ts';
 import { copyEffects, moveEffects } from './transfers.ts';
 
-/** `caller.cwd` is the folder that the tool call runs in. */
-export async function effectsOf(action: Action, caller: Caller): Promise<Effect[]> {
-  const target = (path: string) => realLocation(toolPath(path, caller));
-  const entry = (path: string) => entryLocation(toolPath(path, caller));
+export async function effectsOf(action: Action, setting: Setting): Promise<Effect[]> {
+  const target = (path: string) => realLocation(toolPath(path, setting));
+  const entry = (path: string) => entryLocation(toolPath(path, setting));
   const rewrite = (path: string, change: (text: string) => string): Effect[] => [
     { kind: 'write', path: target(path), content: change(readText(target(path)) ?? '') },
   ];

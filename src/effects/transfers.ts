@@ -14,7 +14,7 @@ function writesOfCopy(from: string, to: string): Effect[] {
 }
 
 export const copyEffects = (from: string, to: string): Effect[] => [
-  { kind: 'read', path: from },
+  { kind: 'read', path: from, unseen: true },
   ...writesOfCopy(from, to),
 ];
 

@@ -9,12 +9,14 @@ import type { AuditEntry } from '../store/audit.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
 import type { EventName, HookEvent } from './event.ts';
 
+export { isWithin } from '../base/files.ts';
 export { run, write } from '../base/problem.ts';
 export { plural, sample } from '../base/text.ts';
+export { isKnown } from '../effects/call.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
-export type { HookEvent };
+export type { Effect, HookEvent };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface Context<Options = unknown> {

@@ -19,9 +19,9 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
     changes,
     async changesTo(...classes: FileClass[]) {
       const counts = (file: FileChange) => !file.resolvesConflict && file.class && classes.includes(file.class);
-      return (await changes()).flatMap(({ checkout, files: all }) => {
+      return (await changes()).flatMap(({ via, checkout, files: all }) => {
         const files = all.filter(counts);
-        return checkout && files.length ? [{ checkout, files }] : [];
+        return checkout && files.length ? [{ via, checkout, files }] : [];
       });
     },
     workflow: lazy(() => activeRun(project)),

@@ -26,8 +26,8 @@ interface Enlisted {
 
 /** Runs every module on an event. It changes nothing until `settle` is called. */
 export async function dispatch(event: HookEvent, workspace: Workspace, modules: readonly Module[]): Promise<Judgement> {
-  const caller = { ...workspace.caller, cwd: event.cwd };
-  const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, caller)))).flat();
+  const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
+  const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
   const timings: Verdict['timings'] = {};
   const findings: GateFinding[] = [];

@@ -22,5 +22,11 @@ export interface HookEvent {
   cwd: string;
   /** The subagent's type, when one made the call. */
   agent?: string;
+  /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. */
+  prompt?: { text: string; fromPerson: boolean };
+  /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */
+  stop?: { again: boolean; lastMessage?: string };
+  /** ConfigChange: the settings file that changed. */
+  configFile?: string;
   tool?: { name: string; callId?: string; actions: Action[] };
 }

@@ -18,12 +18,14 @@ export interface FileChange {
   /** The text now; empty for a new file. */
   before(): Promise<string>;
   /** The text afterwards, where that can be known. */
-  after?: string;
+  after(): Promise<string | undefined>;
   /** Git left a conflict in this file, and resolving one answers only to `secret-scan`. */
   resolvesConflict: boolean;
 }
 
 export interface ChangeSet {
+  /** The files are being changed on disk, or being committed. */
+  via: 'edit' | 'commit';
   /** The checkout once these changes are made. Absent in a plain folder. */
   checkout?: Checkout;
   files: FileChange[];
@@ -46,7 +48,7 @@ export async function changesIn(project: Project, effects: readonly Effect[]): P
     // A run of files of one class is judged together, which keeps a glob over thousands of files cheap.
     for (const run of runsOf(changes, (a, b) => a.change.class === b.change.class)) {
       checkout = checkout?.withFiles(run.filter(({ change }) => change.class).map(({ touch }) => [touch.path, touch]));
-      sets.push({ checkout, files: run.map(({ change }) => change) });
+      sets.push({ via: 'edit', checkout, files: run.map(({ change }) => change) });
     }
   }
   return sets;
@@ -106,10 +108,16 @@ async function describe(project: Project, checkout: Checkout | undefined, all: T
       // What was ignored or was no source is new to the gates when it moves in.
       const isNew = from && nature.class && (ignored?.has(from) || project.classOf(from, '#!') !== nature.class);
       const resolvesConflict = conflicts?.has(path) ?? false;
-      const change: FileChange = isNew
-        ? { path, action: 'write', before, after: await read(from), resolvesConflict, ...nature }
-        : { path, action, before, after, resolvesConflict, ...nature };
-      return { touch: isNew ? { ...touch, from: undefined, content: change.after || undefined } : touch, change };
+      const content = isNew ? (await read(from)) || undefined : after;
+      const change: FileChange = {
+        path,
+        action: isNew ? 'write' : action,
+        before,
+        after: async () => content,
+        resolvesConflict,
+        ...nature,
+      };
+      return { touch: isNew ? { ...touch, from: undefined, content } : touch, change };
     }),
   );
 }

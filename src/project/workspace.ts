@@ -12,6 +12,7 @@ import { Project } from './project.ts';
 export class Workspace {
   readonly store: Store;
   readonly #projects = new Map<string, Promise<Project>>();
+  readonly #worktrees = new Map<string, Worktree>();
 
   constructor(readonly caller: Caller) {
     this.store = new Store(strutDir(caller.env));
@@ -24,12 +25,15 @@ export class Workspace {
 
   /** The worktree that holds a real path, else the plain folder that does. */
   projectAt(path: string): Promise<Project> {
+    const worktree = this.worktreeAt(path);
+    const root = worktree?.root ?? this.#plainRoot(path);
+    const open = async () => new Project(this, root, await loadPolicy(root, this.caller.env), worktree);
+    return remember(this.#projects, root, open);
+  }
+
+  worktreeAt(path: string): Worktree | undefined {
     const location = findWorktree(path);
-    const root = location?.root ?? this.#plainRoot(path);
-    return remember(this.#projects, root, async () => {
-      const worktree = location && new Worktree(location, this.caller.env);
-      return new Project(this, root, await loadPolicy(root, this.caller.env), worktree);
-    });
+    return location && remember(this.#worktrees, location.root, () => new Worktree(location, this.caller.env));
   }
 
   /** Without git, a folder is known by its policy or its running workflow. */

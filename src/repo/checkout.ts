@@ -40,7 +40,7 @@ export class Checkout {
   }
 
   /** After switching to a branch, which starts here if it does not exist. */
-  async onBranch(branch: string, tracks = false): Promise<Checkout> {
+  async onBranch(branch: string | undefined, tracks = false): Promise<Checkout> {
     const existing = (await this.worktree.refs()).get(`refs/heads/${branch}`);
     return this.#with({ head: { branch, commit: existing?.commit ?? (await this.head()).commit }, tracks });
   }

@@ -1,0 +1,63 @@
+// Effects on a repository. `path` is the folder that the command runs in.
+
+export type GitEffect = SwitchBranch | Stage | Commit | Push | Merge | DeleteBranch | OpenPr;
+
+export interface SwitchBranch {
+  kind: 'switch';
+  path: string;
+  /** Absent for a detached HEAD. */
+  branch?: string;
+  /** Where a new branch or a detached HEAD starts; HEAD if absent. */
+  start?: string;
+  /** The branch gets an upstream of its own name. */
+  tracks?: boolean;
+}
+
+export interface Stage {
+  kind: 'stage';
+  path: string;
+  /** As git reads them in `path`. None means the whole worktree. */
+  pathspecs: string[];
+  /** `tracked` is `git add -u`, `forced` takes ignored files too, and `none` unstages. */
+  reach: 'all' | 'tracked' | 'forced' | 'none';
+}
+
+export interface Commit {
+  kind: 'commit';
+  path: string;
+  /** Commit just these, as they are on disk, and not what is staged. */
+  only?: string[];
+}
+
+export interface Push {
+  kind: 'push';
+  path: string;
+  remote?: string;
+  refspecs: string[];
+  /** `--all` or `--mirror`. */
+  everyBranch?: boolean;
+  force?: 'plain' | 'lease';
+}
+
+/** Brings `revision` into the checked-out branch or, where `into` says so, another. */
+export interface Merge {
+  kind: 'merge';
+  path: string;
+  /** Absent for a pull request that is named by number: then it is taken to be the checked-out branch. */
+  revision?: string;
+  /** `default` is a pull request's base. */
+  into?: { branch: string } | 'default';
+}
+
+export interface DeleteBranch {
+  kind: 'delete-branch';
+  path: string;
+  branch: string;
+}
+
+export interface OpenPr {
+  kind: 'open-pr';
+  path: string;
+  /** Absent where none was given. */
+  title?: string;
+}

@@ -1,0 +1,3 @@
+import type { Program } from '../call.ts';
+
+export const VERSION_CONTROL: Record<string, Program> = {};
