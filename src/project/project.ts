@@ -1,10 +1,12 @@
 import { BadInput, Refused } from '../base/errors.ts';
+import { projectContent } from '../policy/content.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { Checkout } from '../repo/checkout.ts';
 import { type Classifier, classifier } from '../repo/file-class.ts';
 import type { Worktree } from '../repo/worktree.ts';
 import type { AuditEntry } from '../store/audit.ts';
+import { Grants } from '../store/grants.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A git worktree or a plain folder, and the policy that governs it. */
@@ -13,6 +15,8 @@ export class Project {
   readonly classOf: Classifier;
   /** Absent in a plain folder. */
   readonly checkout: Checkout | undefined;
+  /** Shared by all worktrees of a repository. */
+  readonly grants: Grants;
 
   constructor(
     readonly workspace: Workspace,
@@ -23,6 +27,12 @@ export class Project {
     this.policy = loaded.policy;
     this.classOf = classifier(this.policy.files);
     this.checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+    this.grants = new Grants(workspace.store.dir, worktree?.commonDir ?? root);
+  }
+
+  /** Whether a person ran `strut trust` here for the policy and modules as they are now, even if there are none. */
+  async isTrusted(): Promise<boolean> {
+    return this.grants.trusts(projectContent(this.root).digest);
   }
 
   /** For commands that make sense only in git, and only by a policy that can be read. */

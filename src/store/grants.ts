@@ -1,0 +1,86 @@
+// What a person has granted, a small file for each grant: no lock is needed, and a hook needs no SQLite.
+import { mkdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { listDir, readText, statOf } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { ensureStrutDir } from './folder.ts';
+
+const FORMAT = 1;
+
+/** It lasts either until a time or for one branch. */
+export interface Waiver {
+  gate: string;
+  reason: string;
+  until?: string;
+  branch?: string;
+}
+
+const short = (text: string): string => sha256(text).slice(0, 32);
+
+/** The grants for one repository or plain folder, or for every project where `scope` is left out. */
+export class Grants {
+  readonly #dir: string;
+
+  constructor(
+    private readonly strutDir: string,
+    readonly scope?: string,
+  ) {
+    this.#dir = scope ? join(strutDir, 'grants', short(scope)) : strutDir;
+  }
+
+  /** The file need only exist, so that a person can make it by hand. */
+  get isOff(): boolean {
+    return statOf(join(this.#dir, 'off')) !== undefined;
+  }
+
+  turnOff(): Promise<void> {
+    return this.#write('off', {});
+  }
+
+  /** Those that have not run out. */
+  waivers(): Waiver[] {
+    return this.#waiverFiles()
+      .flatMap((name) => this.#read<Waiver>(name) ?? [])
+      .filter(({ until, branch }) => (until ? Date.parse(until) > Date.now() : branch));
+  }
+
+  waive(waiver: Waiver): Promise<void> {
+    return this.#write(`waiver-${short(`${waiver.gate} ${waiver.branch ?? ''}`)}.json`, waiver);
+  }
+
+  /** Ends `off` and every waiver. */
+  turnOn(): void {
+    for (const name of ['off', ...this.#waiverFiles()]) rmSync(join(this.#dir, name), { force: true });
+  }
+
+  trusts(digest: string): boolean {
+    return this.#read(`trust-${digest}.json`) !== undefined;
+  }
+
+  trust(digest: string): Promise<void> {
+    return this.#write(`trust-${digest}.json`, {});
+  }
+
+  #waiverFiles(): string[] {
+    return listDir(this.#dir).flatMap(({ name }) => (/^waiver-\w+\.json$/.test(name) ? name : []));
+  }
+
+  /** A file that is damaged, or from a newer strut, grants nothing. */
+  #read<Grant>(name: string): Grant | undefined {
+    try {
+      const { format, grant } = JSON.parse(readText(join(this.#dir, name)) ?? '');
+      return format === FORMAT ? (grant ?? undefined) : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  async #write(name: string, grant: object): Promise<void> {
+    const path = join(this.#dir, name);
+    ensureStrutDir(this.strutDir);
+    mkdirSync(dirname(path), { recursive: true });
+    const { default: writeAtomically } = await import('write-file-atomic');
+    const stored = { format: FORMAT, scope: this.scope, since: new Date().toISOString(), grant };
+    await writeAtomically(path, `${JSON.stringify(stored, null, 2)}\n`);
+  }
+}
