@@ -20,6 +20,10 @@ export class JsonText {
     this.#root = parseTree(text.replace(/^\uFEFF/, ' '), errors, { disallowComments: true }) as Node;
     const [first] = errors;
     if (!first) return;
+    const lead = text.slice(0, first.offset).trimEnd();
+    if (lead.endsWith(',') && /[\]}]/.test(text.charAt(first.offset))) {
+      throw this.#badAt(lead.length - 1, 'not valid JSON (trailing comma)');
+    }
     const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
     throw this.#badAt(first.offset, `not valid JSON (${cause.toLowerCase()})`);
   }

@@ -81,7 +81,7 @@ test('entries that were altered, repeated or left by another version are noticed
 
 test.each([
   ['{\n  "a": 1\n  "b": 2\n}', 'settings.json:3:3: not valid JSON (comma expected)'],
-  ['\uFEFF{\r\n  "a": 1,\r\n}', 'settings.json:3:1: not valid JSON'],
+  ['\uFEFF{\r\n  "a": 1,\r\n}', 'settings.json:2:9: not valid JSON (trailing comma)'],
   ['{\n  // mine\n}', 'settings.json:2:3: not valid JSON (invalid comment token)'],
   ['{"a": 1', 'settings.json:1:8: not valid JSON (close brace expected)'],
   ['[]', 'settings.json:1:1: the top level must be an object'],
