@@ -2,7 +2,8 @@ import { remember } from '../base/lazy.ts';
 import { type Problem, run } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
-import { completing, past, stepsAhead } from './machine.ts';
+import { changedAfter } from './approved-files.ts';
+import { completing, decisionOn, past, type RunState, rewound, stepsAhead } from './machine.ts';
 import { Observer } from './observer.ts';
 import { type Part, unmetRequirements } from './requirements.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
@@ -22,8 +23,8 @@ export class ActiveRun {
 
   constructor(
     private readonly project: Project,
-    private readonly stored: Run,
-    private readonly current: Step,
+    readonly stored: Run,
+    readonly current: Step,
     /** The branch that the run adopted, while that branch exists. */
     readonly branch: string | undefined,
   ) {
@@ -69,7 +70,7 @@ export class ActiveRun {
 
   async rules(checkout = this.project.checkout): Promise<{ done: StepRules[]; now: StepRules; later: StepRules[] }> {
     const { steps } = this.stored.workflow;
-    const all = await Promise.all(steps.map((step) => rulesOf(step, this.#observer(checkout))));
+    const all = await Promise.all(steps.map((step) => rulesOf(step, this.observer(checkout))));
     const position = steps.indexOf(this.current);
     return { done: all.slice(0, position), now: all[position] as StepRules, later: all.slice(position + 1) };
   }
@@ -89,18 +90,33 @@ export class ActiveRun {
   }
 
   async #unmet(parts: Part[], checkout?: Checkout, step = this.current, state = this.stored.state): Promise<Problem[]> {
-    const observer = this.#observer(checkout);
+    const observer = this.observer(checkout);
     return (await Promise.all(parts.map((part) => unmetRequirements({ observer, step, part, state })))).flat();
   }
 
-  #observer(checkout: Checkout | undefined): Observer {
+  observer(checkout = this.project.checkout): Observer {
     return remember(this.#observers, checkout, () => new Observer(this.project, this.stored, checkout));
   }
 }
 
+/** The state once the first step whose approved files have changed is reopened. It is worked out, never stored. */
+function lessStaleApprovals(observer: Observer): RunState {
+  const { state } = observer.run;
+  const stale = state.visits.find(({ step }) => {
+    const decision = decisionOn(state, step);
+    return decision && changedAfter(decision, observer).length > 0;
+  });
+  return stale ? rewound(state, stale.step) : state;
+}
+
 export async function activate(project: Project, stored: Run | undefined): Promise<ActiveRun | undefined> {
-  const [current] = stored ? stepsAhead(stored.workflow, stored.state) : [];
-  return stored && current && new ActiveRun(project, stored, current, await livingBranch(stored, project.checkout));
+  if (!stored || stepsAhead(stored.workflow, stored.state).length === 0) return undefined;
+  const { checkout } = project;
+  const branch = await livingBranch(stored, checkout);
+  const isAway = branch && branch !== (await checkout?.branch())?.name;
+  const state = isAway ? stored.state : lessStaleApprovals(new Observer(project, stored, checkout));
+  const [current] = stepsAhead(stored.workflow, state);
+  return current && new ActiveRun(project, { ...stored, state }, current, branch);
 }
 
 export const activeRun = async (project: Project): Promise<ActiveRun | undefined> =>

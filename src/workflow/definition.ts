@@ -13,7 +13,10 @@ const PATH_FAULTS: Array<[test: (path: string, key: unknown) => boolean, fault: 
   [(path) => /^[“‘„]/.test(path), 'is in typographic quotes. Use plain ones.'],
   [(path) => leavesProject(path.replace(/^!/, '')), 'leaves the project. Give a path from its root.'],
   [(path) => /\{[\w-]+\}/.test(path.replaceAll(SPEC_FOLDER, '')), `has a placeholder other than ${SPEC_FOLDER}.`],
-  [(path, key) => key === 'require_files' && isException(path), 'starts with !, which names no file.'],
+  [
+    (path, key) => (key === 'require_files' || key === 'require_approval') && isException(path),
+    'starts with !, which names no file.',
+  ],
 ];
 
 const leavesProject = (path: string): boolean =>
@@ -25,6 +28,7 @@ function pathMistakes({ gate, allow, completion }: Step): Mistake[] {
     [['allow', 'write'], allow?.write],
     [['completion', 'require_files'], completion?.require_files],
     [['completion', 'require_changed'], completion?.require_changed],
+    [['completion', 'require_approval'], completion?.require_approval],
   ];
   return lists.flatMap(([at, paths = []]) =>
     paths.flatMap((path, index) => {

@@ -9,10 +9,34 @@ interface Visit {
   endedAt: number;
 }
 
+/** What a person said of a step's files. */
+export interface Decision {
+  step: string;
+  approved: boolean;
+  /** What the files were found by, so that one added later shows. */
+  patterns: string[];
+  /** A digest of each file, by path. */
+  files: Record<string, string>;
+  remark?: string;
+  at: number;
+}
+
+export interface Reopening {
+  step: string;
+  by: 'agent' | 'person';
+  reason: string;
+  at: number;
+}
+
 /** The position is not stored: it is the first step with no visit, so dropping visits reopens steps. */
 export interface RunState {
   startedAt: number;
   visits: Visit[];
+  /** The latest on each step. */
+  decisions?: Decision[];
+  reopenings?: Reopening[];
+  /** Steps that were completed at some time, reopened or not. */
+  passed?: string[];
 }
 
 export interface Evidence {
@@ -33,13 +57,34 @@ export function stepsAhead(workflow: Workflow, state: RunState): Step[] {
   return workflow.steps.filter(({ id }) => !visited.has(id));
 }
 
-export const stepOpenedAt = (state: RunState): number => state.visits.at(-1)?.endedAt ?? state.startedAt;
+export const stepOpenedAt = (state: RunState): number =>
+  Math.max(state.visits.at(-1)?.endedAt ?? state.startedAt, state.reopenings?.at(-1)?.at ?? 0);
+
+export const decisionOn = (state: RunState, id: string): Decision | undefined =>
+  state.decisions?.find(({ step }) => step === id);
+
+export const decided = (state: RunState, decision: Decision): RunState => ({
+  ...state,
+  decisions: [...(state.decisions ?? []).filter(({ step }) => step !== decision.step), decision],
+});
+
+/** Makes a step current again, with those after it still to do. */
+export function rewound(state: RunState, id: string): RunState {
+  const position = state.visits.findIndex(({ step }) => step === id);
+  return position < 0 ? state : { ...state, visits: state.visits.slice(0, position) };
+}
+
+export const reopened = (state: RunState, reopening: Reopening): RunState => ({
+  ...rewound(state, reopening.step),
+  reopenings: [...(state.reopenings ?? []), reopening],
+});
 
 export const completing = (step: Step): string => run('strut-workflow', 'complete', step.id);
 
 export const past = (state: RunState, step: Step, now: number): RunState => ({
   ...state,
   visits: [...state.visits, { step: step.id, outcome: 'completed', endedAt: now }],
+  passed: [...new Set(state.passed).add(step.id)],
 });
 
 /** Ends the current step. Where the caller names a step, it must be that one. */

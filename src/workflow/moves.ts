@@ -4,7 +4,7 @@ import { BadInput, Refused } from '../base/errors.ts';
 import { describe, run } from '../base/problem.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
-import { activate, activeRun } from './active-run.ts';
+import { type ActiveRun, activeRun } from './active-run.ts';
 import { begin, complete, stepsAhead } from './machine.ts';
 import { branchToAdopt, type Run } from './run.ts';
 import type { Workflow } from './schema.ts';
@@ -14,7 +14,7 @@ export const NO_RUN = describe({
   next: `${run('strut-workflow', 'list')}, then \`strut-workflow start NAME\``,
 });
 
-const record = (project: Project, summary: string, detail: Record<string, unknown>) =>
+export const record = (project: Project, summary: string, detail: Record<string, unknown>) =>
   project.audit({ kind: 'workflow', summary, detail });
 
 export function startRun(project: Project, { workflow, file }: { workflow: Workflow; file: string }): Promise<void> {
@@ -33,20 +33,27 @@ export function startRun(project: Project, { workflow, file }: { workflow: Workf
   });
 }
 
-function assertStepExists({ name, steps }: Workflow, id: string): void {
+export function assertStepExists({ name, steps }: Workflow, id: string): void {
   const ids = steps.map((step) => step.id);
   if (ids.includes(id)) return;
   throw new BadInput(`Workflow ${name} has no step ${id}.${didYouMean(id, ids)} Its steps are ${ids.join(', ')}.`);
 }
 
-/** Ends the current step, and gives its id. */
-export async function completeStep(project: Project, named?: string): Promise<string> {
-  const { runs } = project.workspace.store;
+/** Does `move` on the run that is under way, under its lock. */
+export async function withRun<T>(project: Project, move: (running: ActiveRun) => Promise<T>): Promise<T> {
   await (await activeRun(project))?.adoptBranch();
-  return runs.locked(project.root, async () => {
-    const stored = runs.read<Run>(project.root);
-    const running = await activate(project, stored);
-    if (!stored || !running) throw new Refused(NO_RUN);
+  return project.workspace.store.runs.locked(project.root, async () => {
+    const running = await activeRun(project);
+    if (!running) throw new Refused(NO_RUN);
+    return move(running);
+  });
+}
+
+/** Ends the current step, and gives its id. */
+export function completeStep(project: Project, named?: string): Promise<string> {
+  const { runs } = project.workspace.store;
+  return withRun(project, async (running) => {
+    const { stored } = running;
     const { workflow } = stored;
     if (named !== undefined) assertStepExists(workflow, named);
 

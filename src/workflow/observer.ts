@@ -1,4 +1,4 @@
-import type { Stats } from 'node:fs';
+import { readFileSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, listDir, readText, realLocation, statOf } from '../base/files.ts';
@@ -19,7 +19,7 @@ export const writtenSince = (stats: Stats, time: number): boolean => Math.min(st
 /** Looks at a project on a run's behalf: the one place where requirements meet the disk and git. */
 export class Observer {
   constructor(
-    private readonly project: Project,
+    readonly project: Project,
     readonly run: Run,
     readonly checkout: Checkout | undefined,
   ) {}
@@ -34,6 +34,10 @@ export class Observer {
   stat(path: string): Stats | undefined {
     const location = realLocation(join(this.project.root, path));
     return isWithin(this.project.root, location) ? statOf(location) : undefined;
+  }
+
+  bytes(path: string): Buffer {
+    return readFileSync(join(this.project.root, path));
   }
 
   /** The regular files that a path or a glob names, git-ignored ones too. */

@@ -39,7 +39,8 @@ export async function statusOf(project: Project): Promise<Status> {
   const stored = runs.read<Run>(project.root) ?? runs.read<Run>(project.root, 'finished');
   if (!stored) return { state: 'none' };
   const running = await activate(project, stored);
-  const stateOf = (id: string) => (isDone(stored.state, id) ? 'done' : id === running?.step.id ? 'current' : 'pending');
+  const stateOf = (id: string) =>
+    isDone((running?.stored ?? stored).state, id) ? 'done' : id === running?.step.id ? 'current' : 'pending';
   return {
     state: running ? 'running' : 'finished',
     workflow: stored.workflow.name,

@@ -1,11 +1,18 @@
 // Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
 import { type Problem, run, write } from '../base/problem.ts';
-import { isDone, type RunState, stepOpenedAt } from './machine.ts';
+import { sample } from '../base/text.ts';
+import { approvalPatterns, changedAfter, filesNamed } from './approved-files.ts';
+import { decisionOn, isDone, type RunState, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
 import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
 import type { Requirements, Step } from './schema.ts';
 
 export type Part = 'gate' | 'completion';
+
+export interface Unmet extends Problem {
+  /** Only a person can meet it. */
+  awaitsPerson?: boolean;
+}
 
 interface Inquiry {
   observer: Observer;
@@ -15,7 +22,7 @@ interface Inquiry {
 }
 
 type Kinds = Required<Requirements>;
-type Judge<Value> = (value: Value, inquiry: Inquiry) => Problem[] | Promise<Problem[]>;
+type Judge<Value> = (value: Value, inquiry: Inquiry) => Unmet[] | Promise<Unmet[]>;
 
 const needs = ({ step, part }: Inquiry): string => `Step ${step.id} ${part === 'gate' ? 'first needs' : 'needs'}`;
 
@@ -67,6 +74,28 @@ async function unmetChange(pattern: string, exceptions: string[], inquiry: Inqui
   return [{ problem, next: `write or update ${what}` }];
 }
 
+async function unmetApproval(written: string[], inquiry: Inquiry): Promise<Unmet[]> {
+  const { observer, state, step } = inquiry;
+  const decision = decisionOn(state, step.id);
+  const changed = decision ? changedAfter(decision, observer) : [];
+  if (decision?.approved && changed.length === 0) return [];
+  const patterns = await approvalPatterns(observer, written);
+  const absent = patterns.filter((pattern) => filesNamed(observer, pattern).length === 0);
+  const files = sample(patterns.flatMap((pattern) => filesNamed(observer, pattern)));
+  const ask = 'ask the person to type `strut approve` or `strut reject --reason …`, and wait';
+  if (absent.length > 0) {
+    const problem = `${needs(inquiry)} a person's approval of ${sample(absent)}, which is missing.`;
+    return [{ problem, next: `write ${absent.map(exampleOf).join(' and ')}, then ${ask}` }];
+  }
+  // A rejection that sent the run further back may be answered in other files than these.
+  const isUnanswered = changed.length === 0 && (state.visits.at(-1)?.endedAt ?? 0) <= (decision?.at ?? 0);
+  if (decision && !decision.approved && isUnanswered) {
+    return [{ problem: `A person rejected ${files}: ${decision.remark}`, next: `mend that, then ${ask}` }];
+  }
+  const why = decision?.approved ? ` again, because ${sample(changed)} changed after it was given` : '';
+  return [{ problem: `${needs(inquiry)} a person's approval of ${files}${why}.`, next: ask, awaitsPerson: true }];
+}
+
 const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_step: (ids, inquiry) =>
     [ids]
@@ -90,9 +119,11 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
     const wanted = patterns.filter((pattern) => !isException(pattern));
     return (await Promise.all(wanted.map((pattern) => unmetChange(pattern, exceptions, inquiry)))).flat();
   },
+
+  require_approval: unmetApproval,
 };
 
-export async function unmetRequirements(inquiry: Inquiry): Promise<Problem[]> {
+export async function unmetRequirements(inquiry: Inquiry): Promise<Unmet[]> {
   const judge = <Kind extends keyof Kinds>(kind: Kind, asked: Partial<Kinds>) => {
     const value = asked[kind];
     return value === undefined ? [] : JUDGES[kind](value, inquiry);

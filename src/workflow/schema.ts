@@ -7,6 +7,7 @@ export interface Requirements {
   require_spec?: boolean;
   require_files?: string[];
   require_changed?: string[];
+  require_approval?: string[];
 }
 
 export interface Step {
@@ -77,6 +78,10 @@ const step = mapping(
       require_spec,
       require_files,
       require_changed: paths('Globs or file classes, each of which must match a file that changed on the branch.'),
+      require_approval: {
+        ...paths("A person approved these paths, folders or globs as they are now. spec is the branch's spec."),
+        minItems: 1,
+      },
     }),
   },
   ['id'],

@@ -1,3 +1,4 @@
+import { approvalPatterns } from './approved-files.ts';
 import type { Observer } from './observer.ts';
 import { type ClassedFile, fileMatcher, pathMatcher } from './patterns.ts';
 import type { Step } from './schema.ts';
@@ -14,15 +15,21 @@ export interface StepRules {
   awaits(file: ClassedFile): boolean;
 }
 
+/** Keeps a folder called `docs` from being read as the class. */
+const asPath = (pattern: string): string => (/^\w+$/.test(pattern) ? `${pattern}/**` : pattern);
+
 export async function rulesOf(step: Step, observer: Observer): Promise<StepRules> {
   const isArtefact = pathMatcher(await observer.resolve(step.completion?.require_files));
   const isAwaited = pathMatcher(await observer.resolve(step.gate?.require_files));
   const mustChange = fileMatcher(await observer.resolve(step.completion?.require_changed));
+  const isUpForApproval = fileMatcher(
+    (await approvalPatterns(observer, step.completion?.require_approval)).map(asPath),
+  );
   const isListed = fileMatcher(await observer.resolve(step.allow?.write));
   const needsSpec = step.gate?.require_spec || step.completion?.require_spec;
   const spec = needsSpec ? (await observer.spec()).document : undefined;
   const needs = (file: ClassedFile) =>
-    isArtefact(file.path) || isAwaited(file.path) || mustChange(file) || file.path === spec;
+    isArtefact(file.path) || isAwaited(file.path) || mustChange(file) || isUpForApproval(file) || file.path === spec;
   return {
     step,
     produces: ({ path }) => isArtefact(path),
