@@ -1,25 +1,30 @@
 import { join, relative } from 'node:path';
-import { isFolder, readText, statOf, walk } from '../base/files.ts';
 import { findWorktree } from '../repo/locate.ts';
+import { Disk, textOf } from './disk.ts';
 import type { Effect } from './effect.ts';
 
-/** Larger files are data; their text is scanned when they are committed. */
-const MAX_COPY_BYTES = 1 << 20;
+/** In a folder of more files than this, none is read. */
+const MAX_FILES_READ = 200;
 
-const smallText = (path: string) => ((statOf(path)?.size ?? 0) <= MAX_COPY_BYTES ? readText(path) : undefined);
-
-function writesOfCopy(from: string, to: string): Effect[] {
-  if (!isFolder(from)) return [{ kind: 'write', path: to, content: smallText(from) }];
-  return [...walk(from)].map((file) => ({ kind: 'write', path: join(to, relative(from, file)) }));
+function writesOfCopy(from: string, to: string, disk: Disk): Effect[] {
+  const files = [...disk.files(from)];
+  return files.map((file) => ({
+    kind: 'write',
+    path: join(to, relative(from, file)),
+    content: files.length > MAX_FILES_READ ? undefined : textOf(disk.entry(file)),
+  }));
 }
 
-export const copyEffects = (from: string, to: string): Effect[] => [
+export const copyEffects = (from: string, to: string, disk = new Disk()): Effect[] => [
   { kind: 'read', path: from, unseen: true },
-  ...writesOfCopy(from, to),
+  ...writesOfCopy(from, to, disk),
 ];
 
-export function moveEffects(from: string, to: string): Effect[] {
+export function moveEffects(from: string, to: string, disk = new Disk()): Effect[] {
   const root = findWorktree(from)?.root;
-  if (root && root !== from && root === findWorktree(to)?.root) return [{ kind: 'move', from, path: to }];
-  return [...writesOfCopy(from, to), { kind: 'delete', path: from }];
+  const entry = disk.entry(from);
+  const isNewText = entry?.type === 'file' && !entry.origin;
+  const staysInProject = root && root !== from && root === findWorktree(to)?.root;
+  if (staysInProject && !isNewText) return [{ kind: 'move', from, path: to }];
+  return [...writesOfCopy(from, to, disk), { kind: 'delete', path: from }];
 }

@@ -1,0 +1,133 @@
+import { lstatSync, readlinkSync } from 'node:fs';
+import { basename, dirname, join, parse, sep } from 'node:path';
+import { absoluteFrom, listDir, readText, realLocation, statOf } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
+import type { Effect } from './effect.ts';
+
+/** Larger files are data; their text is scanned when they are committed. */
+const MAX_TEXT_BYTES = 1 << 20;
+const MAX_LINK_HOPS = 40;
+/** How many folder entries one command line may look at. */
+const MAX_LISTED = 50_000;
+const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
+
+export interface Entry {
+  type: 'file' | 'folder' | 'link';
+  /** Where it is on the real disk. Absent for what the command line made. */
+  origin?: string;
+  /** A new file's content where known, or a link's target. */
+  text?: string;
+  children?: Map<string, Entry | undefined>;
+}
+
+/** What the agent's shell may not look at holds nothing that it could change. */
+function attempt<T>(look: () => T): T | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
+
+function entryOnDisk(origin: string): Entry | undefined {
+  const found = attempt(() => lstatSync(origin, { throwIfNoEntry: false }));
+  if (found?.isSymbolicLink()) return { type: 'link', origin, text: attempt(() => readlinkSync(origin)) };
+  return found && { type: found.isDirectory() ? 'folder' : 'file', origin };
+}
+
+function childOf(folder: Entry | undefined, name: string): Entry | undefined {
+  if (folder?.type !== 'folder') return undefined;
+  folder.children ??= new Map();
+  return remember(folder.children, name, () => (folder.origin ? entryOnDisk(join(folder.origin, name)) : undefined));
+}
+
+export function textOf(entry: Entry | undefined): string | undefined {
+  if (entry?.type !== 'file') return undefined;
+  const { origin, text } = entry;
+  if (!origin) return text;
+  return attempt(() => ((statOf(origin)?.size ?? 0) <= MAX_TEXT_BYTES ? readText(origin) : undefined));
+}
+
+/** The real disk, overlaid with what a command line has done so far. It changes nothing. Paths are absolute. */
+export class Disk {
+  readonly #roots = new Map<string, Entry>();
+  #listed = 0;
+  #relinked = false;
+
+  /** Listings have been cut short, so effects may be missing. */
+  get isExhausted(): boolean {
+    return this.#listed > MAX_LISTED;
+  }
+
+  /** Where a write to `path` would land. */
+  real(path: string): string {
+    const followed = this.#follow(path, { hops: 0 });
+    // Only the system knows how a name is spelled where case does not count.
+    return this.#relinked ? followed : (attempt(() => realLocation(followed)) ?? followed);
+  }
+
+  /** As `real`, but a link in last place is itself meant, unless a slash or a dot follows it. */
+  place(path: string): string {
+    return /[\\/]\.{0,2}$/.test(path) ? this.real(path) : join(this.real(dirname(path)), basename(path));
+  }
+
+  /** What is at a path, links followed. */
+  at(path: string): Entry | undefined {
+    return this.entry(this.#follow(path, { hops: 0 }));
+  }
+
+  /** What is at a path that `real` or `place` gave. */
+  entry(path: string): Entry | undefined {
+    const { root } = parse(path);
+    const top = remember(this.#roots, root, (): Entry => ({ type: 'folder', origin: root }));
+    return path.slice(root.length).split(SEPARATOR).filter(Boolean).reduce<Entry | undefined>(childOf, top);
+  }
+
+  list(path: string): string[] {
+    const folder = this.at(path);
+    if (folder?.type !== 'folder' || this.isExhausted) return [];
+    const { origin, children } = folder;
+    const names = new Set((origin ? (attempt(() => listDir(origin)) ?? []) : []).map(({ name }) => name));
+    for (const [name, child] of children ?? []) child ? names.add(name) : names.delete(name);
+    this.#listed += names.size;
+    return [...names].sort();
+  }
+
+  /** Everything but folders beneath a real path, or the path itself if it is no folder. */
+  *files(path: string): Generator<string> {
+    if (this.entry(path)?.type !== 'folder') yield path;
+    else for (const name of this.list(path)) yield* this.files(join(path, name));
+  }
+
+  /** Sets or removes what is at a real path, making the folders above it. */
+  put(path: string, entry: Entry | undefined): void {
+    const above = dirname(path);
+    if (above === path) return;
+    if (entry && this.entry(above)?.type !== 'folder') this.put(above, { type: 'folder' });
+    const folder = this.entry(above);
+    this.#relinked ||= entry?.type === 'link' || childOf(folder, basename(path))?.type === 'link';
+    if (folder?.type !== 'folder') return;
+    folder.children ??= new Map();
+    folder.children.set(basename(path), entry);
+  }
+
+  apply(effect: Effect): void {
+    if (effect.kind === 'write') this.put(effect.path, { type: 'file', text: effect.content });
+    if (effect.kind === 'delete') this.put(effect.path, undefined);
+    if (effect.kind !== 'move') return;
+    const moved = this.entry(effect.from) ?? { type: 'file' };
+    this.put(effect.from, undefined);
+    this.put(effect.path, moved);
+  }
+
+  #follow(path: string, count: { hops: number }): string {
+    let { root: reached } = parse(path);
+    for (const name of path.slice(reached.length).split(SEPARATOR)) {
+      const next = join(reached, name);
+      const entry = this.entry(next);
+      const target = entry?.type === 'link' && count.hops++ < MAX_LINK_HOPS ? entry.text : undefined;
+      reached = target ? this.#follow(absoluteFrom(reached, target), count) : next;
+    }
+    return reached;
+  }
+}

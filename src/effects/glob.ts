@@ -1,0 +1,40 @@
+import { isKnown } from './call.ts';
+import type { Disk } from './disk.ts';
+import { hasWildcard, patternOf, unquotePattern } from './pattern.ts';
+
+interface Place {
+  disk: Disk;
+  locate(word: string): string | undefined;
+}
+
+/** The paths that a pattern names, spelled as it spells them. `**` takes any depth, as in zsh or with `globstar`. */
+export function glob(pattern: string, { disk, locate }: Place, { dot = false } = {}): string[] {
+  if (!isKnown(pattern)) return [];
+  const names = (folder: string, hidden: boolean) => {
+    const path = locate(folder || '.');
+    return (path ? disk.list(path) : []).filter((name) => hidden || !name.startsWith('.'));
+  };
+  const entryAt = (word: string) => {
+    const path = locate(word);
+    return path ? disk.entry(disk.place(path)) : undefined;
+  };
+  const beneath = (folder: string): string[] => [
+    folder,
+    ...names(folder, dot).flatMap((name) =>
+      entryAt(folder + name)?.type === 'folder' ? beneath(`${folder + name}/`) : [],
+    ),
+  ];
+  const segments = pattern.split('/');
+  let found = [''];
+  for (const [at, segment] of segments.entries()) {
+    const end = at < segments.length - 1 ? '/' : '';
+    const matcher = hasWildcard(segment) && patternOf(segment);
+    found = found.flatMap((folder) => {
+      if (segment === '**' && end) return beneath(folder);
+      if (!matcher) return folder + unquotePattern(segment) + end;
+      const matching = names(folder, dot || segment.startsWith('.')).filter((name) => matcher.test(name));
+      return matching.map((name) => folder + name + end);
+    });
+  }
+  return found.filter((word) => (word.endsWith('/') ? entryAt(word)?.type === 'folder' : entryAt(word)));
+}

@@ -1,0 +1,159 @@
+import { isAbsolute } from 'node:path';
+import type { Env } from '../base/caller.ts';
+import { BadInput } from '../base/errors.ts';
+import { absoluteFrom } from '../base/files.ts';
+import { type Call, isKnown, type Setting, type Stream, UNKNOWN } from './call.ts';
+import { Disk } from './disk.ts';
+import type { Effect, Read, Run } from './effect.ts';
+import { nativePath } from './paths.ts';
+import { programFor } from './programs/index.ts';
+import { hide, type Input, streamOf } from './streams.ts';
+
+const MAX_COMMAND_BYTES = 1 << 20;
+const MAX_DEPTH = 64;
+const MAX_PATH = 4096;
+/** Past this many steps, loops, functions and scripts are no longer followed. */
+const MAX_STEPS = 10_000;
+/** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
+const ASSUMED = ['HOME', 'TMPDIR', 'CLAUDE_PROJECT_DIR', 'CLAUDE_CONFIG_DIR', 'USER'];
+const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab']);
+
+/** Where a program starts, and what it is connected to. */
+export interface Launch {
+  /** Undefined after a change to a folder that cannot be known. */
+  cwd: string | undefined;
+  env: Env;
+  stdin: Input;
+  /** Gathers what is printed. */
+  stdout: Stream[];
+}
+
+export type ScriptRunner = (line: Line, text: string, launch: Launch, args: string[]) => Promise<void>;
+
+export function checkSize(command: string): void {
+  if (Buffer.byteLength(command) <= MAX_COMMAND_BYTES) return;
+  throw new BadInput('The command is over the limit of 1 MiB. Split it, or write the text with the Write tool.');
+}
+
+export const tooDeep = (): BadInput =>
+  new BadInput(`The command is nested past the limit of ${MAX_DEPTH} levels. Split it into simpler commands.`);
+
+export function locate(cwd: string | undefined, word: string): string | undefined {
+  if (!word || !isKnown(word) || word.length > MAX_PATH) return undefined;
+  const path = nativePath(word);
+  return isAbsolute(path) ? path : cwd && absoluteFrom(cwd, path);
+}
+
+/** One command line, in any shell: its effects so far, and the way to run a program in it. */
+export class Line {
+  readonly effects: Effect[] = [];
+  readonly disk = new Disk();
+  readonly env: Env;
+  #depth = 0;
+  #steps = 0;
+  #unread: Run | undefined;
+  readonly #following = new Set<unknown>();
+
+  constructor(
+    readonly setting: Setting,
+    readonly runScript: ScriptRunner,
+  ) {
+    this.env = Object.fromEntries(ASSUMED.flatMap((name) => (setting.env[name] ? [[name, setting.env[name]]] : [])));
+  }
+
+  emit(effect: Effect): void {
+    if (!isKnown(effect.path)) {
+      this.markOpaque();
+      return;
+    }
+    this.disk.apply(effect);
+    const isPartial = effect.kind === 'write' && effect.content !== undefined && !isKnown(effect.content);
+    this.effects.push(isPartial ? { ...effect, content: effect.content?.replaceAll(UNKNOWN, '…') } : effect);
+  }
+
+  /** Says that the shell itself may do more than the effects show. */
+  markOpaque(): void {
+    this.#unread ??= this.announce(['sh'], undefined);
+    this.#unread.opaque = true;
+  }
+
+  readsSince(start: number): Read[] {
+    return this.effects.slice(start).filter((effect) => effect.kind === 'read');
+  }
+
+  /** Counts one step of work that a short text could ask for without end. False once there has been too much. */
+  step(): boolean {
+    if (++this.#steps > MAX_STEPS) this.markOpaque();
+    return this.#steps <= MAX_STEPS;
+  }
+
+  async nested<T>(work: () => Promise<T>): Promise<T> {
+    if (++this.#depth > MAX_DEPTH) throw tooDeep();
+    const result = await work();
+    this.#depth--;
+    return result;
+  }
+
+  /** Enters a function or a script, unless that would be recursion. */
+  async follow(body: unknown, work: () => Promise<unknown>): Promise<void> {
+    if (this.#following.has(body) || (!this.step() && this.#following.size)) return this.markOpaque();
+    this.#following.add(body);
+    await this.nested(work);
+    this.#following.delete(body);
+  }
+
+  /** Emits the `run` of a command. */
+  announce(argv: string[], cwd: string | undefined): Run {
+    const name = (argv[0] ?? '').replace(/^.*[\\/]/s, '').replace(/\.exe$/i, '');
+    const run: Run = { kind: 'run', path: this.disk.real(cwd ?? this.setting.cwd), argv, name, opaque: false };
+    this.#steps++;
+    this.effects.push(run);
+    return run;
+  }
+
+  /** Runs a program from the table. */
+  async run(argv: string[], launch: Launch): Promise<Run> {
+    const run = this.announce(argv, launch.cwd);
+    if (TAKES_ORDERS.has(run.name)) run.input = await launch.stdin.text();
+    const printed = launch.stdout.length;
+    const call = this.callOf(run, launch);
+    await programFor(call)(call);
+    if (launch.stdout.length === printed && !run.wraps) launch.stdout.push(streamOf(undefined));
+    run.opaque ||= this.disk.isExhausted;
+    return run;
+  }
+
+  callOf(run: Run, launch: Launch): Call {
+    const folder = (cwd?: string) => (cwd === undefined ? launch.cwd : locate(launch.cwd, cwd));
+    return {
+      name: run.name,
+      argv: run.argv,
+      args: run.argv.slice(1),
+      env: launch.env,
+      stdin: launch.stdin.text,
+      earlier: this.effects,
+      disk: this.disk,
+      worktreeAt: (path) => this.setting.worktreeAt(path),
+      locate: (word) => locate(launch.cwd, word),
+      emit: (...effects) => {
+        for (const effect of effects) this.emit(effect);
+      },
+      print: (output) => void launch.stdout.push(output),
+      markOpaque: () => {
+        run.opaque = true;
+      },
+      hideInput: () => hide(launch.stdin.reads),
+      spawn: async (argv, { cwd, env, stdin } = {}) => {
+        if (!argv.length || (run.wraps && !this.step())) return;
+        run.wraps = true;
+        const within = { cwd: folder(cwd), env: { ...launch.env, ...env } };
+        const input = stdin ? { text: stdin, reads: [] } : launch.stdin;
+        await this.nested(() => this.run(argv, { ...launch, ...within, stdin: input }));
+      },
+      script: (text, { cwd, args = [] } = {}) => {
+        run.wraps = true;
+        return this.follow(text, () => this.runScript(this, text, { ...launch, cwd: folder(cwd) }, args));
+      },
+    };
+  }
+}

@@ -1,0 +1,101 @@
+import { applyPatch, parsePatch, reversePatch } from 'diff';
+import { linesOf } from '../../base/text.ts';
+import type { Call, Program } from '../call.ts';
+import { readOptions } from '../options.ts';
+import { contentOf, deleteFile, entryAt, writeFile } from './files.ts';
+
+export interface PatchSetting {
+  /** Leading folders to drop from each name. Absent keeps only the last part, as `patch` does. */
+  strip?: number;
+  dir?: string;
+  reverse?: boolean;
+  /** The file to change, whatever the patch names. */
+  file?: string;
+}
+
+interface Section {
+  /** Absent for a file that is made, or one that is removed. */
+  from?: string;
+  to?: string;
+  keepsSource: boolean;
+  lines: string[];
+}
+
+function nameIn(header: string): string | undefined {
+  const name = (header.split('\t')[0] ?? '').trim().replace(/^"(.*)"$/, '$1');
+  return name === '/dev/null' ? undefined : name;
+}
+
+/** Goes by the headers alone, because agents miscount the lines of a hunk and `patch` often forgives them. */
+function sectionsOf(text: string): Section[] {
+  const sections: Section[] = [];
+  const lines = linesOf(text);
+  let awaitsNames = false;
+  for (const [at, line] of lines.entries()) {
+    const [, left, right] = /^diff --git (\S+) (\S+)$/.exec(line) ?? [];
+    const next = lines[at + 1] ?? '';
+    const isHeader = /^--- .*\n\+\+\+ |^\*\*\* (?!\d+,?\d* \*).*\n--- /.test(`${line}\n${next}`);
+    if (left || (isHeader && !awaitsNames)) sections.push({ from: left, to: right, keepsSource: true, lines: [] });
+    const section = sections.at(-1);
+    if (!section) continue;
+    if (isHeader) Object.assign(section, { from: nameIn(line.slice(4)), to: nameIn(next.slice(4)) });
+    if (line.startsWith('rename from ')) section.keepsSource = false;
+    if (line.startsWith('deleted file mode ')) section.to = undefined;
+    if (left || isHeader) awaitsNames = !isHeader;
+    section.lines.push(line);
+  }
+  return sections;
+}
+
+function patched(before: string | undefined, { lines }: Section, reverse?: boolean): string | undefined {
+  try {
+    const [patch] = parsePatch(`${lines.join('\n')}\n`);
+    if (before === undefined || !patch?.hunks.length) return undefined;
+    return applyPatch(before, reverse ? reversePatch(patch) : patch) || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Emits what applying a diff would do. Text that cannot be known makes the run opaque. */
+export async function patchEffects(call: Call, text: string | undefined, setting: PatchSetting): Promise<void> {
+  const { strip, dir, reverse, file } = setting;
+  const sections = sectionsOf(text ?? '');
+  const inDir = (name: string) => (dir && !name.startsWith('/') ? `${dir}/${name}` : name);
+  const placed = (name?: string) =>
+    name &&
+    inDir(
+      file ??
+        name
+          .split(/\/+/)
+          .slice(strip ?? -1)
+          .join('/'),
+    );
+  if (!sections.length) file ? writeFile(call, inDir(file)) : call.markOpaque();
+  for (const section of sections) {
+    const names = [placed(section.from), placed(section.to)];
+    const [from, to] = reverse ? names.reverse() : names;
+    // In `diff a.js.orig a.js` the names differ, and the one that exists is meant.
+    const target = to && from && section.keepsSource && !entryAt(call, to) && entryAt(call, from) ? from : to;
+    const source = section.keepsSource ? target : from;
+    const before = from && source ? await contentOf(call, source)() : '';
+    if (from && (!target || !section.keepsSource)) deleteFile(call, from);
+    if (target) writeFile(call, target, patched(before, section, reverse));
+  }
+}
+
+export const patch: Program = async (call) => {
+  const options = readOptions(call.args, {
+    valued: '-p --strip -d --directory -i --input -o --output -r --reject-file -F --fuzz -z --suffix -B -D -V -Y -g',
+  });
+  const [file, patchFile = options.value('-i --input') ?? '-'] = options.operands;
+  const [strip, output] = [options.value('-p --strip'), options.value('-o --output')];
+  if (options.has('--dry-run --check -C --version --help') || output === '-') return;
+  if (output) return writeFile(call, output);
+  await patchEffects(call, await contentOf(call, patchFile)(), {
+    strip: strip ? Number(strip) : undefined,
+    dir: options.value('-d --directory'),
+    reverse: options.has('-R --reverse'),
+    file,
+  });
+};

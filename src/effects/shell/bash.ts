@@ -1,0 +1,22 @@
+import { parse } from 'unbash';
+import type { Setting } from '../call.ts';
+import type { Effect } from '../effect.ts';
+import { checkSize, Line, type ScriptRunner } from '../line.ts';
+import { inputOf } from '../streams.ts';
+import { runScript } from './control.ts';
+import { Shell } from './shell.ts';
+
+export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout }, args) => {
+  const shell = new Shell(line, cwd, runScript);
+  shell.export(env);
+  shell.args = args;
+  await runScript(shell, parse(text), { stdin, stdout });
+};
+
+/** What a bash command line would do, found without running any of it. */
+export async function bashEffects(command: string, setting: Setting): Promise<Effect[]> {
+  checkSize(command);
+  const line = new Line(setting, runBash);
+  await runBash(line, command, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout: [] }, []);
+  return line.effects;
+}

@@ -1,0 +1,138 @@
+// The builtins that change the shell itself. The others are in the table of programs.
+import { resolve } from 'node:path';
+import { parse } from 'unbash';
+import { isKnown, UNKNOWN } from '../call.ts';
+import type { Run } from '../effect.ts';
+import { readOptions } from '../options.ts';
+import { readFile } from '../programs/files.ts';
+import { formatted } from '../programs/printers.ts';
+import { writtenScript } from '../programs/shells.ts';
+import { streamOf } from '../streams.ts';
+import { testWords } from './conditions.ts';
+import { mapfile, read } from './read.ts';
+import type { Io, Shell, Status } from './shell.ts';
+
+// biome-ignore lint/suspicious/noConfusingVoidType: most builtins have no status to give
+type Builtin = (shell: Shell, args: string[], io: Io, run: Run) => Promise<Status | void> | Status | void;
+
+function changeFolder(shell: Shell, word: string): void {
+  const path = shell.locate(word);
+  shell.set('OLDPWD', shell.text('PWD'));
+  if (word) shell.cwd = path && resolve(path);
+}
+
+async function runHere(shell: Shell, text: string | undefined, io: Io, run: Run): Promise<void> {
+  run.opaque = text === undefined || !isKnown(text);
+  run.wraps = text !== undefined;
+  if (text !== undefined) await shell.line.follow(text, () => shell.evaluate(shell, parse(text), io));
+}
+
+function passOn(shell: Shell, argv: string[], io: Io, run: Run) {
+  run.wraps = argv.length > 0;
+  return run.wraps ? shell.line.nested(() => runBuiltinOrProgram(shell, argv, io)) : undefined;
+}
+
+const pairs = (args: string[]) =>
+  readOptions(args).operands.map((arg) => /^([^=]*)(?:=(.*))?$/s.exec(arg)?.slice(1) as [string, string?]);
+
+const declare: Builtin = (shell, args, _, { name: builtin }) => {
+  for (const [name, value] of pairs(args)) {
+    if (value !== undefined) shell.set(name, value);
+    if (builtin === 'export' || args.includes('-x')) shell.exported.add(name);
+  }
+};
+
+const source: Builtin = async (shell, [word = '', ...args], io, run) => {
+  const call = shell.line.callOf(run, shell.launch(io));
+  readFile(call, word, { unseen: true });
+  const outer = shell.args;
+  if (args.length) shell.args = args;
+  await runHere(shell, await writtenScript(call, word), io, run);
+  shell.args = outer;
+};
+
+const jump: Builtin = ({ loop }, _args, _io, { name }) => {
+  if (loop && !loop.doubts) loop.jump = name === 'break' ? 'break' : 'continue';
+};
+
+const BUILTINS = new Map<string, Builtin>(
+  Object.entries({
+    cd(shell, args) {
+      const [word = shell.text('HOME')] = readOptions(args).operands;
+      changeFolder(shell, word === '-' ? shell.text('OLDPWD') : word);
+    },
+    pushd(shell, [word = UNKNOWN]) {
+      shell.folderStack = [...shell.folderStack, shell.cwd];
+      changeFolder(shell, /^[+-]/.test(word) ? UNKNOWN : word);
+    },
+    popd(shell) {
+      if (shell.folderStack.length) changeFolder(shell, shell.folderStack.at(-1) ?? UNKNOWN);
+      shell.folderStack = shell.folderStack.slice(0, -1);
+    },
+    export: declare,
+    declare,
+    typeset: declare,
+    local: declare,
+    readonly: declare,
+    unset(shell, args) {
+      for (const [name] of pairs(args)) {
+        if (args.includes('-f')) shell.functions.delete(name);
+        else if (name === 'IFS') shell.variables.delete(name);
+        else shell.variables.set(name, []);
+      }
+    },
+    let(shell, args) {
+      for (const arg of args) shell.set(/\w+/.exec(arg)?.[0] ?? '', UNKNOWN);
+    },
+    getopts: (shell, [, name = '']) => shell.set(name, UNKNOWN),
+    set(shell, args) {
+      const { operands, separator } = readOptions(
+        args.map((arg) => arg.replace(/^\+/, '-')),
+        { valued: '-o' },
+      );
+      if (operands.length || separator !== undefined) shell.args = operands;
+    },
+    shift(shell, [count = '1']) {
+      if (!shell.args.includes(UNKNOWN)) shell.args = shell.args.slice(+count);
+    },
+    shopt(shell, [flag, ...names]) {
+      for (const name of names) flag === '-s' ? shell.options.add(name) : shell.options.delete(name);
+    },
+    alias(shell, args) {
+      for (const [name, value] of pairs(args)) if (value) shell.aliases.set(name, value);
+    },
+    unalias(shell, args) {
+      for (const name of args) shell.aliases.delete(name);
+    },
+    source,
+    '.': source,
+    eval: (shell, args, io, run) => runHere(shell, args.join(' '), io, run),
+    async trap(shell, args, io, run) {
+      const [action, signal] = readOptions(args, { stopAtOperand: true }).operands;
+      if (signal && action !== '-') await runHere(shell.fork(), action, { ...io, stdout: [] }, run);
+    },
+    exec: (shell, args, io, run) =>
+      passOn(shell, readOptions(args, { valued: '-a', stopAtOperand: true }).operands, io, run),
+    builtin: passOn,
+    command(shell, args, io, run) {
+      const options = readOptions(args, { stopAtOperand: true });
+      return options.has('-v -V') ? void io.stdout.push(streamOf()) : passOn(shell, options.operands, io, run);
+    },
+    test: (_, args) => testWords(args),
+    '[': (_, args) => testWords(args.slice(0, -1)),
+    break: jump,
+    continue: jump,
+    read,
+    mapfile,
+    readarray: mapfile,
+  } satisfies Record<string, Builtin>),
+);
+
+const printToVariable: Builtin = (shell, [, name = '', ...rest]) => shell.set(name, formatted(rest));
+
+export async function runBuiltinOrProgram(shell: Shell, argv: string[], io: Io): Promise<Status> {
+  const [name = '', ...args] = argv;
+  const builtin = name === 'printf' && args[0] === '-v' ? printToVariable : BUILTINS.get(name);
+  if (!builtin) return void (await shell.line.run(argv, shell.launch(io)));
+  return (await builtin(shell, args, io, shell.line.announce(argv, shell.cwd))) ?? undefined;
+}

@@ -1,0 +1,95 @@
+// A simple command: assignments, words, redirections, and then an alias, a function, a builtin or a program.
+import { type Assignment, type Command, type Function as FunctionNode, parse } from 'unbash';
+import { UNKNOWN } from '../call.ts';
+import { hide, inputOf, streamOf } from '../streams.ts';
+import { runBuiltinOrProgram } from './builtins.ts';
+import { redirected } from './redirections.ts';
+import type { Io, Shell, Status } from './shell.ts';
+import { Words } from './words.ts';
+
+type RunBody = (shell: Shell, body: FunctionNode['body'], io: Io) => Promise<Status>;
+
+/** What is substituted into these goes to the environment, not to the agent. */
+const LOADS_SETTINGS = new Set(['export', 'eval', 'env', 'source', '.']);
+const MAX_ITEMS = 50_000;
+
+async function assign({ name, value, append, index }: Assignment, words: Words): Promise<string> {
+  const { shell } = words;
+  const before = append ? (shell.get(name) ?? (value.type === 'Word' ? [UNKNOWN] : [])) : [];
+  if (value.type === 'ArrayValue') {
+    const items = [...before, ...(await words.fields(value.elements))];
+    shell.variables.set(name, items.length > MAX_ITEMS ? [UNKNOWN] : items);
+    return name;
+  }
+  const text = (before[0] ?? '') + (await words.text(value));
+  if (index) await words.text(index);
+  shell.set(name, index ? UNKNOWN : text);
+  return `${name}=${text}`;
+}
+
+async function argvOf({ name, args }: Command, words: Words): Promise<string[]> {
+  const { shell } = words;
+  const argv: string[][] = [];
+  for (const arg of name ? [name, ...args] : []) {
+    if (name?.value === 'local' || name?.value === 'declare') {
+      const variable = arg.type === 'Word' ? arg.value : arg.name;
+      if (!shell.hidden?.has(variable)) shell.hidden?.set(variable, shell.variables.get(variable));
+    }
+    if (arg.type === 'Word') argv.push(await words.fields([arg]));
+    else argv.push([await assign(arg, name?.value === 'alias' ? new Words(shell.fork(), words.io) : words)]);
+  }
+  return argv.flat();
+}
+
+async function runFunction(shell: Shell, body: FunctionNode['body'], args: string[], work: () => Promise<Status>) {
+  const outer = { args: shell.args, hidden: shell.hidden, loop: shell.loop };
+  const hidden = new Map();
+  Object.assign(shell, { args, hidden, loop: undefined });
+  await shell.line.follow(body, work);
+  shell.restore(hidden);
+  Object.assign(shell, outer);
+}
+
+export async function runCommand(shell: Shell, node: Command, io: Io, runBody: RunBody): Promise<Status> {
+  const { line } = shell;
+  const alias = shell.aliases.get(node.name?.text ?? '');
+  const words = new Words(shell, io);
+  const start = line.effects.length;
+  const argv = await argvOf(node, words);
+  const [name = '', ...args] = argv;
+  const assignments = node.prefix.filter((item) => item.type === 'Assignment');
+  const before = new Map(assignments.map(({ name }) => [name, shell.variables.get(name)]));
+  const newlyExported = argv.length ? [...before.keys()].filter((name) => !shell.exported.has(name)) : [];
+
+  return redirected(shell, node.redirects, io, async (inner) => {
+    for (const assignment of assignments) await assign(assignment, words);
+    if (LOADS_SETTINGS.has(name) || (argv.length && assignments.length && name !== 'echo'))
+      hide(line.readsSince(start));
+    if (!argv.length) {
+      // `$(< file)` is the one place where a lone redirection prints.
+      if (node.redirects.some(({ operator }) => operator === '<')) inner.stdout.push(inner.stdin.text);
+      return undefined;
+    }
+    for (const name of newlyExported) shell.exported.add(name);
+    const body = shell.functions.get(name);
+    let status: Status;
+    if (alias !== undefined) {
+      const expanded = shell.fork();
+      expanded.aliases.delete(name);
+      expanded.args = args;
+      await line.follow(alias, () => shell.evaluate(expanded, parse(`${alias} "$@"`), inner));
+      shell.cwd = expanded.cwd;
+    } else if (body) {
+      line.announce(argv, shell.cwd).wraps = true;
+      await runFunction(shell, body, args, () => runBody(shell, body, inner));
+    } else {
+      status = await runBuiltinOrProgram(shell, argv, inner);
+    }
+    // After `exec > file`, the file holds whatever the rest of the line prints.
+    if (name === 'exec' && !args.length) inner.stdout.push(streamOf());
+    if (name === 'exec' && inner.stdin !== io.stdin) io.stdin = inputOf();
+    for (const name of newlyExported) shell.exported.delete(name);
+    shell.restore(before);
+    return status;
+  });
+}

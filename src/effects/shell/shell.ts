@@ -1,0 +1,95 @@
+import type { Function as FunctionNode, ParsedScript } from 'unbash';
+import type { Env } from '../../base/caller.ts';
+import { type Stream, UNKNOWN } from '../call.ts';
+import { type Launch, type Line, locate } from '../line.ts';
+import { type Input, MAX_TEXT } from '../streams.ts';
+
+/** Whether a command succeeds. Undefined where only running it would tell. */
+export type Status = boolean | undefined;
+
+export interface Io {
+  stdin: Input;
+  stdout: Stream[];
+}
+
+export type Evaluate = (shell: Shell, script: ParsedScript, io: Io) => Promise<Status>;
+
+export interface Loop {
+  /** How many undecided conditions lie between the loop and the command at hand. */
+  doubts: number;
+  jump?: 'break' | 'continue';
+}
+
+/** The state of one shell process. A variable is a list, of one item unless it is an array. */
+export class Shell {
+  variables = new Map<string, readonly string[]>([['IFS', [' \t\n']]]);
+  exported = new Set<string>();
+  functions = new Map<string, FunctionNode['body']>();
+  aliases = new Map<string, string>();
+  /** What `shopt` has switched on. */
+  options = new Set<string>();
+  args: readonly string[] = [];
+  folderStack: readonly (string | undefined)[] = [];
+  /** What the running function's `local` variables hide. */
+  hidden: Map<string, readonly string[] | undefined> | undefined;
+  loop: Loop | undefined;
+
+  constructor(
+    readonly line: Line,
+    public cwd: string | undefined,
+    readonly evaluate: Evaluate,
+  ) {}
+
+  get(name: string): readonly string[] | undefined {
+    if (name === '@' || name === '*') return this.args;
+    if (name === '#') return [this.args.includes(UNKNOWN) ? UNKNOWN : String(this.args.length)];
+    if (/^[1-9]\d*$/.test(name)) return this.args.includes(UNKNOWN) ? undefined : this.args.slice(+name - 1, +name);
+    if (name === 'PWD') return [this.cwd ?? UNKNOWN];
+    return this.variables.get(name);
+  }
+
+  text(name: string): string {
+    const value = this.get(name);
+    return value ? (value[0] ?? '') : UNKNOWN;
+  }
+
+  set(name: string, value: string): void {
+    this.variables.set(name, [value.length > MAX_TEXT ? UNKNOWN : value]);
+  }
+
+  export(env: Env): void {
+    for (const [name, value] of Object.entries(env)) {
+      if (value === undefined) continue;
+      this.set(name, value);
+      this.exported.add(name);
+    }
+  }
+
+  locate(word: string): string | undefined {
+    return locate(this.cwd, word);
+  }
+
+  launch({ stdin, stdout }: Io): Launch {
+    const names = [...this.exported].filter((name) => this.get(name)?.length);
+    return { cwd: this.cwd, env: Object.fromEntries(names.map((name) => [name, this.text(name)])), stdin, stdout };
+  }
+
+  /** A subshell. */
+  fork(): Shell {
+    return Object.assign(new Shell(this.line, this.cwd, this.evaluate), {
+      variables: new Map(this.variables),
+      exported: new Set(this.exported),
+      functions: new Map(this.functions),
+      aliases: new Map(this.aliases),
+      options: new Set(this.options),
+      args: this.args,
+      folderStack: this.folderStack,
+      loop: this.loop && { doubts: 0 },
+    });
+  }
+
+  /** Puts variables back as they were. */
+  restore(earlier: ReadonlyMap<string, readonly string[] | undefined>): void {
+    for (const [name, value] of earlier) value ? this.variables.set(name, value) : this.variables.delete(name);
+  }
+}
