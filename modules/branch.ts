@@ -1,23 +1,49 @@
-import { defineModule, refuse, run, sample, stemOf } from 'strut/module';
+import { type Checkout, type Context, defineModule, refuse, run, sample, stemOf } from 'strut/module';
+
+async function toWorkBranch({ project, workflow }: Context, checkout: Checkout, topic: string) {
+  const branch = (await workflow())?.branch ?? (await checkout.specs.branchNameFor(topic));
+  return {
+    next: run('strut', 'branch', branch),
+    more: { assuming: { kind: 'switch', path: project.root, branch, tracks: true } } as const,
+  };
+}
+
+async function changeOnProtected(context: Context) {
+  for (const { via, checkout, files } of await context.changesTo('source', 'test')) {
+    const { name, isProtected } = await checkout.branch();
+    if (name && !isProtected) continue;
+
+    const paths = files.map(({ path }) => path);
+    const { light, light_lines } = context.project.policy.branches;
+    const where = name ? `${name} is protected` : 'HEAD is detached';
+    const shortcut = light[0] ? `; ${light[0]}NAME needs no spec for up to ${light_lines} lines` : '';
+    const { next, more } = await toWorkBranch(context, checkout, stemOf(paths[0] ?? ''));
+    const verb = via === 'commit' ? 'be committed' : 'change';
+    return refuse(
+      `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`,
+      next,
+      more,
+    );
+  }
+}
+
+async function pushToProtected(context: Context) {
+  for (const { checkout, remote, updates } of await context.pushes()) {
+    const hit = updates.find(({ hitsProtected }) => hitsProtected);
+    if (!hit) continue;
+    const target = `${hit.branch ?? 'That branch'} on ${remote} is protected`;
+    if (!hit.commit) return refuse(`${target}, and cannot be deleted.`, 'leave it, or ask the person');
+    const { name, isProtected } = await checkout.branch();
+    const push = run('git', 'push', '-u', remote, 'HEAD');
+    const next =
+      name && !isProtected ? push : `${(await toWorkBranch(context, checkout, 'change')).next}, then ${push}`;
+    return refuse(`${target}: work reaches it through a pull request.`, `${next}, and open one`);
+  }
+}
 
 export default defineModule({
   id: 'branch',
-  description: 'Source and tests change on a work branch, never on a protected one.',
+  description: 'Source and tests change on a work branch, and reach a protected one through a pull request.',
   on: ['PreToolUse'],
-  async check({ changesTo, project, workflow }) {
-    for (const { checkout, files } of await changesTo('source', 'test')) {
-      const { name, isProtected } = await checkout.branch();
-      if (name && !isProtected) continue;
-
-      const paths = files.map(({ path }) => path);
-      const branch = (await workflow())?.branch ?? (await checkout.specs.branchNameFor(stemOf(paths[0] ?? '')));
-      const { light, light_lines } = project.policy.branches;
-      const shortcut = light[0] ? `; ${light[0]}NAME needs no spec for up to ${light_lines} lines` : '';
-      return refuse(
-        `${name ? `${name} is protected` : 'HEAD is detached'}, so ${sample(paths)} cannot change here. Work on a branch (any name will do${shortcut}).`,
-        run('strut', 'branch', branch),
-        { assuming: { kind: 'switch', path: project.root, branch, tracks: true } },
-      );
-    }
-  },
+  check: async (context) => (await changeOnProtected(context)) ?? pushToProtected(context),
 });

@@ -1,6 +1,8 @@
 import type { Module } from 'strut/module';
 import auditLogger from './audit-logger.ts';
 import branch from './branch.ts';
+import danger from './danger.ts';
+import docs from './docs.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan.ts';
 import specGate from './spec-gate.ts';
@@ -9,11 +11,13 @@ import workflowGate from './workflow-gate.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
 export const modules: readonly Module[] = [
+  danger,
   secretScan,
   branch,
   remoteTracking,
   workflowGate,
   specGate,
   testFirst,
+  docs,
   auditLogger,
 ];

@@ -5,7 +5,8 @@ export default defineModule({
   description: 'Source changes on a branch that has an upstream of its own name.',
   on: ['PreToolUse'],
   async check({ changesTo }) {
-    for (const { checkout } of await changesTo('source')) {
+    for (const { via, checkout } of await changesTo('source')) {
+      if (via === 'commit') continue;
       const { name, isProtected, remote, tracks } = await checkout.branch();
       if (name && !isProtected && remote && !tracks) {
         return refuse(

@@ -15,8 +15,6 @@ export interface Write {
   path: string;
   /** The whole file afterwards, where that can be known. */
   content?: string;
-  /** Git or strut is putting back content that the repository already holds. */
-  restores?: boolean;
 }
 
 export interface Delete {

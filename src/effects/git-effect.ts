@@ -16,10 +16,10 @@ export interface SwitchBranch {
 export interface Stage {
   kind: 'stage';
   path: string;
-  /** As git reads them in `path`. None means the whole worktree. */
+  /** From the worktree's root, with `!` before an exception. None means the whole worktree. */
   pathspecs: string[];
-  /** `tracked` is `git add -u`, `forced` takes ignored files too, and `none` unstages. */
-  reach: 'all' | 'tracked' | 'forced' | 'none';
+  /** `tracked` is `git add -u`, `forced` takes ignored files too, `removal` is `git rm`, and `none` unstages. */
+  reach: 'all' | 'tracked' | 'forced' | 'removal' | 'none';
 }
 
 export interface Commit {
@@ -36,14 +36,15 @@ export interface Push {
   refspecs: string[];
   /** `--all` or `--mirror`. */
   everyBranch?: boolean;
-  force?: 'plain' | 'lease';
+  /** `--force-with-lease` */
+  lease?: boolean;
 }
 
 /** Brings `revision` into the checked-out branch or, where `into` says so, another. */
 export interface Merge {
   kind: 'merge';
   path: string;
-  /** Absent for a pull request that is named by number: then it is taken to be the checked-out branch. */
+  /** Absent for the checked-out branch, and for a pull request that is named by number. */
   revision?: string;
   /** `default` is a pull request's base. */
   into?: { branch: string } | 'default';
@@ -61,3 +62,8 @@ export interface OpenPr {
   /** Absent where none was given. */
   title?: string;
 }
+
+const KINDS: GitEffect['kind'][] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr'];
+
+export const isGitEffect = (effect: { kind: string }): effect is GitEffect =>
+  KINDS.some((kind) => kind === effect.kind);

@@ -4,6 +4,9 @@ import type { Effect } from '../effects/effect.ts';
 import type { FileClass, Mode } from '../policy/policy.ts';
 import type { ChangeSet } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
+import type { PushPlan } from '../project/pushes.ts';
+import type { Removal } from '../project/stakes.ts';
+import type { GitStep } from '../project/timeline.ts';
 import type { Secret } from '../secrets/scan.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
@@ -29,6 +32,11 @@ export interface Context<Options = unknown> {
   changes(): Promise<ChangeSet[]>;
   /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */
   changesTo(...classes: FileClass[]): Promise<Required<ChangeSet>[]>;
+  /** Each effect on the repository, with the checkout as it would be by then. */
+  steps(): Promise<GitStep[]>;
+  pushes(): Promise<PushPlan[]>;
+  /** Names the first thing among these removals that is too much to lose, such as the home folder. */
+  stakeOf(removals: readonly Removal[]): string | undefined;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   findSecrets(text: string, path?: string): Promise<Secret[]>;

@@ -1,7 +1,10 @@
 import { lazy } from '../base/lazy.ts';
 import type { Effect } from '../effects/effect.ts';
-import { changesIn, type FileChange } from '../project/changes.ts';
+import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
+import { pushesIn } from '../project/pushes.ts';
+import { stakeOf } from '../project/stakes.ts';
+import { play } from '../project/timeline.ts';
 import type { FileClass } from '../repo/file-class.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { Context } from './api.ts';
@@ -11,12 +14,17 @@ export type Facts = Omit<Context, 'options'>;
 
 /** What all modules share while they judge one event in one project. */
 export function factsOf(event: HookEvent, project: Project, effects: readonly Effect[]): Facts {
-  const changes = lazy(() => changesIn(project, effects));
+  const timeline = lazy(() => play(project, effects));
+  const changes = async () => (await timeline()).changes;
+  const steps = async () => (await timeline()).steps;
   return {
     event,
     project,
     effects,
     changes,
+    steps,
+    stakeOf: (removals) => stakeOf(project.workspace, removals),
+    pushes: lazy(async () => pushesIn(await steps())),
     async changesTo(...classes: FileClass[]) {
       const counts = (file: FileChange) => !file.resolvesConflict && file.class && classes.includes(file.class);
       return (await changes()).flatMap(({ via, checkout, files: all }) => {

@@ -21,6 +21,8 @@ export interface PendingFile {
 interface Pending {
   head?: Head;
   tracks?: boolean;
+  /** Branches that the call makes or commits on, by the commit that they start from. */
+  branches: ReadonlyMap<string, { start?: string; committed?: boolean }>;
   files: ReadonlyMap<string, PendingFile>;
 }
 
@@ -32,17 +34,47 @@ export class Checkout {
     readonly worktree: Worktree,
     readonly policy: Policy,
     readonly classOf: Classifier,
-    readonly pending: Pending = { files: new Map() },
+    readonly pending: Pending = { branches: new Map(), files: new Map() },
   ) {}
 
   withFiles(files: Iterable<readonly [string, PendingFile]>): Checkout {
     return this.#with({ files: new Map([...this.pending.files, ...files]) });
   }
 
-  /** After switching to a branch, which starts here if it does not exist. */
-  async onBranch(branch: string | undefined, tracks = false): Promise<Checkout> {
-    const existing = (await this.worktree.refs()).get(`refs/heads/${branch}`);
-    return this.#with({ head: { branch, commit: existing?.commit ?? (await this.head()).commit }, tracks });
+  /** After switching to a branch, or detaching. One that does not exist yet begins at `start`. */
+  async onBranch(branch: string | undefined, { tracks = false, start = 'HEAD' } = {}): Promise<Checkout> {
+    const head = await this.head();
+    if (branch && branch === head.branch) return this.#with({ tracks: tracks || this.pending.tracks });
+    const commit = (branch && (await this.#tipOf(branch))) || (await this.resolve(start)) || head.commit;
+    const branches = new Map(this.pending.branches);
+    if (branch && !branches.has(branch)) {
+      branches.set(branch, { start: commit, committed: !(await this.hasBranch(branch)) && this.commitsOn(start) });
+    }
+    return this.#with({ head: { branch, commit }, tracks, branches });
+  }
+
+  async withCommit(): Promise<Checkout> {
+    const { branch = 'HEAD', commit } = await this.head();
+    const branches = new Map(this.pending.branches).set(branch, { start: commit, committed: true });
+    return this.#with({ head: await this.head(), branches });
+  }
+
+  /** The call commits on this branch before it gets here, so the commit that `resolve` gives is not its last. */
+  commitsOn(revision: string): boolean {
+    const branch = ['HEAD', '@'].includes(revision) ? (this.pending.head?.branch ?? 'HEAD') : revision;
+    return this.pending.branches.get(branch.replace('refs/heads/', ''))?.committed ?? false;
+  }
+
+  /** The existing commit that a revision would name by now. */
+  async resolve(revision: string): Promise<string | undefined> {
+    const fromHead = /^(?:HEAD|@)([~^].*)?$/.exec(revision);
+    if (!fromHead) return (await this.#tipOf(revision)) ?? this.worktree.resolve(revision);
+    const { commit } = await this.head();
+    return commit && fromHead[1] ? this.worktree.resolve(commit + fromHead[1]) : commit;
+  }
+
+  async #tipOf(branch: string): Promise<string | undefined> {
+    return (await this.worktree.refs()).get(`refs/heads/${branch}`)?.commit ?? this.pending.branches.get(branch)?.start;
   }
 
   #with(change: Partial<Pending>): Checkout {

@@ -20,7 +20,7 @@ export interface Head {
 }
 
 const REBASES = ['rebase-merge', 'rebase-apply'];
-const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', ...REBASES];
+const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'SQUASH_MSG', ...REBASES];
 const branchIn = (ref = '') => /refs\/heads\/(.+)/.exec(ref)?.[1];
 
 /** What git says of one worktree as it is now. Nothing here knows strut's policy. */
@@ -89,6 +89,7 @@ export class Worktree {
   });
 
   async resolve(revision: string): Promise<string | undefined> {
+    if (revision.includes('\0')) return undefined; // no process can be given one
     const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${revision}^{commit}`];
     return (await this.git.text(args, { tolerate: [1, 128] })) || undefined;
   }
@@ -99,6 +100,13 @@ export class Worktree {
     if (!others.length) return undefined;
     const args = ['merge-base', commit, ...new Set(others)];
     return (await remember(this.#mergeBases, args.join(), () => this.git.text(args, { tolerate: [1] }))) || undefined;
+  }
+
+  /** How many commits of a local branch no remote and no other branch has. */
+  async commitsOnlyOn(branch: string): Promise<number> {
+    const tip = (await this.refs()).get(`refs/heads/${branch}`)?.commit;
+    const count = tip && ['rev-list', '--count', tip, '--not', '--remotes', `--exclude=${branch}`, '--branches'];
+    return count ? Number(await this.git.text(count)) : 0;
   }
 
   /** An absent commit stands for the empty tree. */

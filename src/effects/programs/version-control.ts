@@ -1,3 +1,14 @@
-import type { Program } from '../call.ts';
+import { isKnown, type Program } from '../call.ts';
+import { gh, glab } from './forges.ts';
+import { git } from './git/git.ts';
+import { GitCall } from './git/git-call.ts';
 
-export const VERSION_CONTROL: Record<string, Program> = {};
+const strut: Program = (call) => {
+  const [command, name] = call.args.filter((arg) => !arg.startsWith('-'));
+  if (command === 'verify') call.markOpaque(); // it runs the project's own commands
+  if (command === 'branch' && name && isKnown(name) && !call.args.includes('--worktree')) {
+    new GitCall(call, call.locate('.'), []).emit({ kind: 'switch', branch: name, tracks: true });
+  }
+};
+
+export const VERSION_CONTROL: Record<string, Program> = { git, gh, glab, strut, 'strut-workflow': () => {} };

@@ -1,0 +1,76 @@
+import { dirname } from 'node:path';
+import { absoluteFrom } from '../../../base/files.ts';
+import { commandLine } from '../../../base/text.ts';
+import type { Call, Program } from '../../call.ts';
+import { type Options, readOptions } from '../../options.ts';
+import { APPLYING } from './applying.ts';
+import { BRANCHING } from './branching.ts';
+import { COMMITTING } from './committing.ts';
+import { GitCall, type Subcommand } from './git-call.ts';
+import { HOOKS_PATH } from './hooks.ts';
+import { QUERIES } from './queries.ts';
+import { REMOTES } from './remotes.ts';
+
+const config: Subcommand = (git) => {
+  const [key = '', value] = git.options({ valued: '-f --file' }).operands.filter((word) => word !== 'set');
+  if (HOOKS_PATH.test(key) && value !== undefined && /^(|\/dev\/null|nul|\/tmp.*)$/i.test(value)) {
+    git.hazard("This switches the repository's git hooks off.", 'leave them on, and mend what they report');
+  }
+};
+
+/** `git bisect run …` and `git submodule foreach …` */
+const runsAfter =
+  (verb: string): Subcommand =>
+  (git) => {
+    const at = git.args.indexOf(verb);
+    if (at >= 0)
+      return git.call.script(
+        git.args
+          .slice(at + 1)
+          .filter((word, index) => index || !word.startsWith('-'))
+          .join(' '),
+      );
+  };
+
+const LEAVE_FILES_ALONE =
+  'init clone remote tag notes worktree gc prune maintenance repack sparse-checkout lfs rerere update-index';
+
+const SUBCOMMANDS = new Map<string, Subcommand>([
+  ...LEAVE_FILES_ALONE.split(' ').map((name) => [name, () => {}] as const),
+  ...Object.entries({ ...QUERIES, ...BRANCHING, ...COMMITTING, ...APPLYING, ...REMOTES }),
+  ['config', config],
+  ['bisect', runsAfter('run')],
+  ['submodule', runsAfter('foreach')],
+]);
+
+const GLOBAL_SYNTAX = { valued: '-C -c --git-dir --work-tree --namespace --config-env', stopAtOperand: true };
+
+/** The folder that git acts in, after `-C` and any naming of the repository. */
+function folderOf(call: Call, options: Options): string | undefined {
+  const gitDir = options.value('--git-dir') ?? call.env.GIT_DIR;
+  const workTree = options.value('--work-tree') ?? call.env.GIT_WORK_TREE ?? (gitDir && dirname(gitDir));
+  return call.locate([...options.values('-C'), workTree || '.'].reduce((dir, step) => absoluteFrom(dir, step), '.'));
+}
+
+export const git: Program = async (call) => {
+  const options = readOptions(call.args, GLOBAL_SYNTAX);
+  const [name = '', ...args] = options.operands;
+  if (!name || args[0] === '--help' || args[0] === '-h') return;
+  const settings = options.values('-c --config-env');
+  const subcall = new GitCall(call, folderOf(call, options), args, settings);
+  const subcommand = SUBCOMMANDS.get(name);
+  if (subcommand) return subcommand(subcall);
+
+  const key = `alias.${name.toLowerCase()}`;
+  const given = settings.findLast((setting) => setting.toLowerCase().startsWith(`${key}=`))?.slice(key.length + 1);
+  const alias = given ?? aliasSetEarlier(call, key) ?? (await subcall.worktree?.config())?.get(key);
+  if (alias === undefined || alias === name) return call.markOpaque();
+  if (alias.startsWith('!')) return call.script(`${alias.slice(1)} "$@"`, { cwd: subcall.worktree?.root, args });
+  const outer = call.args.slice(0, -options.operands.length);
+  return call.script(`${commandLine('git', ...outer)} ${alias} "$@"`, { args });
+};
+
+function aliasSetEarlier({ earlier }: Call, key: string): string | undefined {
+  const settings = earlier.flatMap((effect) => (effect.kind === 'run' && effect.name === 'git' ? [effect.argv] : []));
+  return settings.findLast((argv) => argv.includes('config') && argv.at(-2)?.toLowerCase() === key)?.at(-1);
+}

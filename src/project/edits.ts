@@ -1,0 +1,71 @@
+// One command's effects on files, as the gates see them.
+import { join, posix } from 'node:path';
+import { isFolder, pathFrom, readText, walk } from '../base/files.ts';
+import { lazy } from '../base/lazy.ts';
+import type { FileEffect } from '../effects/effect.ts';
+import type { Checkout, PendingFile } from '../repo/checkout.ts';
+import type { FileChange } from './changes.ts';
+import { type Nature, natureOf } from './nature.ts';
+import type { Project } from './project.ts';
+
+/** Outside git a folder may be the whole disk, and its first files say enough. */
+const MAX_PLAIN_FILES = 2000;
+
+export interface Touch extends PendingFile {
+  path: string;
+  action: FileChange['action'];
+}
+
+/** The files that an effect touches, a folder standing for all that it holds. Git's own files are nobody's work. */
+export async function touchesOf(project: Project, effect: FileEffect): Promise<Touch[]> {
+  const path = pathFrom(project.root, effect.path);
+  if (/(^|\/)\.git(\/|$)/.test(path)) return [];
+  if (effect.kind === 'write') return [{ path, action: 'write', content: effect.content }];
+  const source = effect.kind === 'move' ? effect.from : effect.path;
+  const from = pathFrom(project.root, source);
+  return (await filesAt(project, source)).flatMap((file): Touch[] => {
+    if (effect.kind === 'delete') return [{ path: file, action: 'delete', deleted: true }];
+    return [
+      { path: file, action: 'move-out', deleted: true },
+      { path: posix.join(path, posix.relative(`/${from}`, `/${file}`)), action: 'move-in', from: file },
+    ];
+  });
+}
+
+async function filesAt({ root, checkout }: Project, path: string): Promise<string[]> {
+  const inside = pathFrom(root, path);
+  if (!isFolder(path)) return [inside];
+  if (checkout) return checkout.worktree.filesUnder(inside);
+  const files: string[] = [];
+  for (const file of walk(path)) if (files.push(pathFrom(root, file)) === MAX_PLAIN_FILES) break;
+  return files;
+}
+
+/** A touch as the gates see it, and as it leaves the checkout. */
+export async function editOf(
+  project: Project,
+  checkout: Checkout | undefined,
+  touch: Touch,
+  ignored: ReadonlySet<string>,
+) {
+  const { path, action, from } = touch;
+  const read = async (file: string) =>
+    (checkout ? await checkout.read(file) : readText(join(project.root, file))) ?? '';
+  const before = lazy(() => read(path));
+  const nature: Nature = ignored.has(path)
+    ? { touchesTests: false }
+    : await natureOf(project.classOf, path, before, touch.content);
+  // What was ignored or of another class is new to the gates when it moves in.
+  const isNew =
+    from && nature.class && (ignored.has(from) || project.classOf(from, '#!') !== project.classOf(path, '#!'));
+  const content = isNew ? (await read(from)) || undefined : touch.content;
+  const change: FileChange = {
+    ...nature,
+    path,
+    action: isNew ? 'write' : action,
+    before,
+    after: async () => content,
+    resolvesConflict: (await checkout?.worktree.conflicts())?.has(path) ?? false,
+  };
+  return { change, pending: isNew ? { content } : touch };
+}

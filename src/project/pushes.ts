@@ -1,0 +1,77 @@
+import { isKnown } from '../effects/call.ts';
+import type { Push } from '../effects/git-effect.ts';
+import { protection } from '../repo/branch.ts';
+import type { Checkout } from '../repo/checkout.ts';
+import type { GitStep } from './timeline.ts';
+
+export interface PushUpdate {
+  /** On the remote. Absent for a tag. */
+  branch?: string;
+  /** The existing commit that is pushed. Absent for a deletion. */
+  commit?: string;
+  /** The call commits on top of that first. */
+  addsCommit: boolean;
+  /** The branch is protected, and the remote has it already. */
+  hitsProtected: boolean;
+}
+
+export interface PushPlan {
+  checkout: Checkout;
+  remote: string;
+  lease: boolean;
+  updates: PushUpdate[];
+}
+
+export const pushesIn = (steps: GitStep[]): Promise<PushPlan[]> =>
+  Promise.all(steps.flatMap(({ effect, checkout }) => (effect.kind === 'push' ? [planOf(checkout, effect)] : [])));
+
+async function planOf(checkout: Checkout, push: Push): Promise<PushPlan> {
+  const { worktree } = checkout;
+  const [current, config, refs, remotes] = await Promise.all([
+    checkout.branch(),
+    worktree.config(),
+    worktree.refs(),
+    worktree.remotes(),
+  ]);
+  const remote = push.remote ?? config.get(`branch.${current.name}.pushremote`) ?? current.remote ?? 'origin';
+  const isProtected = await protection(checkout);
+  // Of a bare URL nothing is known, so it is taken to have what any remote has.
+  const remoteHas = (branch: string) =>
+    (remotes.includes(remote) ? [remote] : remotes).some((name) => refs.has(`refs/remotes/${name}/${branch}`));
+
+  const refspecs = push.refspecs.length ? push.refspecs : [impliedRefspec(push, config, remote, current.name)];
+  const local = [...refs.keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
+  const pairs = refspecs.flatMap((refspec) => {
+    const [source = '', target = source] = refspec
+      .replace(/^\+/, '')
+      .replace(/(^|:)(refs\/)?heads\//g, '$1')
+      .split(':');
+    if (refspec === ':' || source === '*') return local.map((name) => [name, name] as const);
+    return [
+      [isKnown(source) ? source : 'HEAD', ['HEAD', '@'].includes(target) ? (current.name ?? '') : target] as const,
+    ];
+  });
+
+  const updates = pairs.map(async ([source, target]): Promise<PushUpdate> => {
+    const isTag =
+      target.startsWith('refs/') || (source === target && !local.includes(source) && source !== current.name);
+    const branch = isTag || !target || !isKnown(target) ? undefined : target;
+    // A name that git does not know yet is a tag or a branch that the call makes here.
+    const commit = source ? ((await checkout.resolve(source)) ?? (await checkout.head()).commit) : undefined;
+    const hitsProtected = isKnown(target) && isProtected(target) && remoteHas(target);
+    return { branch, commit, addsCommit: checkout.commitsOn(source), hitsProtected };
+  });
+  return { checkout, remote, lease: push.lease ?? false, updates: await Promise.all(updates) };
+}
+
+function impliedRefspec(
+  { everyBranch }: Push,
+  config: ReadonlyMap<string, string>,
+  remote: string,
+  branch?: string,
+): string {
+  const mode = config.get('push.default');
+  if (everyBranch || mode === 'matching') return '*';
+  const upstream = mode === 'upstream' || mode === 'tracking' ? config.get(`branch.${branch}.merge`) : undefined;
+  return config.get(`remote.${remote}.push`) ?? (upstream ? `HEAD:${upstream}` : 'HEAD');
+}

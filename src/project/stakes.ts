@@ -1,0 +1,52 @@
+import { basename, dirname, join } from 'node:path';
+import { homeDir } from '../base/caller.ts';
+import { isWithin, listDir, realLocation } from '../base/files.ts';
+import type { Workspace } from './workspace.ts';
+
+export interface Removal {
+  path: string;
+  recursive?: boolean;
+}
+
+const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
+const HISTORY = /(^|[\\/])\.git([\\/](objects|refs|hooks))?$/;
+
+/** Names the first thing among these removals that is too much to lose, if any is. */
+export function stakeOf(workspace: Workspace, removals: readonly Removal[]): string | undefined {
+  if (!removals.length) return undefined;
+  const { cwd, env } = workspace.caller;
+  const home = realLocation(homeDir(env));
+  const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? [realLocation(dir)] : []));
+  const project = realLocation(env.CLAUDE_PROJECT_DIR || cwd);
+  const own = [workspace.worktreeAt(realLocation(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
+    .filter((root) => root !== undefined)
+    .filter((root) => !isWithin(root, home));
+  const repositories = own.map((root) => workspace.worktreeAt(root)?.commonDir);
+  const isOwn = (path: string) => {
+    const worktree = workspace.worktreeAt(path);
+    return (
+      own.some((root) => isWithin(root, path)) ||
+      (worktree && worktree.root !== path && repositories.includes(worktree.commonDir))
+    );
+  };
+  // A home may lie in the temp folder, and the temp folder in a home: the inner one decides.
+  const isTemporary = (path: string) =>
+    temps.some((temp) => isWithin(temp, dirname(path)) && (!isWithin(home, path) || isWithin(home, temp)));
+
+  for (const { path, recursive } of removals) {
+    if (HISTORY.test(path) && own.includes(workspace.worktreeAt(path)?.root ?? ''))
+      return `${path}, which holds the repository's history or hooks`;
+    if (!recursive) continue;
+    if (isWithin(path, home)) return 'the home folder';
+    if (own.some((root) => isWithin(path, root))) return 'the whole project';
+    if (!isOwn(path) && !isTemporary(path)) return `${path}, which is outside the project and the temp folder`;
+  }
+  const gone = new Set(removals.filter(({ recursive }) => recursive).map(({ path }) => path));
+  const isEmptied = (root: string) => {
+    const visible = listDir(root)
+      .map(({ name }) => join(root, name))
+      .filter((path) => !basename(path).startsWith('.'));
+    return visible.length > 1 && visible.every((path) => gone.has(path));
+  };
+  return gone.size > 1 && own.some(isEmptied) ? 'everything in the project' : undefined;
+}

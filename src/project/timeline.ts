@@ -1,0 +1,69 @@
+import { type Effect, type FileEffect, isFileEffect } from '../effects/effect.ts';
+import { type GitEffect, isGitEffect } from '../effects/git-effect.ts';
+import type { Checkout } from '../repo/checkout.ts';
+import type { ChangeSet } from './changes.ts';
+import { editOf, type Touch, touchesOf } from './edits.ts';
+import type { Project } from './project.ts';
+import { Staging } from './staging.ts';
+
+export interface GitStep {
+  effect: GitEffect;
+  /** As it would be just before the effect. */
+  checkout: Checkout;
+  /** For `stage`: the paths whose content it adds. */
+  staged?: string[];
+}
+
+export interface Timeline {
+  changes: ChangeSet[];
+  steps: GitStep[];
+}
+
+/** Plays a call's effects in order, so that each is judged in the state that the earlier ones leave. */
+export async function play(project: Project, effects: readonly Effect[]): Promise<Timeline> {
+  const timeline: Timeline = { changes: [], steps: [] };
+  const beats = await beatsOf(project, effects);
+  const paths = beats.flatMap((beat) => (Array.isArray(beat) ? beat.map(({ path }) => path) : []));
+  let { checkout } = project;
+  const staging = checkout && new Staging(checkout);
+  const ignored = (await checkout?.worktree.ignoredAmong(paths)) ?? new Set();
+
+  for (const beat of beats) {
+    if (Array.isArray(beat)) {
+      const edits = await Promise.all(beat.map((touch) => editOf(project, checkout, touch, ignored)));
+      const seenByGit = edits.filter(({ change }) => change.class);
+      checkout = checkout?.withFiles(seenByGit.map(({ change, pending }) => [change.path, pending]));
+      for (const { change } of seenByGit) staging?.changed(change.path);
+      timeline.changes.push({ via: 'edit', checkout, files: edits.map(({ change }) => change) });
+    } else if (checkout && staging) {
+      const staged = beat.kind === 'stage' ? await staging.stage(checkout, beat) : undefined;
+      timeline.steps.push({ effect: beat, checkout, staged });
+      if (beat.kind === 'switch') checkout = await checkout.onBranch(beat.branch, beat);
+      if (beat.kind !== 'commit') continue;
+      timeline.changes.push({ via: 'commit', checkout, files: await staging.commit(checkout, beat) });
+      checkout = await checkout.withCommit();
+    }
+  }
+  return timeline;
+}
+
+/** Files that one program changes are judged together, so a patch may bring its own tests. */
+async function beatsOf(project: Project, effects: readonly Effect[]): Promise<(Touch[] | GitEffect)[]> {
+  const beats: (FileEffect[] | GitEffect)[] = [];
+  let open: FileEffect[] | undefined;
+  for (const effect of effects) {
+    if (isFileEffect(effect)) {
+      if (!open) {
+        open = [];
+        beats.push(open);
+      }
+      open.push(effect);
+    } else if (effect.kind !== 'read') {
+      open = undefined;
+      if (isGitEffect(effect)) beats.push(effect);
+    }
+  }
+  const touches = async (batch: FileEffect[]) =>
+    (await Promise.all(batch.map((effect) => touchesOf(project, effect)))).flat();
+  return Promise.all(beats.map((beat) => (Array.isArray(beat) ? touches(beat) : beat)));
+}
