@@ -5,13 +5,23 @@ import { addLog } from './log.ts';
 import { addSpec } from './spec.ts';
 import { addStatus } from './status.ts';
 import { addUninstall } from './uninstall.ts';
+import { addVerify } from './verify.ts';
 import { addWorkflowCommands } from './workflow.ts';
 
 const addWorkflow: AddCommand = (program, cli) =>
   addWorkflowCommands(program.command('workflow').description('run a YAML workflow; the same as strut-workflow'), cli);
 
 /** In the order that `--help` lists them. */
-const COMMANDS: AddCommand[] = [addStatus, addBranch, addSpec, addWorkflow, addLog, addInstall, addUninstall];
+const COMMANDS: AddCommand[] = [
+  addStatus,
+  addBranch,
+  addSpec,
+  addVerify,
+  addWorkflow,
+  addLog,
+  addInstall,
+  addUninstall,
+];
 
 export const addStrutCommands: AddCommand = (program, cli) => {
   for (const add of COMMANDS) add(program, cli);

@@ -1,5 +1,6 @@
 // The module API: all that a module may import, as `strut/module`.
 import type { Problem } from '../base/problem.ts';
+import type { Checks } from '../checks/checks.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { FileClass, Mode } from '../policy/policy.ts';
 import type { ChangeSet } from '../project/changes.ts';
@@ -37,6 +38,8 @@ export interface Context<Options = unknown> {
   pushes(): Promise<PushPlan[]>;
   /** Names the first thing among these removals that is too much to lose, such as the home folder. */
   stakeOf(removals: readonly Removal[]): string | undefined;
+  /** The project's checks, and what strut has recorded of them. */
+  checks: Checks;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   findSecrets(text: string, path?: string): Promise<Secret[]>;

@@ -1,4 +1,5 @@
 import { lazy } from '../base/lazy.ts';
+import { Checks } from '../checks/checks.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
@@ -32,6 +33,7 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
         return checkout && files.length ? [{ via, checkout, files }] : [];
       });
     },
+    checks: new Checks(project),
     workflow: lazy(() => activeRun(project)),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
   };

@@ -1,3 +1,5 @@
+import type { CheckSettings, Stack } from './checks.ts';
+
 export const MODES = ['block', 'warn', 'off'] as const;
 export type Mode = (typeof MODES)[number];
 
@@ -14,6 +16,7 @@ export interface GateSettings {
 /** The sections whose keys a policy file replaces one by one. */
 export interface Sections {
   branches: { protected: string[]; light: string[]; light_lines: number };
+  checks: CheckSettings;
   specs: { folders: string[]; documents: string[] };
 }
 
@@ -23,6 +26,7 @@ export const DEFAULT_SECTIONS: Sections = {
     light: ['fix/', 'bugfix/', 'hotfix/', 'chore/', 'refactor/'],
     light_lines: 50,
   },
+  checks: { timeout_seconds: 1800 },
   specs: {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
@@ -33,15 +37,17 @@ export const DEFAULT_SECTIONS: Sections = {
 export type PolicyFile = { [Name in keyof Sections]?: Partial<Sections[Name]> | null } & {
   gates?: Record<string, Mode | GateSettings | null> | null;
   files?: FileRules | null;
+  stacks?: Record<string, Stack> | null;
 };
 
 export interface Policy extends Sections {
   gates: Record<string, GateSettings>;
   /** The project's rules, then the global ones. Both come before the built-in ones. */
   files: FileRules[];
+  stacks: Record<string, Stack>;
 }
 
-export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, files: [] };
+export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, files: [], stacks: {} };
 
 export function overlay(base: Policy, file: PolicyFile): Policy {
   const gates = { ...base.gates };
@@ -50,5 +56,6 @@ export function overlay(base: Policy, file: PolicyFile): Policy {
   }
   const names = Object.keys(DEFAULT_SECTIONS) as (keyof Sections)[];
   const sections = Object.fromEntries(names.map((name) => [name, { ...base[name], ...file[name] }]));
-  return { ...base, ...sections, gates, files: file.files ? [file.files, ...base.files] : base.files };
+  const stacks = { ...base.stacks, ...file.stacks };
+  return { ...base, ...sections, gates, stacks, files: file.files ? [file.files, ...base.files] : base.files };
 }

@@ -1,3 +1,4 @@
+import { checkKeys, stacksSchema } from './checks.ts';
 import { DEFAULT_SECTIONS, FILE_CLASSES, MODES, type Sections } from './policy.ts';
 
 interface Gate {
@@ -28,6 +29,7 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
       },
     },
   ],
+  checks: ['Commands for `strut verify`, in place of those that it finds.', checkKeys()],
   specs: [
     'Where specs live.',
     {
@@ -58,6 +60,7 @@ export const policySchema = (gates: readonly Gate[]): object => ({
       'For each gate a mode, or a map of `mode` and options.',
       Object.fromEntries(gates.map((gate) => [gate.id, gateSchema(gate)])),
     ),
+    stacks: stacksSchema(),
     files: section(
       'Globs that are tried before the built-in file classes.',
       Object.fromEntries(FILE_CLASSES.map((name) => [name, list(`Files of class ${name}.`)])),

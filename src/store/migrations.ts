@@ -12,5 +12,7 @@ export const MIGRATIONS: readonly string[] = [
      record TEXT NOT NULL
    );
    CREATE INDEX events_by_project ON events (project);
-   CREATE INDEX events_by_once ON events (once) WHERE once IS NOT NULL;`,
+   CREATE INDEX events_by_once ON events (once) WHERE once IS NOT NULL;
+   CREATE TABLE evidence (id INTEGER PRIMARY KEY, repository TEXT NOT NULL, time INTEGER NOT NULL, record TEXT NOT NULL);
+   CREATE INDEX evidence_by_repository ON evidence (repository);`,
 ];

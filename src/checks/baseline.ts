@@ -1,0 +1,66 @@
+// Whether a failure of the tests is one that the branch's base did not have.
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../base/files.ts';
+import type { Project } from '../project/project.ts';
+import { type Code, readCode } from './code.ts';
+import { type CommandRun, commandsHashOf, type Evidence, Ledger, type Redness } from './evidence.ts';
+import { record } from './record.ts';
+import { outcomeOf, runCommands, type Watching } from './run.ts';
+import { DEPENDENCY_FOLDERS } from './stacks/index.ts';
+import { inTemporaryFolder } from './temporary.ts';
+
+/** Checks the base out without touching the repository, and lends it the installed dependencies. */
+async function copyBase(project: Project, base: Code, dir: string): Promise<string> {
+  const { git } = project.requireCheckout().worktree;
+  const root = join(dir, 'base');
+  const env = { GIT_INDEX_FILE: join(dir, 'index') };
+  const settings = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
+  await git.bytes([...settings, 'read-tree', base.snapshot.commit as string], { env });
+  await git.bytes([...settings, 'checkout-index', '--all', `--prefix=${root}/`], { env });
+  const folders = new Set(['.', ...base.folders().find('package.json').keys()]);
+  for (const { folder } of await base.commands('test')) folders.add(folder);
+  for (const path of [...folders].flatMap((folder) => DEPENDENCY_FOLDERS.map((name) => join(folder, name)))) {
+    if (statOf(join(project.root, path)) && !statOf(join(root, path)))
+      symlinkSync(join(project.root, path), join(root, path), 'junction');
+  }
+  return root;
+}
+
+async function baselineOf(project: Project, base: Code, watching: Watching): Promise<Evidence | undefined> {
+  const commands = await base.commands('test');
+  if (!commands.length || !(await base.snapshot.tests()).size) return undefined;
+  const key = { codeHash: base.snapshot.hash(), commandsHash: commandsHashOf(commands) };
+  for (const verb of ['test', 'baseline'] as const) {
+    const known = await new Ledger(project).latest({ verb, ...key });
+    if (known?.outcome === 'passed' || known?.outcome === 'failed') return known;
+  }
+  watching.onOutput?.("Running the base's tests in a copy, to see whether this failure is new.\n");
+  const runs = await inTemporaryFolder(async (dir) =>
+    runCommands(project, commands, { signal: watching.signal, root: await copyBase(project, base, dir) }),
+  );
+  return record(project, { verb: 'baseline', outcome: outcomeOf(runs), ...key, runs }, watching.signal);
+}
+
+function failsAnew({ folder, command, failures = [] }: CommandRun, baseline: CommandRun[]): boolean {
+  const before = baseline.find((run) => run.folder === folder && run.command === command)?.failures;
+  // Where the base's output names no failure there is nothing to compare, and no test could ever count.
+  if (!before?.length) return true;
+  const count = (lines: string[], line: string) => lines.filter((it) => it === line).length;
+  return failures.some((line) => count(failures, line) > count(before, line));
+}
+
+export async function rednessOf(
+  project: Project,
+  code: Code,
+  runs: CommandRun[],
+  watching: Watching,
+): Promise<Redness> {
+  const commit = await project.checkout?.base();
+  const base = commit ? await readCode(project, commit) : undefined;
+  const baseTests = await base?.snapshot.tests();
+  const tests = [...(await code.snapshot.tests())];
+  if (tests.every(([path, id]) => baseTests?.get(path) === id)) return 'tests-unchanged';
+  const baseline = base && (await baselineOf(project, base, watching));
+  return runs.some((run) => run.outcome === 'failed' && failsAnew(run, baseline?.runs ?? [])) ? 'red' : 'as-baseline';
+}

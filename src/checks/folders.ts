@@ -1,0 +1,61 @@
+import { posix } from 'node:path';
+import { BadInput, messageOf } from '../base/errors.ts';
+import { globMatcher } from '../base/globs.ts';
+import { remember } from '../base/lazy.ts';
+import type { Condition } from '../policy/checks.ts';
+import type { Snapshot } from './snapshot.ts';
+
+/** A folder, then each one above it. The root is `.`. */
+export const upFrom = (dir: string): string[] => (dir === '.' ? [dir] : [dir, ...upFrom(posix.dirname(dir))]);
+
+function compile(pattern: string): RegExp {
+  try {
+    return new RegExp(pattern, 'm');
+  } catch (error) {
+    throw new BadInput(`Mend the pattern under \`stacks\` in the policy. ${messageOf(error)}`);
+  }
+}
+
+/** Answers what a snapshot's folders hold. Each glob is tried once on each distinct file name. */
+export class Folders {
+  readonly #byName = new Map<string, string[]>();
+  readonly #found = new Map<string, Map<string, string[]>>();
+
+  constructor(readonly snapshot: Snapshot) {
+    for (const path of snapshot.files.keys())
+      remember(this.#byName, path.slice(path.lastIndexOf('/') + 1), () => []).push(path);
+  }
+
+  /** The files that a glob finds from each folder. It matches a file's name, at any depth if it starts with `**`. */
+  find(glob: string): ReadonlyMap<string, string[]> {
+    return remember(this.#found, glob, () => {
+      const matches = globMatcher([glob]);
+      const found = new Map<string, string[]>();
+      for (const [name, paths] of this.#byName) {
+        for (const path of matches(name) ? paths : []) {
+          const dir = posix.dirname(path);
+          for (const from of glob.startsWith('**/') ? upFrom(dir) : [dir]) remember(found, from, () => []).push(path);
+        }
+      }
+      return found;
+    });
+  }
+
+  async holds(dir: string, condition: Condition): Promise<boolean> {
+    for (const [glob, pattern] of Object.entries(condition)) {
+      for (const path of this.find(glob).get(dir) ?? []) {
+        if (pattern === true || compile(pattern).test((await this.snapshot.read(path)) ?? '')) return true;
+      }
+    }
+    return false;
+  }
+
+  /** Undefined where package.json cannot be read. */
+  async scripts(dir: string): Promise<Record<string, unknown> | undefined> {
+    try {
+      return Object(JSON.parse((await this.snapshot.read(posix.join(dir, 'package.json'))) ?? '').scripts);
+    } catch {
+      return undefined;
+    }
+  }
+}

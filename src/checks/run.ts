@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import type { Project } from '../project/project.ts';
+import { maskSecrets } from '../secrets/mask.ts';
+import type { CheckCommand } from './commands.ts';
+import { checkEnvironment } from './environment.ts';
+import type { CommandRun } from './evidence.ts';
+import { Output } from './output.ts';
+import { type Launch, runLine } from './process.ts';
+
+export type Watching = Pick<Launch, 'signal' | 'onOutput'>;
+
+/** How a shell says that it found no program, or could not start one. */
+const NOT_STARTED = [126, 127];
+/** Some package managers turn that status into 1. */
+const SHELL_FOUND_NONE = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?not found$/m;
+
+export async function runCommand(
+  { workspace, policy, root: projectRoot }: Project,
+  { command, folder, probe }: CheckCommand,
+  {
+    signal,
+    onOutput,
+    root = projectRoot,
+    seconds = policy.checks.timeout_seconds,
+  }: Watching & { root?: string; seconds?: number },
+): Promise<CommandRun> {
+  const env = checkEnvironment(workspace.caller.env, root, folder);
+  const launch = { cwd: join(root, folder), env, seconds, signal };
+  const shown = await maskSecrets(command);
+  const output = new Output();
+  const started = Date.now();
+  onOutput?.(`$ ${shown}${folder === '.' ? '' : `  (in ${folder})`}\n`);
+  const { exitCode, cutShort } = await runLine(command, {
+    ...launch,
+    onOutput(text) {
+      output.add(text);
+      onOutput?.(text);
+    },
+  });
+  output.add('\n');
+  const tail = await output.tail(env);
+  const run = { command: shown, folder, exitCode, milliseconds: Date.now() - started, tail };
+  if (cutShort) return { ...run, outcome: 'cannot-run', cause: cutShort };
+  if (exitCode === 0) return { ...run, outcome: 'passed' };
+  const isMissing =
+    NOT_STARTED.includes(exitCode as number) ||
+    SHELL_FOUND_NONE.test(tail.split('\n').slice(-4).join('\n')) ||
+    (probe !== undefined && (await runLine(probe, launch)).exitCode !== 0);
+  if (isMissing) return { ...run, outcome: 'cannot-run', cause: 'needs a tool that is not installed' };
+  return { ...run, outcome: 'failed', cause: `exited with ${exitCode}`, failures: output.failures };
+}
+
+/** Runs them all, so that one report shows every folder's result. */
+export async function runCommands(
+  project: Project,
+  commands: CheckCommand[],
+  options: Watching & { root?: string },
+): Promise<CommandRun[]> {
+  const runs: CommandRun[] = [];
+  for (const command of commands) runs.push(await runCommand(project, command, options));
+  return runs;
+}
+
+export const outcomeOf = (runs: CommandRun[]): CommandRun['outcome'] =>
+  (['failed', 'cannot-run'] as const).find((bad) => runs.some(({ outcome }) => outcome === bad)) ?? 'passed';
