@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { listDir, readText } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
-import { type Branch, describeBranch, protectedCommits } from './branch.ts';
+import { type Branch, describeBranch, protectedCommits, protection } from './branch.ts';
 import { type ChangedFile, changedFiles } from './changed-files.ts';
 import type { Classifier } from './file-class.ts';
 import { type Lightness, lightness } from './light-branch.ts';
@@ -86,6 +86,10 @@ export class Checkout {
   }
 
   readonly branch = lazy((): Promise<Branch> => describeBranch(this));
+
+  async isProtected(name: string): Promise<boolean> {
+    return (await protection(this))(name);
+  }
 
   async hasBranch(name: string): Promise<boolean> {
     return (await this.worktree.refs()).has(`refs/heads/${name}`);

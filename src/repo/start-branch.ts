@@ -2,7 +2,6 @@ import { appendFileSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { BadInput, Refused } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
-import { protection } from './branch.ts';
 import type { Checkout } from './checkout.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -23,7 +22,7 @@ export async function startBranch(checkout: Checkout, name: string, inWorktree: 
   const valid = await git.text(['check-ref-format', '--branch', name], { tolerate: [1, 128] });
   if (valid !== name)
     throw new BadInput(`"${name}" is not a valid branch name. Try one like 001-cart or fix/rounding.`);
-  if ((await protection(checkout))(name)) throw new Refused(`${name} is protected. Pick a name for a work branch.`);
+  if (await checkout.isProtected(name)) throw new Refused(`${name} is protected. Pick a name for a work branch.`);
 
   const head = await checkout.head();
   if (!head.commit && (await checkout.branch()).isProtected) await makeRootCommit(checkout.worktree);

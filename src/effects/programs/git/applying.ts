@@ -1,3 +1,23 @@
+import { contentOf } from '../files.ts';
+import { patchEffects } from '../patch.ts';
 import type { Subcommand } from './git-call.ts';
 
-export const APPLYING: Record<string, Subcommand> = {};
+const ONLY_LOOKS =
+  '--check --stat --numstat --summary --abort --continue --resolved --skip --quit --show-current-patch';
+
+const apply: Subcommand = async (git) => {
+  const options = git.options({ valued: '-p -C --directory --exclude --include --whitespace' });
+  if (options.has(ONLY_LOOKS) && !options.has('--apply')) return;
+  for (const word of options.operands.length ? options.operands : ['-']) {
+    const text = await contentOf(git.call, word === '-' ? word : git.locate(word))();
+    // Git's own diffs name paths from the top of the worktree.
+    const top = (/^diff --git /m.test(text ?? '') && git.worktree?.root) || git.dir;
+    await patchEffects(git.call, text, {
+      strip: Number(options.value('-p') ?? 1),
+      dir: `${top}/${options.value('--directory') ?? '.'}`,
+      reverse: options.has('-R --reverse'),
+    });
+  }
+};
+
+export const APPLYING: Record<string, Subcommand> = { apply, am: apply };

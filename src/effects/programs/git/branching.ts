@@ -1,13 +1,13 @@
 // Subcommands that move HEAD or a branch.
 import { statOf } from '../../../base/files.ts';
 import { run } from '../../../base/problem.ts';
-import { isKnown } from '../../call.ts';
+import { isKnown, UNKNOWN } from '../../call.ts';
 import type { Options } from '../../options.ts';
 import type { GitCall, Subcommand } from './git-call.ts';
 
 const STASH_ALL = `${run('git', 'stash', 'push', '--include-untracked')}, which keeps a copy`;
 /** A branch whose name only the running command knows is taken to be a work branch. */
-const shown = (name: string) => name.replaceAll('\0', 'x');
+const shown = (name: string) => name.replaceAll(UNKNOWN, '…');
 
 async function discards(git: GitCall, options: Options, paths: string[], source?: string): Promise<void> {
   const followsMerge = git.call.earlier.some((effect) => effect.kind === 'merge');
@@ -24,11 +24,6 @@ async function discards(git: GitCall, options: Options, paths: string[], source?
   );
 }
 
-async function previousBranch(git: GitCall): Promise<string | undefined> {
-  if (git.switches.length) return (git.switches.at(-2) ?? (await git.worktree?.head()))?.branch;
-  return git.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
-}
-
 /** Where `git switch NAME` would land: on a branch, on a new one that follows a remote's, or nowhere. */
 async function destination(git: GitCall, name: string) {
   const refs = [...((await git.worktree?.refs())?.keys() ?? [])];
@@ -42,7 +37,7 @@ async function moveHead(git: GitCall, options: Options, mayDetach: boolean): Pro
   if (options.has('-f --force --discard-changes'))
     git.hazard('A forced switch throws away uncommitted changes.', STASH_ALL);
   const [typed] = options.operands;
-  const target = typed === '-' ? await previousBranch(git) : typed;
+  const target = typed === '-' ? await git.previousBranch() : typed;
   const created = options.value('-b -B -c -C --create --force-create --orphan');
   if (created) {
     if (options.has('-B -C --force-create'))

@@ -1,11 +1,10 @@
 // Subcommands that stage, commit, or bring in changes.
 import { basename, join } from 'node:path';
-import { isFolder, realLocation } from '../../../base/files.ts';
 import { readNameStatus } from '../../../repo/git-output.ts';
 import { pathspecMatcher } from '../../../repo/pathspec.ts';
 import { isKnown } from '../../call.ts';
-import { entryLocation } from '../../paths.ts';
 import { moveEffects } from '../../transfers.ts';
+import { isFolder } from '../files.ts';
 import type { GitCall, Subcommand } from './git-call.ts';
 import { refuseSkippedHooks } from './hooks.ts';
 
@@ -33,10 +32,11 @@ const mv: Subcommand = (git) => {
   const options = git.options({ long: '--dry-run' });
   const [last, ...sources] = options.operands.toReversed();
   if (!last || options.has('-n --dry-run') || !options.operands.every(isKnown)) return;
-  const intoFolder = sources.length > 1 || last.endsWith('/') || isFolder(realLocation(git.locate(last)));
+  const intoFolder = sources.length > 1 || last.endsWith('/') || isFolder(git.call, git.locate(last));
   const moves = sources.map((from) => [from, intoFolder ? `${last}/${basename(from)}` : last] as const);
-  for (const [from, to] of moves)
-    git.call.emit(...moveEffects(entryLocation(git.locate(from)), entryLocation(git.locate(to))));
+  const { disk } = git.call;
+  const place = (word: string) => disk.place(git.locate(word));
+  for (const [from, to] of moves) git.call.emit(...moveEffects(place(from), place(to), disk));
   git.emit({ kind: 'stage', reach: 'all', pathspecs: git.pathspecs(moves.flat()) });
 };
 
@@ -83,10 +83,9 @@ function mergeOptions(git: GitCall, valued: string) {
   return options;
 }
 
-const merge: Subcommand = (git) => {
-  const previous = git.switches.length ? undefined : '@{-1}';
+const merge: Subcommand = async (git) => {
   for (const revision of mergeOptions(git, '-m -F --file --into-name').operands) {
-    git.emit({ kind: 'merge', revision: revision === '-' ? (previous ?? revision) : revision });
+    git.emit({ kind: 'merge', revision: revision === '-' ? await git.previousBranch() : revision });
   }
 };
 

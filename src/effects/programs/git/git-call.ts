@@ -51,6 +51,12 @@ export class GitCall {
     return (this.switches.at(-1) ?? (await this.worktree?.head()))?.branch;
   }
 
+  /** What `-` stands for. */
+  async previousBranch(): Promise<string | undefined> {
+    if (this.switches.length) return (this.switches.at(-2) ?? (await this.worktree?.head()))?.branch;
+    return this.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
+  }
+
   /** Pathspecs from the worktree's root. One that cannot be known stands for everything. */
   pathspecs(words: string[]): string[] {
     const root = this.worktree?.root ?? this.dir;
