@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync } from 'node:fs';
+import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { basename, dirname, join, parse, sep } from 'node:path';
 import { absoluteFrom, listDir, readText, realLocation, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
@@ -8,7 +8,8 @@ import type { Effect } from './effect.ts';
 const MAX_TEXT_BYTES = 1 << 20;
 const MAX_LINK_HOPS = 40;
 /** How many folder entries one command line may look at. */
-const MAX_LISTED = 50_000;
+const MAX_LISTED = 20_000;
+const VAST = new Set(['.git', 'node_modules', '.venv', 'venv', 'target', 'vendor', 'dist', 'build']);
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
 
 export interface Entry {
@@ -45,8 +46,10 @@ export function textOf(entry: Entry | undefined): string | undefined {
   if (entry?.type !== 'file') return undefined;
   const { origin, text } = entry;
   if (!origin) return text;
-  return attempt(() => ((statOf(origin)?.size ?? 0) <= MAX_TEXT_BYTES ? readText(origin) : undefined));
+  return (statsOf(entry)?.size ?? 0) <= MAX_TEXT_BYTES ? attempt(() => readText(origin)) : undefined;
 }
+
+export const statsOf = ({ origin }: Entry): Stats | undefined => (origin ? attempt(() => statOf(origin)) : undefined);
 
 /** The real disk, overlaid with what a command line has done so far. It changes nothing. Paths are absolute. */
 export class Disk {
@@ -86,17 +89,28 @@ export class Disk {
   list(path: string): string[] {
     const folder = this.at(path);
     if (folder?.type !== 'folder' || this.isExhausted) return [];
-    const { origin, children } = folder;
-    const names = new Set((origin ? (attempt(() => listDir(origin)) ?? []) : []).map(({ name }) => name));
-    for (const [name, child] of children ?? []) child ? names.add(name) : names.delete(name);
-    this.#listed += names.size;
-    return [...names].sort();
+    const { origin } = folder;
+    const children = folder.children ?? new Map();
+    folder.children = children;
+    for (const found of (origin && attempt(() => listDir(origin))) || []) {
+      const child = join(origin ?? '', found.name);
+      const type = found.isDirectory() ? 'folder' : 'file';
+      remember(children, found.name, () => (found.isSymbolicLink() ? entryOnDisk(child) : { type, origin: child }));
+    }
+    const names = [...children.keys()].filter((name) => children.get(name));
+    this.#listed += names.length;
+    return names.sort();
   }
 
   /** Everything but folders beneath a real path, or the path itself if it is no folder. */
   *files(path: string): Generator<string> {
     if (this.entry(path)?.type !== 'folder') yield path;
-    else for (const name of this.list(path)) yield* this.files(join(path, name));
+    else for (const name of this.listForWalk(path)) yield* this.files(join(path, name));
+  }
+
+  /** Vast folders come last, so that a walk which is cut short has seen the project's own files. */
+  listForWalk(path: string): string[] {
+    return this.list(path).sort((a, b) => Number(VAST.has(a)) - Number(VAST.has(b)));
   }
 
   /** Sets or removes what is at a real path, making the folders above it. */

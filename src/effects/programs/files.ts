@@ -1,4 +1,5 @@
 // What programs do to the files that their words name.
+import { pathFrom } from '../../base/files.ts';
 import { type Call, isKnown, type Program, type Stream, UNKNOWN } from '../call.ts';
 import { textOf } from '../disk.ts';
 import { joined, streamOf } from '../streams.ts';
@@ -45,6 +46,7 @@ export async function appendFile(call: Call, word: string, more: string | undefi
 export function deleteFile(call: Call, word: string, recursive = false): void {
   const path = targetOf(call, word);
   if (!path || (!recursive && call.disk.entry(call.disk.place(path))?.type === 'folder')) return;
+  if (!recursive && word.includes('*') && !entryAt(call, word)) return; // a glob that matched nothing
   call.emit({ kind: 'delete', path: call.disk.place(path), ...(recursive && { recursive }) });
 }
 
@@ -64,3 +66,15 @@ export function readFile(call: Call, word: string, { unseen = false } = {}): Str
 /** Shows the named files, or else what is fed in. */
 export const readFiles = (call: Call, words: string[]): Stream =>
   words.length ? joined(words.map((word) => readFile(call, word))) : call.stdin;
+
+/** The folder and the name as one word. */
+export const inFolder = (folder: string | undefined, name: string): string =>
+  folder && !name.startsWith('/') ? `${folder.replace(/\/$/, '')}/${name}` : name;
+
+/** The files at or beneath a word, spelled as it spells them. */
+export function filesUnder(call: Call, word: string): string[] {
+  const path = call.locate(word);
+  if (!path || !isFolder(call, word)) return [word];
+  const root = call.disk.real(path);
+  return [...call.disk.files(root)].map((file) => inFolder(word, pathFrom(root, file)));
+}

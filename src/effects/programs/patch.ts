@@ -2,7 +2,7 @@ import { applyPatch, parsePatch, reversePatch } from 'diff';
 import { linesOf } from '../../base/text.ts';
 import type { Call, Program } from '../call.ts';
 import { readOptions } from '../options.ts';
-import { contentOf, deleteFile, entryAt, writeFile } from './files.ts';
+import { contentOf, deleteFile, entryAt, inFolder, writeFile } from './files.ts';
 
 export interface PatchSetting {
   /** Leading folders to drop from each name. Absent keeps only the last part, as `patch` does. */
@@ -61,17 +61,17 @@ function patched(before: string | undefined, { lines }: Section, reverse?: boole
 export async function patchEffects(call: Call, text: string | undefined, setting: PatchSetting): Promise<void> {
   const { strip, dir, reverse, file } = setting;
   const sections = sectionsOf(text ?? '');
-  const inDir = (name: string) => (dir && !name.startsWith('/') ? `${dir}/${name}` : name);
   const placed = (name?: string) =>
     name &&
-    inDir(
+    inFolder(
+      dir,
       file ??
         name
           .split(/\/+/)
           .slice(strip ?? -1)
           .join('/'),
     );
-  if (!sections.length) file ? writeFile(call, inDir(file)) : call.markOpaque();
+  if (!sections.length) file ? writeFile(call, inFolder(dir, file)) : call.markOpaque();
   for (const section of sections) {
     const names = [placed(section.from), placed(section.to)];
     const [from, to] = reverse ? names.reverse() : names;

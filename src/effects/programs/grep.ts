@@ -1,0 +1,97 @@
+import { linesOf } from '../../base/text.ts';
+import { type Call, isKnown, type Program, UNKNOWN } from '../call.ts';
+import { type Options, readOptions } from '../options.ts';
+import { patternOf } from '../pattern.ts';
+import { contentOf, each, filesUnder, isFolder, readFiles } from './files.ts';
+import { asLines, NAME_END } from './printers.ts';
+
+const VALUED = `-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context
+  --include --exclude --exclude-dir`;
+const RIPGREP_VALUED = `${VALUED} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-depth --sort`;
+const LISTS = '-l --files-with-matches';
+const PLAIN_FILTER = /^-([EFiwxve]|-invert-match|-ignore-case)$/;
+const MAX_SEARCHED = 3000;
+const MAX_LINE = 1000;
+const TYPE_EXTENSIONS = new Map(Object.entries({ rust: 'rs', ruby: 'rb', python: 'py', markdown: 'md' }));
+
+const isRipgrep = ({ name }: Call) => name === 'rg' || name === 'ag';
+
+/** The search as a test of one line. Undefined where JavaScript might read it otherwise, or take too long. */
+function lineTest(patterns: string[], { fixed = false, extended = false, flags = '', around = ['', ''] }) {
+  const source = patterns
+    .map((pattern) => {
+      if (fixed) return pattern.replace(/[^\w\s]/g, '\\$&');
+      return extended
+        ? pattern
+        : pattern.replace(/(\\?)([(){}|+?])|\\./gs, (all, slash, char) => (!char ? all : slash ? char : `\\${char}`));
+    })
+    .join('|')
+    .replace(/\\[<>]/g, fixed ? '$&' : '\\b');
+  if (!isKnown(source) || /\)[*+{]|\[:/.test(source) || source.split(/(?<!\\)[*+]/).length > 3) return undefined;
+  try {
+    const regex = new RegExp(`${around[0]}(?:${source})${around[1]}`, flags);
+    return (line: string) => regex.test(line.slice(0, MAX_LINE));
+  } catch {
+    return undefined;
+  }
+}
+
+function testOf(call: Call, options: Options, patterns: string[]) {
+  const word = options.has('-w --word-regexp') ? '\\b' : '';
+  const test = lineTest(patterns, {
+    fixed: options.has('-F --fixed-strings') || call.name === 'fgrep',
+    extended: options.has('-E -P --extended-regexp --perl-regexp') || call.name === 'egrep' || isRipgrep(call),
+    flags: options.has('-i --ignore-case') ? 'i' : '',
+    around: options.has('-x --line-regexp') ? ['^', '$'] : [word, word],
+  });
+  if (!test || options.has('-f --file')) return undefined;
+  return (line: string) => test(line) !== options.has('-v --invert-match');
+}
+
+function candidates(call: Call, options: Options, words: string[]): string[] {
+  const globs = options.values('-g --glob --iglob');
+  const types = options.values('-t --type').map((type) => `*.${TYPE_EXTENSIONS.get(type) ?? type}`);
+  const negated = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
+  const matching = (patterns: string[]) => {
+    const spelled = patterns.map((pattern) =>
+      pattern.replace(/\{(.*)\}/, (_, list) => `@(${list.replaceAll(',', '|')})`),
+    );
+    const tests = spelled.map((pattern) => patternOf(`?(*/)${pattern.replace(/^\*\*\/|\/$/g, '')}?(/*)`));
+    return (file: string) => tests.some((test) => test?.test(file));
+  };
+  const wanted = [...options.values('--include'), ...types, ...globs.filter((glob) => !glob.startsWith('!'))];
+  const skipped = isRipgrep(call) ? ['node_modules', '.[!./]*'] : [];
+  const [isWanted, isSkipped] = [wanted, [...options.values('--exclude --exclude-dir'), ...negated, ...skipped]].map(
+    matching,
+  );
+  const recurses = isRipgrep(call) || options.has('-r -R --recursive');
+  return (words.length ? words : ['.'])
+    .flatMap((word) => (recurses || !isFolder(call, word) ? filesUnder(call, word) : []))
+    .filter((file) => (!wanted.length || isWanted?.(file)) && !isSkipped?.(file));
+}
+
+const grep: Program = (call) => {
+  const options = readOptions(call.args, { valued: isRipgrep(call) ? RIPGREP_VALUED : VALUED });
+  const words = [...options.operands];
+  const patterns = options.has('-e --regexp -f --file --files') ? options.values('-e --regexp') : words.splice(0, 1);
+  const test = testOf(call, options, patterns);
+  if (options.has(`${LISTS} -L --files-without-match -q --quiet --silent -c --count --files`)) {
+    call.hideInput();
+    if (!options.has(`${LISTS} --files`) || !test) return;
+    return call.print(async () => {
+      const files = candidates(call, options, words);
+      const found = files.length > MAX_SEARCHED || call.disk.isExhausted ? [UNKNOWN] : [];
+      for (const file of files.slice(0, MAX_SEARCHED)) {
+        const text = await contentOf(call, file)();
+        if (text === undefined || !isKnown(file)) found.push(UNKNOWN);
+        else if (linesOf(text).some(test)) found.push(file);
+      }
+      return asLines(found, options.has('-Z -0 --null') ? NAME_END : '\n');
+    });
+  }
+  const input = readFiles(call, words);
+  if (!test || words.length > 1 || !options.given.every(([name]) => PLAIN_FILTER.test(name))) return;
+  call.print(async () => asLines(linesOf((await input()) ?? UNKNOWN).filter((line) => !isKnown(line) || test(line))));
+};
+
+export const SEARCHERS: Record<string, Program> = each('grep egrep fgrep zgrep rg ag', grep);
