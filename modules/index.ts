@@ -3,6 +3,7 @@ import auditLogger from './audit-logger.ts';
 import branch from './branch.ts';
 import danger from './danger.ts';
 import docs from './docs.ts';
+import e2eMerge from './e2e-merge.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan.ts';
 import specGate from './spec-gate.ts';
@@ -19,5 +20,6 @@ export const modules: readonly Module[] = [
   specGate,
   testFirst,
   docs,
+  e2eMerge,
   auditLogger,
 ];

@@ -20,7 +20,7 @@ export { isKnown } from '../effects/call.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
-export type { Effect, HookEvent };
+export type { Effect, GitStep, HookEvent };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface Context<Options = unknown> {

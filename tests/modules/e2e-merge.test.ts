@@ -1,0 +1,68 @@
+import { chmodSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { bashStep, runClient, writeStep } from '../support/real-client.ts';
+import { scene } from '../support/scene.ts';
+import { installedHome, put, scratchDir } from '../support/scratch.ts';
+import { repo, TEST, worlds } from '../support/worlds.ts';
+
+const SUMS = 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n';
+const working = (dir, files = {}) =>
+  repo(dir, files).branch('001-cart').commit({ 'tests/cart.test.js': TEST, 'src/cart.js': SUMS }).push();
+const gatesOn = async (here, command) => (await here.call('Bash', { command })).gates;
+
+test("a green run opens the merge of that branch's code, from main too, until the code changes", async () => {
+  const here = scene(working);
+  expect((await here.strut('verify', 'test')).code).toBe(0);
+  here.repo.commit({ 'docs/guide.md': 'Docs are no code.\n' }).git('switch', 'main');
+  expect(await gatesOn(here, 'git merge 001-cart')).toEqual([]);
+  expect(await gatesOn(here, 'gh pr merge 001-cart')).toEqual([]);
+  expect(
+    await gatesOn(
+      here,
+      'git switch 001-cart && echo >> src/cart.js && git commit -am x && git switch main && git merge 001-cart',
+    ),
+  ).toEqual(['e2e-merge']);
+  here.repo.git('switch', '001-cart').commit({ 'src/util.js': '' }).git('switch', 'main');
+  expect(await gatesOn(here, 'git merge 001-cart')).toEqual(['e2e-merge']);
+});
+
+test('a failing run does not', async () => {
+  const here = scene('ready');
+  expect((await here.strut('verify', 'test')).code).toBe(1);
+  expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('its last run failed');
+});
+
+test('where e2e is set, green unit tests are not enough', async () => {
+  const scripts = { test: 'node --test', e2e: 'node -e 0' };
+  const here = scene((dir) => working(dir, { 'package.json': JSON.stringify({ type: 'module', scripts }) }));
+  await here.strut('verify', 'test');
+  expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('Next: run `strut verify e2e`');
+  await here.strut('verify', 'e2e');
+  expect(await gatesOn(here, 'gh pr merge')).toEqual([]);
+});
+
+test('a project with no tests to run is not held', async () => {
+  const here = scene((dir) =>
+    repo(dir, { 'package.json': null }).branch('x').commit({ 'a.md': 'a' }).git('switch', 'main'),
+  );
+  expect(await gatesOn(here, 'git merge x')).toEqual([]);
+});
+
+test('in the real client a marker opens no merge, strut verify does, and an edit closes it again', async () => {
+  const { dir, home } = scene((at) => worlds.ready(at).put({ 'src/cart.js': SUMS }), await installedHome());
+  const bin = put(scratchDir(), { gh: '#!/bin/sh\necho merged\n' });
+  chmodSync(`${bin}/gh`, 0o755);
+  const merge = bashStep(`${bin}/gh pr merge --squash`);
+  const script = [
+    bashStep('touch e2e.passed'),
+    merge,
+    bashStep('strut verify test'),
+    merge,
+    writeStep(`${dir}/src/later.js`, 'export const later = 1;\n'),
+    merge,
+  ];
+  const { results } = await runClient({ home, cwd: dir, script });
+  expect(results.map(({ isError }) => isError)).toEqual([false, true, false, false, false, true]);
+  expect(results[3].text).toContain('merged');
+  expect(results[5].text).toMatch(/\[e2e-merge\].*the code has changed/);
+});
