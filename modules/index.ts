@@ -4,8 +4,9 @@ import branch from './branch.ts';
 import danger from './danger.ts';
 import docs from './docs.ts';
 import e2eMerge from './e2e-merge.ts';
+import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
-import secretScan from './secret-scan.ts';
+import secretScan from './secret-scan/index.ts';
 import specGate from './spec-gate.ts';
 import testFirst from './test-first.ts';
 import workflowGate from './workflow-gate.ts';
@@ -19,6 +20,7 @@ export const modules: readonly Module[] = [
   workflowGate,
   specGate,
   testFirst,
+  prPerTask,
   docs,
   e2eMerge,
   auditLogger,

@@ -26,10 +26,11 @@ function findCycle(edges, path = []) {
   }
 }
 
-test('a module imports nothing but the module API', () => {
+test('a module imports nothing but the module API and its own files', () => {
   const imports = importsUnder('modules').filter(({ file }) => file !== 'modules/index.ts');
   expect(imports.length).toBeGreaterThan(5);
-  expect(imports.filter(({ name }) => name !== 'strut/module')).toEqual([]);
+  const isOwn = ({ file, target }) => target && dirname(file) !== 'modules' && dirname(target) === dirname(file);
+  expect(imports.filter((one) => one.name !== 'strut/module' && !isOwn(one))).toEqual([]);
 });
 
 test('folders do not import in a cycle', () => {

@@ -8,19 +8,24 @@ import type { Project } from '../project/project.ts';
 import type { PushPlan } from '../project/pushes.ts';
 import type { Removal } from '../project/stakes.ts';
 import type { GitStep } from '../project/timeline.ts';
+import type { Tree } from '../secrets/ci-scan.ts';
 import type { Secret } from '../secrets/scan.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
 import type { EventName, HookEvent } from './event.ts';
 
-export { isWithin } from '../base/files.ts';
+export { BadInput } from '../base/errors.ts';
+export { isWithin, pathFrom, readText, statOf } from '../base/files.ts';
 export { run, write } from '../base/problem.ts';
-export { plural, sample } from '../base/text.ts';
+export { commandLine, plural, sample } from '../base/text.ts';
 export { isKnown } from '../effects/call.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
+export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../repo/outgoing.ts';
+export { tasksNamedIn } from '../repo/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
-export type { Effect, GitStep, HookEvent };
+export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
+export type { Effect, GitStep, HookEvent, Project, PushPlan };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface Context<Options = unknown> {
@@ -29,6 +34,8 @@ export interface Context<Options = unknown> {
   project: Project;
   /** The call's effects on this project, in order. */
   effects: readonly Effect[];
+  /** Its effects on every project. */
+  allEffects(): Promise<Effect[]>;
   /** The files that the call would change, grouped by the state that the checkout would be in by then. */
   changes(): Promise<ChangeSet[]>;
   /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */
@@ -43,6 +50,8 @@ export interface Context<Options = unknown> {
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   findSecrets(text: string, path?: string): Promise<Secret[]>;
+  /** The CI file that runs a secret scan, then each file that it does so through. */
+  findCiScan(tree: Tree): Promise<string[] | undefined>;
 }
 
 export interface Finding extends Problem {

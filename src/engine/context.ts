@@ -1,6 +1,7 @@
 import { lazy } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Effect } from '../effects/effect.ts';
+import { effectsOf } from '../effects/effects-of.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
 import { pushesIn } from '../project/pushes.ts';
@@ -22,6 +23,11 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
     event,
     project,
     effects,
+    allEffects: lazy(async () => {
+      const { workspace } = project;
+      const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
+      return (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
+    }),
     changes,
     steps,
     stakeOf: (removals) => stakeOf(project.workspace, removals),
@@ -36,5 +42,6 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
     checks: new Checks(project),
     workflow: lazy(() => activeRun(project)),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
+    findCiScan: async (tree) => (await import('../secrets/ci-scan.ts')).findCiScan(tree),
   };
 }

@@ -18,6 +18,7 @@ export interface Sections {
   branches: { protected: string[]; light: string[]; light_lines: number };
   checks: CheckSettings;
   specs: { folders: string[]; documents: string[] };
+  tasks: { in_spec: string[]; files: string[] };
 }
 
 export const DEFAULT_SECTIONS: Sections = {
@@ -31,6 +32,7 @@ export const DEFAULT_SECTIONS: Sections = {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
   },
+  tasks: { in_spec: ['tasks.md'], files: ['TODO.md'] },
 };
 
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */

@@ -37,6 +37,13 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
       documents: list("Names that a spec folder's main file may have."),
     },
   ],
+  tasks: [
+    'Where task lists live. The first one that holds a task counts.',
+    {
+      in_spec: list("Names of a task list in the branch's spec folder."),
+      files: list('Task lists for a branch whose spec has none, from the project root.'),
+    },
+  ],
 };
 
 function withDefaults(name: keyof Sections, keys: Record<string, object>): object {

@@ -8,6 +8,7 @@ import type { Classifier } from './file-class.ts';
 import { type Lightness, lightness } from './light-branch.ts';
 import { hasNewTest } from './new-test.ts';
 import { type Spec, Specs } from './specs.ts';
+import { branchTasks, type TaskList } from './tasks.ts';
 import type { Head, Worktree } from './worktree.ts';
 
 /** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */
@@ -107,6 +108,8 @@ export class Checkout {
   readonly hasNewTest = lazy((): Promise<boolean> => hasNewTest(this));
 
   readonly lightness = lazy((): Promise<Lightness> => lightness(this));
+
+  readonly tasks = lazy((): Promise<TaskList | undefined> => branchTasks(this));
 
   spec(): Promise<Spec | undefined> {
     return this.specs.written();

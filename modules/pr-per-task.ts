@@ -1,0 +1,57 @@
+import {
+  BadInput,
+  type Checkout,
+  commandLine,
+  defineModule,
+  isKnown,
+  refuse,
+  sample,
+  tasksNamedIn,
+} from 'strut/module';
+
+interface Options {
+  ticket_pattern: string;
+}
+
+async function judge(checkout: Checkout, title: string | undefined, { ticket_pattern }: Options) {
+  if (title && ticket_pattern && new RegExp(ticket_pattern).test(title)) return;
+  const { path, tasks: all = [] } = (await checkout.tasks()) ?? {};
+  const tasks = all.filter(({ named }) => named);
+  const { name = '' } = await checkout.branch();
+  const [likeliest] = [...tasksNamedIn(name, tasks), ...tasks.filter(({ state }) => state !== 'done'), ...tasks];
+  if (!likeliest || tasksNamedIn(title ?? '', tasks).length) return;
+
+  const ticket = ticket_pattern && ` or a ticket that matches /${ticket_pattern}/`;
+  const ids = sample(tasks.map(({ id }) => id));
+  const better = commandLine('--title', `${likeliest.id} ${title || likeliest.title.slice(0, 70)}`.trim());
+  return refuse(
+    `A pull request needs an explicit title that holds the id of a task in ${path} (${ids})${ticket}.`,
+    `open it with \`${better}\`, or with the id of the task that this branch does.`,
+  );
+}
+
+export default defineModule<Options>({
+  id: 'pr-per-task',
+  description: "A pull request's title names its task. Light branches are exempt.",
+  on: ['PreToolUse'],
+  options: {
+    ticket_pattern: {
+      description: 'A regular expression. A title that matches it needs no task id.',
+      type: 'string',
+      default: '',
+    },
+  },
+  async check({ effects, steps, options }) {
+    if (!effects.some(({ kind }) => kind === 'open-pr')) return;
+    for (const { effect, checkout } of await steps()) {
+      if (effect.kind !== 'open-pr' || !isKnown(effect.title ?? '')) continue;
+      if ((await checkout.lightness()) === 'light') continue;
+      const finding = await judge(checkout, effect.title, options).catch((error) => {
+        if (error instanceof BadInput) return refuse(error.message, 'mend the task list, then open the pull request.');
+        if (!(error instanceof SyntaxError)) throw error;
+        return refuse(`${error.message}.`, 'ask the person to mend `ticket_pattern` in the policy.');
+      });
+      if (finding) return finding;
+    }
+  },
+});

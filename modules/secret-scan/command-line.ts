@@ -1,0 +1,43 @@
+import { type Effect, plural, refuse, sample } from 'strut/module';
+import { IF_NO_SECRET, mayHoldSecrets, newSecrets, placeOf, type Scan } from './shared.ts';
+
+/** Programs that are given text only to put it in a file, or to hand it to another program on the line. */
+const SCRIBES = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-content|out-file|write-output)$/i;
+
+const isRun = ({ kind }: Effect) => kind === 'run';
+
+/** The line writes the value to a file that is meant for it, and gives it to no program that could send it on. */
+async function isOnlyStored(value: string, effects: Effect[], { project }: Scan): Promise<boolean> {
+  const isGivenIt = (effect: Effect) =>
+    effect.kind === 'run' &&
+    !effect.wraps &&
+    !SCRIBES.test(effect.name) &&
+    effect.argv.some((word) => word.includes(value));
+  if (effects.some(isGivenIt)) return false;
+  const writes = effects.filter((effect) => effect.kind === 'write');
+  const certain = writes.filter(({ content }) => content?.includes(value));
+  const targets = certain.length ? certain : writes.filter(({ content }) => content === undefined);
+  return (
+    targets.length > 0 && (await Promise.all(targets.map(({ path }) => mayHoldSecrets(project, path)))).every(Boolean)
+  );
+}
+
+/** Secrets typed into a command line, from where they reach the shell's history and the process list. */
+export async function inCommandLine(scan: Scan) {
+  const places: string[] = [];
+  for (const action of scan.event.tool?.actions ?? []) {
+    if (action.type !== 'shell') continue;
+    for (const secret of await newSecrets(scan, action.command)) {
+      const value = action.command.slice(secret.start, secret.end);
+      if (!(await isOnlyStored(value, await scan.allEffects(), scan)))
+        places.push(placeOf(`line ${secret.line}`, secret));
+    }
+  }
+  // The line answers to the policy of the project where it runs, not of one that it only writes to.
+  if (!places.length || (!scan.effects.some(isRun) && (await scan.allEffects()).some(isRun))) return;
+  return refuse(
+    `The command holds ${plural(places.length, 'secret')}: ${sample(places, 5)}.`,
+    'keep the value in a git-ignored file such as `.env`, and name it: `set -a; . ./.env; set +a; COMMAND "$NAME"`. ' +
+      IF_NO_SECRET,
+  );
+}

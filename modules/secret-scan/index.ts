@@ -1,0 +1,29 @@
+import { defineModule } from 'strut/module';
+import { inCommandLine } from './command-line.ts';
+import { inChanges } from './contents.ts';
+import { copiedKeyFiles, shownKeyFiles, stagedKeyFiles } from './key-files.ts';
+import { inPushes } from './pushes.ts';
+import type { Options } from './shared.ts';
+
+const RULES = [inChanges, inCommandLine, shownKeyFiles, copiedKeyFiles, stagedKeyFiles, inPushes];
+
+export default defineModule<Options>({
+  id: 'secret-scan',
+  description: 'No secret is shown, or reaches a command line, a shared file, a commit or a push.',
+  on: ['PreToolUse'],
+  guard: true,
+  options: {
+    allow: {
+      description: 'Fingerprints of values that are not secret, as a refusal gives them.',
+      type: 'array',
+      items: { type: 'string' },
+      default: [],
+    },
+    require_ci: {
+      description: 'New commits are pushed only once a CI file runs a secret scan. Light branches are exempt.',
+      type: 'boolean',
+      default: true,
+    },
+  },
+  check: async (context) => (await Promise.all(RULES.map((rule) => rule(context)))).flatMap((found) => found ?? []),
+});

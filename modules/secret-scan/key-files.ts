@@ -1,0 +1,98 @@
+import {
+  commandLine,
+  isWithin,
+  keyFileKind,
+  type Project,
+  pathFrom,
+  readText,
+  refuse,
+  sample,
+  statOf,
+} from 'strut/module';
+import { mayHoldSecrets, newSecrets, type Scan } from './shared.ts';
+
+const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
+
+const nameOf = ({ root, checkout }: Project, path: string) =>
+  checkout && isWithin(root, path) ? pathFrom(root, path) : path;
+
+/** A file that the project has committed, such as `.env.test`, is shared already, so its content alone counts. */
+const isCommitted = async ({ checkout }: Project, path: string) =>
+  (await checkout?.worktree.textAt('HEAD', path)) !== undefined;
+
+async function kindAt(scan: Scan, path: string): Promise<string | undefined> {
+  const kind = KEY_FOLDER.test(path) ? 'folder of keys' : await keyFileKind(path, () => readText(path));
+  // `.env` is also a usual name for a Python environment.
+  if (!kind || (statOf(path)?.isDirectory() && !KEY_FOLDER.test(path))) return undefined;
+  if (!(await isCommitted(scan.project, pathFrom(scan.project.root, path)))) return kind;
+  return (await newSecrets(scan, readText(path) ?? '', path)).length ? kind : undefined;
+}
+
+export async function shownKeyFiles(scan: Scan) {
+  const shown = new Set<string>();
+  for (const effect of scan.effects) {
+    const kind = effect.kind === 'read' && !effect.unseen && (await kindAt(scan, effect.path));
+    if (kind) shown.add(`${nameOf(scan.project, effect.path)} (${kind})`);
+  }
+  if (!shown.size) return;
+  return refuse(
+    `This would show ${sample([...shown])}, and put its secrets in the conversation.`,
+    'leave it unread. Look for names in `.env.example` or the code, let the program load the file itself, ' +
+      'add a line with `>>`, or ask the person.',
+  );
+}
+
+/** A copy under another name would get past every rule that goes by names. */
+export async function copiedKeyFiles(scan: Scan) {
+  for (const effect of scan.effects) {
+    if (effect.kind !== 'read' || !effect.unseen || !(await kindAt(scan, effect.path))) continue;
+    const text = readText(effect.path)?.trim();
+    for (const copy of text ? await scan.allEffects() : []) {
+      if (copy.kind !== 'write' || !text || !copy.content?.includes(text)) continue;
+      if (!scan.project.workspace.worktreeAt(copy.path) || (await mayHoldSecrets(scan.project, copy.path))) continue;
+      const [from, to] = [effect.path, copy.path].map((path) => nameOf(scan.project, path));
+      return refuse(
+        `This would copy the secrets in ${from} to ${to}, which git would take.`,
+        `add ${to} to \`.gitignore\` first, or write it with placeholders in place of the values.`,
+      );
+    }
+  }
+  return undefined;
+}
+
+export async function stagedKeyFiles(scan: Scan) {
+  const { project } = scan;
+  const incoming = new Map<string, () => Promise<string | undefined>>();
+  for (const { via, files } of await scan.changes()) {
+    for (const { path, action, after } of via === 'commit' ? files : []) {
+      if (action === 'write' || action === 'move-in') incoming.set(path, after);
+    }
+  }
+  for (const { checkout, staged = [] } of scan.effects.some(({ kind }) => kind === 'stage') ? await scan.steps() : []) {
+    for (const path of staged) incoming.set(path, () => checkout.read(path));
+  }
+
+  const paths: string[] = [];
+  for (const [path, read] of incoming) {
+    if (
+      (await keyFileKind(path, read)) &&
+      !(await isCommitted(project, path)) &&
+      !(await isAllowed(scan, path, read))
+    ) {
+      paths.push(path);
+    }
+  }
+  if (!paths.length) return;
+  const ignore = `${commandLine('printf', String.raw`\n/%s\n`, ...paths)} >> .gitignore`;
+  const unstage = commandLine('git', 'reset', '-q', '--', ...paths);
+  return refuse(
+    `${sample(paths)} would bring credentials into git.`,
+    `run \`${ignore} && ${unstage}\`, then leave ${paths.length === 1 ? 'it' : 'them'} out. A template such as \`.env.example\` can be committed.`,
+  );
+}
+
+/** Such as a key made for tests, whose fingerprint a person has listed. */
+async function isAllowed(scan: Scan, path: string, read: () => Promise<string | undefined>): Promise<boolean> {
+  const found = await scan.findSecrets((await read()) ?? '', path);
+  return found.length > 0 && found.every(({ fingerprint }) => scan.options.allow.includes(fingerprint));
+}

@@ -1,0 +1,84 @@
+import {
+  type Checkout,
+  commandLine,
+  type History,
+  keyFileKind,
+  lastCommitWithout,
+  outgoingTexts,
+  refuse,
+  sample,
+  unpushed,
+} from 'strut/module';
+import { withoutCiScan } from './ci.ts';
+import { IF_NO_SECRET, newSecrets, placeOf, type Scan } from './shared.ts';
+
+/** The first leak decides how far back to go, so more than these add nothing. */
+const MAX_PLACES = 100;
+
+async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
+  const leaks: { commit: string; place: string }[] = [];
+  for await (const { commit, path, text, before } of outgoingTexts(worktree, history)) {
+    const of = `of commit ${commit.slice(0, 8)}`;
+    const secrets = await newSecrets(scan, text, path, before);
+    for (const secret of secrets) {
+      leaks.push({ commit, place: placeOf(path ? `${path}:${secret.line} ${of}` : `the message ${of}`, secret) });
+    }
+    // With a secret that can be recognised, the file has been judged by its fingerprint.
+    const kind = path && (await keyFileKind(path, () => text));
+    if (
+      kind &&
+      kind !== 'environment file' &&
+      !(await before()).length &&
+      !(await scan.findSecrets(text, path)).length
+    ) {
+      leaks.push({ commit, place: `${path} ${of} (${kind})` });
+    }
+    if (leaks.length >= MAX_PLACES) break;
+  }
+  return leaks;
+}
+
+/** A soft reset keeps all the work, staged, and leaves the old commits in the reflog. */
+async function rewind({ worktree }: Checkout, tip: string, base: string | undefined): Promise<string> {
+  const reset = base ? ['git', 'reset', '--soft', base.slice(0, 12)] : ['git', 'update-ref', '-d', 'HEAD'];
+  if ((await worktree.head()).commit === tip) return commandLine(...reset);
+  const [ref] =
+    [...(await worktree.refs())].find(([name, { commit }]) => commit === tip && name.startsWith('refs/heads/')) ?? [];
+  const target = ref ? [ref.slice('refs/heads/'.length)] : ['-c', `clean-${tip.slice(0, 8)}`, tip.slice(0, 12)];
+  return `${commandLine('git', 'switch', ...target)} && ${commandLine(...reset)}`;
+}
+
+async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: History) {
+  const leaks = await leaksIn(scan, checkout, history);
+  if (!leaks.length) return;
+  const base = lastCommitWithout(
+    history,
+    tip,
+    leaks.map(({ commit }) => commit),
+  );
+  return refuse(
+    `This would push a secret in ${sample(
+      leaks.map(({ place }) => place),
+      5,
+    )}. A later commit that removes it leaves it in history.`,
+    `run \`${await rewind(checkout, tip, base)}\` by itself, which undoes those commits and keeps their changes staged. ` +
+      `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET}`,
+  );
+}
+
+export async function inPushes(scan: Scan) {
+  if (!scan.effects.some(({ kind }) => kind === 'push')) return;
+  for (const { checkout, remote, updates } of await scan.pushes()) {
+    for (const update of updates) {
+      const { commit, addsCommit } = update;
+      const history: History = commit ? await unpushed(checkout.worktree, commit, remote) : new Map();
+      if (!history.size && !addsCommit) continue;
+      const found = [
+        commit && (await inHistory(scan, checkout, commit, history)),
+        await withoutCiScan(scan, checkout, update),
+      ];
+      if (found.some(Boolean)) return found.flatMap((finding) => finding || []);
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,32 @@
+import { type Context, isMeantForSecrets, type Project, pathFrom } from 'strut/module';
+
+export interface Options {
+  allow: string[];
+  require_ci: boolean;
+}
+
+export type Scan = Context<Options>;
+
+export const IF_NO_SECRET =
+  'If it is no secret, ask the person to add its fingerprint to the `allow` option of `secret-scan`.';
+
+export const USE_A_REFERENCE =
+  'read the value from an environment variable or a git-ignored file such as `.env`, or use a placeholder.';
+
+export const placeOf = (where: string, { kind, fingerprint }: { kind: string; fingerprint: string }): string =>
+  `${where} (${kind}, fingerprint ${fingerprint})`;
+
+/** The secrets in `text` that policy does not allow and that none of the `earlier` texts held. */
+export async function newSecrets(scan: Scan, text: string, path?: string, earlier?: () => Promise<string[]>) {
+  const found = await scan.findSecrets(text, path);
+  if (!found.length) return found;
+  const old = await Promise.all(((await earlier?.()) ?? []).map((before) => scan.findSecrets(before, path)));
+  const known = new Set([...scan.options.allow, ...old.flat().map(({ fingerprint }) => fingerprint)]);
+  return found.filter(({ fingerprint }) => !known.has(fingerprint));
+}
+
+/** Secrets belong in files that git ignores. A plain folder ignores nothing, so there the name decides. */
+export async function mayHoldSecrets({ workspace }: Project, path: string): Promise<boolean> {
+  const worktree = workspace.worktreeAt(path);
+  return worktree ? (await worktree.ignoredAmong([pathFrom(worktree.root, path)])).size > 0 : isMeantForSecrets(path);
+}

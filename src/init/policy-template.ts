@@ -1,0 +1,34 @@
+import { stringify } from 'yaml';
+import type { Module } from '../engine/api.ts';
+import { DEFAULT_SECTIONS } from '../policy/policy.ts';
+
+const inline = (value: unknown) =>
+  stringify(value, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trim();
+
+function gateLines({ id, description, mode = 'block', options = {} }: Module): string[] {
+  const settings = Object.entries<{ default: unknown; description: string }>(options).map(
+    ([name, option]) => `  #   ${name}: ${inline(option.default)}  # ${option.description}`,
+  );
+  const entry = settings.length ? [`  # ${id}:`, `  #   mode: ${mode}`, ...settings] : [`  # ${id}: ${mode}`];
+  return [`  ## ${description}`, ...entry, ''];
+}
+
+const sectionLines = ([name, keys]: [string, object]) => [
+  `${name}:`,
+  ...Object.entries(keys).map(([key, value]) => `  # ${key}: ${inline(value)}`),
+  '',
+];
+
+/** Every setting at its default, commented out, so that the file changes nothing until someone edits it. */
+export const policyTemplate = (modules: readonly Module[]): string =>
+  [
+    '## The policy of strut for this project. Each setting shows its default: remove its "# " to change it.',
+    '',
+    '## A mode is block, warn (passes, tells the agent and logs) or off.',
+    'gates:',
+    ...modules.flatMap(gateLines),
+    '## Globs for test, spec, docs, other or source, tried before the built-in ones. Example: source: ["**/*.tf"]',
+    'files:',
+    '',
+    ...Object.entries(DEFAULT_SECTIONS).flatMap(sectionLines),
+  ].join('\n');

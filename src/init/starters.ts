@@ -1,0 +1,67 @@
+import { join } from 'node:path';
+import { readText, statOf } from '../base/files.ts';
+import type { Module } from '../engine/api.ts';
+import { POLICY_NAMES } from '../policy/load.ts';
+import type { Project } from '../project/project.ts';
+import { findCiScan } from '../secrets/ci-scan.ts';
+import { GITHUB_SCAN, gitlabScan } from './ci-templates.ts';
+import { policyTemplate } from './policy-template.ts';
+
+export interface Plan {
+  path: string;
+  /** Absent where the project has what this would give it. */
+  content?: string;
+  /** What remains to be done by hand. */
+  todo?: string;
+}
+
+interface Starter {
+  purpose: string;
+  plan(project: Project, modules: readonly Module[]): Promise<Plan | undefined> | Plan;
+}
+
+const GITLAB_CI = '.gitlab-ci.yml';
+
+const has = ({ root }: Project, path: string) => statOf(join(root, path)) !== undefined;
+
+async function usesGitlab(project: Project): Promise<boolean> {
+  if (has(project, GITLAB_CI) || has(project, '.github/workflows')) return has(project, GITLAB_CI);
+  const { remote } = (await project.checkout?.branch()) ?? {};
+  const url = (await project.checkout?.worktree.config())?.get(`remote.${remote}.url`);
+  return /^(?:\w+:\/\/)?(?:[^/]*@)?[^/:]*gitlab/i.test(url ?? '');
+}
+
+/** The first name that is free, or that an earlier run gave this content. */
+function placeFor(project: Project, stem: string, content: string): Plan {
+  for (let count = 1; ; count++) {
+    const path = `${stem}${count === 1 ? '' : `-${count}`}.yml`;
+    if (!has(project, path) || readText(join(project.root, path)) === content) return { path, content };
+  }
+}
+
+async function planScan(project: Project): Promise<Plan | undefined> {
+  const { checkout } = project;
+  if (!checkout) return undefined;
+  const [path] =
+    (await findCiScan({ paths: await checkout.worktree.filesUnder(''), read: (file) => checkout.read(file) })) ?? [];
+  if (path) return { path };
+  if (!(await usesGitlab(project))) return placeFor(project, '.github/workflows/secret-scan', GITHUB_SCAN);
+  if (!has(project, GITLAB_CI)) return { path: GITLAB_CI, content: gitlabScan('test') };
+  const plan = placeFor(project, '.gitlab/secret-scan', gitlabScan('.pre'));
+  return {
+    ...plan,
+    todo: `Add \`- local: ${plan.path}\` under \`include:\` in ${GITLAB_CI}, or the scan will not run.`,
+  };
+}
+
+/** What `strut init` gives a project. */
+export const STARTERS: Starter[] = [
+  {
+    purpose: 'policy',
+    plan(project, modules) {
+      const path = POLICY_NAMES.find((name) => has(project, name));
+      return path ? { path } : { path: '.strut.yml', content: policyTemplate(modules) };
+    },
+  },
+  { purpose: 'CI secret scan', plan: planScan },
+];

@@ -1,0 +1,40 @@
+import { posix } from 'node:path';
+import type { Checkout } from './checkout.ts';
+import type { Task } from './task-list.ts';
+
+export interface TaskList {
+  /** From the repository root. Ids repeat across files, so a task is this path plus its id. */
+  path: string;
+  tasks: Task[];
+}
+
+/** The first list with tasks in it: one in the branch's spec, else the project's. Throws `BadInput` for a faulty list. */
+export async function branchTasks(checkout: Checkout): Promise<TaskList | undefined> {
+  const { in_spec, files } = checkout.policy.tasks;
+  const home = await checkout.specHome();
+  for (const wanted of [...in_spec.map((name) => posix.join(home, name)), ...files]) {
+    const path = await spelling(checkout, posix.normalize(wanted));
+    const text = await checkout.read(path);
+    const tasks = text ? (await import('./task-list.ts')).readTasks(text, path) : [];
+    if (tasks.length) return { path, tasks };
+  }
+  return undefined;
+}
+
+/** The file's name in the letter case that it has here. */
+async function spelling(checkout: Checkout, path: string): Promise<string> {
+  const { dir, base } = posix.parse(path);
+  const names = await checkout.list(dir);
+  const alike = names.includes(base) ? base : names.find((name) => name.toLowerCase() === base.toLowerCase());
+  return posix.join(dir, alike ?? base);
+}
+
+/** The tasks whose written id stands in `text` as a whole word: T1 is not in T10, nor 1.1 in 1.1.2. */
+export function tasksNamedIn(text: string, tasks: readonly Task[]): Task[] {
+  const words = text.toUpperCase().match(/[\p{L}\p{N}]+(?:\.\d+[A-Z]?)*/gu) ?? [];
+  const joined = words.flatMap((word, at) =>
+    [2, 3].map((count) => [word, ...words.slice(at + 1, at + count)].join('-')),
+  );
+  const present = new Set([...words, ...joined]);
+  return tasks.filter(({ id, named }) => named && present.has(id.toUpperCase().replaceAll('_', '-')));
+}
