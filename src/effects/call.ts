@@ -41,8 +41,8 @@ export interface Call extends Pick<Setting, 'worktreeAt'> {
   hideInput(): void;
   /** Runs another program on this one's behalf. */
   spawn(argv: string[], within?: { cwd?: string; env?: Env; stdin?: Stream }): Promise<void>;
-  /** Runs text in a new bash, with `$1` and on. */
-  script(text: string, within?: { cwd?: string; args?: string[] }): Promise<void>;
+  /** Runs text in a new bash, with `name` as `$0` and `args` as `$1` and on. */
+  script(text: string, within?: { cwd?: string; name?: string; args?: string[] }): Promise<void>;
 }
 
 /** What a program does. One that is in no table is opaque. */

@@ -14,6 +14,8 @@ const MAX_DEPTH = 64;
 const MAX_PATH = 4096;
 /** Past this many steps, loops, functions and scripts are no longer followed. */
 const MAX_STEPS = 10_000;
+/** Past this many characters expanded and written, further text counts as unknown. */
+const MAX_CHARACTERS = 32 << 20;
 /** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
 const ASSUMED = ['HOME', 'TMPDIR', 'CLAUDE_PROJECT_DIR', 'CLAUDE_CONFIG_DIR', 'USER'];
 const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab']);
@@ -26,6 +28,8 @@ export interface Launch {
   stdin: Input;
   /** Gathers what is printed. */
   stdout: Stream[];
+  /** A script's `$0`. */
+  name?: string;
 }
 
 export type ScriptRunner = (line: Line, text: string, launch: Launch, args: string[]) => Promise<void>;
@@ -51,6 +55,7 @@ export class Line {
   readonly env: Env;
   #depth = 0;
   #steps = 0;
+  #characters = 0;
   #unread: Run | undefined;
   readonly #following = new Set<unknown>();
 
@@ -66,9 +71,20 @@ export class Line {
       this.markOpaque();
       return;
     }
-    this.disk.apply(effect);
-    const isPartial = effect.kind === 'write' && effect.content !== undefined && !isKnown(effect.content);
-    this.effects.push(isPartial ? { ...effect, content: effect.content?.replaceAll(UNKNOWN, '…') } : effect);
+    if (effect.kind !== 'write' || effect.content === undefined) {
+      this.disk.apply(effect);
+      this.effects.push(effect);
+      return;
+    }
+    const content = this.affords(effect.content.length) ? effect.content : undefined;
+    this.disk.apply({ ...effect, content });
+    this.effects.push({ ...effect, content: content?.replaceAll(UNKNOWN, '…') });
+  }
+
+  /** Counts text that the line makes. Short text, such as a path, is always within reach. */
+  affords(characters: number): boolean {
+    this.#characters += characters;
+    return characters <= MAX_PATH || this.#characters <= MAX_CHARACTERS;
   }
 
   /** Says that the shell itself may do more than the effects show. */
@@ -150,9 +166,9 @@ export class Line {
         const input = stdin ? { text: stdin, reads: [] } : launch.stdin;
         await this.nested(() => this.run(argv, { ...launch, ...within, stdin: input }));
       },
-      script: (text, { cwd, args = [] } = {}) => {
+      script: (text, { cwd, name, args = [] } = {}) => {
         run.wraps = true;
-        return this.follow(text, () => this.runScript(this, text, { ...launch, cwd: folder(cwd) }, args));
+        return this.follow(text, () => this.runScript(this, text, { ...launch, cwd: folder(cwd), name }, args));
       },
     };
   }

@@ -80,13 +80,13 @@ const grep: Program = (call) => {
     if (!options.has(`${LISTS} --files`) || !test) return;
     return call.print(async () => {
       const files = candidates(call, options, words);
-      const found = files.length > MAX_SEARCHED || call.disk.isExhausted ? [UNKNOWN] : [];
+      const found = new Set(files.length > MAX_SEARCHED || call.disk.isExhausted ? [UNKNOWN] : []);
       for (const file of files.slice(0, MAX_SEARCHED)) {
         const text = await contentOf(call, file)();
-        if (text === undefined || !isKnown(file)) found.push(UNKNOWN);
-        else if (linesOf(text).some(test)) found.push(file);
+        if (text === undefined) found.add(UNKNOWN);
+        else if (linesOf(text).some(test)) found.add(file);
       }
-      return asLines(found, options.has('-Z -0 --null') ? NAME_END : '\n');
+      return asLines([...found], options.has('-Z -0 --null') ? NAME_END : '\n');
     });
   }
   const input = readFiles(call, words);

@@ -9,9 +9,9 @@ export async function writtenScript(call: Call, word: string): Promise<string | 
   return word !== '/dev/stdin' && entryAt(call, word)?.origin ? undefined : contentOf(call, word)();
 }
 
-async function runText(call: Call, text: string | undefined, args: string[]): Promise<void> {
+async function runText(call: Call, text: string | undefined, [name, ...args]: string[]): Promise<void> {
   if (text === undefined || !isKnown(text)) call.markOpaque();
-  if (text !== undefined) await call.script(text, { args });
+  if (text !== undefined) await call.script(text, { name, args });
 }
 
 const shell: Program = async (call) => {
@@ -19,10 +19,10 @@ const shell: Program = async (call) => {
   const options = readOptions(args, { valued: '-o -O --rcfile --init-file', stopAtOperand: true });
   const [first, ...rest] = call.args.slice(args.length - options.operands.length);
   if (options.has('-n --version --help')) return;
-  if (options.has('-c')) return runText(call, first, rest.slice(1));
+  if (options.has('-c')) return runText(call, first, rest);
   if (first === undefined || first === '-' || options.has('-s'))
-    return runText(call, await call.stdin(), options.operands);
-  return runText(call, await writtenScript(call, first), rest);
+    return runText(call, await call.stdin(), [call.name, ...options.operands]);
+  return runText(call, await writtenScript(call, first), [first, ...rest]);
 };
 
 /** A program in no table is opaque, unless it is a script that this line made. */

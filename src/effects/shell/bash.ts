@@ -6,10 +6,11 @@ import { inputOf } from '../streams.ts';
 import { runScript } from './control.ts';
 import { Shell } from './shell.ts';
 
-export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout }, args) => {
+export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout, name }, args) => {
   const shell = new Shell(line, cwd, runScript);
   shell.export(env);
   shell.args = args;
+  if (name !== undefined) shell.set('0', name);
   await runScript(shell, parse(text), { stdin, stdout });
 };
 

@@ -65,7 +65,7 @@ export async function redirected(
   const stdout = outputs.get(1) ?? [];
   const status = await work({ stdin, stdout });
   call.emit(...inputs);
-  if (files.some(({ printed }) => printed === stdout)) hide(line.readsSince(start));
+  if (files.some(({ printed }) => printed === stdout)) hide([...stdin.reads, ...line.readsSince(start)]);
   for (const { word, appends, printed } of files) {
     const text = word === '/dev/null' ? '' : await joined(printed)();
     await (appends ? appendFile : writeFile)(call, word, text);

@@ -16,6 +16,7 @@ interface Piece {
 }
 
 const MAX_FIELDS = 50_000;
+const MAX_SPLIT = 1 << 18;
 const GAP: Piece = { text: ' ', role: 'gap' };
 
 const literal = (text: string): Piece => ({ text, role: 'literal' });
@@ -106,6 +107,8 @@ export class Words {
     const { shell } = this;
     const expanded = (items: readonly string[]): Piece[] => {
       const role = quoted ? 'literal' : 'split';
+      const size = items.reduce((sum, text) => sum + text.length + 1, 0);
+      if (!shell.line.affords(size) || (!quoted && size > MAX_SPLIT)) return [{ text: UNKNOWN, role }];
       if (!part.text.includes('@')) return [{ text: items.join(' '), role }];
       return items.flatMap((text): Piece[] => [GAP, { text, role }]).slice(1);
     };

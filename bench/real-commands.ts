@@ -1,0 +1,60 @@
+// Judges, and never runs, the `scripts` and README shell blocks of installed packages, in the `ready` world.
+// Usage: npx tsx bench/real-commands.ts [FOLDER...]
+import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { modules } from '../modules/index.ts';
+import { readText } from '../src/base/files.ts';
+import { answerHook } from '../src/client/answer.ts';
+import { bareEnv } from '../tests/support/environment.ts';
+import { readAnswer } from '../tests/support/hook-answer.ts';
+import { worlds } from '../tests/support/worlds.ts';
+
+const SHELL_BLOCK = /^ *```(?:sh|bash|shell|zsh|console|shell-session)\s*\n(.*?)^ *```/gms;
+/** Every refusal names a gate. One that names strut itself, or says that a gate failed, is a crash. */
+const CRASH = /\[strut\]|strut (?:failed|could not)|gate (?:failed|broke)/;
+
+function commandsIn(name: string, text: string): string[] {
+  if (name === 'package.json') {
+    try {
+      return Object.values(JSON.parse(text).scripts ?? {}).filter((script) => typeof script === 'string');
+    } catch {
+      return []; // some packages ship broken manifests as fixtures
+    }
+  }
+  return [...text.matchAll(SHELL_BLOCK)].map(([, block = '']) => {
+    const prompted = block.match(/(?<=^ *\$ )(?:.*\\\n)*.*/gm);
+    return prompted?.join('\n') ?? block;
+  });
+}
+
+const folders = process.argv.length > 2 ? process.argv.slice(2) : ['node_modules'];
+const commands = new Set(
+  folders
+    .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile() && /^(package\.json|readme\.md)$/i.test(entry.name))
+    .flatMap(({ parentPath, name }) => commandsIn(name, readText(join(parentPath, name)) ?? ''))
+    .map((command) => command.trim())
+    .filter(Boolean),
+);
+
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strut-bench-')));
+const cwd = worlds.ready(join(scratch, 'shop')).dir;
+const env = { ...bareEnv(join(scratch, 'home')), CLAUDECODE: '1', CLAUDE_PROJECT_DIR: cwd };
+const total = { refused: 0, crashed: 0 };
+for (const command of commands) {
+  const payload = {
+    hook_event_name: 'PreToolUse',
+    session_id: 'bench',
+    cwd,
+    tool_name: 'Bash',
+    tool_input: { command },
+  };
+  const { decision, text } = readAnswer(await answerHook(JSON.stringify(payload), { cwd, env }, modules));
+  if (decision !== 'deny' && decision !== 'ask') continue;
+  total[CRASH.test(text) ? 'crashed' : 'refused']++;
+  console.log(`${JSON.stringify(command)}\n    ${text.match(/^\[.*/m)?.[0] ?? text}`);
+}
+rmSync(scratch, { recursive: true });
+console.log(`${commands.size} distinct commands: ${total.refused} refused, ${total.crashed} crashed`);
+process.exitCode = total.crashed ? 1 : 0;

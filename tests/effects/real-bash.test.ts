@@ -1,0 +1,124 @@
+// Generated commands run in real bash. Every path is relative and none holds `..`, so they stay in their temp folder.
+import { spawnSync } from 'node:child_process';
+import { lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { isWithin, walk } from '../../src/base/files.ts';
+import { isFileEffect } from '../../src/effects/effect.ts';
+import { bashEffects } from '../../src/effects/shell/bash.ts';
+import { bareEnv } from '../support/environment.ts';
+import { put, scratchDir } from '../support/scratch.ts';
+
+const RUNS = Number(process.env.BASH_RUNS ?? 150);
+const NAMES = ['a.js', 'b.txt', 'c d.js', '.e.js', 'lib/f.js', 'lib/deep/g.txt'];
+const FILES = Object.fromEntries(
+  ['', 'sub/'].flatMap((dir) => NAMES.map((name) => [dir + name, `one\n${dir + name}\n`])),
+);
+
+const any = fc.constantFrom;
+/** A template whose holes are filled at random. */
+const made = (strings, ...holes) => fc.tuple(...holes).map((values) => String.raw(strings, ...values));
+
+const old = any('a.js', './b.txt', '"c d.js"', 'c\\ d.js', '.e.js', 'lib/f.js', 'lib//deep/g.txt', '$v', '"${w[1]}"');
+const fresh = any(
+  'n.js',
+  "'m n.txt'",
+  'lib/o.js',
+  '"${v%.js}.ts"',
+  '${unset:-p.js}',
+  '"$(pwd)/q.js"',
+  'r$((1+2)).js',
+  '"$(dirname lib/f.js)/s.js"',
+  '${v/a/z}',
+);
+const file = fc.oneof(old, fresh);
+const many = fc.oneof(
+  old,
+  any('*.js', 'lib/*.js', '{a.js,b.txt}', '[ab].*', '?.{js,txt}', '*/*.js', '"${w[@]}"', '$(ls *.txt)'),
+);
+const folder = any('lib', 'lib/', 'lib/deep', './lib/deep/');
+const printer = fc.oneof(
+  any('echo hi', 'echo -n "$v"', "printf '%s-%s\\n' a b c", "echo -e 'a\\tb'", 'cat <<< "$v"', 'seq 3', 'date', ':'),
+  made`${any('cat', 'head -1', 'tail -n +2', 'grep one', 'cat <')} ${any('keep.txt', '<(echo one)')}`,
+);
+const finder = made`find ${any('.', 'lib', './lib/')} ${any("-name '*.js'", '-type f -name "[a-f]*"', "-maxdepth 1 -iname '*.TXT'", "-type f ! -path '*/deep/*'", "\\( -name f.js -o -name '*.txt' \\)")} ! -name keep.txt`;
+
+const simple = fc.oneof(
+  made`${printer} ${any('>', '>>', '>|', '&>', '2>', '1>')} ${file}`,
+  made`${printer} | tee ${any('', '-a')} ${file} >/dev/null`,
+  made`cat > ${file} <<${any('END', "'END'", '-END')}\n\tx $v \\$ $(echo y)\nEND`.map((text) =>
+    text.replaceAll('\\n', '\n').replace('\\t', '\t'),
+  ),
+  made`${any('cp', 'cp -f', 'mv', 'mv --', 'install -m 644')} ${old} ${fc.oneof(file, folder)}`,
+  made`${any('cp', 'mv')} ${any('*.js', '{a.js,b.txt}')} ${folder}`,
+  made`${any('cp -r', 'mv', 'cp -a')} ${folder} ${any('new', 'sub')}`,
+  made`${any('rm -f', 'sed -i s/one/two/', "sed -i.bak -e 's/e/x/'", 'truncate -s 0', 'touch', 'gzip -f')} ${many}`,
+  made`rm -rf ${fc.oneof(folder, any('lib/*'))}`,
+  made`touch ${fresh}`,
+  made`mkdir -p new/er && cp ${old} new/er`,
+  made`ln -sf ${any('a.js', 'b.txt')} link.js; echo via >> link.js`,
+  made`ln -sfn lib linked; ${any('touch linked/t.js', 'rm -f linked/*.js', 'rm linked')}`,
+  made`dd if=keep.txt of=${file} status=none`,
+  made`sort -r -o ${file} keep.txt`,
+  made`${finder} ${any('-delete', '-exec rm {} +', '-exec cp {} {}.bak \\;', '-print0 | xargs -0 -r sed -i s/o/0/', '| while read -r f; do echo x >> "$f"; done', `-exec sh -c 'mv "$0" "$0.old"' {} \\;`)}`,
+  made`grep -rl ${any('one', 'deep', "'f\\.js'")} lib | xargs ${any('rm', '-I{} mv {} {}2', '-n1 sed -i s/n/m/')}`,
+  made`for f in ${many}; do ${any('mv "$f" "${f%.*}.moved"', '[[ $f == *.js ]] || continue; rm "$f"', 'case "$f" in *.txt) : > "$f";; *) cp "$f" "$f.copy";; esac')}; done`,
+  made`v=${any('b.txt', 'lib/f.js')}`,
+);
+
+const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
+const WRAPPINGS = [
+  (text) => text,
+  (text) => `( cd sub\n${text}\n)`,
+  (text) => `pushd sub >/dev/null\n${text}\npopd >/dev/null`,
+  (text) => `work() {\n${text}\n}; work`,
+  (text) => `if [ -d sub ]; then\n${text}\nfi`,
+  (text) => `eval ${quoted(text)}`,
+  (text) => `env -C sub timeout 20 bash -ec ${quoted(`w=(a.js b.txt)\n${text}`)}`,
+  (text) => `out=$(set -e\n${text}\n)`,
+  (text) => `cat > run.sh <<'SCRIPT'\n${text}\nSCRIPT\n. ./run.sh`,
+];
+const step = fc.tuple(simple, any(...WRAPPINGS)).map(([text, wrap]) => wrap(text));
+const script = fc
+  .array(step, { minLength: 1, maxLength: 4 })
+  .map((steps) => ['set -e; export v=a.js; w=(a.js "c d.js")', ...steps].join('\n'));
+
+const snapshot = (dir) =>
+  new Map(
+    [...walk(dir)].map((path) => [
+      path,
+      lstatSync(path).isFile() ? readFileSync(path, 'utf8') : `-> ${readlinkSync(path)}`,
+    ]),
+  );
+
+test('every file that real bash changes was predicted, and so was its content where one is given', async () => {
+  const seen = { files: 0, contents: 0 };
+  const holds = fc.asyncProperty(script, async (command) => {
+    const cwd = realpathSync(put(scratchDir(), { ...FILES, 'keep.txt': 'one\ntwo\n', 'sub/keep.txt': 'one\nthree\n' }));
+    const env = bareEnv(cwd);
+    const effects = (await bashEffects(command, { cwd, env, worktreeAt: () => undefined })).filter(isFileEffect);
+    const before = snapshot(cwd);
+    const { status } = spawnSync('bash', ['-c', command], { cwd, env, stdio: 'ignore' });
+    const after = snapshot(cwd);
+    for (const path of new Set([...before.keys(), ...after.keys()])) {
+      if (before.get(path) === after.get(path)) continue;
+      const last = effects.findLast((effect) =>
+        effect.kind === 'write' ? effect.path === path : isWithin(effect.path, path),
+      );
+      expect(last, path).toBeDefined();
+      seen.files++;
+      if (
+        status !== 0 ||
+        last.content === undefined ||
+        last.content.includes('…') ||
+        after.get(path)?.startsWith('-> ')
+      )
+        continue;
+      expect(last.content, path).toBe(after.get(path));
+      seen.contents++;
+    }
+  });
+  await fc.assert(holds, { seed: 1, numRuns: RUNS });
+  expect(seen.files).toBeGreaterThan(RUNS);
+  expect(seen.contents).toBeGreaterThan(RUNS / 2);
+}, 600_000);
