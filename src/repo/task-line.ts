@@ -39,14 +39,11 @@ export function readTaskLine(line: string): TaskLine | undefined {
   const [start, mark, star] = BOXED.exec(line) ?? [];
   const state = start && STATES.find(([marks]) => marks.test(mark?.replace('\\', '').trim() ?? ''))?.[1];
   if (!state) return undefined;
-  const text = line.slice(start.length).replace(/\s+/g, ' ').trim();
+  const text = line.slice(start.length).replace(/\s{2,}|[^\S ]/g, ' ').trim();
   const [lead = '', tags = '', spelled, id = spelled] = LEADING_ID.exec(text) ?? [];
   const named = id && !STANDARD.test(id);
-  return {
-    state,
-    optional: Boolean(star),
-    ...(named ? { id, title: tags + text.slice(lead.length) } : { title: text }),
-  };
+  const optional = Boolean(star);
+  return named ? { state, optional, id, title: tags + text.slice(lead.length) } : { state, optional, title: text };
 }
 
 /** The id on a line that is no task, but has something like a box. */

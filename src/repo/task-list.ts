@@ -59,9 +59,11 @@ export function readTasks(content: string | Buffer, path = 'the task list'): Tas
     if (tasks.size === MAX_TASKS) throw new BadInput(`${path} holds more than the limit of 50,000 tasks. Split it.`);
     // Kiro writes 1.1 level with 1.
     const parent = (holder ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
-    const task = { ...found, id, named: Boolean(found.id), line: index + 1, parent, dependsOn: [], box: boxAt(index) };
+    const { title, state, optional } = found;
+    const named = found.id !== undefined;
+    const task = { id, named, title, state, optional, line: index + 1, parent, dependsOn: [], box: boxAt(index) };
     tasks.set(keyOf(id), task);
-    notes.push([task, found.title]);
+    notes.push([task, title]);
     above.push({ task, indent });
   }
 
