@@ -19,6 +19,12 @@ export default defineModule<Options>({
       items: { type: 'string' },
       default: [],
     },
+    allow_files: {
+      description: 'Globs of files that only have the name of a key file. Their content is still scanned.',
+      type: 'array',
+      items: { type: 'string', minLength: 1 },
+      default: [],
+    },
     require_ci: {
       description: 'New commits are pushed only once a CI file runs a secret scan. Light branches are exempt.',
       type: 'boolean',

@@ -9,7 +9,7 @@ import {
   sample,
   statOf,
 } from 'strut/module';
-import { mayHoldSecrets, newSecrets, type Scan } from './shared.ts';
+import { IF_NO_KEY_FILE, isListed, mayHoldSecrets, newSecrets, type Scan } from './shared.ts';
 
 const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
 
@@ -24,7 +24,8 @@ async function kindAt(scan: Scan, path: string): Promise<string | undefined> {
   const kind = KEY_FOLDER.test(path) ? 'folder of keys' : await keyFileKind(path, () => readText(path));
   // `.env` is also a usual name for a Python environment.
   if (!kind || (statOf(path)?.isDirectory() && !KEY_FOLDER.test(path))) return undefined;
-  if (!(await isCommitted(scan.project, pathFrom(scan.project.root, path)))) return kind;
+  const inProject = pathFrom(scan.project.root, path);
+  if (!isListed(scan, inProject) && !(await isCommitted(scan.project, inProject))) return kind;
   return (await newSecrets(scan, readText(path) ?? '', path)).length ? kind : undefined;
 }
 
@@ -87,12 +88,13 @@ export async function stagedKeyFiles(scan: Scan) {
   const unstage = commandLine('git', 'reset', '-q', '--', ...paths);
   return refuse(
     `${sample(paths)} would bring credentials into git.`,
-    `run \`${ignore} && ${unstage}\`, then leave ${paths.length === 1 ? 'it' : 'them'} out. A template such as \`.env.example\` can be committed.`,
+    `run \`${ignore} && ${unstage}\`, then leave ${paths.length === 1 ? 'it' : 'them'} out. A template such as \`.env.example\` can be committed. ${IF_NO_KEY_FILE}`,
   );
 }
 
 /** Such as a key made for tests, whose fingerprint a person has listed. */
 async function isAllowed(scan: Scan, path: string, read: () => Promise<string | undefined>): Promise<boolean> {
+  if (isListed(scan, path)) return true;
   const found = await scan.findSecrets((await read()) ?? '', path);
   return found.length > 0 && found.every(({ fingerprint }) => scan.options.allow.includes(fingerprint));
 }

@@ -10,7 +10,7 @@ import {
   unpushed,
 } from 'strut/module';
 import { withoutCiScan } from './ci.ts';
-import { IF_NO_SECRET, newSecrets, placeOf, type Scan } from './shared.ts';
+import { IF_NO_KEY_FILE, IF_NO_SECRET, isListed, newSecrets, placeOf, type Scan } from './shared.ts';
 
 /** The first leak decides how far back to go, so more than these add nothing. */
 const MAX_PLACES = 100;
@@ -25,12 +25,7 @@ async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
     }
     // With a secret that can be recognised, the file has been judged by its fingerprint.
     const kind = path && (await keyFileKind(path, () => text));
-    if (
-      kind &&
-      kind !== 'environment file' &&
-      !(await before()).length &&
-      !(await scan.findSecrets(text, path)).length
-    ) {
+    if (kind && !isListed(scan, path) && !(await before()).length && !(await scan.findSecrets(text, path)).length) {
       leaks.push({ commit, place: `${path} ${of} (${kind})` });
     }
     if (leaks.length >= MAX_PLACES) break;
@@ -51,18 +46,12 @@ async function rewind({ worktree }: Checkout, tip: string, base: string | undefi
 async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: History) {
   const leaks = await leaksIn(scan, checkout, history);
   if (!leaks.length) return;
-  const base = lastCommitWithout(
-    history,
-    tip,
-    leaks.map(({ commit }) => commit),
-  );
+  const [commits, places] = [leaks.map(({ commit }) => commit), leaks.map(({ place }) => place)];
+  const command = await rewind(checkout, tip, lastCommitWithout(history, tip, commits));
   return refuse(
-    `This would push a secret in ${sample(
-      leaks.map(({ place }) => place),
-      5,
-    )}. A later commit that removes it leaves it in history.`,
-    `run \`${await rewind(checkout, tip, base)}\` by itself, which undoes those commits and keeps their changes staged. ` +
-      `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET}`,
+    `This would push a secret in ${sample(places, 5)}. A later commit that removes it leaves it in history.`,
+    `run \`${command}\` by itself, which undoes those commits and keeps their changes staged. ` +
+      `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET} ${IF_NO_KEY_FILE}`,
   );
 }
 

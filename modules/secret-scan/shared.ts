@@ -1,7 +1,8 @@
-import { type Context, isMeantForSecrets, type Project, pathFrom } from 'strut/module';
+import { type Context, globMatcher, isMeantForSecrets, type Project, pathFrom } from 'strut/module';
 
 export interface Options {
   allow: string[];
+  allow_files: string[];
   require_ci: boolean;
 }
 
@@ -9,6 +10,10 @@ export type Scan = Context<Options>;
 
 export const IF_NO_SECRET =
   'If it is no secret, ask the person to add its fingerprint to the `allow` option of `secret-scan`.';
+
+export const IF_NO_KEY_FILE = 'If a file holds no secret, ask the person to add it to the `allow_files` option.';
+
+export const isListed = ({ options }: Scan, path: string): boolean => globMatcher(options.allow_files)(path);
 
 export const USE_A_REFERENCE =
   'read the value from an environment variable or a git-ignored file such as `.env`, or use a placeholder.';

@@ -16,6 +16,7 @@ import type { EventName, HookEvent } from './event.ts';
 
 export { BadInput } from '../base/errors.ts';
 export { isWithin, pathFrom, readText, statOf } from '../base/files.ts';
+export { globMatcher } from '../base/globs.ts';
 export { run, write } from '../base/problem.ts';
 export { commandLine, plural, sample } from '../base/text.ts';
 export { isKnown } from '../effects/call.ts';

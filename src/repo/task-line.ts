@@ -39,7 +39,10 @@ export function readTaskLine(line: string): TaskLine | undefined {
   const [start, mark, star] = BOXED.exec(line) ?? [];
   const state = start && STATES.find(([marks]) => marks.test(mark?.replace('\\', '').trim() ?? ''))?.[1];
   if (!state) return undefined;
-  const text = line.slice(start.length).replace(/\s{2,}|[^\S ]/g, ' ').trim();
+  const text = line
+    .slice(start.length)
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim();
   const [lead = '', tags = '', spelled, id = spelled] = LEADING_ID.exec(text) ?? [];
   const named = id && !STANDARD.test(id);
   const optional = Boolean(star);

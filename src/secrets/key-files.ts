@@ -10,7 +10,8 @@ interface KeyFile {
 }
 
 const TEMPLATE = /(?:^|[/._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)s?(?:[._-][^/]*)?$/i;
-const NOT_PLAIN = '!*.{pub,md,txt,[jt]s,[cm][jt]s,py,go,rb,j2,enc,gpg,age,vault}';
+/** Public keys, prose, programs and encrypted files. Most reads end here, before any glob is compiled. */
+const HARMLESS = /\.(?:pub|md|txt|[cm]?[jt]sx?|py|go|rb|rs|java|kt|cs|php|c|cpp|h|css|html|j2|enc|gpg|age|vault)$/i;
 const PUBLIC_NAME = /(?:cert|chain|\bca\b|pub|csr|crl|dhparam|bundle)[^/]*$/i;
 
 const holdsSecret = async (text: string | undefined, path: string) =>
@@ -23,17 +24,10 @@ function isPrivateKey(text: string | undefined, path: string): boolean {
 }
 
 const KEY_FILES: KeyFile[] = [
-  { kind: 'environment file', globs: ['.env', '.env[._-]*', '*.env', '.dev.vars', NOT_PLAIN] },
+  { kind: 'environment file', globs: ['.env', '.env[._-]*', '*.env', '.dev.vars'] },
   {
     kind: 'private key',
-    globs: [
-      '.ssh/id_*',
-      'id_{rsa,dsa,ecdsa,ed25519}*',
-      'ssh_host_*_key',
-      '*.ppk',
-      '.gnupg/{private,secring}*{,/*}',
-      NOT_PLAIN,
-    ],
+    globs: ['.ssh/id_*', 'id_{rsa,dsa,ecdsa,ed25519}*', 'ssh_host_*_key', '*.ppk', '.gnupg/{private,secring}*{,/*}'],
   },
   { kind: 'private key', globs: ['*.{pem,key,p8}'], confirm: isPrivateKey },
   { kind: 'private key', globs: ['.ssh/*'], confirm: (text) => text?.includes('PRIVATE KEY') ?? false },
@@ -67,7 +61,7 @@ const matchers = lazy(() =>
 
 const candidates = (path: string) => {
   const spelled = path.replaceAll('\\', '/').replace(/^\//, '');
-  return TEMPLATE.test(spelled) ? [] : matchers().filter(({ matches }) => matches(spelled));
+  return HARMLESS.test(spelled) || TEMPLATE.test(spelled) ? [] : matchers().filter(({ matches }) => matches(spelled));
 };
 
 /** By its name alone, this is a place for secrets. */

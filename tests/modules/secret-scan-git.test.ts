@@ -2,12 +2,13 @@ import { expect, test } from 'vitest';
 import { adviceIn } from '../support/advice.ts';
 import { Repo } from '../support/repo.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { exec } from '../support/scratch.ts';
+import { exec, put } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 
 const token = secrets.github_token;
 const LEAK = { 'notes/a b.md': `Notes\n${token}\n` };
-const NO_CI_RULE = { '.strut.yml': 'gates:\n  secret-scan:\n    require_ci: false\n' };
+const allow = (here: Scene, option: string) =>
+  put(here.home, { '.claude/strut/policy.yml': `gates:\n  secret-scan:\n    ${option}\n` });
 
 const ask = (here: Scene, command: string) => here.call('Bash', { command });
 
@@ -76,7 +77,8 @@ test.each<[string, (repo: Repo) => unknown]>([
 
 test('the advice reaches a root commit, and a branch that is not checked out', async () => {
   const here = scene((dir) => new Repo(dir).init().git('remote', 'add', 'origin', '/gone').branch('a').commit(LEAK));
-  here.repo.put(NO_CI_RULE).git('switch', '--orphan', 'b');
+  allow(here, 'require_ci: false');
+  here.repo.git('switch', '--orphan', 'b');
   await follow(here, 'git push origin a');
   here.repo.commit({ 'notes/a b.md': 'Notes\n' });
   expect((await ask(here, 'git push origin a')).decision).toBe('pass');
@@ -134,11 +136,22 @@ test('without a CI scan, the advice leads through `strut init` and a commit to t
   expect((await ask(here, 'git push')).decision).toBe('pass');
 });
 
-test.each<[string, (repo: Repo) => unknown]>([
-  ['on a light branch', (repo) => repo.branch('fix/a')],
-  ['with require_ci off', (repo) => repo.put(NO_CI_RULE)],
+test.each<[string, (here: Scene) => unknown]>([
+  ['on a light branch', (here) => here.repo.branch('fix/a')],
+  ['with require_ci off', (here) => allow(here, 'require_ci: false')],
 ])('no CI scan is needed %s', async (_, change) => {
   const here = scene('no-ci');
-  change(here.repo);
+  change(here);
   expect((await ask(here, 'git push -u origin HEAD')).decision).toBe('pass');
+});
+
+test('a file in allow_files is judged by its content alone', async () => {
+  const here = scene('ready');
+  here.repo.commit({ '.env.test': 'PORT=1\n' }).put({ 'api/.env.test': 'PORT=2\n' });
+  expect((await ask(here, 'git push')).gates).toEqual(['secret-scan']);
+  allow(here, "allow_files: ['**/.env.test']");
+  const command = 'cat api/.env.test && git add . && git commit -m Port && git push';
+  expect((await ask(here, command)).decision).toBe('pass');
+  here.repo.put({ 'api/.env.test': `TOKEN=${token}\n` });
+  expect((await ask(here, command)).text).toMatch(/show api.*commit 1 secret in api/s);
 });
