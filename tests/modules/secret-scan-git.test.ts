@@ -153,5 +153,5 @@ test('a file in allow_files is judged by its content alone', async () => {
   const command = 'cat api/.env.test && git add . && git commit -m Port && git push';
   expect((await ask(here, command)).decision).toBe('pass');
   here.repo.put({ 'api/.env.test': `TOKEN=${token}\n` });
-  expect((await ask(here, command)).text).toMatch(/show api.*commit 1 secret in api/s);
+  expect((await ask(here, command)).text).toMatch(/commit 1 secret in api.*show api/s);
 });
