@@ -8,6 +8,7 @@ import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
 import specGate from './spec-gate.ts';
+import stopGate from './stop-gate.ts';
 import testFirst from './test-first.ts';
 import workflowGate from './workflow-gate.ts';
 
@@ -23,5 +24,6 @@ export const modules: readonly Module[] = [
   prPerTask,
   docs,
   e2eMerge,
+  stopGate,
   auditLogger,
 ];

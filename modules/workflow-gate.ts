@@ -2,6 +2,7 @@ import {
   type ChangeSet,
   type Context,
   defineModule,
+  type Effect,
   type FileChange,
   type Finding,
   refuse,
@@ -15,6 +16,8 @@ interface Hold {
   reason: string;
   /** The position, among the later steps, of the one that lifts the hold. Past the last, the run's end does. */
   until: number;
+  /** The step to reopen instead, where the file was that step's work and is no later one's. */
+  back?: Rules['now']['step'];
 }
 
 function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined {
@@ -25,10 +28,24 @@ function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined
   if (now.allows(file)) return undefined;
   const allowed = now.step.allow?.write.join(', ') || 'only its own files';
   const opener = later.find((rules) => rules.allows(file));
+  const isNamedBy = (rules: Rules['now']) => rules.step.allow && rules.allows(file);
+  const back = later.some(isNamedBy) ? undefined : done.findLast(isNamedBy)?.step;
+  if (back) return { reason: `frozen since step ${back.id} (this step may change ${allowed})`, until: 0, back };
   return {
     reason: `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`,
     until: opener ? later.indexOf(opener) : later.length,
   };
+}
+
+const explained = (why: string, route: Finding[]): Finding[] =>
+  route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
+
+async function judgeCommand(run: Run, effect: Effect): Promise<Finding[]> {
+  const held = run.stepHolding(effect);
+  if (!held) return [];
+  const until = held.step === run.current ? 'its gate is met' : `step ${held.step.id}`;
+  const why = `Workflow ${run.name} is at step ${run.step.id}, so \`${held.command}\` is held until ${until}.`;
+  return explained(why, await run.routeTo(held.step));
 }
 
 async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[]> {
@@ -38,17 +55,19 @@ async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[
 
   const held = new Map<string, string[]>();
   let until = 0;
+  let back: Hold['back'];
   for (const file of changes) {
     const hold = holdOn(file, rules);
     if (!hold) continue;
     held.set(hold.reason, [...(held.get(hold.reason) ?? []), file.path]);
     until = Math.max(until, hold.until);
+    back ??= hold.back;
   }
   if (held.size > 0) {
     const reasons = [...held].map(([reason, paths]) => `${sample(paths)} ${paths.length > 1 ? 'are' : 'is'} ${reason}`);
     const why = `Workflow ${run.name} is at step ${run.step.id}, so ${reasons.join('; ')}.`;
-    const route = await run.routeTo(rules.later[until]?.step, checkout);
-    return route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
+    if (back) return [refuse(`${why} If it really has to change, reopen that step.`, run.goingBack(back))];
+    return explained(why, await run.routeTo(rules.later[until]?.step, checkout));
   }
 
   const sources = changes.filter((file) => file.class === 'source');
@@ -62,11 +81,14 @@ export default defineModule({
   id: 'workflow-gate',
   description: 'While a workflow runs, each step changes only what it is for.',
   on: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
-  async check({ event, workflow, changes }) {
+  async check({ event, workflow, changes, effects }) {
     if (event.name !== 'PreToolUse') return;
     const run = await workflow();
     if (!run) return;
-    return (await Promise.all((await changes()).map((set) => judge(run, set)))).flat();
+    // A commit may carry the work of earlier steps.
+    const edits = (await changes()).filter(({ via }) => via === 'edit');
+    const found = [...edits.map((set) => judge(run, set)), ...effects.map((effect) => judgeCommand(run, effect))];
+    return (await Promise.all(found)).flat();
   },
   async after({ workflow }) {
     await (await workflow())?.adoptBranch();

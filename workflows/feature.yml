@@ -33,7 +33,7 @@ steps:
 
   - id: tests
     name: Write failing tests
-    description: Write a test for each acceptance criterion, and see it fail for the right reason.
+    description: Write a test for each acceptance criterion, and see it fail for the right reason with `strut verify test`.
     gate:
       require_step: tasks
     allow:
@@ -41,6 +41,7 @@ steps:
       write: [spec, test, other, TODO.md]
     completion:
       require_changed: [test]
+      require_failing: true
 
   - id: code
     name: Make the tests pass
@@ -48,14 +49,19 @@ steps:
     gate:
       require_step: tests
     allow:
-      write: [spec, test, source, other, TODO.md]
+      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
+      write: [spec, source, other, TODO.md]
     completion:
       require_changed: [source]
+      require_checks: [lint, typecheck, test, build]
 
   - id: docs
     name: Document it
     description: Bring the README, the docs or the changelog in line with what the code now does.
     gate:
       require_step: code
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_changed: [docs, "!TODO.md"]
+      require_checks: [lint, typecheck, test, build]

@@ -3,6 +3,7 @@ import type { AddCommand } from './command.ts';
 import { addInit } from './init.ts';
 import { addInstall } from './install.ts';
 import { addLog } from './log.ts';
+import { addRestore } from './restore.ts';
 import { addSpec } from './spec.ts';
 import { addStatus } from './status.ts';
 import { addUninstall } from './uninstall.ts';
@@ -19,6 +20,7 @@ const COMMANDS: AddCommand[] = [
   addBranch,
   addSpec,
   addVerify,
+  addRestore,
   addWorkflow,
   addLog,
   addInstall,

@@ -9,7 +9,7 @@ const widest = (cells: string[]): number => Math.max(...cells.map((cell) => cell
 
 export function statusText(status: Status): string {
   if (status.state === 'none') return NO_RUN;
-  const { workflow, branch, steps, missing, next } = status;
+  const { workflow, branch, steps, reopened, missing, next } = status;
   const position = steps.findIndex(({ state }) => state === 'current');
   const current = steps[position];
   const standing = current ? `is at step ${current.id} (${position + 1} of ${steps.length})` : 'is finished';
@@ -22,6 +22,7 @@ export function statusText(status: Status): string {
   ];
   if (!current) return lines.join('\n');
   if (current.description) lines.push('', current.description.trim());
+  if (reopened) lines.push('', `Sent back here by the ${reopened.by}: ${reopened.reason}`);
   lines.push('', ...missing.map(describe), missing.length > 0 ? `Then ${next}` : `Nothing is missing. Next: ${next}`);
   return lines.join('\n');
 }

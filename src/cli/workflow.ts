@@ -1,5 +1,5 @@
 import { copyWorkflow, findWorkflow } from '../workflow/catalog.ts';
-import { completeStep, resetRun, startRun } from '../workflow/moves.ts';
+import { completeStep, goBack, resetRun, startRun } from '../workflow/moves.ts';
 import { listWorkflows, statusOf, validateWorkflows } from '../workflow/reports.ts';
 import type { AddCommand } from './command.ts';
 import { listText, statusText, validationText } from './workflow-text.ts';
@@ -32,6 +32,14 @@ export const addWorkflowCommands: AddCommand = (parent, cli) => {
     const status = { completed, ...(await statusOf(project)) };
     cli.report(options, status, () => `Completed step ${completed}.\n${statusText(status)}`);
   });
+
+  command('back <step>', 'reopen a step that is done, say to mend a frozen test')
+    .requiredOption('--reason <why>', 'what has to change; it is logged')
+    .action(async (step: string, options: Options & { reason: string }) => {
+      const project = await here();
+      await goBack(project, step, options.reason);
+      cli.report(options, await statusOf(project), statusText);
+    });
 
   command('reset', 'discard the run and keep its files (only a person can)').action(async (options: Options) => {
     const reset = await resetRun(await here());

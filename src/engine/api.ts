@@ -13,6 +13,7 @@ import type { Secret } from '../secrets/scan.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
 import type { EventName, HookEvent } from './event.ts';
+import type { Turn } from './turn.ts';
 
 export { BadInput } from '../base/errors.ts';
 export { isWithin, pathFrom, readText, statOf } from '../base/files.ts';
@@ -26,6 +27,7 @@ export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../rep
 export { tasksNamedIn } from '../repo/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
+export type { Work } from './turn.ts';
 export type { Effect, GitStep, HookEvent, Project, PushPlan };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
@@ -50,6 +52,8 @@ export interface Context<Options = unknown> {
   checks: Checks;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
+  /** What this session has done since the person last spoke. */
+  turn: Turn;
   findSecrets(text: string, path?: string): Promise<Secret[]>;
   /** The CI file that runs a secret scan, then each file that it does so through. */
   findCiScan(tree: Tree): Promise<string[] | undefined>;

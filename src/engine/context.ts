@@ -11,6 +11,7 @@ import type { FileClass } from '../repo/file-class.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { Context } from './api.ts';
 import type { HookEvent } from './event.ts';
+import { Turn } from './turn.ts';
 
 export type Facts = Omit<Context, 'options'>;
 
@@ -41,6 +42,7 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
     },
     checks: new Checks(project),
     workflow: lazy(() => activeRun(project)),
+    turn: new Turn(project.workspace, event.session),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
     findCiScan: async (tree) => (await import('../secrets/ci-scan.ts')).findCiScan(tree),
   };

@@ -10,6 +10,7 @@ import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
+import { withSecondNet } from './second-net.ts';
 
 export interface Judgement {
   verdict: Verdict;
@@ -33,7 +34,8 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
   const findings: GateFinding[] = [];
   for (const facts of scopes) findings.push(...(await judge(facts, enlist(modules, facts), timings)));
   const verdict = { decision: decide(findings), findings, timings };
-  return { verdict, effects, settle: () => settle(scopes, modules, verdict) };
+  const judgement = { verdict, effects, settle: () => settle(scopes, modules, verdict) };
+  return withSecondNet(judgement, scopes, (trial) => dispatch(trial, workspace, modules));
 }
 
 /** Each path answers to the project that really holds it. An event without paths belongs to its folder's. */

@@ -52,11 +52,18 @@ export class RunFiles {
     await writeAtomically(this.#path(root), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
   }
 
+  /** Where the run keeps what its current step started with. */
+  stepFolder(root: string): string {
+    return this.#path(root).replace(/active\.json$/, 'step');
+  }
+
   retire(root: string): void {
+    rmSync(this.stepFolder(root), { force: true, recursive: true });
     renameSync(this.#path(root), this.#path(root, 'finished'));
   }
 
   remove(root: string): void {
+    rmSync(this.stepFolder(root), { force: true, recursive: true });
     for (const slot of ['active', 'finished'] as const) rmSync(this.#path(root, slot), { force: true });
   }
 

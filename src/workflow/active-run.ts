@@ -1,14 +1,17 @@
 import { remember } from '../base/lazy.ts';
 import { type Problem, run } from '../base/problem.ts';
+import type { Effect } from '../effects/effect.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { changedAfter } from './approved-files.ts';
-import { completing, decisionOn, past, type RunState, rewound, stepsAhead } from './machine.ts';
+import { runsCommand } from './commands.ts';
+import { completing, decisionOn, goingBack, isDone, past, type RunState, rewound, stepsAhead } from './machine.ts';
 import { Observer } from './observer.ts';
-import { type Part, unmetRequirements } from './requirements.ts';
+import { type Part, type Unmet, unmetRequirements } from './requirements.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
 import type { Step } from './schema.ts';
 import { rulesOf, type StepRules } from './step-rules.ts';
+import { unmetAllowance } from './strays.ts';
 
 /** The client cuts long messages. `complete` tells the rest of the way. */
 const MAX_ROUTE_STEPS = 10;
@@ -33,11 +36,34 @@ export class ActiveRun {
     this.completing = completing(current);
   }
 
+  /** Whether `workflow-gate` could refuse some write at this step. */
+  get limitsWrites(): boolean {
+    const [, ...later] = stepsAhead(this.stored.workflow, this.stored.state);
+    return Boolean(this.current.allow) || later.some(({ completion }) => completion?.require_files?.length);
+  }
+
   /** All that stands between the current step and its completion. */
-  async missing(checkout = this.project.checkout): Promise<Problem[]> {
+  async missing(checkout = this.project.checkout): Promise<Unmet[]> {
     // Another branch's files say nothing about this run.
     const astray = await this.offBranch(checkout);
-    return astray ? [astray] : this.#unmet(['gate', 'completion'], checkout);
+    return astray ? [astray] : [...(await this.#strays()), ...(await this.#unmet(['gate', 'completion'], checkout))];
+  }
+
+  /** The instruction that reopens a step. */
+  goingBack(step: Step): string {
+    return goingBack(step.id);
+  }
+
+  /** The step that a command belongs to, unless one that is done has already let it go. */
+  stepHolding(effect: Effect): { step: Step; command: string } | undefined {
+    if (effect.kind !== 'run') return undefined;
+    const { workflow, state } = this.stored;
+    const claims = workflow.steps.flatMap((step) =>
+      (step.commands ?? []).filter((command) => runsCommand(effect, command)).map((command) => ({ step, command })),
+    );
+    // The longest prefix decides, so `npm run deploy` in one step does not let `npm run deploy prod` go.
+    const [claim] = claims.sort((a, b) => b.command.length - a.command.length);
+    return claim && !isDone(state, claim.step.id) ? claim : undefined;
   }
 
   unmetGate(checkout = this.project.checkout): Promise<Problem[]> {
@@ -48,7 +74,7 @@ export class ActiveRun {
   async routeTo(goal: Step | undefined, checkout = this.project.checkout): Promise<Problem[]> {
     const astray = await this.offBranch(checkout);
     if (astray) return [astray];
-    const route: Problem[] = [];
+    const route = goal === this.current ? [] : await this.#strays();
     let { state } = this.stored;
     for (const step of stepsAhead(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
       if (step === goal) return [...route, ...(await this.#unmet(['gate'], checkout, step, state))];
@@ -87,6 +113,10 @@ export class ActiveRun {
       const detail = { move: 'adopt', workflow: this.name, branch };
       await this.project.audit({ kind: 'workflow', summary: `${this.name} adopted branch ${branch}`, detail });
     });
+  }
+
+  #strays(): Promise<Problem[]> {
+    return unmetAllowance(this.observer(), this.current);
   }
 
   async #unmet(parts: Part[], checkout?: Checkout, step = this.current, state = this.stored.state): Promise<Problem[]> {

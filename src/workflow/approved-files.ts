@@ -1,8 +1,10 @@
 // What an approval is bound to.
 import { isUtf8 } from 'node:buffer';
+import { posix } from 'node:path';
 import { decode } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { linesOf } from '../base/text.ts';
+import { BY_PRODUCT } from '../repo/file-state.ts';
 import type { Decision } from './machine.ts';
 import type { Observer } from './observer.ts';
 import { isGlob } from './patterns.ts';
@@ -25,7 +27,9 @@ export async function approvalPatterns(observer: Observer, written: readonly str
 /** A folder stands for all that it holds. */
 export function filesNamed(observer: Observer, pattern: string): string[] {
   const isFolder = !isGlob(pattern) && observer.stat(pattern)?.isDirectory();
-  return [...observer.files(isFolder ? `${pattern}/` : pattern)].map(({ path }) => path);
+  return [...observer.files(isFolder ? `${pattern}/` : pattern)]
+    .map(({ path }) => path)
+    .filter((path) => path === pattern || !BY_PRODUCT.test(posix.basename(path)));
 }
 
 export function digestsOf(observer: Observer, patterns: readonly string[]): Decision['files'] {

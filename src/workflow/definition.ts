@@ -38,6 +38,13 @@ function pathMistakes({ gate, allow, completion }: Step): Mistake[] {
   );
 }
 
+const commandMistakes = ({ commands = [] }: Step): Mistake[] =>
+  commands.flatMap((command, index) => {
+    if (command.trim() && !/[;&|<>*$`'"“”‘’]|^\s*\w+=/.test(command)) return [];
+    const message = `The command \`${command.trim()}\` is not a plain prefix. Give one program and its first words, as in \`npm run deploy\`.`;
+    return [{ at: ['commands', index], message }];
+  });
+
 function orderMistakes(step: Step, position: number, ids: string[]): Mistake[] {
   const mistakes: Mistake[] = [];
   if (ids.indexOf(step.id) < position) {
@@ -59,7 +66,7 @@ function orderMistakes(step: Step, position: number, ids: string[]): Mistake[] {
 function mistakesIn({ steps }: Workflow): Mistake[] {
   const ids = steps.map(({ id }) => id);
   return steps.flatMap((step, position) =>
-    [...orderMistakes(step, position, ids), ...pathMistakes(step)].map(({ at, message }) => ({
+    [...orderMistakes(step, position, ids), ...pathMistakes(step), ...commandMistakes(step)].map(({ at, message }) => ({
       at: ['steps', position, ...at],
       message,
     })),

@@ -1,5 +1,6 @@
 // The state machine. It is pure: (definition, state, evidence) → next.
 import { type Problem, run } from '../base/problem.ts';
+import { commandLine } from '../base/text.ts';
 import type { Step, Workflow } from './schema.ts';
 
 interface Visit {
@@ -98,4 +99,22 @@ export function complete(workflow: Workflow, state: RunState, { now, unmet }: Ev
   }
   if (unmet.length > 0) return { refused: unmet };
   return { state: past(state, step, now) };
+}
+
+/** How often an agent may reopen one step in a run. */
+const BACK_BUDGET = 3;
+
+export const goingBack = (id: string): string => `run \`${commandLine('strut-workflow', 'back', id)} --reason 'WHY'\``;
+
+export function back(state: RunState, reopening: Reopening, unmet: Problem[]): Transition {
+  const { step: id, by } = reopening;
+  if (!isDone(state, id)) {
+    return { refused: [{ problem: `Step ${id} is not done yet.`, next: run('strut-workflow', 'status') }] };
+  }
+  const spent = state.reopenings?.filter((earlier) => earlier.step === id && earlier.by === 'agent').length ?? 0;
+  if (by === 'agent' && spent >= BACK_BUDGET) {
+    const problem = `Step ${id} has been reopened ${spent} times, which is its budget.`;
+    return { refused: [{ problem, next: `stop, and ask the person to ${goingBack(id)} in their own terminal` }] };
+  }
+  return unmet.length > 0 ? { refused: unmet } : { state: reopened(state, reopening) };
 }

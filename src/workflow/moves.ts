@@ -1,13 +1,15 @@
 // What moves a run: each move reads, decides and writes under the run's lock, and is recorded.
-import { assertPerson } from '../base/caller.ts';
+import { assertPerson, isAgent } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
-import { describe, run } from '../base/problem.ts';
+import { describe, type Problem, run } from '../base/problem.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
-import { begin, complete, stepsAhead } from './machine.ts';
+import { back, begin, complete, stepsAhead } from './machine.ts';
 import { branchToAdopt, type Run } from './run.ts';
 import type { Workflow } from './schema.ts';
+import { rememberStart } from './step-start.ts';
+import { unmetAllowance } from './strays.ts';
 
 export const NO_RUN = describe({
   problem: 'No workflow is running here.',
@@ -16,6 +18,9 @@ export const NO_RUN = describe({
 
 export const record = (project: Project, summary: string, detail: Record<string, unknown>) =>
   project.audit({ kind: 'workflow', summary, detail });
+
+const refusal = (heading: string, unmet: Problem[]): Refused =>
+  new Refused([heading, ...unmet.map((item) => `[workflow-gate] ${describe(item)}`)].join('\n'));
 
 export function startRun(project: Project, { workflow, file }: { workflow: Workflow; file: string }): Promise<void> {
   const { runs } = project.workspace.store;
@@ -28,6 +33,7 @@ export function startRun(project: Project, { workflow, file }: { workflow: Workf
     }
     const started: Run = { workflow, file, state: begin(Date.now()) };
     const branch = await branchToAdopt(started, project.checkout);
+    await rememberStart(project, workflow.steps[0]?.id ?? '');
     await runs.write(project.root, { ...started, branch });
     await record(project, `${workflow.name} started`, { move: 'start', workflow: workflow.name, file, branch });
   });
@@ -63,17 +69,39 @@ export function completeStep(project: Project, named?: string): Promise<string> 
       const unmet = outcome.refused.map(describe);
       const detail = { move: 'refuse', workflow: workflow.name, step, unmet };
       await record(project, `${workflow.name} refused to complete step ${step}`, detail);
-      throw new Refused(
-        [`Step ${step} cannot be completed.`, ...unmet.map((line) => `[workflow-gate] ${line}`)].join('\n'),
-      );
+      throw refusal(`Step ${step} cannot be completed.`, outcome.refused);
     }
 
     const [next] = stepsAhead(workflow, outcome.state);
     await runs.write(project.root, { ...stored, state: outcome.state });
-    if (!next) runs.retire(project.root);
+    if (next) await rememberStart(project, next.id);
+    else runs.retire(project.root);
     const summary = `${workflow.name} completed step ${step}${next ? '' : ' and finished'}`;
     await record(project, summary, { move: 'complete', workflow: workflow.name, step, next: next?.id });
     return step;
+  });
+}
+
+/** Reopens a step that is done, and those after it. */
+export async function goBack(project: Project, id: string, given: string): Promise<void> {
+  const { store, caller } = project.workspace;
+  const { maskSecrets } = await import('../secrets/mask.ts');
+  const reason = await maskSecrets(given.trim());
+  if (!reason) throw new BadInput('Say with --reason why the step has to be reopened.');
+  return withRun(project, async (running) => {
+    const { stored, current, name } = running;
+    assertStepExists(stored.workflow, id);
+    const target = stored.workflow.steps.find((step) => step.id === id);
+    // Going back starts a step afresh, which must not hide what this one did out of turn.
+    const astray = await running.offBranch();
+    const unmet = astray ? [astray] : await unmetAllowance(running.observer(), current, target);
+    const by = isAgent(caller.env) ? 'agent' : 'person';
+    const outcome = back(stored.state, { step: id, by, reason, at: Date.now() }, unmet);
+    if ('refused' in outcome) throw refusal(`Step ${id} cannot be reopened.`, outcome.refused);
+    await store.runs.write(project.root, { ...stored, state: outcome.state });
+    await rememberStart(project, id);
+    const detail = { move: 'back', workflow: name, from: current.id, step: id, by, reason };
+    await record(project, `${name} went back from step ${current.id} to ${id}: ${reason}`, detail);
   });
 }
 

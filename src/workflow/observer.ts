@@ -2,16 +2,21 @@ import { readFileSync, type Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import { isWithin, listDir, readText, realLocation, statOf } from '../base/files.ts';
-import { lazy } from '../base/lazy.ts';
+import { lazy, remember } from '../base/lazy.ts';
+import { Checks } from '../checks/checks.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { nextNumber, slugOf } from '../repo/names.ts';
 import { isWritten } from '../repo/spec-text.ts';
 import type { Spec } from '../repo/specs.ts';
+import { testPathFor } from '../repo/test-path.ts';
 import { type ClassedFile, isGlob, pathMatcher, resolvePattern, SPEC_FOLDER } from './patterns.ts';
 import type { Run } from './run.ts';
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv']);
+
+/** How far to look for source in a folder that git does not list. */
+const PLAIN_DEPTH = 3;
 
 /** A date set by hand into the future does not keep a file fresh. */
 export const writtenSince = (stats: Stats, time: number): boolean => Math.min(stats.mtimeMs, stats.ctimeMs) >= time;
@@ -23,6 +28,8 @@ export class Observer {
     readonly run: Run,
     readonly checkout: Checkout | undefined,
   ) {}
+
+  readonly checks = lazy(() => new Checks(this.project));
 
   /** Patterns with their placeholder filled in. */
   async resolve(patterns: readonly string[] = []): Promise<string[]> {
@@ -56,6 +63,18 @@ export class Observer {
     const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
     return paths.filter((path) => this.stat(path)?.size).map((path) => ({ path, class: classOf(path) }));
   });
+
+  /** Where a test for this run would go, in the language that most of the project's source is in. */
+  async testPath(): Promise<string> {
+    const paths = this.checkout ? await this.checkout.worktree.filesUnder('') : [...this.#walk('', PLAIN_DEPTH)];
+    const byLanguage = new Map<string, string[]>();
+    for (const path of paths.filter((file) => this.project.classOf(file) === 'source')) {
+      remember(byLanguage, posix.extname(path), () => []).push(path);
+    }
+    const typical = [...byLanguage.values()].sort((a, b) => b.length - a.length)[0]?.[0] ?? 'main.js';
+    const topic = posix.basename(await this.#specFolder()).replace(/^[\d-]+(?=\D)/, '');
+    return testPathFor(posix.join(posix.dirname(typical), topic.replace(/\W+/g, '_') + posix.extname(typical)));
+  }
 
   /** The run's spec, or where it belongs. */
   readonly spec = lazy(async (): Promise<Spec> => {

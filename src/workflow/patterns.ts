@@ -18,6 +18,8 @@ const CLASSES: Record<FileClass, string> = {
 export interface ClassedFile {
   path: string;
   class?: FileClass;
+  /** The change reaches tests, which may be those inside a source file. */
+  touchesTests?: boolean;
 }
 
 export const isException = (pattern: string): boolean => pattern.startsWith('!');

@@ -7,7 +7,7 @@ import { InvalidFile } from '../config/yaml-file.ts';
 import type { Project } from '../project/project.ts';
 import { activate, activeRun } from './active-run.ts';
 import { catalog, entriesNamed, type Origin, tryLoading } from './catalog.ts';
-import { isDone } from './machine.ts';
+import { isDone, type Reopening } from './machine.ts';
 import type { Run } from './run.ts';
 
 export interface StepReport {
@@ -26,6 +26,8 @@ export interface RunReport {
   /** The current step's id. */
   step?: string;
   steps: StepReport[];
+  /** Why the current step is being done again. */
+  reopened?: Reopening;
   missing: Problem[];
   /** The instruction that ends the current step. */
   next?: string;
@@ -54,6 +56,7 @@ export async function statusOf(project: Project): Promise<Status> {
       description,
       state: stateOf(id),
     })),
+    reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === running?.step.id),
     missing: (await running?.missing()) ?? [],
     next: running?.completing,
   };

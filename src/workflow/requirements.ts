@@ -1,6 +1,7 @@
 // Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
 import { type Problem, run, write } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
+import type { Verb } from '../policy/checks.ts';
 import { approvalPatterns, changedAfter, filesNamed } from './approved-files.ts';
 import { decisionOn, isDone, type RunState, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
@@ -71,7 +72,23 @@ async function unmetChange(pattern: string, exceptions: string[], inquiry: Inqui
   if (isMet) return [];
   const what = exampleOfClassOrPath(pattern);
   const problem = `${needs(inquiry)} ${what} that changed ${checkout ? 'on this branch' : 'during this run'}.`;
-  return [{ problem, next: `write or update ${what}` }];
+  if (pattern !== 'test') return [{ problem, next: `write or update ${what}` }];
+  const next = write(await inquiry.observer.testPath(), 'a test that fails without the change');
+  return [{ problem: `${problem} A new case in any test file counts.`, next }];
+}
+
+async function unmetRed(inquiry: Inquiry): Promise<Problem[]> {
+  const { observer, state, step } = inquiry;
+  // Once the code is written, a test that is mended can no longer be seen to fail.
+  const wasSeen = state.passed?.includes(step.id);
+  if (wasSeen && (await observer.changed()).some((file) => file.class === 'source')) return [];
+  const unmet = await observer.checks().seenRed(stepOpenedAt(state));
+  return unmet ? [{ ...unmet, problem: `${needs(inquiry)} a failing run of the tests. ${unmet.problem}` }] : [];
+}
+
+async function unmetChecks(verbs: Verb[], inquiry: Inquiry): Promise<Problem[]> {
+  const unmet = await inquiry.observer.checks().unmet(verbs);
+  return unmet.map(({ problem, next }) => ({ problem: `${needs(inquiry)} green checks. ${problem}`, next }));
 }
 
 async function unmetApproval(written: string[], inquiry: Inquiry): Promise<Unmet[]> {
@@ -119,6 +136,10 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
     const wanted = patterns.filter((pattern) => !isException(pattern));
     return (await Promise.all(wanted.map((pattern) => unmetChange(pattern, exceptions, inquiry)))).flat();
   },
+
+  require_failing: (required, inquiry) => (required ? unmetRed(inquiry) : []),
+
+  require_checks: unmetChecks,
 
   require_approval: unmetApproval,
 };

@@ -1,4 +1,5 @@
 // The workflow format. The build compiles it into a validator and publishes it in schemas/.
+import { VERBS, type Verb } from '../policy/checks.ts';
 
 /** What a step can ask for, before it starts (`gate`) or before it ends (`completion`). */
 export interface Requirements {
@@ -7,6 +8,8 @@ export interface Requirements {
   require_spec?: boolean;
   require_files?: string[];
   require_changed?: string[];
+  require_failing?: boolean;
+  require_checks?: Verb[];
   require_approval?: string[];
 }
 
@@ -16,6 +19,7 @@ export interface Step {
   description?: string;
   gate?: Requirements;
   allow?: { write: string[] };
+  commands?: string[];
   completion?: Requirements;
 }
 
@@ -73,11 +77,25 @@ const step = mapping(
       { write: paths('Globs or file classes (source, test, spec, docs, other) that this step may change.') },
       ['write'],
     ),
+    commands: {
+      description: 'Command prefixes, such as `npm run deploy`, that are held back until this step and its gate.',
+      type: 'array',
+      items: { type: 'string', minLength: 1, maxLength: 1000 },
+    },
     completion: mapping('What `strut-workflow complete` asks for.', {
       require_git,
       require_spec,
       require_files,
       require_changed: paths('Globs or file classes, each of which must match a file that changed on the branch.'),
+      require_failing: {
+        description: '`strut verify test` saw the changed tests fail, where those of the base did not.',
+        type: 'boolean',
+      },
+      require_checks: {
+        description: '`strut verify` saw these pass on the code as it is. Only test must have a command.',
+        type: 'array',
+        items: { enum: VERBS },
+      },
       require_approval: {
         ...paths("A person approved these paths, folders or globs as they are now. spec is the branch's spec."),
         minItems: 1,

@@ -21,7 +21,8 @@ const asPath = (pattern: string): string => (/^\w+$/.test(pattern) ? `${pattern}
 export async function rulesOf(step: Step, observer: Observer): Promise<StepRules> {
   const isArtefact = pathMatcher(await observer.resolve(step.completion?.require_files));
   const isAwaited = pathMatcher(await observer.resolve(step.gate?.require_files));
-  const mustChange = fileMatcher(await observer.resolve(step.completion?.require_changed));
+  const { require_changed = [], require_failing } = step.completion ?? {};
+  const mustChange = fileMatcher(await observer.resolve([...require_changed, ...(require_failing ? ['test'] : [])]));
   const isUpForApproval = fileMatcher(
     (await approvalPatterns(observer, step.completion?.require_approval)).map(asPath),
   );
@@ -30,11 +31,12 @@ export async function rulesOf(step: Step, observer: Observer): Promise<StepRules
   const spec = needsSpec ? (await observer.spec()).document : undefined;
   const needs = (file: ClassedFile) =>
     isArtefact(file.path) || isAwaited(file.path) || mustChange(file) || isUpForApproval(file) || file.path === spec;
+  const mayChange = (file: ClassedFile) => !step.allow || file.class === undefined || needs(file) || isListed(file);
   return {
     step,
     produces: ({ path }) => isArtefact(path),
     awaits: ({ path }) => isAwaited(path),
     needs,
-    allows: (file) => !step.allow || file.class === undefined || needs(file) || isListed(file),
+    allows: (file) => mayChange(file) && (!file.touchesTests || mayChange({ path: file.path, class: 'test' })),
   };
 }

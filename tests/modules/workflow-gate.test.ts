@@ -60,8 +60,9 @@ test('resolving a conflict passes', async () => {
 });
 
 test('a plain folder is held from its subfolders too, and after git init', async () => {
-  const s = await started(scene(), [{ id: 'a', allow: { write: ['docs'] } }, { id: 'b' }]);
+  const s = scene();
   s.repo.put({ 'lib/keep.txt': 'x' });
+  await started(s, [{ id: 'a', allow: { write: ['docs'] } }, { id: 'b' }]);
   const write = { file_path: join(s.dir, 'lib/a.js'), content: 'x' };
   expect((await s.call('Write', write, { cwd: join(s.dir, 'lib') })).gates).toEqual(['workflow-gate']);
   s.repo.init();

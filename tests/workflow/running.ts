@@ -1,4 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
+import type { Project } from '../../src/project/project.ts';
+import { Workspace } from '../../src/project/workspace.ts';
+import { bareEnv } from '../support/environment.ts';
+import type { Answer } from '../support/hook-answer.ts';
 import type { Scene } from '../support/scene.ts';
 import { bundle, type Exit, exec } from '../support/scratch.ts';
 
@@ -37,3 +42,27 @@ steps:
       require_files:
         - .test-results/e2e.passed
 `;
+
+export const SOURCE = { 'src/search.js': 'export const search = () => [];\n' };
+
+/** They fail until `SOURCE` is written. */
+export const TESTS = {
+  'tests/search.test.js': `import test from 'node:test';
+import { search } from '../src/search.js';
+test('finds nothing in nothing', () => search());
+`,
+};
+
+/** The project as a person's command sees it. */
+export async function asPerson<T>(s: Scene, act: (project: Project) => Promise<T>): Promise<T> {
+  const workspace = new Workspace({ cwd: s.dir, env: bareEnv(s.home) });
+  return act(await workspace.here()).finally(() => workspace.store.close());
+}
+
+/** One Bash call from PreToolUse to its Post event, with `work` standing for what the command does. */
+export async function during(s: Scene, command: string, work: () => unknown, post = 'PostToolUse'): Promise<Answer> {
+  const call = { tool_name: 'Bash', tool_input: { command }, tool_use_id: randomUUID() };
+  expect(await s.fire('PreToolUse', call)).toMatchObject({ decision: 'pass', notice: undefined });
+  await work();
+  return s.fire(post, call);
+}

@@ -1,14 +1,12 @@
 // Walks each shipped workflow from start to finish, with every gate on.
 import { expect, test } from 'vitest';
 import { type Scene, scene } from '../support/scene.ts';
-import { SPEC, TEST, type WorldName } from '../support/worlds.ts';
-import { must, statusOf, workflow } from './running.ts';
+import { SPEC, type WorldName } from '../support/worlds.ts';
+import { must, SOURCE, statusOf, TESTS, workflow } from './running.ts';
 
 type Work = Record<string, string> | ((s: Scene) => Promise<void>);
 
 const HOME = 'specs/002-search';
-const SOURCE = { 'src/search.js': 'export const search = () => [];\n' };
-const TESTS = { 'tests/search.test.js': TEST };
 
 async function writeAll(s: Scene, files: Record<string, string>): Promise<void> {
   for (const [path, text] of Object.entries(files)) {
@@ -21,6 +19,19 @@ async function spec(s: Scene): Promise<void> {
   await writeAll(s, { [`${HOME}/spec.md`]: SPEC });
 }
 
+const red = (files: Record<string, string>) => async (s: Scene) => {
+  await writeAll(s, files);
+  expect((await workflow(s, 'complete')).stderr).toContain('needs a failing run');
+  expect((await s.strut('verify', 'test')).code).toBe(1);
+};
+
+const green = (files: Record<string, string>) => async (s: Scene) => {
+  await writeAll(s, files);
+  expect((await workflow(s, 'complete')).stderr).toContain('needs green checks');
+  expect((await s.askWrite('tests/search.test.js')).text).toContain('strut-workflow back tests');
+  await must(s.strut('verify'));
+};
+
 const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefined, steps: Record<string, Work>]> = [
   [
     'feature',
@@ -30,8 +41,8 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       spec,
       plan: { [`${HOME}/plan.md`]: 'Scan the list.\n' },
       tasks: { [`${HOME}/tasks.md`]: '- [ ] T001 Scan\n' },
-      tests: TESTS,
-      code: { ...SOURCE, 'TODO.md': '- [x] T001 Scan\n' },
+      tests: red(TESTS),
+      code: green({ ...SOURCE, 'TODO.md': '- [x] T001 Scan\n' }),
       docs: { 'docs/guide.md': '# Guide\nSearch.\n' },
     },
   ],
@@ -43,8 +54,8 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       spec: { 'specs/search/spec.md': SPEC },
       plan: { 'specs/search/design.md': 'Scan the list.\n' },
       tasks: { 'specs/search/tasks.md': '- [ ] T001 Scan\n' },
-      tests: TESTS,
-      code: SOURCE,
+      tests: red({ ...TESTS, 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }' }),
+      code: green(SOURCE),
       docs: { 'README.md': 'Search.\n' },
     },
   ],
@@ -56,8 +67,8 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       spec,
       contract: { [`${HOME}/api.md`]: 'Pages hold 100 items.\n' },
       fixtures: { 'tests/fixtures/page.json': '{ "items": [] }\n' },
-      tests: TESTS,
-      client: SOURCE,
+      tests: red(TESTS),
+      client: green(SOURCE),
       docs: { 'README.md': '# Shop\nSearch.\n' },
     },
   ],
@@ -67,11 +78,14 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
     'service',
     {
       spec,
-      tests: TESTS,
-      service: SOURCE,
+      tests: red(TESTS),
+      service: green(SOURCE),
       image: { Dockerfile: 'FROM node:22\nUSER node\n', '.dockerignore': '.git\n' },
       manifests: { 'k8s/deployment.yaml': 'kind: Deployment\n' },
-      runbook: { 'docs/runbook.md': 'Roll back with kubectl rollout undo.\n' },
+      async runbook(s) {
+        await writeAll(s, { 'docs/runbook.md': 'Roll back with kubectl rollout undo.\n' });
+        await must(s.strut('verify'));
+      },
     },
   ],
   [
@@ -81,8 +95,8 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
     {
       spec,
       interface: { [`${HOME}/usage.md`]: 'search WORD\n' },
-      tests: TESTS,
-      code: SOURCE,
+      tests: red(TESTS),
+      code: green(SOURCE),
       docs: { 'README.md': '# Shop\nsearch WORD\n', 'CHANGELOG.md': 'Added search.\n' },
     },
   ],
@@ -120,8 +134,9 @@ test('one refusal gives the whole way from main to a source write', async () => 
   for (const [, next = ''] of text.matchAll(/^\[(?:branch|workflow-gate)\].* Next: (.*)$/gm)) {
     const [, verb, object = ''] = /^(run|write) `([^`]+)`/.exec(next) ?? [];
     const [program, ...args] = object.split(' ');
-    if (verb === 'run') await must(program === 'strut' ? s.strut(...args) : workflow(s, ...args));
-    else await writeAll(s, verb ? { [object]: SPEC } : TESTS);
+    if (args[0] === 'verify') await s.strut(...args);
+    else if (verb === 'run') await must(program === 'strut' ? s.strut(...args) : workflow(s, ...args));
+    else await writeAll(s, { [object]: object.endsWith('.md') ? SPEC : TESTS['tests/search.test.js'] });
   }
   await writeAll(s, SOURCE);
 });

@@ -41,6 +41,7 @@ steps:
       write: [spec, test, other]
     completion:
       require_changed: [test, "!**/{fixtures,__fixtures__,testdata,cassettes}/**"]
+      require_failing: true
 
   - id: client
     name: Write the client
@@ -48,14 +49,19 @@ steps:
     gate:
       require_step: tests
     allow:
-      write: [spec, test, source, other, TODO.md]
+      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
+      write: [spec, source, other, TODO.md]
     completion:
       require_changed: [source]
+      require_checks: [lint, typecheck, test, build]
 
   - id: docs
     name: Show how to use it
     description: Give one working example, the credentials that it needs, and the errors to expect.
     gate:
       require_step: client
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_changed: [docs, "!TODO.md"]
+      require_checks: [lint, typecheck, test, build]

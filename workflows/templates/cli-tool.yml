@@ -29,6 +29,7 @@ steps:
       write: [spec, test, other, TODO.md]
     completion:
       require_changed: [test]
+      require_failing: true
 
   - id: code
     name: Write the tool
@@ -36,14 +37,19 @@ steps:
     gate:
       require_step: tests
     allow:
-      write: [spec, test, source, other, TODO.md]
+      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
+      write: [spec, source, other, TODO.md]
     completion:
       require_changed: [source]
+      require_checks: [lint, typecheck, test, build]
 
   - id: docs
     name: Prepare the release
     description: Put installation and usage in the README, and what is new in the changelog.
     gate:
       require_step: code
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_changed: [README.md, CHANGELOG.md]
+      require_checks: [lint, typecheck, test, build]

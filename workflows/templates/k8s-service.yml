@@ -19,6 +19,7 @@ steps:
       write: [spec, test, other, TODO.md]
     completion:
       require_changed: [test]
+      require_failing: true
 
   - id: service
     name: Write the service
@@ -26,15 +27,19 @@ steps:
     gate:
       require_step: tests
     allow:
-      write: [spec, test, source, other, TODO.md]
+      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
+      write: [spec, source, other, TODO.md]
     completion:
       require_changed: [source]
+      require_checks: [lint, typecheck, test, build]
 
   - id: image
     name: Package it
     description: Pin the base image, run as a user other than root, and keep secrets and .git out of the context.
     gate:
       require_step: service
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_files: ["{Dockerfile,Containerfile}", "{.dockerignore,.containerignore}"]
 
@@ -43,6 +48,8 @@ steps:
     description: Give the Deployment probes, resource requests and limits. Refer to secrets; never inline them.
     gate:
       require_step: image
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_changed: ["{k8s,deploy,charts,helm,manifests}/**/*.{yaml,yml}"]
 
@@ -51,5 +58,8 @@ steps:
     description: Say how to deploy, how to roll back, and what to check first when an alert fires.
     gate:
       require_step: manifests
+    allow:
+      write: [spec, docs, source, other]
     completion:
       require_changed: [docs/runbook.md]
+      require_checks: [lint, typecheck, test, build]

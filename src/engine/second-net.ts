@@ -1,0 +1,93 @@
+// For programs whose effects strut cannot read: note the files before the call, and judge what changed after it.
+import { join } from 'node:path';
+import { messageOf } from '../base/errors.ts';
+import { isFileEffect } from '../effects/effect.ts';
+import { takeSnapshot } from '../project/snapshot.ts';
+import { stashTip } from '../repo/head-moves.ts';
+import { SessionNotes } from '../store/session-notes.ts';
+import type { Facts } from './context.ts';
+import type { Judgement } from './dispatch.ts';
+import type { HookEvent } from './event.ts';
+import { type Trial, unseenChanges, type Watch } from './unseen-changes.ts';
+
+/** Stands for any source file, when asking whether one could be written now. */
+const STAND_IN = 'strut-probe.js';
+
+async function needsWatching({ project, effects, workflow }: Facts, trial: Trial): Promise<boolean> {
+  if (project.loaded.broken || !effects.some((effect) => effect.kind === 'run' && effect.opaque)) return false;
+  const running = await workflow().catch(() => undefined);
+  if (running?.limitsWrites) return true;
+  if (!project.checkout) return false;
+  // After a switch, the program runs under other rules than those that hold now.
+  if (effects.some(({ kind }) => kind === 'switch')) return true;
+  return (await trial([{ type: 'write', path: join(project.root, STAND_IN) }])).length > 0;
+}
+
+async function watchOn({ project, effects }: Facts): Promise<Watch[]> {
+  const worktree = project.checkout?.worktree;
+  const [snapshot, stash] = await Promise.all([takeSnapshot(project), worktree && stashTip(worktree)]);
+  if (!snapshot) return [];
+  const isStash = (effect: Facts['effects'][number]) =>
+    effect.kind === 'run' && effect.name === 'git' && effect.argv.includes('stash');
+  return [
+    {
+      root: project.root,
+      snapshot,
+      stash,
+      usesStash: effects.some(isStash),
+      merges: effects.some(({ kind }) => kind === 'merge'),
+      judged: effects
+        .filter(isFileEffect)
+        .flatMap((effect) => [effect.path, ...('from' in effect ? [effect.from] : [])]),
+    },
+  ];
+}
+
+/** Adds to a finished call's verdict what it changed unseen. `judge` is the dispatch that every call goes through. */
+export async function withSecondNet(
+  judgement: Judgement,
+  scopes: Facts[],
+  judge: (event: HookEvent) => Promise<Judgement>,
+): Promise<Judgement> {
+  const [first] = scopes;
+  if (!first?.event.session) return judgement;
+  const { name, cwd, agent, tool } = first.event;
+  const { session } = first.event;
+  const { workspace } = first.project;
+  const { verdict } = judgement;
+  const notes = new SessionNotes<Watch[]>(workspace.store.dir, 'watching', session);
+  const callId = tool?.callId;
+  const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
+  const trial: Trial = async (actions) =>
+    (await judge({ name: 'PreToolUse', session, cwd, agent, tool: { name: 'Write', actions } })).verdict.findings;
+
+  async function report(): Promise<void> {
+    for (const watch of (isAfter && callId && notes.read(callId)) || []) {
+      const found = await unseenChanges(await workspace.projectAt(watch.root), watch, trial);
+      verdict.findings.push(...found);
+      if (found.length > 0 && verdict.decision !== 'deny')
+        verdict.decision = found[0]?.mode === 'block' ? 'deny' : 'warn';
+    }
+  }
+
+  async function keepNotes(): Promise<void> {
+    if (name === 'SessionEnd') notes.clear();
+    if (isAfter && callId) notes.remove(callId);
+    if (name !== 'PreToolUse' || !callId || verdict.decision === 'deny') return;
+    const watches: Watch[] = [];
+    for (const facts of scopes) if (await needsWatching(facts, trial)) watches.push(...(await watchOn(facts)));
+    if (watches.length > 0) notes.add(callId, watches);
+  }
+
+  const failures = await failuresOf(report());
+  return {
+    ...judgement,
+    settle: async () => [...failures, ...(await failuresOf(keepNotes())), ...(await judgement.settle())],
+  };
+}
+
+const failuresOf = (work: Promise<void>): Promise<string[]> =>
+  work.then(
+    () => [],
+    (error) => [`strut could not watch what this command changes: ${messageOf(error)}`],
+  );

@@ -1,0 +1,152 @@
+// `strut restore`: saves a copy, then puts back what the step, or else the branch, started with.
+import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BadInput, Refused } from '../base/errors.ts';
+import { absoluteFrom, ancestors, isFolder, isWithin, listDir, pathFrom, statOf, walk } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
+import { sample } from '../base/text.ts';
+import { entryLocation } from '../effects/paths.ts';
+import type { Project } from '../project/project.ts';
+import type { Workspace } from '../project/workspace.ts';
+import { bytesAt, type Content, entryAt, LINK, modeOf } from '../repo/file-state.ts';
+import { pathsIn } from '../repo/head-moves.ts';
+import { activeRun } from './active-run.ts';
+import { Start, stepStart } from './step-start.ts';
+
+export interface Restored {
+  root: string;
+  /** "step ID" or "the branch". */
+  to: string;
+  restored: string[];
+  removed: string[];
+  unstaged: string[];
+  /** The folder that holds the files as they were before. Absent if there was nothing to save. */
+  copy?: string;
+}
+
+interface Plan {
+  project: Project;
+  to: string;
+  contents: Map<string, Content | undefined>;
+  /** What is staged of these would otherwise still be committed. */
+  staged: string[];
+}
+
+/** What restoring goes back to. */
+export async function startOf(project: Project): Promise<Start> {
+  const running = await activeRun(project).catch(() => undefined);
+  const step = running && !(await running.offBranch()) && (await stepStart(project));
+  if (step) return step;
+  const { checkout, root } = project;
+  if (!checkout) throw new Refused(`${root} has neither git nor a workflow step that strut could restore it from.`);
+  // With no protected branch to start from, the last commit is a safer guess than nothing at all.
+  const commit = (await checkout.base()) ?? (await checkout.head()).commit;
+  return new Start(project, { at: 0, commit, dirty: [] });
+}
+
+async function plan(project: Project, paths: string[]): Promise<Plan> {
+  const { root, checkout } = project;
+  const start = await startOf(project);
+  const covers = (path: string, file: string) => isWithin(`/${path}`, `/${file}`) || isWithin(`/${file}`, `/${path}`);
+  const among = (files: string[]) => files.filter((file) => paths.some((path) => covers(path, file)));
+  const changed = among(await start.changed());
+  const status = checkout && !checkout.worktree.isMidOperation() ? await checkout.worktree.status() : [];
+  const staged = among(pathsIn(status.filter((entry) => entry.staged)));
+
+  for (const path of paths.filter((named) => ![...changed, ...staged].some((file) => covers(named, file)))) {
+    if (!entryAt(root, path) && !statOf(join(root, path))) {
+      throw new BadInput(`${join(root, path)} does not exist, and did not at the start. Nothing was changed.`);
+    }
+    if (path && (await checkout?.worktree.ignoredAmong([path]))?.size) {
+      throw new Refused(`Git ignores ${path}, so strut has no earlier content for it. Nothing was changed.`);
+    }
+  }
+  const contents: Plan['contents'] = new Map();
+  for (const path of changed) {
+    if (!start.knows(path))
+      throw new Refused(`${path} was too large to keep when the step began. Nothing was changed.`);
+    contents.set(path, await start.contentOf(path));
+  }
+  return { project, to: start.step ? `step ${start.step}` : 'the branch', contents, staged };
+}
+
+function place(location: string, { mode, bytes }: Content): void {
+  mkdirSync(dirname(location), { recursive: true });
+  if (mode === LINK) {
+    symlinkSync(bytes, location);
+  } else {
+    writeFileSync(location, bytes, { flag: 'wx', mode });
+    chmodSync(location, mode);
+  }
+}
+
+/** Everything that the plan would replace, under the name that its copy gets. */
+async function atRisk({ project: { root, checkout }, contents, staged }: Plan): Promise<Map<string, Content>> {
+  const found = new Map<string, Content>();
+  for (const path of contents.keys()) {
+    const inTheWay = isFolder(join(root, path))
+      ? [...walk(join(root, path))].map((file) => pathFrom(root, file))
+      : [path];
+    for (const file of inTheWay) {
+      const stats = entryAt(root, file);
+      if (stats) found.set(file, { mode: modeOf(stats), bytes: bytesAt(root, file, stats) });
+    }
+  }
+  if (!checkout) return found;
+  for (const { path, unstaged } of await checkout.worktree.status()) {
+    if (!unstaged || !staged.includes(path)) continue;
+    const bytes = await checkout.worktree.git.bytes(['cat-file', 'blob', `:0:${path}`], { tolerate: [128] });
+    found.set(`${path}.staged`, { mode: 0o600, bytes });
+  }
+  return found;
+}
+
+/** The copy goes where neither git nor a test runner looks. */
+function save({ checkout, workspace }: Project, files: Map<string, Content>): string {
+  const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, 'strut-restored');
+  mkdirSync(shelf, { recursive: true });
+  const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
+  for (const [path, content] of files) place(join(copy, path), content);
+  return copy;
+}
+
+async function carryOut(planned: Plan): Promise<Restored> {
+  const { project, to, contents, staged } = planned;
+  const { root, checkout, workspace } = project;
+  const replaced = await atRisk(planned);
+  const copy = replaced.size > 0 ? save(project, replaced) : undefined;
+  if (staged.length > 0) {
+    const args = ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    await checkout?.worktree.git.text(args, { input: staged.join('\0') });
+  }
+  const removed = [...contents].flatMap(([path, content]) => (content ? [] : path));
+  for (const path of removed) rmSync(join(root, path), { force: true });
+  for (const [path, content] of contents) {
+    if (!content) continue;
+    rmSync(join(root, path), { force: true, recursive: true });
+    place(join(root, path), content);
+  }
+  for (const folder of removed.flatMap((path) => [...ancestors(dirname(join(root, path)))])) {
+    const isSpent = !isWithin(folder, root) && !isWithin(folder, workspace.caller.cwd) && isFolder(folder);
+    if (isSpent && listDir(folder).length === 0) rmdirSync(folder);
+  }
+
+  const restored = [...contents.keys()].filter((path) => contents.get(path));
+  const outcome = { root, to, restored, removed, unstaged: staged, copy };
+  const summary = `restored ${sample([...contents.keys()]) || 'nothing'} to the start of ${to}`;
+  await project.audit({ kind: 'restore', summary, detail: outcome });
+  return outcome;
+}
+
+/** Every path is looked at before any is changed. */
+export async function restore(workspace: Workspace, typed: string[]): Promise<Restored[]> {
+  const named = new Map<Project, string[]>();
+  for (const path of typed) {
+    if (!path) throw new BadInput('An empty path names nothing to restore. Nothing was changed.');
+    const location = entryLocation(absoluteFrom(workspace.caller.cwd, path));
+    const project = await workspace.projectAt(isFolder(location) ? location : dirname(location));
+    remember(named, project, () => []).push(pathFrom(project.root, location));
+  }
+  const plans = await Promise.all([...named].map(([project, paths]) => plan(project, paths)));
+  return Promise.all(plans.map(carryOut));
+}

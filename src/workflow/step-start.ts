@@ -1,0 +1,69 @@
+// What the current step started with. Uncommitted files are copied into strut's own folder.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listDir, readText, statOf } from '../base/files.ts';
+import type { Project } from '../project/project.ts';
+import { changedSince, type Snapshot, takeSnapshot } from '../project/snapshot.ts';
+import { type Content, contentIn, type Tree, treeOf } from '../repo/file-state.ts';
+
+const FORMAT = 1;
+const INDEX = 'start.json';
+
+const folderOf = ({ workspace, root }: Project): string => workspace.store.runs.stepFolder(root);
+
+/** The files that a step or a branch started with. */
+export class Start {
+  readonly #dirty: ReadonlyMap<string, Snapshot['dirty'][number][1]>;
+  #tree?: Promise<Tree>;
+
+  constructor(
+    private readonly project: Project,
+    private readonly snapshot: Snapshot,
+    /** Absent for a branch. */
+    readonly step?: string,
+  ) {
+    this.#dirty = new Map(snapshot.dirty);
+  }
+
+  changed(): Promise<string[]> {
+    return changedSince(this.project, this.snapshot);
+  }
+
+  /** False for an uncommitted file that was too large to copy. */
+  knows(path: string): boolean {
+    return !this.#dirty.get(path)?.stamp;
+  }
+
+  /** Undefined for a file that did not exist. */
+  async contentOf(path: string): Promise<Content | undefined> {
+    const print = this.#dirty.get(path);
+    if (print?.digest) return { mode: print.mode, bytes: readFileSync(join(folderOf(this.project), print.digest)) };
+    const worktree = this.project.checkout?.worktree;
+    if (this.#dirty.has(path) || !worktree) return undefined;
+    this.#tree ??= treeOf(worktree, this.snapshot.commit);
+    return contentIn(worktree, await this.#tree, path);
+  }
+}
+
+/** Call it under the run's lock. */
+export async function rememberStart(project: Project, step: string): Promise<void> {
+  const folder = folderOf(project);
+  const { default: writeAtomically } = await import('write-file-atomic');
+  mkdirSync(folder, { recursive: true });
+  const wanted = new Set([INDEX]);
+  const snapshot = await takeSnapshot(project, (digest, bytes) => {
+    wanted.add(digest);
+    if (statOf(join(folder, digest))?.size !== bytes.length)
+      writeFileSync(join(folder, digest), bytes, { mode: 0o600 });
+  });
+  await writeAtomically(join(folder, INDEX), JSON.stringify({ format: FORMAT, step, snapshot }));
+  for (const { name } of listDir(folder)) if (!wanted.has(name)) rmSync(join(folder, name), { force: true });
+}
+
+/** Undefined where none was kept, or git has since dropped its commit. */
+export async function stepStart(project: Project): Promise<Start | undefined> {
+  const { format, step, snapshot } = JSON.parse(readText(join(folderOf(project), INDEX)) ?? '{}');
+  if (format !== FORMAT || !snapshot) return undefined;
+  if (snapshot.commit && !(await project.checkout?.worktree.resolve(snapshot.commit))) return undefined;
+  return new Start(project, snapshot, step);
+}

@@ -1,0 +1,57 @@
+// The real diff of a step, held against what the step may change.
+import { decode, pathFrom } from '../base/files.ts';
+import { type Problem, run } from '../base/problem.ts';
+import { sample } from '../base/text.ts';
+import { POLICY_NAMES } from '../policy/load.ts';
+import { natureOf } from '../project/nature.ts';
+import { bytesAt, entryAt } from '../repo/file-state.ts';
+import { mayHoldTests } from '../repo/inline-tests.ts';
+import type { Observer } from './observer.ts';
+import type { Step } from './schema.ts';
+import { rulesOf } from './step-rules.ts';
+import { stepStart } from './step-start.ts';
+
+/** The most paths that one `strut restore` line names. The next refusal names the rest. */
+const MAX_NAMED = 40;
+
+export const restoring = (paths: string[]): string =>
+  run('strut', 'restore', ...paths.slice(0, MAX_NAMED).map((path) => (path.startsWith('-') ? `./${path}` : path)));
+
+/** A person has to agree to changes in these, and `strut init` writes some. */
+const isSetUp = (path: string): boolean =>
+  POLICY_NAMES.includes(path) || /^\.claude\/settings[^/]*\.json$|^\.github\/workflows\/secret-scan\.yml$/.test(path);
+
+/** Files changed during the step that none of `steps` may change. */
+async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
+  const { project, run: stored } = observer;
+  const { root, classOf } = project;
+  if (steps.some(({ allow }) => !allow) || (project.policy.gates['workflow-gate']?.mode ?? 'block') !== 'block')
+    return [];
+  const start = await stepStart(project);
+  if (!start) return [];
+  // A step that was reopened in passing is not to blame for the work of the one that it interrupted.
+  const interrupted = stored.workflow.steps.filter(({ id }) => id === start.step);
+  const rules = await Promise.all([...new Set([...steps, ...interrupted])].map((step) => rulesOf(step, observer)));
+
+  const strays: string[] = [];
+  for (const path of await start.changed()) {
+    if (isSetUp(path) || path === pathFrom(root, stored.file) || !start.knows(path)) continue;
+    const textMatters = mayHoldTests(path) || classOf(path) !== classOf(path, '#!');
+    const stats = textMatters && entryAt(root, path);
+    const after = stats ? decode(bytesAt(root, path, stats)) : undefined;
+    const before = async () => decode((await start.contentOf(path))?.bytes ?? new Uint8Array());
+    const file = { path, ...(await natureOf(classOf, path, before, after)) };
+    if (!rules.some(({ allows }) => allows(file))) strays.push(path);
+  }
+  return strays;
+}
+
+/** `also` is a step that the run is going back to, which may keep what is its own to change. */
+export async function unmetAllowance(observer: Observer, step: Step, also?: Step): Promise<Problem[]> {
+  const strays = await straysOf(observer, also ? [step, also] : [step]);
+  if (strays.length === 0) return [];
+  const problem = `${sample(strays)} changed during step ${step.id}, which may change ${allowance(step)}.`;
+  return [{ problem, next: `${restoring(strays)}, which saves a copy first` }];
+}
+
+const allowance = (step: Step): string => step.allow?.write.join(', ') || 'only its own files';

@@ -1,0 +1,38 @@
+import { expect, test } from 'vitest';
+import { type Scene, scene } from '../support/scene.ts';
+import { during, must, SOURCE, started } from '../workflow/running.ts';
+
+const GREEN = { 'src/cart.js': 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n' };
+const edit = (s: Scene) => s.write('src/cart.js', GREEN['src/cart.js']);
+const inStep = (completion: object) => async (s: Scene) => edit(await started(s, [{ id: 'a', completion }]));
+
+type Turn = (s: Scene) => Promise<unknown>;
+
+test.each<[string, Turn, string]>([
+  ['an edit to source', edit, 'run `strut verify test`'],
+  ['a script that changed source', (s) => during(s, 'node gen.js', () => s.repo.put(SOURCE)), 'strut verify test'],
+  ['work on a step', inStep({ require_files: ['notes.md'] }), 'write `notes.md`'],
+  ['a step that only has to be completed', inStep({}), 'run `strut-workflow complete a`'],
+])('blocks once after %s', async (_, turn, next) => {
+  const s = scene('ready');
+  await turn(s);
+  expect(await s.fire('Stop')).toMatchObject({ decision: 'deny', text: expect.stringContaining(next) });
+  await edit(s);
+  expect(await s.fire('Stop', { stop_hook_active: true })).toMatchObject({ decision: 'pass' });
+});
+
+test.each<[string, Turn]>([
+  ['only talk, in a workflow', (s) => started(s, [{ id: 'a' }])],
+  ['a program that changed nothing', (s) => during(s, 'npm test', () => {})],
+  ['docs and tests', (s) => Promise.all([s.write('README.md'), s.write('tests/new.test.js')])],
+  ['a green run', (s) => edit(s).then(() => must(s.strut('verify')))],
+  ['an edit in an earlier turn', (s) => edit(s).then(() => s.fire('UserPromptSubmit', { prompt: 'why?' }))],
+  ["another session's edit", (s) => s.call('Write', { file_path: 'src/a.js', content: 'x' }, { session_id: 'b' })],
+  ['an edit with no test command', (s) => edit(s).then(() => s.repo.put({ 'package.json': '{}' }))],
+  ['work that awaits a person', inStep({ require_approval: ['README.md'] })],
+  ['work while tests are meant to be red', inStep({ require_failing: true })],
+])('lets the turn end after %s', async (_, turn) => {
+  const s = scene('ready');
+  await turn(s);
+  expect(await s.fire('Stop')).toMatchObject({ decision: 'pass', text: '', notice: undefined });
+});
