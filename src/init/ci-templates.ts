@@ -1,7 +1,21 @@
-// The gitleaks program is MIT-licensed. Its GitHub Action is not used, since organisations need a licence key for it.
-const IMAGE = 'ghcr.io/gitleaks/gitleaks:v8.30.1';
-const SCAN = 'git . --redact --verbose --no-banner';
-const NOTE = '# Scans every commit for secrets. To accept a finding, add its fingerprint to .gitleaksignore.';
+const VERSION = '11.7.1';
+const RULES = '@secretlint/secretlint-rule-preset-recommend';
+const NOTE = `# Scans every line that any commit added for secrets, with secretlint. It needs no key or account.
+# To accept a finding, give its rule an "allows" option: https://github.com/secretlint/secretlint#configuration`;
+
+/** Each commit's additions go in a file of its name, so that a finding says where it came from. */
+const SCAN = [
+  'work="$(mktemp -d)"',
+  `git log --patch --unified=0 --format='@commit %h%n%B' > "$work/log"`,
+  'cd "$work"',
+  'mkdir commits',
+  `awk '/^@commit / { close(file); file = "commits/" $2 ".txt" } !/^-/ { sub(/^\\+/, ""); print > file }' log`,
+  `echo '{ "rules": [{ "id": "${RULES}" }] }' > .secretlintrc.json`,
+  `npm install --prefix . --silent --ignore-scripts secretlint@${VERSION} ${RULES}@${VERSION}`,
+  `npx secretlint --maskSecrets 'commits/*.txt'`,
+];
+
+const script = (indent: number) => SCAN.map((line) => ' '.repeat(indent) + line).join('\n');
 
 export const GITHUB_SCAN = `${NOTE}
 name: secret-scan
@@ -17,20 +31,20 @@ jobs:
         with:
           fetch-depth: 0
           persist-credentials: false
-      - run: docker run --rm -v "$PWD:/repo:ro" -w /repo ${IMAGE} ${SCAN}
+      - run: |
+${script(10)}
 `;
 
 /** `.pre` exists whatever stages a pipeline declares, but a pipeline with no other stage does not run. */
 export const gitlabScan = (stage: 'test' | '.pre'): string => `${NOTE}
 secret-scan:
   stage: ${stage}
-  image:
-    name: ${IMAGE}
-    entrypoint: [""]
+  image: node:22
   inherit:
     default: false
   variables:
     GIT_DEPTH: "0"
   script:
-    - gitleaks ${SCAN}
+    - |
+${script(6)}
 `;
