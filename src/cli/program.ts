@@ -1,5 +1,6 @@
 import { addBranch } from './branch.ts';
 import type { AddCommand } from './command.ts';
+import { addExplain } from './explain.ts';
 import { addInit } from './init.ts';
 import { addInstall } from './install.ts';
 import { addLog } from './log.ts';
@@ -16,6 +17,7 @@ const addWorkflow: AddCommand = (program, cli) =>
 /** In the order that `--help` lists them. */
 const COMMANDS: AddCommand[] = [
   addStatus,
+  addExplain,
   addInit,
   addBranch,
   addSpec,

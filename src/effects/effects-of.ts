@@ -27,7 +27,9 @@ export async function effectsOf(action: Action, setting: Setting): Promise<Effec
     case 'copy':
       return copyEffects(target(action.from), target(action.to));
     case 'shell':
-      return action.dialect === 'bash' ? (await import('./shell/bash.ts')).bashEffects(action.command, setting) : [];
+      return action.dialect === 'bash'
+        ? (await import('./shell/bash.ts')).bashEffects(action.command, setting)
+        : (await import('./powershell/powershell.ts')).powershellEffects(action.command, setting);
   }
 }
 

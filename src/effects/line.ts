@@ -10,7 +10,7 @@ import { programFor } from './programs/index.ts';
 import { hide, type Input, streamOf } from './streams.ts';
 
 const MAX_COMMAND_BYTES = 1 << 20;
-const MAX_DEPTH = 64;
+export const MAX_DEPTH = 64;
 const MAX_PATH = 4096;
 /** Past this many steps, loops, functions and scripts are no longer followed. */
 const MAX_STEPS = 10_000;

@@ -80,7 +80,7 @@ async function judge(real: Facts, enlisted: Enlisted[], timings: Verdict['timing
   return findings;
 }
 
-function decide(findings: GateFinding[]): Verdict['decision'] {
+export function decide(findings: GateFinding[]): Verdict['decision'] {
   const blocking = findings.filter(({ mode }) => mode === 'block');
   if (blocking.length) return blocking.every(({ ask }) => ask) ? 'ask' : 'deny';
   return findings.length ? 'warn' : 'pass';

@@ -7,6 +7,7 @@ import { FILE_TOOLS } from './file-tools.ts';
 import { find } from './find.ts';
 import { FORMATTERS } from './formatters.ts';
 import { SEARCHERS } from './grep.ts';
+import { INTERPRETERS, versionedInterpreter } from './interpreters.ts';
 import { PACKAGE_RUNNERS } from './package-runners.ts';
 import { patch } from './patch.ts';
 import { PRINTERS } from './printers.ts';
@@ -26,6 +27,7 @@ const PROGRAMS = new Map(
     ...EDITORS,
     ...FILE_TOOLS,
     ...FORMATTERS,
+    ...INTERPRETERS,
     ...READERS,
     ...SEARCHERS,
     ...WRAPPERS,
@@ -37,4 +39,5 @@ const PROGRAMS = new Map(
   }),
 );
 
-export const programFor = ({ name }: Call): Program => PROGRAMS.get(name) ?? runWrittenScript;
+export const programFor = ({ name }: Call): Program =>
+  PROGRAMS.get(name) ?? versionedInterpreter(name) ?? runWrittenScript;

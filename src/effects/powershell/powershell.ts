@@ -1,0 +1,56 @@
+import { type Call, isKnown, type Setting, UNKNOWN } from '../call.ts';
+import type { Effect } from '../effect.ts';
+import { checkSize, Line } from '../line.ts';
+import { writtenScript } from '../programs/shells.ts';
+import { runBash } from '../shell/bash.ts';
+import { inputOf, streamOf } from '../streams.ts';
+import { Session } from './session.ts';
+import { runText } from './statements.ts';
+
+/** What a PowerShell command line would do, found without running any of it. */
+export async function powershellEffects(command: string, setting: Setting): Promise<Effect[]> {
+  checkSize(command);
+  const line = new Line(setting, runBash);
+  const run = Object.assign(line.announce(['pwsh'], setting.cwd), { wraps: true });
+  const call = line.callOf(run, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout: [] });
+  await runText(command, new Session(call));
+  return line.effects;
+}
+
+/** Whether an argument is one of the short forms, or a start of the name at least as long as the first of them. */
+const names = (arg: string, name: string, ...short: string[]) => {
+  const typed = /^(?:--?|\/)(\w+)$/.exec(arg)?.[1]?.toLowerCase() ?? UNKNOWN;
+  return short.includes(typed) || (name.startsWith(typed) && typed.startsWith(short[0] ?? ''));
+};
+
+const VALUED = [
+  ['executionpolicy', 'ex', 'ep'],
+  ['windowstyle', 'w'],
+  ['outputformat', 'o', 'of'],
+  ['inputformat', 'inp', 'if'],
+  ['configurationname', 'config'],
+  ['settingsfile', 'settings'],
+] as const;
+
+/** `pwsh` and `powershell` as programs. */
+export async function pwsh(call: Call): Promise<void> {
+  const session = new Session(call);
+  const fed = async (word = '-') => (await writtenScript(call, word)) ?? UNKNOWN;
+  const command = (words: string[]) => (words[0] === '-' ? fed() : words.join(' '));
+  const codeIn = async ([arg, ...rest]: string[]): Promise<string> => {
+    const [value = UNKNOWN] = rest;
+    if (arg === undefined) return fed();
+    if (names(arg, 'command', 'c')) return command(rest);
+    if (names(arg, 'file', 'f')) return fed(session.path(value));
+    if (names(arg, 'encodedcommand', 'e', 'ec'))
+      return isKnown(value) ? Buffer.from(value, 'base64').toString('utf16le') : UNKNOWN;
+    if (names(arg, 'workingdirectory', 'wo', 'wd')) session.cwd = call.locate(session.path(value));
+    else if (!VALUED.some(([name, ...short]) => names(arg, name, ...short))) {
+      if (/^-./.test(arg)) return codeIn(rest);
+      return call.name === 'pwsh' ? fed(session.path(arg)) : command([arg, ...rest]);
+    }
+    return codeIn(rest.slice(1));
+  };
+  call.print(streamOf());
+  await runText(await codeIn(call.args), session);
+}

@@ -1,0 +1,103 @@
+import type { Call, Program } from '../call.ts';
+import type { LanguageName } from '../inline/read-code.ts';
+import { type Options, readOptions } from '../options.ts';
+import { streamOf } from '../streams.ts';
+import { each, readFile, readFiles, writeFile } from './files.ts';
+import { writtenScript } from './shells.ts';
+
+/** Reads the code given inline, else the script that the first word names, else what is fed in. */
+async function interpret(call: Call, language: LanguageName, inline: string[], words: string[]): Promise<void> {
+  call.markOpaque();
+  call.print(streamOf());
+  const [script = '-', ...rest] = words;
+  const code = inline.length ? inline.join('\n') : await writtenScript(call, script);
+  if (!code) return;
+  const source = inline.length
+    ? { args: words }
+    : { args: rest, file: script === '-' ? undefined : call.locate(script) };
+  await (await import('../inline/read-code.ts')).readCode(call, language, code, source);
+}
+
+const python: Program = (call) => {
+  // What follows `-c CODE` or `-m MODULE` belongs to the code.
+  const end = call.args.findIndex((arg) => /^-[a-zA-Z]*?[cm]/.test(arg) && !/^-[WX]/.test(arg));
+  const cut = end < 0 ? call.args.length : end + (/^-[^cm]*[cm]$/.test(call.args[end] ?? '') ? 2 : 1);
+  const options = readOptions(call.args.slice(0, cut), { valued: '-c -m -W -X', stopAtOperand: true });
+  const words = [...options.operands, ...call.args.slice(cut)];
+  const module = options.value('-m');
+  if (options.has('-V --version -h --help')) return;
+  return module ? call.spawn([module, ...words]) : interpret(call, 'python', options.values('-c'), words);
+};
+
+const NODE_VALUED = `-e --eval -r --require --import --loader --experimental-loader --input-type -C --conditions
+  --env-file --tsconfig -P --project --cwd --preload`;
+
+const node: Program = (call) => {
+  const options = readOptions(call.args, { valued: NODE_VALUED, attached: '--print', stopAtOperand: true });
+  if (options.has('-v --version -h --help -c --check')) return;
+  const words = [...options.operands];
+  const inline = options.values('-e --eval --print');
+  if (!inline.length && options.has('-p --print')) inline.push(...words.splice(0, 1));
+  return interpret(call, 'javascript', inline, words);
+};
+
+const bun: Program = (call) => {
+  const [verb, ...rest] = call.args;
+  if (verb === 'x') return call.spawn(['bunx', ...rest]);
+  return node(verb === 'run' ? { ...call, args: rest } : call);
+};
+
+const deno: Program = (call) => {
+  const [verb, ...rest] = call.args;
+  const { operands } = readOptions(['eval', 'run'].includes(verb ?? '') ? rest : call.args, {
+    valued: '-c --config --import-map --ext',
+    stopAtOperand: true,
+  });
+  return interpret(call, 'javascript', verb === 'eval' ? operands.splice(0, 1) : [], operands);
+};
+
+/** Ruby and Perl can loop over the lines of files, and with `-i` put what they print in each one's place. */
+function lineEditor(language: 'ruby' | 'perl', valued: string, attached: string): Program {
+  return async (call) => {
+    const options = readOptions(call.args, { valued, attached, stopAtOperand: true });
+    if (options.has('-c --version') || call.args.join() === '-v') return;
+    const inline = options.values(language === 'perl' ? '-e -E' : '-e');
+    await interpret(call, language, inline, options.operands);
+    await editLines(call, options, options.operands.slice(inline.length ? 0 : 1));
+  };
+}
+
+async function editLines(call: Call, options: Options, files: string[]): Promise<void> {
+  const backup = options.value('-i');
+  if (!options.has('-i')) {
+    if (options.has('-n -p -a -F')) readFiles(call, files);
+    return;
+  }
+  for (const file of files) {
+    const before = readFile(call, file, { unseen: true });
+    if (backup) writeFile(call, backup.includes('*') ? backup.replaceAll('*', file) : file + backup, await before());
+    writeFile(call, file);
+  }
+}
+
+const php: Program = (call) => {
+  const options = readOptions(call.args, { valued: '-r -d -c -f -z -S -t', stopAtOperand: true });
+  if (options.has('-v --version -l')) return;
+  return interpret(call, 'php', options.values('-r'), [...options.values('-f'), ...options.operands]);
+};
+
+export const INTERPRETERS: Record<string, Program> = {
+  ...each('python pypy py', python),
+  ...each('node nodejs tsx ts-node', node),
+  ...each('pwsh powershell', async (call) => (await import('../powershell/powershell.ts')).pwsh(call)),
+  bun,
+  deno,
+  php,
+  ruby: lineEditor('ruby', '-e -r -I -C -E', '-i -F -x -W'),
+  perl: lineEditor('perl', '-e -E -I', '-i -F -x -M -m -C -d -D -V'),
+};
+
+/** Such as `python3.12` and `php8.3`. */
+export function versionedInterpreter(name: string): Program | undefined {
+  return INTERPRETERS[/^(python|pypy|ruby|perl|php|node)[\d.]+t?$/.exec(name)?.[1] ?? ''];
+}
