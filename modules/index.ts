@@ -5,6 +5,7 @@ import danger from './danger.ts';
 import docs from './docs.ts';
 import e2eMerge from './e2e-merge.ts';
 import prPerTask from './pr-per-task.ts';
+import format from './format.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
 import specGate from './spec-gate.ts';
@@ -25,5 +26,6 @@ export const modules: readonly Module[] = [
   docs,
   e2eMerge,
   stopGate,
+  format,
   auditLogger,
 ];

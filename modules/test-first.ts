@@ -1,17 +1,42 @@
-import { defineModule, refuse, testPathFor, write } from 'strut/module';
+import { defineModule, refuse, run, testPathFor, write } from 'strut/module';
 
-export default defineModule({
+export default defineModule<{ require: 'written' | 'red' }>({
   id: 'test-first',
   description: 'Source is written only after a test has gained a line on the branch.',
   on: ['PreToolUse'],
-  async check({ changesTo }) {
+  options: {
+    require: {
+      description: 'With `red`, strut must also have seen the tests fail on the branch.',
+      enum: ['written', 'red'],
+      default: 'written',
+    },
+  },
+  async check({ changesTo, checks, options }) {
     for (const { checkout, files } of await changesTo('source')) {
-      const written = files.find(({ action }) => action === 'write');
-      if (!written || (await checkout.hasNewTest())) continue;
-      return refuse(
-        `No test has been added on this branch, so ${written.path} has to wait. A new case in any test file counts.`,
-        write(testPathFor(written.path), 'a test that fails without this change'),
-      );
+      const path = files.find(({ action }) => action === 'write')?.path;
+      if (!path) continue;
+      const hasTest = await checkout.hasNewTest();
+      if (hasTest && options.require === 'written') continue;
+
+      const { branch } = await checkout.head();
+      if (hasTest && (await checks.seenOn(branch, 'red'))) continue;
+      if (branch?.toLowerCase().startsWith('refactor/')) {
+        if (await checks.seenOn(branch, 'green')) continue;
+        if (['passed', 'stale', 'never-run'].includes((await checks.standing('test')).state)) {
+          return refuse(
+            `${path} has to wait until the tests have passed once on this branch. A new test counts too.`,
+            run('strut', 'verify', 'test'),
+          );
+        }
+      }
+      if (!hasTest) {
+        return refuse(
+          `No test has been added on this branch, so ${path} has to wait. A new case in any test file counts.`,
+          write(testPathFor(path), 'a test that fails without this change'),
+        );
+      }
+      const notRed = await checks.seenRed();
+      if (notRed) return refuse(`${path} has to wait for a failing test. ${notRed.problem}`, notRed.next);
     }
   },
 });

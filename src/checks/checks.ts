@@ -1,8 +1,8 @@
 import { remember } from '../base/lazy.ts';
 import type { Problem } from '../base/problem.ts';
-import { commandLine, sample } from '../base/text.ts';
 import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
+import { atCommit } from './at-commit.ts';
 import type { Code } from './code.ts';
 import type { CheckCommand } from './commands.ts';
 import { commandsHashOf, Ledger } from './evidence.ts';
@@ -53,32 +53,11 @@ export class Checks {
       const standing = await this.standing(verb, commit);
       const lacksTests = verb === 'test' && standing.state === 'not-applicable';
       const problem = lacksTests ? await this.#noTestCommand(commit) : problemOf(verb, standing);
-      if (problem) problems.push(commit ? await this.#atCommit(problem, commit) : problem);
+      if (!problem) continue;
+      if (!commit) problems.push(problem);
+      else problems.push(await atCommit(this.project, problem, commit, await this.#code(commit), await this.#code()));
     }
     return problems;
-  }
-
-  /** `strut verify` checks the files on disk, so for a commit with other content, those must change first. */
-  async #atCommit({ problem, next }: Problem, commit: string): Promise<Problem> {
-    const [{ snapshot }, here] = await Promise.all([this.#code(commit), this.#code()]);
-    if (snapshot.hash() === here.snapshot.hash()) return { problem, next };
-    const { worktree } = this.project.requireCheckout();
-    if (snapshot.commit === (await worktree.head()).commit) {
-      const files = sample(here.snapshot.differingFrom(snapshot));
-      return { problem: `${problem} First commit or stash the changes to ${files}.`, next };
-    }
-    const refs = [...(await worktree.refs())].filter(
-      ([ref, it]) => ref.startsWith('refs/heads/') && it.commit === snapshot.commit,
-    );
-    const names = refs.map(([ref]) => ref.slice('refs/heads/'.length));
-    const branch = names.includes(commit) ? commit : names[0];
-    const enter = commandLine('git', 'switch', ...(branch ? [branch] : ['--detach', snapshot.commit as string]));
-    return {
-      problem,
-      next: next.startsWith('run `')
-        ? `run \`${enter} && ${next.slice(5, -1)} && git switch -\``
-        : `run \`${enter}\`, then ${next}`,
-    };
   }
 
   async #noTestCommand(commit?: string): Promise<Problem> {
@@ -108,5 +87,11 @@ export class Checks {
   async verify(verbs: readonly Verb[], options: VerifyOptions = {}): Promise<VerifyResult[]> {
     const { verify } = await import('./verify.ts');
     return verify(this.project, verbs, options).finally(() => this.#codes.clear());
+  }
+
+  /** Rewrites one file with the project's formatter, if it has one. This runs the project's commands. */
+  async format(path: string): Promise<void> {
+    const { formatFile } = await import('./format-file.ts');
+    await formatFile(this.project, await this.#code(), path);
   }
 }

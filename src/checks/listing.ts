@@ -1,7 +1,8 @@
 // What git would commit, found without writing to the repository.
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../base/files.ts';
+import type { Env } from '../base/caller.ts';
+import { decode, statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { linesOf } from '../base/text.ts';
 import { Git } from '../repo/git.ts';
@@ -17,7 +18,6 @@ const GITLINK = '160000';
 const QUOTED = ['-c', 'core.quotePath=true'];
 /** A split index would leave its shared half in the repository. */
 const UPDATE = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'update-index'];
-const UNTRACKED = ['--others', '--exclude-standard'];
 
 export const digestOf = (entries: Iterable<readonly [string, string]>): string =>
   sha256(
@@ -41,19 +41,38 @@ export const listCommit = async (git: Git, commit: string): Promise<Listing> =>
 const STAGE = ['ls-files', '-z', '--stage', '-v'];
 const readStage = (records: string[]) => readListing(records, ([, mode, id]) => `${mode} ${id}`);
 
+/** How the disk may differ from an index. Names are as git quotes them, but for the inner repositories. */
+interface Differences {
+  gone: string[];
+  touched: string[];
+  repositories: string[];
+}
+
+async function differences(git: Git, env: Env = {}, excluded: string[] = []): Promise<Differences> {
+  const others = ['ls-files', '--others', '--exclude-standard', ...excluded.map((name) => `--exclude=${name}`)];
+  const list = async (args: string[]) => linesOf(decode(await git.bytes([...QUOTED, ...args], { env })));
+  const [tracked, untracked] = await Promise.all([
+    list(['diff-files', '--name-status', '--ignore-submodules=dirty']),
+    list(others),
+  ]);
+  const named = (deleted: boolean) => tracked.filter((it) => it.startsWith('D') === deleted).map((it) => it.slice(2));
+  const files = untracked.filter((name) => !/\/"?$/.test(name));
+  const unquoted = files.length < untracked.length ? await git.fields([...others, '-z'], { env }) : [];
+  return {
+    gone: named(true),
+    touched: [...named(false), ...files],
+    repositories: unquoted.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1)),
+  };
+}
+
 /** Brings an index of our own up to date with the disk. `--info-only` stores no objects. */
-async function listThrough(git: Git, env: Record<string, string>, excluded: string[] = []): Promise<Listing> {
-  const excludes = excluded.map((name) => `--exclude=${name}`);
-  const list = async (...args: string[]) => linesOf(await git.text([...QUOTED, 'ls-files', ...args], { env }));
-  const [modified, untracked] = await Promise.all([list('--modified'), list(...UNTRACKED, ...excludes)]);
-  const isRepository = (name: string) => /\/"?$/.test(name);
-  const input = [...new Set(modified), ...untracked.filter((name) => !isRepository(name))].join('\n');
-  await git.bytes([...UPDATE, '--add', '--remove', '--replace', '--info-only', '--stdin'], { env, input });
+async function listThrough(git: Git, env: Env, { gone, touched, repositories }: Differences): Promise<Listing> {
+  const update = async (names: string[], ...flags: string[]) =>
+    names.length && git.bytes([...UPDATE, ...flags, '--stdin'], { env, input: names.join('\n') });
+  await update(gone, '--force-remove');
+  await update(touched, '--add', '--remove', '--replace', '--info-only');
   const listing = readStage(await git.fields(STAGE, { env }));
-  if (untracked.some(isRepository)) {
-    for (const name of await git.fields(['ls-files', '-z', ...UNTRACKED, ...excludes], { env }))
-      if (name.endsWith('/')) listing.set(name.slice(0, -1), GITLINK);
-  }
+  for (const path of repositories) listing.set(path, GITLINK);
   return listing;
 }
 
@@ -72,15 +91,13 @@ async function withInnerRepositories({ dir, env }: Git, listing: Listing): Promi
 }
 
 export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation): Promise<Listing> {
-  const [staged, differing] = await Promise.all([
-    git.fields(STAGE),
-    git.bytes(['ls-files', '--modified', ...UNTRACKED]),
-  ]);
+  const [staged, found] = await Promise.all([git.fields(STAGE), differences(git)]);
   // Git does not look at a file marked assume-unchanged (h) or skip-worktree (S). A check does, if it is there.
   const unwatched = [...readStage(staged.filter((record) => /^[hsS]/.test(record))).keys()].filter((path) =>
     statOf(join(root, path)),
   );
-  if (!differing.length && !unwatched.length) return withInnerRepositories(git, readStage(staged));
+  if (![unwatched, ...Object.values(found)].some(({ length }) => length))
+    return withInnerRepositories(git, readStage(staged));
 
   return inTemporaryFolder(async (dir) => {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
@@ -92,7 +109,7 @@ export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation)
     }
     for (const flag of unwatched.length ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
       await git.bytes([...UPDATE, flag, '-z', '--stdin'], { env, input: `${unwatched.join('\0')}\0` });
-    return withInnerRepositories(git, await listThrough(git, env));
+    return withInnerRepositories(git, await listThrough(git, env, unwatched.length ? await differences(git, env) : found));
   });
 }
 
@@ -100,5 +117,5 @@ export const listPlainFolder = (git: Git): Promise<Listing> =>
   inTemporaryFolder(async (dir) => {
     const env = { GIT_DIR: dir, GIT_WORK_TREE: git.dir };
     await git.bytes(['init', '-q', '--template='], { env });
-    return withInnerRepositories(git, await listThrough(git, env, LEFTOVERS));
+    return withInnerRepositories(git, await listThrough(git, env, await differences(git, env, LEFTOVERS)));
   });

@@ -60,9 +60,9 @@ async function check(project: Project, code: Code, verb: Verb, options: VerifyOp
   if (verb === 'test' && run.outcome === 'failed') run.redness = await rednessOf(project, code, runs, options);
   const evidence = await record(project, run, options.signal);
   const result = resultOf(verb, { state: evidence.outcome, evidence });
-  // A failure is the more useful news, although it is not held against either version of the code.
-  const failure = problemOf(verb, { state: outcomeOf(runs), evidence });
-  return [failure ? { ...result, state: outcomeOf(runs), problem: failure } : result, after];
+  const failure = changed.length ? problemOf(verb, { state: outcomeOf(runs), evidence }) : undefined;
+  if (failure && result.problem) result.problem.problem = `${failure.problem} ${result.problem.problem}`;
+  return [result, after];
 }
 
 export async function verify(

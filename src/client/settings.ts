@@ -1,7 +1,8 @@
 // The shape of Claude Code's settings.json, and of strut's hook entries in it.
-import { join } from 'node:path';
+import { join, posix } from 'node:path';
 import { claudeDir, type Env } from '../base/caller.ts';
 import { shellWord } from '../base/text.ts';
+import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { type JsonPath, JsonText } from '../config/json-text.ts';
 import type { EventName } from '../engine/event.ts';
 
@@ -10,6 +11,8 @@ interface Registration {
   matcher?: string;
   /** Whether a hook that breaks refuses the event. */
   failClosed?: boolean;
+  /** A folder beside the hook. strut starts only if it holds a file named for the session. */
+  markers?: string;
 }
 
 const SHELL_TOOLS = 'Bash|PowerShell';
@@ -19,6 +22,7 @@ const REGISTRATIONS: readonly Registration[] = [
   { event: 'UserPromptSubmit' },
   { event: 'PreToolUse', matcher: '*', failClosed: true },
   { event: 'PostToolUse', matcher: SHELL_TOOLS },
+  { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER },
   { event: 'PostToolUseFailure', matcher: SHELL_TOOLS },
   { event: 'ConfigChange' },
   { event: 'PreCompact' },
@@ -50,9 +54,11 @@ export interface Before {
 export const settingsPath = (env: Env): string => join(claudeDir(env), 'settings.json');
 
 /** A tab keeps its entries for a while after an uninstall, so a missing script passes once the settings omit it. */
-function commandFor({ event, failClosed }: Registration, paths: HookPaths): string {
+function commandFor({ event, failClosed, markers }: Registration, paths: HookPaths): string {
   const script = shellWord(paths.script);
-  if (!failClosed) return `[ ! -e ${script} ] || ${script} ${event} || exit 1 ${MARK}`;
+  const folder = markers && shellWord(posix.join(posix.dirname(paths.script), markers));
+  const unmarked = folder ? `[ ! -e ${folder}/"$CLAUDE_CODE_SESSION_ID" ] || ` : '';
+  if (!failClosed) return `${unmarked}[ ! -e ${script} ] || ${script} ${event} || exit 1 ${MARK}`;
   const registered = `grep -qsF ${shellWord(MARK)} ${shellWord(paths.settings)}`;
   return `[ -x ${script} ] && exec ${script} ${event}; ${registered} || exit 0; echo ${shellWord(MISSING)} >&2; exit 2 ${MARK}`;
 }

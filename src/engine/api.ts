@@ -20,6 +20,7 @@ export { isWithin, pathFrom, readText, statOf } from '../base/files.ts';
 export { globMatcher } from '../base/globs.ts';
 export { run, write } from '../base/problem.ts';
 export { commandLine, plural, sample } from '../base/text.ts';
+export { FormattingMarker } from '../checks/formatting.ts';
 export { isKnown } from '../effects/call.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';

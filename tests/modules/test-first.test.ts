@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { classifier } from '../../src/repo/file-class.ts';
 import { testPathFor } from '../../src/repo/test-path.ts';
+import { nodeTest, policy, shop } from '../checks/checking.ts';
 import { scene } from '../support/scene.ts';
 import { repo, TEST } from '../support/worlds.ts';
 
@@ -65,3 +66,34 @@ test.each([
 ])('the test that it proposes for %s counts as one', (source) =>
   expect(classifier([])(testPathFor(source))).toBe('test'),
 );
+
+test('on refactor/, one green run counts until the branch is deleted', async () => {
+  const s = shop();
+  const refusal = async () => (await s.askWrite('src/new.js')).gates;
+  await s.strut('verify', 'test');
+  s.repo.branch('refactor/cart');
+  expect(await refusal()).toEqual(['test-first']);
+  await s.strut('verify', 'test');
+  s.repo.commit({ 'src/util.js': 'throw 1;\n' });
+  await s.strut('verify', 'test');
+  expect(await refusal()).toEqual([]);
+  s.repo
+    .git('switch', '-q', 'main')
+    .git('branch', '-qD', 'refactor/cart')
+    .commit({ 'a.txt': '1' })
+    .branch('refactor/cart');
+  expect(await refusal()).toEqual(['test-first']);
+});
+
+test('require: red opens on a recorded failure, and stays open while tests are added', async () => {
+  const s = shop(policy({ gates: { 'test-first': { require: 'red' } } }));
+  const refusal = async () => (await s.askWrite('src/new.js')).gates;
+  s.repo.branch('001-cart').put({ 'tests/a.test.js': nodeTest('a', true) });
+  await s.strut('verify', 'test');
+  expect(await refusal()).toEqual(['test-first']);
+  s.repo.put({ 'tests/cart.test.js': TEST });
+  expect(await refusal()).toEqual(['test-first']);
+  await s.strut('verify', 'test');
+  s.repo.put({ 'tests/b.test.js': nodeTest('b', true) });
+  expect(await refusal()).toEqual([]);
+});

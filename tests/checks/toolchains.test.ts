@@ -1,0 +1,41 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { readText } from '../../src/base/files.ts';
+import { VERBS, type Verb } from '../../src/policy/checks.ts';
+import { Repo } from '../support/repo.ts';
+import { scene } from '../support/scene.ts';
+import { exec } from '../support/scratch.ts';
+import { checksOf } from './checking.ts';
+import { SAMPLES } from './sample-projects.ts';
+
+const REQUIRED = process.env.REQUIRED_TOOLCHAINS?.split(',') ?? [];
+/** A distribution's pytest belongs to the distribution's Python, which need not come first. */
+const PATHS = [`${process.env.PATH}`, `/usr/bin:${process.env.PATH}`];
+
+test.for(Object.entries(SAMPLES))('%s, for real', { timeout: 600_000 }, async ([name, sample], { skip }) => {
+  const s = scene((dir) => new Repo(dir).init().commit(sample.files).branch('work'));
+  const environments = PATHS.map((PATH) => ({ ...sample.env, PATH }));
+  const probes = await Promise.all(environments.map((env) => exec('sh', ['-c', sample.needs], { home: s.home, env })));
+  const env = environments[probes.findIndex(({ code }) => code === 0)];
+  skip(!env && !REQUIRED.includes(name), `not installed: \`${sample.needs}\` fails`);
+  expect(env).toBeDefined();
+  const checks = await checksOf(s, env);
+
+  const applying = VERBS.filter((verb) => sample.breaks[verb]);
+  for (const verb of VERBS) expect((await checks.commandsFor(verb)).length, verb).toBe(Number(applying.includes(verb)));
+  for (const result of await checks.verify(applying)) expect(result.state, JSON.stringify(result)).toBe('passed');
+
+  for (const [verb, files] of Object.entries(sample.breaks)) {
+    s.repo.put(files);
+    const [result] = await checks.verify([verb as Verb]);
+    expect(result.evidence.outcome, JSON.stringify(result)).toBe('failed');
+    if (verb === 'test') expect(await checks.seenRed()).toBeUndefined();
+    s.repo.git('reset', '-q', '--hard').git('clean', '-qfd');
+  }
+
+  if (!sample.formats) return;
+  const [path, before, after] = sample.formats;
+  s.repo.put({ [path]: before });
+  await checks.format(path);
+  expect(readText(join(s.dir, path))).toBe(after);
+});
