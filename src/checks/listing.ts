@@ -109,7 +109,10 @@ export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation)
     }
     for (const flag of unwatched.length ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
       await git.bytes([...UPDATE, flag, '-z', '--stdin'], { env, input: `${unwatched.join('\0')}\0` });
-    return withInnerRepositories(git, await listThrough(git, env, unwatched.length ? await differences(git, env) : found));
+    return withInnerRepositories(
+      git,
+      await listThrough(git, env, unwatched.length ? await differences(git, env) : found),
+    );
   });
 }
 

@@ -42,7 +42,8 @@ importers:
 `;
 
 const pyTest = (sum: number) => `def test_sum():\n    total = 1 + 1\n    assert total == ${sum}\n`;
-const goTest = (name: string, body: string) => `package main\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {${body}}\n`;
+const goTest = (name: string, body: string) =>
+  `package main\n\nimport "testing"\n\nfunc Test${name}(t *testing.T) {${body}}\n`;
 const rustLib = (code: string, sum = 2) =>
   `${code}\n\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn sums() {\n        assert_eq!(super::two(), ${sum});\n    }\n}\n`;
 const TWO = 'pub fn two() -> u8 {\n    2\n}';
@@ -83,7 +84,11 @@ export const SAMPLES: Record<string, Sample> = {
   },
   go: {
     needs: 'go version',
-    files: { 'go.mod': 'module a\n\ngo 1.19\n', 'a.go': 'package main\n\nfunc main() {}\n', 'a_test.go': goTest('A', '') },
+    files: {
+      'go.mod': 'module a\n\ngo 1.19\n',
+      'a.go': 'package main\n\nfunc main() {}\n',
+      'a_test.go': goTest('A', ''),
+    },
     breaks: {
       fmt: { 'a.go': 'package main\nfunc main( ){}' },
       lint: { 'a.go': 'package main\nfunc main() { return; main() }' },

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listDir, readText } from '../../src/base/files.ts';
+import { projectContent } from '../../src/policy/content.ts';
+import { Workspace } from '../../src/project/workspace.ts';
 import { policy } from '../checks/checking.ts';
 import { ROOT } from '../support/environment.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
-import { scene } from '../support/scene.ts';
+import { type Scene, scene } from '../support/scene.ts';
 import { installedHome } from '../support/scratch.ts';
 import { repo } from '../support/worlds.ts';
 
@@ -12,8 +14,17 @@ const UGLY = '{"a":1,\n\n"b":[ 2 ]}';
 const NEAT = '{\n\t"a": 1,\n\n\t"b": [2]\n}\n';
 
 function formatting(mode: string, home?: string) {
-  const files = { 'biome.json': '{}', '.gitignore': 'node_modules\ndist/\n.env\n', ...policy({ gates: { format: mode } }) };
+  const files = {
+    'biome.json': '{}',
+    '.gitignore': 'node_modules\ndist/\n.env\n',
+    ...policy({ gates: { format: mode } }),
+  };
   return scene((dir) => repo(dir, files).link('node_modules', join(ROOT, 'node_modules')), home);
+}
+
+async function trust(s: Scene) {
+  const { grants, root } = await new Workspace({ cwd: s.dir, env: s.agentEnv }).here();
+  await grants.trust(projectContent(root).digest);
 }
 
 test.each([
@@ -24,7 +35,7 @@ test.each([
   ['does nothing when off', 'off', true, 'a.json', UGLY],
 ])('%s', async (_, mode, trusted, path, expected) => {
   const s = formatting(mode);
-  if (trusted) expect((await s.person('trust')).code).toBe(0);
+  if (trusted) await trust(s);
   await s.write(path, UGLY);
   await s.fire('PostToolUse', { tool_name: 'Write', tool_input: { file_path: join(s.dir, path), content: UGLY } });
   expect(readText(join(s.dir, path))).toBe(expected);
@@ -35,10 +46,14 @@ test.each([
   ['off', UGLY, 0],
 ])('in the real client, with mode %s, strut starts after an edit only to format', async (mode, expected, calls) => {
   const s = formatting(mode, await installedHome());
-  await s.person('trust');
+  await trust(s);
   const file_path = join(s.dir, 'a.json');
   const edit = { tool: 'Edit', input: { file_path, old_string: '2', new_string: ' 3' } };
-  const { results } = await runClient({ home: s.home, cwd: s.dir, script: (done) => [writeStep(file_path, UGLY), edit][done.length] });
+  const { results } = await runClient({
+    home: s.home,
+    cwd: s.dir,
+    script: (done) => [writeStep(file_path, UGLY), edit][done.length],
+  });
   expect(results.map(({ isError }) => isError)).toEqual([false, false]);
   expect(readText(file_path)).toBe(expected.replace('2', calls ? '3' : ' 3'));
   expect((await s.person('log')).stdout.match(/PostToolUse (Write|Edit)/g) ?? []).toHaveLength(calls);
