@@ -9,7 +9,7 @@ export interface Standing {
   evidence?: Evidence;
 }
 
-export const verifyStep = (verb: Verb): string => run('strut', 'verify', verb);
+const verifyStep = (verb: Verb): string => run('strut', 'verify', verb);
 
 export const noTestCommand = (hasPackage: boolean): Problem => ({
   problem: 'The project has no command that runs its tests.',
