@@ -1,12 +1,14 @@
-import { createHash } from 'node:crypto';
 import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
 import { ensureStrutDir } from './folder.ts';
 
 const FORMAT = 1;
 const LOCK = { realpath: false, stale: 5000, retries: { retries: 120, minTimeout: 10, maxTimeout: 100 } };
+
+const keyOf = (root: string): string => sha256(root).slice(0, 32);
 
 /** A project has at most one run under way, and remembers the last one that finished. */
 type Slot = 'active' | 'finished';
@@ -54,7 +56,7 @@ export class RunFiles {
 
   /** Where the run keeps what its current step started with. */
   stepFolder(root: string): string {
-    return this.#path(root).replace(/active\.json$/, 'step');
+    return join(this.strutDir, 'steps', keyOf(root));
   }
 
   retire(root: string): void {
@@ -68,7 +70,7 @@ export class RunFiles {
   }
 
   #path(root: string, slot: Slot = 'active'): string {
-    return join(this.#dir, `${createHash('sha256').update(root).digest('hex').slice(0, 32)}.${slot}.json`);
+    return join(this.#dir, `${keyOf(root)}.${slot}.json`);
   }
 }
 

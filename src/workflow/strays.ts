@@ -19,7 +19,7 @@ export const restoring = (paths: string[]): string =>
 
 /** A person has to agree to changes in these, and `strut init` writes some. */
 const isSetUp = (path: string): boolean =>
-  POLICY_NAMES.includes(path) || /^\.claude\/settings[^/]*\.json$|^\.github\/workflows\/secret-scan\.yml$/.test(path);
+  POLICY_NAMES.includes(path) || /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
 
 /** Files changed during the step that none of `steps` may change. */
 async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
