@@ -9,8 +9,8 @@ import type { Project } from '../project/project.ts';
 import { changedSince, type Snapshot, stagedAsTheyAre } from '../project/snapshot.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { headMoves, stashedFiles, stashTip } from '../repo/head-moves.ts';
-import { startOf } from '../workflow/restore.ts';
-import { restoring } from '../workflow/strays.ts';
+import { restoring } from '../workflow/restore-advice.ts';
+import { startOf } from '../workflow/step-start.ts';
 import type { GateFinding } from './api.ts';
 
 /** Past this many files, those of one class are judged together. */
@@ -91,7 +91,7 @@ export async function unseenChanges(project: Project, watch: Watch, trial: Trial
   const report: GateFinding = {
     ...(blocks ?? first),
     problem: `The command ran, and changed ${sample(files)}, which the gates ${blocks ? 'would have refused' : 'warn of'}. Nothing was undone.${caution}`,
-    next: `${await uncommitting(project, watch.snapshot)}${restoring(files)}, which saves a copy first, or keep the change by doing what the lines below say`,
+    next: `${await uncommitting(project, watch.snapshot)}${await restoring(project, files)}, which saves a copy first, or keep the change by doing what the lines below say`,
   };
   return [report, ...findings].map((finding) => ({ ...finding, ask: false }));
 }

@@ -10,8 +10,7 @@ import type { Project } from '../project/project.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { bytesAt, type Content, entryAt, LINK, modeOf } from '../repo/file-state.ts';
 import { pathsIn } from '../repo/head-moves.ts';
-import { activeRun } from './active-run.ts';
-import { Start, stepStart } from './step-start.ts';
+import { startOf } from './step-start.ts';
 
 export interface Restored {
   root: string;
@@ -30,18 +29,6 @@ interface Plan {
   contents: Map<string, Content | undefined>;
   /** What is staged of these would otherwise still be committed. */
   staged: string[];
-}
-
-/** What restoring goes back to. */
-export async function startOf(project: Project): Promise<Start> {
-  const running = await activeRun(project).catch(() => undefined);
-  const step = running && !(await running.offBranch()) && (await stepStart(project));
-  if (step) return step;
-  const { checkout, root } = project;
-  if (!checkout) throw new Refused(`${root} has neither git nor a workflow step that strut could restore it from.`);
-  // With no protected branch to start from, the last commit is a safer guess than nothing at all.
-  const commit = (await checkout.base()) ?? (await checkout.head()).commit;
-  return new Start(project, { at: 0, commit, dirty: [] });
 }
 
 async function plan(project: Project, paths: string[]): Promise<Plan> {

@@ -1,10 +1,12 @@
 // What the current step started with. Uncommitted files are copied into strut's own folder.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Refused } from '../base/errors.ts';
 import { listDir, readText, statOf } from '../base/files.ts';
 import type { Project } from '../project/project.ts';
 import { changedSince, type Snapshot, takeSnapshot } from '../project/snapshot.ts';
 import { type Content, contentIn, type Tree, treeOf } from '../repo/file-state.ts';
+import { livingBranch, type Run } from './run.ts';
 
 const FORMAT = 1;
 const INDEX = 'start.json';
@@ -12,7 +14,7 @@ const INDEX = 'start.json';
 const folderOf = ({ workspace, root }: Project): string => workspace.store.runs.stepFolder(root);
 
 /** The files that a step or a branch started with. */
-export class Start {
+class Start {
   readonly #dirty: ReadonlyMap<string, Snapshot['dirty'][number][1]>;
   #tree?: Promise<Tree>;
 
@@ -66,4 +68,17 @@ export async function stepStart(project: Project): Promise<Start | undefined> {
   if (format !== FORMAT || !snapshot) return undefined;
   if (snapshot.commit && !(await project.checkout?.worktree.resolve(snapshot.commit))) return undefined;
   return new Start(project, snapshot, step);
+}
+
+/** What restoring goes back to: the step's start while on the run's branch, else the branch's. */
+export async function startOf(project: Project): Promise<Start> {
+  const { checkout, root, workspace } = project;
+  const step = await stepStart(project);
+  const running = step && workspace.store.runs.read<Run>(root);
+  const home = running && (await livingBranch(running, checkout));
+  if (step && running && (!home || home === (await checkout?.branch())?.name)) return step;
+  if (!checkout) throw new Refused(`${root} has neither git nor a workflow step that strut could restore it from.`);
+  // With no protected branch to start from, the last commit is a safer guess than nothing at all.
+  const commit = (await checkout.base()) ?? (await checkout.head()).commit;
+  return new Start(project, { at: 0, commit, dirty: [] });
 }

@@ -1,25 +1,21 @@
 // The real diff of a step, held against what the step may change.
 import { decode, pathFrom } from '../base/files.ts';
-import { type Problem, run } from '../base/problem.ts';
+import type { Problem } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
 import { natureOf } from '../project/nature.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { mayHoldTests } from '../repo/inline-tests.ts';
 import type { Observer } from './observer.ts';
+import { restoring } from './restore-advice.ts';
 import type { Step } from './schema.ts';
 import { rulesOf } from './step-rules.ts';
 import { stepStart } from './step-start.ts';
 
-/** The most paths that one `strut restore` line names. The next refusal names the rest. */
-const MAX_NAMED = 40;
-
-export const restoring = (paths: string[]): string =>
-  run('strut', 'restore', ...paths.slice(0, MAX_NAMED).map((path) => (path.startsWith('-') ? `./${path}` : path)));
-
 /** A person has to agree to changes in these, and `strut init` writes some. */
 const isSetUp = (path: string): boolean =>
-  POLICY_NAMES.includes(path) || /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
+  POLICY_NAMES.includes(path) ||
+  /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
 
 /** Files changed during the step that none of `steps` may change. */
 async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
@@ -51,7 +47,7 @@ export async function unmetAllowance(observer: Observer, step: Step, also?: Step
   const strays = await straysOf(observer, also ? [step, also] : [step]);
   if (strays.length === 0) return [];
   const problem = `${sample(strays)} changed during step ${step.id}, which may change ${allowance(step)}.`;
-  return [{ problem, next: `${restoring(strays)}, which saves a copy first` }];
+  return [{ problem, next: `${await restoring(observer.project, strays)}, which saves a copy first` }];
 }
 
 const allowance = (step: Step): string => step.allow?.write.join(', ') || 'only its own files';

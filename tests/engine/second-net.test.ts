@@ -16,6 +16,14 @@ test.each<[string, (repo: Repo) => unknown, string]>([
     (repo) => repo.put({ 'src/a b.js': 'x\n', 'src/util.js': null }),
     "'src/a b.js' src/util.js",
   ],
+  [
+    'a folder of new files',
+    (repo) =>
+      repo
+        .put(Object.fromEntries([...Array(50).keys()].map((n) => [`src/gen/${n}.js`, 'x'])))
+        .put({ 'src/notes.md': 'Fine\n' }),
+    'src/gen',
+  ],
   ['an edit that it committed', (repo) => repo.commit(EDIT), 'src/cart.js'],
 ])('reports %s by a script on main', async (_, work, paths) => {
   const s = scene('main');
