@@ -4,25 +4,36 @@ import type { Problem } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
 import { natureOf } from '../project/nature.ts';
+import type { Project } from '../project/project.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { mayHoldTests } from '../repo/inline-tests.ts';
+import { Grants } from '../store/grants.ts';
 import type { Observer } from './observer.ts';
 import { restoring } from './restore-advice.ts';
 import type { Step } from './schema.ts';
 import { rulesOf } from './step-rules.ts';
 import { stepStart } from './step-start.ts';
 
+const GATE = 'workflow-gate';
+
 /** A person has to agree to changes in these, and `strut init` writes some. */
 const isSetUp = (path: string): boolean =>
   POLICY_NAMES.includes(path) ||
   /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
 
+/** What the gate lets through cannot then hold the step. */
+async function gateIsLifted({ policy, grants, workspace, checkout }: Project): Promise<boolean> {
+  if ((policy.gates[GATE]?.mode ?? 'block') !== 'block') return true;
+  if (grants.isOff || new Grants(workspace.store.dir).isOff) return true;
+  const here = (await checkout?.head())?.branch;
+  return grants.waivers().some(({ gate, branch }) => gate === GATE && (!branch || branch === here));
+}
+
 /** Files changed during the step that none of `steps` may change. */
 async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
   const { project, run: stored } = observer;
   const { root, classOf } = project;
-  if (steps.some(({ allow }) => !allow) || (project.policy.gates['workflow-gate']?.mode ?? 'block') !== 'block')
-    return [];
+  if (steps.some(({ allow }) => !allow) || (await gateIsLifted(project))) return [];
   const start = await stepStart(project);
   if (!start) return [];
   // A step that was reopened in passing is not to blame for the work of the one that it interrupted.

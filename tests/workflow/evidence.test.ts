@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { type Scene, scene } from '../support/scene.ts';
-import { must, SOURCE, started, statusOf, TESTS, workflow } from './running.ts';
+import { asPerson, must, SOURCE, started, statusOf, TESTS, workflow } from './running.ts';
 
 const refusal = async (s: Scene, ...args: string[]) => {
   const { code, stderr } = await workflow(s, ...args);
@@ -73,6 +73,14 @@ describe('the real diff of a step', () => {
       .git('rebase', '-qf', 'main');
     expect(await refusal(s, 'complete')).toContain('`strut restore src/cart.js`');
     await must(s.strut('restore', 'src/cart.js'));
+    await must(workflow(s, 'complete'));
+  });
+
+  test('does not count while a person has waived the gate', async () => {
+    const s = await atDocs();
+    s.repo.put(SOURCE);
+    await refusal(s, 'complete');
+    await asPerson(s, ({ grants }) => grants.waive({ gate: 'workflow-gate', reason: 'agreed', branch: '001-cart' }));
     await must(workflow(s, 'complete'));
   });
 
