@@ -1,7 +1,7 @@
 import { modules } from '../../modules/index.ts';
 import { BadInput } from '../base/errors.ts';
 import { describe } from '../base/problem.ts';
-import { linesOf, plural, shellWord } from '../base/text.ts';
+import { linesOf, plural } from '../base/text.ts';
 import type { Action } from '../effects/action.ts';
 import type { Effect } from '../effects/effect.ts';
 import { type Explanation, explainCall } from '../engine/explain-call.ts';
@@ -27,11 +27,12 @@ const DECISIONS = {
 function brief(word: string): string {
   const line = word.replace(/\s*\n\s*/g, ' ↵ ');
   const short = line.length > MAX_WORD ? `${line.slice(0, MAX_WORD)}[+${line.length - MAX_WORD}]` : line;
-  return /[\s'"]|^$/.test(short) ? shellWord(short) : short;
+  if (short.includes("'")) return `"${short}"`;
+  return /[\s"]|^$/.test(short) ? `'${short}'` : short;
 }
 
 const noted = (text: string, ...notes: (string | false | undefined)[]) =>
-  notes.some(Boolean) ? `${text}  (${notes.filter(Boolean).join(', ')})` : text;
+  notes.some(Boolean) ? `${text}  (${notes.filter(Boolean).join(', ')})`.trimStart() : text;
 
 function detail(effect: Effect): string {
   const where = effect.path !== '.' && `in ${effect.path}`;

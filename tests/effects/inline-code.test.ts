@@ -4,6 +4,7 @@ import { sketch } from './sketch.ts';
 
 const CODE = {
   python3: [
+    ["import pathlib\r\nfor p in map(pathlib.Path, ['src/' 'a.js']):\r\n\r\n  p.touch()", 'write src/a.js'],
     ["open('src/a.js', 'w').write('x')", 'write src/a.js'],
     [
       "with open('src/a.js') as f, open(file='o.txt', encoding='utf8', mode='a') as g:\n    g.write(f.read())",

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { sketch } from './sketch.ts';
 
 const CASES = [
+  ["gci src | ? { $_.Name -match '^a\\.js' } | del\r\npwsh -wd src -c ni b.js", 'delete src/a.js, write src/b.js'],
   ["Set-Content -Path src\\a.js -Value 'x'", 'write src/a.js'],
   ['set-content -Val x -pat .\\src\\a.js -Encoding utf8', 'write src/a.js'],
   ['Add-Content -LiteralPath src/a.js x; clc src/b.js', 'write src/a.js, write src/b.js'],

@@ -11,6 +11,10 @@ const isKey = oneOf(': = =>');
 const isSpread = oneOf('... *');
 const CONSTANTS = new Map<string, Value>(Object.entries({ true: true, True: true, false: false, False: false }));
 
+const MAX_NAME = 200;
+
+const isText = (token?: Token) => token?.type === 'string' || is(token, '"');
+
 /** A value and what follows it: members, calls and indexes. */
 export function chain(tokens: Token[], reader: Reader): Value {
   let value: Value | undefined;
@@ -21,6 +25,7 @@ export function chain(tokens: Token[], reader: Reader): Value {
       value = member(value, tokens[at]?.text ?? '', reader, isCalled);
     } else if (value !== undefined && is(next, '(')) value = reader.call(value, argumentsOf(next.items, reader));
     else if (value !== undefined && is(next, '[')) value = indexed(value, next.items, reader);
+    else if (isText(next) && isText(tokens[at - 1])) value = textOf(value) + textOf(primary(next, reader, false));
     else value = next.type === 'mark' ? undefined : primary(next, reader, is(tokens[at + 1], '('));
   }
   return value ?? UNKNOWN;
@@ -82,7 +87,7 @@ function indexed(value: Value, index: Token[], reader: Reader): Value {
 
 export function member(owner: Value, key: string, reader: Reader, isCalled = false): Value {
   const { name, receiver } = only('name', owner) ?? {};
-  if (receiver !== undefined) return UNKNOWN;
+  if (receiver !== undefined || (name?.length ?? 0) > MAX_NAME) return UNKNOWN;
   if (name !== undefined && key === 'then') return { kind: 'name', name: '<name>.then', receiver: owner };
   if (name !== undefined) return resolved({ kind: 'name', name: `${name}.${key}` }, reader, isCalled);
   const method: Name = { kind: 'name', name: `<${kindOf(owner)}>.${key}`, receiver: owner };

@@ -23,15 +23,13 @@ export interface Feed {
   start: number;
 }
 
-const lists = (list: string | undefined, name: string) => list?.split(' ').includes(name);
-
-function cmdletNamed(typed: string): [string, Cmdlet] | undefined {
-  return [FILE_CMDLETS, PATH_CMDLETS, FLOW_CMDLETS]
-    .flatMap((table) => Object.entries(table))
-    .find(
-      ([name, { aliases, natives }]) => name.toLowerCase() === typed || lists(aliases, typed) || lists(natives, typed),
-    );
-}
+const CMDLETS = new Map<string, [name: string, Cmdlet]>(
+  Object.entries({ ...FILE_CMDLETS, ...PATH_CMDLETS, ...FLOW_CMDLETS }).flatMap(([name, cmdlet]) =>
+    [name.toLowerCase(), cmdlet.aliases, cmdlet.natives]
+      .flatMap((list) => list?.split(' ') ?? [])
+      .map((typed) => [typed, [name, cmdlet]]),
+  ),
+);
 
 /** A native program gets wildcards expanded, and a relative path in either spelling means the same. */
 function nativeWords(word: Part[], value: Item[], session: Session): string[] {
@@ -76,9 +74,9 @@ export async function runCommand([head, ...rest]: Token[], session: Session, { i
   if (body) return runFunction(body, args, session);
 
   const words = args.flatMap((arg) => arg.words).filter((word) => word !== '--%');
-  const [name, cmdlet] = cmdletNamed(typed.toLowerCase()) ?? [];
+  const [name, cmdlet] = CMDLETS.get(typed.toLowerCase()) ?? [];
   const given = cmdlet && new Bound(args, cmdlet);
-  const isNative = lists(cmdlet?.natives, typed) && (given?.misspelled || given?.extra.length);
+  const isNative = cmdlet?.natives?.split(' ').includes(typed) && (given?.misspelled || given?.extra.length);
   if (name && cmdlet && given && !isNative) {
     const path = session.shell.disk.real(session.cwd ?? session.shell.locate('.') ?? '/');
     session.shell.emit({ kind: 'run', path, name, argv: [name, ...words], opaque: false });

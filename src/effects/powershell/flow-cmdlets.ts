@@ -31,10 +31,10 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
   'Where-Object': {
     aliases: '? where',
     positional: 'FilterScript|Property Value',
-    switches: 'EQ NE Like',
+    switches: 'EQ NE Like Match',
     async run({ session, given, input = [] }) {
       const [test] = given.items('FilterScript') ?? [];
-      const operator = `-${['EQ', 'NE', 'Like'].find((name) => given.isOn(name))}`.toLowerCase();
+      const operator = `-${['EQ', 'NE', 'Like', 'Match'].find((name) => given.isOn(name))}`.toLowerCase();
       const kept: Item[] = [];
       for (const item of input) {
         const holds =

@@ -32,25 +32,29 @@ const VALUED = [
   ['settingsfile', 'settings'],
 ] as const;
 
+/** The code that the arguments give or name. */
+async function codeOf(session: Session): Promise<string> {
+  const { shell } = session;
+  const fed = async (word = '-') => (await writtenScript(shell, session.path(word))) ?? UNKNOWN;
+  const commandFrom = (at: number) => (shell.args[at] === '-' ? fed() : shell.args.slice(at).join(' '));
+  for (let at = 0; at < shell.args.length; at++) {
+    const [arg = '', value = UNKNOWN] = shell.args.slice(at, at + 2);
+    if (names(arg, 'command', 'c')) return commandFrom(at + 1);
+    if (names(arg, 'file', 'f')) return fed(value);
+    if (names(arg, 'encodedcommand', 'e', 'ec'))
+      return isKnown(value) ? Buffer.from(value, 'base64').toString('utf16le') : UNKNOWN;
+    if (names(arg, 'workingdirectory', 'wo', 'wd')) {
+      session.cwd = shell.locate(session.path(value));
+      at++;
+    } else if (VALUED.some(([name, ...short]) => names(arg, name, ...short))) at++;
+    else if (!/^-./.test(arg)) return shell.name === 'pwsh' ? fed(arg) : commandFrom(at);
+  }
+  return fed();
+}
+
 /** `pwsh` and `powershell` as programs. */
 export async function pwsh(call: Call): Promise<void> {
   const session = new Session(call);
-  const fed = async (word = '-') => (await writtenScript(call, word)) ?? UNKNOWN;
-  const command = (words: string[]) => (words[0] === '-' ? fed() : words.join(' '));
-  const codeIn = async ([arg, ...rest]: string[]): Promise<string> => {
-    const [value = UNKNOWN] = rest;
-    if (arg === undefined) return fed();
-    if (names(arg, 'command', 'c')) return command(rest);
-    if (names(arg, 'file', 'f')) return fed(session.path(value));
-    if (names(arg, 'encodedcommand', 'e', 'ec'))
-      return isKnown(value) ? Buffer.from(value, 'base64').toString('utf16le') : UNKNOWN;
-    if (names(arg, 'workingdirectory', 'wo', 'wd')) session.cwd = call.locate(session.path(value));
-    else if (!VALUED.some(([name, ...short]) => names(arg, name, ...short))) {
-      if (/^-./.test(arg)) return codeIn(rest);
-      return call.name === 'pwsh' ? fed(session.path(arg)) : command([arg, ...rest]);
-    }
-    return codeIn(rest.slice(1));
-  };
   call.print(streamOf());
-  await runText(await codeIn(call.args), session);
+  await runText(await codeOf(session), session);
 }

@@ -56,10 +56,12 @@ class Scanner {
   }
 
   #word(end?: RegExp): Part[] {
+    let isBare = false;
     const parts: Part[] = [];
     while (this.#at < this.text.length && !this.#peek(WORD_END) && !(end && this.#peek(end))) {
       const last = parts.at(-1);
-      const isValue = last && !parts.some(({ type }) => type === 'bare');
+      isBare ||= last?.type === 'bare';
+      const isValue = last && !isBare;
       if (last?.type === 'block' || (isValue && this.#peek(/\+?=|>/y))) break;
       if (last && this.#peek(/[({]/y) && this.#endsBeforeBracket(parts)) break;
       const part = (isValue && this.#suffix()) || this.#part(!last);

@@ -79,6 +79,8 @@ const OPERATORS = new Map<string, (left: Item[], right: Item[]) => Item[]>([
   ['-f', (left, right) => [joined(left).replace(/\{(\d+)\}/g, (_, at) => textOf(right[at]))]],
   ['-eq', test((a, b) => a === b)],
   ['-ne', test((a, b) => a !== b)],
+  // A pattern with repeats could take minutes to match.
+  ['-match', test((a, b) => (/^(?:[\w^$.|/ -]|\\[./\\])*$/.test(b) ? new RegExp(b).test(a) : undefined))],
   ['-like', test((a, b) => patternOf(b)?.test(a))],
 ]);
 

@@ -4,11 +4,12 @@ import { type Behaviour, type Language, library } from '../language.ts';
 import { contains } from '../operators.ts';
 import { itemsOf, named, only, option, pathOf, textOf } from '../values.ts';
 
-/** The callback, promise and blocking forms of a function do the same. */
+/** The callback, promise and blocking forms of a function do the same, as do the three runtimes. */
 const canonical = (name: string) =>
   name
     .replace(/^(node:|globalThis\.)|[./](promises|default|posix)\b|Sync$/g, '')
-    .replace(/^(fs-extra|graceful-fs)\b/, 'fs');
+    .replace(/^(fs-extra|graceful-fs)\b/, 'fs')
+    .replace(/^(process|Bun|Deno)\.(?=(env|cwd|chdir|argv)$)/, 'runtime.');
 
 const writesFile: Behaviour = (args, reader) =>
   does.writes(textOf(option(args, 'flag')).includes('a') || option(args, 'append') === true ? 'a' : 'w')(args, reader);
@@ -52,8 +53,8 @@ export const JAVASCRIPT: Language = {
     'child_process.exec': does.runsLine,
     'child_process.execFile child_process.spawn Bun.spawn': does.runs,
     'Bun.file': (args) => pathOf(does.subject(args)),
-    'process.chdir Deno.chdir': does.changesFolder,
-    'process.cwd Deno.cwd': does.workingFolder,
+    'runtime.chdir': does.changesFolder,
+    'runtime.cwd': does.workingFolder,
     'os.homedir': does.home,
     'path.join': does.concatenatesPath,
     'path.resolve': does.absolute,
@@ -77,9 +78,9 @@ export const JAVASCRIPT: Language = {
     '<string>.endsWith': does.endsWith,
   }),
   properties: library({
-    'process.argv Bun.argv': (args, reader) => does.argumentsAfter(reader.outside.source.file ? 2 : 1)(args, reader),
+    'runtime.argv': (args, reader) => does.argumentsAfter(reader.outside.source.file ? 2 : 1)(args, reader),
     'Deno.args': does.argumentsAfter(0),
-    'process.env Bun.env': does.environment,
+    'runtime.env': does.environment,
     __filename: does.scriptFile,
     '__dirname import.meta.dirname': (args, reader) =>
       reader.outside.source.file ? does.scriptFolder(args, reader) : '.',

@@ -109,6 +109,7 @@ export const PYTHON: Language = {
     'list tuple set sorted reversed': does.first,
     enumerate: ([list]) => itemsOf(list)?.map((item) => [UNKNOWN, item]),
     zip,
+    map: ([callback = UNKNOWN, list = UNKNOWN], reader) => does.iterates()([list, callback], reader),
     '__import__ importlib.import_module': ([name]) => ({ kind: 'name', name: textOf(name) }),
     '<list>.append': does.pushes,
     '<table>.items': does.pairs,
