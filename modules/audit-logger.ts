@@ -14,17 +14,19 @@ export default defineModule({
   id: 'audit-logger',
   description: 'Records every event and its verdict.',
   on: 'every event',
-  after: ({ event, project, verdict: { decision, findings, timings }, audit }) =>
+  guard: true,
+  after: ({ event, project, verdict: { decision, findings, waived, timings }, audit }) =>
     audit({
       kind: 'hook',
-      decision,
-      gates: [...new Set(findings.map(({ gate }) => gate))],
+      decision: decision === 'pass' && waived.length ? 'waived' : decision,
+      gates: [...new Set([...findings, ...waived].map(({ gate }) => gate))],
       summary: subjectOf(event),
       detail: {
         event: event.name,
         tool: event.tool?.name,
         agent: event.agent,
         reasons: findings.length ? findings.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
+        waived: waived.length ? waived.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
         ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
       },
       once: event.tool?.callId && `${event.session} ${event.name} ${event.tool.callId} ${decision} ${project.root}`,

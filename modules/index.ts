@@ -8,6 +8,7 @@ import format from './format.ts';
 import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
+import selfProtect from './self-protect.ts';
 import specGate from './spec-gate.ts';
 import stopGate from './stop-gate.ts';
 import testFirst from './test-first.ts';
@@ -15,6 +16,7 @@ import workflowGate from './workflow-gate.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
 export const modules: readonly Module[] = [
+  selfProtect,
   danger,
   secretScan,
   branch,

@@ -19,6 +19,8 @@ export const strutDir = (env: Env): string => join(claudeDir(env), 'strut');
 export const isAgent = (env: Env): boolean => Boolean(env.CLAUDECODE);
 
 export function assertPerson(env: Env, command: string): void {
-  if (isAgent(env))
-    throw new Refused(`Only a person can run \`${command}\`. Ask them to run it in their own terminal.`);
+  if (!isAgent(env)) return;
+  throw new Refused(
+    `Only a person can run \`${command}\`, and this shell is the agent's. Next: the person types \`${command}\` alone as a chat message, with no \`!\` before it, or runs it in their own terminal`,
+  );
 }

@@ -4,6 +4,7 @@ import { addExplain } from './explain.ts';
 import { addInit } from './init.ts';
 import { addInstall } from './install.ts';
 import { addLog } from './log.ts';
+import { addPersonCommands } from './person.ts';
 import { addRestore } from './restore.ts';
 import { addSpec } from './spec.ts';
 import { addStatus } from './status.ts';
@@ -25,6 +26,7 @@ const COMMANDS: AddCommand[] = [
   addRestore,
   addWorkflow,
   addLog,
+  addPersonCommands,
   addInstall,
   addUninstall,
 ];

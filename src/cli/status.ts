@@ -2,6 +2,7 @@ import { modules } from '../../modules/index.ts';
 import { describe } from '../base/problem.ts';
 import { findingLines } from '../engine/explain-verdict.ts';
 import { type Status, statusOf } from '../engine/status.ts';
+import { describeWaiver } from '../person/standing.ts';
 import type { AddCommand } from './command.ts';
 
 function branchLine(branch: Status['branch']): string {
@@ -11,10 +12,21 @@ function branchLine(branch: Status['branch']): string {
   return branch.tracks ? `${branch.name} (tracks ${branch.remote})` : branch.name;
 }
 
-function render({ root, branch, spec, task, workflow, changes }: Status): string {
+const OFF = {
+  here: 'in this project; the guards stay on. `strut on` ends this.',
+  everywhere: 'everywhere, the guards too. `strut on` ends this.',
+};
+
+const untrustedLine = (keys: string[]): string =>
+  `not trusted, so ${keys.join(', ')} cannot weaken the guards. \`strut trust\` makes it count.`;
+
+function render({ root, branch, spec, task, workflow, changes, off, waivers, untrusted }: Status): string {
   const row = (label: string, value: string) => `${label.padEnd(10)}${value}`;
   return [
     row('Project', root),
+    ...(off ? [row('Off', OFF[off])] : []),
+    ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
+    ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
     row('Branch', branchLine(branch)),
     row('Spec', spec ?? 'none'),
     row('Task', task ?? 'none'),

@@ -1,29 +1,49 @@
-import type { Caller } from '../base/caller.ts';
+import { type Caller, strutDir } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
+import { describe } from '../base/problem.ts';
 import type { Module } from '../engine/api.ts';
 import { dispatch } from '../engine/dispatch.ts';
+import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
 import { Workspace } from '../project/workspace.ts';
 import { maskSecrets } from '../secrets/mask.ts';
+import { Grants } from '../store/grants.ts';
 import { putLaunchersOnPath } from './agent-path.ts';
+import { obeyPrompt } from './chat.ts';
 import { eventNamedIn, readPayload } from './payload.ts';
 import { failure, type Reply, replyTo, SILENCE } from './reply.ts';
 
+/** The client shows nobody why a change of settings was blocked, so the person is told at their next prompt. */
+const CHECKS_SETTINGS = ['ConfigChange', 'UserPromptSubmit'];
+
 /** The whole of a hook call: a function of the payload and the caller's environment. It never throws. */
 export async function answerHook(payload: string, caller: Caller, modules: readonly Module[]): Promise<Reply> {
-  let workspace: Workspace | undefined;
+  const isOff = () => new Grants(strutDir(caller.env)).isOff;
   try {
     const event = readPayload(payload, caller);
     if (!event) return SILENCE;
     if (event.name === 'SessionStart') putLaunchersOnPath(caller.env);
-    workspace = new Workspace({ ...caller, cwd: event.cwd });
-    const { verdict, settle } = await dispatch(event, workspace, modules);
-    const failures = await settle();
-    const text = await maskSecrets(explainVerdict(verdict, event.cwd));
-    return replyTo(event.name, verdict.decision, text, await maskSecrets(failures.join('\n')));
+    const within = { ...caller, cwd: event.cwd };
+    const obeyed = await obeyPrompt(event, within);
+    const judged = obeyed?.uninstalled || isOff() ? undefined : await judge(event, within, modules);
+    const told = (side: 'forModel' | 'forPerson') =>
+      maskSecrets([obeyed?.[side], judged?.[side]].filter(Boolean).join('\n'));
+    return replyTo(event.name, judged?.decision ?? 'pass', await told('forModel'), await told('forPerson'));
   } catch (error) {
-    return failure(eventNamedIn(payload), await maskSecrets(messageOf(error)));
+    return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(messageOf(error)));
+  }
+}
+
+async function judge(event: HookEvent, caller: Caller, modules: readonly Module[]) {
+  const workspace = new Workspace(caller);
+  try {
+    const unsafe = CHECKS_SETTINGS.includes(event.name)
+      ? (await import('./config-change.ts')).unsafeSettings(event, caller.env)
+      : [];
+    const { verdict, settle } = await dispatch({ ...event, unsafeSettings: unsafe }, workspace, modules);
+    const notices = [...unsafe.map((problem) => `[self-protect] ${describe(problem)}`), ...(await settle())];
+    return { decision: verdict.decision, forModel: explainVerdict(verdict, event.cwd), forPerson: notices.join('\n') };
   } finally {
-    workspace?.store.close();
+    workspace.store.close();
   }
 }

@@ -2,7 +2,7 @@ import type { Caller, Env } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
 import { EVENT_NAMES, type EventName, type HookEvent } from '../engine/event.ts';
 import { type Fields, fieldsOf, textIn } from './fields.ts';
-import { actionsOf } from './tools.ts';
+import { actionsOf, queuedPromptOf } from './tools.ts';
 
 export const MAX_PAYLOAD_BYTES = 16 << 20;
 
@@ -42,10 +42,14 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
     cwd: textIn(payload, 'cwd') || cwd,
     agent: textIn(payload, 'agent_type'),
     ...DETAILS[name]?.(payload, env),
-    tool: tool
-      ? { name: tool, callId: textIn(payload, 'tool_use_id'), actions: actionsOf(tool, fieldsOf(payload.tool_input)) }
-      : undefined,
+    tool: tool ? toolCall(tool, payload) : undefined,
   };
+}
+
+function toolCall(name: string, payload: Fields): HookEvent['tool'] {
+  const input = fieldsOf(payload.tool_input);
+  const callId = textIn(payload, 'tool_use_id');
+  return { name, callId, actions: actionsOf(name, input), queuedPrompt: queuedPromptOf(name, input) };
 }
 
 function parse(text: string): Fields {

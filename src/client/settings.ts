@@ -91,6 +91,14 @@ export class Settings {
     return this.#json.valueAt(['disableAllHooks']) === true;
   }
 
+  /** Each of strut's entries is there, for the tools that it is meant for. */
+  get callsStrut(): boolean {
+    const found = ownEntries(this.#json);
+    return REGISTRATIONS.every(({ event, matcher }) =>
+      found.some((it) => it.event === event && it.matcher === matcher),
+    );
+  }
+
   /** The events whose entries are missing, repeated, or not as this version writes them. */
   wrongEvents(paths: HookPaths): string[] {
     const found = ownEntries(this.#json);

@@ -136,3 +136,8 @@ export function actionsOf(tool: string, input: Fields): Action[] {
   const mcpName = /^mcp__.+__(.+)$/.exec(tool)?.[1];
   return mcpName ? mcpActions(mcpName, input) : (BUILT_IN.get(tool)?.(input) ?? []);
 }
+
+const QUEUES_PROMPT = /^(?:CronCreate|ScheduleWakeup|SendMessage|Skill)$|^mcp__.*(?:schedul|cron)/i;
+
+export const queuedPromptOf = (tool: string, input: Fields): string | undefined =>
+  QUEUES_PROMPT.test(tool) ? textIn(input, 'prompt', 'message', 'args') : undefined;

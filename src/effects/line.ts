@@ -18,7 +18,7 @@ const MAX_STEPS = 10_000;
 const MAX_CHARACTERS = 32 << 20;
 /** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
 const ASSUMED = ['HOME', 'TMPDIR', 'CLAUDE_PROJECT_DIR', 'CLAUDE_CONFIG_DIR', 'USER'];
-const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab']);
+const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab', 'expect', 'node', 'python', 'python3', 'sqlite3']);
 
 /** Where a program starts, and what it is connected to. */
 export interface Launch {

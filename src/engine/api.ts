@@ -22,6 +22,9 @@ export { run, write } from '../base/problem.ts';
 export { commandLine, plural, sample } from '../base/text.ts';
 export { FormattingMarker } from '../checks/formatting.ts';
 export { isKnown } from '../effects/call.ts';
+export { isFileEffect, type Run } from '../effects/effect.ts';
+export { OwnFiles } from '../person/own-files.ts';
+export { callsHook, commandGivenBy, commandInPrompt, startsClientWithoutHooks } from '../person/routes.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
 export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../repo/outgoing.ts';
@@ -72,12 +75,18 @@ export interface GateFinding extends Finding {
   mode: Exclude<Mode, 'off'>;
   /** The project that its paths and commands start from. */
   root: string;
+  /** Its gate is a guard. */
+  guard?: boolean;
+  /** The project's own policy would let it pass, if a person trusted that. */
+  wantsTrust?: boolean;
 }
 
 export interface Verdict {
   decision: 'pass' | 'warn' | 'ask' | 'deny';
   /** In the order to fix them. */
   findings: GateFinding[];
+  /** Those that a person's waiver set aside. */
+  waived: GateFinding[];
   /** Milliseconds that each module took. */
   timings: Record<string, number>;
 }
@@ -95,7 +104,7 @@ export interface Module<Options = unknown> {
   on: readonly EventName[] | 'every event';
   /** The mode where policy sets none; `block` if left out. */
   mode?: Mode;
-  /** A guard prevents harm rather than keeping order, so it stays on when the policy cannot be read. */
+  /** A guard prevents harm rather than keeping order, so it outlasts `strut off` and a broken or untrusted policy. */
   guard?: boolean;
   /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
   options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };

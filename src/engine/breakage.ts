@@ -1,12 +1,34 @@
 // When strut itself is broken it refuses changes and says why, but leaves open the ways to look and to repair.
 import { run, write } from '../base/problem.ts';
-import type { Effect } from '../effects/effect.ts';
+import { type Effect, isFileEffect, type Run } from '../effects/effect.ts';
+import { readOptions } from '../effects/options.ts';
+import { asksForHelp, strutArguments } from '../person/commands.ts';
+import { isReader } from '../person/readers.ts';
 import type { Finding } from './api.ts';
 import type { Facts } from './context.ts';
 
+const STRUT_LOOKS = /^(?:status|doctor|log|explain|help|restore|workflow (?:status|list|validate))(?: |$)/;
+const GIT_LOOKS = 'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
+/** These are judged by the files that they change. */
+const REPAIR_TOOLS = ['mv', 'rm', 'tee'];
+
+function onlyLooks(run: Run): boolean {
+  const strut = strutArguments(run.argv);
+  if (strut) return asksForHelp(strut) || STRUT_LOOKS.test(strut.join(' '));
+  if (run.name !== 'git') return isReader(run) || (!run.opaque && (run.wraps || REPAIR_TOOLS.includes(run.name)));
+  const [verb = '', ...args] = readOptions(run.argv.slice(1), { valued: '-C -c', stopAtOperand: true }).operands;
+  const lists =
+    ['branch', 'remote'].includes(verb) && args.every((arg) => /^(?:-[arv]+|--show-current|--list)$/.test(arg));
+  return lists || (GIT_LOOKS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
+}
+
 function mustWait({ event, effects, project }: Facts): boolean {
-  const isRepair = (effect: Effect) => project.loaded.broken?.paths.includes(effect.path);
-  return event.name === 'PreToolUse' && effects.some((effect) => effect.kind !== 'read' && !isRepair(effect));
+  const isBroken = (path: string) => project.loaded.broken?.paths.includes(path);
+  const isRepair = (effect: Effect) =>
+    isFileEffect(effect) && isBroken(effect.kind === 'move' ? effect.from : effect.path);
+  const mayGo = (effect: Effect) =>
+    effect.kind === 'run' ? onlyLooks(effect) : effect.kind === 'read' || isRepair(effect);
+  return event.name === 'PreToolUse' && !effects.every(mayGo);
 }
 
 export function brokenPolicy(facts: Facts): Finding[] {

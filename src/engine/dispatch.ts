@@ -1,15 +1,16 @@
 import { messageOf } from '../base/errors.ts';
 import { realLocation } from '../base/files.ts';
-import { remember } from '../base/lazy.ts';
+import { lazy, remember } from '../base/lazy.ts';
 import type { Effect } from '../effects/effect.ts';
 import { effectsOf } from '../effects/effects-of.ts';
-import type { Mode } from '../policy/policy.ts';
+import { standingOf, waiverFor } from '../person/standing.ts';
 import type { Project } from '../project/project.ts';
 import type { Workspace } from '../project/workspace.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
+import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 
 export interface Judgement {
@@ -19,21 +20,14 @@ export interface Judgement {
   settle(): Promise<string[]>;
 }
 
-interface Enlisted {
-  module: Module;
-  mode: Exclude<Mode, 'off'>;
-  options: unknown;
-}
-
 /** Runs every module on an event. It changes nothing until `settle` is called. */
 export async function dispatch(event: HookEvent, workspace: Workspace, modules: readonly Module[]): Promise<Judgement> {
   const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
-  const timings: Verdict['timings'] = {};
-  const findings: GateFinding[] = [];
-  for (const facts of scopes) findings.push(...(await judge(facts, enlist(modules, facts), timings)));
-  const verdict = { decision: decide(findings), findings, timings };
+  const verdict: Verdict = { decision: 'pass', findings: [], waived: [], timings: {} };
+  for (const facts of scopes) await judge(facts, modules, verdict);
+  verdict.decision = decide(verdict.findings);
   const judgement = { verdict, effects, settle: () => settle(scopes, modules, verdict) };
   return withSecondNet(judgement, scopes, (trial) => dispatch(trial, workspace, modules));
 }
@@ -46,38 +40,67 @@ async function byProject(event: HookEvent, effects: Effect[], workspace: Workspa
   return [...grouped].map(([project, own]) => factsOf(event, project, own));
 }
 
-function enlist(modules: readonly Module[], { event, project }: Facts): Enlisted[] {
-  return modules.flatMap((module) => {
-    const { mode = module.mode ?? 'block', ...chosen } = project.policy.gates[module.id] ?? {};
-    if (mode === 'off' || (module.on !== 'every event' && !module.on.includes(event.name))) return [];
-    const schemas: [string, { default: unknown }][] = Object.entries(module.options ?? {});
-    const defaults = Object.fromEntries(schemas.map(([name, schema]) => [name, schema.default]));
-    return [{ module, mode, options: { ...defaults, ...chosen } }];
-  });
+function enlist(modules: readonly Module[], { event, project }: Facts): Module[] {
+  const { off } = standingOf(project);
+  return modules.filter(
+    ({ on, guard }) => (on === 'every event' || on.includes(event.name)) && (!off || (guard && off === 'here')),
+  );
 }
 
-async function judge(real: Facts, enlisted: Enlisted[], timings: Verdict['timings']): Promise<GateFinding[]> {
-  const { root } = real.project;
-  const findings = brokenPolicy(real).map((found): GateFinding => ({ ...found, gate: 'policy', mode: 'block', root }));
-  // With its policy unread, strut cannot tell which gates this project has turned off.
-  const sitting = real.project.loaded.broken ? enlisted.filter(({ module }) => module.guard) : enlisted;
-  let facts = real;
-  for (const { module, mode, options } of sitting) {
-    if (!module.check) continue;
-    const started = performance.now();
-    let found: Finding[];
-    try {
-      found = [(await module.check({ ...facts, options })) ?? []].flat();
-    } catch (error) {
-      const cause = messageOf(error);
-      found = findings.some(({ problem }) => problem.includes(cause)) ? [] : brokenGate(real, cause);
-    }
-    timings[module.id] = (timings[module.id] ?? 0) + performance.now() - started;
-    findings.push(...found.map((finding) => ({ ...finding, gate: module.id, mode, root })));
-    const assumed = mode === 'block' ? found.flatMap(({ assuming }) => assuming ?? []) : [];
-    if (assumed.length) facts = factsOf(facts.event, facts.project, [...assumed, ...facts.effects]);
+/** Adds one project's findings to the verdict. */
+async function judge(real: Facts, modules: readonly Module[], { findings, waived, timings }: Verdict): Promise<void> {
+  const { event, project, effects } = real;
+  const { root, loaded } = project;
+  if (loaded.broken && !standingOf(project).off) {
+    findings.push(
+      ...brokenPolicy(real).map((found): GateFinding => ({ ...found, gate: 'policy', mode: 'block', root })),
+    );
   }
-  return findings;
+  // With its policy unread, strut cannot tell which gates this project has turned off.
+  const sitting = enlist(modules, real).filter(({ check, guard }) => check && (guard || !loaded.broken));
+  const global = lazy(() => factsOf(event, project.underGlobalPolicy(), effects));
+  let facts = real;
+  for (const module of sitting) {
+    const started = performance.now();
+    let found = await consult(module, facts, findings);
+    if (await answersToGlobal(module, project)) found = stricter(found, await consult(module, global(), findings));
+    timings[module.id] = (timings[module.id] ?? 0) + performance.now() - started;
+    if (found.length && (await isWaived(module, real))) {
+      waived.push(...found);
+      continue;
+    }
+    findings.push(...found);
+    const assumed = found.flatMap(({ assuming, mode }) => (mode === 'block' && assuming) || []);
+    if (assumed.length) facts = factsOf(event, project, [...assumed, ...facts.effects]);
+  }
+}
+
+/** What one module finds under the policy of `facts`. A failure that `earlier` reports is not given again. */
+async function consult(module: Module, facts: Facts, earlier: GateFinding[]): Promise<GateFinding[]> {
+  const { root, policy } = facts.project;
+  const seat = seatOf(module, policy);
+  if (!seat) return [];
+  let found: Finding[];
+  try {
+    found = [(await module.check?.({ ...facts, options: seat.options })) ?? []].flat();
+  } catch (error) {
+    const cause = messageOf(error);
+    found = earlier.some(({ problem }) => problem.includes(cause)) ? [] : brokenGate(facts, cause);
+  }
+  return found.map((finding) => ({ ...finding, gate: module.id, guard: module.guard, mode: seat.mode, root }));
+}
+
+function stricter(own: GateFinding[], global: GateFinding[]): GateFinding[] {
+  const weight = (found: GateFinding[]) => ['pass', 'warn', 'ask', 'deny'].indexOf(decide(found));
+  return weight(global) > weight(own) ? global.map((finding) => ({ ...finding, wantsTrust: true })) : own;
+}
+
+/** A guard judges paths anywhere, so the waivers of the project that the caller stands in count for it too. */
+async function isWaived({ id, guard }: Module, { project, effects }: Facts): Promise<boolean> {
+  const entered = effects.flatMap((effect) => (effect.kind === 'switch' ? [effect.branch] : []));
+  if (await waiverFor(project, id, entered)) return true;
+  const here = await project.workspace.here();
+  return Boolean(guard && here !== project && (await waiverFor(here, id, [])));
 }
 
 export function decide(findings: GateFinding[]): Verdict['decision'] {
@@ -90,11 +113,13 @@ async function settle(scopes: Facts[], modules: readonly Module[], verdict: Verd
   const failures: string[] = [];
   for (const facts of scopes) {
     const { project, event } = facts;
-    for (const { module, options } of enlist(modules, facts)) {
+    for (const module of enlist(modules, facts).filter(({ after }) => after)) {
       try {
+        const seat = seatOf(module, (await answersToGlobal(module, project)) ? project.loaded.global : project.policy);
+        if (!seat) continue;
         await module.after?.({
           ...facts,
-          options,
+          options: seat.options,
           verdict,
           audit: (entry) => project.audit({ session: event.session, ...entry }),
         });

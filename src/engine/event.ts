@@ -1,3 +1,4 @@
+import type { Problem } from '../base/problem.ts';
 import type { Action } from '../effects/action.ts';
 
 export const EVENT_NAMES = [
@@ -28,5 +29,8 @@ export interface HookEvent {
   stop?: { again: boolean; lastMessage?: string };
   /** ConfigChange: the settings file that changed. */
   configFile?: string;
-  tool?: { name: string; callId?: string; actions: Action[] };
+  /** ConfigChange and UserPromptSubmit: the settings that would leave the session without strut. */
+  unsafeSettings?: Problem[];
+  /** `queuedPrompt` is text that the tool hands to a session later, as its prompt. */
+  tool?: { name: string; callId?: string; actions: Action[]; queuedPrompt?: string };
 }

@@ -12,6 +12,18 @@ const HEADINGS = {
   deny: 'strut refused this. Do what each line says, in order, then try again:',
 };
 
+const WANTS_TRUST =
+  "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
+
+function waysOut(findings: GateFinding[]): string {
+  const blocking = findings.filter(({ mode }) => mode === 'block');
+  const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => gate !== 'policy'));
+  const likewise = others.length ? ` (and likewise ${others.join(', ')})` : '';
+  const waive = first ? `\`strut waive ${first} --for 30m --reason WHY\`${likewise} or ` : '';
+  const off = blocking.some(({ guard }) => guard) ? 'strut off --all' : 'strut off';
+  return `If this is wrong here, the person can type ${waive}\`${off}\`.`;
+}
+
 /** One line for each finding, in the order to fix them. */
 export function findingLines(findings: GateFinding[], cwd: string): string[] {
   const lines = [...new Set(findings.map((finding) => `[${finding.gate}] ${describe(finding).replace('\n ', '\n')}`))];
@@ -20,10 +32,14 @@ export function findingLines(findings: GateFinding[], cwd: string): string[] {
   return [
     ...lines.slice(0, MAX_LINES),
     ...(hidden > 0 ? [`…and ${hidden} more.`] : []),
+    ...(findings.some(({ wantsTrust }) => wantsTrust) ? [WANTS_TRUST] : []),
     ...(elsewhere.length ? [`These paths and commands start from ${elsewhere.join(' and ')}.`] : []),
   ];
 }
 
 /** What the agent is told. Empty for a pass. */
-export const explainVerdict = ({ decision, findings }: Verdict, cwd: string): string =>
-  decision === 'pass' ? '' : [HEADINGS[decision], ...findingLines(findings, cwd)].join('\n');
+export function explainVerdict({ decision, findings }: Verdict, cwd: string): string {
+  if (decision === 'pass') return '';
+  const last = decision === 'deny' ? [waysOut(findings)] : [];
+  return [HEADINGS[decision], ...findingLines(findings, cwd), ...last].join('\n');
+}

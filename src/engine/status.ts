@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
+import { type Standing, standingOf } from '../person/standing.ts';
 import type { Project } from '../project/project.ts';
 import type { Branch } from '../repo/branch.ts';
 import type { FileClass } from '../repo/file-class.ts';
@@ -8,14 +9,18 @@ import { taskIdIn } from '../repo/names.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { GateFinding, Module } from './api.ts';
 import { dispatch } from './dispatch.ts';
+import { untrustedKeys } from './seats.ts';
 
-export interface Status {
+export interface Status extends Standing {
   root: string;
   /** Null outside git. */
   branch: Branch | null;
   spec: string | null;
   task: string | null;
   workflow: { name: string; step: string; missing: Problem[] } | null;
+  trusted: boolean;
+  /** Keys of the project's policy that cannot weaken the guards until it is trusted. */
+  untrusted: string[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
   changes: { kind: FileClass; path: string; refused: boolean; findings: GateFinding[] }[];
 }
@@ -24,8 +29,11 @@ const STAND_INS = { source: 'src/main.js', test: 'tests/main.test.js', docs: 'RE
 
 export async function statusOf(project: Project, modules: readonly Module[]): Promise<Status> {
   const { root, checkout, loaded } = project;
-  if (loaded.broken)
-    throw new BadInput(`The policy cannot be read, so every change is refused.\n${loaded.broken.cause}`);
+  const standing = standingOf(project);
+  if (loaded.broken) {
+    const outcome = standing.off ? 'but strut is off' : 'so every change is refused';
+    throw new BadInput(`The policy cannot be read, ${outcome}.\n${loaded.broken.cause}`);
+  }
   const [branch, spec, run, files = []] = await Promise.all([
     checkout?.branch(),
     checkout?.spec(),
@@ -47,6 +55,12 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     spec: spec?.document ?? null,
     task: taskIdIn(branch?.name ?? '') ?? null,
     workflow: run ? { name: run.name, step: run.step.id, missing: await run.missing() } : null,
+    ...standing,
+    trusted: await project.isTrusted(),
+    untrusted: await untrustedKeys(
+      project,
+      modules.filter(({ guard }) => guard),
+    ),
     changes,
   };
 }

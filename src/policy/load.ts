@@ -10,13 +10,16 @@ const GLOBAL_NAMES = ['policy.yml', 'policy.yaml'];
 export interface LoadedPolicy {
   /** Leaves out any file that is broken. */
   policy: Policy;
+  /** What it would be without the project's own file. */
+  global: Policy;
   broken?: { cause: string; paths: string[] };
 }
 
 /** The project's policy over the global one over the defaults. */
 export async function loadPolicy(root: string, env: Env): Promise<LoadedPolicy> {
-  const loaded: LoadedPolicy = { policy: DEFAULT_POLICY };
+  const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY };
   for (const paths of [present(strutDir(env), GLOBAL_NAMES), present(root, POLICY_NAMES)]) {
+    loaded.global = loaded.policy;
     try {
       loaded.policy = overlay(loaded.policy, await readPolicy(paths));
     } catch (error) {

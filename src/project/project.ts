@@ -35,6 +35,12 @@ export class Project {
     return this.grants.trusts(projectContent(this.root).digest);
   }
 
+  /** This project as it would be with no policy of its own. */
+  underGlobalPolicy(): Project {
+    const loaded = { ...this.loaded, policy: this.loaded.global };
+    return new Project(this.workspace, this.root, loaded, this.checkout?.worktree);
+  }
+
   /** For commands that make sense only in git, and only by a policy that can be read. */
   requireCheckout(): Checkout {
     if (this.loaded.broken) throw new BadInput(this.loaded.broken.cause);

@@ -1,7 +1,7 @@
 // What a person has granted, a small file for each grant: no lock is needed, and a hook needs no SQLite.
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { listDir, readText, statOf } from '../base/files.ts';
+import { listDir, readText } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { ensureStrutDir } from './folder.ts';
 
@@ -30,7 +30,7 @@ export class Grants {
 
   /** The file need only exist, so that a person can make it by hand. */
   get isOff(): boolean {
-    return statOf(join(this.#dir, 'off')) !== undefined;
+    return existsSync(join(this.#dir, 'off'));
   }
 
   turnOff(): Promise<void> {

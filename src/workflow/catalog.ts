@@ -37,10 +37,10 @@ export function tryLoading(file: string): Workflow | InvalidFile {
   }
 }
 
-function isForeign({ loaded }: Entry): boolean {
-  const text = loaded instanceof InvalidFile ? loaded.text : '';
-  return FOREIGN_KEY.test(text) && !(/^name\s*:/m.test(text) && /^steps\s*:/m.test(text));
-}
+export const isForeignText = (text: string): boolean =>
+  FOREIGN_KEY.test(text) && !(/^name\s*:/m.test(text) && /^steps\s*:/m.test(text));
+
+const isForeign = ({ loaded }: Entry): boolean => loaded instanceof InvalidFile && isForeignText(loaded.text);
 
 function entriesIn(dir: string, origin: Origin): Entry[] {
   return listDir(dir)

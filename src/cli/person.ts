@@ -1,0 +1,51 @@
+// The commands that only a person can give. A chat prompt reaches them through this same program.
+import { Option } from 'commander';
+import { modules } from '../../modules/index.ts';
+import { assertPerson } from '../base/caller.ts';
+import { turnOff, turnOn, waive } from '../person/switches.ts';
+import { trust } from '../person/trust.ts';
+import { approveStep, rejectStep } from '../workflow/approvals.ts';
+import type { AddCommand } from './command.ts';
+
+/** A reason or a note needs no quotes. */
+type Words = string[];
+
+export const addPersonCommands: AddCommand = (program, { workspace, print }) => {
+  const command = (usage: string, description: string) =>
+    program
+      .command(usage)
+      .description(`${description} (a person's command)`)
+      .hook('preAction', (given) => assertPerson(workspace.caller.env, `strut ${given.name()}`));
+
+  command('approve', 'approve the files that the current step waits on')
+    .option('--note <text...>', 'a remark for the agent and the log')
+    .action(async ({ note }: { note?: Words }) =>
+      print(await approveStep(await workspace.here(), { note: note?.join(' ') })),
+    );
+
+  command('reject', 'send the current step back')
+    .requiredOption('--reason <text...>', 'what must change')
+    .option('--to <step>', 'an earlier step to reopen')
+    .action(async ({ reason, to }: { reason: Words; to?: string }) =>
+      print(await rejectStep(await workspace.here(), { reason: reason.join(' '), to })),
+    );
+
+  command('waive <gate>', 'let calls past one gate in this repository')
+    .option('--for <time>', 'such as 30m, 2h or 1d')
+    .addOption(new Option('--branch', 'on the current branch, with no time limit').conflicts('for'))
+    .requiredOption('--reason <text...>', 'why, for the log')
+    .action(async (gate: string, options: { reason: Words; for?: string; branch?: boolean }) => {
+      const gates = modules.filter(({ check }) => check).map(({ id }) => id);
+      print(await waive(await workspace.here(), { ...options, gate, reason: options.reason.join(' ') }, gates));
+    });
+
+  command('off', 'switch off all but the guards in this repository')
+    .option('--all', 'switch off everything, everywhere')
+    .action(async ({ all = false }: { all?: boolean }) => print(await turnOff(await workspace.here(), all)));
+
+  command('on', 'end `off` and the waivers').action(async () => print(await turnOn(await workspace.here())));
+
+  command('trust', "let this project's policy count in full, as it is now").action(async () =>
+    print(await trust(await workspace.here())),
+  );
+};

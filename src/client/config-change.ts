@@ -1,0 +1,34 @@
+import { join } from 'node:path';
+import { type Env, strutDir } from '../base/caller.ts';
+import { readText, statOf } from '../base/files.ts';
+import type { Problem } from '../base/problem.ts';
+import type { HookEvent } from '../engine/event.ts';
+import { Settings, settingsPath } from './settings.ts';
+
+function readable(file: string): Settings | undefined {
+  try {
+    return new Settings(file, readText(file) ?? null);
+  } catch {
+    return undefined;
+  }
+}
+
+const unsafe = (harm: string, mend: string): Problem => ({
+  problem: `${harm}. This session keeps its old settings, but a new one would run without strut.`,
+  next: `${mend}. To do it on purpose, type \`strut off --all\` and save the file again, or type \`strut uninstall\`.`,
+});
+
+/** Every level is looked at, because a change that is let through makes the client read them all again. */
+export function unsafeSettings({ configFile, cwd }: HookEvent, env: Env): Problem[] {
+  const user = settingsPath(env);
+  const own = ['settings.json', 'settings.local.json'].map((name) =>
+    join(env.CLAUDE_PROJECT_DIR ?? cwd, '.claude', name),
+  );
+  const disabling = [...new Set([configFile ?? user, user, ...own])].filter((file) => readable(file)?.hooksDisabled);
+  const isInstalled = statOf(join(strutDir(env), 'current'));
+  const isDropped = isInstalled && !readable(user)?.callsStrut;
+  return [
+    ...disabling.map((file) => unsafe(`${file} sets \`disableAllHooks\``, 'remove that key')),
+    ...(isDropped ? [unsafe(`${user} is unreadable or lacks some of strut's hooks`, 'run `strut install`')] : []),
+  ];
+}

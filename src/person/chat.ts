@@ -1,0 +1,44 @@
+// A person's command, typed as a chat prompt.
+import { join } from 'node:path';
+import type { Caller } from '../base/caller.ts';
+import { runtimeRoot } from '../base/runtime.ts';
+import { personsCommand, strutArguments } from './commands.ts';
+
+const TIMEOUT_MS = 45_000;
+
+/** A quote counts only around a whole word or an option's value, so that an apostrophe is just text. */
+const WORD = /(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?=\s|$)|\S+|\n/g;
+
+export interface TypedCommand {
+  name: string;
+  args: string[];
+  /** No other line follows it. */
+  alone: boolean;
+}
+
+/** The person's command that a prompt starts with. Nothing in it is expanded. */
+export function typedCommand(prompt: string): TypedCommand | undefined {
+  const opening = /^[\s`!]*(?:(?<=```)\w+\s+)??(?=strut)/i.exec(prompt)?.[0];
+  if (opening === undefined) return undefined;
+  const rest = prompt.slice(opening.length).trimEnd();
+  const line = opening.includes('`') ? rest.replace(/`{1,3}\.?$/, '').trimEnd() : rest;
+  const words = [...line.matchAll(WORD)].map(([word, option = '', ...quoted]) => {
+    const inside = quoted.find((text) => text !== undefined);
+    return inside === undefined ? word : option + inside;
+  });
+  const args = strutArguments(words);
+  const name = args && personsCommand(args);
+  return args && name ? { name, args, alone: !words.includes('\n') } : undefined;
+}
+
+/** Runs strut's own command line as the person. It is the program of the terminal, and no shell sees the words. */
+export async function carryOut(args: string[], { cwd, env }: Caller): Promise<{ done: boolean; output: string }> {
+  const { execFile } = await import('node:child_process');
+  const program = join(runtimeRoot(), 'dist', 'strut.js');
+  const options = { cwd, env: { ...env, CLAUDECODE: undefined }, timeout: TIMEOUT_MS, maxBuffer: 16 << 20 };
+  return new Promise((resolve) => {
+    execFile(process.execPath, [program, ...args], options, (error, stdout, stderr) =>
+      resolve({ done: !error, output: `${stdout}${stderr}`.trim() || (error?.message ?? '') }),
+    );
+  });
+}

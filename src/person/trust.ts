@@ -1,0 +1,22 @@
+import { BadInput } from '../base/errors.ts';
+import { linesOf } from '../base/text.ts';
+import { projectContent } from '../policy/content.ts';
+import type { Project } from '../project/project.ts';
+import { maskSecrets } from '../secrets/mask.ts';
+
+/** Control characters in a cloned file could hide lines from the terminal. */
+const visible = (line: string) => line.replace(/(?!\t)[\p{Cc}\p{Cf}]/gu, '\ufffd');
+
+/** Trusts the project's policy and modules as they are now, and gives the text that shows them. */
+export async function trust(project: Project): Promise<string> {
+  if (project.loaded.broken) throw new BadInput(`${project.loaded.broken.cause}\nMend the policy, then trust it.`);
+  const { files, digest } = projectContent(project.root);
+  const paths = files.map(({ path }) => path);
+  await project.grants.trust(digest);
+  await project.audit({ kind: 'trust', summary: `trusted ${paths.join(', ') || 'no policy'}`, detail: { digest } });
+  const shown = files.flatMap(({ path, text }) => [`${path}:`, ...linesOf(text).map((line) => `  ${line}`)]);
+  const outcome = files.length
+    ? `Trusted ${project.root} with the content above. It may now weaken the guards, and hooks may run the project's commands. A change to it needs \`strut trust\` again.`
+    : `Trusted ${project.root}, which has no policy. Hooks may now run the project's commands. A new policy needs \`strut trust\` again.`;
+  return maskSecrets([...shown.map(visible), outcome].join('\n'));
+}
