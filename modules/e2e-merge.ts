@@ -31,48 +31,48 @@ async function bringsNothingNew(checkout: Checkout, target: string, revision: st
   );
 }
 
-async function judge(
-  { checks, project }: Context,
-  checkout: Checkout,
-  { revision, into }: Merge,
-): Promise<Finding | undefined> {
-  const here = await checkout.branch();
-  const target = into === 'default' ? undefined : (into?.branch ?? here.name);
-  if (into !== 'default') {
-    const guarded = target && (await checkout.isProtected(target)) && (await checkout.resolve(target));
-    if (!target || !guarded || (await bringsNothingNew(checkout, target, revision ?? 'HEAD'))) return;
-  }
-  const verb = (await checks.commandsFor('e2e')).length ? 'e2e' : 'test';
-  if (!(await checks.commandsFor(verb)).length) return;
-  const verify = run('strut', 'verify', verb);
-  if (!revision && here.isProtected) {
-    const problem = 'strut cannot tell from here what code that pull request holds.';
-    return refuse(problem, `check out its branch, ${verify}, and merge it from there`);
-  }
+async function addsToProtected(checkout: Checkout, { revision = 'HEAD', into }: Merge): Promise<boolean> {
+  if (into === 'default') return true;
+  const target = into?.branch ?? (await checkout.branch()).name;
+  if (!target || !(await checkout.isProtected(target)) || !(await checkout.resolve(target))) return false;
+  return !(await bringsNothingNew(checkout, target, revision));
+}
 
-  const source = revision && revision !== 'HEAD' ? revision : (here.name ?? 'HEAD');
-  // What is checked out now is judged as it stands, where the merge is to take it as it stands.
+/** The code that would be merged: a commit, or without one the files as they stand. */
+async function codeOf({ project }: Context, checkout: Checkout, { revision = 'HEAD', into }: Merge) {
+  const { name = 'HEAD', remote } = await checkout.branch();
+  const source = revision === 'HEAD' ? name : revision;
   const isCheckedOut = source === (await project.checkout?.branch())?.name;
-  const asItStands = isCheckedOut && (into === 'default' || checkout.commitsOn(source));
-  const commit = asItStands
-    ? undefined
-    : ((await checkout.resolve(source)) ?? (await checkout.resolve(`${here.remote}/${source}`)));
-  const editsFirst = [...checkout.pending.files.keys()].some(
-    (path) => !['docs', 'spec'].includes(checkout.classOf(path)),
-  );
-  const isSettled = asItStands ? !editsFirst : commit !== undefined && !checkout.commitsOn(source);
-  const state = isSettled ? (await checks.standing(verb, commit)).state : 'never-run';
-  if (state === 'passed') return;
+  if (isCheckedOut && (into === 'default' || checkout.commitsOn(source))) {
+    const edited = [...checkout.pending.files.keys()].map((path) => checkout.classOf(path));
+    return { source, exists: edited.every((kind) => kind === 'docs' || kind === 'spec') };
+  }
+  const commit = (await checkout.resolve(source)) ?? (await checkout.resolve(`${remote}/${source}`));
+  return { source, commit, exists: commit !== undefined && !checkout.commitsOn(source) };
+}
 
-  const why =
-    { failed: 'its last run failed', stale: 'the code has changed since the last run' }[state as string] ??
-    'none is recorded';
-  const name = isKnown(source) ? source : 'that branch';
-  const problem = `Merging ${name} into ${target ?? 'a protected branch'} needs a green \`strut verify ${verb}\` for its code, and ${why}.`;
-  if (asItStands) return refuse(problem, `${verify}, then merge in a command of its own`);
-  if (isCheckedOut) return refuse(problem, `commit all your changes, ${verify}, then merge in a command of its own`);
-  const enter = (await checkout.hasBranch(source)) ? run('git', 'switch', source) : `check out ${name}`;
-  return refuse(problem, `${enter}, then ${verify}, then come back and merge`);
+async function judge(context: Context, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
+  const { checks } = context;
+  const { source, commit, exists } = await codeOf(context, checkout, merge);
+  const verb = (await checks.commandsFor('e2e', commit)).length ? 'e2e' : 'test';
+  if (!(await checks.commandsFor(verb, commit)).length) return;
+
+  const verify = run('strut', 'verify', verb);
+  if (!merge.revision && (await checkout.branch()).isProtected) {
+    return refuse(
+      'strut cannot tell from here what that pull request holds.',
+      `check out its branch, ${verify}, and merge from there`,
+    );
+  }
+  const needs = `Merging ${isKnown(source) ? source : 'that'} into a protected branch needs a green run of its code.`;
+  if (!exists) {
+    return refuse(
+      `${needs} That code is not here yet.`,
+      `make or fetch it first, ${verify} on it, then merge in a command of its own`,
+    );
+  }
+  const [unmet] = await checks.unmet([verb], commit);
+  return unmet && refuse(`${needs} ${unmet.problem}`, unmet.next);
 }
 
 export default defineModule({
@@ -81,7 +81,8 @@ export default defineModule({
   on: ['PreToolUse'],
   async check(context) {
     for (const { effect, checkout } of await context.steps()) {
-      const finding = effect.kind === 'merge' && (await judge(context, checkout, effect));
+      const counts = effect.kind === 'merge' && (await addsToProtected(checkout, effect));
+      const finding = counts && (await judge(context, checkout, effect));
       if (finding) return finding;
     }
   },

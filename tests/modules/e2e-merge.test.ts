@@ -29,7 +29,7 @@ test("a green run opens the merge of that branch's code, from main too, until th
 test('a failing run does not', async () => {
   const here = scene('ready');
   expect((await here.strut('verify', 'test')).code).toBe(1);
-  expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('its last run failed');
+  expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('check failed');
 });
 
 test('where e2e is set, green unit tests are not enough', async () => {
@@ -64,5 +64,5 @@ test('in the real client a marker opens no merge, strut verify does, and an edit
   const { results } = await runClient({ home, cwd: dir, script });
   expect(results.map(({ isError }) => isError)).toEqual([false, true, false, false, false, true]);
   expect(results[3].text).toContain('merged');
-  expect(results[5].text).toMatch(/\[e2e-merge\].*the code has changed/);
+  expect(results[5].text).toMatch(/\[e2e-merge\].*last run on other code/);
 });
