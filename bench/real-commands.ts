@@ -11,8 +11,8 @@ import { readAnswer } from '../tests/support/hook-answer.ts';
 import { worlds } from '../tests/support/worlds.ts';
 
 const SHELL_BLOCK = /^ *```(?:sh|bash|shell|zsh|console|shell-session)\s*\n(.*?)^ *```/gms;
-/** Every refusal names a gate. One that names strut itself, or says that a gate failed, is a crash. */
-const CRASH = /\[strut\]|strut (?:failed|could not)|gate (?:failed|broke)/;
+/** A refusal that names no gate, or says that a gate broke. */
+const isCrash = (text: string) => !/^\[/m.test(text) || text.includes('could not do its check');
 
 function commandsIn(name: string, text: string): string[] {
   if (name === 'package.json') {
@@ -52,7 +52,7 @@ for (const command of commands) {
   };
   const { decision, text } = readAnswer(await answerHook(JSON.stringify(payload), { cwd, env }, modules));
   if (decision !== 'deny' && decision !== 'ask') continue;
-  total[CRASH.test(text) ? 'crashed' : 'refused']++;
+  total[isCrash(text) ? 'crashed' : 'refused']++;
   console.log(`${JSON.stringify(command)}\n    ${text.match(/^\[.*/m)?.[0] ?? text}`);
 }
 rmSync(scratch, { recursive: true });

@@ -2,7 +2,7 @@ import { linesOf } from '../../base/text.ts';
 import { type Call, isKnown, type Program, UNKNOWN } from '../call.ts';
 import { type Options, readOptions } from '../options.ts';
 import { patternOf } from '../pattern.ts';
-import { contentOf, each, filesUnder, isFolder, readFiles } from './files.ts';
+import { contentOf, each, entryAt, filesUnder, isFolder, readFiles } from './files.ts';
 import { asLines, NAME_END } from './printers.ts';
 
 const VALUED = `-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context
@@ -83,7 +83,8 @@ const grep: Program = (call) => {
       const found = new Set(files.length > MAX_SEARCHED || call.disk.isExhausted ? [UNKNOWN] : []);
       for (const file of files.slice(0, MAX_SEARCHED)) {
         const text = await contentOf(call, file)();
-        if (text === undefined) found.add(UNKNOWN);
+        // A file that the line has just changed may hold anything.
+        if (text === undefined) found.add(entryAt(call, file)?.origin ? UNKNOWN : file);
         else if (linesOf(text).some(test)) found.add(file);
       }
       return asLines([...found], options.has('-Z -0 --null') ? NAME_END : '\n');
