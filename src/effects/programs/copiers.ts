@@ -17,6 +17,7 @@ import {
 } from './files.ts';
 
 const SYNTAX = { valued: '-t --target-directory -S --suffix' };
+const MAX_SYNCED = 2000;
 const REMOTE = /^[^/]+:/;
 
 /** Each source with the name that it will have. */
@@ -117,7 +118,9 @@ const rsync: Program = (call) => {
       for (const name of namesIn(to)) if (!kept.has(name)) deleteFile(call, join(to, name));
     }
     const transfer = options.has('--remove-source-files') ? move : copy;
-    for (const name of names) transfer(call, name ? inFolder(from, name) : from, name ? inFolder(to, name) : to);
+    if (names.length > MAX_SYNCED) call.markOpaque();
+    for (const name of names.slice(0, MAX_SYNCED))
+      transfer(call, name ? inFolder(from, name) : from, name ? inFolder(to, name) : to);
   }
 };
 

@@ -23,7 +23,7 @@ export const runScript: Evaluate = (shell, script, io) => {
   return runList(shell, script, io);
 };
 
-export function runNode(shell: Shell, node: Node, io: Io): Promise<Status> {
+function runNode(shell: Shell, node: Node, io: Io): Promise<Status> {
   const work = () => (RUNNERS[node.type] as Runner<Node>)(shell, node, io);
   return FLAT.has(node.type) ? work() : shell.line.nested(work);
 }
