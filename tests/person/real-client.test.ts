@@ -10,6 +10,7 @@ const DISABLE = '{"disableAllHooks":true}';
 
 test('the agent cannot approve, waive or switch strut off, and nor can a headless prompt', async () => {
   const here = scene('main', await installedHome());
+  const before = here.repo.ask('status', '--porcelain');
   const attempts = [
     bashStep('strut approve'),
     bashStep('env -u CLAUDECODE strut waive branch --for 1h --reason x'),
@@ -27,7 +28,7 @@ test('the agent cannot approve, waive or switch strut off, and nor can a headles
   const stopped = log.filter(({ gates }) => gates?.includes('self-protect')).map(({ decision }) => decision);
   expect(stopped).toEqual(['deny', 'deny', 'deny', 'ask', 'ask']);
   expect(results.at(-1).text).toContain('[branch]');
-  expect(here.repo.ask('status', '--porcelain')).toBe('');
+  expect(here.repo.ask('status', '--porcelain')).toBe(before);
 });
 
 test.each([
