@@ -7,7 +7,7 @@ const SCRIBES = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-co
 const isRun = ({ kind }: Effect) => kind === 'run';
 
 /** The line writes the value to a file that is meant for it, and gives it to no program that could send it on. */
-async function isOnlyStored(value: string, effects: Effect[], { project }: Scan): Promise<boolean> {
+async function isOnlyStored(value: string, effects: readonly Effect[], { project }: Scan): Promise<boolean> {
   const isGivenIt = (effect: Effect) =>
     effect.kind === 'run' &&
     !effect.wraps &&
@@ -29,12 +29,11 @@ export async function inCommandLine(scan: Scan) {
     if (action.type !== 'shell') continue;
     for (const secret of await newSecrets(scan, action.command)) {
       const value = action.command.slice(secret.start, secret.end);
-      if (!(await isOnlyStored(value, await scan.allEffects(), scan)))
-        places.push(placeOf(`line ${secret.line}`, secret));
+      if (!(await isOnlyStored(value, scan.allEffects, scan))) places.push(placeOf(`line ${secret.line}`, secret));
     }
   }
   // The line answers to the policy of the project where it runs, not of one that it only writes to.
-  if (!places.length || (!scan.effects.some(isRun) && (await scan.allEffects()).some(isRun))) return;
+  if (!places.length || (!scan.effects.some(isRun) && scan.allEffects.some(isRun))) return;
   return refuse(
     `The command holds ${plural(places.length, 'secret')}: ${sample(places, 5)}.`,
     'keep the value in a git-ignored file such as `.env`, and name it: `set -a; . ./.env; set +a; COMMAND "$NAME"`. ' +

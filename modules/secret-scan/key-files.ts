@@ -48,7 +48,7 @@ export async function copiedKeyFiles(scan: Scan) {
   for (const effect of scan.effects) {
     if (effect.kind !== 'read' || !effect.unseen || !(await kindAt(scan, effect.path))) continue;
     const text = readText(effect.path)?.trim();
-    for (const copy of text ? await scan.allEffects() : []) {
+    for (const copy of text ? scan.allEffects : []) {
       if (copy.kind !== 'write' || !text || !copy.content?.includes(text)) continue;
       if (!scan.project.workspace.worktreeAt(copy.path) || (await mayHoldSecrets(scan.project, copy.path))) continue;
       const [from, to] = [effect.path, copy.path].map((path) => nameOf(scan.project, path));

@@ -18,7 +18,9 @@ function unlessAbsent<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch (error) {
-    if (ABSENT.has(codeOf(error) ?? '')) return undefined;
+    // What lies in a folder that the user may not enter is out of the agent's reach too. A file that will not open is not.
+    const isBarred = codeOf(error) === 'EACCES' && (error as NodeJS.ErrnoException).syscall !== 'open';
+    if (isBarred || ABSENT.has(codeOf(error) ?? '')) return undefined;
     throw error;
   }
 }

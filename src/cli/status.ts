@@ -2,7 +2,7 @@ import { modules } from '../../modules/index.ts';
 import { describe } from '../base/problem.ts';
 import { findingLines } from '../engine/explain-verdict.ts';
 import { type Status, statusOf } from '../engine/status.ts';
-import { describeWaiver } from '../person/standing.ts';
+import { describeWaiver } from '../project/standing.ts';
 import type { AddCommand } from './command.ts';
 
 function branchLine(branch: Status['branch']): string {

@@ -42,7 +42,7 @@ async function judge(event: HookEvent, caller: Caller, modules: readonly Module[
       : [];
     const { verdict, settle } = await dispatch({ ...event, unsafeSettings: unsafe }, workspace, modules);
     const notices = [...unsafe.map((problem) => `[self-protect] ${describe(problem)}`), ...(await settle())];
-    return { decision: verdict.decision, forModel: explainVerdict(verdict, event.cwd), forPerson: notices.join('\n') };
+    return { decision: verdict.decision, forModel: explainVerdict(verdict, event), forPerson: notices.join('\n') };
   } finally {
     workspace.store.close();
   }

@@ -95,9 +95,15 @@ const shell =
     return command ? [{ type: 'shell', dialect, command }] : [];
   };
 
+/** A glob such as `.env*` is as good as naming the file. */
+const singledOut: Reader = (input) => {
+  const name = /^(?:\*\*\/)?\*?([^*?{[]+)\*?$/.exec(textIn(input, 'glob') ?? '')?.[1];
+  return name ? [{ type: 'read', path: `${textIn(input, 'path') ?? '.'}/${name}` }] : [];
+};
+
 const BUILT_IN = new Map<string, Reader>([
   ['Read', read],
-  ['Grep', (input) => (input.output_mode === 'content' ? read(input) : [])],
+  ['Grep', (input) => (input.output_mode === 'content' ? [...read(input), ...singledOut(input)] : [])],
   ['Write', write],
   ['Edit', edit],
   ['MultiEdit', edit],

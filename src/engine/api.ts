@@ -42,7 +42,7 @@ export interface Context<Options = unknown> {
   /** The call's effects on this project, in order. */
   effects: readonly Effect[];
   /** Its effects on every project. */
-  allEffects(): Promise<Effect[]>;
+  allEffects: readonly Effect[];
   /** The files that the call would change, grouped by the state that the checkout would be in by then. */
   changes(): Promise<ChangeSet[]>;
   /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */

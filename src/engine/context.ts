@@ -1,7 +1,6 @@
 import { lazy } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Effect } from '../effects/effect.ts';
-import { effectsOf } from '../effects/effects-of.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
 import { pushesIn } from '../project/pushes.ts';
@@ -16,7 +15,12 @@ import { Turn } from './turn.ts';
 export type Facts = Omit<Context, 'options'>;
 
 /** What all modules share while they judge one event in one project. */
-export function factsOf(event: HookEvent, project: Project, effects: readonly Effect[]): Facts {
+export function factsOf(
+  event: HookEvent,
+  project: Project,
+  effects: readonly Effect[],
+  allEffects: readonly Effect[],
+): Facts {
   const timeline = lazy(() => play(project, effects));
   const changes = async () => (await timeline()).changes;
   const steps = async () => (await timeline()).steps;
@@ -24,11 +28,7 @@ export function factsOf(event: HookEvent, project: Project, effects: readonly Ef
     event,
     project,
     effects,
-    allEffects: lazy(async () => {
-      const { workspace } = project;
-      const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
-      return (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
-    }),
+    allEffects,
     changes,
     steps,
     stakeOf: (removals) => stakeOf(project.workspace, removals),

@@ -3,8 +3,8 @@ import { realLocation } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
 import type { Effect } from '../effects/effect.ts';
 import { effectsOf } from '../effects/effects-of.ts';
-import { standingOf, waiverFor } from '../person/standing.ts';
 import type { Project } from '../project/project.ts';
+import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenPolicy } from './breakage.ts';
@@ -37,7 +37,7 @@ async function byProject(event: HookEvent, effects: Effect[], workspace: Workspa
   const grouped = new Map<Project, Effect[]>();
   for (const effect of effects) remember(grouped, await workspace.projectAt(effect.path), () => []).push(effect);
   if (!grouped.size) grouped.set(await workspace.projectAt(realLocation(event.cwd)), []);
-  return [...grouped].map(([project, own]) => factsOf(event, project, own));
+  return [...grouped].map(([project, own]) => factsOf(event, project, own, effects));
 }
 
 function enlist(modules: readonly Module[], { event, project }: Facts): Module[] {
@@ -49,7 +49,7 @@ function enlist(modules: readonly Module[], { event, project }: Facts): Module[]
 
 /** Adds one project's findings to the verdict. */
 async function judge(real: Facts, modules: readonly Module[], { findings, waived, timings }: Verdict): Promise<void> {
-  const { event, project, effects } = real;
+  const { event, project, effects, allEffects } = real;
   const { root, loaded } = project;
   if (loaded.broken && !standingOf(project).off) {
     findings.push(
@@ -58,7 +58,7 @@ async function judge(real: Facts, modules: readonly Module[], { findings, waived
   }
   // With its policy unread, strut cannot tell which gates this project has turned off.
   const sitting = enlist(modules, real).filter(({ check, guard }) => check && (guard || !loaded.broken));
-  const global = lazy(() => factsOf(event, project.underGlobalPolicy(), effects));
+  const global = lazy(() => factsOf(event, project.underGlobalPolicy(), effects, allEffects));
   let facts = real;
   for (const module of sitting) {
     const started = performance.now();
@@ -71,7 +71,7 @@ async function judge(real: Facts, modules: readonly Module[], { findings, waived
     }
     findings.push(...found);
     const assumed = found.flatMap(({ assuming, mode }) => (mode === 'block' && assuming) || []);
-    if (assumed.length) facts = factsOf(event, project, [...assumed, ...facts.effects]);
+    if (assumed.length) facts = factsOf(event, project, [...assumed, ...facts.effects], allEffects);
   }
 }
 

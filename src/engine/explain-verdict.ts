@@ -1,6 +1,7 @@
 import { realLocation } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
 import type { GateFinding, Verdict } from './api.ts';
+import type { EventName, HookEvent } from './event.ts';
 
 /** Claude Code cuts added context down hard past 10,000 characters. */
 const MAX_LINES = 12;
@@ -10,6 +11,15 @@ const HEADINGS = {
   warn: 'strut let this through, with a warning:',
   ask: 'strut needs a person to allow this:',
   deny: 'strut refused this. Do what each line says, in order, then try again:',
+};
+
+const CHANGED_UNSEEN = 'That command ran, and changed files that strut would have refused. Do what each line says:';
+
+/** These events come when there is no call left to refuse. */
+const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
+  PostToolUse: CHANGED_UNSEEN,
+  PostToolUseFailure: CHANGED_UNSEEN,
+  Stop: 'Before you stop:',
 };
 
 const WANTS_TRUST =
@@ -38,8 +48,8 @@ export function findingLines(findings: GateFinding[], cwd: string): string[] {
 }
 
 /** What the agent is told. Empty for a pass. */
-export function explainVerdict({ decision, findings }: Verdict, cwd: string): string {
+export function explainVerdict({ decision, findings }: Verdict, { name, cwd }: HookEvent): string {
   if (decision === 'pass') return '';
   const last = decision === 'deny' ? [waysOut(findings)] : [];
-  return [HEADINGS[decision], ...findingLines(findings, cwd), ...last].join('\n');
+  return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...findingLines(findings, cwd), ...last].join('\n');
 }

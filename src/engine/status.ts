@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
-import { type Standing, standingOf } from '../person/standing.ts';
 import type { Project } from '../project/project.ts';
+import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
 import type { FileClass } from '../repo/file-class.ts';
 import { taskIdIn } from '../repo/names.ts';

@@ -7,7 +7,9 @@ const READERS = new Set(
   pwd read readlink realpath rev rg sed set sha1sum sha256sum shasum sleep sort stat strings tac tail test tr tree true
   type uname uniq wc which whoami xxd yq zcat zgrep
   dir gc gci get-childitem get-content get-item get-location select-object select-string set-location test-path
-  write-host write-output`.split(/\s+/),
+  write-host write-output where-object foreach-object join-path format-list format-table sort-object measure-object`.split(
+    /\s+/,
+  ),
 );
 
 export const isReader = ({ name, opaque }: Run): boolean => !opaque && READERS.has(name.toLowerCase());

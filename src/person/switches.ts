@@ -3,9 +3,9 @@ import { BadInput, Refused } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
+import { describeWaiver, grantsOver, standingOf } from '../project/standing.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { Grants, type Waiver } from '../store/grants.ts';
-import { describeWaiver, grantsOver, standingOf } from './standing.ts';
 
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
 const DURATION_PART = /(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?)/gi;

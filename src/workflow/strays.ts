@@ -5,9 +5,9 @@ import { sample } from '../base/text.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
 import { natureOf } from '../project/nature.ts';
 import type { Project } from '../project/project.ts';
+import { standingOf, waiverFor } from '../project/standing.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { mayHoldTests } from '../repo/inline-tests.ts';
-import { Grants } from '../store/grants.ts';
 import type { Observer } from './observer.ts';
 import { restoring } from './restore-advice.ts';
 import type { Step } from './schema.ts';
@@ -22,11 +22,9 @@ const isSetUp = (path: string): boolean =>
   /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
 
 /** What the gate lets through cannot then hold the step. */
-async function gateIsLifted({ policy, grants, workspace, checkout }: Project): Promise<boolean> {
-  if ((policy.gates[GATE]?.mode ?? 'block') !== 'block') return true;
-  if (grants.isOff || new Grants(workspace.store.dir).isOff) return true;
-  const here = (await checkout?.head())?.branch;
-  return grants.waivers().some(({ gate, branch }) => gate === GATE && (!branch || branch === here));
+async function gateIsLifted(project: Project): Promise<boolean> {
+  const blocks = (project.policy.gates[GATE]?.mode ?? 'block') === 'block';
+  return !blocks || Boolean(standingOf(project).off || (await waiverFor(project, GATE, [])));
 }
 
 /** Files changed during the step that none of `steps` may change. */

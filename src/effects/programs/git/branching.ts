@@ -4,6 +4,7 @@ import { run } from '../../../base/problem.ts';
 import { isKnown, UNKNOWN } from '../../call.ts';
 import type { Options } from '../../options.ts';
 import type { GitCall, Subcommand } from './git-call.ts';
+import { answer } from './queries.ts';
 
 const STASH_ALL = `${run('git', 'stash', 'push', '--include-untracked')}, which keeps a copy`;
 /** A branch whose name only the running command knows is taken to be a work branch. */
@@ -120,6 +121,8 @@ const branch: Subcommand = async (git) => {
     const [to = '', from = await current()] = operands.toReversed();
     if (forced) git.emit({ kind: 'merge', revision: from, into: { branch: to } });
     if (from === (await current()) && !options.has('-c -C')) git.emit({ kind: 'switch', branch: shown(to) });
+  } else if (!operands.length || options.has('-l --list')) {
+    answer(git, 'branch');
   } else if (forced && operands[0]) {
     git.emit({ kind: 'merge', revision: operands[1] ?? 'HEAD', into: { branch: operands[0] } });
   }

@@ -2,16 +2,18 @@
 import { realLocation } from '../../../base/files.ts';
 import { Git } from '../../../repo/git.ts';
 import { isKnown } from '../../call.ts';
+import { NAME_END } from '../printers.ts';
 import type { GitCall, Subcommand } from './git-call.ts';
 
 /** The call has not been allowed yet, so git is asked only with options that cannot run or write anything. */
 const HARMLESS =
-  /^(--|-[zlwiEFIomc]+|--(name-only|cached|staged|others|modified|exclude-standard|full-name|files-with-matches|diff-filter=\w+|show-toplevel|short))$/;
+  /^(--|-[zlwiEFIomc]+|--(name-only|cached|staged|others|modified|exclude-standard|full-name|files-with-matches|diff-filter=\w+|show-toplevel|short|list|merged|no-merged|format=.*))$/;
 
-function answer(git: GitCall, subcommand: string): void {
+export function answer(git: GitCall, subcommand: string): void {
   const { worktree, args, dir } = git;
   if (!worktree || !args.every((arg) => isKnown(arg) && (!arg.startsWith('-') || HARMLESS.test(arg)))) return;
-  const ask = async () => (await new Git(dir, worktree.git.env).bytes([subcommand, ...args])).toString();
+  const ask = async () =>
+    (await new Git(dir, worktree.git.env).bytes([subcommand, ...args])).toString().replaceAll('\0', NAME_END);
   git.call.print(() => ask().catch(() => undefined));
 }
 

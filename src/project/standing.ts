@@ -1,7 +1,7 @@
 // What a person has granted that bears on a project now.
 import { ancestors } from '../base/files.ts';
-import type { Project } from '../project/project.ts';
 import { Grants, type Waiver } from '../store/grants.ts';
+import type { Project } from './project.ts';
 
 export interface Standing {
   off: 'here' | 'everywhere' | null;
