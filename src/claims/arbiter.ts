@@ -1,0 +1,21 @@
+/** Ids repeat across files, so a task is its list plus its id. */
+export interface TaskRef {
+  list: string;
+  id: string;
+}
+
+export interface Taken {
+  holder: string;
+  owner: string;
+  done: boolean;
+}
+
+/** Decides between machines. `owner` names a tab on this one, and outlives `/clear`. Throws `Refused` if it cannot answer. */
+export interface Arbiter {
+  claim(task: TaskRef, owner: string): Promise<{ leaseMs: number } | { holder: string; done?: boolean }>;
+  /** Undefined once the lease is lost. */
+  renew(task: TaskRef, owner: string): Promise<{ leaseMs: number } | undefined>;
+  release(task: TaskRef, owner: string, done: boolean): Promise<void>;
+  /** The tasks of a list that are held or done, by id. */
+  taken(list: string): Promise<Map<string, Taken>>;
+}
