@@ -1,9 +1,10 @@
 import { type Checkout, type Context, defineModule, refuse, run, sample, stemOf } from 'strut/module';
 
-async function toWorkBranch({ project, workflow }: Context, checkout: Checkout, topic: string) {
+async function toWorkBranch({ project, workflow, claims }: Context, checkout: Checkout, topic: string) {
   const branch = (await workflow())?.branch ?? (await checkout.specs.branchNameFor(topic));
+  const aside = `${run('strut', 'branch', branch, '--worktree')} and do the rest there, as another session is editing this checkout`;
   return {
-    next: run('strut', 'branch', branch),
+    next: (await claims.otherEditor()) ? aside : run('strut', 'branch', branch),
     more: { assuming: { kind: 'switch', path: project.root, branch, tracks: true } } as const,
   };
 }

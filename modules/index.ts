@@ -11,6 +11,8 @@ import secretScan from './secret-scan/index.ts';
 import selfProtect from './self-protect.ts';
 import specGate from './spec-gate.ts';
 import stopGate from './stop-gate.ts';
+import taskClaim from './task-claim.ts';
+import taskRelease from './task-release.ts';
 import testFirst from './test-first.ts';
 import workflowGate from './workflow-gate.ts';
 
@@ -20,6 +22,7 @@ export const modules: readonly Module[] = [
   danger,
   secretScan,
   branch,
+  taskClaim,
   remoteTracking,
   workflowGate,
   specGate,
@@ -29,5 +32,6 @@ export const modules: readonly Module[] = [
   e2eMerge,
   stopGate,
   format,
+  taskRelease,
   auditLogger,
 ];

@@ -13,3 +13,26 @@ export function sample(items: readonly string[], most = 3): string {
 }
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Controls, line separators, and the marks that reorder text. */
+const ACTIVE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+
+const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+
+/** One line that cannot move the cursor or restyle the terminal. */
+export const inert = (text: string): string => text.replace(/[ \t\r\n]+/g, ' ').replace(ACTIVE, escaped);
+
+export function columns(rows: readonly (string | number)[][]): string {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, `${cell}`.length);
+  const line = (row: (string | number)[]) => row.map((cell, at) => `${cell}`.padEnd(widths[at] ?? 0)).join('  ');
+  return rows.map((row) => line(row).trimEnd()).join('\n');
+}
+
+/** "40s", "12m", "3h 5m" */
+export function duration(ms: number): string {
+  const minutes = Math.floor(ms / 60_000);
+  if (minutes < 1) return `${Math.floor(ms / 1000)}s`;
+  return minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}

@@ -8,6 +8,7 @@ import { addPersonCommands } from './person.ts';
 import { addRestore } from './restore.ts';
 import { addSpec } from './spec.ts';
 import { addStatus } from './status.ts';
+import { addTasks } from './tasks.ts';
 import { addUninstall } from './uninstall.ts';
 import { addVerify } from './verify.ts';
 import { addWorkflowCommands } from './workflow.ts';
@@ -22,6 +23,7 @@ const COMMANDS: AddCommand[] = [
   addInit,
   addBranch,
   addSpec,
+  addTasks,
   addVerify,
   addRestore,
   addWorkflow,

@@ -17,6 +17,8 @@ function prompt(payload: Fields, env: Env) {
 }
 
 const DETAILS: Partial<Record<EventName, (payload: Fields, env: Env) => Partial<HookEvent>>> = {
+  SessionStart: (payload) => ({ start: textIn(payload, 'source') }),
+  SessionEnd: ({ reason }) => ({ goesOn: reason === 'clear' || reason === 'resume' }),
   UserPromptSubmit: prompt,
   Stop: stop,
   SubagentStop: stop,

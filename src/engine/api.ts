@@ -1,6 +1,7 @@
 // The module API: all that a module may import, as `strut/module`.
 import type { Problem } from '../base/problem.ts';
 import type { Checks } from '../checks/checks.ts';
+import type { Obstacle, SessionClaims } from '../claims/session-claims.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { FileClass, Mode } from '../policy/policy.ts';
 import type { ChangeSet } from '../project/changes.ts';
@@ -21,6 +22,7 @@ export { globMatcher } from '../base/globs.ts';
 export { run, write } from '../base/problem.ts';
 export { commandLine, plural, sample } from '../base/text.ts';
 export { FormattingMarker } from '../checks/formatting.ts';
+export type { Board } from '../claims/board.ts';
 export { isKnown } from '../effects/call.ts';
 export { isFileEffect, type Run } from '../effects/effect.ts';
 export { OwnFiles } from '../person/own-files.ts';
@@ -32,7 +34,7 @@ export { tasksNamedIn } from '../repo/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
 export type { Work } from './turn.ts';
-export type { Effect, GitStep, HookEvent, Project, PushPlan };
+export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface Context<Options = unknown> {
@@ -54,6 +56,8 @@ export interface Context<Options = unknown> {
   stakeOf(removals: readonly Removal[]): string | undefined;
   /** The project's checks, and what strut has recorded of them. */
   checks: Checks;
+  /** The tasks that this session and others hold. */
+  claims: SessionClaims;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   /** What this session has done since the person last spoke. */
@@ -87,6 +91,8 @@ export interface Verdict {
   findings: GateFinding[];
   /** Those that a person's waiver set aside. */
   waived: GateFinding[];
+  /** What modules have to tell the model, apart from findings. */
+  notes: string[];
   /** Milliseconds that each module took. */
   timings: Record<string, number>;
 }
@@ -94,6 +100,8 @@ export interface Verdict {
 export interface Outcome<Options = unknown> extends Context<Options> {
   verdict: Verdict;
   audit(entry: AuditEntry): Promise<void>;
+  /** Adds to what the model is told. */
+  tell(text: string): void;
 }
 
 type Found = Finding | Finding[] | undefined;

@@ -1,5 +1,6 @@
 import { lazy } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
+import { SessionClaims } from '../claims/session-claims.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
@@ -41,6 +42,7 @@ export function factsOf(
       });
     },
     checks: new Checks(project),
+    claims: new SessionClaims(project, event.session),
     workflow: lazy(() => activeRun(project)),
     turn: new Turn(project.workspace, event.session),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),

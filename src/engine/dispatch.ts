@@ -25,7 +25,7 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
   const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
-  const verdict: Verdict = { decision: 'pass', findings: [], waived: [], timings: {} };
+  const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
   for (const facts of scopes) await judge(facts, modules, verdict);
   verdict.decision = decide(verdict.findings);
   const judgement = { verdict, effects, settle: () => settle(scopes, modules, verdict) };
@@ -61,9 +61,11 @@ async function judge(real: Facts, modules: readonly Module[], { findings, waived
   const global = lazy(() => factsOf(event, project.underGlobalPolicy(), effects, allEffects));
   let facts = real;
   for (const module of sitting) {
+    const alsoGlobal = await answersToGlobal(module, project);
+    if (!alsoGlobal && !seatOf(module, project.policy)) continue;
     const started = performance.now();
     let found = await consult(module, facts, findings);
-    if (await answersToGlobal(module, project)) found = stricter(found, await consult(module, global(), findings));
+    if (alsoGlobal) found = stricter(found, await consult(module, global(), findings));
     timings[module.id] = (timings[module.id] ?? 0) + performance.now() - started;
     if (found.length && (await isWaived(module, real))) {
       waived.push(...found);
@@ -121,6 +123,7 @@ async function settle(scopes: Facts[], modules: readonly Module[], verdict: Verd
           ...facts,
           options: seat.options,
           verdict,
+          tell: (text) => void (text && verdict.notes.push(text)),
           audit: (entry) => project.audit({ session: event.session, ...entry }),
         });
       } catch (error) {

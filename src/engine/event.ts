@@ -23,6 +23,10 @@ export interface HookEvent {
   cwd: string;
   /** The subagent's type, when one made the call. */
   agent?: string;
+  /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
+  start?: string;
+  /** SessionEnd: the tab stays open under a new session id, as after `/clear`. */
+  goesOn?: boolean;
   /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. */
   prompt?: { text: string; fromPerson: boolean };
   /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */

@@ -47,9 +47,11 @@ export function findingLines(findings: GateFinding[], cwd: string): string[] {
   ];
 }
 
-/** What the agent is told. Empty for a pass. */
-export function explainVerdict({ decision, findings }: Verdict, { name, cwd }: HookEvent): string {
-  if (decision === 'pass') return '';
+/** What the agent is told. Empty for the usual pass. */
+export function explainVerdict({ decision, findings, notes }: Verdict, { name, cwd }: HookEvent): string {
+  if (decision === 'pass') return notes.join('\n');
   const last = decision === 'deny' ? [waysOut(findings)] : [];
-  return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...findingLines(findings, cwd), ...last].join('\n');
+  return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...findingLines(findings, cwd), ...notes, ...last].join(
+    '\n',
+  );
 }

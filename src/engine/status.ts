@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
+import { SessionClaims } from '../claims/session-claims.ts';
 import type { Project } from '../project/project.ts';
 import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
@@ -53,7 +54,7 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     root,
     branch: branch ?? null,
     spec: spec?.document ?? null,
-    task: taskIdIn(branch?.name ?? '') ?? null,
+    task: taskIdIn(branch?.name ?? '') ?? (await new SessionClaims(project, undefined).own()) ?? null,
     workflow: run ? { name: run.name, step: run.step.id, missing: await run.missing() } : null,
     ...standing,
     trusted: await project.isTrusted(),

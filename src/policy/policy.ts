@@ -18,7 +18,7 @@ export interface Sections {
   branches: { protected: string[]; light: string[]; light_lines: number };
   checks: CheckSettings;
   specs: { folders: string[]; documents: string[] };
-  tasks: { in_spec: string[]; files: string[] };
+  tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
 }
 
 export const DEFAULT_SECTIONS: Sections = {
@@ -32,7 +32,7 @@ export const DEFAULT_SECTIONS: Sections = {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
   },
-  tasks: { in_spec: ['tasks.md'], files: ['TODO.md'] },
+  tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
 };
 
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */

@@ -42,6 +42,7 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
     {
       in_spec: list("Names of a task list in the branch's spec folder."),
       files: list('Task lists for a branch whose spec has none, from the project root.'),
+      lapse_minutes: { description: 'How long a claim lasts with no write.', type: 'number', exclusiveMinimum: 0 },
     },
   ],
 };

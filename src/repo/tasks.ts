@@ -8,6 +8,8 @@ export interface TaskList {
   tasks: Task[];
 }
 
+type Named = Pick<Task, 'id' | 'named'>;
+
 /** The first list with tasks in it: one in the branch's spec, else the project's. Throws `BadInput` for a faulty list. */
 export async function branchTasks(checkout: Checkout): Promise<TaskList | undefined> {
   const { in_spec, files } = checkout.policy.tasks;
@@ -30,7 +32,7 @@ async function spelling(checkout: Checkout, path: string): Promise<string> {
 }
 
 /** The tasks whose written id stands in `text` as a whole word: T1 is not in T10, nor 1.1 in 1.1.2. */
-export function tasksNamedIn(text: string, tasks: readonly Task[]): Task[] {
+export function tasksNamedIn<T extends Named>(text: string, tasks: readonly T[]): T[] {
   const words = text.toUpperCase().match(/[\p{L}\p{N}]+(?:\.\d+[A-Z]?)*/gu) ?? [];
   const joined = words.flatMap((word, at) =>
     [2, 3].map((count) => [word, ...words.slice(at + 1, at + count)].join('-')),
@@ -38,3 +40,7 @@ export function tasksNamedIn(text: string, tasks: readonly Task[]): Task[] {
   const present = new Set([...words, ...joined]);
   return tasks.filter(({ id, named }) => named && present.has(id.toUpperCase().replaceAll('_', '-')));
 }
+
+/** The task that a branch is named after. A bare number in a branch's name is a spec's or a ticket's, not a task's. */
+export const taskOfBranch = <T extends Named>(branch: string | undefined, tasks: readonly T[]): T | undefined =>
+  tasksNamedIn(branch ?? '', tasks).find(({ id }) => /^\D/.test(id));

@@ -2,13 +2,15 @@ import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
-import type { Database } from 'better-sqlite3';
+import type { Database, Statement } from 'better-sqlite3';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
 import { ensureStrutDir } from './folder.ts';
 import { MIGRATIONS } from './migrations.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
+const PATIENCE_MS = 40_000;
 const CHECKPOINT_BYTES = 512 * 1024;
 
 /** Stored state cannot be used. The message gives the cause and the fix. */
@@ -43,8 +45,7 @@ export async function openDatabase(dir: string): Promise<Database> {
     db = new Connection(path, { timeout: BUSY_TIMEOUT_MS });
     db.pragma('synchronous = NORMAL');
     if (versionOf(db) < MIGRATIONS.length) {
-      await switchToWal(db);
-      db.transaction(migrate).immediate(db);
+      await setUp(db);
     }
     return db;
   } catch (error) {
@@ -79,18 +80,37 @@ function versionOf(db: Database): number {
   );
 }
 
-/** When two processes switch at once, SQLite fails one of them without waiting for the busy timeout. */
-async function switchToWal(db: Database): Promise<void> {
-  const deadline = Date.now() + BUSY_TIMEOUT_MS;
+/** Tries again while the database is busy: SQLite's own wait is unfair in a crowd, and skipped when switching to WAL. */
+async function patiently<T>(attempt: () => T): Promise<T> {
+  const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
-      db.pragma('journal_mode = WAL');
-      return;
+      return attempt();
     } catch (error) {
-      if (codeOf(error) !== 'SQLITE_BUSY' || Date.now() > deadline) throw error;
+      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
       await sleep(Math.random() * 20);
     }
   }
+}
+
+/** Runs `work` in a transaction that shuts out every other writer. */
+export const exclusively = <T>(db: Database, work: () => T): Promise<T> =>
+  patiently(() => db.transaction(work).immediate()).catch((error) => {
+    throw isSqliteError(error) ? unavailable(db.name, error) : error;
+  });
+
+const statements = new WeakMap<Database, Map<string, Statement>>();
+
+/** A statement that is compiled once for each connection. */
+export function prepared(db: Database, sql: string): Statement {
+  const known = statements.get(db) ?? new Map<string, Statement>();
+  statements.set(db, known);
+  return remember(known, sql, () => db.prepare(sql));
+}
+
+async function setUp(db: Database): Promise<void> {
+  await patiently(() => db.pragma('journal_mode = WAL'));
+  await exclusively(db, () => migrate(db));
 }
 
 function migrate(db: Database): void {

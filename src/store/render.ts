@@ -1,18 +1,10 @@
 import { basename } from 'node:path';
-import { plural, sample } from '../base/text.ts';
+import { columns, inert, plural, sample } from '../base/text.ts';
 import type { AuditRecord } from './record.ts';
 import type { ChainReport } from './verify.ts';
 
 const MAX_SUMMARY = 160;
 const MAX_PROBLEMS = 20;
-
-/** Controls, line separators, and the marks that reorder text. */
-const ACTIVE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
-
-const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-
-/** One line that cannot move the cursor or restyle the terminal. */
-const inert = (text: string): string => text.replace(/[ \t\r\n]+/g, ' ').replace(ACTIVE, escaped);
 
 /** Swedish dates read as `2025-01-31 14:05:09`. */
 const localTime = (time: string): string => new Date(time).toLocaleString('sv');
@@ -23,9 +15,7 @@ export function renderRecords(records: readonly AuditRecord[], withProject: bool
     const text = gates?.length ? `${short} [${gates.join(', ')}]` : short;
     return [localTime(time), ...(withProject ? [basename(project)] : []), decision ?? kind, text].map(inert);
   });
-  const widths = rows[0]?.map((_, column) => rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), 0));
-  const line = (row: string[]) => row.map((cell, column) => cell.padEnd(widths?.[column] ?? 0)).join('  ');
-  return rows.map((row) => line(row).trimEnd()).join('\n');
+  return columns(rows);
 }
 
 export function renderChain({ entries, problems, torn, comparedWithDatabase }: ChainReport): string {

@@ -10,7 +10,7 @@ import { type WorldName, worlds } from './worlds.ts';
 
 /** A project and a HOME of its own, with an agent and a person to act in them. Hooks run in this process. */
 export class Scene {
-  readonly session = randomUUID();
+  session: string = randomUUID();
 
   constructor(
     readonly repo: Repo,

@@ -1,0 +1,74 @@
+import { type Board, type Context, defineModule, type Finding, type Obstacle, refuse, run, sample } from 'strut/module';
+
+const TITLE_LENGTH = 200;
+
+function refusalFor(obstacle: Obstacle): Finding {
+  const { task, namedByBranch } = obstacle;
+  if ('leaseEnded' in obstacle)
+    return refuse(`Your lease on ${task} has run out.`, run('strut', 'tasks', 'claim', task));
+  const next = run('strut', 'tasks', 'next');
+  return namedByBranch
+    ? refuse(
+        `This branch is for ${task}, which ${obstacle.holder} holds.`,
+        `${next}, and work on that task in a branch of its own: \`strut branch NAME --worktree\``,
+      )
+    : refuse(
+        `Your claim on ${task} ended, and ${obstacle.holder} holds it now.`,
+        `${next}, or \`strut tasks release\` if your work is on no task`,
+      );
+}
+
+async function heldTask({ changesTo, claims }: Context): Promise<Finding | undefined> {
+  for (const { checkout } of await changesTo('source')) {
+    const obstacle = await claims.obstacle(checkout);
+    if (obstacle) return refusalFor(obstacle);
+  }
+}
+
+async function sharedCheckout({ steps, allEffects, claims }: Context): Promise<Finding | undefined> {
+  for (const { effect, checkout } of await steps()) {
+    // One that is not among the call's own is another gate's advice, which has allowed for this.
+    if (effect.kind !== 'switch' || !allEffects.includes(effect) || effect.branch === (await checkout.head()).branch)
+      continue;
+    const editor = await claims.otherEditor();
+    if (!editor) return;
+    const isWorkBranch = effect.branch && !(await checkout.isProtected(effect.branch));
+    const next = isWorkBranch
+      ? run('strut', 'branch', effect.branch as string, '--worktree')
+      : run('git', 'worktree', 'add', '--detach', '.claude/worktrees/aside', effect.branch ?? effect.start ?? 'HEAD');
+    return refuse(
+      `Switching would change the files under ${editor}, which is editing this checkout.`,
+      `${next}, and work there`,
+    );
+  }
+}
+
+function briefing({ list, tasks }: Board): string {
+  const own = tasks.filter(({ mine }) => mine).map(({ task, title }) => `${task} "${title.slice(0, TITLE_LENGTH)}"`);
+  const others = tasks.filter(({ state, mine }) => state === 'held' && !mine).map(({ task }) => task);
+  if (tasks.every(({ state }) => state === 'done')) return '';
+  return [
+    own.length
+      ? `Your task is ${sample(own)}, from ${list}, unless the person asks for something else. \`strut tasks done\` ticks it, and \`strut tasks claim ID\` takes another.`
+      : `No task in ${list} is free. \`strut tasks status\` shows why.`,
+    ...(others.length ? [`Other sessions hold ${sample(others, 20)}: leave those to them.`] : []),
+  ].join('\n');
+}
+
+export default defineModule({
+  id: 'task-claim',
+  description: "No two sessions work on one task, and none switches branch under another's hands.",
+  on: ['SessionStart', 'PreToolUse'],
+  async check(context) {
+    if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
+  },
+  async after({ event, verdict, changes, claims, tell }) {
+    if (event.name === 'SessionStart') {
+      const board = await claims.begin(event.start === 'startup');
+      if (board) tell(briefing(board));
+    } else if (verdict.decision !== 'deny') {
+      const last = (await changes()).findLast(({ files }) => files.some((file) => file.class));
+      if (last?.checkout) await claims.noteWrite((await last.checkout.head()).branch);
+    }
+  },
+});

@@ -1,0 +1,227 @@
+import { join } from 'node:path';
+import { Refused } from '../base/errors.ts';
+import { sample } from '../base/text.ts';
+import type { Project } from '../project/project.ts';
+import type { Task } from '../repo/task-list.ts';
+import type { Taken } from './arbiter.ts';
+import { Backlog } from './backlog.ts';
+import type { Claimant } from './claimant.ts';
+import { Desk, lapseTime, nameOf } from './desk.ts';
+import { keepAlive } from './fleet/arbiter.ts';
+import type { Claim, Ledger, Outcome, Tab } from './ledger.ts';
+import { tick } from './tick.ts';
+
+export interface Grant {
+  task: string;
+  title: string;
+  list: string;
+  line: number;
+}
+
+const TRY_NEXT = 'Next: run `strut tasks next`';
+
+const grantOf = ({ list }: Backlog, { id, title, line }: Task): Grant => ({ task: id, title, list, line });
+
+export async function requireBacklog(project: Project): Promise<Backlog> {
+  const backlog = await Backlog.read(project);
+  if (backlog) return backlog;
+  throw new Refused("There is no task list here. Write tasks as checkboxes in TODO.md, or in the spec's tasks.md.");
+}
+
+/** Hands out tasks so that no two tabs, and with a fleet no two machines, hold the same one. */
+export class Claims {
+  readonly #desk: Desk;
+
+  constructor(
+    private readonly project: Project,
+    claimant: Claimant,
+  ) {
+    this.#desk = new Desk(project, claimant);
+  }
+
+  /** The branch's task, else the one that the caller holds, else the first that is free. */
+  async next(backlog: Backlog, { chosen = true } = {}): Promise<Grant | undefined> {
+    const remote = (await (await this.#desk.arbiter())?.taken(backlog.list)) ?? new Map<string, Taken>();
+    for (const [id, { done, holder }] of remote) if (done) backlog.elsewhere.set(id, holder);
+    const { named } = backlog;
+    const ready = backlog.ready();
+    const passedOver = new Set<string>();
+    for (;;) {
+      const pick = await this.#desk.change((ledger, me, all) => {
+        const open = this.#stillOpen(ledger, backlog, all);
+        const barred = new Set([
+          ...passedOver,
+          ...this.#justDone(ledger, backlog),
+          ...this.#heldByOthers(me, open).keys(),
+        ]);
+        const isFree = ({ id }: Task) => !barred.has(id) && (remote.get(id)?.owner ?? me.tab) === me.tab;
+        const own = open.filter(({ tab }) => tab === me.tab).flatMap(({ id }) => backlog.find(id) ?? []);
+        const task = [...(named && !backlog.isDone(named) ? [named] : []), ...own].find(isFree) ?? ready.find(isFree);
+        return task && { task, claim: this.#take(ledger, me, open, backlog, task, chosen) };
+      });
+      if (!pick) return undefined;
+      if (backlog.tickedSince(pick.task)) await this.#settle(pick.claim, undefined, 'released');
+      else if (!(await this.#confirm(pick.claim, 'refused'))) return grantOf(backlog, pick.task);
+      passedOver.add(pick.task.id);
+    }
+  }
+
+  async claim(backlog: Backlog, id: string): Promise<Grant> {
+    const task = backlog.get(id);
+    const done = new Refused(`${task.id} is done${placeOf(backlog, task)}. ${TRY_NEXT}`);
+    if (backlog.isDone(task)) throw done;
+    const waits = backlog.waitsFor(task).filter((other) => backlog.find(other)?.parent !== task.id);
+    if (waits.length) throw new Refused(`${task.id} depends on ${sample(waits)}, not done yet. ${TRY_NEXT}`);
+
+    const result = await this.#desk.change((ledger, me, all) => {
+      if (this.#justDone(ledger, backlog).includes(task.id)) throw done;
+      const open = this.#stillOpen(ledger, backlog, all);
+      const rival = this.#heldByOthers(me, open).get(task.id);
+      if (rival) ledger.add(rival, me, this.project.root, { outcome: 'refused' });
+      return rival ? nameOf(rival) : this.#take(ledger, me, open, backlog, task, true);
+    });
+    const holder =
+      typeof result === 'string' ? result : await this.#confirm(result, task === backlog.named ? 'lost' : 'refused');
+    if (holder) throw new Refused(`${task.id} is held by ${holder}. ${TRY_NEXT}`);
+    return grantOf(backlog, task);
+  }
+
+  /** Without an id, all that the caller holds. Resolves to the ids released. */
+  release(id?: string, list?: string): Promise<string[]> {
+    return this.#desk.change((ledger, me, open) => {
+      const alike = open.filter((claim) => claim.id.toUpperCase() === id?.toUpperCase());
+      const inList = alike.filter((claim) => claim.list === list);
+      const claims = id === undefined ? open.filter(({ tab }) => tab === me.tab) : inList.length ? inList : alike;
+      for (const claim of claims) this.#endOwn(ledger, me, claim, 'released');
+      this.#forgetDisplacement(ledger, me);
+      return claims.map((claim) => claim.id);
+    });
+  }
+
+  /** Ticks a task, by default the caller's own. */
+  done(backlog: Backlog, id?: string): Promise<Grant> {
+    return this.#desk.change((ledger, me, all) => {
+      const open = all.filter(({ list }) => list === backlog.list);
+      const own = open.filter(({ tab }) => tab === me.tab).map((claim) => claim.id);
+      const wanted = id ?? own.find((it) => it === backlog.named?.id) ?? own[0] ?? backlog.named?.id;
+      if (!wanted) throw new Refused('You hold no task. Next: run `strut tasks done ID`');
+      const task = backlog.get(wanted);
+      const claim = open.find((it) => it.id === task.id);
+      if (!claim && task.state === 'done') return grantOf(backlog, task);
+      this.#endOwn(
+        ledger,
+        me,
+        claim ?? ledger.add({ list: backlog.list, id: task.id }, me, this.project.root, {}),
+        'done',
+      );
+      tick(join(this.project.root, backlog.list), task.id);
+      return grantOf(backlog, task);
+    });
+  }
+
+  /** Renews the leases of a tab's claims that have not lapsed. Resolves to whether it still has any claim. */
+  async renewLeases(owner: string): Promise<boolean> {
+    const leased = await this.#desk.change((_, __, open) =>
+      open.filter(({ tab, leaseUntil }) => tab === owner && leaseUntil !== null),
+    );
+    for (const claim of leased.filter(({ activeAt }) => activeAt >= lapseTime(this.project))) {
+      const asked = Date.now();
+      const lease = await (await this.#desk.arbiter())?.renew(claim, owner);
+      await this.#settle(claim, lease && asked + lease.leaseMs, 'lost');
+    }
+    return leased.length > 0;
+  }
+
+  /** The list's open claims, after closing those whose box someone has ticked by hand. */
+  #stillOpen(ledger: Ledger, backlog: Backlog, open: Claim[]): Claim[] {
+    return open.filter((claim) => {
+      if (claim.list !== backlog.list) return false;
+      const task = backlog.find(claim.id);
+      return task && backlog.isDone(task) && claim.claimedAt < backlog.readAt
+        ? this.#desk.end(ledger, claim, 'done')
+        : true;
+    });
+  }
+
+  /** The list was read outside the lock, so it may not show these yet. */
+  #justDone(ledger: Ledger, { list, readAt }: Backlog): string[] {
+    return ledger.doneSince(readAt).flatMap((claim) => (claim.list === list ? [claim.id] : []));
+  }
+
+  #heldByOthers(me: Tab, open: Claim[]): Map<string, Claim> {
+    const lapse = lapseTime(this.project);
+    return new Map(
+      open.filter(({ tab, activeAt }) => tab !== me.tab && activeAt >= lapse).map((claim) => [claim.id, claim]),
+    );
+  }
+
+  #take(
+    ledger: Ledger,
+    me: Tab,
+    open: Claim[],
+    { list }: Backlog,
+    { id }: Task,
+    chosen: boolean,
+  ): Claim & { isNew: boolean } {
+    const earlier = open.find((claim) => claim.id === id);
+    this.#forgetDisplacement(ledger, me);
+    if (earlier?.tab === me.tab) {
+      ledger.refresh(earlier, Number(chosen));
+      return { ...earlier, isNew: false };
+    }
+    if (earlier) this.#desk.end(ledger, earlier, 'taken');
+    return { ...ledger.add({ list, id }, me, this.project.root, { chosen: chosen ? 1 : 0 }), isNew: true };
+  }
+
+  /** Has the fleet agree to a local claim, if there is a fleet. Resolves to the holder if it does not. */
+  async #confirm(claim: Claim & { isNew: boolean }, otherwise: 'lost' | 'refused'): Promise<string | undefined> {
+    const arbiter = await this.#desk.arbiter();
+    if (arbiter) {
+      const asked = Date.now();
+      const answer = await arbiter.claim(claim, claim.tab).catch(async (error) => {
+        if (claim.isNew) await this.#settle(claim, undefined, 'refused');
+        throw error;
+      });
+      await this.#settle(
+        claim,
+        'leaseMs' in answer ? asked + answer.leaseMs : undefined,
+        claim.isNew ? otherwise : 'lost',
+      );
+      if ('holder' in answer) return answer.holder;
+      keepAlive(this.project, claim.tab);
+    }
+    if (!claim.isNew) return undefined;
+    await this.#desk.record(claim, 'claimed');
+    if (claim.chosen) await this.#dropUnchosen();
+    return undefined;
+  }
+
+  #settle({ row }: Claim, leaseUntil: number | undefined, otherwise: Outcome): Promise<void> {
+    return this.#desk.change((ledger, _, open) => {
+      const claim = open.find((it) => it.row === row);
+      if (claim && leaseUntil) ledger.extendLease(claim, leaseUntil);
+      else if (claim) this.#desk.end(ledger, claim, otherwise);
+    });
+  }
+
+  /** A task that a session was merely handed goes back once it picks another. */
+  #dropUnchosen(): Promise<void> {
+    return this.#desk.change((ledger, me, open) => {
+      for (const claim of open) if (claim.tab === me.tab && !claim.chosen) this.#desk.end(ledger, claim, 'released');
+    });
+  }
+
+  #forgetDisplacement(ledger: Ledger, me: Tab): void {
+    const latest = ledger.latestOf(me.tab);
+    if (latest?.outcome === 'taken' || latest?.outcome === 'lost') ledger.end(latest, 'released');
+  }
+
+  #endOwn(ledger: Ledger, me: Tab, claim: Claim, outcome: 'done' | 'released'): void {
+    if (claim.tab !== me.tab && !this.#desk.claimant.isPerson && claim.activeAt >= lapseTime(this.project)) {
+      throw new Refused(`${claim.id} is held by ${nameOf(claim)}. Only that session or a person can end its claim.`);
+    }
+    this.#desk.end(ledger, claim, outcome);
+  }
+}
+
+const placeOf = ({ elsewhere }: Backlog, { id }: Task) => (elsewhere.has(id) ? ` in ${elsewhere.get(id)}` : '');
