@@ -21,7 +21,13 @@ for (const [name, schema] of Object.entries(schemas)) {
 // CommonJS, because Node starts it sooner than an ES module.
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 await build({
-  entryPoints: { hook: 'src/hook.ts', strut: 'src/strut.ts', 'strut-workflow': 'src/strut-workflow.ts' },
+  // fleet.js alone holds the AWS SDK.
+  entryPoints: {
+    fleet: 'src/fleet.ts',
+    hook: 'src/hook.ts',
+    strut: 'src/strut.ts',
+    'strut-workflow': 'src/strut-workflow.ts',
+  },
   outdir: 'dist',
   bundle: true,
   platform: 'node',

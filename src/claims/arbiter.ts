@@ -12,7 +12,12 @@ export interface Taken {
 
 /** Decides between machines. `owner` names a tab on this one, and outlives `/clear`. Throws `Refused` if it cannot answer. */
 export interface Arbiter {
-  claim(task: TaskRef, owner: string): Promise<{ leaseMs: number } | { holder: string; done?: boolean }>;
+  /** A task that is done is granted again only `byName`. */
+  claim(
+    task: TaskRef,
+    owner: string,
+    byName: boolean,
+  ): Promise<{ leaseMs: number } | { holder: string; done?: boolean }>;
   /** Undefined once the lease is lost. */
   renew(task: TaskRef, owner: string): Promise<{ leaseMs: number } | undefined>;
   release(task: TaskRef, owner: string, done: boolean): Promise<void>;

@@ -8,6 +8,7 @@ import { Backlog } from './backlog.ts';
 import type { Claimant } from './claimant.ts';
 import { Desk, lapseTime, nameOf } from './desk.ts';
 import { keepAlive } from './fleet/arbiter.ts';
+import { bucketOf } from './fleet/bucket-name.ts';
 import type { Claim, Ledger, Outcome, Tab } from './ledger.ts';
 import { tick } from './tick.ts';
 
@@ -61,7 +62,7 @@ export class Claims {
       });
       if (!pick) return undefined;
       if (backlog.tickedSince(pick.task)) await this.#settle(pick.claim, undefined, 'released');
-      else if (!(await this.#confirm(pick.claim, 'refused'))) return grantOf(backlog, pick.task);
+      else if (!(await this.#confirm(pick.claim, 'refused', false))) return grantOf(backlog, pick.task);
       passedOver.add(pick.task.id);
     }
   }
@@ -81,7 +82,9 @@ export class Claims {
       return rival ? nameOf(rival) : this.#take(ledger, me, open, backlog, task, true);
     });
     const holder =
-      typeof result === 'string' ? result : await this.#confirm(result, task === backlog.named ? 'lost' : 'refused');
+      typeof result === 'string'
+        ? result
+        : await this.#confirm(result, task === backlog.named ? 'lost' : 'refused', true);
     if (holder) throw new Refused(`${task.id} is held by ${holder}. ${TRY_NEXT}`);
     return grantOf(backlog, task);
   }
@@ -119,17 +122,16 @@ export class Claims {
     });
   }
 
-  /** Renews the leases of a tab's claims that have not lapsed. Resolves to whether it still has any claim. */
-  async renewLeases(owner: string): Promise<boolean> {
+  /** Renews the leases of a tab's claims that have not lapsed. */
+  async renewLeases(owner: string): Promise<void> {
     const leased = await this.#desk.change((_, __, open) =>
-      open.filter(({ tab, leaseUntil }) => tab === owner && leaseUntil !== null),
+      open.filter(({ tab, leaseUntil }) => tab === owner && leaseUntil),
     );
     for (const claim of leased.filter(({ activeAt }) => activeAt >= lapseTime(this.project))) {
       const asked = Date.now();
       const lease = await (await this.#desk.arbiter())?.renew(claim, owner);
       await this.#settle(claim, lease && asked + lease.leaseMs, 'lost');
     }
-    return leased.length > 0;
   }
 
   /** The list's open claims, after closing those whose box someone has ticked by hand. */
@@ -170,18 +172,25 @@ export class Claims {
       return { ...earlier, isNew: false };
     }
     if (earlier) this.#desk.end(ledger, earlier, 'taken');
-    return { ...ledger.add({ list, id }, me, this.project.root, { chosen: chosen ? 1 : 0 }), isNew: true };
+    // Until the fleet has agreed, the lease counts as run out.
+    const leaseUntil = bucketOf(this.project) ? 0 : null;
+    return { ...ledger.add({ list, id }, me, this.project.root, { chosen: chosen ? 1 : 0, leaseUntil }), isNew: true };
   }
 
   /** Has the fleet agree to a local claim, if there is a fleet. Resolves to the holder if it does not. */
-  async #confirm(claim: Claim & { isNew: boolean }, otherwise: 'lost' | 'refused'): Promise<string | undefined> {
-    const arbiter = await this.#desk.arbiter();
+  async #confirm(
+    claim: Claim & { isNew: boolean },
+    otherwise: 'lost' | 'refused',
+    byName: boolean,
+  ): Promise<string | undefined> {
+    const withdraw = async (error: unknown) => {
+      if (claim.isNew) await this.#settle(claim, undefined, 'refused');
+      throw error;
+    };
+    const arbiter = await this.#desk.arbiter().catch(withdraw);
     if (arbiter) {
       const asked = Date.now();
-      const answer = await arbiter.claim(claim, claim.tab).catch(async (error) => {
-        if (claim.isNew) await this.#settle(claim, undefined, 'refused');
-        throw error;
-      });
+      const answer = await arbiter.claim(claim, claim.tab, byName).catch(withdraw);
       await this.#settle(
         claim,
         'leaseMs' in answer ? asked + answer.leaseMs : undefined,

@@ -51,7 +51,8 @@ export class Desk {
 
   async #announce(claim: Claim): Promise<void> {
     await this.record(claim, `${ENDINGS[claim.outcome ?? 'released']} (held by ${nameOf(claim)})`);
-    if (claim.leaseUntil === null || claim.outcome === 'lost' || claim.outcome === 'refused') return;
+    const hasLease = claim.leaseUntil !== null && claim.outcome !== 'lost' && claim.outcome !== 'refused';
+    if (!hasLease && claim.outcome !== 'done') return;
     await (await this.arbiter())?.release(claim, claim.tab, claim.outcome === 'done');
   }
 }

@@ -1,6 +1,7 @@
 import { addBranch } from './branch.ts';
 import type { AddCommand } from './command.ts';
 import { addExplain } from './explain.ts';
+import { addFleet } from './fleet.ts';
 import { addInit } from './init.ts';
 import { addInstall } from './install.ts';
 import { addLog } from './log.ts';
@@ -27,6 +28,7 @@ const COMMANDS: AddCommand[] = [
   addVerify,
   addRestore,
   addWorkflow,
+  addFleet,
   addLog,
   addPersonCommands,
   addInstall,

@@ -17,6 +17,14 @@ export interface GateSettings {
 export interface Sections {
   branches: { protected: string[]; light: string[]; light_lines: number };
   checks: CheckSettings;
+  fleet: {
+    bucket?: string;
+    endpoint?: string;
+    region?: string;
+    project?: string;
+    prefix: string;
+    lease_seconds: number;
+  };
   specs: { folders: string[]; documents: string[] };
   tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
 }
@@ -28,6 +36,7 @@ export const DEFAULT_SECTIONS: Sections = {
     light_lines: 50,
   },
   checks: { timeout_seconds: 1800 },
+  fleet: { prefix: 'strut', lease_seconds: 600 },
   specs: {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],

@@ -16,6 +16,8 @@ const section = (description: string, properties: object) => ({
 
 const list = (description: string) => ({ description, type: 'array', items: { type: 'string', minLength: 1 } });
 
+const text = (description: string, pattern = '\\S') => ({ description, type: 'string', pattern });
+
 const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<keyof Sections[Name], object>] } = {
   branches: [
     'Which branches are protected, and which need no spec.',
@@ -30,6 +32,22 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
     },
   ],
   checks: ['Commands for `strut verify`, in place of those that it finds.', checkKeys()],
+  fleet: [
+    'The S3 bucket through which several machines share claims.',
+    {
+      bucket: text('Its name. STRUT_S3_BUCKET goes over it.', '^[\\w.-]+$'),
+      endpoint: text("The URL of a server other than Amazon's. AWS_ENDPOINT_URL goes over it.", '^https?://[^@\\s]+$'),
+      region: text('Its region. AWS_REGION goes over it.'),
+      project: text("This project's name in the bucket, in place of its remote's URL."),
+      prefix: text('The folder in the bucket that strut keeps to.', '^(\\w[\\w.-]*/)*\\w[\\w.-]*/?$'),
+      lease_seconds: {
+        description: 'How long a claim outlives its last heartbeat.',
+        type: 'integer',
+        minimum: 1,
+        maximum: 604_800,
+      },
+    },
+  ],
   specs: [
     'Where specs live.',
     {
