@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Answer, readAnswer } from './hook-answer.ts';
-import { exec } from './scratch.ts';
+import { exec } from './programs.ts';
 
 interface Group {
   matcher?: string;

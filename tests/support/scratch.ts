@@ -1,8 +1,9 @@
-import { spawn } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
-import { bareEnv, ROOT } from './environment.ts';
+import { installInto } from './programs.ts';
+
+export { bundle, type Exit, exec, type Launch } from './programs.ts';
 
 /** A new empty folder, removed when the test run ends. */
 export const scratchDir = (): string => mkdtempSync(join(inject('scratchRoot'), 'dir-'));
@@ -15,41 +16,5 @@ export function put(dir: string, files: Record<string, string>): string {
   return dir;
 }
 
-export interface Exit {
-  code: number | null;
-  stdout: string;
-  stderr: string;
-}
-
-export interface Launch {
-  home: string;
-  cwd?: string;
-  env?: Record<string, string | undefined>;
-  input?: string;
-}
-
-/** Runs a program to its end in a bare environment. */
-export function exec(program: string, args: string[], { home, cwd = home, env, input = '' }: Launch): Promise<Exit> {
-  const child = spawn(program, args, { cwd, env: { ...bareEnv(home), ...env }, timeout: 110_000 });
-  const output = { stdout: '', stderr: '' };
-  child.stdout.setEncoding('utf8').on('data', (text) => {
-    output.stdout += text;
-  });
-  child.stderr.setEncoding('utf8').on('data', (text) => {
-    output.stderr += text;
-  });
-  child.stdin.on('error', () => {}).end(input); // a program may exit without reading
-  return new Promise((resolve, reject) => {
-    child.on('error', reject).on('close', (code) => resolve({ code, ...output }));
-  });
-}
-
-export const bundle = (name: string): string => join(ROOT, 'dist', `${name}.js`);
-
 /** A scratch HOME with this checkout's build installed in it. */
-export async function installedHome(): Promise<string> {
-  const home = scratchDir();
-  const { code, stderr } = await exec(process.execPath, [bundle('strut'), 'install'], { home });
-  if (code !== 0) throw new Error(`strut install failed: ${stderr}`);
-  return home;
-}
+export const installedHome = (): Promise<string> => installInto(scratchDir());

@@ -1,0 +1,40 @@
+import { messageOf } from '../../src/base/errors.ts';
+import type { Lab } from './lab.ts';
+import type { Row } from './table.ts';
+
+export interface Case {
+  name: string;
+  against?: Case;
+  most?: number;
+  /** Not timed. */
+  before?(round: number): unknown;
+  /** Throws unless it got the expected answer. */
+  run(round: number): Promise<unknown>;
+}
+
+export const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+
+/** Runs every case once a round, in order, so that load hits a case and its reference alike. Round 0 only warms up. */
+export async function takeTurns(lab: Lab, rounds: number, cases: Case[]): Promise<Row[]> {
+  const samples = new Map(cases.map((it) => [it, [] as number[]]));
+  for (let round = 0; round <= lab.size(rounds, 1); round++) {
+    for (const [it, times] of samples) {
+      lab.signal.throwIfAborted();
+      const ms = await timed(it, round);
+      if (round > 0) times.push(ms);
+    }
+  }
+  const resultOf = (it: Case) => ({ name: it.name, value: median(samples.get(it) ?? []) });
+  return cases.map((it) => ({ ...resultOf(it), against: it.against && resultOf(it.against), most: it.most }));
+}
+
+async function timed(it: Case, round: number): Promise<number> {
+  try {
+    await it.before?.(round);
+    const start = performance.now();
+    await it.run(round);
+    return performance.now() - start;
+  } catch (error) {
+    throw new Error(`${it.name}: ${messageOf(error)}`);
+  }
+}
