@@ -30,7 +30,7 @@ describeOnMinio('races between machines', (minio) => {
   });
 
   async function ask(index, id, settings) {
-    const usual = { bucket: 'fleet', hasOwnEndpoint: true, prefix: 'strut', leaseSeconds: 600, instance: `m${index}` };
+    const usual = { bucket: 'fleet', prefix: 'strut', leaseSeconds: 600, instance: `m${index}` };
     racers[index].send({ id, settings: { ...usual, ...settings } });
     return (await once(racers[index], 'message'))[0];
   }

@@ -9,7 +9,6 @@ const MAX_INSTANCE_BYTES = 120;
 export interface Settings {
   bucket: string;
   endpoint?: string;
-  hasOwnEndpoint: boolean;
   region?: string;
   prefix: string;
   project: string;
@@ -54,7 +53,6 @@ export async function settingsFor(project: Project, named?: string): Promise<Set
   return {
     bucket,
     endpoint: given.endpoint ? undefined : policy.fleet.endpoint,
-    hasOwnEndpoint: Boolean(given.endpoint || policy.fleet.endpoint),
     region: given.region || policy.fleet.region,
     prefix: policy.fleet.prefix.replace(/\/$/, ''),
     project: name,

@@ -24,24 +24,28 @@ type Condition = { IfNoneMatch: '*' } | { IfMatch: string };
 export class Bucket {
   /** The server's clock at its latest reply, rounded down to a second. */
   now = Number.NaN;
-  readonly #client: S3Client;
 
   constructor(
     private readonly settings: Settings,
     private readonly folder: string,
-  ) {
-    this.#client = new S3Client({
-      endpoint: settings.endpoint,
-      region: settings.region ?? lazy(usualRegion),
+  ) {}
+
+  readonly #client = lazy(async () => {
+    const { endpoint, region } = this.settings;
+    const usual = new S3Client().config;
+    const client = new S3Client({
+      endpoint,
+      forcePathStyle: Boolean(endpoint ?? (await usual.serviceConfiguredEndpoint?.())),
+      // Other servers need no region, and Amazon's redirect to the right one.
+      region: region ?? (await usual.region().catch(() => 'us-east-1')),
       followRegionRedirects: true,
       // The SDK would not retry a body that is cut short, so all retries are made here.
       maxAttempts: 1,
       // Many S3 look-alikes reject the checksums that the SDK adds by default.
       requestChecksumCalculation: 'WHEN_REQUIRED',
       responseChecksumValidation: 'WHEN_REQUIRED',
-      forcePathStyle: settings.hasOwnEndpoint || undefined,
     });
-    this.#client.middlewareStack.add(
+    client.middlewareStack.add(
       (next) => async (request) => {
         const reply = await next(request);
         const date = Date.parse((reply.response as { headers: Record<string, string> }).headers.date ?? '');
@@ -50,12 +54,13 @@ export class Bucket {
       },
       { step: 'deserialize', priority: 'low' },
     );
-  }
+    return client;
+  });
 
   get(key: string): Promise<Stored | undefined> {
-    return this.#persist(async (abortSignal) => {
+    return this.#persist(async (client, abortSignal) => {
       try {
-        const { Body, ETag, LastModified } = await this.#client.send(new GetObjectCommand(this.#at(key)), {
+        const { Body, ETag, LastModified } = await client.send(new GetObjectCommand(this.#at(key)), {
           abortSignal,
         });
         if (!Body || !ETag || !LastModified || !this.now) throw this.#unfit('sends no ETag or no dates');
@@ -70,9 +75,9 @@ export class Bucket {
   /** False where the condition was not met. That includes a retry which met its own first try, so read back. */
   put(key: string, body: object, condition?: Condition): Promise<boolean> {
     const input = { ...this.#at(key), Body: JSON.stringify(body), ContentType: 'application/json', ...condition };
-    return this.#persist(async (abortSignal) => {
+    return this.#persist(async (client, abortSignal) => {
       try {
-        await this.#client.send(new PutObjectCommand(input), { abortSignal });
+        await client.send(new PutObjectCommand(input), { abortSignal });
         return true;
       } catch (error) {
         if (condition && UNMET.includes(statusOf(error)) && (error as Error).name !== 'NoSuchBucket') return false;
@@ -87,8 +92,8 @@ export class Bucket {
     let ContinuationToken: string | undefined;
     do {
       const input = { Bucket, Prefix, ContinuationToken };
-      const page = await this.#persist((abortSignal) =>
-        this.#client.send(new ListObjectsV2Command(input), { abortSignal }),
+      const page = await this.#persist((client, abortSignal) =>
+        client.send(new ListObjectsV2Command(input), { abortSignal }),
       );
       keys.push(...(page.Contents ?? []).map(({ Key = '' }) => Key.slice(this.folder.length)));
       ContinuationToken = page.NextContinuationToken;
@@ -114,11 +119,11 @@ export class Bucket {
     );
   }
 
-  async #persist<T>(attempt: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  async #persist<T>(attempt: (client: S3Client, signal: AbortSignal) => Promise<T>): Promise<T> {
     const deadline = performance.now() + REQUEST_MS;
     for (let tries = 1; ; tries++) {
       try {
-        return await attempt(AbortSignal.timeout(ATTEMPT_MS));
+        return await attempt(await this.#client(), AbortSignal.timeout(ATTEMPT_MS));
       } catch (error) {
         if (error instanceof Refused) throw error;
         if (tries >= triesFor(error) || performance.now() > deadline) throw explain(error, this.settings.bucket);
@@ -127,6 +132,3 @@ export class Bucket {
     }
   }
 }
-
-/** Servers other than Amazon's need no region, and Amazon's redirect to the right one. */
-const usualRegion = (): Promise<string> => new S3Client().config.region().catch(() => 'us-east-1');
