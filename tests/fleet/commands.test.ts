@@ -147,7 +147,12 @@ describeOnMinio('strut fleet', (minio) => {
     const { AWS_ACCESS_KEY_ID: key, AWS_SECRET_ACCESS_KEY: secret } = ann.env;
     const lines = [`aws_access_key_id=${key}`, `aws_secret_access_key=${secret}`];
     put(ann.home, { '.aws/config': ['[profile team]', ...lines].join('\n') });
-    const env = { AWS_PROFILE: 'team', AWS_ENDPOINT_URL: minio.endpoint.replace('127.0.0.1', 'localhost'), AWS_ACCESS_KEY_ID: undefined, AWS_SECRET_ACCESS_KEY: undefined };
+    const env = {
+      AWS_PROFILE: 'team',
+      AWS_ENDPOINT_URL: minio.endpoint.replace('127.0.0.1', 'localhost'),
+      AWS_ACCESS_KEY_ID: undefined,
+      AWS_SECRET_ACCESS_KEY: undefined,
+    };
     expect(await ann.fleet(['claim', 'T001'], env)).toMatchObject({ code: 0 });
   });
 

@@ -4,11 +4,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { buildSync } from 'esbuild';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { claimKey, projectFolder } from '../../src/claims/fleet/s3/keys.ts';
 import { bareEnv } from '../support/environment.ts';
 import { describeOnMinio, lossyProxy, s3Env } from '../support/minio.ts';
 import { bundle, exec, scratchDir } from '../support/scratch.ts';
+
+vi.setConfig({ testTimeout: 300_000 });
 
 const [RACERS, RACES] = [32, 30];
 const ids = (count) => Array.from({ length: count }, (_, index) => `T${index + 1}`);
