@@ -10,6 +10,11 @@ function subjectOf({ name, tool }: HookEvent): string {
   return `${name === 'PreToolUse' ? '' : `${name} `}${tool.name} ${sample(targets)}`.trim();
 }
 
+function onceKey({ session, name, tool, delivery }: HookEvent, decision: string, root: string): string | undefined {
+  const id = tool?.callId ?? delivery;
+  return id && `${session} ${name} ${id} ${decision} ${root}`;
+}
+
 export default defineModule({
   id: 'audit-logger',
   description: 'Records every event and its verdict.',
@@ -29,6 +34,6 @@ export default defineModule({
         waived: waived.length ? waived.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
         ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
       },
-      once: event.tool?.callId && `${event.session} ${event.name} ${event.tool.callId} ${decision} ${project.root}`,
+      once: onceKey(event, decision, project.root),
     }),
 });

@@ -33,5 +33,5 @@ export async function newSecrets(scan: Scan, text: string, path?: string, earlie
 /** Secrets belong in files that git ignores. A plain folder ignores nothing, so there the name decides. */
 export async function mayHoldSecrets({ workspace }: Project, path: string): Promise<boolean> {
   const worktree = workspace.worktreeAt(path);
-  return worktree ? (await worktree.ignoredAmong([pathFrom(worktree.root, path)])).size > 0 : isMeantForSecrets(path);
+  return worktree ? (await worktree.ignores.among([pathFrom(worktree.root, path)])).size > 0 : isMeantForSecrets(path);
 }

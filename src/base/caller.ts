@@ -8,6 +8,16 @@ export type Env = Readonly<Record<string, string | undefined>>;
 export interface Caller {
   cwd: string;
   env: Env;
+  /** The call came through the resident, with only those variables that judging needs. */
+  relayed?: boolean;
+}
+
+/** Makes the resident hand a call back, to be judged cold. */
+export class NeedsOwnProcess extends Error {}
+
+/** For work that needs all of the caller's environment: the project's own commands, a person's, or a fleet's. */
+export function assertOwnProcess({ relayed }: Caller): void {
+  if (relayed) throw new NeedsOwnProcess();
 }
 
 export const homeDir = (env: Env): string => (process.platform === 'win32' && env.USERPROFILE) || env.HOME || homedir();

@@ -1,11 +1,11 @@
-import { type Caller, strutDir } from '../base/caller.ts';
+import { type Caller, NeedsOwnProcess, strutDir } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
 import { describe } from '../base/problem.ts';
 import type { Module } from '../engine/api.ts';
 import { dispatch } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
-import { Workspace } from '../project/workspace.ts';
+import { type Shared, Workspace } from '../project/workspace.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { Grants } from '../store/grants.ts';
 import { putLaunchersOnPath } from './agent-path.ts';
@@ -16,8 +16,13 @@ import { failure, type Reply, replyTo, SILENCE } from './reply.ts';
 /** The client shows nobody why a change of settings was blocked, so the person is told at their next prompt. */
 const CHECKS_SETTINGS = ['ConfigChange', 'UserPromptSubmit'];
 
-/** The whole of a hook call: a function of the payload and the caller's environment. It never throws. */
-export async function answerHook(payload: string, caller: Caller, modules: readonly Module[]): Promise<Reply> {
+/** The whole of a hook call: a function of the payload and the caller's environment. It throws only `NeedsOwnProcess`. */
+export async function answerHook(
+  payload: string,
+  caller: Caller,
+  modules: readonly Module[],
+  shared?: Shared,
+): Promise<Reply> {
   const isOff = () => new Grants(strutDir(caller.env)).isOff;
   try {
     const event = readPayload(payload, caller);
@@ -25,18 +30,20 @@ export async function answerHook(payload: string, caller: Caller, modules: reado
     if (event.name === 'SessionStart') putLaunchersOnPath(caller.env);
     const within = { ...caller, cwd: event.cwd };
     const obeyed = await obeyPrompt(event, within);
-    const judged = obeyed?.uninstalled || isOff() ? undefined : await judge(event, within, modules);
+    const judged = obeyed?.uninstalled || isOff() ? undefined : await judge(event, within, modules, shared);
     const told = (side: 'forModel' | 'forPerson') =>
       maskSecrets([obeyed?.[side], judged?.[side]].filter(Boolean).join('\n'));
     return replyTo(event.name, judged?.decision ?? 'pass', await told('forModel'), await told('forPerson'));
   } catch (error) {
+    if (error instanceof NeedsOwnProcess) throw error;
     return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(messageOf(error)));
   }
 }
 
-async function judge(event: HookEvent, caller: Caller, modules: readonly Module[]) {
-  const workspace = new Workspace(caller);
+async function judge(event: HookEvent, caller: Caller, modules: readonly Module[], shared?: Shared) {
+  const workspace = new Workspace(caller, shared);
   try {
+    if (caller.relayed && !(await workspace.here()).policy.resident.enabled) throw new NeedsOwnProcess();
     const unsafe = CHECKS_SETTINGS.includes(event.name)
       ? (await import('./config-change.ts')).unsafeSettings(event, caller.env)
       : [];
@@ -44,6 +51,6 @@ async function judge(event: HookEvent, caller: Caller, modules: readonly Module[
     const notices = [...unsafe.map((problem) => `[self-protect] ${describe(problem)}`), ...(await settle())];
     return { decision: verdict.decision, forModel: explainVerdict(verdict, event), forPerson: notices.join('\n') };
   } finally {
-    workspace.store.close();
+    if (!shared) workspace.store.close();
   }
 }

@@ -1,4 +1,4 @@
-import type { Caller } from '../base/caller.ts';
+import { assertOwnProcess, type Caller } from '../base/caller.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { carryOut, typedCommand } from '../person/chat.ts';
 
@@ -12,7 +12,7 @@ interface ChatOutcome {
 }
 
 /** Carries out a prompt that is a person's command. Undefined for any other prompt. */
-export async function obeyPrompt(event: HookEvent, { cwd, env }: Caller): Promise<ChatOutcome | undefined> {
+export async function obeyPrompt(event: HookEvent, caller: Caller): Promise<ChatOutcome | undefined> {
   const typed = event.prompt && typedCommand(event.prompt.text);
   if (!typed) return undefined;
   const command = `\`strut ${typed.name}\``;
@@ -22,6 +22,8 @@ export async function obeyPrompt(event: HookEvent, { cwd, env }: Caller): Promis
   };
   if (!event.prompt?.fromPerson) return notDone('only a prompt that a person types in an interactive session counts.');
   if (!typed.alone) return notDone('it counts only as a message of its own.');
+  assertOwnProcess(caller);
+  const { cwd, env } = caller;
   const { done, output } = await carryOut(typed.args, { cwd, env: { ...env, CLAUDE_CODE_SESSION_ID: event.session } });
   if (!done) return notDone(output);
   return {

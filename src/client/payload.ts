@@ -40,6 +40,7 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
   if (name === 'PreToolUse' && !tool) throw new BadInput('The hook payload has no tool_name.');
   return {
     name,
+    delivery: env.STRUT_CALL,
     session: textIn(payload, 'session_id'),
     cwd: textIn(payload, 'cwd') || cwd,
     agent: textIn(payload, 'agent_type'),

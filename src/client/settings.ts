@@ -5,6 +5,7 @@ import { shellWord } from '../base/text.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { type JsonPath, JsonText } from '../config/json-text.ts';
 import type { EventName } from '../engine/event.ts';
+import { WATCHING_FOLDER } from '../engine/second-net.ts';
 
 interface Registration {
   event: EventName;
@@ -21,9 +22,9 @@ const REGISTRATIONS: readonly Registration[] = [
   { event: 'SessionStart' },
   { event: 'UserPromptSubmit' },
   { event: 'PreToolUse', matcher: '*', failClosed: true },
-  { event: 'PostToolUse', matcher: SHELL_TOOLS },
+  { event: 'PostToolUse', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
   { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER },
-  { event: 'PostToolUseFailure', matcher: SHELL_TOOLS },
+  { event: 'PostToolUseFailure', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
   { event: 'ConfigChange' },
   { event: 'PreCompact' },
   { event: 'Stop' },

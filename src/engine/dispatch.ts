@@ -1,3 +1,4 @@
+import { NeedsOwnProcess } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
 import { realLocation } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
@@ -127,6 +128,7 @@ async function settle(scopes: Facts[], modules: readonly Module[], verdict: Verd
           audit: (entry) => project.audit({ session: event.session, ...entry }),
         });
       } catch (error) {
+        if (error instanceof NeedsOwnProcess) throw error;
         failures.push(`[${module.id}] ${messageOf(error)}`);
       }
     }

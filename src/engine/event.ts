@@ -19,6 +19,8 @@ export type EventName = (typeof EVENT_NAMES)[number];
 /** A hook payload, free of the client's spelling. */
 export interface HookEvent {
   name: EventName;
+  /** The same when one event reaches both the resident and the cold hook. */
+  delivery?: string;
   session?: string;
   cwd: string;
   /** The subagent's type, when one made the call. */

@@ -10,6 +10,9 @@ import type { Judgement } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
 import { type Trial, unseenChanges, type Watch } from './unseen-changes.ts';
 
+/** In strut's folder. A hook entry looks here for its session, and starts nothing after a call that was not watched. */
+export const WATCHING_FOLDER = 'watching';
+
 /** Stands for any source file, when asking whether one could be written now. */
 const STAND_IN = 'strut-probe.js';
 
@@ -55,7 +58,11 @@ export async function withSecondNet(
   const { session } = first.event;
   const { workspace } = first.project;
   const { verdict } = judgement;
-  const notes = new SessionNotes<Watch[]>(workspace.store.dir, 'watching', session);
+  const notes = new SessionNotes<Watch[]>(
+    workspace.store.dir,
+    WATCHING_FOLDER,
+    workspace.caller.env.CLAUDE_CODE_SESSION_ID ?? session,
+  );
   const callId = tool?.callId;
   const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
   const trial: Trial = async (actions) =>

@@ -2,6 +2,8 @@ import type { Env } from '../base/caller.ts';
 import { statOf } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
+import { stopResident } from '../resident/address.ts';
+import { startingPath } from '../resident/start.ts';
 import { appendAudit } from '../store/audit.ts';
 import { ensureStrutDir } from '../store/folder.ts';
 import { disabledHooks } from './check.ts';
@@ -20,6 +22,7 @@ export function install(env: Env): Promise<string[]> {
     const runtime = stageRuntime(runtimeRoot(), layout, env);
     writeOwnScripts(runtime.root, layout);
     switchTo(runtime, layout);
+    stopResident(layout.dir);
     register(layout);
     return [
       `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
@@ -35,7 +38,8 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   return exclusively(layout, async () => {
     const wasInstalled = unregister(layout) || statOf(layout.current);
     removeScripts(layout);
-    for (const path of [layout.current, layout.runtimes, layout.record]) removeAll(path);
+    for (const path of [layout.current, layout.runtimes, layout.record, startingPath(layout.dir)]) removeAll(path);
+    stopResident(layout.dir);
 
     const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';
     if (!statOf(layout.dir)) return [outcome];

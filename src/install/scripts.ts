@@ -11,6 +11,7 @@ import { SHELL_DIR } from './runtime.ts';
 
 const PROGRAMS = ['strut', 'strut-workflow'];
 const HEADER = '#!/bin/sh\n# Written by `strut install`.\n';
+const BASH = '#!/bin/bash -p';
 const EXECUTABLE = 0o755;
 
 const launcher = (program: string, { dir }: Layout): string =>
@@ -29,7 +30,8 @@ const shellScripts = ({ dir, hook }: Layout) => ({
 
 /** The scripts in strut's own folder, as the runtime at `root` wants them. */
 export function ownScripts(root: string, layout: Layout): { path: string; text: string }[] {
-  const sourceOf = (name: string) => readFileSync(join(root, SHELL_DIR, name), 'utf8');
+  const sourceOf = (name: string) =>
+    readFileSync(join(root, SHELL_DIR, name), 'utf8').replace(BASH, statOf('/bin/bash') ? BASH : '#!/usr/bin/env bash');
   return [
     ...Object.entries(shellScripts(layout)).map(([path, name]) => ({ path, text: sourceOf(name) })),
     ...PROGRAMS.map((program) => ({ path: join(layout.bin, program), text: launcher(program, layout) })),

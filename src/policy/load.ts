@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { type Env, strutDir } from '../base/caller.ts';
 import { BadInput, messageOf } from '../base/errors.ts';
+import { type FileCache, NO_CACHE } from '../base/file-cache.ts';
 import { realLocation, statOf } from '../base/files.ts';
 import { DEFAULT_POLICY, overlay, type Policy, type PolicyFile } from './policy.ts';
 
@@ -16,9 +17,19 @@ export interface LoadedPolicy {
 }
 
 /** The project's policy over the global one over the defaults. */
-export async function loadPolicy(root: string, env: Env): Promise<LoadedPolicy> {
+export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE): Promise<LoadedPolicy> =>
+  cache.get(`policy ${root} ${strutDir(env)}`, (watch) => {
+    const layers = [
+      GLOBAL_NAMES.map((name) => join(strutDir(env), name)),
+      POLICY_NAMES.map((name) => join(root, name)),
+    ];
+    watch(layers.flat());
+    return readLayers(layers.map((paths) => paths.filter((path) => statOf(path))));
+  });
+
+async function readLayers(layers: string[][]): Promise<LoadedPolicy> {
   const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY };
-  for (const paths of [present(strutDir(env), GLOBAL_NAMES), present(root, POLICY_NAMES)]) {
+  for (const paths of layers) {
     loaded.global = loaded.policy;
     try {
       loaded.policy = overlay(loaded.policy, await readPolicy(paths));
@@ -28,8 +39,6 @@ export async function loadPolicy(root: string, env: Env): Promise<LoadedPolicy> 
   }
   return loaded;
 }
-
-const present = (dir: string, names: string[]) => names.map((name) => join(dir, name)).filter((path) => statOf(path));
 
 async function readPolicy([path, rival]: string[]): Promise<PolicyFile> {
   if (!path) return {};

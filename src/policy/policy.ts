@@ -27,6 +27,7 @@ export interface Sections {
   };
   specs: { folders: string[]; documents: string[] };
   tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
+  resident: { enabled: boolean; idle_minutes: number };
 }
 
 export const DEFAULT_SECTIONS: Sections = {
@@ -42,6 +43,7 @@ export const DEFAULT_SECTIONS: Sections = {
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
   },
   tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
+  resident: { enabled: true, idle_minutes: 30 },
 };
 
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */

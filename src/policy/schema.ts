@@ -55,6 +55,17 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
       documents: list("Names that a spec folder's main file may have."),
     },
   ],
+  resident: [
+    'The warm process that makes hooks quick. Verdicts are the same without it.',
+    {
+      enabled: { description: 'Whether it answers hook calls.', type: 'boolean' },
+      idle_minutes: {
+        description: 'How long it waits for a call before it exits. Only the global policy counts.',
+        type: 'number',
+        exclusiveMinimum: 0,
+      },
+    },
+  ],
   tasks: [
     'Where task lists live. The first one that holds a task counts.',
     {

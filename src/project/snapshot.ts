@@ -94,7 +94,7 @@ export async function changedSince(project: Project, snapshot: Snapshot): Promis
   if (changed.length === 0) return [];
 
   const [ignored, gits] = await Promise.all([
-    worktree.ignoredAmong(changed.filter((path) => entryAt(root, path))),
+    worktree.ignores.among(changed.filter((path) => entryAt(root, path))),
     gitsOwnDoing(worktree, snapshot),
   ]);
   // A file that is no longer ignored shows up in git without being new.

@@ -87,7 +87,7 @@ export class Staging {
 /** A path named outright counts even if an earlier command has yet to write it. */
 async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promise<string[]> {
   const all = await worktree.git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
-  return [...all, ...(await worktree.ignoredAmong(pathspecs.filter((spec) => !/^[.!]$|^(!|\.\.)|[*?]/.test(spec))))];
+  return [...all, ...(await worktree.ignores.among(pathspecs.filter((spec) => !/^[.!]$|^(!|\.\.)|[*?]/.test(spec))))];
 }
 
 async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileChange[]> {

@@ -26,7 +26,13 @@ export async function play(project: Project, effects: readonly Effect[]): Promis
   const paths = beats.flatMap((beat) => (Array.isArray(beat) ? beat.map(({ path }) => path) : []));
   let { checkout } = project;
   const staging = checkout && new Staging(checkout);
-  const ignored = (await checkout?.worktree.ignoredAmong(paths)) ?? new Set();
+  const worktree = paths.length ? checkout?.worktree : undefined;
+  // The gates will want all three, and git can answer them side by side.
+  const [ignored = new Set<string>()] = await Promise.all([
+    worktree?.ignores.among(paths),
+    worktree?.refs(),
+    worktree?.conflicts(),
+  ]);
 
   for (const beat of beats) {
     if (Array.isArray(beat)) {

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Caller, strutDir } from '../base/caller.ts';
+import type { FileCache } from '../base/file-cache.ts';
 import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
@@ -8,14 +9,23 @@ import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';
 import { Project } from './project.ts';
 
+/** What the resident keeps from call to call. */
+export interface Shared {
+  store: Store;
+  cache: FileCache;
+}
+
 /** All that one hook call or one command can look at. Facts are remembered for as long as it lives. */
 export class Workspace {
   readonly store: Store;
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #worktrees = new Map<string, Worktree>();
 
-  constructor(readonly caller: Caller) {
-    this.store = new Store(strutDir(caller.env));
+  constructor(
+    readonly caller: Caller,
+    private readonly shared?: Shared,
+  ) {
+    this.store = shared?.store ?? new Store(strutDir(caller.env));
   }
 
   /** The project that the caller stands in. */
@@ -27,13 +37,17 @@ export class Workspace {
   projectAt(path: string): Promise<Project> {
     const worktree = this.worktreeAt(path);
     const root = worktree?.root ?? this.#plainRoot(path);
-    const open = async () => new Project(this, root, await loadPolicy(root, this.caller.env), worktree);
+    const open = async () =>
+      new Project(this, root, await loadPolicy(root, this.caller.env, this.shared?.cache), worktree);
     return remember(this.#projects, root, open);
   }
 
   worktreeAt(path: string): Worktree | undefined {
     const location = findWorktree(path);
-    return location && remember(this.#worktrees, location.root, () => new Worktree(location, this.caller.env));
+    return (
+      location &&
+      remember(this.#worktrees, location.root, () => new Worktree(location, this.caller.env, this.shared?.cache))
+    );
   }
 
   /** Without git, a folder is known by its policy or its running workflow. */

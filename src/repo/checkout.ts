@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Watch } from '../base/file-cache.ts';
 import { listDir, readText } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -7,6 +8,7 @@ import { type ChangedFile, changedFiles } from './changed-files.ts';
 import type { Classifier } from './file-class.ts';
 import { type Lightness, lightness } from './light-branch.ts';
 import { hasNewTest } from './new-test.ts';
+import { configSources, tree } from './sources.ts';
 import { type Spec, Specs } from './specs.ts';
 import { branchTasks, type TaskList } from './tasks.ts';
 import type { Head, Worktree } from './worktree.ts';
@@ -104,6 +106,27 @@ export class Checkout {
 
   /** What differs from the base, uncommitted and untracked files included. */
   readonly changedFiles = lazy((): Promise<ChangedFile[]> => changedFiles(this));
+
+  /**
+   * A fact about the branch's changes as they are, apart from the pending ones. It is kept while the commits, the index,
+   * the file classes and what `compute` watches stay the same. Undefined after a pending switch, move or delete.
+   */
+  async keptFact<T>(name: string, compute: (real: Checkout, watch: Watch) => Promise<T>): Promise<T | undefined> {
+    const { worktree, policy, pending } = this;
+    if (!worktree.cache.keeps || pending.head || [...pending.files.values()].some(({ deleted }) => deleted))
+      return undefined;
+    const key = [name, await this.base(), (await this.head()).commit, JSON.stringify(policy.files)].join(' ');
+    return worktree.kept(key, (watch) => {
+      watch([worktree.index, ...configSources(worktree, worktree.git.env)]);
+      return compute(new Checkout(worktree, policy, this.classOf), watch);
+    });
+  }
+
+  /** Watches a file or a folder, and the rules that might come to ignore it. */
+  async watchPath(watch: Watch, path: string): Promise<void> {
+    watch(tree(join(this.worktree.root, path)));
+    watch((await this.worktree.ignores.sourcesOf(path)).map(({ file }) => file));
+  }
 
   readonly hasNewTest = lazy((): Promise<boolean> => hasNewTest(this));
 

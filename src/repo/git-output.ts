@@ -59,3 +59,11 @@ export function readBatch(output: Buffer): (Buffer | undefined)[] {
   }
   return blobs;
 }
+
+/** `config --list --show-origin -z` */
+export function readConfig(fields: string[]): { origin: string; key: string; value: string }[] {
+  return fields.flatMap((origin, at) => {
+    const [key = '', ...value] = fields[at + 1]?.split('\n') ?? [];
+    return at % 2 ? [] : { origin, key, value: value.join('\n') };
+  });
+}

@@ -1,4 +1,6 @@
-import { extname } from 'node:path';
+import { basename, extname, join } from 'node:path';
+import type { Watch } from '../base/file-cache.ts';
+import { statOf } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
 import { type Revision, revisionsOf } from './changed-files.ts';
 import type { Checkout } from './checkout.ts';
@@ -29,17 +31,44 @@ function gainsLine({ path, before, after }: Revision): boolean {
   });
 }
 
-/** Some test has gained a line on the branch, other than a comment or a blank. */
-export async function hasNewTest(checkout: Checkout): Promise<boolean> {
+/** A test that has gained a line on the branch, other than a comment or a blank. */
+async function findNewTest(checkout: Checkout): Promise<string | undefined> {
   const changed = await checkout.changedFiles();
   const isTest = (path: string) => checkout.classOf(path) === 'test' && (!NOT_A_TEST.test(path) || FIXTURE.test(path));
   const tests = changed.filter(({ path }) => isTest(path));
   // Text that cannot be foreseen gets the benefit of the doubt: the next call sees what was really written.
-  if (tests.some(({ path }) => checkout.isUnknown(path))) return true;
-  if ((await revisionsOf(tests)).some(gainsLine)) return true;
+  const found = tests.find(({ path }) => checkout.isUnknown(path)) ?? (await revisionsOf(tests)).find(gainsLine);
+  if (found) return found.path;
 
   const sources = changed.filter(({ path }) => mayHoldTests(path) && checkout.classOf(path) === 'source');
-  return (await revisionsOf(sources)).some(({ path, before, after }) =>
+  return (await revisionsOf(sources)).find(({ path, before, after }) =>
     gainsLine({ path, before: splitInlineTests(path, before).tests, after: splitInlineTests(path, after).tests }),
+  )?.path;
+}
+
+/** Tracked files with its name or its content. Were one deleted, the test would turn out to be only a move. */
+async function twinsOf({ worktree: { git, root } }: Checkout, path: string): Promise<string[]> {
+  const [blob, entries] = await Promise.all([
+    git.text(['hash-object', '--', path]),
+    git.fields(['ls-files', '-z', '--stage']),
+  ]);
+  const name = basename(path);
+  const twins = entries.filter(
+    (entry) => entry.includes(blob) || entry.endsWith(`/${name}`) || entry.endsWith(`\t${name}`),
   );
+  return twins.map((entry) => join(root, entry.slice(entry.indexOf('\t') + 1)));
+}
+
+/** One such test is proof enough for as long as it stays as it is, whatever else changes in the worktree. */
+async function witness(real: Checkout, watch: Watch): Promise<string | undefined> {
+  const path = await findNewTest(real);
+  if (!path || !statOf(join(real.worktree.root, path))) return undefined;
+  await real.watchPath(watch, path);
+  watch(await twinsOf(real, path));
+  return path;
+}
+
+export async function hasNewTest(checkout: Checkout): Promise<boolean> {
+  const known = await checkout.keptFact('new test', witness);
+  return (known !== undefined && !checkout.pending.files.has(known)) || (await findNewTest(checkout)) !== undefined;
 }

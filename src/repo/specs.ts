@@ -14,6 +14,7 @@ export interface Spec {
 }
 
 const SPEC_KIT_POINTER = '.specify/feature.json';
+const ROOT_SPECS = ['SPEC.md', 'Spec.md', 'spec.md'];
 const SPEC_KIT_TEMPLATE = '.specify/templates/spec-template.md';
 const NOT_A_SPEC = /^(\.|_|(archive|constitution|readme|index|templates?)(\.md)?$)|\.(?!md$)[a-z]+$/i;
 const USUAL_DOCUMENT: Record<string, string> = { 'openspec/changes': 'proposal.md', '.kiro/specs': 'requirements.md' };
@@ -97,6 +98,21 @@ export class Specs {
     return unwritten;
   });
 
+  /** The files that changed on the branch, among those that can tell which spec it has. */
+  readonly #changedFiles = lazy(async (): Promise<string[]> => {
+    const { checkout } = this;
+    const places = [...this.#folders, SPEC_KIT_POINTER, ...ROOT_SPECS];
+    const matters = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
+    const look = async (view: Checkout) =>
+      (await view.changedFiles()).flatMap(({ path, deleted }) => (matters(path) && !deleted ? [path] : []));
+    if ([...checkout.pending.files.keys()].some(matters)) return look(checkout);
+    const kept = await checkout.keptFact(`changed ${places}`, async (real, watch) => {
+      for (const place of places) await real.watchPath(watch, place);
+      return look(real);
+    });
+    return kept ?? look(checkout);
+  });
+
   async #chosen(): Promise<string[]> {
     const { branch } = await this.checkout.head();
     const choice = branch && (await this.checkout.worktree.config()).get(choiceKey(branch));
@@ -113,15 +129,15 @@ export class Specs {
   async #pointedTo(): Promise<string[]> {
     const { checkout } = this;
     const quoted = /"feature_directory"\s*:\s*"([^"]+)"/.exec((await checkout.read(SPEC_KIT_POINTER)) ?? '')?.[1];
-    if (!quoted || !(await checkout.changedFiles()).some(({ path }) => path === SPEC_KIT_POINTER)) return [];
+    if (!quoted || !(await this.#changedFiles()).includes(SPEC_KIT_POINTER)) return [];
     const { root } = checkout.worktree;
     const path = pathFrom(root, realLocation(absoluteFrom(root, quoted.replace(/\\+\/?/g, '/'))));
     return path.startsWith('..') ? [] : [path];
   }
 
   async #changed(): Promise<string[]> {
-    const changed = (await this.checkout.changedFiles()).filter(({ deleted }) => !deleted).map(({ path }) => path);
+    const changed = await this.#changedFiles();
     const inFolders = (await this.all()).filter((spec) => changed.some((path) => `${path}/`.startsWith(`${spec}/`)));
-    return [...inFolders, ...changed.filter((path) => /^spec\.md$/i.test(path))];
+    return [...inFolders, ...changed.filter((path) => ROOT_SPECS.includes(path))];
   }
 }

@@ -1,10 +1,13 @@
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { type FileCache, NO_CACHE, type Watch } from '../base/file-cache.ts';
 import { decode, readText, statOf } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
 import { Git } from './git.ts';
-import { type PathChange, readBatch, readNameStatus, readStatus, type StatusEntry } from './git-output.ts';
+import { type PathChange, readBatch, readConfig, readNameStatus, readStatus, type StatusEntry } from './git-output.ts';
+import { Ignores } from './ignores.ts';
 import type { WorktreeLocation } from './locate.ts';
+import { configSources, refSources, settingSources } from './sources.ts';
 
 export interface Ref {
   commit: string;
@@ -31,29 +34,61 @@ export class Worktree {
   readonly git: Git;
   readonly #diffs = new Map<string, Promise<PathChange[]>>();
   readonly #mergeBases = new Map<string, Promise<string>>();
-  readonly #ignored = new Map<string, boolean>();
+  readonly ignores: Ignores = new Ignores(this);
   #blobBatch?: { names: string[]; blobs: Promise<(Buffer | undefined)[]> };
 
-  constructor({ root, gitDir, commonDir }: WorktreeLocation, env: Env) {
+  constructor(
+    { root, gitDir, commonDir }: WorktreeLocation,
+    env: Env,
+    readonly cache: FileCache = NO_CACHE,
+  ) {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
     this.git = new Git(root, env);
   }
 
-  /** Local and remote-tracking branches by full name. */
-  readonly refs = lazy(async (): Promise<ReadonlyMap<string, Ref>> => {
-    const format = '--format=%(refname) %(objectname) %(symref)';
-    const lines = await this.git.text(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
-    const rows = lines ? lines.split('\n').map((line) => line.split(' ')) : [];
-    return new Map(rows.map(([name = '', commit = '', target]) => [name, { commit, target: target || undefined }]));
+  /** All in the caller's environment that can change what git says. */
+  readonly #scope = lazy(() => {
+    const steering = Object.entries(this.git.env).filter(([name]) => /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/.test(name));
+    return `${this.root} ${this.gitDir} ${steering.join()}`;
   });
 
+  /** A fact about this worktree, kept between calls while the files that `compute` watches stay as they are. */
+  kept<T>(name: string, compute: (watch: Watch) => Promise<T>): Promise<T> {
+    return this.cache.get(`${name} ${this.#scope()}`, compute);
+  }
+
+  get index(): string {
+    return join(this.gitDir, 'index');
+  }
+
+  /** Local and remote-tracking branches by full name. */
+  readonly refs = lazy(
+    (): Promise<ReadonlyMap<string, Ref>> =>
+      this.kept('refs', async (watch) => {
+        watch(refSources(this));
+        const format = '--format=%(refname) %(objectname) %(symref)';
+        const lines = await this.git.text(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+        const rows = lines ? lines.split('\n').map((line) => line.split(' ')) : [];
+        return new Map(rows.map(([name = '', commit = '', target]) => [name, { commit, target: target || undefined }]));
+      }),
+  );
+
   /** The last value of each key. Git spells sections and keys in lower case, and keeps the case between them. */
-  readonly config = lazy(async (): Promise<ReadonlyMap<string, string>> => {
-    const entries = await this.git.fields(['config', '--list', '-z']);
-    return new Map(entries.map((entry) => entry.split('\n')).map(([key = '', ...value]) => [key, value.join('\n')]));
-  });
+  readonly config = lazy(
+    (): Promise<ReadonlyMap<string, string>> =>
+      this.kept('config', async (watch) => {
+        const usual = configSources(this, this.git.env);
+        watch(usual);
+        const settings = readConfig(await this.git.fields(['config', '--list', '--show-origin', '-z']));
+        const found = settings.flatMap(({ origin, key, value }) =>
+          settingSources(this, this.git.env, origin, key, value),
+        );
+        watch([...new Set(found)].filter((file) => !usual.includes(file)));
+        return new Map(settings.map(({ key, value }) => [key, value]));
+      }),
+  );
 
   readonly head = lazy(async (): Promise<Head> => {
     let head = readText(join(this.gitDir, 'HEAD'))?.trim();
@@ -82,10 +117,13 @@ export class Worktree {
   }
 
   /** Files with a conflict and, until the operation ends, those already marked as resolved. */
-  readonly conflicts = lazy(async (): Promise<ReadonlySet<string>> => {
+  readonly conflicts = lazy((): Promise<ReadonlySet<string>> => {
     const resolved = this.isMidOperation() ? ['--resolve-undo'] : [];
-    const entries = await this.git.fields(['ls-files', '-z', '--unmerged', ...resolved]);
-    return new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+    return this.kept(`conflicts ${resolved}`, async (watch) => {
+      watch([this.index]);
+      const entries = await this.git.fields(['ls-files', '-z', '--unmerged', ...resolved]);
+      return new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+    });
   });
 
   async resolve(revision: string): Promise<string | undefined> {
@@ -99,7 +137,11 @@ export class Worktree {
     if (others.includes(commit)) return commit;
     if (!others.length) return undefined;
     const args = ['merge-base', commit, ...new Set(others)];
-    return (await remember(this.#mergeBases, args.join(), () => this.git.text(args, { tolerate: [1] }))) || undefined;
+    const ask = (watch: Watch) => {
+      watch([join(this.commonDir, 'shallow'), join(this.commonDir, 'refs', 'replace')]);
+      return this.git.text(args, { tolerate: [1] });
+    };
+    return (await remember(this.#mergeBases, args.join(), () => this.kept(args.join(), ask))) || undefined;
   }
 
   /** How many commits of a local branch no remote and no other branch has. */
@@ -135,17 +177,6 @@ export class Worktree {
     const place = names.push(`${commit}:./${path}`) - 1;
     const blob = (await blobs)[place];
     return blob && decode(blob);
-  }
-
-  /** Those of `paths` that git ignores. A tracked file never is. */
-  async ignoredAmong(paths: string[]): Promise<ReadonlySet<string>> {
-    const unknown = paths.filter((path) => !this.#ignored.has(path));
-    if (unknown.length) {
-      const input = unknown.map((path) => `./${path}\0`).join('');
-      const ignored = new Set(await this.git.fields(['check-ignore', '-z', '--stdin'], { input, tolerate: [1] }));
-      for (const path of unknown) this.#ignored.set(path, ignored.has(`./${path}`));
-    }
-    return new Set(paths.filter((path) => this.#ignored.get(path)));
   }
 
   /** Tracked and untracked files beneath a folder, less the ignored ones. */

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDir, readText, statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
@@ -51,6 +51,11 @@ export class SessionNotes<Note> {
 
   remove(name: string): void {
     rmSync(join(this.#dir, fileName(name)), { force: true });
+    try {
+      rmdirSync(this.#dir);
+    } catch {
+      // It holds other notes, or none was ever left.
+    }
   }
 
   /** Removes this session's notes, and those of sessions that died long ago without a word. */

@@ -11,6 +11,8 @@ export class Store {
   readonly runs: RunFiles;
   #opening: Promise<Database> | undefined;
   #open: Database | undefined;
+  /** The database would not open. This store does not try again. */
+  hasFailed = false;
 
   constructor(readonly dir: string) {
     this.runs = new RunFiles(dir);
@@ -19,6 +21,9 @@ export class Store {
   /** Opens the database, making it if need be. Throws `StoreUnavailable`. */
   db(): Promise<Database> {
     this.#opening ??= openDatabase(this.dir).then((db) => (this.#open = db));
+    this.#opening.catch(() => {
+      this.hasFailed = true;
+    });
     return this.#opening;
   }
 

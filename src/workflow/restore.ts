@@ -44,7 +44,7 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
     if (!entryAt(root, path) && !statOf(join(root, path))) {
       throw new BadInput(`${join(root, path)} does not exist, and did not at the start. Nothing was changed.`);
     }
-    if (path && (await checkout?.worktree.ignoredAmong([path]))?.size) {
+    if (path && (await checkout?.worktree.ignores.among([path]))?.size) {
       throw new Refused(`Git ignores ${path}, so strut has no earlier content for it. Nothing was changed.`);
     }
   }

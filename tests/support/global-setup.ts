@@ -1,7 +1,9 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import type { TestProject } from 'vitest/node';
+import { walk } from '../../src/base/files.ts';
+import { stopResident } from '../../src/resident/address.ts';
 
 declare module 'vitest' {
   export interface ProvidedContext {
@@ -12,5 +14,8 @@ declare module 'vitest' {
 export default function setup(project: TestProject): () => void {
   const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), 'strut-test-')));
   project.provide('scratchRoot', scratchRoot);
-  return () => rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
+  return () => {
+    for (const path of [...walk(scratchRoot)]) if (basename(path) === 'resident') stopResident(dirname(path));
+    rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
+  };
 }

@@ -1,0 +1,58 @@
+import { readText } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
+import { linesOf } from '../base/text.ts';
+import { ignoreSources } from './sources.ts';
+import type { Worktree } from './worktree.ts';
+
+type Matcher = (path: string) => boolean;
+
+/** Exceptions are left out, and a file with escapes or classes takes everything, so this errs only towards asking git. */
+async function compile(text = ''): Promise<Matcher> {
+  const patterns = linesOf(text).filter((line) => line && !/^[#!]/.test(line));
+  if (!patterns.length) return () => false;
+  if (patterns.some((pattern) => /\\[^#!]|\[[:!^\]]/.test(pattern))) return () => true;
+  const { default: ignore } = await import('ignore');
+  const rules = ignore().add(patterns);
+  // A copy each time, because the library remembers every path that it is asked about.
+  return (path) => ignore({ allowRelativePaths: true }).add(rules).ignores(path);
+}
+
+/** Which paths git ignores. Only one that some pattern matches costs a git process. */
+export class Ignores {
+  readonly #answers = new Map<string, boolean>();
+  readonly #matchers = new Map<string, Promise<Matcher>>();
+
+  constructor(private readonly worktree: Worktree) {}
+
+  async sourcesOf(path: string): Promise<{ file: string; folder: string }[]> {
+    const { worktree } = this;
+    return ignoreSources(worktree, worktree.git.env, (await worktree.config()).get('core.excludesfile'), path);
+  }
+
+  /** A tracked file never is. */
+  async among(paths: string[]): Promise<ReadonlySet<string>> {
+    const doubtful: string[] = [];
+    for (const path of paths) if (!this.#answers.has(path) && (await this.#isMatched(path))) doubtful.push(path);
+    if (doubtful.length) {
+      const input = doubtful.map((path) => `./${path}\0`).join('');
+      const ignored = new Set(
+        await this.worktree.git.fields(['check-ignore', '-z', '--stdin'], { input, tolerate: [1] }),
+      );
+      for (const path of doubtful) this.#answers.set(path, ignored.has(`./${path}`));
+    }
+    return new Set(paths.filter((path) => this.#answers.get(path)));
+  }
+
+  async #isMatched(path: string): Promise<boolean> {
+    for (const { file, folder } of path ? await this.sourcesOf(path) : []) {
+      const matches = await remember(this.#matchers, file, () =>
+        this.worktree.cache.get(`ignore ${file}`, (watch) => {
+          watch([file]);
+          return compile(readText(file));
+        }),
+      );
+      if (matches(folder ? path.slice(folder.length + 1) : path)) return true;
+    }
+    return false;
+  }
+}

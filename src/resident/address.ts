@@ -1,0 +1,42 @@
+// The file through which the relay finds the resident: one line, readable only by its user.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText } from '../base/files.ts';
+import { startOf } from '../claims/process.ts';
+
+export interface Address {
+  runtime: string;
+  port: number;
+  /** What a caller says first. It is worthless once this resident has gone. */
+  greeting: string;
+  /** What only this resident can answer. */
+  proof: string;
+  pid: number;
+  started: string;
+}
+
+export const addressPath = (dir: string): string => join(dir, 'resident');
+
+export const addressLine = ({ runtime, port, greeting, proof, pid, started }: Address): string =>
+  `${runtime} ${port} ${greeting} ${proof} ${pid} ${started}\n`;
+
+/** Undefined unless the process that wrote it is still there. */
+export function runningResident(dir: string): Address | undefined {
+  const line = /^(\S+) (\d+) (\w+) (\w+) (\d+) (.+)\n$/.exec(readText(addressPath(dir)) ?? '');
+  if (!line) return undefined;
+  const [, runtime = '', port, greeting = '', proof = '', pid, started = ''] = line;
+  return startOf(Number(pid)) === started
+    ? { runtime, port: Number(port), greeting, proof, pid: Number(pid), started }
+    : undefined;
+}
+
+/** It holds nothing that is not on disk, and callers that lose it fall back, so it needs no notice. */
+export function stopResident(dir: string): void {
+  const pid = runningResident(dir)?.pid;
+  rmSync(addressPath(dir), { force: true });
+  try {
+    if (pid) process.kill(pid, 'SIGKILL');
+  } catch {
+    // It has just ended by itself.
+  }
+}

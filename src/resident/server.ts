@@ -1,0 +1,75 @@
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { renameSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { basename, join } from 'node:path';
+import { NeedsOwnProcess } from '../base/caller.ts';
+import { WarmCache } from '../base/file-cache.ts';
+import { readText, statOf } from '../base/files.ts';
+import { runtimeRoot } from '../base/runtime.ts';
+import { startOf } from '../claims/process.ts';
+import { answerHook } from '../client/answer.ts';
+import type { Module } from '../engine/api.ts';
+import { loadPolicy } from '../policy/load.ts';
+import { databasePath } from '../store/database.ts';
+import { Store } from '../store/store.ts';
+import { addressLine, addressPath, stopResident } from './address.ts';
+import { serveCall } from './connection.ts';
+import { encodeReply, handBack, type Request } from './protocol.ts';
+import { startingPath } from './start.ts';
+
+const PATROL_MS = 1000;
+
+/** The open store, unless its database has been moved, replaced or never opened. */
+function storeKeeper(dir: string): () => Store {
+  let store = new Store(dir);
+  let opened: number | undefined;
+  return () => {
+    const now = statOf(databasePath(dir))?.ino;
+    if (now !== opened || store.hasFailed) {
+      store.close();
+      store = new Store(dir);
+    }
+    opened = now;
+    return store;
+  };
+}
+
+/** Answers hook calls for strut's folder `dir`. Resolves once it is idle, switched off, replaced or uninstalled. */
+export async function reside(dir: string, modules: readonly Module[]): Promise<void> {
+  const cache = new WarmCache();
+  const store = storeKeeper(dir);
+  const secrets = { greeting: randomBytes(16).toString('hex'), proof: randomBytes(16).toString('hex') };
+  let lastCall = Date.now();
+
+  async function answer(request: Request): Promise<string> {
+    lastCall = Date.now();
+    try {
+      return encodeReply(await answerHook(request.payload, request.caller, modules, { cache, store: store() }));
+    } catch (error) {
+      if (error instanceof NeedsOwnProcess) return handBack(request);
+      throw error;
+    }
+  }
+
+  const server = createServer({ noDelay: true }, (socket) => serveCall(socket, secrets, answer)).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const runtime = basename(runtimeRoot());
+  const { port } = server.address() as AddressInfo;
+  const line = addressLine({ runtime, port, ...secrets, pid: process.pid, started: startOf(process.pid) ?? '' });
+  const path = addressPath(dir);
+  stopResident(dir);
+  writeFileSync(`${path}.${process.pid}`, line, { mode: 0o600 });
+  renameSync(`${path}.${process.pid}`, path);
+  rmSync(startingPath(dir), { force: true, recursive: true });
+
+  while (readText(path) === line) {
+    await new Promise((wake) => setTimeout(wake, PATROL_MS));
+    const { enabled, idle_minutes } = (await loadPolicy(dir, { CLAUDE_CONFIG_DIR: join(dir, '..') }, cache)).global
+      .resident;
+    const isCurrent = readText(join(dir, 'current'))?.split(' ')[1] === runtime;
+    const isWanted = enabled && isCurrent && Date.now() - lastCall < idle_minutes * 60_000;
+    if (!isWanted && readText(path) === line) rmSync(path);
+  }
+  await once(server.close(), 'close');
+}
