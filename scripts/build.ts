@@ -25,6 +25,7 @@ await build({
   entryPoints: {
     fleet: 'src/fleet.ts',
     hook: 'src/hook.ts',
+    resident: 'src/resident.ts',
     strut: 'src/strut.ts',
     'strut-workflow': 'src/strut-workflow.ts',
   },

@@ -17,6 +17,7 @@ async function main(): Promise<void> {
   if (stdout) process.stdout.write(stdout);
   if (stderr) process.stderr.write(stderr);
   process.exitCode = code;
+  if (process.argv[2] === '--start-resident') await (await import('./resident/start.ts')).startResident(caller);
 }
 
 void main();

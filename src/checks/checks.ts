@@ -1,3 +1,4 @@
+import { assertOwnProcess } from '../base/caller.ts';
 import { remember } from '../base/lazy.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Verb } from '../policy/checks.ts';
@@ -85,12 +86,14 @@ export class Checks {
 
   /** Runs the verbs in the order given and records what it sees. Throws if the store is unavailable. */
   async verify(verbs: readonly Verb[], options: VerifyOptions = {}): Promise<VerifyResult[]> {
+    assertOwnProcess(this.project.workspace.caller);
     const { verify } = await import('./verify.ts');
     return verify(this.project, verbs, options).finally(() => this.#codes.clear());
   }
 
   /** Rewrites one file with the project's formatter, if it has one. This runs the project's commands. */
   async format(path: string): Promise<void> {
+    assertOwnProcess(this.project.workspace.caller);
     const { formatFile } = await import('./format-file.ts');
     await formatFile(this.project, await this.#code(), path);
   }

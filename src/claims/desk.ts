@@ -1,8 +1,10 @@
+import { assertOwnProcess } from '../base/caller.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Project } from '../project/project.ts';
 import { exclusively } from '../store/database.ts';
 import type { Claimant } from './claimant.ts';
 import { arbiterFor } from './fleet/arbiter.ts';
+import { bucketOf } from './fleet/bucket-name.ts';
 import { type Claim, isAlive, Ledger, type Outcome, type Tab } from './ledger.ts';
 
 export const nameOf = ({ session, pid }: Tab): string => `session ${session.slice(0, 16)}${pid ? ` (pid ${pid})` : ''}`;
@@ -20,7 +22,9 @@ export class Desk {
   constructor(
     readonly project: Project,
     readonly claimant: Claimant,
-  ) {}
+  ) {
+    if (bucketOf(project)) assertOwnProcess(project.workspace.caller);
+  }
 
   /** Runs `work` while no other process can, after freeing the tasks of tabs that have died. */
   async change<T>(work: (ledger: Ledger, me: Tab, open: Claim[]) => T): Promise<T> {

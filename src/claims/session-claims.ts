@@ -109,9 +109,9 @@ export class SessionClaims {
     try {
       await claims.claim(backlog, id);
     } catch (error) {
-      if (!(error instanceof Refused)) throw error;
-      // Another holds it, which the gate reports. A later write asks again.
+      // A later write asks again. If another holds it, the gate says so.
       if (!backlog.isDone(backlog.get(id))) await exclusively(ledger.db, () => ledger.forgetBranch(tab, root));
+      if (!(error instanceof Refused)) throw error;
     }
   }
 }

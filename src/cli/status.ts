@@ -3,7 +3,10 @@ import { describe } from '../base/problem.ts';
 import { findingLines } from '../engine/explain-verdict.ts';
 import { type Status, statusOf } from '../engine/status.ts';
 import { describeWaiver } from '../project/standing.ts';
+import { runningResident } from '../resident/address.ts';
 import type { AddCommand } from './command.ts';
+
+type Report = Status & { resident: { pid: number; port: number } | null };
 
 function branchLine(branch: Status['branch']): string {
   if (!branch) return 'none: this is no git repository';
@@ -20,13 +23,14 @@ const OFF = {
 const untrustedLine = (keys: string[]): string =>
   `not trusted, so ${keys.join(', ')} cannot weaken the guards. \`strut trust\` makes it count.`;
 
-function render({ root, branch, spec, task, workflow, changes, off, waivers, untrusted }: Status): string {
+function render({ root, branch, spec, task, workflow, changes, off, waivers, untrusted, resident }: Report): string {
   const row = (label: string, value: string) => `${label.padEnd(10)}${value}`;
   return [
     row('Project', root),
     ...(off ? [row('Off', OFF[off])] : []),
     ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
     ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
+    row('Resident', resident ? `running (pid ${resident.pid})` : 'not running'),
     row('Branch', branchLine(branch)),
     row('Spec', spec ?? 'none'),
     row('Task', task ?? 'none'),
@@ -45,6 +49,8 @@ export const addStatus: AddCommand = (program, { workspace, report }) =>
     .command('status')
     .description('show the branch, spec, task and step, and what is refused now and why')
     .option('--json', 'print JSON')
-    .action(async (options: { json?: boolean }) =>
-      report(options, await statusOf(await workspace.here(), modules), render),
-    );
+    .action(async (options: { json?: boolean }) => {
+      const found = runningResident(workspace.store.dir);
+      const resident = found ? { pid: found.pid, port: found.port } : null;
+      report(options, { ...(await statusOf(await workspace.here(), modules)), resident }, render);
+    });

@@ -19,6 +19,7 @@ import { encodeReply, handBack, type Request } from './protocol.ts';
 import { startingPath } from './start.ts';
 
 const PATROL_MS = 1000;
+const RETIRE_MS = 60_000;
 
 /** The open store, unless its database has been moved, replaced or never opened. */
 function storeKeeper(dir: string): () => Store {
@@ -27,7 +28,8 @@ function storeKeeper(dir: string): () => Store {
   return () => {
     const now = statOf(databasePath(dir))?.ino;
     if (now !== opened || store.hasFailed) {
-      store.close();
+      const retired = store; // calls under way still hold it
+      setTimeout(() => retired.close(), RETIRE_MS).unref();
       store = new Store(dir);
     }
     opened = now;

@@ -1,7 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
 import { modules } from '../../modules/index.ts';
+import { strutDir } from '../../src/base/caller.ts';
+import { WarmCache } from '../../src/base/file-cache.ts';
 import { answerHook } from '../../src/client/answer.ts';
+import type { Shared } from '../../src/project/workspace.ts';
+import { Store } from '../../src/store/store.ts';
 import { bareEnv } from './environment.ts';
 import { type Answer, readAnswer } from './hook-answer.ts';
 import { Repo } from './repo.ts';
@@ -32,9 +36,9 @@ export class Scene {
     };
   }
 
-  async fire(event: string, fields: object = {}): Promise<Answer> {
+  async fire(event: string, fields: object = {}, shared?: Shared): Promise<Answer> {
     const payload = JSON.stringify({ hook_event_name: event, session_id: this.session, cwd: this.dir, ...fields });
-    return readAnswer(await answerHook(payload, { cwd: this.dir, env: this.agentEnv }, modules));
+    return readAnswer(await answerHook(payload, { cwd: this.dir, env: this.agentEnv }, modules, shared));
   }
 
   call(tool: string, input: object, fields: object = {}): Promise<Answer> {
@@ -69,3 +73,9 @@ export function scene(build: WorldName | ((dir: string) => Repo) = (dir) => new 
   const dir = join(scratchDir(), 'shop');
   return new Scene(typeof build === 'string' ? worlds[build](dir) : build(dir), home);
 }
+
+/** What a resident would keep between the calls of a scene. */
+export const warmth = ({ agentEnv }: Scene): Shared => ({
+  cache: new WarmCache(),
+  store: new Store(strutDir(agentEnv)),
+});
