@@ -5,6 +5,7 @@ import { messageOf } from '../src/base/errors.ts';
 import { cli } from './speed/groups/cli.ts';
 import { client } from './speed/groups/client.ts';
 import { hooks } from './speed/groups/hooks.ts';
+import { memory } from './speed/groups/memory.ts';
 import { repos } from './speed/groups/repos.ts';
 import { store } from './speed/groups/store.ts';
 import { tabs } from './speed/groups/tabs.ts';
@@ -13,7 +14,7 @@ import { writes } from './speed/groups/writes.ts';
 import { Lab } from './speed/lab.ts';
 import { heading, line } from './speed/table.ts';
 
-const GROUPS = { hooks, client, cli, writes, repos, store, tabs, tasks };
+const GROUPS = { hooks, client, cli, writes, repos, store, tabs, tasks, memory };
 
 const { only, quick } = new Command('npm run bench --')
   .addOption(new Option('--only <group...>', 'run only these groups').choices(Object.keys(GROUPS)))
