@@ -1,3 +1,4 @@
+import { type WorldName, worlds } from '../../../tests/support/worlds.ts';
 import { bash, type Call, read, readOnly, refused, Session, sourceWrite } from '../calls.ts';
 import { coldHome, emptyNodeHome, PEER, peerHome, warmHome } from '../homes.ts';
 import type { Lab } from '../lab.ts';
@@ -8,6 +9,8 @@ interface Kind {
   name: string;
   /** The last is timed; any others lead up to it. */
   calls(dir: string, round: number): [...Call[], Call];
+  /** `ready` if left out. */
+  world?: WorldName;
   coldMost?: number;
   peer?: boolean;
 }
@@ -17,8 +20,9 @@ const PROMPT: Call = { event: 'UserPromptSubmit', fields: { prompt: 'Sum the car
 
 const alone = (call: Call): Kind => ({ name: call.event, calls: () => [call] });
 const following = (first: Call, call: Call): Kind => ({ name: call.event, calls: () => [first, call] });
-const afterCommand = (event: string): Kind => ({
-  name: `${event}, a script`,
+const afterCommand = (event: string, world: WorldName): Kind => ({
+  name: `${event}, a script on ${world === 'main' ? 'main' : 'a work branch'}`,
+  world,
   calls(_, round) {
     const call = bash(`node scripts/report.js ${round}`);
     return [call, { ...call, event }];
@@ -33,15 +37,18 @@ const KINDS: Kind[] = [
   { name: 'PreToolUse, source write', calls: (dir, round) => [sourceWrite(dir, round)], coldMost: 3.5, peer: true },
   { name: 'PreToolUse, refused command', calls: () => [refused()], peer: true },
   { name: 'PreToolUse, a script', calls: (_, round) => [bash(`node scripts/report.js ${round}`)] },
-  afterCommand('PostToolUse'),
-  afterCommand('PostToolUseFailure'),
+  // strut looks for a script's changes only where a gate would refuse them, as on main.
+  afterCommand('PostToolUse', 'ready'),
+  afterCommand('PostToolUse', 'main'),
+  afterCommand('PostToolUseFailure', 'main'),
   alone({ event: 'ConfigChange', fields: { source: 'project_settings' } }),
   alone({ event: 'PreCompact', fields: { trigger: 'auto' } }),
   following(PROMPT, { event: 'Stop', fields: { stop_hook_active: false, last_assistant_message: 'Read it.' } }),
   following(START, { event: 'SessionEnd', fields: { reason: 'other' } }),
 ];
 
-function caseOf({ name, calls }: Kind, label: string, session: Session): Case {
+function caseOf(lab: Lab, { name, calls, world = 'ready' }: Kind, label: string, home: string): Case {
+  const session = new Session(lab, home, lab.project(worlds[world]).dir);
   let last: Call;
   return {
     name: `${name}, ${label}`,
@@ -56,14 +63,14 @@ function caseOf({ name, calls }: Kind, label: string, session: Session): Case {
 
 export async function hooks(lab: Lab): Promise<Row[]> {
   const empty = new Session(lab, emptyNodeHome(lab));
-  const peer = new Session(lab, await peerHome(lab));
-  const warm = new Session(lab, await warmHome(lab));
-  const cold = new Session(lab, await coldHome(lab));
+  const peer = await peerHome(lab);
+  const warm = await warmHome(lab);
+  const cold = await coldHome(lab);
   const against: Case = { name: 'empty Node hook', run: (round) => empty.fire(readOnly(round)) };
   const cases = KINDS.flatMap((kind) => [
-    { ...caseOf(kind, 'warm', warm), against },
-    { ...caseOf(kind, 'cold', cold), against, most: kind.coldMost },
-    ...(kind.peer ? [{ ...caseOf(kind, PEER, peer), against }] : []),
+    { ...caseOf(lab, kind, 'warm', warm), against },
+    { ...caseOf(lab, kind, 'cold', cold), against, most: kind.coldMost },
+    ...(kind.peer ? [{ ...caseOf(lab, kind, PEER, peer), against }] : []),
   ]);
   return takeTurns(lab, 15, [against, ...cases]);
 }
