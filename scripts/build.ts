@@ -2,10 +2,13 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
-import { build } from 'esbuild';
 import { modules } from '../modules/index.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { workflowSchema } from '../src/workflow/schema.ts';
+import { bundle } from './bundle/bundle.ts';
+
+/** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
+const PROGRAMS = ['fleet', 'hook', 'resident', 'strut', 'strut-workflow'];
 
 const schemas = { policy: policySchema(modules), workflow: workflowSchema };
 
@@ -20,23 +23,4 @@ for (const [name, schema] of Object.entries(schemas)) {
 
 // CommonJS, because Node starts it sooner than an ES module.
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-await build({
-  // fleet.js alone holds the AWS SDK.
-  entryPoints: {
-    fleet: 'src/fleet.ts',
-    hook: 'src/hook.ts',
-    resident: 'src/resident.ts',
-    strut: 'src/strut.ts',
-    'strut-workflow': 'src/strut-workflow.ts',
-  },
-  outdir: 'dist',
-  bundle: true,
-  platform: 'node',
-  target: 'node20',
-  format: 'cjs',
-  mainFields: ['module', 'main'],
-  external: ['better-sqlite3'],
-  supported: { 'dynamic-import': false },
-  define: { BUNDLE_DIR: '__dirname', 'import.meta.dirname': '__dirname' },
-  logLevel: 'warning',
-});
+await Promise.all(PROGRAMS.map(bundle));

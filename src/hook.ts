@@ -1,19 +1,35 @@
 // The one hook entry point: a payload on standard input, a reply on standard output.
+import { readSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { modules } from '../modules/index.ts';
+import { codeOf } from './base/errors.ts';
 import { decode } from './base/files.ts';
 import { answerHook } from './client/answer.ts';
 import { MAX_PAYLOAD_BYTES } from './client/payload.ts';
 
-async function main(): Promise<void> {
-  const chunks: Buffer[] = [];
+/** Past the limit even without a byte-order mark. Pages that are never written cost nothing. */
+const ROOM = MAX_PAYLOAD_BYTES + 4;
+
+/** Not through `process.stdin`, which takes milliseconds to set up. */
+async function readInput(): Promise<Buffer> {
+  const bytes = Buffer.allocUnsafeSlow(ROOM);
   let size = 0;
-  for await (const chunk of process.stdin) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_PAYLOAD_BYTES + 3) break; // past the limit even without a byte-order mark
+  while (size < ROOM) {
+    try {
+      const count = readSync(0, bytes, size, ROOM - size, null);
+      if (count === 0) break;
+      size += count;
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') break; // what has come so far is judged, and refused if it is cut short
+      await sleep(1);
+    }
   }
+  return bytes.subarray(0, size);
+}
+
+async function main(): Promise<void> {
   const caller = { cwd: process.cwd(), env: process.env };
-  const { code, stdout, stderr } = await answerHook(decode(Buffer.concat(chunks)), caller, modules);
+  const { code, stdout, stderr } = await answerHook(decode(await readInput()), caller, modules);
   if (stdout) process.stdout.write(stdout);
   if (stderr) process.stderr.write(stderr);
   process.exitCode = code;

@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { main } from './cli/main.ts';
 import { addWorkflowCommands } from './cli/workflow.ts';
 

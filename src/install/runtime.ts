@@ -13,12 +13,11 @@ import { type Layout, shellPath } from './layout.ts';
 export const SHELL_DIR = 'src/install/shell';
 const PARTS = ['dist', 'workflows', 'plugin', SHELL_DIR];
 
-/** What better-sqlite3 needs at run time. Each package is resolved from the one before it. */
-const PACKAGES = {
-  'better-sqlite3': ['LICENSE', 'lib', 'build/Release/better_sqlite3.node'],
-  bindings: ['LICENSE.md', 'bindings.js'],
-  'file-uri-to-path': ['LICENSE', 'index.js'],
-};
+const SQLITE = 'better-sqlite3';
+const ADDON = 'build/Release/better_sqlite3.node';
+
+/** V8's compiled code differs from one build to the next, and only saves time, so it is no part of a runtime's name. */
+const isCodeCache = ([path]: RuntimeFile): boolean => path.startsWith('dist/') && path.endsWith('.cache');
 
 /** The version of the `current` file, one line that `launch.sh` reads. */
 const FORMAT = 1;
@@ -41,7 +40,8 @@ export const isIntact = (root: string, name: string): boolean => nameOf(filesUnd
 
 /** Tried in a process of its own, which a mismatched addon may crash. */
 export function addonFault(root: string, node: string, env: Env): string | undefined {
-  const probe = "try { require('better-sqlite3')(':memory:') } catch (e) { console.log(e.message); process.exit(1) }";
+  const open = `require('${SQLITE}')(':memory:', { nativeBinding: require('${SQLITE}/${ADDON}') })`;
+  const probe = `try { ${open} } catch (e) { console.log(e.message); process.exit(1) }`;
   const options = { cwd: root, env: { ...env, NODE_OPTIONS: undefined }, encoding: 'utf8' } as const;
   const { status, signal, stdout, error } = spawnSync(node, ['-e', probe], options);
   if (status === 0) return undefined;
@@ -57,10 +57,13 @@ export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Curr
   const staging = join(runtimes, 'staging');
   const present = isIntact(root, name);
   try {
-    if (!present) copy(files, staging);
+    copy(present ? files.filter(isCodeCache) : files, staging);
     const fault = addonFault(present ? root : staging, process.execPath, env);
     if (fault) throw new Refused(`${fault}\nNext: run \`bash install.sh\` in a clone of strut, which rebuilds it`);
-    if (!present) {
+    if (present) {
+      // This Node may be another than the one that the runtime's caches were made for.
+      for (const [path] of files.filter(isCodeCache)) renameSync(join(staging, path), join(root, path));
+    } else {
       removeAll(root);
       renameSync(staging, root);
     }
@@ -87,13 +90,10 @@ function filesUnder(root: string, path: string): RuntimeFile[] {
 }
 
 function packageFiles(from: string): RuntimeFile[] {
-  let dependant = join(from, 'package.json');
-  return Object.entries(PACKAGES).flatMap(([name, parts]) => {
-    dependant = manifestOf(name, dependant);
-    return ['package.json', ...parts]
-      .flatMap((part) => filesUnder(dirname(dependant), part))
-      .map(([path, source]): RuntimeFile => [`node_modules/${name}/${path}`, source]);
-  });
+  const dir = dirname(manifestOf(SQLITE, join(from, 'package.json')));
+  return ['package.json', 'LICENSE', 'lib', ADDON]
+    .flatMap((part) => filesUnder(dir, part))
+    .map(([path, source]) => [`node_modules/${SQLITE}/${path}`, source]);
 }
 
 function manifestOf(name: string, dependant: string): string {
@@ -106,7 +106,7 @@ function manifestOf(name: string, dependant: string): string {
 
 function nameOf(files: RuntimeFile[]): string {
   const hash = createHash('sha256');
-  for (const [path, source] of files.toSorted(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [path, source] of files.filter((file) => !isCodeCache(file)).sort(([a], [b]) => (a < b ? -1 : 1))) {
     const bytes = readFileSync(source);
     hash.update(`${path}\0${bytes.length}\0`).update(bytes);
   }

@@ -10,10 +10,15 @@ export const SECRET_NAME =
 /** `=`, `:`, `:=` or `=>`, after any closing quote or type. */
 export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t\xa0]{0,40}(?::[ \t\xa0]?&?\w{1,10}[ \t\xa0]?=|:=|=>|[:=])[ \t\xa0]{0,40}`;
 
-export const URL_PASSWORD = /:\/\/[^\s:/"'`]{0,100}:([^\s/"'`]{1,256})(?=@[\w[$<{])/g;
+export const URL_PASSWORD: PatternRule = {
+  kind: 'password in a URL',
+  clues: ['://'],
+  pattern: /:\/\/[^\s:/"'`]{0,100}:([^\s/"'`]{1,256})(?=@[\w[$<{])/g,
+};
 
 export const PRIVATE_KEY: PatternRule = {
   kind: 'private key',
+  clues: ['-----BEGIN '],
   pattern: /-----BEGIN [A-Z0-9 ]{0,12}PRIVATE KEY(?: BLOCK)?-----((?:(?!-----)[\w\s+/=\\"'`,;:.#*>()-]){64,16000})/g,
   accept: (body) => /[A-Za-z0-9+/]{60}/.test(body.slice(0, 400)) && looksGenerated(body),
 };
@@ -49,8 +54,8 @@ const assignment = (value: string): PatternRule => ({
 
 const EVERYWHERE: PatternRule[] = [
   PRIVATE_KEY,
-  { kind: 'password in a URL', pattern: URL_PASSWORD, accept: isUrlPassword },
-  { kind: 'bearer token', pattern: /Bearer ([\w.~+/=-]{20,512})/g, accept: isAssignedSecret },
+  { ...URL_PASSWORD, accept: isUrlPassword },
+  { kind: 'bearer token', clues: ['Bearer '], pattern: /Bearer ([\w.~+/=-]{20,512})/g, accept: isAssignedSecret },
 ];
 
 const IN_PROGRAMS = [...EVERYWHERE, assignment(quoted)];

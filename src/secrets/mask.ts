@@ -8,19 +8,22 @@ const VALUE = String.raw`(?:\\?"([^"\n]+)|'([^'\n]+)|\x60?([^\s"'\x60]+))`;
 const SAME_COMMAND = String.raw`\b[^\n|;&]{0,200}?[ \t]`;
 
 /** A mask that is not needed costs little, so these go by position alone, whatever the value looks like. */
-const PLACES = [
-  `(?:${SECRET_NAME}|_key|_auth|[?&;](?:key|sig|signature|pwd))${ASSIGNED}${VALUE}`,
-  String.raw`(?:--[\w-]{0,30}(?:${SECRET_NAME})|--pass|_(?:secret|token|password|key))[ \t]{1,40}(?!-)${VALUE}`,
-  String.raw`(?:authorization|cookie)${ASSIGNED}\\?["']?([^\n"']+)`,
-  String.raw`bearer ([\w.~+/=-]{8,512})`,
-  String.raw`[ \t](?:-u|--(?:proxy-)?user)[ \t=]?["']?[^\s:]{0,100}:(?!//)([^\s"']+)`,
-  String.raw`(?:sshpass|login|mysql\w{0,5}|mariadb)${SAME_COMMAND}-p[ \t]?${VALUE}`,
+const PLACES: [clues: string[], place: string][] = [
+  [[':', '='], `(?:${SECRET_NAME}|_key|_auth|[?&;](?:key|sig|signature|pwd))${ASSIGNED}${VALUE}`],
+  [
+    ['--', '_'],
+    String.raw`(?:--[\w-]{0,30}(?:${SECRET_NAME})|--pass|_(?:secret|token|password|key))[ \t]{1,40}(?!-)${VALUE}`,
+  ],
+  [[':', '='], String.raw`(?:authorization|cookie)${ASSIGNED}\\?["']?([^\n"']+)`],
+  [['r ', 'R '], String.raw`bearer ([\w.~+/=-]{8,512})`],
+  [[':'], String.raw`[ \t](?:-u|--(?:proxy-)?user)[ \t=]?["']?[^\s:]{0,100}:(?!//)([^\s"']+)`],
+  [['-p', '-P'], String.raw`(?:sshpass|login|mysql\w{0,5}|mariadb)${SAME_COMMAND}-p[ \t]?${VALUE}`],
 ];
 
 const RULES: PatternRule[] = [
   { ...PRIVATE_KEY, accept: undefined },
-  { kind: 'password', pattern: URL_PASSWORD },
-  ...PLACES.map((place) => ({ kind: 'credential', pattern: new RegExp(place, 'gi') })),
+  URL_PASSWORD,
+  ...PLACES.map(([clues, place]) => ({ kind: 'credential', clues, pattern: new RegExp(place, 'gi') })),
 ];
 
 const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i');

@@ -9,12 +9,15 @@ export interface PatternRule {
   kind: string;
   /** Global and bounded. The secret is the last group that matched, and it ends the match. */
   pattern: RegExp;
+  /** Every match holds one of these. Text with none spares compiling and running the pattern. */
+  clues?: readonly string[];
   accept?(value: string, match: RegExpExecArray): boolean;
 }
 
 export function matchRules(text: string, rules: readonly PatternRule[]): Span[] {
   const spans: Span[] = [];
-  for (const { kind, pattern, accept } of rules) {
+  for (const { kind, pattern, clues, accept } of rules) {
+    if (clues && !clues.some((clue) => text.includes(clue))) continue;
     for (const match of text.matchAll(pattern)) {
       const value = match.findLast((group) => group !== undefined) ?? '';
       const end = match.index + match[0].length;

@@ -66,6 +66,9 @@ async function signedJwt(candidate: string): Promise<number> {
 /** One pass finds every format, so text without a token loads no rule. */
 const ANY_FORMAT = new RegExp(FORMATS.map(({ shape }) => `(${shape.source})`).join('|'), 'g');
 
+/** Every format has such a run. Most short texts have none, and are spared compiling `ANY_FORMAT`. */
+const LONG_RUN = /[\w+/=.-]{20}/;
+
 /** A letter or digit that is not the end of an escape such as `\n`, `%3D` or a colour code. */
 const MID_WORD = /(?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{1,8}m)(?<=[A-Za-z0-9])/y;
 
@@ -76,6 +79,7 @@ function startsMidWord(text: string, index: number): boolean {
 
 /** Credentials in a format that their issuer gives them. With `eager`, whatever has the shape of one. */
 export async function findTokens(text: string, eager = false): Promise<Span[]> {
+  if (!LONG_RUN.test(text)) return [];
   const spans: Span[] = [];
   for (const match of text.matchAll(ANY_FORMAT)) {
     const { 0: candidate, index: start } = match;

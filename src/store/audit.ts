@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
-import { codeOf } from '../base/errors.ts';
-import { isSqliteError, StoreUnavailable, unavailable } from './database.ts';
-import { catchUp, hasEventKey, insertEvents, lastEvent } from './events.ts';
+import { immediately, isSqliteError, StoreUnavailable, unavailable } from './database.ts';
+import { catchUp, hasEventKey, insertEvents } from './events.ts';
 import { ensureStrutDir } from './folder.ts';
+import { Locked, whileLocked } from './lock.ts';
 import { appendRecords, logPath, newestRecords } from './log-files.ts';
 import { type AuditEntry, type AuditRecord, CHAIN_START, type Link, seal } from './record.ts';
 import { scrub } from './scrub.ts';
 
 export type { AuditEntry };
 
-/** A lock this old was left by a killed process. proper-lockfile allows no less. */
-const STALE_MS = 2000;
 const LOCK_WAIT_MS = 15_000;
 /** How far back a `once` key is looked for without the database. */
 const RECENT_RECORDS = 200;
@@ -24,8 +22,7 @@ interface Chain {
 
 /** The database's head is ahead of the log's only if the log was cut. Going on from there keeps the gap visible. */
 function chainInDatabase(db: Database, dir: string): Chain {
-  catchUp(db, dir);
-  return { head: lastEvent(db), hasKey: (once) => hasEventKey(db, once) };
+  return { head: catchUp(db, dir), hasKey: (once) => hasEventKey(db, once) };
 }
 
 function chainInLog(dir: string): Chain {
@@ -51,10 +48,9 @@ function extend({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditR
   return records;
 }
 
-type Locked = (work: () => void) => void;
-
 /** Never yields while it holds a lock, so calls within one process cannot wait on each other. */
-function write(dir: string, db: Database | undefined, entries: readonly AuditEntry[], locked: Locked): void {
+function write(dir: string, db: Database | undefined, entries: readonly AuditEntry[]): void {
+  const locked = (work: () => void) => whileLocked(logPath(dir), work);
   let logged = false;
   const inBoth = (db: Database) =>
     locked(() => {
@@ -65,7 +61,7 @@ function write(dir: string, db: Database | undefined, entries: readonly AuditEnt
     });
   try {
     // Two processes can both take over one stale lock file. The transaction admits only one of them.
-    db?.transaction(inBoth).immediate(db);
+    if (db) immediately(db, () => inBoth(db));
   } catch (error) {
     if (!isSqliteError(error)) throw error;
   }
@@ -75,23 +71,14 @@ function write(dir: string, db: Database | undefined, entries: readonly AuditEnt
 /** Appends to audit.jsonl and, where it works, to the database. */
 export async function appendAudit(dir: string, db: Database | undefined, batch: readonly AuditEntry[]): Promise<void> {
   const entries = await Promise.all(batch.map(scrub));
-  const { lockSync } = await import('proper-lockfile');
   const path = logPath(dir);
-  const locked: Locked = (work) => {
-    const release = lockSync(path, { realpath: false, stale: STALE_MS });
-    try {
-      work();
-    } finally {
-      release();
-    }
-  };
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
       ensureStrutDir(dir);
-      return write(dir, db, entries, locked);
+      return write(dir, db, entries);
     } catch (error) {
-      if (codeOf(error) !== 'ELOCKED') throw unavailable(path, error);
+      if (!(error instanceof Locked)) throw unavailable(path, error);
       if (Date.now() > deadline) throw new StoreUnavailable(`${path} stays locked. Remove ${path}.lock and try again.`);
       await sleep(2 + Math.random() * 20);
     }

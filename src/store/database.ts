@@ -2,7 +2,7 @@ import { closeSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
-import type { Database, Statement } from 'better-sqlite3';
+import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
@@ -93,9 +93,20 @@ async function patiently<T>(attempt: () => T): Promise<T> {
   }
 }
 
-/** Runs `work` in a transaction that shuts out every other writer. */
+type Runner = Transaction<(work: () => unknown) => unknown>;
+
+const runners = new WeakMap<Database, Runner>();
+
+/** Runs `work` in a transaction that shuts out every other writer. Throws `SQLITE_BUSY` if one stays in the way. */
+export function immediately<T>(db: Database, work: () => T): T {
+  const runner: Runner = runners.get(db) ?? db.transaction((given) => given());
+  runners.set(db, runner);
+  return runner.immediate(work) as T;
+}
+
+/** The same, but it waits its turn in a crowd. */
 export const exclusively = <T>(db: Database, work: () => T): Promise<T> =>
-  patiently(() => db.transaction(work).immediate()).catch((error) => {
+  patiently(() => immediately(db, work)).catch((error) => {
     throw isSqliteError(error) ? unavailable(db.name, error) : error;
   });
 

@@ -1,16 +1,18 @@
 // The `events` table: a copy of the audit log that can be queried.
 import type { Database } from 'better-sqlite3';
-import { newestRecords } from './log-files.ts';
+import { prepared } from './database.ts';
+import { endsWith, newestRecords } from './log-files.ts';
 import { type AuditRecord, CHAIN_START, type Link } from './record.ts';
 
 export const lastEvent = (db: Database): Link =>
-  db.prepare<[], Link>('SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1').get() ?? CHAIN_START;
+  (prepared(db, 'SELECT seq, hash FROM events ORDER BY seq DESC LIMIT 1').get() as Link | undefined) ?? CHAIN_START;
 
 export const hasEventKey = (db: Database, once: string): boolean =>
-  db.prepare('SELECT 1 FROM events WHERE once = ?').get(once) !== undefined;
+  prepared(db, 'SELECT 1 FROM events WHERE once = ?').get(once) !== undefined;
 
 export function insertEvents(db: Database, records: Iterable<AuditRecord>): void {
-  const insert = db.prepare(
+  const insert = prepared(
+    db,
     `INSERT OR IGNORE INTO events (seq, time, kind, project, session, decision, once, hash, record)
      VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
   );
@@ -27,7 +29,10 @@ function* recordsAfter(dir: string, seq: number): Generator<AuditRecord> {
   }
 }
 
-/** Copies in what the log gained while the database was away, or just before a crash. */
-export function catchUp(db: Database, dir: string): void {
-  insertEvents(db, recordsAfter(dir, lastEvent(db).seq));
+/** Copies in what the log gained while the database was away, or just before a crash. Gives the last event. */
+export function catchUp(db: Database, dir: string): Link {
+  const last = lastEvent(db);
+  if (endsWith(dir, last)) return last;
+  insertEvents(db, recordsAfter(dir, last.seq));
+  return lastEvent(db);
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode, listDir, statOf } from '../base/files.ts';
-import { type AuditRecord, isIntact, parseRecord } from './record.ts';
+import { type AuditRecord, isIntact, type Link, parseRecord } from './record.ts';
 
 export const ROTATE_BYTES = 16 * 1024 * 1024;
 const CHUNK_BYTES = 8192;
@@ -58,6 +58,20 @@ function* recordsFromEnd(path: string): Generator<AuditRecord> {
 export function* newestRecords(dir: string): Generator<AuditRecord> {
   yield* recordsFromEnd(logPath(dir));
   for (const path of rotatedPaths(dir).reverse()) yield* recordsFromEnd(path);
+}
+
+/** Whether the log's last line is this record. It tells by the line's last field, with no need to parse or hash it. */
+export function endsWith(dir: string, { hash }: Link): boolean {
+  const ending = Buffer.from(`,"hash":"${hash}"}\n`);
+  const path = logPath(dir);
+  const stats = statOf(path);
+  if (!stats?.isFile() || stats.size < ending.length) return false;
+  const fd = openSync(path, 'r');
+  try {
+    return readAt(fd, stats.size - ending.length, ending.length).equals(ending);
+  } finally {
+    closeSync(fd);
+  }
 }
 
 /** The caller holds the log's lock. */
