@@ -1,4 +1,6 @@
 import { main } from './cli/main.ts';
-import { addStrutCommands } from './cli/program.ts';
+import { strutCommands } from './cli/program.ts';
 
-void main('strut', 'Holds Claude Code to spec → test → code → review → PR.', addStrutCommands);
+void strutCommands(process.argv[2]).then((addCommands) =>
+  main('strut', 'Holds Claude Code to spec → test → code → review → PR.', addCommands),
+);

@@ -8,10 +8,11 @@ import { build, transform } from 'esbuild';
 /** Writes `dist/NAME.js` and its chunks, from `src/NAME.ts`. */
 export async function bundle(name: string): Promise<void> {
   const outdir = `dist/chunks/${name}`;
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [`src/${name}.ts`],
     outdir,
     write: false,
+    metafile: true,
     bundle: true,
     splitting: true,
     format: 'esm',
@@ -24,24 +25,33 @@ export async function bundle(name: string): Promise<void> {
     logLevel: 'warning',
   });
   mkdirSync(outdir, { recursive: true });
-  await Promise.all(outputFiles.map(async ({ path, text }) => writeChunk(path, await asFunction(text))));
+  for (const { path, text } of outputFiles) {
+    const { entryPoint = '' } = metafile.outputs[`${outdir}/${basename(path)}`] ?? {};
+    writeChunk(path, await asFunction(text, metafile.inputs[entryPoint]?.format === 'cjs'));
+  }
   const starter = readFileSync(join(import.meta.dirname, 'start.cjs'), 'utf8').replace('{{name}}', name);
   writeFileSync(`dist/${name}.js`, `#!/usr/bin/env node\n${starter}`, { mode: 0o755 });
 }
 
 /** esbuild splits only ES modules, and V8's cache serves only scripts. */
-async function asFunction(esm: string): Promise<string> {
+async function asFunction(esm: string, wrapsCommonJs: boolean): Promise<string> {
   const { code } = await transform(esm, {
     format: 'cjs',
     target: 'node20',
-    supported: { 'dynamic-import': false },
+    supported: { 'dynamic-import': false, 'template-literal': false },
     // Names stay and lines are short, so that a stack can be read.
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
   });
-  return `(function (module, require, __dirname) {'use strict';\n${code}})`;
+  // A chunk that wraps a CommonJS package has only a default export, yet `import()` must give the named ones too.
+  const unwrap = wrapsCommonJs ? 'module.exports = module.exports.default;' : '';
+  return `(function (module, require, __dirname, __filename) {'use strict';\n${inAscii(code)}${unwrap}})`;
 }
+
+/** ASCII is read several times faster. With templates lowered, esbuild leaves other text only in regular expressions. */
+const inAscii = (code: string): string =>
+  code.replace(/(?<!\\)[\u0080-\ud7ff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
 function writeChunk(path: string, source: string): void {
   // Left to itself, V8 compiles a function when it is first called. A cache is valid only under the usual flags.

@@ -23,7 +23,7 @@ function start(name) {
     const filename = `${__dirname}/chunks/${PROGRAM}/${name}`;
     const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData: cacheOf(filename) });
     const chunk = {};
-    script.runInThisContext()(chunk, load, __dirname);
+    script.runInThisContext()(chunk, load, __dirname, __filename);
     chunks.set(name, chunk.exports);
   }
   return chunks.get(name);

@@ -1,40 +1,28 @@
-import { addBranch } from './branch.ts';
 import type { AddCommand } from './command.ts';
-import { addExplain } from './explain.ts';
-import { addFleet } from './fleet.ts';
-import { addInit } from './init.ts';
-import { addInstall } from './install.ts';
-import { addLog } from './log.ts';
-import { addPersonCommands } from './person.ts';
-import { addRestore } from './restore.ts';
-import { addSpec } from './spec.ts';
-import { addStatus } from './status.ts';
-import { addTasks } from './tasks.ts';
-import { addUninstall } from './uninstall.ts';
-import { addVerify } from './verify.ts';
-import { addWorkflowCommands } from './workflow.ts';
 
-const addWorkflow: AddCommand = (program, cli) =>
-  addWorkflowCommands(program.command('workflow').description('run a YAML workflow; the same as strut-workflow'), cli);
-
-/** In the order that `--help` lists them. */
-const COMMANDS: AddCommand[] = [
-  addStatus,
-  addExplain,
-  addInit,
-  addBranch,
-  addSpec,
-  addTasks,
-  addVerify,
-  addRestore,
-  addWorkflow,
-  addFleet,
-  addLog,
-  addPersonCommands,
-  addInstall,
-  addUninstall,
-];
-
-export const addStrutCommands: AddCommand = (program, cli) => {
-  for (const add of COMMANDS) add(program, cli);
+/** Each file, by the names of the commands that it adds, in the order that `--help` lists them. */
+const COMMANDS: Record<string, () => Promise<AddCommand>> = {
+  status: async () => (await import('./status.ts')).addStatus,
+  explain: async () => (await import('./explain.ts')).addExplain,
+  init: async () => (await import('./init.ts')).addInit,
+  branch: async () => (await import('./branch.ts')).addBranch,
+  spec: async () => (await import('./spec.ts')).addSpec,
+  tasks: async () => (await import('./tasks.ts')).addTasks,
+  verify: async () => (await import('./verify.ts')).addVerify,
+  restore: async () => (await import('./restore.ts')).addRestore,
+  workflow: async () => (await import('./workflow.ts')).addWorkflow,
+  fleet: async () => (await import('./fleet.ts')).addFleet,
+  log: async () => (await import('./log.ts')).addLog,
+  'approve reject waive off on trust': async () => (await import('./person.ts')).addPersonCommands,
+  install: async () => (await import('./install.ts')).addInstall,
+  uninstall: async () => (await import('./uninstall.ts')).addUninstall,
 };
+
+/** Loads only the command that is named, or all of them for help and for a name that is none. */
+export async function strutCommands(name = ''): Promise<AddCommand> {
+  const named = Object.entries(COMMANDS).find(([names]) => names.split(' ').includes(name));
+  const adders = await Promise.all((named ? [named[1]] : Object.values(COMMANDS)).map((load) => load()));
+  return (program, cli) => {
+    for (const add of adders) add(program, cli);
+  };
+}

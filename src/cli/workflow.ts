@@ -61,3 +61,6 @@ export const addWorkflowCommands: AddCommand = (parent, cli) => {
       cli.report(options, { name, file }, () => `Wrote ${file}. Edit it, then run \`strut-workflow start ${name}\`.`);
     });
 };
+
+export const addWorkflow: AddCommand = (program, cli) =>
+  addWorkflowCommands(program.command('workflow').description('run a YAML workflow; the same as strut-workflow'), cli);
