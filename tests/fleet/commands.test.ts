@@ -3,10 +3,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { expect, test } from 'vitest';
+import { walk } from '../../src/base/files.ts';
 import { projectOfUrl } from '../../src/claims/fleet/identity.ts';
 import { claimKey, projectFolder } from '../../src/claims/fleet/s3/keys.ts';
+import { ROOT } from '../support/environment.ts';
 import { describeOnMinio, lossyProxy, serve, unusedEndpoint } from '../support/minio.ts';
-import { bundle, put } from '../support/scratch.ts';
+import { put } from '../support/scratch.ts';
 import { twoMachines } from './machine.ts';
 
 const says = (code, text) => ({ code, stdout: expect.stringContaining(text) });
@@ -23,7 +25,8 @@ test.each([
 ])('%s names the same project', (url) => expect(projectOfUrl(url)).toBe('git.invalid/acme/shop'));
 
 test('only the fleet bundle holds the AWS SDK', () => {
-  const holdsSdk = (name) => readFileSync(bundle(name), 'utf8').includes('AWS4-HMAC-SHA256');
+  const holdsSdk = (name) =>
+    [...walk(join(ROOT, 'dist/chunks', name))].some((chunk) => readFileSync(chunk).includes('AWS4-HMAC-SHA256'));
   expect(['hook', 'strut', 'fleet'].filter(holdsSdk)).toEqual(['fleet']);
 });
 
