@@ -28,6 +28,8 @@ function unlessAbsent<T>(look: () => T): T | undefined {
 export const statOf = (path: string): Stats | undefined =>
   unlessAbsent(() => statSync(path, { throwIfNoEntry: false }));
 
+const entryOf = (path: string) => unlessAbsent(() => lstatSync(path, { throwIfNoEntry: false }));
+
 /** UTF-8, less any byte-order mark. */
 export const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
 
@@ -35,15 +37,20 @@ export const decode = (bytes: Uint8Array): string => new TextDecoder().decode(by
 export const readText = (path: string): string | undefined =>
   statOf(path)?.isFile() ? unlessAbsent(() => decode(readFileSync(path))) : undefined;
 
-export const listDir = (dir: string): Dirent[] => unlessAbsent(() => readdirSync(dir, { withFileTypes: true })) ?? [];
+export const listDir = (dir: string): Dirent[] =>
+  (statOf(dir) && unlessAbsent(() => readdirSync(dir, { withFileTypes: true }))) ?? [];
 
 /** Where a write to `path` would land. Links are followed, dangling ones too, and the file need not exist. */
 export function realLocation(path: string, hops = 0): string {
-  const real = unlessAbsent(() => realpathSync.native(path));
+  const entry = entryOf(path); // asked first, as the calls below throw for a missing file, and throwing is slow
+  const real = entry && unlessAbsent(() => realpathSync.native(path));
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const parent = realLocation(dirname(path), hops);
   const location = join(parent, basename(path));
-  const target = hops < MAX_LINK_HOPS ? unlessAbsent(() => readlinkSync(location)) : undefined;
+  const target =
+    entryOf(location)?.isSymbolicLink() && hops < MAX_LINK_HOPS
+      ? unlessAbsent(() => readlinkSync(location))
+      : undefined;
   return target === undefined ? location : realLocation(absoluteFrom(parent, target), hops + 1);
 }
 
@@ -67,7 +74,7 @@ export function* ancestors(path: string): Generator<string> {
 }
 
 /** A folder itself, not a link to one. */
-export const isFolder = (path: string): boolean => unlessAbsent(() => lstatSync(path))?.isDirectory() ?? false;
+export const isFolder = (path: string): boolean => entryOf(path)?.isDirectory() ?? false;
 
 /** Everything but folders beneath `dir`. Links are not followed. */
 export function* walk(dir: string): Generator<string> {
