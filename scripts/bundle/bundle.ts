@@ -20,6 +20,7 @@ export async function bundle(name: string): Promise<void> {
     target: 'node20',
     mainFields: ['module', 'main'],
     alias: { bindings: './scripts/bundle/addon.cjs' },
+    inject: ['./scripts/bundle/clock.js'],
     external: ['*.node'],
     define: { BUNDLE_DIR: '__dirname', 'import.meta.dirname': '__dirname' },
     logLevel: 'warning',

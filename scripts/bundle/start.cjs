@@ -21,7 +21,7 @@ function cacheOf(file) {
 function start(name) {
   if (!chunks.has(name)) {
     const filename = `${__dirname}/chunks/${PROGRAM}/${name}`;
-    const script = new Script(readFileSync(filename, 'utf8'), { filename, cachedData: cacheOf(filename) });
+    const script = new Script(readFileSync(filename).toString(), { filename, cachedData: cacheOf(filename) });
     const chunk = {};
     script.runInThisContext()(chunk, load, __dirname, __filename);
     chunks.set(name, chunk.exports);
@@ -45,4 +45,6 @@ function load(id) {
   return DEFERRED.test(id) ? deferred(id) : require(id);
 }
 
+// Once no work is left, this spares Node freeing its heap piece by piece.
+process.once('beforeExit', () => process.exit());
 start(`${PROGRAM}.js`);

@@ -1,3 +1,10 @@
 import { createHash } from 'node:crypto';
+import { sha256 as inJavaScript } from '@noble/hashes/sha2.js';
 
-export const sha256 = (data: string | Uint8Array): string => createHash('sha256').update(data).digest('hex');
+/** Up to this length, hashing in JavaScript takes less time than Node takes to load its crypto module. */
+const SHORT = 2048;
+
+export const sha256 = (data: string | Uint8Array): string =>
+  data.length > SHORT
+    ? createHash('sha256').update(data).digest('hex')
+    : Buffer.from(inJavaScript(Buffer.from(data))).toString('hex');

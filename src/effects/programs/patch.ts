@@ -1,4 +1,3 @@
-import { applyPatch, parsePatch, reversePatch } from 'diff';
 import { linesOf } from '../../base/text.ts';
 import type { Call, Program } from '../call.ts';
 import { readOptions } from '../options.ts';
@@ -47,7 +46,8 @@ function sectionsOf(text: string): Section[] {
   return sections;
 }
 
-function patched(before: string | undefined, { lines }: Section, reverse?: boolean): string | undefined {
+async function patched(before: string | undefined, { lines }: Section, reverse?: boolean): Promise<string | undefined> {
+  const { applyPatch, parsePatch, reversePatch } = await import('diff');
   try {
     const [patch] = parsePatch(`${lines.join('\n')}\n`);
     if (before === undefined || !patch?.hunks.length) return undefined;
@@ -80,7 +80,7 @@ export async function patchEffects(call: Call, text: string | undefined, setting
     const source = section.keepsSource ? target : from;
     const before = from && source ? await contentOf(call, source)() : '';
     if (from && (!target || !section.keepsSource)) deleteFile(call, from);
-    if (target) writeFile(call, target, patched(before, section, reverse));
+    if (target) writeFile(call, target, await patched(before, section, reverse));
   }
 }
 
