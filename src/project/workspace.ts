@@ -42,6 +42,13 @@ export class Workspace {
     return remember(this.#projects, root, open);
   }
 
+  /** The project as it is now, after this process has changed it. */
+  reopen({ root }: Project): Promise<Project> {
+    this.#projects.delete(root);
+    this.#worktrees.delete(root);
+    return this.projectAt(root);
+  }
+
   worktreeAt(path: string): Worktree | undefined {
     const location = findWorktree(path);
     return (

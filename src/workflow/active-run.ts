@@ -9,9 +9,9 @@ import { completing, decisionOn, goingBack, isDone, past, type RunState, rewound
 import { Observer } from './observer.ts';
 import { type Part, type Unmet, unmetRequirements } from './requirements.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
-import type { Step } from './schema.ts';
 import { rulesOf, type StepRules } from './step-rules.ts';
 import { unmetAllowance } from './strays.ts';
+import type { Step } from './workflow.ts';
 
 /** The client cuts long messages. `complete` tells the rest of the way. */
 const MAX_ROUTE_STEPS = 10;
@@ -34,6 +34,11 @@ export class ActiveRun {
     this.name = stored.workflow.name;
     this.step = { id: current.id, name: current.name ?? current.id };
     this.completing = completing(current);
+  }
+
+  /** The task that the current step is for. */
+  get task(): { id: string; title: string } | undefined {
+    return undefined;
   }
 
   /** Whether `workflow-gate` could refuse some write at this step. */

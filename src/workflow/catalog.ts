@@ -10,7 +10,7 @@ import { didYouMean } from '../config/nearest.ts';
 import { InvalidFile } from '../config/yaml-file.ts';
 import type { Project } from '../project/project.ts';
 import { loadWorkflow } from './definition.ts';
-import type { Workflow } from './schema.ts';
+import type { Workflow } from './workflow.ts';
 
 export type Origin = 'project' | 'global' | 'shipped' | 'template';
 

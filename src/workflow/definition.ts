@@ -5,7 +5,7 @@ import { didYouMean } from '../config/nearest.ts';
 import type { KeyPath, Mistake } from '../config/schema-errors.ts';
 import { readYamlFile } from '../config/yaml-file.ts';
 import { isException, SPEC_FOLDER } from './patterns.ts';
-import type { Step, Workflow } from './schema.ts';
+import type { Step, Workflow } from './workflow.ts';
 
 const PATH_FAULTS: Array<[test: (path: string, key: unknown) => boolean, fault: string]> = [
   [(path) => path.includes('\\'), 'has a backslash. Use / between folders.'],

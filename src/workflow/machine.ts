@@ -1,7 +1,7 @@
 // The state machine. It is pure: (definition, state, evidence) → next.
 import { type Problem, run } from '../base/problem.ts';
 import { commandLine } from '../base/text.ts';
-import type { Step, Workflow } from './schema.ts';
+import type { Step, Workflow } from './workflow.ts';
 
 interface Visit {
   step: string;
@@ -38,6 +38,8 @@ export interface RunState {
   reopenings?: Reopening[];
   /** Steps that were completed at some time, reopened or not. */
   passed?: string[];
+  /** The modifiers that are on. */
+  modifiers?: string[];
 }
 
 export interface Evidence {

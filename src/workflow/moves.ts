@@ -7,9 +7,9 @@ import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { back, begin, complete, stepsAhead } from './machine.ts';
 import { branchToAdopt, type Run } from './run.ts';
-import type { Workflow } from './schema.ts';
 import { rememberStart } from './step-start.ts';
 import { unmetAllowance } from './strays.ts';
+import type { Workflow } from './workflow.ts';
 
 export const NO_RUN = describe({
   problem: 'No workflow is running here.',

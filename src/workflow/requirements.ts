@@ -6,7 +6,7 @@ import { approvalPatterns, changedAfter, filesNamed } from './approved-files.ts'
 import { decisionOn, isDone, type RunState, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
 import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
-import type { Requirements, Step } from './schema.ts';
+import type { Requirements, Step } from './workflow.ts';
 
 export type Part = 'gate' | 'completion';
 
@@ -15,7 +15,7 @@ export interface Unmet extends Problem {
   awaitsPerson?: boolean;
 }
 
-interface Inquiry {
+export interface Inquiry {
   observer: Observer;
   step: Step;
   part: Part;
@@ -113,6 +113,10 @@ async function unmetApproval(written: string[], inquiry: Inquiry): Promise<Unmet
   return [{ problem: `${needs(inquiry)} a person's approval of ${files}${why}.`, next: ask, awaitsPerson: true }];
 }
 
+async function unmetReview(_inquiry: Inquiry): Promise<Problem[]> {
+  return [];
+}
+
 const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_step: (ids, inquiry) =>
     [ids]
@@ -140,6 +144,10 @@ const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_failing: (required, inquiry) => (required ? unmetRed(inquiry) : []),
 
   require_checks: unmetChecks,
+
+  require_contract: async (_, inquiry) => (await import('./contracts/contracts.ts')).unmetContracts(inquiry),
+
+  require_review: (required, inquiry) => (required ? unmetReview(inquiry) : []),
 
   require_approval: unmetApproval,
 };

@@ -1,12 +1,14 @@
 import type { Checkout } from '../repo/checkout.ts';
 import type { RunState } from './machine.ts';
-import type { Workflow } from './schema.ts';
+import type { Workflow } from './workflow.ts';
 
 /** What is stored of a run. */
 export interface Run {
   /** The definition as it was at the start. Later edits to its file do not reach the run. */
   workflow: Workflow;
   file: string;
+  /** What the person asked for, in their words. */
+  change?: string;
   /** The first unprotected branch that the run entered. */
   branch?: string;
   state: RunState;

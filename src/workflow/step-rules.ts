@@ -1,7 +1,7 @@
 import { approvalPatterns } from './approved-files.ts';
 import type { Observer } from './observer.ts';
 import { type ClassedFile, fileMatcher, pathMatcher } from './patterns.ts';
-import type { Step } from './schema.ts';
+import type { Step } from './workflow.ts';
 
 /** What one step has to say about a file. */
 export interface StepRules {

@@ -10,9 +10,9 @@ import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { mayHoldTests } from '../repo/inline-tests.ts';
 import type { Observer } from './observer.ts';
 import { restoring } from './restore-advice.ts';
-import type { Step } from './schema.ts';
 import { rulesOf } from './step-rules.ts';
 import { stepStart } from './step-start.ts';
+import type { Step } from './workflow.ts';
 
 const GATE = 'workflow-gate';
 

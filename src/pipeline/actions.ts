@@ -1,0 +1,4 @@
+import type { Actions } from '../workflow/action.ts';
+
+/** Each is loaded when a step runs it. */
+export const ACTION_TABLE: Actions = {};

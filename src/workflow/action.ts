@@ -1,0 +1,26 @@
+import type { Problem } from '../base/problem.ts';
+import type { Project } from '../project/project.ts';
+import type { ActiveRun } from './active-run.ts';
+import type { ActionName } from './workflow.ts';
+
+export interface ActionContext {
+  /** Opened afresh for each action. */
+  project: Project;
+  running: ActiveRun;
+  /** What the gates would say to this command line from the agent. The engine's own commands answer to them too. */
+  judge(command: string): Promise<Problem[]>;
+  /** Shows progress, such as a check's output. */
+  print(text: string): void;
+}
+
+export interface ActionResult {
+  /** The step has failed: it is refused, or its `on_fail` is taken. */
+  problems?: Problem[];
+  /** Kept with the step and shown, such as a pull request's address. */
+  result?: string;
+}
+
+/** A process may die at any point, so doing an action again must be harmless. It throws `Refused` if it cannot be tried. */
+export type Action = (context: ActionContext) => Promise<ActionResult>;
+
+export type Actions = Partial<Record<ActionName, () => Promise<Action>>>;
