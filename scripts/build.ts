@@ -4,16 +4,18 @@ import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { modules } from '../modules/index.ts';
 import { policySchema } from '../src/policy/schema.ts';
+import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 
 /** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'resident', 'strut', 'strut-workflow'];
 
-const schemas = { policy: policySchema(modules), workflow: workflowSchema };
+const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
+const schemas = { policy: policySchema(modules), workflow: workflowSchema, ...Object.fromEntries(contracts) };
 
 for (const dir of ['generated', 'dist']) rmSync(dir, { recursive: true, force: true });
-for (const dir of ['generated', 'dist', 'schemas']) mkdirSync(dir, { recursive: true });
+for (const dir of ['generated/contracts', 'dist', 'schemas/contracts']) mkdirSync(dir, { recursive: true });
 
 for (const [name, schema] of Object.entries(schemas)) {
   const ajv = new Ajv({ allErrors: true, verbose: true, allowUnionTypes: true, code: { source: true } });

@@ -1,0 +1,176 @@
+// The shipped contracts' JSON Schemas. Agents read them, so each description is an instruction.
+
+export const LAYERS = ['ui', 'server', 'database', 'other'] as const;
+export const RISKS = [
+  'auth',
+  'row-level-security',
+  'schema',
+  'security-boundary',
+  'immutability',
+  'encryption',
+  'tenant-isolation',
+] as const;
+export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
+
+type Fields = Record<string, object>;
+
+const text = (description: string) => ({ type: 'string', pattern: '\\S', description });
+const flag = (description: string) => ({ type: 'boolean', description });
+const oneOf = (values: readonly string[], description: string) => ({ enum: values, description });
+const list = (items: object, description: string) => ({ type: 'array', items, description });
+const texts = (description: string) => list(text('Some text.'), description);
+const line = (description: string, maxLength: number) => ({
+  type: 'string',
+  pattern: '^ *\\S.*$',
+  maxLength,
+  description,
+});
+
+const record = (required: Fields, optional: Fields = {}) => ({
+  type: 'object',
+  required: Object.keys(required),
+  properties: { ...required, ...optional },
+  additionalProperties: false,
+});
+
+const contract = (description: string, required: Fields, optional: Fields = {}) => ({
+  $schema: 'http://json-schema.org/draft-07/schema#',
+  description,
+  ...record(required, { $schema: { type: 'string' }, ...optional }),
+});
+
+const path = text('A path from the project root.');
+const layer = oneOf(LAYERS, 'Tests, docs and tool configuration are `other`.');
+const note = text('Why the file matters to this change.');
+const gap = text("The `id` of one of the scan's `rules_gaps`.");
+
+const scan = contract('What the real code says about a change.', {
+  summary: text('What the code does today, and what the change has to touch.'),
+  files: list(
+    record(
+      { path, layer, role: oneOf(['change', 'reference'], '`change` is edited or deleted; `reference` is only read.') },
+      { note },
+    ),
+    'Files that exist.',
+  ),
+  new_files: list(record({ path, layer }, { note }), 'Files that the change will create.'),
+  patterns: texts('Conventions of this code that the change should follow.'),
+  risk_signals: list(
+    record({
+      kind: oneOf(RISKS, 'What is at stake.'),
+      path: text('The file that shows it: one that exists, or one of `new_files`.'),
+      evidence: text('What in that file shows it.'),
+    }),
+    'Risks that the change touches. Any one switches `trust` on.',
+  ),
+  rules_gaps: list(
+    record({ id: line('A short name, such as GAP-1.', 60), description: text('What no rule covers.') }),
+    'What the change needs a rule for, and `.claude/rules/` has none.',
+  ),
+});
+
+const classification = {
+  ...contract("Which modifiers are on. A project's own are further booleans.", {
+    trust: flag('The change touches something that must not go wrong.'),
+    decompose: flag('The change spans two or more of UI, server and database.'),
+    reasons: { type: 'object', additionalProperties: texts('The evidence.'), description: 'By modifier.' },
+  }),
+  additionalProperties: { type: 'boolean' },
+};
+
+const intent = contract(
+  'What is wanted, and what is not.',
+  {
+    title: line('One short line in the imperative, for commits and the pull request.', 72),
+    goal: text('Who needs what, and why.'),
+    in_scope: { ...texts('What the change must do.'), minItems: 1 },
+    out_of_scope: texts('What it leaves alone.'),
+    must_never: texts('Every id in `.pipeline/must-never.md`. Empty where there is no such file.'),
+  },
+  {
+    constraints: texts("What the project's documents and code demand."),
+    assumptions: texts('What was decided without being told.'),
+    open_questions: texts('What only a person can answer.'),
+  },
+);
+
+const review = contract("A reviewer's verdict.", {
+  verdict: oneOf(['PASS', 'FAIL'], 'FAIL needs a finding. PASS cannot hold a critical or high one.'),
+  summary: text('What was checked, and why the verdict follows.'),
+  findings: list(
+    record(
+      {
+        severity: oneOf(SEVERITIES, '`critical` and `high` block.'),
+        path,
+        problem: text('What is wrong.'),
+      },
+      {
+        line: { type: 'integer', minimum: 1 },
+        fix: text('What would mend it.'),
+        cwe: { type: 'string', pattern: '^CWE-\\d+$', description: 'A weakness is written like CWE-89.' },
+      },
+    ),
+    'Empty where nothing is wrong.',
+  ),
+});
+
+const dataFlow = contract(
+  'How data moves through the change.',
+  {
+    summary: text('The whole path of the data, in a few sentences.'),
+    flows: list(
+      record(
+        {
+          data: text('What moves.'),
+          from: text('Where it comes from.'),
+          to: text('Where it goes.'),
+          protection: text('What checks or protects it on the way, or `none`.'),
+        },
+        { path },
+      ),
+      'One for each hop.',
+    ),
+  },
+  { risks: texts('What a reviewer should look at hardest.') },
+);
+
+const truth = contract(
+  "What the project's documents should learn from the change.",
+  {
+    proposals: flag('True exactly when `decisions`, `system_map` or `rules` holds something.'),
+    decisions: list(
+      record({
+        title: line('One line, which becomes a heading.', 120),
+        decision: text('What was decided.'),
+        reason: text('Why, and over which alternatives.'),
+      }),
+      'Entries for docs/decision-log.md. Under trust, at least one.',
+    ),
+    system_map: list(
+      record(
+        { section: line('One line: the heading to add under, new or not.', 120), text: text('Markdown.') },
+        { replaces: text('Text that the map holds exactly once, which `text` takes the place of.') },
+      ),
+      'Edits to docs/system-map.md.',
+    ),
+    rules: list(
+      record(
+        {
+          file: {
+            type: 'string',
+            pattern: '^([\\w-][\\w.-]*/)*[\\w-][\\w.-]*\\.md$',
+            description: 'Give a name inside `.claude/rules/`, such as security.md.',
+          },
+          text: line('The rule, as one line.', 1000),
+        },
+        { gap },
+      ),
+      "Rules to add. Under trust, each of the scan's `rules_gaps` is named here or in `dismissed_gaps`.",
+    ),
+  },
+  { dismissed_gaps: list(record({ gap, reason: text('Why it needs no rule.') }), 'Gaps that need no rule.') },
+);
+
+export const CONTRACT_SCHEMAS = { scan, classification, intent, review, 'data-flow': dataFlow, truth };
+
+export type ContractName = keyof typeof CONTRACT_SCHEMAS;
