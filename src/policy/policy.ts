@@ -25,7 +25,7 @@ export interface Sections {
     prefix: string;
     lease_seconds: number;
   };
-  specs: { folders: string[]; documents: string[] };
+  specs: { folders: string[]; documents: string[]; security_rules: string[] };
   tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
   resident: { enabled: boolean; idle_minutes: number };
 }
@@ -41,6 +41,7 @@ export const DEFAULT_SECTIONS: Sections = {
   specs: {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
     documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
+    security_rules: ['.claude/rules/**/*.md'],
   },
   tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
   resident: { enabled: true, idle_minutes: 30 },

@@ -53,6 +53,7 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
     {
       folders: list('Folders that hold one subfolder or Markdown file for each spec.'),
       documents: list("Names that a spec folder's main file may have."),
+      security_rules: list('Globs of the files whose `MUST NEVER:` lines each need a test under trust.'),
     },
   ],
   resident: [

@@ -1,0 +1,73 @@
+// Markdown as a list of statements, however they are laid out.
+import { linesOf } from '../base/text.ts';
+import { proseOf } from '../repo/markdown-prose.ts';
+
+export interface Block {
+  kind: 'heading' | 'item' | 'row' | 'paragraph';
+  /** On one line, without markers or emphasis. A row keeps the bars between its cells. */
+  text: string;
+  /** From 1. */
+  line: number;
+  /** A heading's level, else the indent. */
+  depth: number;
+}
+
+const HEADING = /^(#{1,6})(?:\s+|(?=\p{L}))/u;
+const MARKER = /^(?:(?:[-*+–—]|\(?(?:\d{1,9}|[a-z])[.)])\s+|[•◦‣·]\s*|-(?=\p{Lu}|\*\*))+/u;
+const BOX = /^\[[ xX~-]?\]\s+/;
+const RULE = /^[-=*_|:\s]+$/;
+const TABLE_RULE = /^(?=.*\|)(?=.*-)[-|:\s]+$/;
+const EMPHASIS = /\*{2,}|(?<![\p{L}\p{N}_*])[*_]+(?=\S)|(?<=\S)[*_]+(?![\p{L}\p{N}_*])/gu;
+
+const plain = (text: string): string =>
+  text
+    .replace(/\\(?=[-_*.[\]()#])/g, '')
+    .replace(/[\u2010\u2011]/g, '-')
+    .replace(EMPHASIS, '')
+    .replace(/\[([^[\]]*)\]\([^\s()]*\)/g, '$1')
+    .replace(/<br ?\/?>|\s/g, ' ')
+    .replace(/ {2,}/g, ' ')
+    .trim();
+
+function blockAt(source: string, line: number, inTable: boolean): Block {
+  const lead = /^[\s>]*/.exec(source)?.[0] ?? '';
+  const rest = source.slice(lead.length).trimEnd();
+  const depth = lead.replaceAll('\t', '    ').length;
+  const level = HEADING.exec(rest)?.[1]?.length;
+  if (level) return { kind: 'heading', text: plain(rest.slice(level).replace(/ #+$/, '')), line, depth: level };
+  if (inTable || rest.startsWith('|')) return { kind: 'row', text: plain(rest.replace(/^\||\|$/g, '')), line, depth };
+  const marker = MARKER.exec(rest)?.[0] ?? '';
+  return { kind: marker ? 'item' : 'paragraph', text: plain(rest.slice(marker.length).replace(BOX, '')), line, depth };
+}
+
+/** Code blocks and comments are left out. A wrapped line joins the one above, unless it `opens` a statement. */
+export function blocksOf(text: string, opens: (line: string, above: string) => boolean): Block[] {
+  const blocks: Block[] = [];
+  let open: Block | undefined;
+  let above = '';
+  let inTable = false;
+  for (const [index, source] of proseOf(linesOf(text)).lines.entries()) {
+    inTable = TABLE_RULE.test(source) || (inTable && source.includes('|'));
+    const block = blockAt(source, index + 1, inTable);
+    if (!block.text || RULE.test(source)) {
+      const underline = /^(=+|--+)\s*$/.exec(source)?.[1];
+      if (underline && open?.kind === 'paragraph' && open.line === index && !opens(open.text, ''))
+        Object.assign(open, { kind: 'heading', depth: underline.startsWith('=') ? 1 : 2 });
+      open = undefined;
+    } else if (open && block.kind === 'paragraph' && !opens(block.text, above)) {
+      open.text += ` ${block.text}`;
+    } else {
+      blocks.push(block);
+      open = block.kind === 'item' || block.kind === 'paragraph' ? block : undefined;
+    }
+    above = block.text;
+  }
+  return blocks;
+}
+
+/** Whether `block`, which follows `owner` or something of its own, belongs to it. */
+export function isUnder(owner: Block, block: Block): boolean {
+  if (owner.kind === 'heading') return block.kind !== 'heading' || block.depth > owner.depth;
+  if (owner.kind === 'row' || block.kind === 'heading') return false;
+  return block.depth > owner.depth || (owner.kind === 'paragraph' && block.kind === 'item');
+}
