@@ -19,8 +19,9 @@ export const addPersonCommands: AddCommand = (program, { workspace, print }) => 
 
   command('approve', 'approve the files that the current step waits on')
     .option('--note <text...>', 'a remark for the agent and the log')
-    .action(async ({ note }: { note?: Words }) =>
-      print(await approveStep(await workspace.here(), { note: note?.join(' ') })),
+    .option('--set <modifier...>', 'override a modifier, as in trust or decompose=false')
+    .action(async ({ note, set }: { note?: Words; set?: Words }) =>
+      print(await approveStep(await workspace.here(), { note: note?.join(' '), set })),
     );
 
   command('reject', 'send the current step back')

@@ -1,23 +1,25 @@
 // How the workflow commands read to a person.
 import { describe } from '../base/problem.ts';
+import { columns, inert, sample } from '../base/text.ts';
 import { NO_RUN } from '../workflow/moves.ts';
+import type { Next } from '../workflow/next.ts';
 import type { Listing, Status, Validation } from '../workflow/reports.ts';
 
-const MARKS = { done: '[x]', current: '[>]', pending: '[ ]' };
-
-const widest = (cells: string[]): number => Math.max(...cells.map((cell) => cell.length));
+const MARKS = { done: '[x]', current: '[>]', pending: '[ ]', skipped: '[-]' };
 
 export function statusText(status: Status): string {
   if (status.state === 'none') return NO_RUN;
-  const { workflow, branch, steps, reopened, missing, next } = status;
+  const { workflow, branch, modifiers, steps, reopened, missing, next } = status;
   const position = steps.findIndex(({ state }) => state === 'current');
   const current = steps[position];
   const standing = current ? `is at step ${current.id} (${position + 1} of ${steps.length})` : 'is finished';
-  const width = widest(steps.map(({ id }) => id));
   const lines = [
-    `Workflow ${workflow} ${standing}${branch ? `, on branch ${branch}` : ''}.`,
-    ...steps.map(({ id, name, state }) =>
-      `  ${MARKS[state]} ${id.padEnd(width)}  ${name === id ? '' : name}`.trimEnd(),
+    `Workflow ${workflow} ${standing}${branch ? `, on branch ${branch}` : ''}${modifiers.length ? `, with ${modifiers.join(', ')}` : ''}.`,
+    columns(
+      steps.map(({ id, name, state, task }) => [
+        `  ${MARKS[state]} ${task ? `${task} ` : ''}${id}`,
+        name === id ? '' : name,
+      ]),
     ),
   ];
   if (!current) return lines.join('\n');
@@ -28,10 +30,41 @@ export function statusText(status: Status): string {
 }
 
 export function listText(listings: Listing[]): string {
-  const width = widest(listings.map(({ name }) => name));
   const about = ({ errors, description, steps }: Listing) =>
     errors.length > 0 ? `Cannot be used: ${errors[0]}` : (description?.trim().split('\n')[0] ?? steps.join(' → '));
-  return listings.map((item) => `${item.name.padEnd(width)}  ${item.origin.padEnd(8)}  ${about(item)}`).join('\n');
+  return columns(listings.map((item) => [item.name, item.origin, about(item)]));
+}
+
+const ORDERS = {
+  agent: 'Dispatch each agent with the above, then',
+  work: 'Do that, then',
+  engine: 'Next:',
+};
+
+export function nextText(next: Next): string {
+  if (next.state === 'none') return NO_RUN;
+  if (next.state === 'finished') return [`Workflow ${next.workflow} is finished.`, ...next.results].join('\n');
+  const { state, step, name, description, task, modifiers, agents, inputs, spec, reopened, written, missing } = next;
+  const isDue = state === 'agent' || state === 'work' || state === 'engine';
+  const rows: [string, string | undefined][] = [
+    ['Written', written?.join(', ')],
+    [isDue ? 'Step' : 'Next step', name === step ? step : `${step}: ${name}`],
+    ['Task', task && `${task.id} ${inert(task.title)}`],
+    ['Modifiers', modifiers.join(', ')],
+    ['Spec', spec],
+    ...(isDue ? agents : []).flatMap(({ name: agent, model, output, schema }): [string, string | undefined][] => [
+      ['Agent', model ? `${agent}, model ${model}` : agent],
+      ['  writes', output && `${output}, matching ${schema}`],
+    ]),
+    ['Inputs', isDue ? sample(inputs, 40) : undefined],
+  ];
+  return [
+    columns(rows.filter((row): row is [string, string] => Boolean(row[1]))),
+    ...(description ? [description.trim()] : []),
+    ...(reopened && state !== 'halted' ? [`Sent back here by the ${reopened.by}: ${reopened.reason}`] : []),
+    ...missing.map((problem) => `${isDue ? 'Missing: ' : ''}${describe(problem)}`),
+    ...(isDue ? [`${ORDERS[state]} ${next.next}`] : []),
+  ].join('\n');
 }
 
 export const validationText = (results: Validation[]): string =>

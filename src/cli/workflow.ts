@@ -1,8 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { BadInput } from '../base/errors.ts';
+import { decode } from '../base/files.ts';
+import { activeRun } from '../workflow/active-run.ts';
 import { copyWorkflow, findWorkflow } from '../workflow/catalog.ts';
-import { completeStep, goBack, resetRun, startRun } from '../workflow/moves.ts';
+import { graphOf } from '../workflow/graph.ts';
+import { goBack, resetRun, startRun } from '../workflow/moves.ts';
+import { nextOf } from '../workflow/next.ts';
 import { listWorkflows, statusOf, validateWorkflows } from '../workflow/reports.ts';
 import type { AddCommand } from './command.ts';
-import { listText, statusText, validationText } from './workflow-text.ts';
+import { listText, nextText, statusText, validationText } from './workflow-text.ts';
 
 type Options = { json?: boolean };
 
@@ -16,29 +22,70 @@ export const addWorkflowCommands: AddCommand = (parent, cli) => {
     cli.report(options, listWorkflows(await here()), listText);
   });
 
-  command('start <name>', 'start a workflow in this project').action(async (name: string, options: Options) => {
-    const project = await here();
-    await startRun(project, findWorkflow(project, name));
-    cli.report(options, await statusOf(project), statusText);
+  /** Where agents do the steps, the next instruction is all that a driver needs. */
+  async function standing(options: Options, heading = '', more = {}) {
+    const project = await cli.workspace.reopen(await here());
+    const status = await statusOf(project);
+    const isDriven = !options.json && (await activeRun(project))?.stored.workflow.steps.some(({ agent }) => agent);
+    const text = isDriven ? nextText(await nextOf(project)) : statusText(status);
+    cli.report(options, { ...more, ...status }, () => heading + text);
+  }
+
+  command('start <name>', 'start a workflow in this project')
+    .option('--change <text>', 'what is wanted, or - to read it from standard input')
+    .option('--step', 'pause after each agent')
+    .action(async (name: string, options: Options & { change?: string; step?: boolean }) => {
+      const project = await here();
+      const change = options.change === '-' ? decode(readFileSync(0)) : options.change;
+      await startRun(project, { ...findWorkflow(project, name), change, stepwise: options.step });
+      await standing(options);
+    });
+
+  command('next', 'show who is to do what now, with which inputs and output').action(async (options: Options) => {
+    cli.report(options, await nextOf(await here()), nextText);
   });
 
   command('status', 'show the steps, and what the current one lacks').action(async (options: Options) => {
     cli.report(options, await statusOf(await here()), statusText);
   });
 
-  command('complete [step]', 'end the current step').action(async (step: string | undefined, options: Options) => {
-    const project = await here();
-    const completed = await completeStep(project, step);
-    const status = { completed, ...(await statusOf(project)) };
-    cli.report(options, status, () => `Completed step ${completed}.\n${statusText(status)}`);
+  command('complete [step]', 'end the current step').action(async (named: string | undefined, options: Options) => {
+    const [{ completeStep }, { toolsOf }] = await Promise.all([
+      import('../workflow/completion.ts'),
+      import('../pipeline/tools.ts'),
+    ]);
+    const tools = toolsOf(
+      async () => (await import('../../modules/index.ts')).modules,
+      (text) => void process.stderr.write(text),
+    );
+    const { step, outcome, result } = await completeStep(await here(), tools, named);
+    const passed = outcome === 'completed';
+    const heading = passed
+      ? `Completed step ${step}.`
+      : `The run ${outcome === 'halted' ? 'has halted' : 'is sent back'} at step ${step}.`;
+    await standing(options, `${heading}${result ? ` ${result}` : ''}\n`, {
+      completed: passed ? step : undefined,
+      outcome,
+      result,
+    });
+    if (outcome === 'halted') cli.exitWith(1);
   });
+
+  command('graph [name]', 'print a workflow, by default the running one, as a Mermaid flowchart').action(
+    async (name: string | undefined, options: Options) => {
+      const project = await here();
+      const workflow = name ? findWorkflow(project, name).workflow : (await activeRun(project))?.stored.workflow;
+      if (!workflow) throw new BadInput('No workflow is running here. Name one, as in `strut-workflow graph strut`.');
+      cli.report(options, { mermaid: graphOf(workflow) }, ({ mermaid }) => mermaid);
+    },
+  );
 
   command('back <step>', 'reopen a step that is done, say to mend a frozen test')
     .requiredOption('--reason <why>', 'what has to change; it is logged')
     .action(async (step: string, options: Options & { reason: string }) => {
       const project = await here();
       await goBack(project, step, options.reason);
-      cli.report(options, await statusOf(project), statusText);
+      await standing(options);
     });
 
   command('reset', 'discard the run and keep its files (only a person can)').action(async (options: Options) => {

@@ -5,12 +5,14 @@ import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { changedAfter } from './approved-files.ts';
 import { runsCommand } from './commands.ts';
-import { completing, decisionOn, goingBack, isDone, past, type RunState, rewound, stepsAhead } from './machine.ts';
+import { completing, decisionOn, goingBack, type RunState, type RunTask } from './machine.ts';
 import { Observer } from './observer.ts';
+import { isDone, type Place, placeOf, placesAhead, rewound } from './plan.ts';
 import { type Part, type Unmet, unmetRequirements } from './requirements.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
 import { rulesOf, type StepRules } from './step-rules.ts';
 import { unmetAllowance } from './strays.ts';
+import { past, waiting } from './transitions.ts';
 import type { Step } from './workflow.ts';
 
 /** The client cuts long messages. `complete` tells the rest of the way. */
@@ -19,6 +21,9 @@ const MAX_ROUTE_STEPS = 10;
 /** A run that is under way. Methods that take a checkout judge that one, such as a branch yet to be made. */
 export class ActiveRun {
   readonly name: string;
+  readonly current: Step;
+  /** The task that the current step is for. */
+  readonly task: RunTask | undefined;
   readonly step: { id: string; name: string };
   /** The instruction that ends the current step. */
   readonly completing: string;
@@ -27,31 +32,44 @@ export class ActiveRun {
   constructor(
     private readonly project: Project,
     readonly stored: Run,
-    readonly current: Step,
+    place: Place,
     /** The branch that the run adopted, while that branch exists. */
     readonly branch: string | undefined,
   ) {
+    const current = place.step;
+    this.current = current;
+    this.task = place.task;
     this.name = stored.workflow.name;
     this.step = { id: current.id, name: current.name ?? current.id };
     this.completing = completing(current);
   }
 
-  /** The task that the current step is for. */
-  get task(): { id: string; title: string } | undefined {
-    return undefined;
-  }
-
   /** Whether `workflow-gate` could refuse some write at this step. */
   get limitsWrites(): boolean {
-    const [, ...later] = stepsAhead(this.stored.workflow, this.stored.state);
-    return Boolean(this.current.allow) || later.some(({ completion }) => completion?.require_files?.length);
+    const [, ...later] = placesAhead(this.stored.workflow, this.stored.state);
+    return Boolean(this.current.allow) || later.some(({ step }) => step.completion?.require_files?.length);
   }
 
   /** All that stands between the current step and its completion. */
   async missing(checkout = this.project.checkout): Promise<Unmet[]> {
-    // Another branch's files say nothing about this run.
-    const astray = await this.offBranch(checkout);
-    return astray ? [astray] : [...(await this.#strays()), ...(await this.#unmet(['gate', 'completion'], checkout))];
+    const held = await this.#hold(checkout);
+    return held ? [held] : [...(await this.blockers(checkout)), ...(await this.unmetCompletion(checkout))];
+  }
+
+  /** What keeps the current step from even being tried. */
+  async blockers(checkout = this.project.checkout): Promise<Unmet[]> {
+    const held = await this.#hold(checkout);
+    return held ? [held] : [...(await this.#strays()), ...(await this.unmetGate(checkout))];
+  }
+
+  unmetCompletion(checkout = this.project.checkout): Promise<Unmet[]> {
+    return this.#unmet(['completion'], checkout);
+  }
+
+  /** Nothing else matters while the run waits for a person, and another branch's files say nothing about it. */
+  async #hold(checkout?: Checkout): Promise<Unmet | undefined> {
+    const wait = waiting(this.stored.state);
+    return wait ? { ...wait, awaitsPerson: true } : this.offBranch(checkout);
   }
 
   /** The instruction that reopens a step. */
@@ -68,7 +86,7 @@ export class ActiveRun {
     );
     // The longest prefix decides, so `npm run deploy` in one step does not let `npm run deploy prod` go.
     const [claim] = claims.sort((a, b) => b.command.length - a.command.length);
-    return claim && !isDone(state, claim.step.id) ? claim : undefined;
+    return claim && !isDone(workflow, state, claim.step.id) ? claim : undefined;
   }
 
   unmetGate(checkout = this.project.checkout): Promise<Problem[]> {
@@ -77,15 +95,20 @@ export class ActiveRun {
 
   /** All to do, in order, to open a later step or, with none given, to finish. */
   async routeTo(goal: Step | undefined, checkout = this.project.checkout): Promise<Problem[]> {
-    const astray = await this.offBranch(checkout);
-    if (astray) return [astray];
+    const held = await this.#hold(checkout);
+    if (held) return [held];
+    // Other agents and the engine do such steps, so only the engine can tell the way.
+    if (goal !== this.current && this.stored.workflow.steps.some(({ agent }) => agent)) {
+      return [{ problem: 'The steps before that have to be done first.', next: run('strut-workflow', 'next') }];
+    }
     const route = goal === this.current ? [] : await this.#strays();
     let { state } = this.stored;
-    for (const step of stepsAhead(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
+    for (const place of placesAhead(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
+      const { step } = place;
       if (step === goal) return [...route, ...(await this.#unmet(['gate'], checkout, step, state))];
       route.push(...(await this.#unmet(['gate', 'completion'], checkout, step, state)));
       route.push({ problem: `Step ${step.id} has to end.`, next: completing(step) });
-      state = past(state, step, Date.now());
+      state = past(state, place, { endedAt: Date.now() });
     }
     return route;
   }
@@ -100,7 +123,9 @@ export class ActiveRun {
   }
 
   async rules(checkout = this.project.checkout): Promise<{ done: StepRules[]; now: StepRules; later: StepRules[] }> {
-    const { steps } = this.stored.workflow;
+    const { workflow, state } = this.stored;
+    const isOn = ({ id, when }: Step) => !when || placeOf(workflow, state, id)?.isOn;
+    const steps = workflow.steps.filter(isOn);
     const all = await Promise.all(steps.map((step) => rulesOf(step, this.observer(checkout))));
     const position = steps.indexOf(this.current);
     return { done: all.slice(0, position), now: all[position] as StepRules, later: all.slice(position + 1) };
@@ -120,6 +145,17 @@ export class ActiveRun {
     });
   }
 
+  /** Ends a pause of `--step`. */
+  async resume(): Promise<void> {
+    const { runs } = this.project.workspace.store;
+    if (!this.stored.state.pausedAfter) return;
+    await runs.locked(this.project.root, async () => {
+      const latest = runs.read<Run>(this.project.root);
+      if (latest)
+        await runs.write(this.project.root, { ...latest, state: { ...latest.state, pausedAfter: undefined } });
+    });
+  }
+
   #strays(): Promise<Problem[]> {
     return unmetAllowance(this.observer(), this.current);
   }
@@ -136,21 +172,21 @@ export class ActiveRun {
 
 /** The state once the first step whose approved files have changed is reopened. It is worked out, never stored. */
 function lessStaleApprovals(observer: Observer): RunState {
-  const { state } = observer.run;
+  const { state, workflow } = observer.run;
   const stale = state.visits.find(({ step }) => {
     const decision = decisionOn(state, step);
     return decision && changedAfter(decision, observer).length > 0;
   });
-  return stale ? rewound(state, stale.step) : state;
+  return stale ? rewound(workflow, state, stale.step) : state;
 }
 
 export async function activate(project: Project, stored: Run | undefined): Promise<ActiveRun | undefined> {
-  if (!stored || stepsAhead(stored.workflow, stored.state).length === 0) return undefined;
+  if (!stored || placesAhead(stored.workflow, stored.state).length === 0) return undefined;
   const { checkout } = project;
   const branch = await livingBranch(stored, checkout);
   const isAway = branch && branch !== (await checkout?.branch())?.name;
   const state = isAway ? stored.state : lessStaleApprovals(new Observer(project, stored, checkout));
-  const [current] = stepsAhead(stored.workflow, state);
+  const [current] = placesAhead(stored.workflow, state);
   return current && new ActiveRun(project, { ...stored, state }, current, branch);
 }
 

@@ -1,12 +1,22 @@
 // A person's decision on the current step. The caller has made sure that it is a person.
+
+import { join } from 'node:path';
 import { BadInput, Refused } from '../base/errors.ts';
+import { readText } from '../base/files.ts';
 import { describe, run } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { approvalPatterns, changedAfter, digestsOf, filesNamed } from './approved-files.ts';
-import { type Decision, decided, decisionOn, isDone, reopened } from './machine.ts';
+import { pathModifiers } from './contracts/path-modifiers.ts';
+import { enter } from './entering.ts';
+import { touchedPaths } from './evidence.ts';
+import { lifted } from './limits.ts';
+import { type Decision, decided, decisionOn, type RunState, switched } from './machine.ts';
 import { assertStepExists, record, withRun } from './moves.ts';
+import { PIPELINE } from './outputs.ts';
+import { isDone, placesAhead } from './plan.ts';
+import { reopened, waiting } from './transitions.ts';
 
 const NOTHING = 'Nothing awaits approval';
 const MAX_NAMED = 20;
@@ -27,40 +37,97 @@ async function awaiting(running: ActiveRun): Promise<Pick<Decision, 'step' | 'pa
   return { step: current.id, patterns, files: digestsOf(observer, patterns) };
 }
 
-async function decide(project: Project, approved: boolean, remark?: string, to?: string) {
+async function masked(text?: string): Promise<string | undefined> {
+  return text && (await import('../secrets/mask.ts')).maskSecrets(text);
+}
+
+async function deciding<T>(project: Project, move: (running: ActiveRun) => Promise<T>): Promise<T> {
   if (!(await activeRun(project))) throw new Refused(`${NOTHING}: no workflow is running here.`);
-  return withRun(project, async (running) => {
-    const { stored, name } = running;
-    const subject = await awaiting(running);
-    const { step, files } = subject;
-    if (to !== undefined) assertStepExists(stored.workflow, to);
-    if (to !== undefined && to !== step && !isDone(stored.state, to)) {
-      throw new BadInput(`Step ${to} comes after ${step}. A rejection goes back to ${step} or an earlier step.`);
+  return withRun(project, move);
+}
+
+const subjectOf = ({ name, step }: ActiveRun, files = {}): string =>
+  `step ${step.id} of workflow ${name}${Object.keys(files).length ? `: ${sample(Object.keys(files), MAX_NAMED)}` : ''}`;
+
+/** Reads `trust`, `trust=false` and the like. The person is taken to know of what the scan and the diff show by now. */
+async function overridden(project: Project, running: ActiveRun, settings: string[]): Promise<RunState> {
+  const { workflow, state } = running.stored;
+  const agents = workflow.steps.flatMap(({ agent }) => [agent ?? []].flat());
+  const known = [
+    ...new Set([...workflow.steps, ...agents].flatMap((it) => (typeof it === 'string' ? [] : (it.when ?? [])))),
+  ];
+  const changes = settings
+    .flatMap((setting) => setting.split(','))
+    .map((setting) => {
+      const [, name = '', value = 'true'] = /^(.*?)(?:=(true|on|yes|false|off|no))?$/i.exec(setting.trim()) ?? [];
+      if (known.includes(name)) return [name, /^(true|on|yes)$/i.test(value)] as const;
+      throw new BadInput(`--set takes NAME or NAME=false, for one of: ${known.join(', ') || 'none in this workflow'}.`);
+    });
+  const scan = readText(join(project.root, PIPELINE, 'scan.json')) ?? '';
+  const scanned = [...scan.matchAll(/"([^"\n]+)"/g)].map(([, text = '']) => text);
+  const [seen, touched] = [pathModifiers(project, scanned), await touchedPaths(project, running)];
+  const overrides = Object.fromEntries(
+    changes.map(([name]) => [name, [...(seen[name] ?? []), ...(touched[name] ?? [])]]),
+  );
+  return { ...switched(state, Object.fromEntries(changes)), overrides: { ...state.overrides, ...overrides } };
+}
+
+/** Approves the current step's files as they are now, or lets a halted run go on. Gives the line to show. */
+export function approveStep(
+  project: Project,
+  { note, set = [] }: { note?: string; set?: string[] } = {},
+): Promise<string> {
+  return deciding(project, async (running) => {
+    const { stored, current, name } = running;
+    const remark = await masked(note);
+    let state = set.length ? await overridden(project, running, set) : stored.state;
+    const said = set.length ? [`Modifiers: ${state.modifiers?.join(', ') || 'none'}.`] : [];
+    let files: Decision['files'] | undefined;
+    if (waiting(state)) {
+      said.push(`Workflow ${name} goes on at step ${current.id}${state.halt ? ', with its budgets as new' : ''}.`);
+      state = state.halt ? lifted(state) : { ...state, pausedAfter: undefined };
+    } else if (!set.length || (await running.missing()).some(({ awaitsPerson }) => awaitsPerson)) {
+      const subject = await awaiting(running);
+      files = subject.files;
+      state = decided(state, { ...subject, approved: true, remark, at: Date.now() });
+      said.push(`Approved ${subjectOf(running, files)}.`);
     }
-    const { maskSecrets } = await import('../secrets/mask.ts');
-    const said = remark && (await maskSecrets(remark));
-    const now = Date.now();
-    const state = decided(stored.state, { ...subject, approved, remark: said, at: now });
-    const sentBack = approved
-      ? state
-      : reopened(state, { step: to ?? step, by: 'person', reason: said ?? '', at: now });
-    await project.workspace.store.runs.write(project.root, { ...stored, state: sentBack });
-    const detail = { move: approved ? 'approve' : 'reject', workflow: name, step, files, remark: said, to };
-    await record(project, `${name} step ${step} was ${approved ? 'approved' : 'rejected'}`, detail);
-    return { running, said, what: `step ${step} of workflow ${name}: ${sample(Object.keys(files), MAX_NAMED)}` };
+    const moved = placesAhead(stored.workflow, state)[0]?.step !== current;
+    if (moved) await enter(project, stored, state);
+    else await project.workspace.store.runs.write(project.root, { ...stored, state });
+    const detail = { move: 'approve', workflow: name, step: current.id, files, remark, set, lifted: stored.state.halt };
+    await record(project, `${name} step ${current.id} was approved`, detail);
+    const next = files && !moved ? running.completing : run('strut-workflow', 'next');
+    return [...said, ...(remark ? [`Note: ${remark}`] : []), `Next: ${next}`].join(' ');
   });
 }
 
-/** Approves the current step's files as they are now, and gives the line to show. */
-export async function approveStep(project: Project, { note }: { note?: string } = {}): Promise<string> {
-  const { running, what, said } = await decide(project, true, note);
-  return `Approved ${what}.${said ? ` Note: ${said}` : ''} Next: ${running.completing}`;
-}
-
-/** Turns the current step's files down, perhaps back to an earlier step, and gives the line to show. */
-export async function rejectStep(project: Project, { reason, to }: { reason: string; to?: string }): Promise<string> {
-  if (!reason.trim()) throw new BadInput('A rejection needs a reason, which the agent is told.');
-  const { running, what, said } = await decide(project, false, reason, to);
-  const next = `${run('strut-workflow', 'status')} and mend that`;
-  return `Rejected ${what}. The run is at step ${to ?? running.step.id}. Reason: ${said} Next: ${next}`;
+/** Turns the current step's files down, or answers a halt, by reopening a step. Gives the line to show. */
+export async function rejectStep(
+  project: Project,
+  { reason, to: asked }: { reason: string; to?: string },
+): Promise<string> {
+  const remark = await masked(reason.trim());
+  if (!remark) throw new BadInput('A rejection needs a reason, which the agent is told.');
+  return deciding(project, async (running) => {
+    const { stored, current, name } = running;
+    const { workflow } = stored;
+    const subject = waiting(stored.state) ? undefined : await awaiting(running);
+    const to = asked ?? current.on_reject ?? current.id;
+    assertStepExists(workflow, to);
+    if (to !== current.id && !isDone(workflow, stored.state, to)) {
+      throw new BadInput(
+        `Step ${to} comes after ${current.id}. A rejection goes back to ${current.id} or an earlier step.`,
+      );
+    }
+    const at = Date.now();
+    const answered = subject
+      ? decided(stored.state, { ...subject, approved: false, remark, at })
+      : lifted(stored.state);
+    await enter(project, stored, reopened(workflow, answered, { step: to, by: 'person', reason: remark, at }));
+    const detail = { move: 'reject', workflow: name, step: current.id, files: subject?.files, remark, to };
+    await record(project, `${name} step ${current.id} was rejected`, detail);
+    const next = `${run('strut-workflow', 'status')} and mend that`;
+    return `Rejected ${subjectOf(running, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
+  });
 }

@@ -28,9 +28,33 @@ const YAML_SUFFIX = /\.ya?ml$/i;
 /** Top-level keys of other tools that keep YAML in `workflows/`: Argo, GitHub, Google Cloud, CWL, Kestra and more. */
 const FOREIGN_KEY = /^(apiVersion|jobs|on|main|cwlVersion|namespace|openapi|stages|tasks|nodes|services)\s*:/m;
 
-export function tryLoading(file: string): Workflow | InvalidFile {
+function foldersOf(project: Project): [string, Origin][] {
+  const shipped = join(runtimeRoot(), 'workflows');
+  return [
+    [projectFolder(project), 'project'],
+    [join(strutDir(project.workspace.caller.env), 'workflows'), 'global'],
+    [shipped, 'shipped'],
+    [join(shipped, 'templates'), 'template'],
+  ];
+}
+
+const yamlFilesIn = (dir: string) =>
+  listDir(dir)
+    .filter((item) => YAML_SUFFIX.test(item.name) && !item.name.startsWith('.') && !item.isDirectory())
+    .map((item) => ({ file: join(dir, item.name), stem: item.name.replace(YAML_SUFFIX, '') }));
+
+/** `extends` takes the first file of that name that is not already being read, so `strut.yml` can extend `strut`. */
+function load(project: Project, chain: string[]): Workflow {
+  return loadWorkflow(chain.at(-1) as string, (name) => {
+    const files = foldersOf(project).flatMap(([dir]) => yamlFilesIn(dir));
+    const base = files.find(({ file, stem }) => folded(stem) === folded(name) && !chain.includes(file));
+    return base && load(project, [...chain, base.file]);
+  });
+}
+
+export function tryLoading(project: Project, file: string): Workflow | InvalidFile {
   try {
-    return loadWorkflow(file);
+    return load(project, [file]);
   } catch (error) {
     if (error instanceof InvalidFile) return error;
     throw error;
@@ -42,28 +66,17 @@ export const isForeignText = (text: string): boolean =>
 
 const isForeign = ({ loaded }: Entry): boolean => loaded instanceof InvalidFile && isForeignText(loaded.text);
 
-function entriesIn(dir: string, origin: Origin): Entry[] {
-  return listDir(dir)
-    .filter((item) => YAML_SUFFIX.test(item.name) && !item.name.startsWith('.') && !item.isDirectory())
-    .map((item): Entry => {
-      const [file, stem] = [join(dir, item.name), item.name.replace(YAML_SUFFIX, '')];
-      const loaded = tryLoading(file);
-      return { name: loaded instanceof InvalidFile ? stem : loaded.name, stem, origin, file, loaded };
-    })
-    .filter((entry) => !isForeign(entry));
-}
-
 const projectFolder = (project: Project): string => join(project.root, 'workflows');
 
 /** Every workflow file, those that take precedence first. */
 export function catalog(project: Project): Entry[] {
-  const shipped = join(runtimeRoot(), 'workflows');
-  return [
-    ...entriesIn(projectFolder(project), 'project'),
-    ...entriesIn(join(strutDir(project.workspace.caller.env), 'workflows'), 'global'),
-    ...entriesIn(shipped, 'shipped'),
-    ...entriesIn(join(shipped, 'templates'), 'template'),
-  ];
+  const entries = foldersOf(project).flatMap(([dir, origin]) =>
+    yamlFilesIn(dir).map(({ file, stem }): Entry => {
+      const loaded = tryLoading(project, file);
+      return { name: loaded instanceof InvalidFile ? stem : loaded.name, stem, origin, file, loaded };
+    }),
+  );
+  return entries.filter((entry) => !isForeign(entry));
 }
 
 const folded = (name: string): string => name.normalize().toLowerCase();

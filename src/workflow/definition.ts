@@ -4,8 +4,9 @@ import validate from '#validators/workflow';
 import { didYouMean } from '../config/nearest.ts';
 import type { KeyPath, Mistake } from '../config/schema-errors.ts';
 import { readYamlFile } from '../config/yaml-file.ts';
+import { type Assembled, assemble, type Written } from './assemble.ts';
 import { isException, SPEC_FOLDER } from './patterns.ts';
-import type { Step, Workflow } from './workflow.ts';
+import type { Route, Step, Workflow } from './workflow.ts';
 
 const PATH_FAULTS: Array<[test: (path: string, key: unknown) => boolean, fault: string]> = [
   [(path) => path.includes('\\'), 'has a backslash. Use / between folders.'],
@@ -22,9 +23,10 @@ const PATH_FAULTS: Array<[test: (path: string, key: unknown) => boolean, fault: 
 const leavesProject = (path: string): boolean =>
   win32.isAbsolute(path) || /^~(\/|$)/.test(path) || /(^|[/{,])\.\.($|[/,}])/.test(posix.normalize(path));
 
-function pathMistakes({ gate, allow, completion }: Step): Mistake[] {
+function pathMistakes({ gate, allow, completion, inputs }: Step): Mistake[] {
   const lists: Array<[KeyPath, string[] | undefined]> = [
     [['gate', 'require_files'], gate?.require_files],
+    [['inputs'], inputs],
     [['allow', 'write'], allow?.write],
     [['completion', 'require_files'], completion?.require_files],
     [['completion', 'require_changed'], completion?.require_changed],
@@ -63,14 +65,57 @@ function orderMistakes(step: Step, position: number, ids: string[]): Mistake[] {
   return mistakes;
 }
 
-function mistakesIn({ steps }: Workflow): Mistake[] {
-  const ids = steps.map(({ id }) => id);
-  return steps.flatMap((step, position) =>
-    [...orderMistakes(step, position, ids), ...pathMistakes(step), ...commandMistakes(step)].map(({ at, message }) => ({
-      at: ['steps', position, ...at],
-      message,
-    })),
+/** A route may lead only back, so no verdict can skip a step. */
+function routeMistakes(
+  { on_verdict = {}, on_fail, on_reject, completion, sets }: Step,
+  position: number,
+  ids: string[],
+): Mistake[] {
+  const gotoOf = (route?: Route) => (route === 'halt' ? undefined : route?.goto);
+  const targets: [KeyPath, string | undefined][] = [
+    ...Object.entries(on_verdict).map(([verdict, route]): [KeyPath, string | undefined] => [
+      ['on_verdict', verdict, 'goto'],
+      gotoOf(route),
+    ]),
+    [['on_fail', 'goto'], gotoOf(on_fail)],
+    [['on_reject'], on_reject],
+  ];
+  const earlier = ids.slice(0, position + 1);
+  const astray = targets.flatMap(([at, id]) =>
+    id === undefined || earlier.includes(id)
+      ? []
+      : [{ at, message: `\`${id}\` is neither this step nor an earlier one.${didYouMean(id, earlier)}` }],
   );
+  const needing = Object.entries({ sets, on_verdict: Object.keys(on_verdict)[0] }).filter(
+    ([, value]) => value && !completion?.require_contract,
+  );
+  return [
+    ...astray,
+    ...needing.map(([key]) => ({
+      at: [key],
+      message: `\`${key}\` reads a contract, so the step needs \`completion.require_contract\`.`,
+    })),
+  ];
 }
 
-export const loadWorkflow = (file: string): Workflow => readYamlFile(file, validate, mistakesIn);
+function mistakesIn({ workflow: { steps }, origins, mistakes }: Assembled): Mistake[] {
+  if (mistakes.length) return mistakes;
+  const ids = steps.map(({ id }) => id);
+  return steps.flatMap((step, position) => {
+    const origin = origins.get(step) ?? ['extends'];
+    const found = [orderMistakes, routeMistakes, pathMistakes, commandMistakes].flatMap((find) =>
+      find(step, position, ids),
+    );
+    return found.map(({ at, message }) => ({ at: [...origin, ...at], message }));
+  });
+}
+
+/** `baseOf` finds the workflow that `extends` names. */
+export function loadWorkflow(file: string, baseOf: (name: string) => Workflow | undefined = () => undefined): Workflow {
+  let assembled: Assembled | undefined;
+  readYamlFile<Written>(file, validate, (written) => {
+    assembled = assemble(written, written.extends ? baseOf(written.extends) : undefined);
+    return mistakesIn(assembled);
+  });
+  return (assembled as Assembled).workflow;
+}

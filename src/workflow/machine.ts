@@ -1,13 +1,18 @@
-// The state machine. It is pure: (definition, state, evidence) → next.
-import { type Problem, run } from '../base/problem.ts';
+// A run's state. The position is not stored: it is the first place with no visit, so dropping visits reopens steps.
+import { run } from '../base/problem.ts';
 import { commandLine } from '../base/text.ts';
-import type { Step, Workflow } from './workflow.ts';
+import type { Step } from './workflow.ts';
 
-interface Visit {
+export interface Visit {
   step: string;
-  outcome: 'completed';
+  task?: string;
   /** Milliseconds since the epoch, as are all times here. */
   endedAt: number;
+  /** A review's verdict, and the code that it was of. */
+  verdict?: string;
+  codeHash?: string;
+  /** What the engine's own actions gave, such as a pull request's address. */
+  result?: string;
 }
 
 /** What a person said of a step's files. */
@@ -24,41 +29,48 @@ export interface Decision {
 
 export interface Reopening {
   step: string;
-  by: 'agent' | 'person';
+  by: 'agent' | 'person' | 'engine';
   reason: string;
   at: number;
 }
 
-/** The position is not stored: it is the first step with no visit, so dropping visits reopens steps. */
+export interface RunTask {
+  id: string;
+  title: string;
+}
+
+/** What has been used since the start, or since a person last lifted a halt. */
+export interface Usage {
+  /** How often each place has sent the run back. */
+  rounds: Record<string, number>;
+  usd: number;
+  ms: number;
+  /** What the last sending back saw, and how often in a row it has seen that again. */
+  stuck?: { sight: string; repeats: number };
+}
+
 export interface RunState {
   startedAt: number;
   visits: Visit[];
   /** The latest on each step. */
   decisions?: Decision[];
   reopenings?: Reopening[];
-  /** Steps that were completed at some time, reopened or not. */
+  /** Places that were completed at some time, reopened or not. */
   passed?: string[];
   /** The modifiers that are on. */
   modifiers?: string[];
+  /** Modifiers that a person set, each with the paths that they knew of. */
+  overrides?: Record<string, string[]>;
+  /** For each `for_each` that the run has reached, the tasks that were open then. */
+  tasks?: Record<string, RunTask[]>;
+  usage?: Usage;
+  /** Why the run waits for a person. */
+  halt?: string;
+  /** The step after which `--step` has paused it. */
+  pausedAfter?: string;
 }
-
-export interface Evidence {
-  now: number;
-  /** What the current step still lacks. */
-  unmet: Problem[];
-}
-
-export type Transition = { state: RunState } | { refused: Problem[] };
 
 export const begin = (now: number): RunState => ({ startedAt: now, visits: [] });
-
-export const isDone = (state: RunState, id: string): boolean => state.visits.some(({ step }) => step === id);
-
-/** The current step and those after it. Empty once the run has finished. */
-export function stepsAhead(workflow: Workflow, state: RunState): Step[] {
-  const visited = new Set(state.visits.map(({ step }) => step));
-  return workflow.steps.filter(({ id }) => !visited.has(id));
-}
 
 export const stepOpenedAt = (state: RunState): number =>
   Math.max(state.visits.at(-1)?.endedAt ?? state.startedAt, state.reopenings?.at(-1)?.at ?? 0);
@@ -71,52 +83,11 @@ export const decided = (state: RunState, decision: Decision): RunState => ({
   decisions: [...(state.decisions ?? []).filter(({ step }) => step !== decision.step), decision],
 });
 
-/** Makes a step current again, with those after it still to do. */
-export function rewound(state: RunState, id: string): RunState {
-  const position = state.visits.findIndex(({ step }) => step === id);
-  return position < 0 ? state : { ...state, visits: state.visits.slice(0, position) };
+export function switched(state: RunState, changes: Record<string, boolean>): RunState {
+  const names = new Set([...(state.modifiers ?? []), ...Object.keys(changes)]);
+  return { ...state, modifiers: [...names].filter((name) => changes[name] !== false) };
 }
-
-export const reopened = (state: RunState, reopening: Reopening): RunState => ({
-  ...rewound(state, reopening.step),
-  reopenings: [...(state.reopenings ?? []), reopening],
-});
 
 export const completing = (step: Step): string => run('strut-workflow', 'complete', step.id);
 
-export const past = (state: RunState, step: Step, now: number): RunState => ({
-  ...state,
-  visits: [...state.visits, { step: step.id, outcome: 'completed', endedAt: now }],
-  passed: [...new Set(state.passed).add(step.id)],
-});
-
-/** Ends the current step. Where the caller names a step, it must be that one. */
-export function complete(workflow: Workflow, state: RunState, { now, unmet }: Evidence, named?: string): Transition {
-  const [step] = stepsAhead(workflow, state);
-  if (!step) return { refused: [{ problem: 'Every step is done.', next: run('strut-workflow', 'list') }] };
-  if (named !== undefined && named !== step.id) {
-    const standing = isDone(state, named) ? 'is already done' : 'is out of order';
-    const problem = `Step ${named} ${standing}: the current step is ${step.id}.`;
-    return { refused: [...unmet, { problem, next: completing(step) }] };
-  }
-  if (unmet.length > 0) return { refused: unmet };
-  return { state: past(state, step, now) };
-}
-
-/** How often an agent may reopen one step in a run. */
-const BACK_BUDGET = 3;
-
 export const goingBack = (id: string): string => `run \`${commandLine('strut-workflow', 'back', id)} --reason 'WHY'\``;
-
-export function back(state: RunState, reopening: Reopening, unmet: Problem[]): Transition {
-  const { step: id, by } = reopening;
-  if (!isDone(state, id)) {
-    return { refused: [{ problem: `Step ${id} is not done yet.`, next: run('strut-workflow', 'status') }] };
-  }
-  const spent = state.reopenings?.filter((earlier) => earlier.step === id && earlier.by === 'agent').length ?? 0;
-  if (by === 'agent' && spent >= BACK_BUDGET) {
-    const problem = `Step ${id} has been reopened ${spent} times, which is its budget.`;
-    return { refused: [{ problem, next: `stop, and ask the person to ${goingBack(id)} in their own terminal` }] };
-  }
-  return unmet.length > 0 ? { refused: unmet } : { state: reopened(state, reopening) };
-}

@@ -5,10 +5,13 @@ import { describe, type Problem, run } from '../base/problem.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
-import { back, begin, complete, stepsAhead } from './machine.ts';
+import { beginRunFiles } from './contracts/pipeline-files.ts';
+import { enter } from './entering.ts';
+import { begin } from './machine.ts';
+import { PIPELINE } from './outputs.ts';
 import { branchToAdopt, type Run } from './run.ts';
-import { rememberStart } from './step-start.ts';
 import { unmetAllowance } from './strays.ts';
+import { back } from './transitions.ts';
 import type { Workflow } from './workflow.ts';
 
 export const NO_RUN = describe({
@@ -19,10 +22,19 @@ export const NO_RUN = describe({
 export const record = (project: Project, summary: string, detail: Record<string, unknown>) =>
   project.audit({ kind: 'workflow', summary, detail });
 
-const refusal = (heading: string, unmet: Problem[]): Refused =>
+export const refusal = (heading: string, unmet: Problem[]): Refused =>
   new Refused([heading, ...unmet.map((item) => `[workflow-gate] ${describe(item)}`)].join('\n'));
 
-export function startRun(project: Project, { workflow, file }: { workflow: Workflow; file: string }): Promise<void> {
+export async function startRun(
+  project: Project,
+  asked: Omit<Run, 'state' | 'branch'>,
+  modifiers?: string[],
+): Promise<void> {
+  const { workflow, file } = asked;
+  const change = asked.change && (await (await import('../secrets/mask.ts')).maskSecrets(asked.change.trim()));
+  if (!change && workflow.steps.some(({ inputs }) => inputs?.includes(`${PIPELINE}/request.md`))) {
+    throw new BadInput(`Workflow ${workflow.name} needs to know what to change. Add --change 'WHAT'.`);
+  }
   const { runs } = project.workspace.store;
   return runs.locked(project.root, async () => {
     const running = await activeRun(project);
@@ -31,11 +43,11 @@ export function startRun(project: Project, { workflow, file }: { workflow: Workf
       const next = `${run('strut-workflow', 'status')} and finish it. A person can ${run('strut-workflow', 'reset')}.`;
       throw new Refused(describe({ problem, next }));
     }
-    const started: Run = { workflow, file, state: begin(Date.now()) };
+    const started: Run = { ...asked, change, state: { ...begin(Date.now()), modifiers } };
     const branch = await branchToAdopt(started, project.checkout);
-    await rememberStart(project, workflow.steps[0]?.id ?? '');
-    await runs.write(project.root, { ...started, branch });
-    await record(project, `${workflow.name} started`, { move: 'start', workflow: workflow.name, file, branch });
+    await beginRunFiles(project, started);
+    await enter(await project.workspace.reopen(project), started, started.state);
+    await record(project, `${workflow.name} started`, { move: 'start', workflow: workflow.name, file, branch, change });
   });
 }
 
@@ -55,36 +67,9 @@ export async function withRun<T>(project: Project, move: (running: ActiveRun) =>
   });
 }
 
-/** Ends the current step, and gives its id. */
-export function completeStep(project: Project, named?: string): Promise<string> {
-  const { runs } = project.workspace.store;
-  return withRun(project, async (running) => {
-    const { stored } = running;
-    const { workflow } = stored;
-    if (named !== undefined) assertStepExists(workflow, named);
-
-    const step = named ?? running.step.id;
-    const outcome = complete(workflow, stored.state, { unmet: await running.missing(), now: Date.now() }, named);
-    if ('refused' in outcome) {
-      const unmet = outcome.refused.map(describe);
-      const detail = { move: 'refuse', workflow: workflow.name, step, unmet };
-      await record(project, `${workflow.name} refused to complete step ${step}`, detail);
-      throw refusal(`Step ${step} cannot be completed.`, outcome.refused);
-    }
-
-    const [next] = stepsAhead(workflow, outcome.state);
-    await runs.write(project.root, { ...stored, state: outcome.state });
-    if (next) await rememberStart(project, next.id);
-    else runs.retire(project.root);
-    const summary = `${workflow.name} completed step ${step}${next ? '' : ' and finished'}`;
-    await record(project, summary, { move: 'complete', workflow: workflow.name, step, next: next?.id });
-    return step;
-  });
-}
-
 /** Reopens a step that is done, and those after it. */
 export async function goBack(project: Project, id: string, given: string): Promise<void> {
-  const { store, caller } = project.workspace;
+  const { caller } = project.workspace;
   const { maskSecrets } = await import('../secrets/mask.ts');
   const reason = await maskSecrets(given.trim());
   if (!reason) throw new BadInput('Say with --reason why the step has to be reopened.');
@@ -96,10 +81,9 @@ export async function goBack(project: Project, id: string, given: string): Promi
     const astray = await running.offBranch();
     const unmet = astray ? [astray] : await unmetAllowance(running.observer(), current, target);
     const by = isAgent(caller.env) ? 'agent' : 'person';
-    const outcome = back(stored.state, { step: id, by, reason, at: Date.now() }, unmet);
+    const outcome = back(stored.workflow, stored.state, { step: id, by, reason, at: Date.now() }, unmet);
     if ('refused' in outcome) throw refusal(`Step ${id} cannot be reopened.`, outcome.refused);
-    await store.runs.write(project.root, { ...stored, state: outcome.state });
-    await rememberStart(project, id);
+    await enter(project, stored, outcome.state);
     const detail = { move: 'back', workflow: name, from: current.id, step: id, by, reason };
     await record(project, `${name} went back from step ${current.id} to ${id}: ${reason}`, detail);
   });

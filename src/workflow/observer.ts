@@ -11,7 +11,7 @@ import { isWritten } from '../repo/spec-text.ts';
 import type { Spec } from '../repo/specs.ts';
 import { testPathFor } from '../repo/test-path.ts';
 import { type ClassedFile, isGlob, pathMatcher, resolvePattern, SPEC_FOLDER } from './patterns.ts';
-import type { Run } from './run.ts';
+import { type Run, topicOf } from './run.ts';
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv']);
 
@@ -90,7 +90,7 @@ export class Observer {
     const home = await specs.home();
     const isStarted = home.written || (await checkout.list(home.path)).length > 0;
     if (isStarted || !(await checkout.branch()).isProtected) return home;
-    return specs.at(await specs.pathFor(await specs.branchNameFor(this.run.workflow.name)));
+    return specs.at(await specs.pathFor(await specs.branchNameFor(topicOf(this.run))));
   }
 
   /** A spec that is a single file has no folder, so its plan and tasks go in one named after it. */
@@ -109,7 +109,7 @@ export class Observer {
     const [worked] = this.#writtenDuringRun('specs/*/*.md');
     if (worked) return posix.dirname(worked);
     const names = listDir(join(this.project.root, 'specs')).map(({ name }) => name);
-    return `specs/${slugOf(`${nextNumber(names)} ${this.run.workflow.name}`)}`;
+    return `specs/${slugOf(`${nextNumber(names)} ${topicOf(this.run)}`)}`;
   }
 
   #writtenDuringRun(glob: string): string[] {

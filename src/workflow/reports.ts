@@ -7,14 +7,17 @@ import { InvalidFile } from '../config/yaml-file.ts';
 import type { Project } from '../project/project.ts';
 import { activate, activeRun } from './active-run.ts';
 import { catalog, entriesNamed, type Origin, tryLoading } from './catalog.ts';
-import { isDone, type Reopening } from './machine.ts';
+import type { Reopening } from './machine.ts';
+import { planOf } from './plan.ts';
 import type { Run } from './run.ts';
 
 export interface StepReport {
   id: string;
   name: string;
   description?: string;
-  state: 'done' | 'current' | 'pending';
+  task?: string;
+  /** `skipped` is a step whose `when` does not hold. */
+  state: 'done' | 'current' | 'pending' | 'skipped';
 }
 
 export interface RunReport {
@@ -25,6 +28,7 @@ export interface RunReport {
   branch?: string;
   /** The current step's id. */
   step?: string;
+  modifiers: string[];
   steps: StepReport[];
   /** Why the current step is being done again. */
   reopened?: Reopening;
@@ -41,8 +45,9 @@ export async function statusOf(project: Project): Promise<Status> {
   const stored = runs.read<Run>(project.root) ?? runs.read<Run>(project.root, 'finished');
   if (!stored) return { state: 'none' };
   const running = await activate(project, stored);
-  const stateOf = (id: string) =>
-    isDone((running?.stored ?? stored).state, id) ? 'done' : id === running?.step.id ? 'current' : 'pending';
+  const { workflow, state } = running?.stored ?? stored;
+  const plan = planOf(workflow, state);
+  const current = plan.find(({ isOn, isDone }) => isOn && !isDone);
   return {
     state: running ? 'running' : 'finished',
     workflow: stored.workflow.name,
@@ -50,12 +55,12 @@ export async function statusOf(project: Project): Promise<Status> {
     startedAt: new Date(stored.state.startedAt).toISOString(),
     branch: running ? running.branch : stored.branch,
     step: running?.step.id,
-    steps: stored.workflow.steps.map(({ id, name = id, description }) => ({
-      id,
-      name,
-      description,
-      state: stateOf(id),
-    })),
+    modifiers: state.modifiers ?? [],
+    steps: plan.map((place) => {
+      const { id, name = id, description } = place.step;
+      const standing = place.isDone ? 'done' : place === current ? 'current' : place.isOn ? 'pending' : 'skipped';
+      return { id, name, description, task: place.task?.id, state: standing };
+    }),
     reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === running?.step.id),
     missing: (await running?.missing()) ?? [],
     next: running?.completing,
@@ -97,7 +102,7 @@ const errorsOf = (loaded: unknown): string[] => (loaded instanceof InvalidFile ?
 export function validateWorkflows(project: Project, target?: string): Validation[] {
   const file = target && resolve(project.workspace.caller.cwd, target);
   const named = () => (target ? entriesNamed(catalog(project), target) : catalog(project));
-  const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoading(file) }] : named();
+  const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoading(project, file) }] : named();
   if (checked.length === 0) throw new BadInput(`${target} is neither a file nor the name of a workflow.`);
   return checked.map(({ file, loaded }) => ({
     file,

@@ -3,9 +3,11 @@ import { type Problem, run, write } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import type { Verb } from '../policy/checks.ts';
 import { approvalPatterns, changedAfter, filesNamed } from './approved-files.ts';
-import { decisionOn, isDone, type RunState, stepOpenedAt } from './machine.ts';
+import { decisionOn, goingBack, type RunState, stepOpenedAt } from './machine.ts';
 import { type Observer, writtenSince } from './observer.ts';
 import { exampleOf, exampleOfClassOrPath, fileMatcher, isException } from './patterns.ts';
+import { placeOf } from './plan.ts';
+import { topicOf } from './run.ts';
 import type { Requirements, Step } from './workflow.ts';
 
 export type Part = 'gate' | 'completion';
@@ -56,8 +58,9 @@ async function unmetSpec(inquiry: Inquiry): Promise<Problem[]> {
     problem: `${needs(inquiry)} a spec with text beyond headings and template.`,
     next: write(document, 'the requirements and acceptance criteria'),
   };
-  if (!observer.checkout || !(await observer.checkout.branch()).isProtected) return [unwritten];
-  const name = await observer.checkout.specs.branchNameFor(observer.run.workflow.name);
+  const branchesLater = observer.run.workflow.steps.some((step) => [step.run].flat().includes('branch'));
+  if (branchesLater || !observer.checkout || !(await observer.checkout.branch()).isProtected) return [unwritten];
+  const name = await observer.checkout.specs.branchNameFor(topicOf(observer.run));
   const problem = `${needs(inquiry)} a branch for its spec; a name that describes the change is best.`;
   return [{ problem, next: run('strut', 'branch', name) }, unwritten];
 }
@@ -80,7 +83,7 @@ async function unmetChange(pattern: string, exceptions: string[], inquiry: Inqui
 async function unmetRed(inquiry: Inquiry): Promise<Problem[]> {
   const { observer, state, step } = inquiry;
   // Once the code is written, a test that is mended can no longer be seen to fail.
-  const wasSeen = state.passed?.includes(step.id);
+  const wasSeen = state.passed?.includes(placeOf(observer.run.workflow, state, step.id)?.key ?? '');
   if (wasSeen && (await observer.changed()).some((file) => file.class === 'source')) return [];
   const unmet = await observer.checks().seenRed(stepOpenedAt(state));
   return unmet ? [{ ...unmet, problem: `${needs(inquiry)} a failing run of the tests. ${unmet.problem}` }] : [];
@@ -113,15 +116,29 @@ async function unmetApproval(written: string[], inquiry: Inquiry): Promise<Unmet
   return [{ problem: `${needs(inquiry)} a person's approval of ${files}${why}.`, next: ask, awaitsPerson: true }];
 }
 
-async function unmetReview(_inquiry: Inquiry): Promise<Problem[]> {
-  return [];
+async function unmetReview(inquiry: Inquiry): Promise<Problem[]> {
+  const review = inquiry.state.visits.findLast(({ verdict }) => verdict);
+  if (review?.codeHash === (await inquiry.observer.checks().codeHash())) return [];
+  const problem = `${needs(inquiry)} a review of the code as it is, and ${review ? 'it has changed since the last' : 'no earlier step gave one'}.`;
+  return [
+    {
+      problem,
+      next: review ? goingBack(review.step) : `ask a person to mend the workflow and ${run('strut-workflow', 'reset')}`,
+    },
+  ];
+}
+
+/** A step whose `when` does not hold is not waited for. */
+function isPassed(id: string, { observer, state }: Inquiry): boolean {
+  const place = placeOf(observer.run.workflow, state, id);
+  return !place?.isOn || place.isDone;
 }
 
 const JUDGES: { [Kind in keyof Kinds]: Judge<Kinds[Kind]> } = {
   require_step: (ids, inquiry) =>
     [ids]
       .flat()
-      .filter((id) => !isDone(inquiry.state, id))
+      .filter((id) => !isPassed(id, inquiry))
       .map((id) => ({ problem: `${needs(inquiry)} step ${id}.`, next: run('strut-workflow', 'complete', id) })),
 
   require_git: (required, inquiry) =>

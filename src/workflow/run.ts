@@ -1,4 +1,5 @@
 import type { Checkout } from '../repo/checkout.ts';
+import { slugOf } from '../repo/names.ts';
 import type { RunState } from './machine.ts';
 import type { Workflow } from './workflow.ts';
 
@@ -9,6 +10,8 @@ export interface Run {
   file: string;
   /** What the person asked for, in their words. */
   change?: string;
+  /** It pauses after each agent. */
+  stepwise?: boolean;
   /** The first unprotected branch that the run entered. */
   branch?: string;
   state: RunState;
@@ -26,3 +29,12 @@ export async function branchToAdopt(run: Run, checkout: Checkout | undefined): P
   const { name, isProtected } = await checkout.branch();
   return isProtected || (await livingBranch(run, checkout)) ? undefined : name;
 }
+
+const TOPIC_WORDS = 5;
+
+/** What a spec and a branch that the run has yet to make are named after. */
+export const topicOf = ({ change, workflow }: Run): string =>
+  slugOf(change ?? '')
+    .split('-', TOPIC_WORDS)
+    .join('-')
+    .slice(0, 60) || workflow.name;

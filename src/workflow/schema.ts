@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noThenProperty: it is a JSON Schema keyword
 // The workflow format. The build compiles it into a validator and publishes it in schemas/.
 import { VERBS } from '../policy/checks.ts';
 import { ACTIONS } from './workflow.ts';
@@ -45,7 +46,6 @@ const count = (description: string) => ({ description, type: 'integer', minimum:
 const names = (description: string) => ({ description, type: 'array', items: label('A modifier.') });
 
 /** Unlike `anyOf`, this reports only the errors of the form that was meant. */
-// biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
 const either = (type: string, matching: object, otherwise: object) => ({
   if: { type },
   then: matching,
@@ -172,7 +172,6 @@ const limits = mapping('Past any of these, the run halts for a person.', {
   no_progress: count('Times in a row that a step may send the run back with nothing changed.'),
 });
 
-// biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
 const entry = { if: { type: 'object', required: ['for_each'] }, then: repeat, else: step };
 
 export const workflowSchema = {

@@ -1,25 +1,203 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { begin, complete, stepsAhead } from '../../src/workflow/machine.ts';
+import { describe, expect, test } from 'vitest';
+import { loadWorkflow } from '../../src/workflow/definition.ts';
+import { lifted, spent } from '../../src/workflow/limits.ts';
+import { begin, switched } from '../../src/workflow/machine.ts';
+import { isDone, placesAhead, planOf } from '../../src/workflow/plan.ts';
+import { back, complete, reopened } from '../../src/workflow/transitions.ts';
+import { ROOT } from '../support/environment.ts';
 
-const IDS = ['a', 'b', 'c', 'd'];
-const definition = { name: 'x', steps: IDS.map((id) => ({ id })) };
-const attempt = fc.record({ named: fc.option(fc.constantFrom(...IDS), { nil: undefined }), met: fc.boolean() });
+const LACK = [{ problem: 'Something is missing.', next: 'supply it' }];
+const met = (more = {}) => ({ now: 1, unmet: [], ...more });
+const verdict = (word) => ({ verdicts: [{ verdict: word, reason: word }] });
+const current = (workflow, state) => placesAhead(workflow, state)[0]?.step.id;
 
-test('steps end in order and only on evidence, and every refusal gives a way on', () => {
-  const property = fc.property(fc.array(attempt, { maxLength: 30 }), (attempts) => {
-    let state = begin(0);
-    for (const [now, { named, met }] of attempts.entries()) {
-      const [current] = stepsAhead(definition, state);
-      const unmet = met ? [] : [{ problem: 'A file is missing.', next: 'write it' }];
-      const outcome = complete(definition, Object.freeze(state), { now, unmet }, named);
-      expect('state' in outcome).toBe(current !== undefined && met && (named ?? current.id) === current.id);
-      if ('state' in outcome) state = outcome.state;
-      else expect(outcome.refused.at(-1)?.next).toBeTruthy();
+const pipeline = loadWorkflow(`${ROOT}/workflows/strut.yml`);
+const IDS = pipeline.steps.map(({ id }) => id);
+const TASKS = [{ id: 'T001' }, { id: 'T002' }];
+
+/** A project in miniature. Evidence comes from it by the step's own requirements, as it does from a real one. */
+class World {
+  state = begin(0);
+  code = 0;
+  green = -1;
+  approved = new Set();
+  opened = [];
+
+  get place() {
+    return placesAhead(pipeline, this.state)[0];
+  }
+
+  #take(transition) {
+    if ('refused' in transition) return expect(transition.refused.every(({ next }) => next)).toBe(true);
+    const entersTasks = placesAhead(pipeline, transition.state)[0]?.step.each && !transition.state.tasks?.tasks;
+    this.state = entersTasks ? { ...transition.state, tasks: { tasks: TASKS } } : transition.state;
+  }
+
+  complete({ good, modifier, named }) {
+    const { gate = {}, completion = {}, run = [], on_verdict, sets } = this.place.step;
+    const review = this.state.visits.findLast((visit) => visit.verdict);
+    const unmet =
+      (gate.require_checks && this.green !== this.code) || (gate.require_review && review?.codeHash !== `${this.code}`);
+    const tried = !unmet && !this.state.halt && (named ?? this.place.step.id) === this.place.step.id;
+    if (tried && good && run.includes('checks') && completion.require_checks) this.green = this.code;
+    if (tried && run.includes('open-pr'))
+      this.opened.push({ state: this.state, code: this.code, green: this.green, approved: new Set(this.approved) });
+    const evidence = {
+      unmet: unmet || (completion.require_approval && !this.approved.has(this.place.key)) ? LACK : [],
+      failed: completion.require_checks && this.green !== this.code ? LACK : [],
+      codeHash: `${this.code}`,
+      ...(on_verdict && verdict(good ? 'PASS' : 'FAIL')),
+      ...(sets && modifier && { sets: { [modifier]: true } }),
+    };
+    this.#take(complete(pipeline, Object.freeze(this.state), met(evidence), named));
+  }
+
+  edit() {
+    this.code++;
+  }
+
+  approve() {
+    if (this.state.halt) this.state = lifted(this.state);
+    else this.approved.add(this.place.key);
+  }
+
+  reopen({ id, by }) {
+    this.#take(back(pipeline, this.state, { step: id, by, reason: '', at: 1 }, []));
+  }
+
+  override({ modifier }) {
+    this.state = switched(this.state, { [modifier]: !this.state.modifiers?.includes(modifier) });
+  }
+
+  /** One move of an honest agent, with a person who says yes. */
+  goOn() {
+    const { gate } = this.place.step;
+    const review = this.state.visits.findLast((visit) => visit.verdict);
+    if (this.state.halt || this.place.step.completion?.require_approval) this.approve();
+    if (gate?.require_review && review.codeHash !== `${this.code}`)
+      return this.reopen({ id: review.step, by: 'person' });
+    if (gate?.require_checks) this.green = this.code;
+    this.complete({ good: true });
+  }
+}
+
+const modifier = fc.constantFrom('trust', 'decompose', 'proposals');
+const event = fc.oneof(
+  {
+    weight: 12,
+    arbitrary: fc.record({
+      kind: fc.constant('complete'),
+      good: fc.constantFrom(true, true, true, false),
+      modifier: fc.option(modifier),
+    }),
+  },
+  { weight: 3, arbitrary: fc.record({ kind: fc.constant('approve') }) },
+  fc.record({ kind: fc.constant('edit') }),
+  fc.record({ kind: fc.constant('complete'), good: fc.constant(true), named: fc.constantFrom(...IDS) }),
+  fc.record({ kind: fc.constant('reopen'), id: fc.constantFrom(...IDS), by: fc.constantFrom('agent', 'person') }),
+  fc.record({ kind: fc.constant('override'), modifier }),
+);
+
+test('no order of events opens a PR without approval and fresh green evidence, and every state has a way on', () => {
+  let openedAtRandom = 0;
+  const property = fc.property(fc.array(event, { minLength: 5, maxLength: 150, size: 'max' }), (events) => {
+    const world = new World();
+    for (const it of events) if (world.place) world[it.kind](it);
+    openedAtRandom += world.opened.length;
+    for (let moves = 0; world.place; moves++) {
+      expect(moves).toBeLessThan(100);
+      world.goOn();
     }
-    expect([...state.visits.map(({ step }) => step), ...stepsAhead(definition, state).map(({ id }) => id)]).toEqual(
-      IDS,
+    const { state, code, green, approved } = world.opened[0];
+    expect(approved).toContain('approve-spec');
+    expect(green).toBe(code);
+    expect(state.visits.findLast((visit) => visit.verdict)).toMatchObject({ verdict: 'PASS', codeHash: `${code}` });
+    const plan = planOf(pipeline, state);
+    expect(
+      plan
+        .slice(
+          0,
+          plan.findIndex(({ key }) => key === 'pr'),
+        )
+        .filter(({ isOn, isDone }) => isOn && !isDone),
+    ).toEqual([]);
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+  expect(openedAtRandom).toBeGreaterThan(10);
+});
+
+describe('routes and limits', () => {
+  const looping = (review, limits) => ({
+    name: 'x',
+    limits,
+    steps: [{ id: 'work' }, { id: 'review', ...review }, { id: 'ship' }],
+  });
+  const FAIL_BACK = { on_verdict: { FAIL: { goto: 'work', rounds: 2 } } };
+
+  /** Goes round until the run halts, and counts the reviews. */
+  function reviewsUntilHalt(workflow, evidence) {
+    let [state, reviews] = [begin(0), 0];
+    while (!state.halt) {
+      ({ state } = complete(workflow, state, met()));
+      ({ state } = complete(workflow, state, met(evidence(++reviews))));
+    }
+    return { reviews, state };
+  }
+
+  test.each([
+    [
+      'its rounds',
+      looping(FAIL_BACK),
+      (round) => ({ ...verdict('FAIL'), fingerprint: round }),
+      3,
+      /budget of 2 rounds/,
+    ],
+    [
+      'iterations',
+      looping(FAIL_BACK, { iterations: 1 }),
+      (round) => ({ ...verdict('FAIL'), fingerprint: round }),
+      2,
+      /limit of 1 times/,
+    ],
+    [
+      'no progress',
+      looping(FAIL_BACK, { no_progress: 1 }),
+      () => ({ ...verdict('FAIL'), fingerprint: 'same' }),
+      2,
+      /changed nothing/,
+    ],
+    ['minutes', looping(FAIL_BACK, { minutes: 1 }), () => ({ ...verdict('FAIL'), now: 61_000 }), 1, /1 minutes/],
+    ['a verdict with no route', looping({}), () => verdict('ODD'), 1, /ODD/],
+    ['on_fail: halt', looping({ on_fail: 'halt' }), () => ({ failed: LACK }), 1, /missing/],
+  ])('a run halts for %s, and lifting the halt skips nothing', (_, workflow, evidence, count, reason) => {
+    const { reviews, state } = reviewsUntilHalt(workflow, evidence);
+    expect([reviews, state.halt]).toEqual([count, expect.stringMatching(reason)]);
+    expect(complete(workflow, state, met()).refused[0].next).toContain('strut approve');
+    expect(isDone(workflow, lifted(state), 'review')).toBe(false);
+    expect(complete(workflow, lifted(state), met())).toHaveProperty('state');
+  });
+
+  test('cost halts a run at its limit', () => {
+    const workflow = looping({}, { cost_usd: 1 });
+    expect(spent(workflow, begin(0), 0.6).halt).toBeUndefined();
+    expect(spent(workflow, spent(workflow, begin(0), 0.6), 0.4).halt).toContain('$1');
+  });
+
+  test("a person's override stands until the diff touches a path that they did not know of", () => {
+    const state = { ...begin(0), overrides: { trust: ['auth/a.js'] } };
+    const after = (evidence) => complete(looping({}), state, met(evidence)).state.modifiers;
+    expect(after({ sets: { trust: true }, touched: { trust: ['auth/a.js'] } })).toEqual([]);
+    expect(after({ touched: { trust: ['auth/b.js'] } })).toEqual(['trust']);
+  });
+
+  test("reopening a repeated step from outside means the last task's", () => {
+    const world = new World();
+    while (world.place.step.id !== 'pr-review') world.goOn();
+    const state = reopened(pipeline, world.state, { step: 'code', by: 'person', reason: '', at: 2 });
+    expect(placesAhead(pipeline, state)[0].key).toBe('code T002');
+    expect(current(pipeline, reopened(pipeline, state, { step: 'spec', by: 'person', reason: '', at: 3 }))).toBe(
+      'spec',
     );
   });
-  fc.assert(property, { seed: 1 });
 });

@@ -1,0 +1,45 @@
+// Gathers what the state machine is to decide on.
+import { sha256 } from '../base/hash.ts';
+import type { Project } from '../project/project.ts';
+import type { ActiveRun } from './active-run.ts';
+import { approvalPatterns, digestsOf } from './approved-files.ts';
+import { contentOf } from './contracts/contracts.ts';
+import { pathModifiers } from './contracts/path-modifiers.ts';
+import { outputsOf } from './outputs.ts';
+import type { Evidence } from './transitions.ts';
+
+/** Paths in the branch's real diff that call for a modifier which some step waits on. */
+export async function touchedPaths(project: Project, { stored }: ActiveRun): Promise<Record<string, string[]>> {
+  const asksForModifiers = stored.workflow.steps.some(({ sets }) => sets);
+  const changed = (asksForModifiers && (await project.checkout?.changedFiles())) || [];
+  return pathModifiers(
+    project,
+    changed.map(({ path }) => path),
+  );
+}
+
+/** For a step whose contracts have been met. */
+export function saidIn(project: Project, { current, stored }: ActiveRun): Pick<Evidence, 'verdicts' | 'sets'> {
+  const outputs = outputsOf(current, stored.state).map((output) => ({
+    ...output,
+    content: contentOf(project, output),
+  }));
+  const verdicts = outputs.flatMap(({ file, content: { verdict, summary } }) =>
+    typeof verdict === 'string' ? [{ verdict, reason: `${file} says ${verdict}. ${summary ?? ''}`.trim() }] : [],
+  );
+  const sets: Record<string, boolean> = {};
+  for (const [name, value] of outputs.flatMap(({ content }) => Object.entries(content))) {
+    if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name))) sets[name] ||= value;
+  }
+  return { verdicts, sets };
+}
+
+/** The code and the spec as they are, for a step that judges them. */
+export async function workSeen(running: ActiveRun): Promise<Pick<Evidence, 'codeHash' | 'fingerprint'>> {
+  const { on_fail, completion } = running.current;
+  if (!on_fail && !completion?.require_contract) return {};
+  const observer = running.observer();
+  const codeHash = await observer.checks().codeHash();
+  const spec = digestsOf(observer, await approvalPatterns(observer, ['{spec}/']));
+  return { codeHash, fingerprint: sha256(codeHash + JSON.stringify(spec)) };
+}

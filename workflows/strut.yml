@@ -1,0 +1,183 @@
+name: strut
+description: A change, from one sentence to a pull request. /run-strut drives it.
+version: 1
+forbid: [gh pr merge, glab mr merge]
+steps:
+  # Read truth
+  - id: scan
+    name: Read the code that the change touches
+    agent: { name: strut-scanner, model: sonnet }
+    inputs: [.pipeline/request.md]
+    allow: { write: [] }
+    completion: { require_contract: scan }
+
+  - id: classification
+    name: Derive trust and decompose from the scan
+    run: classify
+    allow: { write: [] }
+    completion: { require_contract: classification }
+    sets: all
+
+  # Process the change
+  - id: intent
+    name: Work out what is wanted
+    agent: { name: strut-intent, model: sonnet }
+    inputs:
+      - .pipeline/request.md
+      - .pipeline/scan.json
+      - .pipeline/classification.json
+      - docs/user-context/
+      - docs/system-map.md
+      - .pipeline/must-never.md
+    allow: { write: [] }
+    completion: { require_contract: intent }
+
+  - id: spec
+    name: Write the spec and its tasks
+    agent: { name: strut-spec-writer, model: sonnet }
+    inputs:
+      - .pipeline/intent.json
+      - .pipeline/scan.json
+      - .pipeline/classification.json
+      - .pipeline/spec-review.*.json
+    allow: { write: [spec] }
+    run: spec-lint
+    completion: { require_spec: true }
+
+  - id: spec-review
+    name: Review the spec
+    agent:
+      - { name: strut-spec-reviewer, model: sonnet }
+      - { name: strut-adversary, model: opus, when: [trust, decompose] }
+    inputs: ["{spec}/", .pipeline/intent.json, .pipeline/scan.json]
+    allow: { write: [] }
+    completion: { require_contract: review }
+    on_verdict:
+      FAIL: { goto: spec, rounds: 4 }
+
+  - id: approve-spec
+    name: A person approves the spec
+    allow: { write: [] }
+    completion: { require_approval: ["{spec}/"] }
+    on_reject: spec
+
+  - id: branch
+    name: Start the branch
+    run: branch
+    allow: { write: [] }
+
+  - id: tasks
+    for_each:
+      from: "{spec}/tasks.md"
+      max: 5
+      steps:
+        - id: tests
+          name: Write tests, and see them fail
+          agent: { name: strut-test-writer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md]
+          allow: { write: [test, other] }
+          run: checks
+          completion: { require_changed: [test], require_failing: true }
+
+        - id: code
+          name: Make the frozen tests pass
+          agent: { name: strut-implementer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/review.*.json]
+          allow: { write: [source, docs, other] }
+          run: checks
+          completion: { require_checks: [test] }
+
+        - id: review
+          name: Review the diff
+          agent: &reviewers
+            - { name: strut-scope-reviewer, model: sonnet }
+            - { name: strut-criteria-reviewer, model: sonnet }
+            - { name: strut-security-reviewer, model: opus, when: [trust] }
+          inputs: [.pipeline/diff.patch, "{spec}/", .pipeline/must-never.md]
+          allow: { write: [] }
+          completion: { require_contract: review }
+          on_verdict:
+            FAIL: { goto: code, rounds: 3 }
+
+        - id: commit
+          name: Commit the task
+          gate: { require_review: true, require_checks: [test] }
+          run: commit
+          allow: { write: ["{spec}/tasks.md"] }
+          commands: [git commit]
+
+        - id: first-task
+          name: A person checks the first task
+          when: [decompose, first_task]
+          allow: { write: [] }
+          completion: { require_approval: [.pipeline/diff.patch] }
+          on_reject: code
+
+  - id: clean-up
+    name: Mend what the build check found
+    when: [cleaning]
+    agent: { name: strut-implementer, model: sonnet }
+    inputs: ["{spec}/", .pipeline/clean-up-review.*.json]
+    allow: { write: [source, test, docs, other] }
+
+  - id: clean-up-review
+    name: Review the clean-up
+    when: [cleaning]
+    agent: *reviewers
+    inputs: [.pipeline/diff.patch, "{spec}/", .pipeline/must-never.md]
+    allow: { write: [] }
+    completion: { require_contract: review }
+    on_verdict:
+      FAIL: { goto: clean-up, rounds: 3 }
+
+  - id: build
+    name: Run every check, and trace each requirement to a test
+    run: [checks, trace]
+    allow: { write: [] }
+    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan] }
+    on_fail: { goto: clean-up, rounds: 3, sets: cleaning }
+
+  - id: data-flow
+    name: Describe how data moves through the change
+    when: [trust]
+    agent: { name: strut-data-flow, model: sonnet }
+    inputs: [.pipeline/diff.patch, "{spec}/"]
+    allow: { write: [] }
+    completion: { require_contract: data-flow }
+
+  - id: pr
+    name: Open the pull request
+    gate: { require_review: true, require_checks: *verbs }
+    run: [commit, open-pr]
+    allow: { write: [] }
+    commands: [gh pr create, glab mr create]
+
+  - id: pr-review
+    name: A person reviews the pull request
+    description: To send it back, `strut reject --to code --reason …`, or `--to spec`.
+    allow: { write: [] }
+    completion: { require_approval: [.pipeline/diff.patch] }
+    on_reject: code
+
+  # Update truth
+  - id: truth
+    name: Propose decisions, system-map edits and rules
+    agent: { name: strut-truth-keeper, model: sonnet }
+    inputs: [.pipeline/scan.json, .pipeline/classification.json, .pipeline/diff.patch, "{spec}/", docs/system-map.md]
+    allow: { write: [] }
+    completion: { require_contract: truth }
+    sets: [proposals]
+
+  - id: accept-truth
+    name: A person accepts the proposals
+    when: [proposals]
+    allow: { write: [] }
+    completion: { require_approval: [.pipeline/truth.json] }
+    on_reject: truth
+
+  - id: record-truth
+    name: Add the accepted proposals to the pull request
+    when: [proposals]
+    gate: { require_review: true }
+    run: [apply-truth, commit, open-pr]
+    allow: { write: [docs] }
