@@ -5,6 +5,7 @@ import type { Problem } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import { harmlessCall, type Settings } from '../client/settings.ts';
 import { type Layout, layoutOf } from './layout.ts';
+import { pluginFault } from './plugin.ts';
 import { readSettings } from './registration.ts';
 import { addonFault, currentRuntime, isIntact } from './runtime.ts';
 import { ownScripts } from './scripts.ts';
@@ -35,7 +36,8 @@ function filesFault(layout: Layout, env: Env): string | undefined {
   if (!isIntact(runtime.root, runtime.name)) return `The runtime in ${runtime.root} is missing or altered.`;
   const altered = ownScripts(runtime.root, layout).find(({ path, text }) => readText(path) !== text);
   if (altered) return `${altered.path} is missing or altered.`;
-  return addonFault(runtime.root, statOf(runtime.node) ? runtime.node : process.execPath, env);
+  const node = statOf(runtime.node) ? runtime.node : process.execPath;
+  return addonFault(runtime.root, node, env) ?? pluginFault(runtime.root, layout);
 }
 
 function hookFault({ dir, hookPaths }: Layout, env: Env): string | undefined {

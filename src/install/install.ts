@@ -9,8 +9,9 @@ import { ensureStrutDir } from '../store/folder.ts';
 import { disabledHooks } from './check.ts';
 import { exclusively, removeAll } from './disk.ts';
 import { layoutOf } from './layout.ts';
+import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
-import { stageRuntime, switchTo } from './runtime.ts';
+import { currentRuntime, stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
 
 /** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
@@ -26,6 +27,7 @@ export function install(env: Env): Promise<string[]> {
     register(layout);
     return [
       `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
+      ...installPlugin(runtime.root, layout),
       ...writeUserLaunchers(layout, env),
       ...warnings,
     ];
@@ -37,6 +39,7 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   const layout = layoutOf(env);
   return exclusively(layout, async () => {
     const wasInstalled = unregister(layout) || statOf(layout.current);
+    const kept = removePlugin(currentRuntime(layout)?.root, layout);
     removeScripts(layout);
     for (const path of [layout.current, layout.runtimes, layout.record, startingPath(layout.dir)]) removeAll(path);
     stopResident(layout.dir);
@@ -45,10 +48,10 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
     if (!statOf(layout.dir)) return [outcome];
     if (purge) {
       removeAll(layout.dir);
-      return [outcome, `Deleted ${layout.dir}.`];
+      return [outcome, ...kept, `Deleted ${layout.dir}.`];
     }
     // The addon went with the runtime. The database catches up from the log after the next install.
     if (wasInstalled) await appendAudit(layout.dir, undefined, [{ kind: 'uninstall', summary: outcome }]);
-    return [outcome, `Kept the audit log, the database and your own files in ${layout.dir}.`];
+    return [outcome, ...kept, `Kept the audit log, the database and your own files in ${layout.dir}.`];
   });
 }

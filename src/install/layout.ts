@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Env, homeDir, strutDir } from '../base/caller.ts';
+import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
 import { type HookPaths, settingsPath } from '../client/settings.ts';
 
 /** Git Bash takes `C:/Users/me` as it is, and so does Node. */
@@ -21,6 +21,10 @@ export function layoutOf(env: Env) {
     current: join(dir, 'current'),
     /** What an uninstall needs in order to restore the settings. */
     record: join(dir, 'install.json'),
+    /** Holds `skills/` and `agents/`. */
+    clientDir: claudeDir(env),
+    /** What the skills and agents held when strut wrote them. */
+    pluginRecord: join(dir, 'plugin-files.json'),
     bin: join(dir, 'bin'),
     userBin: join(homeDir(env), '.local', 'bin'),
   };
