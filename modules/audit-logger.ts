@@ -19,6 +19,7 @@ export default defineModule({
   id: 'audit-logger',
   description: 'Records every event and its verdict.',
   on: 'every event',
+  late: true,
   guard: true,
   after: ({ event, project, verdict: { decision, findings, waived, timings }, audit }) =>
     audit({

@@ -14,11 +14,10 @@ export default defineModule({
       .filter((file) => file.action === 'write' && file.class && !file.resolvesConflict);
     if (!written.length) return;
 
-    if (event.name === 'PreToolUse') {
-      if (marker.leave() && !(await project.isTrusted()))
-        throw new Error("No file is formatted until you let strut run this project's commands: `strut trust`.");
-    } else if (await project.isTrusted()) {
-      for (const { path } of written) await checks.format(path);
+    if (!marker.isRegistered || !(await project.isTrusted())) {
+      throw new Error("No file is formatted until you let strut run this project's commands: `strut trust`.");
     }
+    if (event.name === 'PreToolUse') return marker.leave();
+    for (const { path } of written) await checks.format(path);
   },
 });

@@ -32,6 +32,7 @@ export default defineModule({
   id: 'stop-gate',
   description: 'A turn that changed source ends with green checks, and one that worked on a step ends the step.',
   on: ['UserPromptSubmit', 'PreToolUse', 'Stop', 'SessionEnd'],
+  late: true,
   async check({ event, project, turn }) {
     if (event.name !== 'Stop' || event.stop?.again) return;
     const findings: Finding[] = [];

@@ -47,10 +47,7 @@ export function realLocation(path: string, hops = 0): string {
   if (real !== undefined || dirname(path) === path) return real ?? path;
   const parent = realLocation(dirname(path), hops);
   const location = join(parent, basename(path));
-  const target =
-    entryOf(location)?.isSymbolicLink() && hops < MAX_LINK_HOPS
-      ? unlessAbsent(() => readlinkSync(location))
-      : undefined;
+  const target = isLink(location) && hops < MAX_LINK_HOPS ? unlessAbsent(() => readlinkSync(location)) : undefined;
   return target === undefined ? location : realLocation(absoluteFrom(parent, target), hops + 1);
 }
 
@@ -72,6 +69,8 @@ export function* ancestors(path: string): Generator<string> {
     if (dirname(dir) === dir) return;
   }
 }
+
+export const isLink = (path: string): boolean => entryOf(path)?.isSymbolicLink() ?? false;
 
 /** A folder itself, not a link to one. */
 export const isFolder = (path: string): boolean => entryOf(path)?.isDirectory() ?? false;

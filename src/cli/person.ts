@@ -46,7 +46,10 @@ export const addPersonCommands: AddCommand = (program, { workspace, print }) => 
 
   command('on', 'end `off` and the waivers').action(async () => print(await turnOn(await workspace.here())));
 
-  command('trust', "let this project's policy count in full, as it is now").action(async () =>
-    print(await trust(await workspace.here())),
-  );
+  command('trust', "let this project's policy count in full, as it is now").action(async () => {
+    const project = await workspace.here();
+    print(await trust(project));
+    if ((project.policy.gates.format?.mode ?? 'off') === 'off') return;
+    await (await import('../install/install.ts')).registerFormatting(workspace.caller.env);
+  });
 };

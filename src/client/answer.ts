@@ -2,7 +2,7 @@ import { type Caller, NeedsOwnProcess, strutDir } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
 import { describe } from '../base/problem.ts';
 import type { Module } from '../engine/api.ts';
-import { dispatch } from '../engine/dispatch.ts';
+import { dispatch, type Later } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
 import { type Shared, Workspace } from '../project/workspace.ts';
@@ -21,7 +21,7 @@ export async function answerHook(
   payload: string,
   caller: Caller,
   modules: readonly Module[],
-  shared?: Shared,
+  shared?: Shared & { later?: Later },
 ): Promise<Reply> {
   const isOff = () => new Grants(strutDir(caller.env)).isOff;
   try {
@@ -40,7 +40,12 @@ export async function answerHook(
   }
 }
 
-async function judge(event: HookEvent, caller: Caller, modules: readonly Module[], shared?: Shared) {
+async function judge(
+  event: HookEvent,
+  caller: Caller,
+  modules: readonly Module[],
+  shared?: Shared & { later?: Later },
+) {
   const workspace = new Workspace(caller, shared);
   try {
     if (caller.relayed && !(await workspace.here()).policy.resident.enabled) throw new NeedsOwnProcess();
@@ -48,7 +53,10 @@ async function judge(event: HookEvent, caller: Caller, modules: readonly Module[
       ? (await import('./config-change.ts')).unsafeSettings(event, caller.env)
       : [];
     const { verdict, settle } = await dispatch({ ...event, unsafeSettings: unsafe }, workspace, modules);
-    const notices = [...unsafe.map((problem) => `[self-protect] ${describe(problem)}`), ...(await settle())];
+    const notices = [
+      ...unsafe.map((problem) => `[self-protect] ${describe(problem)}`),
+      ...(await settle(shared?.later)),
+    ];
     return { decision: verdict.decision, forModel: explainVerdict(verdict, event), forPerson: notices.join('\n') };
   } finally {
     if (!shared) workspace.store.close();

@@ -14,6 +14,8 @@ interface Registration {
   failClosed?: boolean;
   /** A folder beside the hook. strut starts only if it holds a file named for the session. */
   markers?: string;
+  /** Left out until some project formats, as even a file test would slow every edit. */
+  toFormat?: boolean;
 }
 
 const SHELL_TOOLS = 'Bash|PowerShell';
@@ -23,7 +25,7 @@ const REGISTRATIONS: readonly Registration[] = [
   { event: 'UserPromptSubmit' },
   { event: 'PreToolUse', matcher: '*', failClosed: true },
   { event: 'PostToolUse', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
-  { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER },
+  { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER, toFormat: true },
   { event: 'PostToolUseFailure', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
   { event: 'ConfigChange' },
   { event: 'PreCompact' },
@@ -42,7 +44,11 @@ const MISSING =
 export interface HookPaths {
   script: string;
   settings: string;
+  /** Some project formats. */
+  formats?: boolean;
 }
+
+const wantedFor = ({ formats }: HookPaths) => REGISTRATIONS.filter(({ toFormat }) => formats || !toFormat);
 
 /** What the entries' removal cannot tell from the text. It holds none of the person's values. */
 export interface Before {
@@ -104,7 +110,9 @@ export class Settings {
   wrongEvents(paths: HookPaths): string[] {
     const found = ownEntries(this.#json);
     return [...new Set([...REGISTRATIONS, ...found].map(({ event }) => event))].filter((event) => {
-      const wanted = REGISTRATIONS.filter((it) => it.event === event).map((it) => groupFor(it, paths));
+      const wanted = wantedFor(paths)
+        .filter((it) => it.event === event)
+        .map((it) => groupFor(it, paths));
       const actual = found.filter((it) => it.event === event);
       return (
         canonical(wanted.map(({ matcher, hooks }) => ({ matcher, ...hooks[0] }))) !==
@@ -117,7 +125,7 @@ export class Settings {
   withHooks(paths: HookPaths): { settings: Settings; before: Before } {
     let json = this.#json;
     if (!json.valueAt(['hooks'])) json = json.add([], {}, 'hooks');
-    for (const registration of REGISTRATIONS) {
+    for (const registration of wantedFor(paths)) {
       const path = ['hooks', registration.event];
       if (!json.valueAt(path)) json = json.add(['hooks'], [], registration.event);
       json = json.add(path, groupFor(registration, paths));

@@ -120,6 +120,8 @@ export interface Module<Options = unknown> {
   check?(context: Context<Options>): Promise<Found> | Found;
   /** Acts on a real event once its verdict stands. */
   after?(outcome: Outcome<Options>): Promise<void>;
+  /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
+  late?: boolean;
 }
 
 export const defineModule = <Options = unknown>(module: Module<Options>): Module<Options> => module;

@@ -14,11 +14,14 @@ import type { HookEvent } from './event.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 
+/** Takes work that may follow the reply. */
+export type Later = (work: () => Promise<string[]>) => void;
+
 export interface Judgement {
   verdict: Verdict;
   effects: Effect[];
   /** Lets modules act on the event, now that it is known to be real. Resolves to what went wrong, if anything. */
-  settle(): Promise<string[]>;
+  settle(later?: Later): Promise<string[]>;
 }
 
 /** Runs every module on an event. It changes nothing until `settle` is called. */
@@ -29,7 +32,17 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
   const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
   for (const facts of scopes) await judge(facts, modules, verdict);
   verdict.decision = decide(verdict.findings);
-  const judgement = { verdict, effects, settle: () => settle(scopes, modules, verdict) };
+  const settleAll = (later?: Later) => {
+    const mayWait = later && event.name === 'PreToolUse' && verdict.decision === 'pass';
+    const late = mayWait ? modules.filter((module) => module.late) : [];
+    if (late.length) later?.(() => settle(scopes, late, verdict));
+    return settle(
+      scopes,
+      modules.filter((module) => !late.includes(module)),
+      verdict,
+    );
+  };
+  const judgement = { verdict, effects, settle: settleAll };
   return withSecondNet(judgement, scopes, (trial) => dispatch(trial, workspace, modules));
 }
 

@@ -89,7 +89,7 @@ export async function withSecondNet(
   const failures = await failuresOf(report());
   return {
     ...judgement,
-    settle: async () => [...failures, ...(await failuresOf(keepNotes())), ...(await judgement.settle())],
+    settle: async (later) => [...failures, ...(await failuresOf(keepNotes())), ...(await judgement.settle(later))],
   };
 }
 

@@ -1,7 +1,10 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { statOf } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
+import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { stopResident } from '../resident/address.ts';
 import { startingPath } from '../resident/start.ts';
 import { appendAudit } from '../store/audit.ts';
@@ -53,5 +56,14 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
     // The addon went with the runtime. The database catches up from the log after the next install.
     if (wasInstalled) await appendAudit(layout.dir, undefined, [{ kind: 'uninstall', summary: outcome }]);
     return [outcome, ...kept, `Kept the audit log, the database and your own files in ${layout.dir}.`];
+  });
+}
+
+/** Has the client call strut after edits, for projects that format. */
+export function registerFormatting(env: Env): Promise<void> {
+  return exclusively(layoutOf(env), () => {
+    const { dir, current } = layoutOf(env);
+    mkdirSync(join(dir, FORMATTING_FOLDER), { recursive: true });
+    if (statOf(current)) register(layoutOf(env));
   });
 }

@@ -1,5 +1,7 @@
 import { join } from 'node:path';
 import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
+import { statOf } from '../base/files.ts';
+import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { type HookPaths, settingsPath } from '../client/settings.ts';
 
 /** Git Bash takes `C:/Users/me` as it is, and so does Node. */
@@ -15,7 +17,11 @@ export function layoutOf(env: Env) {
     dir,
     hook,
     settings,
-    hookPaths: { script: shellPath(hook), settings: shellPath(settings) } satisfies HookPaths,
+    hookPaths: {
+      script: shellPath(hook),
+      settings: shellPath(settings),
+      formats: statOf(join(dir, FORMATTING_FOLDER)) !== undefined,
+    } satisfies HookPaths,
     runtimes: join(dir, 'runtime'),
     /** Names the runtime in use, and the Node that it was installed with. */
     current: join(dir, 'current'),

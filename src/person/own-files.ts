@@ -1,10 +1,9 @@
 // The files that strut consists of, and those that steer it.
 import { dirname, join, relative, resolve } from 'node:path';
 import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
-import { isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
+import { isLink, isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
 import { isKnown } from '../effects/call.ts';
 import type { FileEffect, Run } from '../effects/effect.ts';
-import { entryLocation } from '../effects/paths.ts';
 import { MODULES_FOLDER } from '../policy/content.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
 import type { Project } from '../project/project.ts';
@@ -25,7 +24,10 @@ const TAKES_CODE = /^(?:sqlite3|[gm]?awk|vim?|nvim|ex|ed)$/;
 const CHANGES_ACCESS = ['chmod', 'chown', 'chattr', 'setfacl'];
 
 /** An effect on a link names the link, and one through it names its target. */
-const locationsOf = (path: string) => [entryLocation(path), realLocation(path)];
+function locationsOf(dir: string, names: string[]): string[] {
+  const real = realLocation(dir);
+  return names.map((name) => join(real, name)).flatMap((path) => (isLink(path) ? [path, realLocation(path)] : path));
+}
 
 const touched = (effect: FileEffect) => (effect.kind === 'move' ? [effect.from, effect.path] : [effect.path]);
 
@@ -41,8 +43,8 @@ export class OwnFiles {
   constructor(private readonly project: Project) {
     this.#env = project.workspace.caller.env;
     this.dir = realLocation(strutDir(this.#env));
-    const launchers = ['strut', 'strut-workflow'].map((name) => join(homeDir(this.#env), '.local', 'bin', name));
-    this.#own = [strutDir(this.#env), ...launchers].flatMap(locationsOf);
+    const launchers = locationsOf(join(homeDir(this.#env), '.local', 'bin'), ['strut', 'strut-workflow']);
+    this.#own = [...locationsOf(claudeDir(this.#env), ['strut']), ...launchers];
   }
 
   #holds(path: string): boolean {
@@ -107,13 +109,13 @@ export class OwnFiles {
   /** Where these really are, for they are often links into a repository of dotfiles. */
   #fixedSteering(): string[] {
     const { root } = this.project;
-    const homes = [root, this.#env.CLAUDE_PROJECT_DIR ?? root];
+    const homes = [...new Set([root, this.#env.CLAUDE_PROJECT_DIR ?? root])];
     const folders = [claudeDir(this.#env), ...homes.map((dir) => join(dir, '.claude'))];
     this.#fixed ??= [
-      ...homes.flatMap((dir) => POLICY_NAMES.map((name) => join(dir, name))),
-      ...folders.flatMap((dir) => SETTINGS_NAMES.map((name) => join(dir, name))),
-      join(this.dir, 'policy.yml'),
-    ].flatMap(locationsOf);
+      ...homes.flatMap((dir) => locationsOf(dir, POLICY_NAMES)),
+      ...folders.flatMap((dir) => locationsOf(dir, SETTINGS_NAMES)),
+      ...locationsOf(this.dir, ['policy.yml']),
+    ];
     return this.#fixed;
   }
 

@@ -11,7 +11,7 @@ const HEARTBEAT_MS = 500;
 export function serveCall(
   socket: Socket,
   { greeting, proof }: Pick<Address, 'greeting' | 'proof'>,
-  answer: (request: Request) => Promise<string>,
+  answer: (request: Request, reply: (text: string) => void) => Promise<void>,
 ): void {
   const expected = Buffer.from(`${greeting}\n`);
   const reader = new RequestReader();
@@ -32,12 +32,14 @@ export function serveCall(
     if (!request) return void socket.write(HEARTBEAT);
     take = () => {};
     const beat = setInterval(() => socket.write(HEARTBEAT), HEARTBEAT_MS);
-    answer(request)
-      .then(
-        (reply) => socket.end(reply),
-        () => socket.destroy(),
-      )
-      .finally(() => clearInterval(beat));
+    const reply = (text: string) => {
+      clearInterval(beat);
+      socket.end(text);
+    };
+    answer(request, reply).catch(() => {
+      clearInterval(beat);
+      socket.destroy();
+    });
   }
 
   socket.setTimeout(SILENCE_MS, () => socket.destroy());

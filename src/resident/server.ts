@@ -10,6 +10,7 @@ import { runtimeRoot } from '../base/runtime.ts';
 import { startOf } from '../claims/process.ts';
 import { answerHook } from '../client/answer.ts';
 import type { Module } from '../engine/api.ts';
+import type { Later } from '../engine/dispatch.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { databasePath } from '../store/database.ts';
 import { Store } from '../store/store.ts';
@@ -44,14 +45,22 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
   const secrets = { greeting: randomBytes(16).toString('hex'), proof: randomBytes(16).toString('hex') };
   let lastCall = Date.now();
 
-  async function answer(request: Request): Promise<string> {
+  /** After a record has failed, calls wait for theirs again, so that the person hears of it. */
+  let recordsFail = false;
+
+  async function answer(request: Request, reply: (text: string) => void): Promise<void> {
     lastCall = Date.now();
+    const records: Parameters<Later>[0][] = [];
+    const shared = { cache, store: store(), later: recordsFail ? undefined : records.push.bind(records) };
     try {
-      return encodeReply(await answerHook(request.payload, request.caller, modules, { cache, store: store() }));
+      const answered = await answerHook(request.payload, request.caller, modules, shared);
+      reply(encodeReply(answered));
+      if (recordsFail && !answered.stdout) recordsFail = false;
     } catch (error) {
-      if (error instanceof NeedsOwnProcess) return handBack(request);
-      throw error;
+      if (!(error instanceof NeedsOwnProcess)) throw error;
+      return reply(handBack(request));
     }
+    for (const record of records) recordsFail ||= (await record()).length > 0;
   }
 
   const server = createServer({ noDelay: true }, (socket) => serveCall(socket, secrets, answer)).listen(0, '127.0.0.1');

@@ -22,6 +22,7 @@ export async function startResident(caller: Caller): Promise<void> {
     mkdirSync(marker); // fails for all but one of several callers
 
     const { spawn } = await import('node:child_process');
+    // A small young generation keeps memory flat.
     const args = ['--max-semi-space-size=4', join(runtimeRoot(), 'dist', 'resident.js'), dir];
     const options = { cwd: '/', env: {}, detached: true, stdio: 'ignore', windowsHide: true } as const;
     spawn(process.execPath, args, options)

@@ -1,8 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listDir, readText } from '../../src/base/files.ts';
-import { projectContent } from '../../src/policy/content.ts';
-import { Workspace } from '../../src/project/workspace.ts';
 import { policy } from '../checks/checking.ts';
 import { ROOT } from '../support/environment.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
@@ -22,10 +20,7 @@ function formatting(mode: string, home?: string) {
   return scene((dir) => repo(dir, files).link('node_modules', join(ROOT, 'node_modules')), home);
 }
 
-async function trust(s: Scene) {
-  const { grants, root } = await new Workspace({ cwd: s.dir, env: s.agentEnv }).here();
-  await grants.trust(projectContent(root).digest);
-}
+const trust = (s: Scene) => s.person('trust');
 
 test.each([
   ['formats a file with an awkward name', 'block', true, "data/-it's $(a).json", NEAT],

@@ -117,6 +117,7 @@ describe('finding workflows', () => {
       'project broken',
       'project ours',
       'global feature',
+      'shipped strut',
       ...['api-wrapper', 'cli-tool', 'k8s-service', 'project-onboarding'].map((name) => `template ${name}`),
     ]);
     expect(await workflow(s, 'start', 'broken')).toMatchObject(failure(2, /broken\.yml:2:1: .*`steps`/));
