@@ -14,7 +14,7 @@ import stopGate from './stop-gate.ts';
 import taskClaim from './task-claim.ts';
 import taskRelease from './task-release.ts';
 import testFirst from './test-first.ts';
-import workflowGate from './workflow-gate.ts';
+import workflowGate from './workflow-gate/index.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
 export const modules: readonly Module[] = [

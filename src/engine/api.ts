@@ -13,6 +13,7 @@ import type { Tree } from '../secrets/ci-scan.ts';
 import type { Secret } from '../secrets/scan.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
+import type { Handovers } from '../workflow/contracts/handovers.ts';
 import type { EventName, HookEvent } from './event.ts';
 import type { Turn } from './turn.ts';
 
@@ -33,6 +34,8 @@ export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../rep
 export { tasksNamedIn } from '../repo/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
+export { runsCommand } from '../workflow/commands.ts';
+export type { Handover } from '../workflow/contracts/handovers.ts';
 export type { Work } from './turn.ts';
 export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };
 
@@ -60,6 +63,8 @@ export interface Context<Options = unknown> {
   claims: SessionClaims;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
+  /** What the call does to the files that a running workflow's agents hand each other. */
+  handovers(): Promise<Handovers | undefined>;
   /** What this session has done since the person last spoke. */
   turn: Turn;
   findSecrets(text: string, path?: string): Promise<Secret[]>;

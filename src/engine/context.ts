@@ -1,7 +1,7 @@
 import { lazy } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
-import type { Effect } from '../effects/effect.ts';
+import { type Effect, isFileEffect } from '../effects/effect.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
 import { pushesIn } from '../project/pushes.ts';
@@ -25,6 +25,7 @@ export function factsOf(
   const timeline = lazy(() => play(project, effects));
   const changes = async () => (await timeline()).changes;
   const steps = async () => (await timeline()).steps;
+  const workflow = lazy(() => activeRun(project));
   return {
     event,
     project,
@@ -43,7 +44,11 @@ export function factsOf(
     },
     checks: new Checks(project),
     claims: new SessionClaims(project, event.session),
-    workflow: lazy(() => activeRun(project)),
+    workflow,
+    handovers: lazy(async () => {
+      const running = effects.some(isFileEffect) ? await workflow() : undefined;
+      return running && new (await import('../workflow/contracts/handovers.ts')).Handovers(project, running, effects);
+    }),
     turn: new Turn(project.workspace, event.session),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
     findCiScan: async (tree) => (await import('../secrets/ci-scan.ts')).findCiScan(tree),

@@ -1,4 +1,5 @@
 import type { CheckSettings, Stack } from './checks.ts';
+import { type ClassifySettings, DEFAULT_CLASSIFY, overlayClassify } from './classify.ts';
 
 export const MODES = ['block', 'warn', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -17,6 +18,7 @@ export interface GateSettings {
 export interface Sections {
   branches: { protected: string[]; light: string[]; light_lines: number };
   checks: CheckSettings;
+  classify: ClassifySettings;
   fleet: {
     bucket?: string;
     endpoint?: string;
@@ -37,6 +39,7 @@ export const DEFAULT_SECTIONS: Sections = {
     light_lines: 50,
   },
   checks: { timeout_seconds: 1800 },
+  classify: DEFAULT_CLASSIFY,
   fleet: { prefix: 'strut', lease_seconds: 600 },
   specs: {
     folders: ['specs', 'openspec/changes', '.kiro/specs'],
@@ -71,5 +74,6 @@ export function overlay(base: Policy, file: PolicyFile): Policy {
   const names = Object.keys(DEFAULT_SECTIONS) as (keyof Sections)[];
   const sections = Object.fromEntries(names.map((name) => [name, { ...base[name], ...file[name] }]));
   const stacks = { ...base.stacks, ...file.stacks };
+  sections.classify = overlayClassify(base.classify, file.classify);
   return { ...base, ...sections, gates, stacks, files: file.files ? [file.files, ...base.files] : base.files };
 }

@@ -32,6 +32,22 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
     },
   ],
   checks: ['Commands for `strut verify`, in place of those that it finds.', checkKeys()],
+  classify: [
+    'How the pipeline classifies a change by its paths. Tests, docs and specs never count.',
+    {
+      paths: {
+        description: 'For each modifier, such as `trust`, the globs that switch it on.',
+        type: ['object', 'null'],
+        propertyNames: text('A modifier is one word, other than `reasons`.', '^(?!reasons$)[A-Za-z][\\w-]*$'),
+        additionalProperties: list('Globs.'),
+      },
+      layers: section('Globs for each layer. A change to two or more is decomposed.', {
+        database: list('Tried first.'),
+        ui: list('Tried second.'),
+        server: list('Tried last.'),
+      }),
+    },
+  ],
   fleet: [
     'The S3 bucket through which several machines share claims.',
     {

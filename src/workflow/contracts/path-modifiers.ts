@@ -1,6 +1,17 @@
+import { posix } from 'node:path';
+import { globMatcher } from '../../base/globs.ts';
 import type { Project } from '../../project/project.ts';
+import { PIPELINE } from '../outputs.ts';
 
-/** For each modifier that policy gives path patterns, those of `paths` that match. */
-export function pathModifiers(_project: Project, _paths: readonly string[]): Record<string, string[]> {
-  return {};
+/** Tests, docs and specs only speak of a subject. */
+export const bearsOnProduct = ({ classOf }: Project, path: string): boolean =>
+  !['test', 'docs', 'spec'].includes(classOf(path)) && !path.startsWith(`${PIPELINE}/`);
+
+/** For each modifier that policy gives path patterns, those of `paths` that match. One with no match is left out. */
+export function pathModifiers(project: Project, paths: readonly string[]): Record<string, string[]> {
+  const counted = [...new Set(paths.map(posix.normalize))].filter((path) => bearsOnProduct(project, path));
+  const matches = Object.entries(project.policy.classify.paths).map(
+    ([modifier, globs]) => [modifier, counted.filter(globMatcher(globs))] as const,
+  );
+  return Object.fromEntries(matches.filter(([, found]) => found.length > 0));
 }

@@ -174,3 +174,5 @@ const truth = contract(
 export const CONTRACT_SCHEMAS = { scan, classification, intent, review, 'data-flow': dataFlow, truth };
 
 export type ContractName = keyof typeof CONTRACT_SCHEMAS;
+
+export const isShipped = (contract: string): contract is ContractName => Object.hasOwn(CONTRACT_SCHEMAS, contract);

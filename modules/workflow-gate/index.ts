@@ -1,15 +1,15 @@
 import {
   type ChangeSet,
-  type Context,
   defineModule,
   type Effect,
   type FileChange,
   type Finding,
   refuse,
+  runsCommand,
   sample,
 } from 'strut/module';
+import { isBy, judgeHandover, type Run } from './authorship.ts';
 
-type Run = NonNullable<Awaited<ReturnType<Context['workflow']>>>;
 type Rules = Awaited<ReturnType<Run['rules']>>;
 
 interface Hold {
@@ -20,6 +20,9 @@ interface Hold {
   back?: Rules['now']['step'];
 }
 
+const judgesWork = ({ step }: Rules['now']): boolean =>
+  Boolean(step.on_verdict) || step.completion?.require_contract === 'review';
+
 function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined {
   const creates = file.action === 'write' || file.action === 'move-in';
   const isDue = now.needs(file) || done.some((earlier) => earlier.produces(file));
@@ -29,7 +32,10 @@ function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined
   const allowed = now.step.allow?.write.join(', ') || 'only its own files';
   const opener = later.find((rules) => rules.allows(file));
   const isNamedBy = (rules: Rules['now']) => rules.step.allow && rules.allows(file);
-  const back = later.some(isNamedBy) ? undefined : done.findLast(isNamedBy)?.step;
+  // What is mended past a review would miss that review.
+  const review = [now, ...later].findIndex(judgesWork);
+  const withinReach = review < 0 ? later : later.slice(0, review);
+  const back = withinReach.some(isNamedBy) ? undefined : done.findLast(isNamedBy)?.step;
   if (back) return { reason: `frozen since step ${back.id} (this step may change ${allowed})`, until: 0, back };
   return {
     reason: `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`,
@@ -41,6 +47,12 @@ const explained = (why: string, route: Finding[]): Finding[] =>
   route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
 
 async function judgeCommand(run: Run, effect: Effect): Promise<Finding[]> {
+  const { forbid = [] } = run.stored.workflow;
+  const forbidden = forbid.find((command) => effect.kind === 'run' && runsCommand(effect, command));
+  if (forbidden)
+    return [
+      refuse(`Workflow ${run.name} never runs \`${forbidden}\`.`, 'leave that to the person, and go on without it'),
+    ];
   const held = run.stepHolding(effect);
   if (!held) return [];
   const until = held.step === run.current ? 'its gate is met' : `step ${held.step.id}`;
@@ -48,8 +60,8 @@ async function judgeCommand(run: Run, effect: Effect): Promise<Finding[]> {
   return explained(why, await run.routeTo(held.step));
 }
 
-async function judge(run: Run, { checkout, files }: ChangeSet): Promise<Finding[]> {
-  const changes = files.filter((file) => !file.resolvesConflict);
+async function judge(run: Run, { checkout, files }: ChangeSet, handedOver: string[]): Promise<Finding[]> {
+  const changes = files.filter((file) => !file.resolvesConflict && !handedOver.includes(file.path));
   if (changes.length === 0) return [];
   const rules = await run.rules(checkout);
 
@@ -81,16 +93,27 @@ export default defineModule({
   id: 'workflow-gate',
   description: 'While a workflow runs, each step changes only what it is for.',
   on: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
-  async check({ event, workflow, changes, effects }) {
+  async check({ event, workflow, changes, effects, handovers }) {
     if (event.name !== 'PreToolUse') return;
     const run = await workflow();
     if (!run) return;
     // A commit may carry the work of earlier steps.
     const edits = (await changes()).filter(({ via }) => via === 'edit');
-    const found = [...edits.map((set) => judge(run, set)), ...effects.map((effect) => judgeCommand(run, effect))];
+    const touched = (await handovers())?.touched ?? [];
+    const paths = touched.map(({ path }) => path);
+    const found = [
+      ...touched.map((handover) => judgeHandover(run, handover, event.agent)),
+      ...edits.map((set) => judge(run, set, paths)),
+      ...effects.map((effect) => judgeCommand(run, effect)),
+    ];
     return (await Promise.all(found)).flat();
   },
-  async after({ workflow }) {
+  async after({ event, verdict, workflow, handovers }) {
+    const files = event.name === 'PreToolUse' && verdict.decision !== 'deny' ? await handovers() : undefined;
+    for (const handover of files?.touched ?? []) {
+      // Where the gate only warns, another's write is made and still does not count.
+      if (isBy(handover.owed?.output.agent?.name, event.agent)) await files?.record(handover, event.agent);
+    }
     await (await workflow())?.adoptBranch();
   },
 });

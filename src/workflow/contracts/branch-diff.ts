@@ -1,0 +1,55 @@
+// The whole change as one patch. It is made in a scratch repository, so neither settings nor attributes can shape it.
+import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { devNull } from 'node:os';
+import { join, resolve } from 'node:path';
+import { statOf } from '../../base/files.ts';
+import { inTemporaryFolder } from '../../checks/temporary.ts';
+import type { Checkout } from '../../repo/checkout.ts';
+import { Git } from '../../repo/git.ts';
+import { MASK } from '../../secrets/mask.ts';
+import { findSecrets } from '../../secrets/scan.ts';
+
+const ADD_ALL = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'add', '--all', '--ignore-errors'];
+const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--patch', '--find-renames', '--full-index'];
+
+/** Masks what `secret-scan` would find. The log's wider mask would hide code such as `token = read()` from reviewers. */
+async function masked(section: string): Promise<string> {
+  const path = /^(?:\+\+\+|---) "?[ab]\/(.*?)"?\t?$/m.exec(section)?.[1];
+  // Blanking the markers keeps the offsets, and lets a key that spans lines be seen.
+  const secrets = await findSecrets(section.replace(/^[+-]/gm, ' '), path);
+  let result = '';
+  let copied = 0;
+  for (const { start, end } of secrets) {
+    result += section.slice(copied, start) + section.slice(start, end).replace(/(^|\n[ +-])[^\n]*/g, `$1${MASK}`);
+    copied = end;
+  }
+  return result + section.slice(copied);
+}
+
+/** The branch against its base, as it would be with everything committed. */
+export function branchDiff(checkout: Checkout): Promise<string> {
+  const { git, root, index } = checkout.worktree;
+  return inTemporaryFolder(async (dir) => {
+    const facts = await git.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
+    const [, format, objects = ''] = /^(\w+)\n(.*)$/s.exec(facts) ?? [];
+    const unset = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull };
+    const scratch = new Git(dir, { PATH: git.env.PATH, ...unset });
+    await scratch.bytes(['init', '-q', '--bare', '--template=', `--object-format=${format}`]);
+    mkdirSync(join(dir, 'objects', 'info'), { recursive: true });
+    writeFileSync(join(dir, 'objects', 'info', 'alternates'), `${resolve(root, objects)}\n`);
+
+    const env = { GIT_INDEX_FILE: join(dir, 'staged'), GIT_OBJECT_DIRECTORY: join(dir, 'objects') };
+    const stats = statOf(index);
+    if (stats) {
+      copyFileSync(index, env.GIT_INDEX_FILE);
+      // By the index's own time, git knows which files may have changed within the same instant.
+      utimesSync(env.GIT_INDEX_FILE, stats.atime, Math.floor(stats.mtimeMs / 1000));
+    }
+    // An inner repository with no commit cannot be added, and would not be committed either.
+    await git.bytes(ADD_ALL, { env, tolerate: [1] });
+    const tree = await git.text(['write-tree'], { env });
+    const base = (await checkout.base()) ?? (await scratch.text(['mktree']));
+    const patch = (await scratch.bytes([...DIFF, base, tree])).toString();
+    return (await Promise.all(patch.split(/(?<=\n)(?=diff --git )/).map(masked))).join('');
+  });
+}

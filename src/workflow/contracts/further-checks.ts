@@ -1,0 +1,87 @@
+// What a schema cannot say. Each check gives one sentence for each mistake, with its place and its fix.
+import { posix } from 'node:path';
+import { sample } from '../../base/text.ts';
+import { mustNevers } from '../../specs/must-never.ts';
+import type { RunState } from '../machine.ts';
+import type { Observer } from '../observer.ts';
+import { isOn } from '../outputs.ts';
+import type { Intent, Review, Scan, Truth } from './content.ts';
+import { MUST_NEVER } from './layout.ts';
+import { contentsUnder } from './outputs-so-far.ts';
+import { planTruth } from './truth-edits.ts';
+
+export type FurtherCheck<Content> = (content: Content, observer: Observer, state: RunState) => string[];
+
+const unless = (holds: unknown, mistake: string): string[] => (holds ? [] : [mistake]);
+
+const leavesRoot = (path: string): boolean => /^(\/|~|[a-z]:|\.\.(\/|$))|\\|\0/i.test(posix.normalize(path));
+
+export const checkScan: FurtherCheck<Scan> = (scan, observer) => {
+  const coming = new Set(scan.new_files.map(({ path }) => posix.normalize(path)));
+  const paths = (key: 'files' | 'new_files' | 'risk_signals', holds: (path: string) => unknown, otherwise: string) =>
+    scan[key].flatMap(({ path }, at) => {
+      const place = `\`${key}[${at}].path\` is \`${path}\``;
+      if (leavesRoot(path)) return `${place}. Give it from the project root, with forward slashes.`;
+      return unless(holds(posix.normalize(path)), `${place}, which ${otherwise}.`);
+    });
+  const ids = scan.rules_gaps.map(({ id }) => id);
+  return [
+    ...paths(
+      'files',
+      (path) => observer.stat(path)?.isFile(),
+      'is no file here. Correct it, or move it to `new_files`',
+    ),
+    ...paths('new_files', (path) => !observer.stat(path), 'exists already. Move it to `files`'),
+    ...paths(
+      'risk_signals',
+      (path) => coming.has(path) || observer.stat(path),
+      'neither exists nor is in `new_files`. Name the file that shows the risk',
+    ),
+    ...unless(
+      coming.size > 0 || scan.files.some(({ role }) => role === 'change'),
+      'No file would change. Give one of `files` the role `change`, or fill `new_files`.',
+    ),
+    ...unless(new Set(ids).size === ids.length, '`rules_gaps` repeats an `id`. Give each gap its own.'),
+  ];
+};
+
+export const checkIntent: FurtherCheck<Intent> = ({ must_never }, { project }, state) => {
+  if (!isOn(state, ['trust'])) return [];
+  const words = new Set(must_never.flatMap((entry) => entry.toUpperCase().split(/[^\w-]+/)));
+  const absent = mustNevers(project).flatMap(({ id }) => (words.has(id.toUpperCase()) ? [] : id));
+  return unless(absent.length === 0, `\`must_never\` lacks ${sample(absent, 20)}. List every id in ${MUST_NEVER}.`);
+};
+
+export const checkReview: FurtherCheck<Review> = ({ verdict, findings }) => {
+  if (verdict === 'FAIL')
+    return unless(findings.length, '`verdict` is FAIL, but `findings` is empty. Add what has to be mended.');
+  return findings.flatMap(({ severity }, at) =>
+    unless(
+      severity !== 'critical' && severity !== 'high',
+      `\`verdict\` is PASS, but \`findings[${at}]\` is ${severity}, which blocks. Make the verdict FAIL.`,
+    ),
+  );
+};
+
+export const checkTruth: FurtherCheck<Truth> = (truth, { project, run }, state) => {
+  const { proposals, decisions, system_map, rules, dismissed_gaps = [] } = truth;
+  const proposes = decisions.length + system_map.length + rules.length > 0;
+  const answered = new Set([...rules, ...dismissed_gaps].map(({ gap }) => gap));
+  const gaps = contentsUnder<Scan>(project, run, 'scan').flatMap(({ rules_gaps }) => rules_gaps);
+  const open = gaps.flatMap(({ id }) => (answered.has(id) ? [] : id));
+  const underTrust = [
+    ...unless(decisions.length, '`decisions` is empty. Under trust, record at least one.'),
+    ...unless(
+      open.length === 0,
+      `Under trust, the scan's ${sample(open, 20)} must be answered. Name each as \`gap\` in \`rules\` or \`dismissed_gaps\`.`,
+    ),
+  ];
+  return [
+    ...unless(
+      proposals === proposes,
+      `\`proposals\` must be ${proposes}, as ${proposes ? 'something' : 'nothing'} is proposed.`,
+    ),
+    ...(isOn(state, ['trust']) ? underTrust : []),
+    ...planTruth(project.root, truth).mistakes,
+  ];
+};

@@ -1,0 +1,43 @@
+// Reads a JSON file that a model wrote, and says where and why it is wrong.
+import { isUtf8 } from 'node:buffer';
+import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
+import { decode } from '../../base/files.ts';
+import { linesOf } from '../../base/text.ts';
+import type { Observer } from '../observer.ts';
+import { MAX_OUTPUT_BYTES } from './layout.ts';
+
+export type Reading = { text: string; value: unknown } | { fault: string };
+
+function syntaxFault(text: string): string {
+  if (!text.trim()) return 'is empty';
+  if (/^\s*(```|~~~)/m.test(text)) return 'has a Markdown code fence, where only the JSON belongs';
+  const errors: ParseError[] = [];
+  try {
+    parse(text, errors, { disallowComments: true });
+  } catch {
+    return 'is not valid JSON, and is nested too deeply to say where';
+  }
+  const [first] = errors;
+  if (!first) return 'is not valid JSON';
+  const lead = text.slice(0, first.offset);
+  const isComma = lead.trimEnd().endsWith(',') && /[\]}]/.test(text.charAt(first.offset));
+  const cause = isComma ? 'trailing comma' : printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  const lines = linesOf(`${lead}^`);
+  return `is not valid JSON at line ${lines.length}, column ${lines.at(-1)?.length} (${cause.toLowerCase()})`;
+}
+
+/** A fault follows the file's name in a sentence. */
+export function readJson(observer: Observer, file: string): Reading {
+  const stats = observer.stat(file);
+  if (!stats) return { fault: 'is missing' };
+  if (!stats.isFile()) return { fault: 'is not a regular file' };
+  if (stats.size > MAX_OUTPUT_BYTES) return { fault: 'is larger than the limit of 1 MiB' };
+  const bytes = observer.bytes(file);
+  if (!isUtf8(bytes) || bytes.includes(0)) return { fault: 'is not UTF-8 text' };
+  const text = decode(bytes);
+  try {
+    return { text, value: JSON.parse(text) };
+  } catch {
+    return { fault: syntaxFault(text) };
+  }
+}

@@ -1,0 +1,82 @@
+// Who wrote each output, kept in strut's own folder. One file for each, so that agents side by side never race.
+import { mkdirSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { readText } from '../../base/files.ts';
+import { sha256 } from '../../base/hash.ts';
+import { linesOf } from '../../base/text.ts';
+import type { Project } from '../../project/project.ts';
+import { ensureStrutDir } from '../../store/folder.ts';
+import { approvalPatterns, digestsOf } from '../approved-files.ts';
+import { type RunState, stepOpenedAt } from '../machine.ts';
+import type { Observer } from '../observer.ts';
+import { SPEC_FOLDER } from '../patterns.ts';
+
+const FORMAT = 1;
+
+/** The hashes of what a verdict is about. */
+export type Subject = Record<'code' | 'spec', string>;
+
+export interface Written {
+  at: number;
+  /** Absent for the main session and the engine. */
+  agent?: string;
+  /** Later steps read this copy, which no script can reach. */
+  text: string;
+  subject?: Subject;
+}
+
+/** A tool may write other line endings than it was given. */
+export const contentHash = (text: string): string => sha256(linesOf(text.replace(/^\uFEFF/, '')).join('\n'));
+
+export async function subjectOf(observer: Observer): Promise<Subject> {
+  const spec = digestsOf(observer, await approvalPatterns(observer, ['spec', `${SPEC_FOLDER}/`]));
+  return { code: await observer.checks().codeHash(), spec: sha256(JSON.stringify(spec)) };
+}
+
+/** This project's place, of one kind, in strut's folder. */
+export const keptFolder = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs'): string =>
+  join(workspace.store.dir, kind, sha256(root).slice(0, 32));
+
+export class Records {
+  readonly #dir: string;
+
+  constructor(private readonly project: Project) {
+    this.#dir = keptFolder(project, 'outputs');
+  }
+
+  /** A damaged record counts as none. */
+  read(file: string): Written | undefined {
+    const text = readText(this.#path(file));
+    try {
+      const { format, written } = JSON.parse(text ?? '{}');
+      return format === FORMAT ? written : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The record, if it was made since the current step opened. */
+  fresh(file: string, state: RunState): Written | undefined {
+    const written = this.read(file);
+    return written && written.at >= stepOpenedAt(state) ? written : undefined;
+  }
+
+  async write(file: string, written: Written): Promise<void> {
+    const { default: writeAtomically } = await import('write-file-atomic');
+    ensureStrutDir(this.project.workspace.store.dir);
+    mkdirSync(this.#dir, { recursive: true });
+    await writeAtomically(this.#path(file), JSON.stringify({ format: FORMAT, written }), { mode: 0o600 });
+  }
+
+  remove(file: string): void {
+    rmSync(this.#path(file), { force: true });
+  }
+
+  clear(): void {
+    rmSync(this.#dir, { force: true, recursive: true });
+  }
+
+  #path(file: string): string {
+    return join(this.#dir, basename(file));
+  }
+}

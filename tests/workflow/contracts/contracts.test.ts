@@ -1,0 +1,98 @@
+import { expect, test } from 'vitest';
+import type { Scene } from '../../support/scene.ts';
+import { secrets } from '../../support/secrets.ts';
+import { CLASSIFY, complete, hand, LAST, missing, NO_TRUTH, owing, PASS, read, running, SCAN } from './handing.ts';
+
+/** Hands in each value in turn. An empty expectation means that it meets the contract. */
+async function expectEach(s: Scene, name: string, cases: [unknown, string][]): Promise<void> {
+  for (const [value, expected] of cases) {
+    expect((await hand(s, name, value)).decision).toBe('pass');
+    if (expected) expect(await missing(s)).toContain(expected);
+    else expect(await missing(s)).toBe('');
+  }
+}
+
+const finding = (severity: string, more = {}) => [{ severity, path: 'src/cart.js', problem: 'Wrong.', ...more }];
+
+test('a review is JSON with a verdict that agrees with its findings', async () => {
+  const s = await running([owing('review')]);
+  expect(await missing(s)).toContain('is missing. Next: have the agent review-agent write `.pipeline/review.json`');
+  const pretty = JSON.stringify(PASS, null, 2);
+  await expectEach(s, 'review', [
+    [`\uFEFF${pretty.replaceAll('\n', '\r\n')}`, ''],
+    [`\`\`\`json\n${pretty}\n\`\`\``, 'code fence'],
+    ['{\n"verdict": "PASS",\n}', 'line 3, column 1 (trailing comma)'],
+    ['', 'is empty'],
+    ['null', 'must be an object'],
+    ['['.repeat(100_000), 'is not valid JSON'],
+    [' '.repeat(2 ** 20) + pretty, 'limit of 1 MiB'],
+    [{ ...PASS, verdict: undefined }, 'needs `verdict`'],
+    [{ ...PASS, verdict: 'pass' }, '`verdict` must be one of PASS, FAIL'],
+    [{ ...PASS, verdict: secrets.github_token }, '[masked]'],
+    [{ ...PASS, verdict: 'FAIL' }, '`findings` is empty'],
+    [{ ...PASS, findings: finding('high') }, '`findings[0]` is high'],
+    [{ ...PASS, findings: finding('low', { lines: 1 }) }, 'In `findings[0]`: Unknown key `lines`'],
+    [{ ...PASS, findings: finding('low', { cwe: '89' }) }, 'like CWE-89'],
+    [{ ...PASS, findings: finding('medium', { cwe: 'CWE-89' }) }, ''],
+    [{ ...PASS, verdict: 'FAIL', findings: finding('high') }, ''],
+  ]);
+});
+
+test('a scan names real files', async () => {
+  const file = (path: string) => ({ ...SCAN, files: [{ ...SCAN.files[0], path }] });
+  const risk = { ...SCAN, risk_signals: [{ kind: 'auth', path: 'src/new.js', evidence: 'A login.' }] };
+  await expectEach(await running([owing('scan')]), 'scan', [
+    [file('./src/cart.js'), ''],
+    [file('src/gone.js'), '`files[0].path` is `src/gone.js`, which is no file here'],
+    [file('src'), 'is no file here'],
+    [file('../shop/src/cart.js'), 'from the project root'],
+    [{ ...SCAN, files: [] }, 'No file would change'],
+    [{ ...SCAN, new_files: [{ path: 'src/cart.js', layer: 'ui' }] }, 'exists already'],
+    [risk, '`risk_signals[0].path`'],
+    [{ ...risk, new_files: [{ path: 'src/new.js', layer: 'server' }] }, ''],
+  ]);
+});
+
+test('under trust the intent lists each MUST NEVER, and the truth answers each gap', async () => {
+  const rules = { '.claude/rules/security.md': '- MUST NEVER: log a card number.\n' };
+  const s = await running([owing('scan'), CLASSIFY, owing('intent'), owing('truth'), LAST], rules);
+  const risk_signals = [{ kind: 'encryption', path: 'src/cart.js', evidence: 'Cards.' }];
+  await hand(s, 'scan', { ...SCAN, risk_signals, rules_gaps: [{ id: 'GAP-1', description: 'Rounding.' }] });
+  await complete(s);
+  await complete(s);
+  const [id = 'none'] = /MN-\w+/.exec(read(s, '.pipeline/must-never.md')) ?? [];
+  const intent = { title: 'Add a discount', goal: 'Sell.', in_scope: ['It.'], out_of_scope: [], must_never: [id] };
+  await expectEach(s, 'intent', [
+    [{ ...intent, must_never: [] }, `lacks ${id}`],
+    [{ ...intent, title: 'Two\nlines' }, '`title` cannot be'],
+    [intent, ''],
+  ]);
+  await complete(s);
+  const decided = { ...NO_TRUTH, proposals: true, decisions: [{ title: 'A', decision: 'B', reason: 'C' }] };
+  const answered = { ...decided, dismissed_gaps: [{ gap: 'GAP-1', reason: 'Covered.' }] };
+  await expectEach(s, 'truth', [
+    [NO_TRUTH, 'record at least one'],
+    [decided, 'GAP-1 must be answered'],
+    [{ ...answered, proposals: false }, '`proposals` must be true'],
+    [{ ...answered, rules: [{ file: '../settings.md', text: 'A.' }] }, '`rules[0].file`'],
+    [{ ...answered, system_map: [{ section: 'A', text: 'B', replaces: 'Nothing' }] }, 'exactly once'],
+    [{ ...decided, rules: [{ file: 'money.md', text: 'Round once.', gap: 'GAP-1' }] }, ''],
+    [answered, ''],
+  ]);
+});
+
+test.each([undefined, 'https://json-schema.org/draft/2020-12/schema'])(
+  "a project's own schema, of draft %s",
+  async ($schema) => {
+    const schema = JSON.stringify({ $schema, type: 'object', required: ['cost'] });
+    const s = await running([owing('price', 'price.schema.json'), LAST], { 'price.schema.json': schema });
+    await expectEach(s, 'price', [
+      [{}, 'needs `cost`'],
+      [{ cost: 1 }, ''],
+    ]);
+    s.repo.put({ 'price.schema.json': '{"type": "thing"}' });
+    expect(await missing(s)).toContain('is no JSON Schema');
+    s.repo.put({ 'price.schema.json': schema });
+    expect(await complete(s)).toContain('last');
+  },
+);
