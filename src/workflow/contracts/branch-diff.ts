@@ -20,7 +20,7 @@ async function masked(section: string): Promise<string> {
   let result = '';
   let copied = 0;
   for (const { start, end } of secrets) {
-    result += section.slice(copied, start) + section.slice(start, end).replace(/(^|\n[ +-])[^\n]*/g, `$1${MASK}`);
+    result += section.slice(copied, start) + section.slice(start, end).replace(/(\n[ +-]|^)[^\n]+/g, `$1${MASK}`);
     copied = end;
   }
   return result + section.slice(copied);
