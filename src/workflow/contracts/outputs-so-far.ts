@@ -17,7 +17,7 @@ export function contentOf(project: Project, { file }: Output): Record<string, un
 }
 
 /** The run's outputs under one contract. */
-export const outputsUnder = ({ workflow, state }: Run, contract: string): Output[] =>
+const outputsUnder = ({ workflow, state }: Run, contract: string): Output[] =>
   workflow.steps.flatMap((step) => outputsOf(step, state)).filter((output) => output.contract === contract);
 
 /** The content of each that has been written. */
