@@ -1,8 +1,12 @@
 import { newSpec, useSpec } from '../repo/start-spec.ts';
+import { activeRun } from '../workflow/active-run.ts';
+import { isOn } from '../workflow/outputs.ts';
 import type { AddCommand } from './command.ts';
 
-export const addSpec: AddCommand = (program, { workspace, report }) => {
-  const command = program.command('spec').description("start or pick the branch's spec");
+const A_SPEC = "its path, number or slug; defaults to the branch's";
+
+export const addSpec: AddCommand = (program, { workspace, report, exitWith }) => {
+  const command = program.command('spec').description("start, pick, lint or trace the branch's spec");
 
   command
     .command('new')
@@ -35,5 +39,34 @@ export const addSpec: AddCommand = (program, { workspace, report }) => {
       const { name } = await checkout.branch();
       await project.audit({ kind: 'spec', summary: `${name} uses ${spec.path}` });
       report(options, spec, ({ document }) => `Branch ${name} now works to ${document}.`);
+    });
+
+  command
+    .command('lint')
+    .description('check the requirements, criteria, links and tasks of a spec')
+    .argument('[spec]', A_SPEC)
+    .option('--json', 'print JSON')
+    .action(async (wanted: string | undefined, options: { json?: boolean }) => {
+      const { documentOf, lintSpec, renderLint } = await import('../specs/index.ts');
+      const project = await workspace.here();
+      const lint = lintSpec(project, await documentOf(project, wanted));
+      report(options, lint, renderLint);
+      if (!lint.ok) exitWith(1);
+    });
+
+  command
+    .command('trace')
+    .description('follow each requirement to a criterion, a test and a recorded result')
+    .argument('[spec]', A_SPEC)
+    .option('--trust', 'ask for a test of each MUST NEVER too, as a run under trust does')
+    .option('--json', 'print JSON')
+    .action(async (wanted: string | undefined, options: { trust?: boolean; json?: boolean }) => {
+      const { documentOf, renderTrace, traceSpec } = await import('../specs/index.ts');
+      const project = await workspace.here();
+      const state = (await activeRun(project))?.stored.state;
+      const trust = options.trust ?? (state !== undefined && isOn(state, ['trust']));
+      const trace = await traceSpec(project, await documentOf(project, wanted), { trust });
+      report(options, trace, renderTrace);
+      if (!trace.ok) exitWith(1);
     });
 };

@@ -29,12 +29,9 @@ export async function newSpec(checkout: Checkout, name?: string): Promise<Spec &
   return { ...spec, created: true };
 }
 
-/** Binds the branch to a spec, given by its path, number or slug. */
-export async function useSpec(checkout: Checkout, wanted: string, cwd: string): Promise<Spec> {
+/** The path of a spec that is given by its path, number or slug. */
+export async function specCalled(checkout: Checkout, wanted: string, cwd: string): Promise<string> {
   const { specs, worktree } = checkout;
-  const { name: branch, isProtected } = await checkout.branch();
-  if (!branch || isProtected) throw new Refused('A spec belongs to a work branch. Run `strut branch NAME` first.');
-
   const all = await specs.all();
   const given = [cwd, worktree.root].map((dir) => realLocation(absoluteFrom(dir, wanted))).find((path) => statOf(path));
   const path = given && pathFrom(worktree.root, given);
@@ -43,8 +40,16 @@ export async function useSpec(checkout: Checkout, wanted: string, cwd: string): 
   const [match, rival] = path && checkout.classOf(path) === 'spec' && !matches.length ? [path] : matches;
   if (!match) throw new BadInput(`No spec is called ${wanted}. The specs here: ${sample(all, 10) || 'none'}.`);
   if (rival) throw new BadInput(`${wanted} could be any of ${sample(matches, 10)}. Give the path.`);
+  return match;
+}
 
-  const spec = await specs.at(match);
+/** Binds the branch to a spec. */
+export async function useSpec(checkout: Checkout, wanted: string, cwd: string): Promise<Spec> {
+  const { specs, worktree } = checkout;
+  const { name: branch, isProtected } = await checkout.branch();
+  if (!branch || isProtected) throw new Refused('A spec belongs to a work branch. Run `strut branch NAME` first.');
+
+  const spec = await specs.at(await specCalled(checkout, wanted, cwd));
   if (!spec.written) throw new Refused(`${spec.document} holds nothing beyond headings and template. Write it first.`);
   await worktree.git.text(['config', choiceKey(branch), spec.path]);
   return spec;

@@ -1,0 +1,27 @@
+// The ids of requirements and criteria, as specs write them.
+
+export const ID = String.raw`(?:REQ|AC)[-_]?\d{1,6}(?![\p{L}\p{N}]|[.-]\d)`;
+
+const MENTION = new RegExp(
+  String.raw`(?<![\p{L}\p{N}-])(${ID})(?:\s?(?:\.{2,3}|–|to|through)\s?(${ID}))?`,
+  'giu',
+);
+const MAX_RANGE = 200;
+
+export const isRequirement = (id: string): boolean => /^req/i.test(id);
+
+const numberOf = (id: string) => Number(id.replace(/\D/g, ''));
+const idOf = (like: string, number: number) => `${isRequirement(like) ? 'REQ' : 'AC'}-${`${number}`.padStart(3, '0')}`;
+
+/** In their usual spelling, so that `ac-1` is AC-001. `AC-001 to AC-003` gives three. */
+export function idsIn(text: string): string[] {
+  const ids = [...text.matchAll(MENTION)].flatMap(([, first = '', last = first]) => {
+    const count = numberOf(last) - numberOf(first) + 1;
+    return isRequirement(first) === isRequirement(last) && count > 0 && count <= MAX_RANGE
+      ? Array.from({ length: count }, (_, step) => idOf(first, numberOf(first) + step))
+      : [first, last].map((id) => idOf(id, numberOf(id)));
+  });
+  return [...new Set(ids)];
+}
+
+export const withoutIds = (text: string): string => text.replace(MENTION, '');

@@ -1,0 +1,65 @@
+// The tests that name a criterion or a MUST NEVER.
+import { revisionsOf } from '../repo/changed-files.ts';
+import type { Checkout } from '../repo/checkout.ts';
+import { mayHoldTests, splitInlineTests } from '../repo/inline-tests.ts';
+import { idsIn } from './ids.ts';
+import { skipping } from './skipped.ts';
+import { allLines, outlineOf, within } from './test-outline.ts';
+
+export interface NamedTest {
+  id: string;
+  file: string;
+  line: number;
+  skipped: boolean;
+}
+
+/** `AC-001`, `test_ac_001_sums`, `TestAC001Sums` and `testAc001`, but not `hmac_256`. */
+const CRITERION = /(?:(?<![A-Za-z\d])ac|(?<![A-Z])A[Cc])(?:[-_]\d+|\d{3,})(?![\da-f]*\d|\.\d)/g;
+const RULE = /(?:(?<![A-Za-z\d])mn|(?<![A-Z])M[Nn])[-_]?([\da-fA-F]{4,8})/g;
+
+/** A name may run on from a rule's id, as in `TestMN3fa2Denies`, so its end cannot be told by itself. */
+const idsNamedBy = (code: string, wanted: string[]): string[] => {
+  const criteria = idsIn((code.match(CRITERION) ?? []).join(' '));
+  const rules = [...code.matchAll(RULE)].map(([, digits = '']) => `MN-${digits.toLowerCase()}`);
+  if (!criteria.length && !rules.length) return [];
+  return wanted.filter((id) => criteria.includes(id) || rules.some((rule) => rule.startsWith(id)));
+};
+
+/** Each comes with its code in a form that a formatter does not change. */
+function testsIn({ classOf }: Checkout, file: string, text: string, wanted: string[]) {
+  if (!idsNamedBy(text, wanted).length) return [];
+  const inline = classOf(file) === 'test' ? undefined : splitInlineTests(file, text).tests;
+  const root = outlineOf(file, text);
+  const isSkipped = skipping(root);
+  return within(root).flatMap((statement) =>
+    statement.lines.flatMap(({ number: line, code }) =>
+      (inline?.includes(code.trim()) === false ? [] : idsNamedBy(code, wanted)).map((id) => ({
+        test: { id, file, line, skipped: isSkipped(statement) },
+        form: allLines(statement)
+          .map((it) => it.code.replace(/[\s'"`,;()]/g, ''))
+          .join(''),
+      })),
+    ),
+  );
+}
+
+const holdsTests = ({ classOf }: Checkout, path: string) => classOf(path) === 'test' || mayHoldTests(path);
+
+/** Ids repeat from spec to spec, so a test that is as the branch found it belongs to another. */
+export async function changedTests(checkout: Checkout, ids: string[]): Promise<NamedTest[]> {
+  const files = (await checkout.changedFiles()).filter(({ path }) => holdsTests(checkout, path));
+  const revisions = await revisionsOf(files);
+  const old = new Set(revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids)).map(({ form }) => form));
+  return revisions
+    .flatMap(({ path, after }) => testsIn(checkout, path, after, ids))
+    .flatMap(({ test, form }) => (old.has(form) ? [] : [test]));
+}
+
+export async function anyTests(checkout: Checkout, ids: string[]): Promise<NamedTest[]> {
+  const tests: NamedTest[] = [];
+  for (const path of ids.length ? new Set(await checkout.worktree.filesUnder('')) : []) {
+    if (!holdsTests(checkout, path)) continue;
+    tests.push(...testsIn(checkout, path, (await checkout.read(path)) ?? '', ids).map(({ test }) => test));
+  }
+  return tests;
+}

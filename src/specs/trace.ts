@@ -1,0 +1,85 @@
+// Requirement → criterion → test → recorded result.
+import { type Problem, run } from '../base/problem.ts';
+import { Checks } from '../checks/checks.ts';
+import type { Standing } from '../checks/problems.ts';
+import type { Project } from '../project/project.ts';
+import { readDocument, statementsOf } from './document.ts';
+import { placed } from './finding.ts';
+import { isRequirement } from './ids.ts';
+import { mustNevers } from './must-never.ts';
+import { anyTests, changedTests, type NamedTest } from './named-tests.ts';
+import { readMarkdown } from './source.ts';
+
+/** A criterion or a MUST NEVER, and what shows that it holds. */
+export interface Traced {
+  id: string;
+  text: string;
+  file: string;
+  line: number;
+  tests: NamedTest[];
+  result: Standing['state'] | 'no-test' | 'skipped';
+}
+
+export interface Trace {
+  ok: boolean;
+  spec: string;
+  codeHash: string;
+  requirements: { id: string; text: string; line: number; criteria: string[] }[];
+  criteria: Traced[];
+  /** Empty unless under trust. */
+  mustNevers: Traced[];
+  gaps: Problem[];
+}
+
+function traced(subject: Omit<Traced, 'tests' | 'result'>, all: NamedTest[], { state }: Standing): Traced {
+  const tests = all.filter(({ id }) => id === subject.id);
+  const lack = tests.length ? 'skipped' : 'no-test';
+  return { ...subject, tests, result: tests.some(({ skipped }) => !skipped) ? state : lack };
+}
+
+function gapOf({ id, tests: [test], result, ...place }: Traced, problem: string, what: string): Problem[] {
+  if (result === 'no-test') return [placed({ ...place, problem, next: `write ${what}, with ${id} in its name` })];
+  if (result !== 'skipped' || !test) return [];
+  return [placed({ ...test, problem: `The test for ${id} is skipped, or still to do.`, next: 'make it run, and pass' })];
+}
+
+export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }): Promise<Trace> {
+  const checkout = project.requireCheckout();
+  const checks = new Checks(project);
+  const standing = await checks.standing('test');
+  const entries = readDocument(readMarkdown(project, spec)).entries.map((entry) => ({
+    links: entry.links,
+    subject: { id: entry.id, text: statementsOf(entry).join(' '), file: spec, line: entry.line },
+  }));
+  const wanted = entries.flatMap(({ subject }) => (isRequirement(subject.id) ? [] : [subject]));
+  const ids = wanted.map(({ id }) => id);
+  const changed = await changedTests(checkout, ids);
+  const criteria = wanted.map((subject) => traced(subject, changed, standing));
+  const requirements = entries.flatMap(({ subject, links }) =>
+    isRequirement(subject.id) ? [{ ...subject, criteria: links.filter((id) => ids.includes(id)) }] : [],
+  );
+  const rules = trust ? mustNevers(project) : [];
+  const negative = await anyTests(checkout, rules.map(({ id }) => id));
+  const nevers = rules.map((rule) => traced(rule, negative, standing));
+
+  const next = `${run('strut', 'spec', 'lint', spec)} and mend what it reports`;
+  const linked = new Set(requirements.flatMap((requirement) => requirement.criteria));
+  const gaps = [
+    ...(requirements.length ? [] : [{ problem: `${spec} has no requirement with an id.`, next }]),
+    ...requirements
+      .filter((requirement) => !requirement.criteria.length)
+      .map((it) => placed({ ...it, problem: `${it.id} has no acceptance criterion.`, next })),
+    ...criteria
+      .filter(({ id }) => !linked.has(id))
+      .map((it) => placed({ ...it, problem: `${it.id} is linked to no requirement.`, next })),
+    ...criteria.flatMap((it) =>
+      gapOf(it, `No test that changed on this branch names ${it.id} outside a comment.`, 'a test of it'),
+    ),
+    ...nevers.flatMap((it) =>
+      gapOf(it, `No test names the MUST NEVER ${it.id} outside a comment.`, 'a test that tries it and sees it refused'),
+    ),
+    ...(await checks.unmet(['test'])),
+  ];
+  const codeHash = await checks.codeHash();
+  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers: nevers, gaps };
+}
