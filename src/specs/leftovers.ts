@@ -3,7 +3,8 @@ import { inert, linesOf } from '../base/text.ts';
 import { proseOf } from '../repo/markdown-prose.ts';
 import type { Finding } from './finding.ts';
 
-const HTML = 'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
+const HTML =
+  'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
 
 const QUESTION = /NEEDS[\s_-]+CLARIFICATION|(?<=\[)[Nn]eeds\s+[Cc]larification|[Nn]eeds [Cc]larification(?=:)/g;
 

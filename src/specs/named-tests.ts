@@ -49,7 +49,9 @@ const holdsTests = ({ classOf }: Checkout, path: string) => classOf(path) === 't
 export async function changedTests(checkout: Checkout, ids: string[]): Promise<NamedTest[]> {
   const files = (await checkout.changedFiles()).filter(({ path }) => holdsTests(checkout, path));
   const revisions = await revisionsOf(files);
-  const old = new Set(revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids)).map(({ form }) => form));
+  const old = new Set(
+    revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids)).map(({ form }) => form),
+  );
   return revisions
     .flatMap(({ path, after }) => testsIn(checkout, path, after, ids))
     .flatMap(({ test, form }) => (old.has(form) ? [] : [test]));

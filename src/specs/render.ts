@@ -35,11 +35,13 @@ export function matrixRows(trace: Trace, label: (subject: { id: string; text: st
   ];
 }
 
+export const renderMatrix = (trace: Trace): string =>
+  columns(matrixRows(trace, ({ id }) => id).map((row) => row.map(inert)));
+
 export function renderTrace(trace: Trace): string {
   const { gaps, codeHash } = trace;
-  const rows = matrixRows(trace, ({ id }) => id).map((row) => row.map(inert));
   const verdict = gaps.length ? `${plural(gaps.length, 'gap')}.` : `No gap, for code ${codeHash.slice(0, 12)}.`;
-  return [columns(rows), '', ...gaps.map((gap) => inert(describe(gap))), verdict].join('\n');
+  return [renderMatrix(trace), '', ...gaps.map((gap) => inert(describe(gap))), verdict].join('\n');
 }
 
 export function renderLint({ spec, findings, requirements, criteria }: Lint): string {

@@ -16,7 +16,9 @@ const MARK = oneOf(
 );
 
 /** `test('…', { skip: true }, …)`, which may be spread over lines. */
-const OPTION = new RegExp(String.raw`^(?:await |\w+\.)*${RUNNER}\( ?"", ?\{[^{}]*\b(?:skip|todo) ?(?:[,}]|:(?! ?false))`);
+const OPTION = new RegExp(
+  String.raw`^(?:await |\w+\.)*${RUNNER}\( ?"", ?\{[^{}]*\b(?:skip|todo) ?(?:[,}]|:(?! ?false))`,
+);
 
 /** A statement that skips whatever holds it. */
 const CALL = oneOf(

@@ -51,7 +51,9 @@ function linesIn(path: string, source: string): Line[] {
   const breaks = (found: string) => found.replace(/.+/g, '');
   const code = text.replace(token, (found, isComment) => (isComment ? breaks(found) : found));
   // A NUL marks each line that begins inside a string, where indentation means nothing.
-  const bare = text.replace(token, (found, isComment) => (isComment ? breaks(found) : `""${breaks(found).replaceAll('\n', '\n\0')}`));
+  const bare = text.replace(token, (found, isComment) =>
+    isComment ? breaks(found) : `""${breaks(found).replaceAll('\n', '\n\0')}`,
+  );
   const bareLines = bare.split('\n');
   return code.split('\n').map((line, index) => ({ number: index + 1, code: line, bare: bareLines[index] ?? '' }));
 }
@@ -85,7 +87,8 @@ export function outlineOf(path: string, source: string): Statement {
 
 export const within = (statement: Statement): Statement[] => [statement, ...statement.children.flatMap(within)];
 
-export const around = (statement?: Statement): Statement[] => (statement ? [statement, ...around(statement.parent)] : []);
+export const around = (statement?: Statement): Statement[] =>
+  statement ? [statement, ...around(statement.parent)] : [];
 
 /** Its own lines and all beneath them, in order. */
 export const allLines = (statement: Statement): Line[] =>

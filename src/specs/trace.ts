@@ -29,6 +29,8 @@ export interface Trace {
   /** Empty unless under trust. */
   mustNevers: Traced[];
   gaps: Problem[];
+  /** The last gap, if the tests have no recorded pass for this code. */
+  unproven?: Problem;
 }
 
 function traced(subject: Omit<Traced, 'tests' | 'result'>, all: NamedTest[], { state }: Standing): Traced {
@@ -40,7 +42,9 @@ function traced(subject: Omit<Traced, 'tests' | 'result'>, all: NamedTest[], { s
 function gapOf({ id, tests: [test], result, ...place }: Traced, problem: string, what: string): Problem[] {
   if (result === 'no-test') return [placed({ ...place, problem, next: `write ${what}, with ${id} in its name` })];
   if (result !== 'skipped' || !test) return [];
-  return [placed({ ...test, problem: `The test for ${id} is skipped, or still to do.`, next: 'make it run, and pass' })];
+  return [
+    placed({ ...test, problem: `The test for ${id} is skipped, or still to do.`, next: 'make it run, and pass' }),
+  ];
 }
 
 export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }): Promise<Trace> {
@@ -59,11 +63,15 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
     isRequirement(subject.id) ? [{ ...subject, criteria: links.filter((id) => ids.includes(id)) }] : [],
   );
   const rules = trust ? mustNevers(project) : [];
-  const negative = await anyTests(checkout, rules.map(({ id }) => id));
+  const negative = await anyTests(
+    checkout,
+    rules.map(({ id }) => id),
+  );
   const nevers = rules.map((rule) => traced(rule, negative, standing));
 
   const next = `${run('strut', 'spec', 'lint', spec)} and mend what it reports`;
   const linked = new Set(requirements.flatMap((requirement) => requirement.criteria));
+  const unproven = await checks.unmet(['test']);
   const gaps = [
     ...(requirements.length ? [] : [{ problem: `${spec} has no requirement with an id.`, next }]),
     ...requirements
@@ -78,8 +86,8 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
     ...nevers.flatMap((it) =>
       gapOf(it, `No test names the MUST NEVER ${it.id} outside a comment.`, 'a test that tries it and sees it refused'),
     ),
-    ...(await checks.unmet(['test'])),
+    ...unproven,
   ];
   const codeHash = await checks.codeHash();
-  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers: nevers, gaps };
+  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers: nevers, gaps, unproven: unproven[0] };
 }

@@ -20,6 +20,7 @@ const FIELDS = [
   'baseRefName',
   'body',
   'headRefName',
+  'headRepositoryOwner',
   'isCrossRepository',
   'isDraft',
   'number',
@@ -63,7 +64,12 @@ function create(flags) {
     );
   const number = forge.pulls.length + 1;
   const url = `https://github.com/example/shop/pull/${number}`;
-  const branches = { headRefName: head, baseRefName: base, isCrossRepository: false };
+  const branches = {
+    headRefName: head,
+    baseRefName: base,
+    isCrossRepository: false,
+    headRepositoryOwner: { login: 'example' },
+  };
   forge.pulls.push({ number, url, state: 'OPEN', title, body, isDraft: draft, ...branches });
   return url;
 }

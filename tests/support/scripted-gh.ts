@@ -10,6 +10,7 @@ export interface PullRequest {
   body: string;
   isDraft: boolean;
   isCrossRepository: boolean;
+  headRepositoryOwner: { login: string };
   headRefName: string;
   baseRefName: string;
 }
