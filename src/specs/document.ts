@@ -12,7 +12,6 @@ export interface Entry {
 }
 
 export interface SpecDocument {
-  title?: string;
   /** In order, duplicates too. */
   entries: Entry[];
   /** The statements that belong to no entry, each with the heading above it. */
@@ -62,22 +61,26 @@ function entryAt(block: Block): Entry | undefined {
 
 export function readDocument(text: string): SpecDocument {
   const blocks = blocksOf(text, opensEntry);
-  const title = blocks.find(({ kind }) => kind === 'heading');
+  const title = blocks.find(({ kind, depth }) => kind === 'heading' && depth === 1);
   const entries: Entry[] = [];
   const loose: SpecDocument['loose'] = [];
   const pairings: string[][] = [];
   const owners: { block: Block; entry: Entry }[] = [];
   const holders = new Map<Entry, string>();
+  const defined = new Set<string | undefined>();
   let section = '';
-  for (const block of blocks) {
+  for (const [at, block] of blocks.entries()) {
     while (owners.length && !isUnder((owners.at(-1) as { block: Block }).block, block)) owners.pop();
     const owner = owners.at(-1)?.entry;
     const entry = entryAt(block);
     if (block.kind === 'heading' && !entry && !owner && block !== title) section = block.text;
-    const isOnlyLink = entry && !hasWords(block.text) && (entry.links.length > 1 ? block.kind === 'row' : owner);
-    const isKnown = CROSS_REFERENCE.test(section) && entries.some(({ id }) => id === entry?.id);
+    const next = blocks[at + 1];
+    const isBare = !hasWords(block.text) && !(next && isUnder(block, next));
+    const isOnlyLink = entry && isBare && (entry.links.length > 1 ? block.kind === 'row' : owner);
+    const isKnown = CROSS_REFERENCE.test(section) && defined.has(entry?.id);
     if (entry && !isOnlyLink && !isKnown) {
       entries.push(entry);
+      defined.add(entry.id);
       owners.push({ block, entry });
       if (owner) holders.set(entry, owner.id);
     } else if (owner) {
@@ -95,7 +98,7 @@ export function readDocument(text: string): SpecDocument {
   });
   const partners = partnersIn([...links, ...pairings]);
   for (const entry of entries) entry.links = [...(partners.get(entry.id) ?? [])].sort();
-  return { title: title?.text, entries, loose };
+  return { entries, loose };
 }
 
 /** For each id, those of the other kind that share a group with it. */

@@ -22,7 +22,7 @@ const OPTION = new RegExp(
 
 /** A statement that skips whatever holds it. */
 const CALL = oneOf(
-  String.raw`(?:^|[{:])\s*(?:return )?(?:t|ctx|context|this|self|pytest|Assert|\$this)(?:\.|->)(?:[Ss]kip(?:f|Now|Test)?|todo|xfail|Ignore|markTest(?:Skipped|Incomplete))\((?!"", ?(?:async|\(|function))`,
+  String.raw`(?:^|[{:]|=>)\s*(?:return )?(?:t|ctx|context|this|self|pytest|Assert|\$this)(?:\.|->)(?:[Ss]kip(?:f|Now|Test)?|todo|xfail|Ignore|markTest(?:Skipped|Incomplete))\((?!"", ?(?:async|\(|function))`,
   String.raw`^\s*(?:(?:skip|pending)(?: ""|\((?:"")?\))?;?\s*$|test\.(?:skip|fixme)\((?!""|$)|GTEST_SKIP|(?:raise|throw) .*(?:SkipTest|XCTSkip))`,
   String.raw`^\s*(?:pytestmark\b.*\bmark\.(?:skip|xfail)|@moduletag :skip)`,
 );
