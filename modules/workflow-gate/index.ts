@@ -92,7 +92,7 @@ async function judge(run: Run, { checkout, files }: ChangeSet, handedOver: strin
 export default defineModule({
   id: 'workflow-gate',
   description: 'While a workflow runs, each step changes only what it is for.',
-  on: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+  on: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
   async check({ event, workflow, changes, effects, handovers }) {
     if (event.name !== 'PreToolUse') return;
     const run = await workflow();
@@ -114,6 +114,10 @@ export default defineModule({
       // Where the gate only warns, another's write is made and still does not count.
       if (isBy(handover.owed?.output.agent?.name, event.agent)) await files?.record(handover, event.agent);
     }
-    await (await workflow())?.adoptBranch();
+    const run = await workflow();
+    await run?.adoptBranch();
+    // A subagent's report arrives as a prompt too, and is not the person speaking.
+    if (event.prompt && (event.prompt.fromPerson || /^\s*\/(strut:)?run-strut\b/.test(event.prompt.text)))
+      await run?.resume();
   },
 });
