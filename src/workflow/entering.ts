@@ -4,6 +4,7 @@ import { readText } from '../base/files.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import { openStepFiles } from './contracts/pipeline-files.ts';
+import { noteSpec } from './earlier-spec.ts';
 import type { RunState, RunTask } from './machine.ts';
 import { Observer } from './observer.ts';
 import { placesAhead } from './plan.ts';
@@ -45,6 +46,7 @@ export async function enter(project: Project, run: Run, reached: RunState): Prom
   const [next] = placesAhead(run.workflow, entered.state);
   if (next) {
     await openStepFiles(project, entered, next.step);
+    await noteSpec(project, entered, next.step);
     await rememberStart(project, next.step.id);
   }
   await runs.write(project.root, entered);

@@ -6,6 +6,7 @@ import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { beginRunFiles } from './contracts/pipeline-files.ts';
+import { earlierSpec } from './earlier-spec.ts';
 import { enter } from './entering.ts';
 import { begin } from './machine.ts';
 import { PIPELINE } from './outputs.ts';
@@ -44,6 +45,8 @@ export async function startRun(
       throw new Refused(describe({ problem, next }));
     }
     const started: Run = { ...asked, change, state: { ...begin(Date.now()), modifiers } };
+    const leftover = await earlierSpec(project, started);
+    if (leftover) throw new Refused(describe(leftover));
     const branch = await branchToAdopt(started, project.checkout);
     await beginRunFiles(project, started);
     await enter(await project.workspace.reopen(project), started, started.state);

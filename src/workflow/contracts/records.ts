@@ -34,7 +34,7 @@ export async function subjectOf(observer: Observer): Promise<Subject> {
 }
 
 /** This project's place, of one kind, in strut's folder. */
-export const keptFolder = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs'): string =>
+export const keptFolder = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
   join(workspace.store.dir, kind, sha256(root).slice(0, 32));
 
 export class Records {
