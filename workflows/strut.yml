@@ -39,6 +39,7 @@ steps:
       - .pipeline/intent.json
       - .pipeline/scan.json
       - .pipeline/classification.json
+      - .pipeline/must-never.md
       - .pipeline/spec-review.*.json
     allow: { write: [spec] }
     run: spec-lint
@@ -49,7 +50,7 @@ steps:
     agent:
       - { name: strut-spec-reviewer, model: sonnet }
       - { name: strut-adversary, model: opus, when: [trust, decompose] }
-    inputs: ["{spec}/", .pipeline/intent.json, .pipeline/scan.json]
+    inputs: ["{spec}/", .pipeline/intent.json, .pipeline/scan.json, .pipeline/must-never.md]
     allow: { write: [] }
     completion: { require_contract: review }
     on_verdict:
@@ -82,7 +83,7 @@ steps:
         - id: code
           name: Make the frozen tests pass
           agent: { name: strut-implementer, model: sonnet }
-          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/review.*.json]
+          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
           allow: { write: [source, docs, other] }
           run: checks
           completion: { require_checks: [test] }
@@ -117,7 +118,7 @@ steps:
     name: Mend what the build check found
     when: [cleaning]
     agent: { name: strut-implementer, model: sonnet }
-    inputs: ["{spec}/", .pipeline/clean-up-review.*.json]
+    inputs: ["{spec}/", .pipeline/must-never.md, .pipeline/clean-up-review.*.json]
     allow: { write: [source, test, docs, other] }
 
   - id: clean-up-review
