@@ -9,6 +9,7 @@ import { tick } from '../claims/tick.ts';
 import { readTasks, type Task } from '../repo/task-list.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
 import { goingBack } from '../workflow/machine.ts';
+import { rememberStart } from '../workflow/step-start.ts';
 import { commitLine, failureOf } from './commands.ts';
 import { clipped, publishable, titleOf } from './run-facts.ts';
 
@@ -48,6 +49,10 @@ function wayOn({ running }: ActionContext): string {
   return `mend what it reports, then ${running.completing}${back}`;
 }
 
+/** The tick, and what the hooks rewrite, are not the agent's doing, and must not hold up a second try at the step. */
+const ownChanges = async ({ project, running }: ActionContext): Promise<void> =>
+  rememberStart(await project.workspace.reopen(project), running.current.id);
+
 export const commit: Action = async (context) => {
   const { project, running, judge } = context;
   const { worktree } = project.requireCheckout();
@@ -64,10 +69,14 @@ export const commit: Action = async (context) => {
   const hasWork = (await worktree.status()).length > 0 || (task !== undefined && task.state !== 'done');
   const problems: Problem[] = hasWork ? await judge(line) : [];
   if (problems.length) return { problems };
-  if (task) await finish(context, task);
+  if (task) {
+    await finish(context, task);
+    await ownChanges(context);
+  }
   if (!hasWork) return {};
 
   const failure = await failureOf(project, line);
+  await ownChanges(context);
   // Staging can show that there was nothing to commit after all, as when only line ends differed.
   if (!failure || !(await worktree.git.text(['status', '--porcelain', '--ignore-submodules']))) return {};
   return { problems: [{ problem: `git commit ${failure}`, next: wayOn(context) }] };

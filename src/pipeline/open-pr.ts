@@ -1,13 +1,12 @@
-import { mkdirSync } from 'node:fs';
-import { join } from 'node:path';
-import writeAtomically from 'write-file-atomic';
 import { Refused } from '../base/errors.ts';
 import { type Problem, run } from '../base/problem.ts';
 import { commandLine } from '../base/text.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Checkout } from '../repo/checkout.ts';
+import { excludeFromGit } from '../repo/start-branch.ts';
 import { tasksNamedIn } from '../repo/tasks.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
+import { putFile } from '../workflow/contracts/pipeline-files.ts';
 import { isOn, PIPELINE } from '../workflow/outputs.ts';
 import { commitLine, failureOf, pushLine } from './commands.ts';
 import { Gh } from './gh.ts';
@@ -84,8 +83,8 @@ export const openPr: Action = async (context) => {
   if (problems.length) return { problems };
 
   const report = await renderReport(await recordOf(project, stored));
-  mkdirSync(join(project.root, PIPELINE), { recursive: true });
-  await writeAtomically(join(project.root, BODY_FILE), bodyWith(report, open?.body));
+  excludeFromGit(checkout.worktree, `/${PIPELINE}/`);
+  putFile(project, BODY_FILE, bodyWith(report, open?.body));
   const failure = await failureOf(project, push);
   if (failure) {
     const behind = `If the remote's branch has moved on, ${run('git', 'pull', '--no-rebase', remote, name)} first`;

@@ -13,7 +13,7 @@ const stepOf = ({ step, task }: Visit) => (task ? `${step} (${task})` : step);
 const commandsOf = (evidence?: Evidence) =>
   evidence?.runs.map(({ command, exitCode }) => `${command} (exit ${exitCode})`).join('; ') ?? '';
 
-export const matrixSection = (trace: Trace): Promise<string> =>
+const matrixSection = (trace: Trace): Promise<string> =>
   section(
     '## Traceability',
     literal(`From ${trace.spec}, for code ${short(trace.codeHash)}.`),

@@ -17,7 +17,7 @@ const MARKER = /^(?:(?:[-*+–—]|\(?(?:\d{1,9}|[a-z])[.)])\s+|[•◦‣·]\s*
 const BOX = /^\[[ xX~-]?\]\s+/;
 const RULE = /^[-=*_|:\s]+$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[-|:\s]+$/;
-const EMPHASIS = /\*{2,}|(?<![\p{L}\p{N}_*])[*_]+(?=\S)|(?<=\S)[*_]+(?![\p{L}\p{N}_*])/gu;
+const EMPHASIS = /\*{2,}|(?<![\p{L}\p{N}_*])[*_]{1,3}(?=\S)|(?<=\S)[*_]{1,3}(?![\p{L}\p{N}_*])/gu;
 
 const plain = (text: string): string =>
   text

@@ -3,7 +3,7 @@
 export const ID = String.raw`(?:REQ|AC)[-_]?\d{1,6}(?![\p{L}\p{N}]|[.-]\d)`;
 
 const MENTION = new RegExp(String.raw`(?<![\p{L}\p{N}-])(${ID})(?:\s?(?:\.{2,3}|–|to|through)\s?(${ID}))?`, 'giu');
-const MAX_RANGE = 200;
+const MAX_RANGE = 50;
 
 export const isRequirement = (id: string): boolean => /^req/i.test(id);
 

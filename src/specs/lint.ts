@@ -56,10 +56,7 @@ function* entryFaults(entry: Entry, known: Map<string, Entry>): Generator<Found>
 function* repeatedWording(entries: Entry[]): Generator<Found> {
   const seen = new Map<string, string>();
   for (const entry of entries) {
-    const words = statementsOf(entry)
-      .join(' ')
-      .toLowerCase()
-      .replace(/[\s.]+$/, '');
+    const words = statementsOf(entry).join(' ').toLowerCase().replace(/ ?\.$/, '');
     const twin = seen.get(words) ?? entry.id;
     if (words && twin !== entry.id)
       yield found(entry.line, 'duplicate', `${entry.id} says the same as ${twin}.`, 'remove one, and move its links');

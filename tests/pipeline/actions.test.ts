@@ -215,17 +215,28 @@ describe('open-pr', () => {
   });
 
   test('opens nothing for code that a commit hook changed after its checks', async () => {
-    const { s, gh, refusal } = await running([{ ...PR, gate: { require_checks: ['test'] } }], WORKED);
+    const { s, gh, complete, refusal } = await running([{ ...PR, gate: { require_checks: ['test'] } }], WORKED);
     await must(s.strut('verify', 'test'));
     hook(s, 'pre-commit', 'echo "// formatted" >> src/cart.js; git add -A');
     expect(await refusal()).toContain('strut verify test');
     expect(gh.pulls).toEqual([]);
+    await must(s.strut('verify', 'test'));
+    await must(complete());
+  });
+
+  test('opens a draft under that modifier', async () => {
+    const approval = { id: 'approve', completion: { require_approval: ['{spec}/'] } };
+    const { s, gh, complete } = await running([approval, { ...PR, when: ['draft'] }], WORKED);
+    await must(s.person('approve', '--set', 'draft'));
+    await must(complete());
+    await must(complete());
+    expect(gh.pulls).toMatchObject([{ isDraft: true }]);
   });
 
   test.each(['post-commit', 'pre-push'])(
     'killed in the %s hook, it ends with one commit and one pull request',
     async (name) => {
-      const { s, gh, complete } = await running([PR], WORKED);
+      const { s, gh, complete } = await running([perTask(PR)], WORKED);
       hook(s, name, `rm "$0"; kill -KILL "$STRUT_PID"; sleep 5`);
       const line = `export STRUT_PID=$$; exec "$0" "$1" complete`;
       const launch = { home: s.home, cwd: s.dir, env: { ...s.agentEnv, PATH: gh.PATH } };
@@ -233,7 +244,7 @@ describe('open-pr', () => {
         code: null,
       });
       await must(complete());
-      expect([subjects(s), gh.pulls.length]).toEqual(['Add up the cart', 1]);
+      expect([subjects(s), gh.pulls.length]).toEqual(['T007 Sum the cart (AC-001)', 1]);
     },
     60_000,
   );

@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { commandLine } from '../../src/base/text.ts';
 
 export interface PullRequest {
@@ -32,7 +33,11 @@ export class ScriptedGh {
     this.PATH = `${dir}${delimiter}${process.env.PATH}`;
     this.#file = join(dir, 'gh.json');
     mkdirSync(dir, { recursive: true });
-    const program = commandLine(process.execPath, join(import.meta.dirname, 'gh-program.mjs'), this.#file);
+    const program = commandLine(
+      process.execPath,
+      fileURLToPath(new URL('./gh-program.mjs', import.meta.url)),
+      this.#file,
+    );
     writeFileSync(join(dir, 'gh'), `#!/bin/sh\nexec ${program} "$@"\n`, { mode: 0o755 });
     writeFileSync(this.#file, JSON.stringify({ loggedIn: true, pulls: [], calls: [] } satisfies Forge));
   }
