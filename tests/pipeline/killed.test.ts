@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmdirSync, rmSync, utimesSync } from 'node:fs';
+import { existsSync, readFileSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -8,7 +8,7 @@ import { expect, test } from 'vitest';
 import { strutDir } from '../../src/base/caller.ts';
 import { listDir } from '../../src/base/files.ts';
 import { bundle } from '../support/scratch.ts';
-import { PlayedRun } from './played-run.ts';
+import { PlayedRun, runAt } from './played-run.ts';
 
 const TASK = ['tests', 'code', 'review', 'commit'];
 const STEPS = [
@@ -25,12 +25,12 @@ function locksOf(run: PlayedRun): string[] {
   return listDir(dir).flatMap(({ name }) => (name.endsWith('.lock') ? [join(dir, name)] : []));
 }
 
-/** Kills a `complete`, and its git and gh, this long after it has taken the lock. Says whether it was still running. */
-async function killComplete(run: PlayedRun, ms: number): Promise<boolean> {
+/** Kills a `complete`, and its git and gh, this long after it is `ready`. Says whether it was still running. */
+async function killComplete(run: PlayedRun, ms: number, ready = () => locksOf(run).length > 0): Promise<boolean> {
   const options = { cwd: run.dir, env: run.agentEnv, stdio: 'ignore', detached: true } as const;
   const child = spawn(process.execPath, [bundle('strut-workflow'), 'complete'], options);
   const exit = once(child, 'exit');
-  while (child.exitCode === null && !locksOf(run).length) await sleep(2);
+  while (child.exitCode === null && !ready()) await sleep(2);
   await Promise.race([sleep(ms), exit]);
   if (child.exitCode === null) process.kill(-(child.pid as number), 'SIGKILL');
   const [, signal] = await exit;
@@ -65,4 +65,25 @@ test('killed at each step in turn, the run resumes there and ends with one pull 
   const subjects = repo.ask('log', '--format=%s', 'main..@{upstream}').split('\n');
   expect([subjects.length, new Set(subjects).size, repo.ask('status', '--porcelain')]).toEqual([3, 3, '']);
   expect(readFileSync(join(run.dir, 'docs/decision-log.md'), 'utf8').match(/Only owners cancel/g)).toHaveLength(1);
+});
+
+test('killed once the commit is made, and once the pull request is open, it does neither again', async () => {
+  const run = await runAt('commit');
+  const marker = join(run.home, 'done');
+  const hang = `touch '${marker}'; sleep 60\n`;
+  async function killAfter(path: string, script: string, step: string) {
+    writeFileSync(path, script, { mode: 0o755 });
+    expect(await killComplete(run, 0, () => existsSync(marker))).toBe(true);
+    rmSync(marker);
+    for (const lock of locksOf(run)) utimesSync(lock, 0, 0);
+    expect(await run.complete()).toMatchObject({ step, outcome: 'completed' });
+  }
+
+  await killAfter(join(run.dir, '.git/hooks/post-commit'), `#!/bin/sh\n${hang}`, 'commit');
+  await run.until('pr');
+  const gh = join(run.gh.dir, 'gh');
+  const hanging = `${readFileSync(gh, 'utf8').replace('exec ', '')}[ "$2" = create ] || exit 0\n${hang}`;
+  await killAfter(gh, hanging, 'pr');
+  expect(run.repo.ask('rev-list', '--count', 'main..HEAD')).toBe('1');
+  expect(run.gh.calls.filter(([, verb]) => verb === 'create')).toHaveLength(1);
 });
