@@ -59,6 +59,7 @@ export default defineModule({
   id: 'task-claim',
   description: "No two sessions work on one task, and none switches branch under another's hands.",
   on: ['SessionStart', 'PreToolUse'],
+  late: true,
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },

@@ -2,6 +2,7 @@ import { NeedsOwnProcess } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
 import { realLocation } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
+import { bucketOf } from '../claims/fleet/bucket-name.ts';
 import type { Effect } from '../effects/effect.ts';
 import { effectsOf } from '../effects/effects-of.ts';
 import type { Project } from '../project/project.ts';
@@ -33,7 +34,12 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
   for (const facts of scopes) await judge(facts, modules, verdict);
   verdict.decision = decide(verdict.findings);
   const settleAll = (later?: Later) => {
-    const mayWait = later && event.name === 'PreToolUse' && verdict.decision === 'pass';
+    // A fleet's work is handed back to the caller, which is too late once it has its reply.
+    const mayWait =
+      later &&
+      event.name === 'PreToolUse' &&
+      verdict.decision === 'pass' &&
+      !scopes.some(({ project }) => bucketOf(project));
     const late = mayWait ? modules.filter((module) => module.late) : [];
     if (late.length) later?.(() => settle(scopes, late, verdict));
     return settle(

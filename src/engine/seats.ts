@@ -20,7 +20,8 @@ export function seatOf(module: Module, policy: Policy): Seat | undefined {
 /** The keys of the project's own policy that could weaken these guards, while no person has trusted it. */
 export async function untrustedKeys(project: Project, guards: readonly Module[]): Promise<string[]> {
   const { policy, global } = project.loaded;
-  const differs = (own: unknown, base: unknown) => JSON.stringify(own) !== JSON.stringify(base);
+  if (policy === global) return [];
+  const differs = (own: unknown, base: unknown) => own !== base && JSON.stringify(own) !== JSON.stringify(base);
   const sections = (Object.keys(policy) as (keyof Policy)[]).filter((name) => name !== 'gates');
   const keys = [
     ...guards.filter(({ id }) => differs(policy.gates[id], global.gates[id])).map(({ id }) => `gates.${id}`),

@@ -31,6 +31,7 @@ async function readLayers(layers: string[][]): Promise<LoadedPolicy> {
   const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY };
   for (const paths of layers) {
     loaded.global = loaded.policy;
+    if (!paths.length) continue;
     try {
       loaded.policy = overlay(loaded.policy, await readPolicy(paths));
     } catch (error) {
@@ -40,8 +41,7 @@ async function readLayers(layers: string[][]): Promise<LoadedPolicy> {
   return loaded;
 }
 
-async function readPolicy([path, rival]: string[]): Promise<PolicyFile> {
-  if (!path) return {};
+async function readPolicy([path = '', rival]: string[]): Promise<PolicyFile> {
   if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
   const [{ readYamlFile }, { default: validate }] = await Promise.all([
     import('../config/yaml-file.ts'),

@@ -4,7 +4,7 @@ import type { FileCache } from '../base/file-cache.ts';
 import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
-import { findWorktree } from '../repo/locate.ts';
+import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';
 import { Project } from './project.ts';
@@ -19,6 +19,7 @@ export interface Shared {
 export class Workspace {
   readonly store: Store;
   readonly #projects = new Map<string, Promise<Project>>();
+  readonly #locations = new Map<string, WorktreeLocation | undefined>();
   readonly #worktrees = new Map<string, Worktree>();
 
   constructor(
@@ -44,13 +45,14 @@ export class Workspace {
 
   /** The project as it is now, after this process has changed it. */
   reopen({ root }: Project): Promise<Project> {
+    this.#locations.clear();
     this.#projects.delete(root);
     this.#worktrees.delete(root);
     return this.projectAt(root);
   }
 
   worktreeAt(path: string): Worktree | undefined {
-    const location = findWorktree(path);
+    const location = remember(this.#locations, path, () => findWorktree(path));
     return (
       location &&
       remember(this.#worktrees, location.root, () => new Worktree(location, this.caller.env, this.shared?.cache))

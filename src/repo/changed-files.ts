@@ -18,7 +18,7 @@ interface Trail {
   again: boolean;
 }
 
-export const sameText = (a = '', b = ''): boolean => linesOf(a).join('\n') === linesOf(b).join('\n');
+const sameText = (a = '', b = ''): boolean => linesOf(a).join('\n') === linesOf(b).join('\n');
 
 /** Follows each file through the branch's commits, the uncommitted changes and the pending ones. */
 export async function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {

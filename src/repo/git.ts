@@ -9,8 +9,6 @@ const MAX_OUTPUT_BYTES = 1 << 29;
 /** Left by an outer git command, these would point ours at another repository. */
 const LOCATORS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
-export class GitFailed extends Refused {}
-
 interface GitOptions {
   input?: string;
   env?: Env;
@@ -34,9 +32,9 @@ export class Git {
       const options = { cwd: this.dir, env, encoding: 'buffer', windowsHide: true, ...limits } as const;
       const child = execFile('git', args, options, (error, stdout, stderr) => {
         if (!error || tolerate.includes(Number(error.code ?? Number.NaN))) return resolve(stdout);
-        if (error.code === 'ENOENT') return reject(new GitFailed('git is not on PATH.'));
+        if (error.code === 'ENOENT') return reject(new Refused('git is not on PATH.'));
         const cause = error.killed ? `no answer in ${TIMEOUT_SECONDS} seconds` : decode(stderr).trim() || error.message;
-        reject(new GitFailed(`git ${args[0]} failed in ${this.dir}: ${cause}`));
+        reject(new Refused(`git ${args[0]} failed in ${this.dir}: ${cause}`));
       });
       child.stdin?.on('error', () => {}).end(input); // git's exit code tells why it stopped reading
     });

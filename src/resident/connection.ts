@@ -7,16 +7,17 @@ const SILENCE_MS = 10_000;
 /** The relay gives up on a resident that says nothing for two seconds. */
 const HEARTBEAT_MS = 500;
 
-/** Serves one call. A caller that lacks the greeting learns nothing. */
+/** Serves one call. A caller that lacks the greeting learns nothing. `reply` resolves once the caller has gone. */
 export function serveCall(
   socket: Socket,
   { greeting, proof }: Pick<Address, 'greeting' | 'proof'>,
-  answer: (request: Request, reply: (text: string) => void) => Promise<void>,
+  answer: (request: Request, reply: (text: string) => Promise<void>) => Promise<void>,
 ): void {
   const expected = Buffer.from(`${greeting}\n`);
   const reader = new RequestReader();
   let heard = Buffer.alloc(0);
   let take = greet;
+  const closed = new Promise<void>((resolve) => socket.once('close', () => resolve()));
 
   function greet(chunk: Buffer): void {
     heard = Buffer.concat([heard, chunk]);
@@ -35,6 +36,7 @@ export function serveCall(
     const reply = (text: string) => {
       clearInterval(beat);
       socket.end(text);
+      return closed;
     };
     answer(request, reply).catch(() => {
       clearInterval(beat);

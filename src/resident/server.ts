@@ -48,14 +48,15 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
   /** After a record has failed, calls wait for theirs again, so that the person hears of it. */
   let recordsFail = false;
 
-  async function answer(request: Request, reply: (text: string) => void): Promise<void> {
+  async function answer(request: Request, reply: (text: string) => Promise<void>): Promise<void> {
     lastCall = Date.now();
     const records: Parameters<Later>[0][] = [];
     const shared = { cache, store: store(), later: recordsFail ? undefined : records.push.bind(records) };
     try {
       const answered = await answerHook(request.payload, request.caller, modules, shared);
-      reply(encodeReply(answered));
       if (recordsFail && !answered.stdout) recordsFail = false;
+      // The relay is often woken on this very core, so work done before it has gone would hold it up.
+      await reply(encodeReply(answered));
     } catch (error) {
       if (!(error instanceof NeedsOwnProcess)) throw error;
       return reply(handBack(request));
