@@ -16,7 +16,7 @@ async function bringsNothingNew(checkout: Checkout, target: string, revision: st
   const remotes = await checkout.worktree.remotes();
   const name = revision.replace(/^(refs\/)?(remotes|heads)\//, '');
   if (/^(\S*@\{u(pstream)?\}|FETCH_HEAD)$/i.test(name) && !(await checkout.resolve(name))) return true;
-  if (remotes.some((remote) => name === `${remote}/${target}`)) return true;
+  if (name.replace(/^[^/]+\//, '') === target && !(name !== target && (await checkout.hasBranch(name)))) return true;
   if (checkout.commitsOn(name)) return false;
   const commit = await checkout.resolve(revision);
   const tips = await Promise.all(

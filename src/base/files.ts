@@ -1,9 +1,12 @@
 import {
+  closeSync,
   type Dirent,
+  fstatSync,
   lstatSync,
+  openSync,
   readdirSync,
-  readFileSync,
   readlinkSync,
+  readSync,
   realpathSync,
   type Stats,
   statSync,
@@ -12,6 +15,7 @@ import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { codeOf } from './errors.ts';
 
 const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'EINVAL', 'ENAMETOOLONG', 'ELOOP']);
+const MAX_TEXT_BYTES = 64 << 20;
 const MAX_LINK_HOPS = 40;
 
 function unlessAbsent<T>(look: () => T): T | undefined {
@@ -33,9 +37,18 @@ const entryOf = (path: string) => unlessAbsent(() => lstatSync(path, { throwIfNo
 /** UTF-8, less any byte-order mark. */
 export const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
 
-/** Undefined for anything but a regular file: reading a pipe or a device might never end. */
-export const readText = (path: string): string | undefined =>
-  statOf(path)?.isFile() ? unlessAbsent(() => decode(readFileSync(path))) : undefined;
+/** Undefined for anything but a regular file: reading a pipe or a device might never end. It stops after `most` bytes. */
+export function readText(path: string, most = MAX_TEXT_BYTES): string | undefined {
+  const stats = statOf(path);
+  const handle = stats?.isFile() ? unlessAbsent(() => openSync(path, 'r')) : undefined;
+  if (handle === undefined) return undefined;
+  try {
+    const bytes = Buffer.allocUnsafe(Math.min(fstatSync(handle).size, most));
+    return decode(bytes.subarray(0, readSync(handle, bytes)));
+  } finally {
+    closeSync(handle);
+  }
+}
 
 export const listDir = (dir: string): Dirent[] =>
   (statOf(dir) && unlessAbsent(() => readdirSync(dir, { withFileTypes: true }))) ?? [];

@@ -26,15 +26,20 @@ export const clientClaimant = (env: Env, session = env.CLAUDE_CODE_SESSION_ID ??
 });
 
 /** The caller of a command: whom the options name, else the client that it runs in, else a person. */
-export function commandClaimant(env: Env, { session, pid }: { session?: string; pid?: string }): Claimant {
-  if (session === undefined && pid === undefined) {
+export function commandClaimant(env: Env, given: { session?: string; pid?: string }): Claimant {
+  const { session, pid = env.CLAUDE_PID } = given;
+  if (session === undefined && given.pid === undefined) {
     if (env.CLAUDECODE || env.CLAUDE_PID) return clientClaimant(env);
     return { session: `terminal-${process.ppid}`, pid: null, started: null, keepsProcess: false, isPerson: true };
   }
-  if (env.CLAUDE_PID && pid !== env.CLAUDE_PID) {
-    throw new Refused('Inside Claude Code a session speaks only for itself. Leave out --session and --pid.');
-  }
   const named = processOf(pid);
-  if (pid !== undefined && !named.pid) throw new BadInput(`--pid ${pid} is no running process.`);
+  if (given.pid !== undefined && !named.pid) throw new BadInput(`--pid ${pid} is no running process.`);
   return { session: session ?? `pid-${pid}`, ...named, keepsProcess: session === undefined, isPerson: false };
+}
+
+/** Naming another's process must not let an agent end that one's claim. */
+export function assertOwnName(env: Env, { pid }: { pid?: string }): void {
+  if (env.CLAUDE_PID && pid !== undefined && pid !== env.CLAUDE_PID) {
+    throw new Refused('Inside Claude Code a session ends only its own claims. Leave out --pid.');
+  }
 }

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import { realLocation, statOf } from '../base/files.ts';
 import { inert } from '../base/text.ts';
-import { commandClaimant } from '../claims/claimant.ts';
+import { assertOwnName, commandClaimant } from '../claims/claimant.ts';
 import type { Grant } from '../claims/claims.ts';
 import type { AddCommand, Cli } from './command.ts';
 import { renderBoard, renderStats } from './tasks-text.ts';
@@ -67,6 +67,7 @@ export const addTasks: AddCommand = (program, cli) => {
 
   command('release [id]', 'give back a task, or all that you hold').action(
     async (id: string | undefined, options: Options) => {
+      assertOwnName(cli.workspace.caller.env, options);
       const { claims, backlog } = await open(cli, options);
       const list = id === undefined ? undefined : await backlog();
       const released = await claims.release(id, list?.list);
@@ -79,6 +80,7 @@ export const addTasks: AddCommand = (program, cli) => {
 
   command('done [id]', 'tick a task, by default yours, and free it').action(
     async (id: string | undefined, options: Options) => {
+      assertOwnName(cli.workspace.caller.env, options);
       const { claims, backlog } = await open(cli, options);
       cli.report(options, await claims.done(await backlog(), id), line('Done:'));
     },

@@ -44,7 +44,14 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
     const wasInstalled = unregister(layout) || statOf(layout.current);
     const kept = removePlugin(currentRuntime(layout)?.root, layout);
     removeScripts(layout);
-    for (const path of [layout.current, layout.runtimes, layout.record, startingPath(layout.dir)]) removeAll(path);
+    for (const path of [
+      layout.current,
+      layout.runtimes,
+      layout.record,
+      startingPath(layout.dir),
+      join(layout.dir, 'parsed'),
+    ])
+      removeAll(path);
     stopResident(layout.dir);
 
     const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';

@@ -3,7 +3,8 @@ import { type Env, strutDir } from '../base/caller.ts';
 import { BadInput, messageOf } from '../base/errors.ts';
 import { type FileCache, NO_CACHE } from '../base/file-cache.ts';
 import { realLocation, statOf } from '../base/files.ts';
-import { DEFAULT_POLICY, overlay, type Policy, type PolicyFile } from './policy.ts';
+import { DEFAULT_POLICY, overlay, type Policy } from './policy.ts';
+import { readPolicyFile } from './read-file.ts';
 
 export const POLICY_NAMES = ['.strut.yml', '.strut.yaml'];
 const GLOBAL_NAMES = ['policy.yml', 'policy.yaml'];
@@ -24,28 +25,23 @@ export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE):
       POLICY_NAMES.map((name) => join(root, name)),
     ];
     watch(layers.flat());
-    return readLayers(layers.map((paths) => paths.filter((path) => statOf(path))));
+    return readLayers(
+      layers.map((paths) => paths.filter((path) => statOf(path))),
+      strutDir(env),
+    );
   });
 
-async function readLayers(layers: string[][]): Promise<LoadedPolicy> {
+async function readLayers(layers: string[][], dir: string): Promise<LoadedPolicy> {
   const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY };
   for (const paths of layers) {
+    const [path, rival] = paths;
     loaded.global = loaded.policy;
-    if (!paths.length) continue;
     try {
-      loaded.policy = overlay(loaded.policy, await readPolicy(paths));
+      if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
+      if (path) loaded.policy = overlay(loaded.policy, await readPolicyFile(path, dir));
     } catch (error) {
-      loaded.broken ??= { cause: messageOf(error), paths: paths.map((path) => realLocation(path)) };
+      loaded.broken ??= { cause: messageOf(error), paths: paths.map((it) => realLocation(it)) };
     }
   }
   return loaded;
-}
-
-async function readPolicy([path = '', rival]: string[]): Promise<PolicyFile> {
-  if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
-  const [{ readYamlFile }, { default: validate }] = await Promise.all([
-    import('../config/yaml-file.ts'),
-    import('#validators/policy'),
-  ]);
-  return readYamlFile<PolicyFile>(path, validate);
 }

@@ -41,6 +41,14 @@ async function filesAt({ root, checkout }: Project, path: string): Promise<strin
   return files;
 }
 
+function openingOf(path: string): string {
+  try {
+    return readText(path, 16) ?? '';
+  } catch {
+    return ''; // a file may be deleted without being readable
+  }
+}
+
 /** A touch as the gates see it, and as it leaves the checkout. */
 export async function editOf(
   project: Project,
@@ -52,9 +60,11 @@ export async function editOf(
   const read = async (file: string) =>
     (checkout ? await checkout.read(file) : readText(join(project.root, file))) ?? '';
   const before = lazy(() => read(path));
+  // A deleted folder may hold gigabytes, and a shebang needs only the start of each file.
+  const opening = async () => checkout?.pending.files.get(path)?.content ?? openingOf(join(project.root, path));
   const nature: Nature = ignored.has(path)
     ? { touchesTests: false }
-    : await natureOf(project.classOf, path, before, touch.content);
+    : await natureOf(project.classOf, path, before, touch.content, opening);
   // What was ignored or of another class is new to the gates when it moves in.
   const isNew =
     from && nature.class && (ignored.has(from) || project.classOf(from, '#!') !== project.classOf(path, '#!'));

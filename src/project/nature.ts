@@ -8,15 +8,16 @@ export interface Nature {
 
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
-/** The class of one change. The old text is read only where it can alter the answer. */
+/** The class of one change. The old text is read only where it can alter the answer; `opening` gives just its start. */
 export async function natureOf(
   classOf: Classifier,
   path: string,
   before: () => Promise<string>,
   after?: string,
+  opening = before,
 ): Promise<Nature> {
   let fileClass = classOf(path, after);
-  if (fileClass !== classOf(path, '#!')) fileClass = classOf(path, await before());
+  if (fileClass !== classOf(path, '#!')) fileClass = classOf(path, await opening());
   if (fileClass !== 'source' || after === undefined || !mayHoldTests(path)) {
     return { class: fileClass, touchesTests: fileClass === 'test' };
   }

@@ -1,3 +1,4 @@
+import { extname } from 'node:path';
 import { linesOf } from '../base/text.ts';
 import { revisionsOf } from './changed-files.ts';
 import type { Checkout } from './checkout.ts';
@@ -12,7 +13,9 @@ export async function lightness(checkout: Checkout): Promise<Lightness> {
   if (!light.some((prefix) => name?.startsWith(prefix.toLowerCase()))) return 'full';
 
   const { diffArrays } = await import('diff');
-  const maybeSource = (await checkout.changedFiles()).filter(({ path }) => checkout.classOf(path, '#!') === 'source');
+  const maybeSource = (await checkout.changedFiles()).filter(
+    ({ path }) => checkout.classOf(path, extname(path) ? '' : '#!') === 'source',
+  );
   let allowance = light_lines;
   for (const { path, before, after } of await revisionsOf(maybeSource)) {
     if (checkout.classOf(path, after || before) !== 'source') continue;

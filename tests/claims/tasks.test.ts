@@ -88,7 +88,8 @@ test('only its holder or a person ends a claim, and a session cannot speak as an
       stderr: expect.stringContaining('held by session a'),
     });
   }
-  expect((await tab.strut('tasks', 'release', '--session', 'a')).code).toBe(1);
+  expect((await tab.strut('tasks', 'release', 'T002', '--session', 'a')).code).toBe(1);
+  expect((await tab.strut('tasks', 'release', '--pid', `${process.pid}`)).stderr).toContain('only its own');
   expect((await here.person('tasks', 'release', 'T002')).stdout).toBe('Released T002.\n');
   expect((await tab.strut('tasks', 'claim', 'T002')).code).toBe(0);
 

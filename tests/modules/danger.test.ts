@@ -1,3 +1,4 @@
+import { truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { adviceIn } from '../support/advice.ts';
 import { scene } from '../support/scene.ts';
@@ -33,4 +34,12 @@ test("another repository's files are outside this one", async () => {
   const here = scene('ready');
   here.repo.git('init', '-q', `${here.home}/other`);
   expect((await here.call('Bash', { command: 'rm -rf ~/other/docs' })).gates).toEqual(['danger']);
+});
+
+test('judging the removal of huge files reads only their start', async () => {
+  const here = scene('main');
+  here.repo.put({ 'data/model': '', 'data/run': '#!/bin/sh\n' });
+  for (const name of ['model', 'run']) truncateSync(`${here.dir}/data/${name}`, 3 * 2 ** 30);
+  expect((await here.call('Bash', { command: 'rm data/model' })).decision).toBe('pass');
+  expect((await here.call('Bash', { command: 'rm -r data' })).gates).toContain('branch');
 });

@@ -1,6 +1,7 @@
+import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { scene } from '../support/scene.ts';
-import { put } from '../support/scratch.ts';
+import { installedHome, put } from '../support/scratch.ts';
 import { repo } from '../support/worlds.ts';
 
 const withPolicy = (text, name = '.strut.yml') => {
@@ -48,6 +49,17 @@ test.each([
   ['sections left empty', `${WARN}  branch:\nfiles:\nbranches:\n  # light_lines: 80\n`],
 ])('a policy with %s reads as the clean one', async (_, text, name) => {
   expect(await withPolicy(text, name).askWrite('src/a.js')).toMatchObject({ decision: 'pass', gates: ['test-first'] });
+});
+
+test('with an install, a policy that was parsed before still follows its file', async () => {
+  const here = scene('no-test', await installedHome());
+  const decisionUnder = async (mode) => {
+    here.repo.put({ '.strut.yml': `gates: { test-first: ${mode} }` });
+    return (await here.askWrite('src/a.js')).decision;
+  };
+  for (const mode of ['off', 'off', 'oof', 'block', 'off'])
+    expect(await decisionUnder(mode)).toBe(mode === 'off' ? 'pass' : 'deny');
+  expect(readdirSync(`${here.home}/.claude/strut/parsed`)).toHaveLength(1);
 });
 
 describe('a policy that cannot be read', () => {

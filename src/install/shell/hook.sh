@@ -11,6 +11,7 @@ use_own_folder
 
 # Status 2 refuses a tool call, and would hold up a prompt or Stop.
 fail() {
+  [ -e "$strut_home/off" ] && exit 0
   [ "$event" = PreToolUse ] && exit 2
   exit 1
 }

@@ -1,4 +1,4 @@
-import { contentOf } from '../files.ts';
+import { contentOf, writeFile } from '../files.ts';
 import { patchEffects } from '../patch.ts';
 import type { Subcommand } from './git-call.ts';
 
@@ -20,4 +20,10 @@ const apply: Subcommand = async (git) => {
   }
 };
 
-export const APPLYING: Record<string, Subcommand> = { apply, am: apply };
+const mergeFile: Subcommand = (git) => {
+  const options = git.options({ valued: '-L' });
+  const [file] = options.operands;
+  if (file && !options.has('-p --stdout')) writeFile(git.call, git.locate(file));
+};
+
+export const APPLYING: Record<string, Subcommand> = { apply, am: apply, 'merge-file': mergeFile };

@@ -151,7 +151,8 @@ const stash: Subcommand = (git) => {
 
 const clean: Subcommand = (git) => {
   const options = git.options({ valued: '-e --exclude', long: '--force --dry-run' });
-  if (!options.has('-f --force') || options.has('-n --dry-run')) return;
+  const isForced = options.has('-f --force') || git.settings.some((setting) => /^clean\.requireforce=/i.test(setting));
+  if (!isForced || options.has('-n --dry-run')) return;
   git.hazard(
     'A forced clean deletes files that git has no copy of.',
     `${STASH_ALL}, or delete just the files that you made`,
