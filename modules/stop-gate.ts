@@ -10,9 +10,10 @@ const movesWorkflow = ({ effects }: Context): boolean =>
     (it) => it.kind === 'run' && /^strut(-workflow)?$/.test(it.name) && it.argv.some((word) => MOVES.includes(word)),
   );
 
-async function unfinished({ changedSource, checks, workflow }: Work): Promise<Finding[]> {
+async function unfinished({ changedSource, checks, workflow }: Work, agent?: string): Promise<Finding[]> {
   const flow = await workflow();
-  if (!flow && !changedSource) return [];
+  // A step's own agent does not complete it: whoever sent that agent does.
+  if (flow ? agent && flow.current.agent : !changedSource) return [];
   if ((await checks.commandsFor('test')).length === 0 || flow?.current.completion?.require_failing) return [];
   if (flow && !(await flow.offBranch())) {
     const missing = await flow.missing();
@@ -38,7 +39,7 @@ export default defineModule({
     const findings: Finding[] = [];
     for (const work of await turn.work()) {
       const where = work.project === project ? '' : `In ${work.project.root}: `;
-      findings.push(...(await unfinished(work)).map(({ problem, next }) => refuse(where + problem, next)));
+      findings.push(...(await unfinished(work, event.agent)).map(({ problem, next }) => refuse(where + problem, next)));
     }
     return findings;
   },

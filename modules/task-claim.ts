@@ -62,8 +62,10 @@ export default defineModule({
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },
-  async after({ event, verdict, changes, claims, tell }) {
+  async after({ event, verdict, changes, claims, workflow, tell }) {
     if (event.name === 'SessionStart') {
+      // Such a run tells each agent its task.
+      if ((await workflow())?.stored.workflow.steps.some(({ each }) => each)) return;
       const board = await claims.begin(event.start === 'startup');
       if (board) tell(briefing(board));
     } else if (verdict.decision !== 'deny') {

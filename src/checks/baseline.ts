@@ -1,13 +1,11 @@
 // Whether a failure of the tests is one that the branch's base did not have.
-import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../base/files.ts';
 import type { Project } from '../project/project.ts';
 import { type Code, readCode } from './code.ts';
+import { lendDependencies } from './dependencies.ts';
 import { type CommandRun, commandsHashOf, type Evidence, Ledger, type Redness } from './evidence.ts';
 import { record } from './record.ts';
 import { outcomeOf, runCommands, type Watching } from './run.ts';
-import { DEPENDENCY_FOLDERS } from './stacks/index.ts';
 import { inTemporaryFolder } from './temporary.ts';
 
 /** Checks the base out without touching the repository, and lends it the installed dependencies. */
@@ -18,12 +16,7 @@ async function copyBase(project: Project, base: Code, dir: string): Promise<stri
   const settings = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
   await git.bytes([...settings, 'read-tree', base.snapshot.commit as string], { env });
   await git.bytes([...settings, 'checkout-index', '--all', `--prefix=${root}/`], { env });
-  const folders = new Set(['.', ...base.folders().find('package.json').keys()]);
-  for (const { folder } of await base.commands('test')) folders.add(folder);
-  for (const path of [...folders].flatMap((folder) => DEPENDENCY_FOLDERS.map((name) => join(folder, name)))) {
-    if (statOf(join(project.root, path)) && !statOf(join(root, path)))
-      symlinkSync(join(project.root, path), join(root, path), 'junction');
-  }
+  await lendDependencies(project.root, root, base);
   return root;
 }
 

@@ -11,6 +11,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   verify: async () => (await import('./verify.ts')).addVerify,
   restore: async () => (await import('./restore.ts')).addRestore,
   workflow: async () => (await import('./workflow.ts')).addWorkflow,
+  loop: async () => (await import('./loop.ts')).addLoop,
   fleet: async () => (await import('./fleet.ts')).addFleet,
   log: async () => (await import('./log.ts')).addLog,
   'approve reject waive off on trust': async () => (await import('./person.ts')).addPersonCommands,

@@ -28,7 +28,8 @@ export function typedCommand(prompt: string): TypedCommand | undefined {
   });
   const args = strutArguments(words);
   const name = args && personsCommand(args);
-  return args && name ? { name, args, alone: !words.includes('\n') } : undefined;
+  // A loop runs for far longer than a prompt's hook may.
+  return args && name && args[0] !== 'loop' ? { name, args, alone: !words.includes('\n') } : undefined;
 }
 
 /** Runs strut's own command line as the person. It is the program of the terminal, and no shell sees the words. */

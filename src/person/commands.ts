@@ -20,6 +20,8 @@ export const asksForHelp = (args: readonly string[]): boolean =>
 /** The person's command that these arguments of `strut` give, such as `off`. */
 export function personsCommand(args: readonly string[]): string | undefined {
   const operands = args.filter((arg) => !arg.startsWith('-'));
+  const answer = operands[0] === 'loop' && args.find((arg) => /^--(approve|reject)(=|$)/.test(arg));
+  if (answer) return `loop ${answer.replace(/=.*/s, '')}`;
   return COMMANDS.find((command) => command.split(' ').every((word, at) => operands[at] === word));
 }
 

@@ -1,5 +1,6 @@
 import type { CheckSettings, Stack } from './checks.ts';
 import { type ClassifySettings, DEFAULT_CLASSIFY, overlayClassify } from './classify.ts';
+import { DEFAULT_LOOP, type LoopSettings } from './loop.ts';
 
 export const MODES = ['block', 'warn', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -29,6 +30,7 @@ export interface Sections {
   };
   specs: { folders: string[]; documents: string[]; security_rules: string[] };
   tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
+  loop: LoopSettings;
   resident: { enabled: boolean; idle_minutes: number };
 }
 
@@ -47,6 +49,7 @@ export const DEFAULT_SECTIONS: Sections = {
     security_rules: ['.claude/rules/**/*.md'],
   },
   tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
+  loop: DEFAULT_LOOP,
   resident: { enabled: true, idle_minutes: 30 },
 };
 

@@ -1,4 +1,5 @@
 import { checkKeys, stacksSchema } from './checks.ts';
+import { LOOP_KEYS } from './loop.ts';
 import { DEFAULT_SECTIONS, FILE_CLASSES, MODES, type Sections } from './policy.ts';
 
 interface Gate {
@@ -72,6 +73,7 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
       security_rules: list('Globs of the files whose `MUST NEVER:` lines each need a test under trust.'),
     },
   ],
+  loop: ['How `strut loop` runs.', LOOP_KEYS],
   resident: [
     'The warm process that makes hooks quick. Verdicts are the same without it.',
     {

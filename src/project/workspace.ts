@@ -43,7 +43,7 @@ export class Workspace {
   }
 
   /** The project as it is now, after this process has changed it. */
-  reopen({ root }: Project): Promise<Project> {
+  reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
     this.#projects.delete(root);
     this.#worktrees.delete(root);
     return this.projectAt(root);

@@ -72,7 +72,10 @@ export class Specs {
     const { checkout } = this;
     const names = isFile(path) ? [] : await checkout.list(path);
     const present = checkout.policy.specs.documents.flatMap((wanted) =>
-      names.filter((name) => name.toLowerCase() === wanted.toLowerCase()).map((name) => `${path}/${name}`),
+      // SPEC.md may be the source that spec.md was written from.
+      (names.includes(wanted) ? [wanted] : names.filter((name) => name.toLowerCase() === wanted.toLowerCase())).map(
+        (name) => `${path}/${name}`,
+      ),
     );
     const documents = isFile(path) ? [path] : present;
     const template = await checkout.read(SPEC_KIT_TEMPLATE);

@@ -16,9 +16,12 @@ export interface StartedBranch {
   worktree?: string;
 }
 
+export const worktreeFor = ({ commonDir, root }: Worktree, branch: string): string =>
+  join(basename(commonDir) === '.git' ? dirname(commonDir) : root, WORKTREES, branch.replaceAll('/', '-'));
+
 /** Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network. */
 export async function startBranch(checkout: Checkout, name: string, inWorktree: boolean): Promise<StartedBranch> {
-  const { git, commonDir, root } = checkout.worktree;
+  const { git } = checkout.worktree;
   const valid = await git.text(['check-ref-format', '--branch', name], { tolerate: [1, 128] });
   if (valid !== name)
     throw new BadInput(`"${name}" is not a valid branch name. Try one like 001-cart or fix/rounding.`);
@@ -31,8 +34,7 @@ export async function startBranch(checkout: Checkout, name: string, inWorktree: 
   const pushed = `refs/remotes/${remote}/${name}`;
   const start = (await checkout.worktree.refs()).has(pushed) ? [pushed] : [];
 
-  const mainRoot = basename(commonDir) === '.git' ? dirname(commonDir) : root;
-  const worktree = inWorktree ? join(mainRoot, WORKTREES, name.replaceAll('/', '-')) : undefined;
+  const worktree = inWorktree ? worktreeFor(checkout.worktree, name) : undefined;
   if (worktree) {
     excludeFromGit(checkout.worktree, `/${WORKTREES}/`);
     await git.text([

@@ -11,6 +11,8 @@ export interface ActionContext {
   judge(command: string): Promise<Problem[]>;
   /** Shows progress, such as a check's output. */
   print(text: string): void;
+  /** Ends a long action early. */
+  signal?: AbortSignal;
 }
 
 export interface ActionResult {

@@ -11,7 +11,7 @@ import { approvalPatterns, changedAfter, digestsOf, filesNamed } from './approve
 import { pathModifiers } from './contracts/path-modifiers.ts';
 import { enter } from './entering.ts';
 import { touchedPaths } from './evidence.ts';
-import { lifted } from './limits.ts';
+import { clocked, lifted } from './limits.ts';
 import { type Decision, decided, decisionOn, type RunState, switched } from './machine.ts';
 import { assertStepExists, record, withRun } from './moves.ts';
 import { PIPELINE } from './outputs.ts';
@@ -85,7 +85,7 @@ export function approveStep(
     let files: Decision['files'] | undefined;
     if (waiting(state)) {
       said.push(`Workflow ${name} goes on at step ${current.id}${state.halt ? ', with its budgets as new' : ''}.`);
-      state = state.halt ? lifted(state) : { ...state, pausedAfter: undefined };
+      state = state.halt ? clocked(lifted(state), Date.now(), true) : { ...state, pausedAfter: undefined };
     } else if (!set.length || (await running.missing()).some(({ awaitsPerson }) => awaitsPerson)) {
       const subject = await awaiting(running);
       files = subject.files;

@@ -11,7 +11,7 @@ import { placesAhead } from './plan.ts';
 import { complete, type Evidence, obstacles } from './transitions.ts';
 
 /** What a driver lends the engine for a step's `run`. */
-export interface Tools extends Pick<ActionContext, 'print'> {
+export interface Tools extends Pick<ActionContext, 'print' | 'signal'> {
   actions: Actions;
   judge(project: Project, command: string): Promise<Problem[]>;
 }
@@ -30,7 +30,7 @@ async function afresh(stale: Project) {
 }
 
 /** Does the step's `run`, as far as it succeeds, and looks at the outcome. */
-async function attempt(project: Project, running: ActiveRun, { actions, judge, print }: Tools) {
+async function attempt(project: Project, running: ActiveRun, { actions, judge, print, signal }: Tools) {
   let now = { project, running };
   const results: string[] = [];
   const failed: Problem[] = [];
@@ -40,8 +40,11 @@ async function attempt(project: Project, running: ActiveRun, { actions, judge, p
     const { problems = [], result } = await action({
       ...now,
       print,
+      signal,
       judge: async (command) => judge((await afresh(project)).project, command),
     });
+    // What was cut short has not failed.
+    if (signal?.aborted) throw new Refused('It was interrupted.');
     now = await afresh(project);
     if (result) results.push(result);
     if (failed.push(...problems)) break;

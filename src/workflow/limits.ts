@@ -1,4 +1,4 @@
-import type { RunState, Usage } from './machine.ts';
+import { type RunState, stepOpenedAt, type Usage } from './machine.ts';
 import type { Limits, Workflow } from './workflow.ts';
 
 export const usageOf = (state: RunState): Usage => state.usage ?? { rounds: {}, usd: 0, ms: 0 };
@@ -26,8 +26,20 @@ export function withinLimits({ limits = {} }: Workflow, state: RunState): RunSta
   return halt ? { ...state, halt } : state;
 }
 
+const uncounted = (state: RunState, now: number): number =>
+  now - Math.max(stepOpenedAt(state), usageOf(state).countedTo ?? 0);
+
+/** Counts the current step's time up to now, unless it was spent waiting. */
+export const clocked = (state: RunState, now: number, idle: boolean): RunState =>
+  using(state, { ms: usageOf(state).ms + (idle ? 0 : uncounted(state, now)), countedTo: now });
+
 export const spent = (workflow: Workflow, state: RunState, usd: number): RunState =>
   withinLimits(workflow, using(state, { usd: usageOf(state).usd + usd }));
+
+export const leftOf = ({ limits = {} }: Workflow, state: RunState, now: number): { usd: number; ms: number } => ({
+  usd: (limits.cost_usd ?? Number.POSITIVE_INFINITY) - usageOf(state).usd,
+  ms: (limits.minutes ?? Number.POSITIVE_INFINITY) * 60_000 - usageOf(state).ms - uncounted(state, now),
+});
 
 /** A person lets the run go on, with its budgets and limits as new. */
 export const lifted = ({ halt: _halt, usage: _usage, pausedAfter: _paused, ...state }: RunState): RunState => state;

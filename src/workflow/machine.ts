@@ -45,6 +45,8 @@ export interface Usage {
   rounds: Record<string, number>;
   usd: number;
   ms: number;
+  /** Up to when the current step's time has been counted, or is not to be. */
+  countedTo?: number;
   /** What the last sending back saw, and how often in a row it has seen that again. */
   stuck?: { sight: string; repeats: number };
 }

@@ -7,6 +7,7 @@ import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { beginRunFiles } from './contracts/pipeline-files.ts';
 import { enter } from './entering.ts';
+import { clocked, spent } from './limits.ts';
 import { begin } from './machine.ts';
 import { PIPELINE } from './outputs.ts';
 import { branchToAdopt, type Run } from './run.ts';
@@ -64,6 +65,18 @@ export async function withRun<T>(project: Project, move: (running: ActiveRun) =>
     const running = await activeRun(project);
     if (!running) throw new Refused(NO_RUN);
     return move(running);
+  });
+}
+
+/** Counts a driver's cost and the step's time against the run's limits. Resolves to whether the run has halted. */
+export function charge(project: Project, usd: number, { idle = false } = {}): Promise<boolean> {
+  const { runs } = project.workspace.store;
+  return withRun(project, async ({ stored, name, current }) => {
+    const state = spent(stored.workflow, clocked(stored.state, Date.now(), idle), usd);
+    await runs.write(project.root, { ...stored, state });
+    if (state.halt && !stored.state.halt)
+      await record(project, `${name} halted: ${state.halt}`, { move: 'halted', workflow: name, step: current.id });
+    return state.halt !== undefined;
   });
 }
 

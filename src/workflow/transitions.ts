@@ -1,8 +1,8 @@
 // The state machine. It is pure: (definition, state, evidence) → next.
 import { describe, type Problem, run } from '../base/problem.ts';
 import { plural } from '../base/text.ts';
-import { usageOf, using, withinLimits } from './limits.ts';
-import { completing, goingBack, type Reopening, type RunState, stepOpenedAt, switched, type Visit } from './machine.ts';
+import { clocked, usageOf, using, withinLimits } from './limits.ts';
+import { completing, goingBack, type Reopening, type RunState, switched, type Visit } from './machine.ts';
 import { isDone, type Place, placesAhead, rewound } from './plan.ts';
 import type { Route, Step, Workflow } from './workflow.ts';
 
@@ -121,8 +121,7 @@ export function complete(workflow: Workflow, before: RunState, evidence: Evidenc
   const { step } = place;
   if (failed.length && !step.on_fail) return { refused: failed };
 
-  const took = step.completion?.require_approval ? 0 : now - stepOpenedAt(before);
-  const state = using(withModifiers(before, evidence), { ms: usageOf(before).ms + took });
+  const state = clocked(withModifiers(before, evidence), now, step.completion?.require_approval !== undefined);
   const objections = verdicts.filter(({ verdict }) => step.on_verdict?.[verdict] ?? !PASSING.includes(verdict));
   const routes = objections.map(({ verdict }) => step.on_verdict?.[verdict] ?? 'halt');
   const route = failed.length ? step.on_fail : routes.includes('halt') ? 'halt' : routes[0];

@@ -1,0 +1,162 @@
+// The driver asks the engine what is next, and does it. It knows no order of stages and keeps no budget.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Refused } from '../base/errors.ts';
+import { describe } from '../base/problem.ts';
+import { duration, plural } from '../base/text.ts';
+import type { Performer } from '../client/headless.ts';
+import type { Project } from '../project/project.ts';
+import { type ActiveRun, activeRun } from '../workflow/active-run.ts';
+import { completeStep, type Tools } from '../workflow/completion.ts';
+import type { Review } from '../workflow/contracts/content.ts';
+import { contentOf } from '../workflow/contracts/contracts.ts';
+import { iterationsOf, leftOf } from '../workflow/limits.ts';
+import { stepOpenedAt } from '../workflow/machine.ts';
+import { charge } from '../workflow/moves.ts';
+import { type Assignment, type Instruction, nextOf } from '../workflow/next.ts';
+import { outputsOf } from '../workflow/outputs.ts';
+import type { Ending, Journal } from './journal.ts';
+import { promptFor } from './prompt.ts';
+
+/** How often an agent is sent at one step before a person has to look. */
+const ATTEMPTS = 3;
+
+export interface Driving {
+  journal: Journal;
+  perform: Performer;
+  tools: Tools;
+  signal: AbortSignal;
+  progress(line: string): void;
+}
+
+const openingOf = ({ current, task, stored }: ActiveRun) =>
+  [current.id, task?.id, stepOpenedAt(stored.state)].join(' ');
+
+export class Driver {
+  readonly #startedAt = Date.now();
+  readonly #refusals = new Map<string, number>();
+  #failures = 0;
+
+  constructor(
+    private project: Project,
+    private readonly driving: Driving,
+  ) {}
+
+  async run(): Promise<Ending> {
+    const { signal } = this.driving;
+    while (!signal.aborted) {
+      this.project = await this.project.workspace.reopen(this.project);
+      const [next, running] = [await nextOf(this.project), await activeRun(this.project)];
+      if (next.state === 'finished') return { state: 'finished', why: next.results.at(-1) ?? 'Every stage is done.' };
+      if (next.state === 'none' || !running) return { state: 'stopped', why: 'Its workflow run was reset.' };
+      if (next.state === 'halted') return { state: 'halted', why: running.stored.state.halt ?? '' };
+      if (next.state === 'person')
+        return { state: 'waiting', why: next.missing.map(({ problem }) => problem).join(' ') };
+      const [due] = next.agents.filter(({ name }) => !this.#hasDelivered(name, openingOf(running)));
+      const ending = await (due ? this.#dispatch(due, next, running) : this.#complete(next, running));
+      if (ending) return ending;
+    }
+    return { state: 'stopped', why: typeof signal.reason === 'string' ? signal.reason : 'It was interrupted.' };
+  }
+
+  #hasDelivered(name: string, opening: string): boolean {
+    const last = this.driving.journal
+      .events('agent', 'refused')
+      .findLast(
+        (event) =>
+          event.opening === opening && (event.type === 'agent' ? event.agent === name : event.redo.includes(name)),
+      );
+    return last?.type === 'agent' && !last.failure;
+  }
+
+  #show({ step, task }: Instruction, { stored }: ActiveRun, doer: string): void {
+    const { journal, progress } = this.driving;
+    const stage = `${step}${task ? ` ${task.id}` : ''}`.padEnd(14);
+    const iteration = `iteration ${iterationsOf(stored.state)}/${stored.workflow.limits?.iterations}`;
+    progress(
+      `${duration(Date.now() - this.#startedAt).padStart(6)}  $${journal.usd.toFixed(2)}  ${iteration}  ${stage}  ${doer}`,
+    );
+  }
+
+  async #dispatch(assignment: Assignment, next: Instruction, running: ActiveRun): Promise<Ending | undefined> {
+    const { journal, perform, signal, progress } = this.driving;
+    const { name: agent, model } = assignment;
+    const opening = openingOf(running);
+    const left = leftOf(running.stored.workflow, running.stored.state, Date.now());
+    const refusal = journal.events('refused').findLast((event) => event.opening === opening)?.why;
+    this.#show(next, running, model ? `${agent} (${model})` : agent);
+
+    const began = Date.now();
+    const timeUp = AbortSignal.timeout(Math.ceil(Math.min(Math.max(left.ms, 1), 2 ** 31 - 1)));
+    const prompt = promptFor(assignment, next, refusal);
+    const done = await perform({
+      agent,
+      model,
+      prompt,
+      cwd: this.project.root,
+      budgetUsd: left.usd,
+      signal: AbortSignal.any([signal, timeUp]),
+    });
+    await journal.add({ type: 'agent', stage: next.step, opening, agent, ...done, ms: Date.now() - began });
+    const isHalted = await charge(await this.project.workspace.reopen(this.project), done.usd);
+
+    this.#failures = done.failure ? this.#failures + 1 : 0;
+    if (!done.failure || isHalted || signal.aborted) return undefined;
+    const pause = this.project.policy.loop.retry_seconds[this.#failures - 1];
+    if (pause === undefined)
+      return {
+        state: 'stopped',
+        why: `The client failed ${plural(this.#failures, 'time')} at ${next.step}: ${done.failure}`,
+      };
+    progress(`The client failed (${done.failure}). Trying again in ${pause} s.`);
+    return sleep(pause * 1000, undefined, { signal }).catch(() => undefined);
+  }
+
+  async #complete(next: Instruction, running: ActiveRun): Promise<Ending | undefined> {
+    const { journal, tools } = this.driving;
+    const stage = next.step;
+    if (!next.agents.length) this.#show(next, running, next.name);
+    try {
+      const { outcome, result } = await completeStep(this.project, tools, stage);
+      await this.#noteFindings(running);
+      const after = await activeRun(await this.project.workspace.reopen(this.project));
+      const why = outcome === 'completed' ? undefined : after?.stored.state.reopenings?.at(-1)?.reason;
+      await journal.add({ type: 'stage', stage, task: next.task?.id, outcome, result, why });
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      return this.#answerRefusal(next, running, error.message);
+    }
+  }
+
+  /** Where only some reviewers' files are at fault, the others are not paid again. */
+  async #answerRefusal(
+    { step, agents, missing }: Instruction,
+    running: ActiveRun,
+    why: string,
+  ): Promise<Ending | undefined> {
+    const opening = openingOf(running);
+    const named = agents.filter(({ output }) => output && missing.map(describe).join().includes(output));
+    const redo = (named.length ? named : agents).map(({ name }) => name);
+    await this.driving.journal.add({ type: 'refused', stage: step, opening, why, redo });
+    const count = (this.#refusals.get(opening) ?? 0) + 1;
+    this.#refusals.set(opening, count);
+    if (!agents.length) return { state: 'stopped', why };
+    return count < ATTEMPTS
+      ? undefined
+      : { state: 'stopped', why: `${redo.join(' and ')} could not meet the step in ${ATTEMPTS} tries. ${why}` };
+  }
+
+  async #noteFindings({ current, stored }: ActiveRun): Promise<void> {
+    for (const output of outputsOf(current, stored.state).filter(({ contract }) => contract === 'review')) {
+      const { verdict, findings = [] } = contentOf(this.project, output) as Partial<Review>;
+      if (verdict)
+        await this.driving.journal.add({
+          type: 'findings',
+          stage: current.id,
+          agent: output.agent?.name,
+          verdict,
+          findings,
+        });
+    }
+  }
+}

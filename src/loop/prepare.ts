@@ -1,0 +1,159 @@
+// Gives a loop its own worktree, branch and workflow run. Each part is harmless to repeat.
+import { cpSync, mkdirSync } from 'node:fs';
+import { basename, dirname, join, posix, resolve } from 'node:path';
+import { version } from '../../package.json';
+import { BadInput, Refused } from '../base/errors.ts';
+import { isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
+import { sha256 } from '../base/hash.ts';
+import { readCode } from '../checks/code.ts';
+import { lendDependencies } from '../checks/dependencies.ts';
+import { didYouMean } from '../config/nearest.ts';
+import type { Project } from '../project/project.ts';
+import { slugOf } from '../repo/names.ts';
+import { choiceKey } from '../repo/specs.ts';
+import { excludeFromGit, startBranch, worktreeFor } from '../repo/start-branch.ts';
+import { findWorkflow } from '../workflow/catalog.ts';
+import { startRun } from '../workflow/moves.ts';
+import { PIPELINE } from '../workflow/outputs.ts';
+import type { Step, Workflow } from '../workflow/workflow.ts';
+import { Journal, type LoopRecord } from './journal.ts';
+import { checkBaseline, versionsOf } from './preflight.ts';
+
+const CONSTITUTION = 'specs/constitution.md';
+const MEMORY = `${PIPELINE}/memory.md`;
+
+const documentsIn = (dir: string): string[] =>
+  listDir(dir).flatMap(({ name }) => (/\.(md|txt)$/i.test(name) ? name : []));
+
+/** The folder of source documents, by its path or its name under `loop.spec_dir`, and the folder that its spec goes in. */
+export function foldersOf({ root, policy, workspace }: Project, given: string): { source: string; spec: string } {
+  const candidates = [resolve(workspace.caller.cwd, given), join(root, policy.loop.spec_dir, given)];
+  const dir = candidates.map((path) => realLocation(path)).find((path) => statOf(path)?.isDirectory());
+  if (!dir) throw new BadInput(`${given} is no folder, here or under ${policy.loop.spec_dir}/.`);
+  if (!isWithin(root, dir)) throw new BadInput(`${dir} is outside the repository.`);
+  if (!documentsIn(dir).length)
+    throw new BadInput(`${given} holds no documents. Put a SPEC.md, PRD.md or ADR files there.`);
+  const source = pathFrom(root, dir) || '.';
+  const isSpecFolder = policy.specs.folders.includes(posix.dirname(source));
+  return {
+    source,
+    spec: isSpecFolder ? source : posix.join(policy.specs.folders[0] ?? 'specs', slugOf(basename(dir))),
+  };
+}
+
+export async function newJournal(
+  project: Project,
+  folders: { source: string; spec: string },
+  programs: string[],
+): Promise<Journal> {
+  const checkout = project.requireCheckout();
+  const { commit: base } = await checkout.head();
+  if (!base) throw new Refused('The repository has no commit to start from.');
+  const name = slugOf(posix.basename(folders.spec));
+  let branch = project.policy.loop.branch_prefix + name;
+  for (let count = 2; await checkout.hasBranch(branch); count++)
+    branch = `${project.policy.loop.branch_prefix}${name}-${count}`;
+  const journal = new Journal(project.root, {
+    id: `${new Date()
+      .toISOString()
+      .replace(/[-:]|\..*/g, '')
+      .replace('T', '-')}-${name}`,
+    ...folders,
+    branch,
+    worktree: worktreeFor(checkout.worktree, branch),
+    base,
+    policyHash: sha256(JSON.stringify(project.policy)),
+    versions: { strut: version, node: process.version, ...(await versionsOf(project, programs)) },
+  });
+  excludeFromGit(checkout.worktree, `/${PIPELINE}/`);
+  await journal.save();
+  return journal;
+}
+
+/** The workflow with the policy's caps and models. */
+export function loopWorkflow(project: Project): { workflow: Workflow; file: string } {
+  const { workflow, file } = findWorkflow(project, 'loop');
+  const { models, max_iterations, cost_ceiling_usd, max_minutes } = project.policy.loop;
+  const stages = workflow.steps.flatMap(({ id, agent }) => (agent ? [id] : []));
+  const unknown = Object.keys(models).find((stage) => !stages.includes(stage));
+  if (unknown)
+    throw new BadInput(
+      `\`loop.models\` names ${unknown}.${didYouMean(unknown, stages)} The stages are ${stages.join(', ')}.`,
+    );
+  function withModel(step: Step): Step {
+    const model = models[step.id];
+    if (!model || !step.agent) return step;
+    const agents = [step.agent]
+      .flat()
+      .map((agent) => (typeof agent === 'string' ? { name: agent, model } : { ...agent, model }));
+    return { ...step, agent: Array.isArray(step.agent) ? agents : agents[0] };
+  }
+  const limits = {
+    no_progress: 1,
+    ...workflow.limits,
+    iterations: max_iterations,
+    cost_usd: cost_ceiling_usd,
+    minutes: max_minutes,
+  };
+  const forbid = [...(workflow.forbid ?? []), ...(project.policy.loop.open_pr ? [] : ['git push'])];
+  return { file, workflow: { ...workflow, limits, forbid, steps: workflow.steps.map(withModel) } };
+}
+
+function copy(from: string, to: string): void {
+  if (!statOf(from)) return;
+  mkdirSync(dirname(to), { recursive: true });
+  cpSync(from, to, { recursive: true, dereference: true });
+}
+
+/** Resolves to the project in the loop's worktree, with its run under way or finished. */
+export async function prepare(home: Project, { record }: Journal, signal: AbortSignal): Promise<Project> {
+  const { workspace, root } = home;
+  const { worktree, branch, source } = record;
+  const { runs } = workspace.store;
+  const hasRun = () => runs.read(worktree) ?? runs.read(worktree, 'finished');
+  if (!statOf(join(worktree, '.git'))) {
+    if (hasRun())
+      throw new Refused(
+        `The loop's worktree ${worktree} is gone. Next: run \`git worktree add ${worktree} ${branch}\``,
+      );
+    await startBranch(home.requireCheckout(), branch, true);
+  }
+  const project = await workspace.projectAt(worktree);
+  if (!hasRun()) await begin(home, project, record, signal);
+  // Afresh at each resume, so that a person can answer a question by editing a source document.
+  for (const name of documentsIn(join(root, source)))
+    copy(join(root, source, name), join(worktree, PIPELINE, 'source', name));
+  copy(join(root, MEMORY), join(worktree, MEMORY));
+  return workspace.reopen(project);
+}
+
+function titleOf(dir: string): string {
+  const ranked = documentsIn(dir).sort((a, b) => Number(/adr/i.test(a)) - Number(/adr/i.test(b)));
+  const headings = ranked.flatMap(
+    (name) => /^# +(?:(?:SPEC|PRD)\W+)?(.+)/m.exec(readText(join(dir, name)) ?? '')?.[1] ?? [],
+  );
+  return headings[0] ?? basename(dir);
+}
+
+async function begin(
+  home: Project,
+  project: Project,
+  { worktree, branch, source, spec }: LoopRecord,
+  signal: AbortSignal,
+): Promise<void> {
+  const { workspace, root, policy } = home;
+  await project.requireCheckout().worktree.git.text(['config', choiceKey(branch), spec]);
+  // A rule such as `node_modules/` ignores a folder, but not a link to one.
+  for (const path of await lendDependencies(root, worktree, await readCode(project)))
+    excludeFromGit(home.requireCheckout().worktree, `/${path}`);
+  copy(join(root, CONSTITUTION), join(worktree, CONSTITUTION));
+  await checkBaseline(await workspace.reopen(project), signal);
+  const { require_human_gates, open_pr, pr_draft } = policy.loop;
+  const modifiers = [
+    ...require_human_gates.map((gate) => `gate_${gate}`),
+    ...(open_pr ? ['open_pr'] : []),
+    ...(pr_draft ? ['draft'] : []),
+  ];
+  const change = titleOf(join(root, source));
+  await startRun(await workspace.reopen(project), { ...loopWorkflow(home), change }, modifiers);
+}

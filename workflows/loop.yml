@@ -1,0 +1,138 @@
+name: loop
+description: From SPEC, PRD and ADR files to a draft pull request, unattended. `strut loop` drives it.
+version: 1
+# `strut loop` takes limits, models and the modifiers gate_spec, gate_plan, gate_premerge, open_pr and draft from policy.
+forbid: [gh pr merge, glab mr merge]
+steps:
+  - id: specify
+    name: Turn the source documents into an EARS spec
+    agent: { name: strut-specifier, model: sonnet }
+    inputs: [.pipeline/request.md, .pipeline/source/, specs/constitution.md, .pipeline/memory.md, "{spec}/spec.md"]
+    allow: { write: [spec] }
+    completion: { require_spec: true, require_contract: questions }
+    on_verdict: { NEEDS_CLARIFICATION: halt }
+
+  - id: lint
+    name: Lint the spec
+    run: spec-lint
+    allow: { write: [] }
+    on_fail: { goto: specify, rounds: 2 }
+
+  - id: approve-spec
+    name: A person approves the spec
+    when: [gate_spec]
+    allow: { write: [] }
+    completion: { require_approval: [spec] }
+    on_reject: specify
+
+  - id: spec-review
+    name: Score the spec, and class its risk
+    agent: { name: strut-readiness-reviewer, model: sonnet }
+    inputs: ["{spec}/spec.md", .pipeline/source/, specs/constitution.md]
+    allow: { write: [] }
+    completion: { require_contract: readiness }
+    on_verdict: { NOT_READY: halt }
+    on_reject: specify
+
+  - id: explore
+    name: Read the code that the change touches
+    agent: { name: strut-scanner, model: haiku }
+    inputs: ["{spec}/spec.md"]
+    allow: { write: [] }
+    completion: { require_contract: scan }
+
+  - id: plan
+    name: Write plan.md
+    agent: { name: strut-planner, model: sonnet }
+    inputs:
+      ["{spec}/spec.md", .pipeline/explore.json, .pipeline/spec-review.json, specs/constitution.md, .pipeline/memory.md]
+    allow: { write: [] }
+    completion: { require_files: ["{spec}/plan.md"] }
+
+  - id: tasks
+    name: Write tasks.md
+    agent: { name: strut-planner, model: sonnet }
+    inputs: ["{spec}/spec.md", "{spec}/plan.md"]
+    allow: { write: [] }
+    run: spec-lint
+    completion: { require_files: ["{spec}/tasks.md"] }
+
+  - id: approve-plan
+    name: A person approves the plan and its tasks
+    when: [gate_plan]
+    allow: { write: [] }
+    completion: { require_approval: ["{spec}/plan.md", "{spec}/tasks.md"] }
+    on_reject: plan
+
+  - id: implement
+    for_each:
+      from: "{spec}/tasks.md"
+      steps:
+        - id: tests
+          name: Write tests, and see them fail
+          agent: { name: strut-test-writer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
+          allow: { write: [test, other] }
+          run: checks
+          completion: { require_changed: [test], require_failing: true }
+
+        - id: code
+          name: Make the frozen tests pass
+          agent: { name: strut-implementer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
+          allow: { write: [source, docs, other] }
+          run: checks
+          completion: { require_checks: [test] }
+
+        - id: commit
+          name: Commit the task
+          gate: { require_checks: [test] }
+          run: commit
+          allow: { write: ["{spec}/tasks.md"] }
+
+  - id: fix
+    name: Mend what the review, the checks or the person found
+    when: [fixing]
+    agent: { name: strut-implementer, model: sonnet }
+    inputs: ["{spec}/", .pipeline/review.*.json]
+    allow: { write: [source, test, docs, other] }
+
+  - id: review
+    name: Review and audit the diff
+    agent:
+      - { name: strut-criteria-reviewer, model: sonnet }
+      - { name: strut-security-reviewer, model: opus }
+    inputs: [.pipeline/diff.patch, "{spec}/"]
+    allow: { write: [] }
+    completion: { require_contract: review }
+    # The limit on iterations is what ends these rounds.
+    on_verdict:
+      FAIL: &fix { goto: fix, rounds: 1000, sets: fixing }
+
+  - id: verify
+    name: Run every check, and trace each requirement to a test
+    run: [checks, trace]
+    allow: { write: [] }
+    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan] }
+    on_fail: *fix
+
+  - id: sign-off
+    name: A person signs the change off
+    when: [gate_premerge]
+    allow: { write: [] }
+    completion: { require_approval: [.pipeline/diff.patch] }
+    on_reject: code
+
+  - id: wrap-up
+    name: Commit the fixes
+    gate: &proven { require_review: true, require_checks: *verbs }
+    run: commit
+    allow: { write: [] }
+
+  - id: pr
+    name: Open the pull request
+    when: [open_pr]
+    gate: *proven
+    run: open-pr
+    allow: { write: [] }
+    commands: [git push, gh pr create, glab mr create]
