@@ -24,9 +24,12 @@ export function saidIn(project: Project, { current, stored }: ActiveRun): Pick<E
     ...output,
     content: contentOf(project, output),
   }));
-  const verdicts = outputs.flatMap(({ file, content: { verdict, summary } }) =>
-    typeof verdict === 'string' ? [{ verdict, reason: `${file} says ${verdict}. ${summary ?? ''}`.trim() }] : [],
-  );
+  const verdicts = outputs.flatMap(({ file, content: { verdict, summary, open_questions, caveats } }) => {
+    // The reason is all that a person sees of a halt.
+    const points = [open_questions, caveats].flat().filter((point) => typeof point === 'string');
+    const reason = [`${file} says ${verdict}. ${summary ?? ''}`.trim(), ...points].join('\n- ');
+    return typeof verdict === 'string' ? [{ verdict, reason }] : [];
+  });
   const sets: Record<string, boolean> = {};
   for (const [name, value] of outputs.flatMap(({ content }) => Object.entries(content))) {
     if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name))) sets[name] ||= value;

@@ -36,6 +36,20 @@ export type Review = {
   }[];
 };
 
+export type Questions = {
+  verdict: 'READY' | 'NEEDS_CLARIFICATION';
+  summary: string;
+  open_questions: string[];
+};
+
+export type Readiness = {
+  verdict: 'READY' | 'CAVEATS' | 'NOT_READY';
+  summary: string;
+  scorecard: Record<string, number>;
+  risk: 'low' | 'medium' | 'high';
+  caveats: string[];
+};
+
 export type DataFlow = {
   summary: string;
   flows: { data: string; from: string; to: string; protection: string; path?: string }[];

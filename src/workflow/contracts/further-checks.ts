@@ -1,16 +1,22 @@
 // What a schema cannot say. Each check gives one sentence for each mistake, with its place and its fix.
 import { posix } from 'node:path';
 import { sample } from '../../base/text.ts';
+import { leftoversIn } from '../../specs/leftovers.ts';
 import { mustNevers } from '../../specs/must-never.ts';
+import { readMarkdown } from '../../specs/source.ts';
 import type { RunState } from '../machine.ts';
 import type { Observer } from '../observer.ts';
 import { isOn } from '../outputs.ts';
-import type { Intent, Review, Scan, Truth } from './content.ts';
+import type { Intent, Questions, Readiness, Review, Scan, Truth } from './content.ts';
 import { MUST_NEVER } from './layout.ts';
 import { contentsUnder } from './outputs-so-far.ts';
 import { planTruth } from './truth-edits.ts';
 
-export type FurtherCheck<Content> = (content: Content, observer: Observer, state: RunState) => string[];
+export type FurtherCheck<Content> = (
+  content: Content,
+  observer: Observer,
+  state: RunState,
+) => string[] | Promise<string[]>;
 
 const unless = (holds: unknown, mistake: string): string[] => (holds ? [] : [mistake]);
 
@@ -61,6 +67,37 @@ export const checkReview: FurtherCheck<Review> = ({ verdict, findings }) => {
       `\`verdict\` is PASS, but \`findings[${at}]\` is ${severity}, which blocks. Make the verdict FAIL.`,
     ),
   );
+};
+
+export const checkQuestions: FurtherCheck<Questions> = async ({ verdict, open_questions }, observer) => {
+  const { document } = await observer.spec();
+  const marker = leftoversIn(readMarkdown(observer.project, document)).find(({ rule }) => rule === 'clarification');
+  if (verdict === 'READY')
+    return [
+      ...unless(!open_questions.length, '`verdict` is READY, but a question is open. Make it NEEDS_CLARIFICATION.'),
+      ...unless(
+        !marker,
+        `\`verdict\` is READY, but ${document}:${marker?.line} says NEEDS CLARIFICATION. List that question, or write its answer in its place.`,
+      ),
+    ];
+  return [
+    ...unless(open_questions.length, '`verdict` is NEEDS_CLARIFICATION, but `open_questions` is empty. List them.'),
+    ...unless(marker, `${document} marks no question. Write each there as \`[NEEDS CLARIFICATION: the question]\`.`),
+  ];
+};
+
+const LOWEST_PASSING_SCORE = 3;
+
+export const checkReadiness: FurtherCheck<Readiness> = ({ verdict, scorecard, caveats }) => {
+  const blocking = Object.keys(scorecard).filter((name) => (scorecard[name] ?? 0) < LOWEST_PASSING_SCORE);
+  const due = blocking.length ? 'NOT_READY' : caveats.length ? 'CAVEATS' : 'READY';
+  const because = blocking.length
+    ? `${sample(blocking, 5)} scored under ${LOWEST_PASSING_SCORE}`
+    : `no score is under ${LOWEST_PASSING_SCORE} and \`caveats\` is ${caveats.length ? 'not ' : ''}empty`;
+  return [
+    ...unless(verdict === due, `\`verdict\` must be ${due}, as ${because}.`),
+    ...unless(!blocking.length || caveats.length, '`caveats` is empty. Say what has to be mended.'),
+  ];
 };
 
 export const checkTruth: FurtherCheck<Truth> = (truth, { project, run }, state) => {

@@ -171,7 +171,43 @@ const truth = contract(
   { dismissed_gaps: list(record({ gap, reason: text('Why it needs no rule.') }), 'Gaps that need no rule.') },
 );
 
-export const CONTRACT_SCHEMAS = { scan, classification, intent, review, 'data-flow': dataFlow, truth };
+const questions = contract('What the source documents leave open.', {
+  verdict: oneOf(['READY', 'NEEDS_CLARIFICATION'], 'READY exactly when no question is open, here or in the spec.'),
+  summary: text('What the spec covers, and what it assumes.'),
+  open_questions: texts('What only a person can answer. Each is also a `[NEEDS CLARIFICATION: …]` in the spec.'),
+});
+
+const score = (question: string) => ({
+  type: 'integer',
+  minimum: 1,
+  maximum: 5,
+  description: `${question} From 1 to 5, where 1 and 2 block.`,
+});
+
+const readiness = contract('Whether a spec can be built with nobody to ask.', {
+  verdict: oneOf(['READY', 'CAVEATS', 'NOT_READY'], 'NOT_READY exactly when a score blocks. READY has no caveat.'),
+  summary: text('What was checked, and why the verdict follows.'),
+  scorecard: record({
+    completeness: score('Does it cover the source documents, and failure?'),
+    clarity: score('Has it one meaning?'),
+    testability: score('Can a test assert each criterion?'),
+    consistency: score('Does it agree with itself, the sources and the constitution?'),
+    feasibility: score('Can it be built on this code?'),
+  }),
+  risk: oneOf(['low', 'medium', 'high'], 'The harm that a mistake in this change could do.'),
+  caveats: texts('What the plan has to allow for or, under NOT_READY, what a person has to mend.'),
+});
+
+export const CONTRACT_SCHEMAS = {
+  scan,
+  classification,
+  intent,
+  review,
+  'data-flow': dataFlow,
+  truth,
+  questions,
+  readiness,
+};
 
 export type ContractName = keyof typeof CONTRACT_SCHEMAS;
 

@@ -5,7 +5,15 @@ import { didYouMean } from '../../config/nearest.ts';
 import { explainErrors } from '../../config/schema-errors.ts';
 import type { RunState } from '../machine.ts';
 import type { Observer } from '../observer.ts';
-import { checkIntent, checkReview, checkScan, checkTruth, type FurtherCheck } from './further-checks.ts';
+import {
+  checkIntent,
+  checkQuestions,
+  checkReadiness,
+  checkReview,
+  checkScan,
+  checkTruth,
+  type FurtherCheck,
+} from './further-checks.ts';
 import { readJson } from './json-file.ts';
 import { type ContractName, isShipped } from './schemas.ts';
 
@@ -21,6 +29,8 @@ const CONTRACTS: Record<ContractName, Contract> = {
   review: { validator: () => import('#validators/contracts/review'), check: checkReview },
   'data-flow': { validator: () => import('#validators/contracts/data-flow') },
   truth: { validator: () => import('#validators/contracts/truth'), check: checkTruth },
+  questions: { validator: () => import('#validators/contracts/questions'), check: checkQuestions },
+  readiness: { validator: () => import('#validators/contracts/readiness'), check: checkReadiness },
 };
 
 const MAX_EXPLAINED = 100;
