@@ -31,8 +31,9 @@ steps:
     inputs: ["{spec}/spec.md", .pipeline/source/, specs/constitution.md]
     allow: { write: [] }
     completion: { require_contract: readiness }
-    on_verdict: { NOT_READY: halt }
-    on_reject: specify
+    # It halts at once. Going on has the spec written again, as a second review of the same spec would say the same.
+    on_verdict:
+      NOT_READY: { goto: specify, rounds: 0 }
 
   - id: explore
     name: Read the code that the change touches

@@ -23,6 +23,7 @@ const ATTEMPTS = 3;
 export interface Driving {
   journal: Journal;
   perform: Performer;
+  retrySeconds: number[];
   tools: Tools;
   signal: AbortSignal;
   progress(line: string): void;
@@ -30,6 +31,12 @@ export interface Driving {
 
 const openingOf = ({ current, task, stored }: ActiveRun) =>
   [current.id, task?.id, stepOpenedAt(stored.state)].join(' ');
+
+/** A limit alone does not say what the run was stuck on. */
+function haltOf({ reopened }: Instruction, { stored }: ActiveRun): string {
+  const { halt = '' } = stored.state;
+  return !reopened || halt.includes(reopened.reason) ? halt : `${halt}\nIt was last sent back for: ${reopened.reason}`;
+}
 
 export class Driver {
   readonly #startedAt = Date.now();
@@ -48,7 +55,7 @@ export class Driver {
       const [next, running] = [await nextOf(this.project), await activeRun(this.project)];
       if (next.state === 'finished') return { state: 'finished', why: next.results.at(-1) ?? 'Every stage is done.' };
       if (next.state === 'none' || !running) return { state: 'stopped', why: 'Its workflow run was reset.' };
-      if (next.state === 'halted') return { state: 'halted', why: running.stored.state.halt ?? '' };
+      if (next.state === 'halted') return { state: 'halted', why: haltOf(next, running) };
       if (next.state === 'person')
         return { state: 'waiting', why: next.missing.map(({ problem }) => problem).join(' ') };
       const [due] = next.agents.filter(({ name }) => !this.#hasDelivered(name, openingOf(running)));
@@ -101,7 +108,7 @@ export class Driver {
 
     this.#failures = done.failure ? this.#failures + 1 : 0;
     if (!done.failure || isHalted || signal.aborted) return undefined;
-    const pause = this.project.policy.loop.retry_seconds[this.#failures - 1];
+    const pause = this.driving.retrySeconds[this.#failures - 1];
     if (pause === undefined)
       return {
         state: 'stopped',
@@ -124,6 +131,8 @@ export class Driver {
       return undefined;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
+      // Checks that were cut short are no fault of the agent's.
+      if (this.driving.signal.aborted) return undefined;
       return this.#answerRefusal(next, running, error.message);
     }
   }

@@ -5,7 +5,7 @@ import { startOf } from '../claims/process.ts';
 import type { Project } from '../project/project.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import { approveStep, rejectStep } from '../workflow/approvals.ts';
-import { charge } from '../workflow/moves.ts';
+import { takeUp } from '../workflow/moves.ts';
 import { Driver, type Driving } from './drive.ts';
 import { type Ending, Journal } from './journal.ts';
 import { keepLessons } from './lessons.ts';
@@ -15,7 +15,7 @@ import { writeReport } from './report.ts';
 import { holdingSpec } from './spec-claim.ts';
 
 /** `replayed` is a performer that needs no client. */
-export type Means = Omit<Driving, 'journal'> & { replayed?: boolean };
+export type Means = Omit<Driving, 'journal' | 'retrySeconds'> & { replayed?: boolean };
 
 export interface Answer {
   approve?: boolean;
@@ -67,10 +67,9 @@ async function drive(
   let ending: Ending;
   try {
     const project = await prepare(home, journal, means.signal);
-    // The time that the loop lay stopped is not its own.
-    if (await activeRun(project)) await charge(project, 0, { idle: true });
+    if (await activeRun(project)) await takeUp(project, loopWorkflow(home).workflow.limits);
     await answer?.(await home.workspace.reopen(project));
-    ending = await new Driver(project, { ...means, journal }).run();
+    ending = await new Driver(project, { ...means, journal, retrySeconds: home.policy.loop.retry_seconds }).run();
   } catch (error) {
     ending = { state: 'stopped', why: messageOf(error) };
   }

@@ -90,6 +90,9 @@ export async function checkBaseline(project: Project, signal: AbortSignal): Prom
   const problem = result?.problem?.problem;
   if (problem)
     refuse([
-      { problem: `The tests do not pass before any change. ${problem}`, next: `make them pass in ${project.root}` },
+      {
+        problem: `The tests do not pass before any change. ${problem}`,
+        next: 'make them pass and commit that, then go on',
+      },
     ]);
 }

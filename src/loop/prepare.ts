@@ -105,10 +105,14 @@ function copy(from: string, to: string): void {
   cpSync(from, to, { recursive: true, dereference: true });
 }
 
+/** git does not wait for its configuration's lock, so loops that start together take turns. */
+const configuring = <T>(home: Project, work: () => Promise<T>): Promise<T> =>
+  home.workspace.store.runs.locked(home.requireCheckout().worktree.commonDir, work);
+
 /** Resolves to the project in the loop's worktree, with its run under way or finished. */
-export async function prepare(home: Project, { record }: Journal, signal: AbortSignal): Promise<Project> {
+export async function prepare(home: Project, journal: Journal, signal: AbortSignal): Promise<Project> {
   const { workspace, root } = home;
-  const { worktree, branch, source } = record;
+  const { worktree, branch, source } = journal.record;
   const { runs } = workspace.store;
   const hasRun = () => runs.read(worktree) ?? runs.read(worktree, 'finished');
   if (!statOf(join(worktree, '.git'))) {
@@ -116,15 +120,25 @@ export async function prepare(home: Project, { record }: Journal, signal: AbortS
       throw new Refused(
         `The loop's worktree ${worktree} is gone. Next: run \`git worktree add ${worktree} ${branch}\``,
       );
-    await startBranch(home.requireCheckout(), branch, true);
+    await configuring(home, () => startBranch(home.requireCheckout(), branch, true));
   }
   const project = await workspace.projectAt(worktree);
-  if (!hasRun()) await begin(home, project, record, signal);
+  if (!hasRun()) await begin(home, await caughtUp(home, project, journal), journal.record, signal);
   // Afresh at each resume, so that a person can answer a question by editing a source document.
   for (const name of documentsIn(join(root, source)))
     copy(join(root, source, name), join(worktree, PIPELINE, 'source', name));
   copy(join(root, MEMORY), join(worktree, MEMORY));
   return workspace.reopen(project);
+}
+
+/** A loop that has not begun takes in what was committed since, such as the mending of red tests. */
+async function caughtUp(home: Project, project: Project, journal: Journal): Promise<Project> {
+  const { commit } = await home.requireCheckout().head();
+  if (!commit || commit === journal.record.base) return project;
+  await project.requireCheckout().worktree.git.text(['merge', '-q', '--ff-only', commit]);
+  journal.record.base = commit;
+  await journal.save();
+  return home.workspace.reopen(project);
 }
 
 function titleOf(dir: string): string {
@@ -142,7 +156,7 @@ async function begin(
   signal: AbortSignal,
 ): Promise<void> {
   const { workspace, root, policy } = home;
-  await project.requireCheckout().worktree.git.text(['config', choiceKey(branch), spec]);
+  await configuring(home, () => project.requireCheckout().worktree.git.text(['config', choiceKey(branch), spec]));
   // A rule such as `node_modules/` ignores a folder, but not a link to one.
   for (const path of await lendDependencies(root, worktree, await readCode(project)))
     excludeFromGit(home.requireCheckout().worktree, `/${path}`);

@@ -7,7 +7,7 @@ import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { beginRunFiles } from './contracts/pipeline-files.ts';
 import { enter } from './entering.ts';
-import { clocked, spent } from './limits.ts';
+import { clocked, spent, withinLimits } from './limits.ts';
 import { begin } from './machine.ts';
 import { PIPELINE } from './outputs.ts';
 import { branchToAdopt, type Run } from './run.ts';
@@ -69,15 +69,26 @@ export async function withRun<T>(project: Project, move: (running: ActiveRun) =>
 }
 
 /** Counts a driver's cost and the step's time against the run's limits. Resolves to whether the run has halted. */
-export function charge(project: Project, usd: number, { idle = false } = {}): Promise<boolean> {
+export function charge(project: Project, usd: number): Promise<boolean> {
   const { runs } = project.workspace.store;
   return withRun(project, async ({ stored, name, current }) => {
-    const state = spent(stored.workflow, clocked(stored.state, Date.now(), idle), usd);
+    const state = spent(stored.workflow, clocked(stored.state, Date.now(), false), usd);
     await runs.write(project.root, { ...stored, state });
     if (state.halt && !stored.state.halt)
       await record(project, `${name} halted: ${state.halt}`, { move: 'halted', workflow: name, step: current.id });
     return state.halt !== undefined;
   });
+}
+
+/** A driver takes the run up again, under the limits that hold now. The time that it lay stopped is not its own. */
+export function takeUp(project: Project, limits: Workflow['limits']): Promise<void> {
+  return withRun(project, ({ stored }) =>
+    project.workspace.store.runs.write(project.root, {
+      ...stored,
+      workflow: { ...stored.workflow, limits },
+      state: withinLimits({ ...stored.workflow, limits }, clocked(stored.state, Date.now(), true)),
+    }),
+  );
 }
 
 /** Reopens a step that is done, and those after it. */

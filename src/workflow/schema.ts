@@ -72,7 +72,7 @@ const route = either(
     'Sends the run back.',
     {
       goto: label('This step, or an earlier one.'),
-      rounds: count('How often, before the run halts for a person. 3 if left out.'),
+      rounds: { ...count('How often, before the run halts for a person. 3 if left out.'), minimum: 0 },
       sets: label('A modifier that is on until this step is passed.'),
     },
     ['goto'],

@@ -83,9 +83,8 @@ function sentBack(
     usage,
   );
   const budget = route.rounds ?? ROUNDS;
-  return count > budget
-    ? { ...back, halt: `Step ${place.step.id} has spent its budget of ${plural(budget, 'round')}. ${reason}` }
-    : back;
+  const spent = budget ? `Step ${place.step.id} has spent its budget of ${plural(budget, 'round')}. ` : '';
+  return count > budget ? { ...back, halt: spent + reason } : back;
 }
 
 /** A person's word stands against a contract, and against the diff as far as they knew of it. */
