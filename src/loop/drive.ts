@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refused } from '../base/errors.ts';
 import { describe } from '../base/problem.ts';
-import { duration, plural } from '../base/text.ts';
+import { duration, inert, plural } from '../base/text.ts';
 import type { Performer } from '../client/headless.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from '../workflow/active-run.ts';
@@ -19,6 +19,7 @@ import { promptFor } from './prompt.ts';
 
 /** How often an agent is sent at one step before a person has to look. */
 const ATTEMPTS = 3;
+const MAX_REASON = 300;
 
 export interface Driving {
   journal: Journal;
@@ -128,6 +129,8 @@ export class Driver {
       const after = await activeRun(await this.project.workspace.reopen(this.project));
       const why = outcome === 'completed' ? undefined : after?.stored.state.reopenings?.at(-1)?.reason;
       await journal.add({ type: 'stage', stage, task: next.task?.id, outcome, result, why });
+      if (outcome === 'sent back' && why)
+        this.driving.progress(`        Sent back: ${inert(why).slice(0, MAX_REASON)}`);
       return undefined;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;

@@ -19,6 +19,8 @@ export type Means = Omit<Driving, 'journal' | 'retrySeconds'> & { replayed?: boo
 
 export interface Answer {
   approve?: boolean;
+  /** Kept with the approval. */
+  note?: string;
   reject?: string;
 }
 
@@ -114,7 +116,7 @@ export async function startLoop(home: Project, given: string, means: Means): Pro
 export async function resumeLoop(
   home: Project,
   wanted: string | undefined,
-  { approve, reject }: Answer,
+  { approve, note, reject }: Answer,
   means: Means,
 ): Promise<LoopSummary> {
   if (approve || reject !== undefined)
@@ -133,7 +135,7 @@ export async function resumeLoop(
   }
   await checkTools(home, !means.replayed);
   async function answer(project: Project): Promise<void> {
-    if (approve) await approveStep(project);
+    if (approve) await approveStep(project, { note });
     else if (reject !== undefined) await rejectStep(project, { reason: reject });
   }
   return holdingSpec(home, journal.record.spec, (lost) => drive(home, journal, joined(means, lost), 'resume', answer));

@@ -4,7 +4,7 @@ import { clipped, publishable } from './run-facts.ts';
 const MAX_TEXT = 1000;
 const MAX_CELL = 300;
 
-const MARKUP = /[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]|(?<=^\d+)[.)]/gu;
+const MARKUP = /[\\`*[\]<>|~&$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+=-]|(?<=^\d+)[.)](?!\S)/gu;
 /** A backslash does not stop a forge from notifying `@name`, closing `#12` or linking an address. */
 const LIVE = /[@#!](?=\w)|:(?=\/\/)|(?<=\bGH)-(?=\d)|(?<=\bwww)\./gi;
 

@@ -30,6 +30,15 @@ const summarySection = ({ summary, intent, modifiers }: RunRecord) =>
     modifiers.length ? literal(`This ran under ${modifiers.join(' and ')}.`) : '',
   );
 
+const readinessSection = ({ readiness }: RunRecord) =>
+  readiness &&
+  section(
+    '## Spec review',
+    literal(`${readiness.verdict}, ${readiness.risk} risk. ${readiness.summary}`),
+    table([['Quality', 'Out of 5'], ...Object.entries(readiness.scorecard).map(([name, score]) => [name, `${score}`])]),
+    section('Caveats:', list(readiness.caveats)),
+  );
+
 const runsSection = ({ testRuns, checks }: RunRecord) =>
   section(
     '## Runs',
@@ -95,6 +104,7 @@ export async function renderReport(record: RunRecord): Promise<string> {
     summarySection(record),
     section('## Waivers', (await list(record.waivers)) || 'None.'),
     approvalsSection(record),
+    readinessSection(record),
     runsSection(record),
     dataFlowSection(record),
     record.trace && matrixSection(record.trace),

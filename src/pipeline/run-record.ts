@@ -7,7 +7,7 @@ import type { Project } from '../project/project.ts';
 import { describeWaiver, standingOf } from '../project/standing.ts';
 import { type Trace, traceSpec } from '../specs/trace.ts';
 import { newestRecords } from '../store/log-files.ts';
-import type { DataFlow, Intent, Review } from '../workflow/contracts/content.ts';
+import type { DataFlow, Intent, Readiness, Review } from '../workflow/contracts/content.ts';
 import type { Decision, Visit } from '../workflow/machine.ts';
 import { isOn } from '../workflow/outputs.ts';
 import type { Run } from '../workflow/run.ts';
@@ -16,6 +16,7 @@ import { intentOf, titleOf, writtenUnder } from './run-facts.ts';
 export interface RunRecord {
   summary: string;
   intent?: Intent;
+  readiness?: Readiness;
   modifiers: string[];
   trace?: Trace;
   /** The run of the tests that ended each step which asks for one. */
@@ -73,6 +74,7 @@ export async function recordOf(project: Project, run: Run): Promise<RunRecord> {
   return {
     summary: intent?.goal ?? titleOf(project, run),
     intent,
+    readiness: writtenUnder<Readiness>(project, run, 'readiness').at(-1)?.content,
     modifiers: ['trust', 'decompose'].filter((name) => isOn(state, [name])),
     trace: spec && (await traceSpec(project, spec.document, { trust: isOn(state, ['trust']) })),
     testRuns: await testRunsOf(project, run),

@@ -33,7 +33,7 @@ export class Replay {
     const turn = this.left.shift() ?? '';
     const [, step, agent] = turn.split('.');
     if (agent !== job.agent || !job.prompt.startsWith(`Step ${step}:`))
-      throw new Refused(`The run left the recording, which has no such turn for ${job.agent}:\n${job.prompt}`);
+      throw new Refused(`The recording has no turn for ${job.agent} here. It was told:\n${job.prompt}`);
 
     const dir = join(this.recording, turn);
     const recorded = [...walk(dir)].map((file) => pathFrom(dir, file)).sort((a, b) => rankOf(a) - rankOf(b));

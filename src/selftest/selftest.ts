@@ -4,10 +4,13 @@ import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { runtimeRoot } from '../base/runtime.ts';
+import { Checks } from '../checks/checks.ts';
 import type { Performer } from '../client/headless.ts';
 import type { Module } from '../engine/api.ts';
 import { type LoopSummary, type Means, resumeLoop, startLoop } from '../loop/loop.ts';
+import { checks } from '../pipeline/checks.ts';
 import { Workspace } from '../project/workspace.ts';
+import type { Action } from '../workflow/action.ts';
 import { Replay } from './replay.ts';
 import { makeSandbox } from './sandbox.ts';
 
@@ -18,6 +21,18 @@ export interface Selftest extends Pick<LoopSummary, 'why' | 'worktree' | 'report
   ok: boolean;
 }
 
+/** The engine's own checks, and then what it recorded of the tests. */
+const shownChecks =
+  (tell: (text: string) => void): Action =>
+  async (context) => {
+    const result = await checks(context);
+    const { state, evidence } = await new Checks(context.project).standing('test');
+    const colour = state === 'passed' ? 'green' : evidence?.redness === 'red' ? 'red' : state;
+    for (const { command, exitCode } of evidence?.runs ?? [])
+      tell(`The tests are ${colour}: \`${command}\` exited with ${exitCode}.`);
+    return result;
+  };
+
 export async function selftest(
   env: Env,
   modules: readonly Module[],
@@ -26,10 +41,11 @@ export async function selftest(
   const example = join(runtimeRoot(), 'example');
   if (!statOf(example)) throw new Refused(`${example} is missing. Next: run \`bash install.sh\` in a clone of strut`);
   const caller = await makeSandbox(join(example, 'project'), env);
-  const tell = (text: string) => means.progress(text.trimEnd().replace(/^/gm, '        '));
+  const tell = (text: string): void => means.progress(text.trimEnd().replace(/^/gm, '        '));
   const replay = new Replay(join(example, 'recording'), caller.env, modules, tell);
-  const means: Means = { ...meansOf(replay.perform), replayed: true };
-  means.tools = { ...means.tools, print: (t) => tell('PRINT ' + t) };
+  const given = meansOf(replay.perform);
+  const actions = { ...given.tools.actions, checks: async () => shownChecks(tell) };
+  const means: Means = { ...given, tools: { ...given.tools, actions }, replayed: true };
   means.progress(`Running the loop on an example in ${caller.cwd}.`);
   means.progress('The agents are replayed, so nothing is spent. The gates, checks and commits are real.\n');
 
@@ -37,9 +53,8 @@ export async function selftest(
   try {
     const home = await workspace.here();
     let loop = await startLoop(home, DOCUMENTS, means);
-    const answered = new Set<string>();
-    while (loop.state === 'waiting' && !answered.has(loop.why)) {
-      answered.add(loop.why);
+    for (const _gate of home.policy.loop.require_human_gates) {
+      if (loop.state !== 'waiting') break;
       tell(`${loop.why}\nA real loop stops here. The selftest approves in your place.`);
       loop = await resumeLoop(home, loop.id, { approve: true, note: NOTE }, means);
     }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Scene } from '../../support/scene.ts';
 import { secrets } from '../../support/secrets.ts';
+import { workflow } from '../running.ts';
 import { CLASSIFY, complete, hand, LAST, missing, NO_TRUTH, owing, PASS, read, running, SCAN } from './handing.ts';
 
 /** Hands in each value in turn. An empty expectation means that it meets the contract. */
@@ -96,3 +97,38 @@ test.each([undefined, 'https://json-schema.org/draft/2020-12/schema'])(
     expect(await complete(s)).toContain('last');
   },
 );
+
+test('the verdict on questions agrees with them and with the spec, and a halt shows them', async () => {
+  const s = await running([{ ...owing('questions'), on_verdict: { NEEDS_CLARIFICATION: 'halt' } }, LAST]);
+  const ready = { verdict: 'READY', summary: 'One requirement.', open_questions: [] };
+  const asking = { ...ready, verdict: 'NEEDS_CLARIFICATION', open_questions: ['Which currency?'] };
+  await expectEach(s, 'questions', [
+    [ready, ''],
+    [{ ...asking, verdict: 'READY' }, 'a question is open'],
+    [asking, 'marks no question'],
+  ]);
+  const spec = 'specs/001-cart/spec.md';
+  s.repo.put({ [spec]: `${read(s, spec)}\n[NEEDS CLARIFICATION: Which currency?]\n` });
+  await expectEach(s, 'questions', [
+    [ready, 'says NEEDS CLARIFICATION'],
+    [{ ...asking, open_questions: [] }, '`open_questions` is empty'],
+    [asking, ''],
+  ]);
+  const { stdout, stderr } = await workflow(s, 'complete');
+  expect(stdout + stderr).toMatch(/halted.*Which currency\?/is);
+});
+
+test('the verdict on readiness follows from its scores and caveats', async () => {
+  const scorecard = { completeness: 5, clarity: 3, testability: 5, consistency: 5, feasibility: 5 };
+  const ready = { verdict: 'READY', summary: 'Sound.', scorecard, risk: 'low', caveats: [] };
+  const [low, caveats] = [{ scorecard: { ...scorecard, clarity: 2 } }, ['REQ-001 has two readings.']];
+  await expectEach(await running([owing('readiness')]), 'readiness', [
+    [ready, ''],
+    [{ ...ready, caveats }, 'must be CAVEATS'],
+    [{ ...ready, verdict: 'CAVEATS' }, 'must be READY'],
+    [{ ...ready, verdict: 'CAVEATS', caveats }, ''],
+    [{ ...ready, ...low }, 'must be NOT_READY, as clarity scored under 3'],
+    [{ ...ready, ...low, verdict: 'NOT_READY' }, 'Say what has to be mended'],
+    [{ ...ready, ...low, verdict: 'NOT_READY', caveats }, ''],
+  ]);
+});
