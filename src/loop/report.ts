@@ -11,6 +11,10 @@ import type { Journal } from './journal.ts';
 import { findingLine } from './lessons.ts';
 import type { LoopSummary } from './loop.ts';
 
+/** The pull request's, which has to stay a link. */
+const ADDRESS = /^https:\/\/[\w./:-]+$/;
+const MAX_WHY = 8000;
+
 function stageRows(journal: Journal): string[][] {
   const stages = new Map<string, { calls: number; usd: number; ms: number; models: Set<string> }>();
   for (const { stage, usd, ms, models } of journal.events('agent')) {
@@ -52,7 +56,7 @@ export async function writeReport(
     );
   const report = await section(
     `# Loop ${id}`,
-    literal(`${state[0]?.toUpperCase()}${state.slice(1)}. ${why}`),
+    `${state[0]?.toUpperCase()}${state.slice(1)}. ${ADDRESS.test(why) ? `<${why}>` : await literal(why, MAX_WHY)}`,
     resume ? `To go on: \`${resume}\`` : '',
     table([
       ['Fact', 'Value'],

@@ -55,7 +55,7 @@ async function attempt(project: Project, running: ActiveRun, { actions, judge, p
     ...(await tooManyTasks(now.project, now.running.stored)),
   ];
   failed.unshift(...lacking.filter(({ awaitsPerson }) => !awaitsPerson));
-  const said = failed.length ? {} : saidIn(now.project, now.running);
+  const said = failed.length ? {} : await saidIn(now.project, now.running);
   const seen = { touched: await touchedPaths(now.project, now.running), ...(await workSeen(now.running)) };
   const evidence: Omit<Evidence, 'now'> = {
     unmet: unmet.length ? [...failed, ...unmet] : [],

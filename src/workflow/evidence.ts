@@ -19,7 +19,10 @@ export async function touchedPaths(project: Project, { stored }: ActiveRun): Pro
 }
 
 /** For a step whose contracts have been met. */
-export function saidIn(project: Project, { current, stored }: ActiveRun): Pick<Evidence, 'verdicts' | 'sets'> {
+export async function saidIn(
+  project: Project,
+  { current, stored }: ActiveRun,
+): Promise<Pick<Evidence, 'verdicts' | 'sets'>> {
   const outputs = outputsOf(current, stored.state).map((output) => ({
     ...output,
     content: contentOf(project, output),
@@ -30,6 +33,7 @@ export function saidIn(project: Project, { current, stored }: ActiveRun): Pick<E
     const reason = [`${file} says ${verdict}. ${summary ?? ''}`.trim(), ...points].join('\n- ');
     return typeof verdict === 'string' ? [{ verdict, reason }] : [];
   });
+  for (const said of verdicts) said.reason = await (await import('../secrets/mask.ts')).maskSecrets(said.reason);
   const sets: Record<string, boolean> = {};
   for (const [name, value] of outputs.flatMap(({ content }) => Object.entries(content))) {
     if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name))) sets[name] ||= value;

@@ -141,7 +141,7 @@ test('findings reach the backlog and the memory that later loops read, with secr
     expect(loop.read(file)).toContain('It logs');
     expect(loop.read(file)).not.toContain(token.slice(8));
   }
-  expect(JSON.stringify(loop.gh.pulls)).not.toContain(token.slice(8));
+  expect(JSON.stringify([loop.gh.pulls, loop.shown])).not.toContain(token.slice(8));
 
   loop.quirks.specify = () => 'offline';
   const later = await loop.start('docs/undo');

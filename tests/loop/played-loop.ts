@@ -16,6 +16,7 @@ export type Quirk = (brief: Brief, job: Job) => Writes | string | undefined | Pr
 /** The loop with no client: the driver, the engine and the hooks run in this process. Each call costs $0.25. */
 export class PlayedLoop extends Shop {
   readonly calls: (Brief & Job)[] = [];
+  readonly shown: string[] = [];
   /** By stage. */
   quirks: Record<string, Quirk> = {};
 
@@ -43,12 +44,10 @@ export class PlayedLoop extends Shop {
       if (decision !== 'pass') throw new Error(`${job.agent} could not write ${path}: ${text}`);
       scene.repo.put({ [path]: content });
     }
-    await scene.fire('SessionEnd', { reason: 'other' });
     return { usd: 0.25, models: [job.model ?? ''] };
   }
 
   get #means(): Means {
-    const ignore = () => {};
     this.#interrupt = new AbortController();
     const { signal } = this.#interrupt;
     const tools = {
@@ -58,7 +57,13 @@ export class PlayedLoop extends Shop {
       ),
       signal,
     };
-    return { perform: (job) => this.#perform(job), replayed: true, signal, progress: ignore, tools };
+    return {
+      perform: (job) => this.#perform(job),
+      replayed: true,
+      signal,
+      progress: (line) => this.shown.push(line),
+      tools,
+    };
   }
 
   interrupt(): void {

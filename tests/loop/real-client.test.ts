@@ -85,6 +85,7 @@ test('a spec becomes a draft pull request, past both gates and one round of fixi
   for (const fact of [
     `Base commit +\\| ${repo.ask('rev-parse', 'main')}`,
     `Head commit +\\| ${repo.ask('rev-parse', 'origin/loop/cancel')}`,
+    `Finished. <${gh.pulls[0]?.url}>`,
     'Policy hash +\\| [\\da-f]{64}',
     'claude +\\| \\d+\\.\\d+',
     'explore +\\| claude-haiku.*\\| 1 +\\| 0\\.\\d+',
