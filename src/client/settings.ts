@@ -101,8 +101,8 @@ export class Settings {
   /** Each of strut's entries is there, for the tools that it is meant for. */
   get callsStrut(): boolean {
     const found = ownEntries(this.#json);
-    return REGISTRATIONS.every(({ event, matcher }) =>
-      found.some((it) => it.event === event && it.matcher === matcher),
+    return REGISTRATIONS.every(
+      ({ event, matcher, toFormat }) => toFormat || found.some((it) => it.event === event && it.matcher === matcher),
     );
   }
 

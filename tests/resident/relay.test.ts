@@ -49,10 +49,12 @@ function pathWithGit(line) {
 }
 
 test.each(['ready', 'case-added', 'spec-kit'])('in %s, the usual call starts no git process', async (world) => {
-  const { here, fire, write } = await warmScene(world);
+  const { here, dir, fire, write } = await warmScene(world);
   const log = join(here.home, 'git-calls');
   const env = pathWithGit(`echo "$*" >> ${log}`);
   await write('a\n', env);
+  // Its records follow the reply, and the log's comes last.
+  await expect.poll(() => readFileSync(join(dir, 'audit.jsonl'), 'utf8'), PATIENT).toContain('src/a.js');
   rmSync(log);
   here.repo.put({ 'src/other.js': 'edited\n' });
   expect((await write('b\n', env)).decision).toBe('pass');
