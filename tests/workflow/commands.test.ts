@@ -117,6 +117,7 @@ describe('finding workflows', () => {
       'project broken',
       'project ours',
       'global feature',
+      'shipped loop',
       'shipped strut',
       ...['api-wrapper', 'cli-tool', 'k8s-service', 'project-onboarding'].map((name) => `template ${name}`),
     ]);
