@@ -4,6 +4,7 @@ import branch from './branch.ts';
 import danger from './danger.ts';
 import docs from './docs.ts';
 import e2eMerge from './e2e-merge.ts';
+import fileContracts from './file-contracts.ts';
 import format from './format.ts';
 import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
@@ -28,6 +29,7 @@ export const modules: readonly Module[] = [
   specGate,
   testFirst,
   prPerTask,
+  fileContracts,
   docs,
   e2eMerge,
   stopGate,

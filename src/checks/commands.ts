@@ -16,7 +16,7 @@ export interface CheckCommand {
 }
 
 /** A manifest here belongs to a sample or to someone else's code. */
-const NOT_OURS =
+export const NOT_OURS =
   /(^|\/)(node_modules|vendor|third[-_]party|site-packages|_*fixtures?_*|testdata|examples?|samples?|templates?|\.[^/]+)(\/|$)/i;
 
 const stacksOf = (policy: Policy): Stack[] => Object.values({ ...STACKS, ...policy.stacks });

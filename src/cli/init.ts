@@ -1,21 +1,32 @@
 import { modules } from '../../modules/index.ts';
-import type { Initialised } from '../init/init.ts';
+import { inert } from '../base/text.ts';
+import type { Action, Initialised, InitOptions } from '../init/init.ts';
 import type { AddCommand } from './command.ts';
 
-const render = ({ root, files }: Initialised): string =>
-  [
-    `In ${root}:`,
-    ...files.map(({ path, purpose, created }) => `  ${created ? 'created' : 'kept   '}  ${path} (${purpose})`),
-    ...files.flatMap(({ todo }) => todo ?? []),
-    files.some(({ created }) => created) ? 'Commit the new files.' : 'Nothing changed.',
+const DONE: Record<Action, string> = { create: 'created', extend: 'added to', keep: 'kept', skip: 'skipped' };
+const PLANNED: Record<Action, string> = { create: 'create', extend: 'add to', keep: 'keep', skip: 'skip' };
+
+function render({ root, dryRun, files }: Initialised): string {
+  const changes = files.some(({ action }) => action === 'create' || action === 'extend');
+  return [
+    dryRun ? `In ${root}, strut would:` : `In ${root}:`,
+    ...files.flatMap(({ path, purpose, action, adds = [] }) => [
+      `  ${(dryRun ? PLANNED : DONE)[action].padEnd(8)} ${path} (${purpose})`,
+      ...adds.map((line) => `             + ${inert(line)}`),
+    ]),
+    ...files.flatMap(({ todo }) => (todo ? inert(todo) : [])),
+    changes && !dryRun ? 'Commit the new files.' : 'Nothing changed.',
   ].join('\n');
+}
 
 export const addInit: AddCommand = (program, { workspace, report }) =>
   program
     .command('init')
     .description('write a commented .strut.yml and a CI secret scan; overwrites nothing')
+    .option('--kit', 'also add agent instructions, rules, templates, permissions and a .gitignore block')
+    .option('--dry-run', 'show what would change, and write nothing')
     .option('--json', 'print JSON')
-    .action(async (options: { json?: boolean }) => {
+    .action(async (options: InitOptions & { json?: boolean }) => {
       const { initProject } = await import('../init/init.ts');
-      report(options, await initProject(await workspace.here(), modules), render);
+      report(options, await initProject(await workspace.here(), modules, options), render);
     });

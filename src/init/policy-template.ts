@@ -1,11 +1,15 @@
 import { stringify } from 'yaml';
 import type { Module } from '../engine/api.ts';
-import { DEFAULT_SECTIONS } from '../policy/policy.ts';
+import { DEFAULT_SECTIONS, type Mode } from '../policy/policy.ts';
+
+/** By gate. */
+export type Modes = Record<string, Mode>;
 
 const inline = (value: unknown) =>
   stringify(value, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trim();
 
-function gateLines({ id, description, mode = 'block', options = {} }: Module): string[] {
+function gateLines({ id, description, mode = 'block', options = {} }: Module, chosen?: Mode): string[] {
+  if (chosen) return [`  ## ${description} Its default is ${mode}.`, `  ${id}: ${chosen}`, ''];
   const settings = Object.entries<{ default: unknown; description: string }>(options).map(
     ([name, option]) => `  #   ${name}: ${inline(option.default)}  # ${option.description}`,
   );
@@ -19,14 +23,14 @@ const sectionLines = ([name, keys]: [string, object]) => [
   '',
 ];
 
-/** Every setting at its default, commented out, so that the file changes nothing until someone edits it. */
-export const policyTemplate = (modules: readonly Module[]): string =>
+/** Every setting but `modes` is at its default and commented out, so it changes nothing until someone edits it. */
+export const policyTemplate = (modules: readonly Module[], modes: Modes): string =>
   [
     '## The policy of strut for this project. Each setting shows its default: remove its "# " to change it.',
     '',
     '## A mode is block, warn (passes, tells the agent and logs) or off.',
     'gates:',
-    ...modules.flatMap(gateLines),
+    ...modules.flatMap((module) => gateLines(module, modes[module.id])),
     '## Globs for test, spec, docs, other or source, tried before the built-in ones. Example: source: ["**/*.tf"]',
     'files:',
     '',

@@ -5,20 +5,8 @@ import { POLICY_NAMES } from '../policy/load.ts';
 import type { Project } from '../project/project.ts';
 import { findCiScan } from '../secrets/ci-scan.ts';
 import { GITHUB_SCAN, gitlabScan } from './ci-templates.ts';
-import { policyTemplate } from './policy-template.ts';
-
-export interface Plan {
-  path: string;
-  /** Absent where the project has what this would give it. */
-  content?: string;
-  /** What remains to be done by hand. */
-  todo?: string;
-}
-
-interface Starter {
-  purpose: string;
-  plan(project: Project, modules: readonly Module[]): Promise<Plan | undefined> | Plan;
-}
+import type { Plan, PlannedFile } from './plan.ts';
+import { type Modes, policyTemplate } from './policy-template.ts';
 
 const GITLAB_CI = '.gitlab-ci.yml';
 
@@ -54,14 +42,19 @@ async function planScan(project: Project): Promise<Plan | undefined> {
   };
 }
 
-/** What `strut init` gives a project. */
-export const STARTERS: Starter[] = [
-  {
-    purpose: 'policy',
-    plan(project, modules) {
-      const path = POLICY_NAMES.find((name) => has(project, name));
-      return path ? { path } : { path: '.strut.yml', content: policyTemplate(modules) };
-    },
-  },
-  { purpose: 'CI secret scan', plan: planScan },
-];
+function planPolicy(project: Project, modules: readonly Module[], modes: Modes): Plan {
+  const path = POLICY_NAMES.find((name) => has(project, name));
+  if (!path) return { path: '.strut.yml', content: policyTemplate(modules, modes) };
+  const unset = Object.entries(modes).filter(([id, mode]) => project.policy.gates[id]?.mode !== mode);
+  const lines = unset.map(([id, mode]) => `\`${id}: ${mode}\``).join(' and ');
+  return { path, todo: lines ? `Set ${lines} under \`gates:\` in ${path}.` : undefined };
+}
+
+/** What `strut init` gives every project. */
+export async function planStarters(project: Project, modules: readonly Module[], modes: Modes): Promise<PlannedFile[]> {
+  const scan = await planScan(project);
+  return [
+    { purpose: 'policy', ...planPolicy(project, modules, modes) },
+    ...(scan ? [{ purpose: 'CI secret scan', ...scan }] : []),
+  ];
+}

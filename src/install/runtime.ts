@@ -11,7 +11,7 @@ import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, shellPath } from './layout.ts';
 
 export const SHELL_DIR = 'src/install/shell';
-const PARTS = ['dist', 'workflows', 'plugin', SHELL_DIR];
+const PARTS = ['dist', 'workflows', 'plugin', 'kit', SHELL_DIR];
 
 const SQLITE = 'better-sqlite3';
 const ADDON = 'build/Release/better_sqlite3.node';
