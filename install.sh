@@ -9,6 +9,7 @@ Usage: bash install.sh [option]
   --check                 Verify the install.
   --uninstall [--purge]   Remove strut. --purge also deletes its log, database, policy and workflows.
   --dev                   Only install this checkout's dependencies, those for development too.
+  --plugin VERSION        Install only the runtime. The Claude Code plugin runs this itself.
 USAGE
 }
 
@@ -17,6 +18,7 @@ case "$*" in
   --check) command=(install --check) ;;
   --uninstall) command=(uninstall) ;;
   '--uninstall --purge' | '--purge --uninstall') command=(uninstall --purge) ;;
+  '--plugin '?*) command=(install "$@") ;;
   --dev) ;;
   -h | --help) usage && exit 0 ;;
   *) echo "install.sh cannot do \`$*\`." >&2 && usage >&2 && exit 2 ;;
@@ -32,7 +34,7 @@ PATH=${node%/*}:$PATH
 
 # A working install checks and removes itself, with no build.
 strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut
-if [ $# -gt 0 ] && "$strut_home/bin/strut" --help >/dev/null 2>&1; then
+if [ $# -gt 0 ] && [ "$1" != --plugin ] && "$strut_home/bin/strut" --help >/dev/null 2>&1; then
   exec "$strut_home/bin/strut" "${command[@]}"
 elif [ "$*" = --check ] && [ ! -d "$strut_home/runtime" ]; then
   echo "strut is not installed in $strut_home. Next: run \`bash install.sh\`" >&2

@@ -7,11 +7,12 @@ export const addInstall: AddCommand = (program, { workspace, print }) => {
     .command('install')
     .description("copy strut into Claude Code's folder and register its hooks")
     .option('--check', 'verify the install instead')
-    .action(async ({ check }: { check?: boolean }) => {
+    .option('--plugin <version>', 'only the runtime, for that version of the plugin, which runs this itself')
+    .action(async ({ check, plugin }: { check?: boolean; plugin?: string }) => {
       const { env } = workspace.caller;
       if (!check) {
-        const { install } = await import('../install/install.ts');
-        return print((await install(env)).join('\n'));
+        const { install, installForPlugin } = await import('../install/install.ts');
+        return print((await (plugin ? installForPlugin(env, plugin) : install(env))).join('\n'));
       }
       const { checkInstall } = await import('../install/check.ts');
       const problems = checkInstall(env);

@@ -3,7 +3,7 @@ import { type Env, strutDir } from '../base/caller.ts';
 import { readText, statOf } from '../base/files.ts';
 import type { Problem } from '../base/problem.ts';
 import type { HookEvent } from '../engine/event.ts';
-import { Settings, settingsPath } from './settings.ts';
+import { pluginStampPath, Settings, settingsPath } from './settings.ts';
 
 function readable(file: string): Settings | undefined {
   try {
@@ -26,9 +26,14 @@ export function unsafeSettings({ configFile, cwd }: HookEvent, env: Env): Proble
   );
   const disabling = [...new Set([configFile ?? user, user, ...own])].filter((file) => readable(file)?.hooksDisabled);
   const isInstalled = statOf(join(strutDir(env), 'current'));
-  const isDropped = isInstalled && !readable(user)?.callsStrut;
+  const isPlugin = statOf(pluginStampPath(env));
+  // The narrowest level that names the plugin decides.
+  const deciding = isPlugin && [user, ...own].findLast((file) => readable(file)?.enablesPlugin !== undefined);
+  const isDisabled = deciding && !readable(deciding)?.enablesPlugin;
+  const isDropped = isInstalled && !isPlugin && !readable(user)?.callsStrut;
   return [
     ...disabling.map((file) => unsafe(`${file} sets \`disableAllHooks\``, 'remove that key')),
+    ...(isDisabled ? [unsafe(`${deciding} disables the strut plugin`, 'enable it in `enabledPlugins`')] : []),
     ...(isDropped ? [unsafe(`${user} is unreadable or lacks some of strut's hooks`, 'run `strut install`')] : []),
   ];
 }

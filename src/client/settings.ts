@@ -1,6 +1,6 @@
 // The shape of Claude Code's settings.json, and of strut's hook entries in it.
 import { join, posix } from 'node:path';
-import { claudeDir, type Env } from '../base/caller.ts';
+import { claudeDir, type Env, strutDir } from '../base/caller.ts';
 import { shellWord } from '../base/text.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { type JsonPath, JsonText } from '../config/json-text.ts';
@@ -36,6 +36,8 @@ const REGISTRATIONS: readonly Registration[] = [
 /** Ends each of strut's commands, and tells them from anyone else's. */
 const MARK = '# strut-hook';
 const TIMEOUT_SECONDS = 60;
+/** The plugin's first SessionStart may compile SQLite. */
+const SETUP_SECONDS = 600;
 const NEW_FILE = '{}\n';
 const MISSING =
   'strut is registered, but its files are gone. Next: in a terminal, run `bash install.sh` in a clone of strut';
@@ -60,6 +62,9 @@ export interface Before {
 
 export const settingsPath = (env: Env): string => join(claudeDir(env), 'settings.json');
 
+/** Holds the version of the plugin that installed the runtime. Absent where the settings call strut. */
+export const pluginStampPath = (env: Env): string => join(strutDir(env), 'plugin-version');
+
 /** A tab keeps its entries for a while after an uninstall, so a missing script passes once the settings omit it. */
 function commandFor({ event, failClosed, markers }: Registration, paths: HookPaths): string {
   const script = shellWord(paths.script);
@@ -70,10 +75,31 @@ function commandFor({ event, failClosed, markers }: Registration, paths: HookPat
   return `[ -x ${script} ] && exec ${script} ${event}; ${registered} || exit 0; echo ${shellWord(MISSING)} >&2; exit 2 ${MARK}`;
 }
 
-function groupFor(registration: Registration, paths: HookPaths) {
-  const onFailure = registration.failClosed ? 'block' : undefined;
-  const hook = { type: 'command', command: commandFor(registration, paths), timeout: TIMEOUT_SECONDS, onFailure };
-  return { matcher: registration.matcher, hooks: [hook] };
+/** Where the settings call strut too, the event is left to them. */
+function pluginCommandFor({ event, failClosed, markers }: Registration): string {
+  const client = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}`;
+  const unmarked = markers ? `[ ! -e "${client}/strut/${markers}/$CLAUDE_CODE_SESSION_ID" ] || ` : '';
+  const registered = `grep -qsF ${shellWord(MARK)} "${client}/settings.json"`;
+  const call = `sh "\${CLAUDE_PLUGIN_ROOT}/src/install/shell/plugin-hook.sh" ${event}`;
+  return `${unmarked}${registered} || ${failClosed ? `exec ${call}` : `${call} || exit 1`}`;
+}
+
+function groupOf({ matcher, failClosed }: Registration, command: string, timeout = TIMEOUT_SECONDS) {
+  return { matcher, hooks: [{ type: 'command', command, timeout, onFailure: failClosed ? 'block' : undefined }] };
+}
+
+const groupFor = (registration: Registration, paths: HookPaths) =>
+  groupOf(registration, commandFor(registration, paths));
+
+/** What the plugin's hooks file holds. */
+export function pluginHooks(): object {
+  const hooks: Record<string, object[]> = {};
+  for (const registration of REGISTRATIONS) {
+    const { event } = registration;
+    const timeout = event === 'SessionStart' ? SETUP_SECONDS : TIMEOUT_SECONDS;
+    hooks[event] = [...(hooks[event] ?? []), groupOf(registration, pluginCommandFor(registration), timeout)];
+  }
+  return { hooks };
 }
 
 const isBlank = (text: string | null): boolean => !text?.trim();
@@ -98,11 +124,22 @@ export class Settings {
     return this.#json.valueAt(['disableAllHooks']) === true;
   }
 
+  /** Undefined where the file does not name the plugin, from whichever marketplace. */
+  get enablesPlugin(): boolean | undefined {
+    const plugins = Object.entries(this.#json.valueAt(['enabledPlugins']) ?? {});
+    const ours = plugins.filter(([id]) => id.startsWith('strut@'));
+    return ours.length ? ours.some(([, enabled]) => enabled) : undefined;
+  }
+
+  get hasEntries(): boolean {
+    return ownEntries(this.#json).length > 0;
+  }
+
   /** Each of strut's entries is there, for the tools that it is meant for. */
   get callsStrut(): boolean {
     const found = ownEntries(this.#json);
-    return REGISTRATIONS.every(({ event, matcher }) =>
-      found.some((it) => it.event === event && it.matcher === matcher),
+    return REGISTRATIONS.every(
+      ({ event, matcher, toFormat }) => toFormat || found.some((it) => it.event === event && it.matcher === matcher),
     );
   }
 

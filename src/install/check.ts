@@ -19,13 +19,15 @@ export function checkInstall(env: Env): Problem[] {
   const layout = layoutOf(env);
   const settings = readSettings(layout);
   const faults = [entriesFault(settings, layout), filesFault(layout, env) ?? hookFault(layout, env)];
-  return [...faults.flatMap((problem) => (problem ? [{ problem, next: REINSTALL }] : [])), ...disabledHooks(settings)];
+  const next = statOf(layout.pluginStamp) ? `delete ${layout.pluginStamp}, then start a new session` : REINSTALL;
+  return [...faults.flatMap((problem) => (problem ? [{ problem, next }] : [])), ...disabledHooks(settings)];
 }
 
 export const disabledHooks = ({ hooksDisabled, file }: Settings): Problem[] =>
   hooksDisabled ? [{ problem: 'Claude Code runs no hooks.', next: `remove "disableAllHooks" from ${file}` }] : [];
 
-function entriesFault(settings: Settings, { hookPaths }: Layout): string | undefined {
+function entriesFault(settings: Settings, { hookPaths, pluginStamp }: Layout): string | undefined {
+  if (statOf(pluginStamp)) return undefined;
   const events = settings.wrongEvents(hookPaths);
   return events.length ? `${settings.file} has missing or altered hooks for ${sample(events)}.` : undefined;
 }
@@ -37,7 +39,9 @@ function filesFault(layout: Layout, env: Env): string | undefined {
   const altered = ownScripts(runtime.root, layout).find(({ path, text }) => readText(path) !== text);
   if (altered) return `${altered.path} is missing or altered.`;
   const node = statOf(runtime.node) ? runtime.node : process.execPath;
-  return addonFault(runtime.root, node, env) ?? pluginFault(runtime.root, layout);
+  return (
+    addonFault(runtime.root, node, env) ?? (statOf(layout.pluginStamp) ? undefined : pluginFault(runtime.root, layout))
+  );
 }
 
 function hookFault({ dir, hookPaths }: Layout, env: Env): string | undefined {

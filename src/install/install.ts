@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
@@ -10,24 +11,45 @@ import { startingPath } from '../resident/start.ts';
 import { appendAudit } from '../store/audit.ts';
 import { ensureStrutDir } from '../store/folder.ts';
 import { disabledHooks } from './check.ts';
-import { exclusively, removeAll } from './disk.ts';
-import { layoutOf } from './layout.ts';
+import { exclusively, removeAll, replaceFile } from './disk.ts';
+import { type Layout, layoutOf } from './layout.ts';
 import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
-import { currentRuntime, stageRuntime, switchTo } from './runtime.ts';
+import { type Current, currentRuntime, stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
+
+function installRuntime(layout: Layout, env: Env): Current {
+  ensureStrutDir(layout.dir);
+  const runtime = stageRuntime(runtimeRoot(), layout, env);
+  writeOwnScripts(runtime.root, layout);
+  switchTo(runtime, layout);
+  stopResident(layout.dir);
+  return runtime;
+}
+
+/** The plugin supplies the hook entries, skills and agents itself. Gives a report. */
+export function installForPlugin(env: Env, version: string): Promise<string[]> {
+  const layout = layoutOf(env);
+  return exclusively(layout, () => {
+    if (readSettings(layout).hasEntries) {
+      throw new Refused(
+        `${layout.settings} calls strut already. Next: to use the plugin alone, run \`strut uninstall\``,
+      );
+    }
+    installRuntime(layout, env);
+    replaceFile(layout.pluginStamp, `${version}\n`);
+    return [`Installed strut in ${layout.dir}, for the plugin.`, ...writeUserLaunchers(layout, env)];
+  });
+}
 
 /** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
 export function install(env: Env): Promise<string[]> {
   const layout = layoutOf(env);
   return exclusively(layout, () => {
     const warnings = disabledHooks(readSettings(layout)).map(describe);
-    ensureStrutDir(layout.dir);
-    const runtime = stageRuntime(runtimeRoot(), layout, env);
-    writeOwnScripts(runtime.root, layout);
-    switchTo(runtime, layout);
-    stopResident(layout.dir);
+    const runtime = installRuntime(layout, env);
     register(layout);
+    removeAll(layout.pluginStamp);
     return [
       `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
       ...installPlugin(runtime.root, layout),
@@ -43,11 +65,14 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   return exclusively(layout, async () => {
     const wasInstalled = unregister(layout) || statOf(layout.current);
     const kept = removePlugin(currentRuntime(layout)?.root, layout);
+    if (statOf(layout.pluginStamp))
+      kept.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
     removeScripts(layout);
     for (const path of [
       layout.current,
       layout.runtimes,
       layout.record,
+      layout.pluginStamp,
       startingPath(layout.dir),
       join(layout.dir, 'parsed'),
     ])
@@ -69,8 +94,8 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
 /** Has the client call strut after edits, for projects that format. */
 export function registerFormatting(env: Env): Promise<void> {
   return exclusively(layoutOf(env), () => {
-    const { dir, current } = layoutOf(env);
+    const { dir, current, pluginStamp } = layoutOf(env);
     mkdirSync(join(dir, FORMATTING_FOLDER), { recursive: true });
-    if (statOf(current)) register(layoutOf(env));
+    if (statOf(current) && !statOf(pluginStamp)) register(layoutOf(env));
   });
 }

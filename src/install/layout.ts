@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
 import { statOf } from '../base/files.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
-import { type HookPaths, settingsPath } from '../client/settings.ts';
+import { type HookPaths, pluginStampPath, settingsPath } from '../client/settings.ts';
 
 /** Git Bash takes `C:/Users/me` as it is, and so does Node. */
 export const shellPath = (path: string, platform: string = process.platform): string =>
@@ -31,6 +31,7 @@ export function layoutOf(env: Env) {
     clientDir: claudeDir(env),
     /** What the skills and agents held when strut wrote them. */
     pluginRecord: join(dir, 'plugin-files.json'),
+    pluginStamp: pluginStampPath(env),
     bin: join(dir, 'bin'),
     userBin: join(homeDir(env), '.local', 'bin'),
   };
