@@ -1,22 +1,35 @@
-import { defineModule, refuse, write } from 'strut/module';
+import { type Checkout, type Context, changesDocs, defineModule, type Finding, refuse, write } from 'strut/module';
 
-const TASK_LIST = /(^|\/)(todo|tasks)(\.\w+)?$/i;
+async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
+  if (await changesDocs(checkout)) return;
+  const page = (await checkout.read('CHANGELOG.md')) === undefined ? 'README.md' : 'CHANGELOG.md';
+  return refuse(problem, write(where + page, 'what users need to know of it, or another page'));
+}
+
+/** A workflow says for itself when docs are due, and its current step may forbid them. */
+async function atStop({ project: here, turn }: Context): Promise<Finding | undefined> {
+  for (const { project, changedSource, workflow } of await turn.work()) {
+    const { checkout, policy, root, classOf } = project;
+    if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
+    if (!(await checkout.changedFiles()).some(({ path }) => classOf(path) === 'source')) continue;
+    const problem = 'Source changed in this turn, and no docs have changed on the branch.';
+    const found = await unlessDocumented(checkout, problem, project === here ? '' : `${root}/`);
+    if (found) return { ...found, next: `${found.next}, or tell the person why none is needed` };
+  }
+}
 
 export default defineModule({
   id: 'docs',
-  description: 'A branch that commits source changes the docs too.',
-  on: ['PreToolUse'],
+  description: 'A branch that changes source changes the docs too.',
+  on: ['PreToolUse', 'Stop'],
   mode: 'warn',
-  async check({ changesTo }) {
-    for (const { via, checkout } of await changesTo('source')) {
+  async check(context) {
+    const { stop } = context.event;
+    if (stop) return stop.again ? undefined : atStop(context);
+    for (const { via, checkout } of await context.changesTo('source')) {
       if (via !== 'commit') continue;
-      const changed = await checkout.changedFiles();
-      if (changed.some(({ path }) => checkout.classOf(path) === 'docs' && !TASK_LIST.test(path))) continue;
-      const page = (await checkout.read('CHANGELOG.md')) === undefined ? 'README.md' : 'CHANGELOG.md';
-      return refuse(
-        'This commits source, and no docs have changed on the branch.',
-        write(page, 'what users need to know of it, or another page'),
-      );
+      const found = await unlessDocumented(checkout, 'This commits source, and no docs have changed on the branch.');
+      if (found) return found;
     }
   },
 });

@@ -6,16 +6,19 @@ import docs from './docs.ts';
 import e2eMerge from './e2e-merge.ts';
 import fileContracts from './file-contracts.ts';
 import format from './format.ts';
+import orientation from './orientation.ts';
 import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
 import selfProtect from './self-protect.ts';
+import snapshot from './snapshot.ts';
 import specGate from './spec-gate.ts';
 import stopGate from './stop-gate.ts';
 import taskClaim from './task-claim.ts';
 import taskRelease from './task-release.ts';
 import testFirst from './test-first.ts';
 import workflowGate from './workflow-gate/index.ts';
+import workingState from './working-state.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
 export const modules: readonly Module[] = [
@@ -34,6 +37,9 @@ export const modules: readonly Module[] = [
   e2eMerge,
   stopGate,
   format,
+  orientation,
+  workingState,
+  snapshot,
   taskRelease,
   auditLogger,
 ];

@@ -1,4 +1,4 @@
-import { type Context, defineModule, type Finding, refuse, run, type Work } from 'strut/module';
+import { type Context, claimsTestsPass, defineModule, type Finding, refuse, run, type Work } from 'strut/module';
 
 /** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
 const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;
@@ -28,18 +28,33 @@ async function unfinished({ changedSource, checks, workflow }: Work): Promise<Fi
   return [refuse(`Source changed in this turn. ${[...unmet.values()].join(' ')}`, next)];
 }
 
+async function unprovenClaim({ checks }: Pick<Work, 'checks'>): Promise<Finding[]> {
+  if ((await checks.commandsFor('test')).length === 0) return [];
+  return (await checks.unmet(['test'])).map(({ problem, next }) =>
+    refuse(
+      `Your last message says that tests pass, and no green run matches the code. ${problem}`,
+      `${next}, or correct what you told the person`,
+    ),
+  );
+}
+
 export default defineModule({
   id: 'stop-gate',
-  description: 'A turn that changed source ends with green checks, and one that worked on a step ends the step.',
+  description:
+    'A turn that changed source, or says that tests pass, ends with green checks, and one that worked on a step ends the step.',
   on: ['UserPromptSubmit', 'PreToolUse', 'Stop', 'SessionEnd'],
   late: true,
-  async check({ event, project, turn }) {
+  async check({ event, project, turn, checks }) {
     if (event.name !== 'Stop' || event.stop?.again) return;
     const findings: Finding[] = [];
-    for (const work of await turn.work()) {
+    const claimed = claimsTestsPass(event.stop?.lastMessage ?? '');
+    const works = await turn.work();
+    for (const work of works) {
       const where = work.project === project ? '' : `In ${work.project.root}: `;
-      findings.push(...(await unfinished(work)).map(({ problem, next }) => refuse(where + problem, next)));
+      const found = [...(claimed ? await unprovenClaim(work) : []), ...(await unfinished(work))];
+      findings.push(...found.map(({ problem, next }) => refuse(where + problem, next)));
     }
+    if (claimed && works.length === 0) return unprovenClaim({ checks });
     return findings;
   },
   async after(context) {

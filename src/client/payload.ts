@@ -13,7 +13,9 @@ const stop = (payload: Fields) => ({
 function prompt(payload: Fields, env: Env) {
   const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
   const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id;
-  return { prompt: { text: textIn(payload, 'prompt') ?? '', fromPerson } };
+  const text = textIn(payload, 'prompt') ?? '';
+  const isSent = ['user', 'sdk'].includes(textIn(payload, 'source') ?? 'user') && !payload.agent_id;
+  return { prompt: { text, fromPerson, automatic: !isSent || text.startsWith('<task-notification>') } };
 }
 
 const DETAILS: Partial<Record<EventName, (payload: Fields, env: Env) => Partial<HookEvent>>> = {

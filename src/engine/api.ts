@@ -3,6 +3,8 @@ import type { Problem } from '../base/problem.ts';
 import type { Checks } from '../checks/checks.ts';
 import type { Obstacle, SessionClaims } from '../claims/session-claims.ts';
 import type { Effect } from '../effects/effect.ts';
+import type { Memory } from '../memory/memory.ts';
+import type { Trials } from '../memory/orientation.ts';
 import type { FileClass, Mode } from '../policy/policy.ts';
 import type { ChangeSet } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
@@ -26,10 +28,12 @@ export { FormattingMarker } from '../checks/formatting.ts';
 export type { Board } from '../claims/board.ts';
 export { isKnown } from '../effects/call.ts';
 export { isFileEffect, type Run } from '../effects/effect.ts';
+export { claimsTestsPass } from '../memory/test-claim.ts';
 export { OwnFiles } from '../person/own-files.ts';
 export { callsHook, commandGivenBy, commandInPrompt, startsClientWithoutHooks } from '../person/routes.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
+export { changesDocs } from '../repo/docs-change.ts';
 export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../repo/outgoing.ts';
 export { tasksNamedIn } from '../repo/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
@@ -67,6 +71,8 @@ export interface Context<Options = unknown> {
   handovers(): Promise<Handovers | undefined>;
   /** What this session has done since the person last spoke. */
   turn: Turn;
+  /** What this session is told as it starts, and what outlasts its compaction. */
+  memory: Memory;
   findSecrets(text: string, path?: string): Promise<Secret[]>;
   /** The CI file that runs a secret scan, then each file that it does so through. */
   findCiScan(tree: Tree): Promise<string[] | undefined>;
@@ -107,6 +113,8 @@ export interface Outcome<Options = unknown> extends Context<Options> {
   audit(entry: AuditEntry): Promise<void>;
   /** Adds to what the model is told. */
   tell(text: string): void;
+  /** What the gates would say now to a change of source, tests or docs, as `strut status` shows it. */
+  trials: Trials;
 }
 
 type Found = Finding | Finding[] | undefined;

@@ -2,6 +2,7 @@ import { lazy } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
 import { type Effect, isFileEffect } from '../effects/effect.ts';
+import { Memory } from '../memory/memory.ts';
 import type { FileChange } from '../project/changes.ts';
 import type { Project } from '../project/project.ts';
 import { pushesIn } from '../project/pushes.ts';
@@ -50,6 +51,7 @@ export function factsOf(
       return running && new (await import('../workflow/contracts/handovers.ts')).Handovers(project, running, effects);
     }),
     turn: new Turn(project.workspace, event.session),
+    memory: new Memory(project, event.session),
     findSecrets: async (text, path) => (await import('../secrets/scan.ts')).findSecrets(text, path),
     findCiScan: async (tree) => (await import('../secrets/ci-scan.ts')).findCiScan(tree),
   };

@@ -14,6 +14,7 @@ import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
+import { trialChanges } from './trial-changes.ts';
 
 /** Takes work that may follow the reply. */
 export type Later = (work: () => Promise<string[]>) => void;
@@ -33,6 +34,7 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
   const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
   for (const facts of scopes) await judge(facts, modules, verdict);
   verdict.decision = decide(verdict.findings);
+  const again = (trial: HookEvent) => dispatch(trial, workspace, modules);
   const settleAll = (later?: Later) => {
     // A fleet's work is handed back to the caller, which is too late once it has its reply.
     const mayWait =
@@ -41,15 +43,16 @@ export async function dispatch(event: HookEvent, workspace: Workspace, modules: 
       verdict.decision === 'pass' &&
       !scopes.some(({ project }) => bucketOf(project));
     const late = mayWait ? modules.filter((module) => module.late) : [];
-    if (late.length) later?.(() => settle(scopes, late, verdict));
+    if (late.length) later?.(() => settle(scopes, late, verdict, again));
     return settle(
       scopes,
       modules.filter((module) => !late.includes(module)),
       verdict,
+      again,
     );
   };
   const judgement = { verdict, effects, settle: settleAll };
-  return withSecondNet(judgement, scopes, (trial) => dispatch(trial, workspace, modules));
+  return withSecondNet(judgement, scopes, again);
 }
 
 /** Each path answers to the project that really holds it. An event without paths belongs to its folder's. */
@@ -131,7 +134,12 @@ export function decide(findings: GateFinding[]): Verdict['decision'] {
   return findings.length ? 'warn' : 'pass';
 }
 
-async function settle(scopes: Facts[], modules: readonly Module[], verdict: Verdict): Promise<string[]> {
+async function settle(
+  scopes: Facts[],
+  modules: readonly Module[],
+  verdict: Verdict,
+  again: (trial: HookEvent) => Promise<Judgement>,
+): Promise<string[]> {
   const failures: string[] = [];
   for (const facts of scopes) {
     const { project, event } = facts;
@@ -144,6 +152,7 @@ async function settle(scopes: Facts[], modules: readonly Module[], verdict: Verd
           options: seat.options,
           verdict,
           tell: (text) => void (text && verdict.notes.push(text)),
+          trials: () => trialChanges(project, again),
           audit: (entry) => project.audit({ session: event.session, ...entry }),
         });
       } catch (error) {

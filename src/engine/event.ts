@@ -29,8 +29,8 @@ export interface HookEvent {
   start?: string;
   /** SessionEnd: the tab stays open under a new session id, as after `/clear`. */
   goesOn?: boolean;
-  /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. */
-  prompt?: { text: string; fromPerson: boolean };
+  /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. One that the client made up itself is `automatic`. */
+  prompt?: { text: string; fromPerson: boolean; automatic?: boolean };
   /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */
   stop?: { again: boolean; lastMessage?: string };
   /** ConfigChange: the settings file that changed. */

@@ -1,16 +1,15 @@
-import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
 import type { Project } from '../project/project.ts';
 import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
-import type { FileClass } from '../repo/file-class.ts';
 import { taskIdIn } from '../repo/names.ts';
 import { activeRun } from '../workflow/active-run.ts';
-import type { GateFinding, Module } from './api.ts';
+import type { Module } from './api.ts';
 import { dispatch } from './dispatch.ts';
 import { untrustedKeys } from './seats.ts';
+import { type TrialChange, trialChanges } from './trial-changes.ts';
 
 export interface Status extends Standing {
   root: string;
@@ -23,10 +22,8 @@ export interface Status extends Standing {
   /** Keys of the project's policy that cannot weaken the guards until it is trusted. */
   untrusted: string[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
-  changes: { kind: FileClass; path: string; refused: boolean; findings: GateFinding[] }[];
+  changes: TrialChange[];
 }
-
-const STAND_INS = { source: 'src/main.js', test: 'tests/main.test.js', docs: 'README.md' } as const;
 
 export async function statusOf(project: Project, modules: readonly Module[]): Promise<Status> {
   const { root, checkout, loaded } = project;
@@ -35,21 +32,12 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     const outcome = standing.off ? 'but strut is off' : 'so every change is refused';
     throw new BadInput(`The policy cannot be read, ${outcome}.\n${loaded.broken.cause}`);
   }
-  const [branch, spec, run, files = []] = await Promise.all([
+  const [branch, spec, run, changes] = await Promise.all([
     checkout?.branch(),
     checkout?.spec(),
     activeRun(project),
-    checkout?.worktree.filesUnder(''),
+    trialChanges(project, (event) => dispatch(event, project.workspace, modules)),
   ]);
-  const conflicts = await checkout?.worktree.conflicts();
-
-  const changes: Status['changes'] = [];
-  for (const [kind, standIn] of Object.entries(STAND_INS) as [FileClass, string][]) {
-    const path = files.find((file) => !conflicts?.has(file) && project.classOf(file) === kind) ?? standIn;
-    const tool = { name: 'Write', actions: [{ type: 'write' as const, path: join(root, path) }] };
-    const { verdict } = await dispatch({ name: 'PreToolUse', cwd: root, tool }, project.workspace, modules);
-    changes.push({ kind, path, refused: ['deny', 'ask'].includes(verdict.decision), findings: verdict.findings });
-  }
   return {
     root,
     branch: branch ?? null,

@@ -3,6 +3,7 @@ import { remember } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Project } from '../project/project.ts';
 import type { Workspace } from '../project/workspace.ts';
+import { workingStatePath } from '../repo/docs-change.ts';
 import { BY_PRODUCT, entryAt } from '../repo/file-state.ts';
 import { SessionNotes } from '../store/session-notes.ts';
 import { type ActiveRun, activeRun } from '../workflow/active-run.ts';
@@ -56,5 +57,6 @@ export class Turn {
 async function writtenSince({ root, checkout }: Project, time: number | undefined): Promise<string[]> {
   if (time === undefined || !checkout) return [];
   const paths = (await checkout.worktree.status()).map(({ path }) => path);
-  return paths.filter((path) => !BY_PRODUCT.test(path) && (entryAt(root, path)?.mtimeMs ?? 0) >= time);
+  const own = workingStatePath(root);
+  return paths.filter((path) => path !== own && !BY_PRODUCT.test(path) && (entryAt(root, path)?.mtimeMs ?? 0) >= time);
 }

@@ -15,7 +15,7 @@ export class SessionNotes<Note> {
 
   constructor(
     private readonly strutDir: string,
-    private readonly kind: 'watching' | 'turns',
+    private readonly kind: 'watching' | 'turns' | 'memory',
     session: string,
   ) {
     this.#dir = join(strutDir, kind, fileName(session));

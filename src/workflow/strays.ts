@@ -6,6 +6,7 @@ import { POLICY_NAMES } from '../policy/load.ts';
 import { natureOf } from '../project/nature.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
+import { workingStatePath } from '../repo/docs-change.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { mayHoldTests } from '../repo/inline-tests.ts';
 import type { Observer } from './observer.ts';
@@ -39,8 +40,9 @@ async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
   const rules = await Promise.all([...new Set([...steps, ...interrupted])].map((step) => rulesOf(step, observer)));
 
   const strays: string[] = [];
+  const strutsOwn = [pathFrom(root, stored.file), workingStatePath(root)];
   for (const path of await start.changed()) {
-    if (isSetUp(path) || path === pathFrom(root, stored.file) || !start.knows(path)) continue;
+    if (isSetUp(path) || strutsOwn.includes(path) || !start.knows(path)) continue;
     const textMatters = mayHoldTests(path) || classOf(path) !== classOf(path, '#!');
     const stats = textMatters && entryAt(root, path);
     const after = stats ? decode(bytesAt(root, path, stats)) : undefined;

@@ -36,3 +36,28 @@ test.each<[string, Turn]>([
   await turn(s);
   expect(await s.fire('Stop')).toMatchObject({ decision: 'pass', text: '', notice: undefined });
 });
+
+test('a claim that tests pass needs a green run of the code as it is', async () => {
+  const s = scene('ready');
+  const stop = (more = {}) => s.fire('Stop', { last_assistant_message: 'All tests pass.', ...more });
+  expect(await stop()).toMatchObject({ decision: 'deny', text: expect.stringContaining('`strut verify test`') });
+  expect((await stop({ stop_hook_active: true })).decision).toBe('pass');
+  s.repo.put(GREEN);
+  await must(s.strut('verify'));
+  expect((await stop()).decision).toBe('pass');
+  s.repo.put(SOURCE);
+  expect((await stop()).decision).toBe('deny');
+});
+
+test.each([
+  ['warn', { decision: 'pass', notice: expect.stringContaining('[docs]') }],
+  ['block', { decision: 'deny', gates: ['docs'] }],
+  ['off', { decision: 'pass', notice: undefined }],
+])('source without docs follows the docs gate: %s', async (mode, answer) => {
+  const s = scene('no-remote');
+  s.repo.put({ '.strut.yml': `gates: { docs: { mode: ${mode} } }`, 'package.json': '{}', 'WORKING_STATE.md': 'x' });
+  await edit(s);
+  expect(await s.fire('Stop')).toMatchObject(answer);
+  await edit(s);
+  expect(await s.fire('Stop', { stop_hook_active: true })).toMatchObject({ decision: 'pass', notice: undefined });
+});

@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import { isWithin, listDir, readText, realLocation } from '../base/files.ts';
+import { linesOf } from '../base/text.ts';
+import { proseOf } from '../repo/markdown-prose.ts';
+import { readTaskLine } from '../repo/task-line.ts';
+
+const NAMES = ['roadmap.md', 'todo.md'];
+const MAX_BYTES = 1 << 20;
+const HEADING = /^ {0,3}(#{1,6})\s(.*)/;
+const ITEM = /^ ?(?:[-*+•]|\d{1,9}[.)])\s+(\S.*)/;
+const FINISHED = /^\W*(?:done|completed?|finished|shipped|released)\b/i;
+const NEXT = /\bnext\b/i;
+
+/** Open items, less those under a heading such as "Done". Those under a heading with "next" come first. */
+function openItems(text: string): string[] {
+  const items: { text: string; boxed: boolean; next: boolean }[] = [];
+  let headings: string[] = [];
+  for (const line of proseOf(linesOf(text)).lines) {
+    const [, marks, title = ''] = HEADING.exec(line) ?? [];
+    if (marks) headings = [...Array.from({ length: marks.length - 1 }, (_, at) => headings[at] ?? ''), title];
+    const task = readTaskLine(line);
+    const item = task ? task.state !== 'done' && `${task.id ?? ''} ${task.title}` : ITEM.exec(line)?.[1];
+    if (!item || /^(?:~~|✅)/.test(item) || (!task && headings.some((it) => FINISHED.test(it)))) continue;
+    items.push({ text: item, boxed: Boolean(task), next: headings.some((it) => NEXT.test(it)) });
+  }
+  const hasBoxes = items.some(({ boxed }) => boxed);
+  return [...items.filter(({ next }) => next), ...items.filter(({ next, boxed }) => !next && (boxed || !hasBoxes))].map(
+    (item) => item.text,
+  );
+}
+
+/** From the first of ROADMAP.md and TODO.md that has any. A link out of the project is not followed. */
+export function nextSteps(root: string): { file: string; steps: string[] } | undefined {
+  const present = listDir(root).map(({ name }) => name);
+  for (const file of NAMES.flatMap((wanted) => present.filter((name) => name.toLowerCase() === wanted))) {
+    const path = realLocation(join(root, file));
+    const steps = isWithin(root, path) ? openItems(readText(path, MAX_BYTES) ?? '') : [];
+    if (steps.length) return { file, steps };
+  }
+}

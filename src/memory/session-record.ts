@@ -1,0 +1,68 @@
+// What strut recorded of one session: files changed, checks and refusals.
+import { resolve } from 'node:path';
+import { isWithin, pathFrom, realLocation } from '../base/files.ts';
+import { Checks } from '../checks/checks.ts';
+import { Ledger } from '../checks/evidence.ts';
+import { VERBS } from '../policy/checks.ts';
+import type { Project } from '../project/project.ts';
+import { entryAt } from '../repo/file-state.ts';
+import { recentRecords } from '../store/recent.ts';
+import type { AuditRecord } from '../store/record.ts';
+import { briefAll, listed } from './lines.ts';
+
+/** How far back in the audit log to look, over all sessions. */
+const MAX_RECORDS = 20_000;
+const MAX_REFUSALS = 3;
+const EDIT = /^(?:Write|Edit|MultiEdit|NotebookEdit) (.+)/s;
+const SHELL = /^(?:Bash|PowerShell) /;
+
+/** What the edit tools wrote, then the uncommitted files that a command named and that changed after it. */
+async function filesChanged({ root, checkout }: Project, calls: AuditRecord[]): Promise<string[]> {
+  const passed = calls.filter(({ decision }) => decision !== 'deny' && decision !== 'ask');
+  const edited = passed
+    .flatMap(({ summary }) => EDIT.exec(summary)?.[1] ?? [])
+    .map((path) => realLocation(resolve(root, path)))
+    .map((path) => (isWithin(root, path) ? pathFrom(root, path) : path));
+  const namedAt = new Map<string, number>();
+  for (const { summary, time } of passed.filter((call) => SHELL.test(call.summary)))
+    for (const word of summary.split(/[\s'"<>|;&()=]+/)) namedAt.set(resolve(root, word), Date.parse(time));
+  const named = ((namedAt.size && (await checkout?.worktree.status())) || []).filter(({ path, deleted }) => {
+    const at = namedAt.get(resolve(root, path));
+    // A call is recorded a moment after its verdict, by which time it may have run.
+    return at && (deleted || (entryAt(root, path)?.mtimeMs ?? 0) >= at - 1000);
+  });
+  return [...new Set([...edited, ...named.map(({ path }) => path)])];
+}
+
+async function checksRun(project: Project, since: number): Promise<string[]> {
+  const [ledger, checks] = [new Ledger(project), new Checks(project)];
+  const states: string[] = [];
+  for (const verb of VERBS) {
+    if (!(await ledger.latest({ verb, since }))) continue;
+    const { state } = await checks.standing(verb);
+    states.push(`${verb} ${state === 'stale' ? 'was last run on other code' : state}`);
+  }
+  return states;
+}
+
+/** Lines that each start with a label. Empty for a session that did nothing. */
+export async function sessionRecord(project: Project, session: string): Promise<string[]> {
+  const all = await recentRecords(project.workspace.store, { limit: MAX_RECORDS });
+  const records = all.filter((record) => record.session === session).reverse();
+  const first = records.at(-1);
+  if (!first) return [];
+  const calls = records.filter(({ detail }) => detail?.event === 'PreToolUse');
+  const files = await listed(await filesChanged(project, calls), 400);
+  const checks = (await checksRun(project, Date.parse(first.time))).join(', ');
+  const refusals = calls
+    .filter(({ decision }) => decision === 'deny')
+    .map(({ summary, gates = [], detail }) => {
+      const call = summary.replaceAll(`${project.root}/`, '');
+      return `by ${gates.join(', ')}: ${call} — ${[detail?.reasons ?? []].flat()[0] ?? ''}`;
+    });
+  return [
+    ...(files ? [`Files changed: ${files}`] : []),
+    ...(checks ? [`Checks: ${checks}`] : []),
+    ...(await briefAll([...new Set(refusals)].slice(0, MAX_REFUSALS), 200)).map((refusal) => `Refused ${refusal}`),
+  ];
+}
