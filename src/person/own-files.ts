@@ -11,6 +11,7 @@ import { strutArguments } from './commands.ts';
 import { isReader } from './readers.ts';
 import { INTERPRETER } from './routes.ts';
 
+const PLUGIN_COPY = 'plugins/cache/strut';
 const SETTINGS_NAMES = ['settings.json', 'settings.local.json'];
 /** A scheduled task is here too, because its prompt would arrive like a person's. */
 const SETTINGS =
@@ -44,7 +45,7 @@ export class OwnFiles {
     this.#env = project.workspace.caller.env;
     this.dir = realLocation(strutDir(this.#env));
     const launchers = locationsOf(join(homeDir(this.#env), '.local', 'bin'), ['strut', 'strut-workflow']);
-    this.#own = [...locationsOf(claudeDir(this.#env), ['strut']), ...launchers];
+    this.#own = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY]), ...launchers];
   }
 
   #holds(path: string): boolean {

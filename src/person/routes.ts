@@ -51,7 +51,17 @@ function scriptOf({ name, argv, path }: Run): string {
 
 const isStrutCheckout = (dir: string) => /"name":\s*"strut"/.test(readText(join(dir, 'package.json')) ?? '');
 
+/** `claude plugin disable strut` and its like. With `--all`, or no name, strut is among those meant. */
+function dropsPlugin({ name, argv }: Run): boolean {
+  const [group = '', ...words] = argv.slice(1).filter((word) => !word.startsWith('-'));
+  const verb = words.findIndex((word) => /^(disable|uninstall|remove|rm)$/.test(word));
+  if (!CLIENT.test(name) || !/^plugins?$/.test(group) || verb < 0 || asksForHelp(argv)) return false;
+  const named = words.slice(verb + 1);
+  return !named.length || named.some((word) => /^strut(@|$)/.test(word));
+}
+
 function uninstalls(run: Run): boolean {
+  if (dropsPlugin(run)) return true;
   if (!run.argv.includes('--uninstall')) return false;
   const script = scriptOf(run);
   return (
