@@ -7,6 +7,7 @@ import { sample } from '../base/text.ts';
 import type { Action } from '../effects/action.ts';
 import type { Project } from '../project/project.ts';
 import { changedSince, type Snapshot, stagedAsTheyAre } from '../project/snapshot.ts';
+import { workingStatePath } from '../repo/docs-change.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
 import { headMoves, stashedFiles, stashTip } from '../repo/head-moves.ts';
 import { restoring } from '../workflow/restore-advice.ts';
@@ -68,7 +69,9 @@ function actionOn(root: string, file: string): Action {
 
 export async function unseenChanges(project: Project, watch: Watch, trial: Trial): Promise<GateFinding[]> {
   const { root, classOf } = project;
-  const all = await changedSince(project, watch.snapshot);
+  // Another tab may have ended while the command ran.
+  const own = workingStatePath(root);
+  const all = (await changedSince(project, watch.snapshot)).filter((file) => file !== own);
   if (all.length === 0) return [];
   const excused = new Set([...(await movedByGit(project, watch)), ...(await undone(project, watch.snapshot, all))]);
   const changed = all.filter(

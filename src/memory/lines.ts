@@ -5,7 +5,7 @@ import { maskSecrets } from '../secrets/mask.ts';
 /** So far past any clip that a secret cut in two here is never shown. */
 const MAX_MASKED = 64_000;
 
-export const clip = (text: string, most: number): string =>
+const clip = (text: string, most: number): string =>
   text.length > most ? `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 
 export const brief = async (text: string, most: number): Promise<string> =>

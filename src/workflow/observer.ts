@@ -6,6 +6,7 @@ import { lazy, remember } from '../base/lazy.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
+import { workingStatePath } from '../repo/docs-change.ts';
 import { nextNumber, slugOf } from '../repo/names.ts';
 import { isWritten } from '../repo/spec-text.ts';
 import type { Spec } from '../repo/specs.ts';
@@ -61,7 +62,11 @@ export class Observer {
       ? (await this.checkout.changedFiles()).map(({ path }) => path)
       : this.#writtenDuringRun('**');
     const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
-    return paths.filter((path) => this.stat(path)?.size).map((path) => ({ path, class: classOf(path) }));
+    // What strut refreshes is no docs, though a step may ask for it by name.
+    const own = workingStatePath(this.project.root);
+    return paths
+      .filter((path) => this.stat(path)?.size)
+      .map((path) => ({ path, class: path === own ? 'other' : classOf(path) }));
   });
 
   /** Where a test for this run would go, in the language that most of the project's source is in. */

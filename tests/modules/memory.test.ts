@@ -99,7 +99,7 @@ describe('WORKING_STATE.md', () => {
     s.repo.put({ 'WORKING_STATE.md': STATE });
     await started(s, [{ id: 'a', allow: { write: ['source'] } }]);
     await ask(s, 'Go');
-    await s.fire('PreCompact');
+    expect(await during(s, 'node gen.js', () => s.fire('PreCompact'))).toMatchObject({ decision: 'pass', text: '' });
     expect(read(s)).toContain('- Workflow: flow, at step a');
     await must(workflow(s, 'complete', 'a'));
   });
