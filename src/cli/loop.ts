@@ -17,7 +17,7 @@ const HEADINGS = {
   running: 'Running',
 };
 
-export function endingText({ id, state, why, branch, worktree, usd, report, resume }: LoopSummary): string {
+function endingText({ id, state, why, branch, worktree, usd, report, resume }: LoopSummary): string {
   const asksPerson = state === 'waiting' || state === 'halted';
   const rows = [
     ['Branch', `${branch}, in ${worktree}`],

@@ -36,7 +36,7 @@ export interface LoopSummary {
   resume?: string;
 }
 
-export function summaryOf(journal: Journal): LoopSummary {
+function summaryOf(journal: Journal): LoopSummary {
   const { id, branch, worktree } = journal.record;
   const last = journal.events('start', 'resume', 'end').at(-1);
   const isRunning = last && last.type !== 'end' && startOf(last.pid) === last.started;
