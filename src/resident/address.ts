@@ -30,13 +30,18 @@ export function runningResident(dir: string): Address | undefined {
     : undefined;
 }
 
-/** It holds nothing that is not on disk, and callers that lose it fall back, so it needs no notice. */
-export function stopResident(dir: string): void {
-  const pid = runningResident(dir)?.pid;
-  rmSync(addressPath(dir), { force: true });
+/** Does nothing if the process has ended, even if another now has its id. */
+export function killResident({ pid, started }: Address): void {
   try {
-    if (pid) process.kill(pid, 'SIGKILL');
+    if (startOf(pid) === started) process.kill(pid, 'SIGKILL');
   } catch {
     // It has just ended by itself.
   }
+}
+
+/** Callers that lose it fall back, so it needs no notice. */
+export function stopResident(dir: string): void {
+  const running = runningResident(dir);
+  rmSync(addressPath(dir), { force: true });
+  if (running) killResident(running);
 }

@@ -14,13 +14,14 @@ import type { Later } from '../engine/dispatch.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { databasePath } from '../store/database.ts';
 import { Store } from '../store/store.ts';
-import { addressLine, addressPath, stopResident } from './address.ts';
+import { addressLine, addressPath, killResident, runningResident } from './address.ts';
 import { serveCall } from './connection.ts';
 import { encodeReply, handBack, type Request } from './protocol.ts';
 import { startingPath } from './start.ts';
 
 const PATROL_MS = 1000;
 const RETIRE_MS = 60_000;
+const HANDOVER_MS = 5000;
 
 /** The open store, unless its database has been moved, replaced or never opened. */
 function storeKeeper(dir: string): () => Store {
@@ -64,13 +65,26 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
     for (const record of records) recordsFail ||= (await record()).length > 0;
   }
 
-  const server = createServer({ noDelay: true }, (socket) => serveCall(socket, secrets, answer)).listen(0, '127.0.0.1');
+  // A call's records follow its reply, so they can outlast its connection.
+  const underWay = new Set<Promise<void>>();
+  const tracked: typeof answer = (request, reply) => {
+    const work: Promise<void> = answer(request, reply).finally(() => underWay.delete(work));
+    underWay.add(work);
+    return work;
+  };
+
+  const server = createServer({ noDelay: true }, (socket) => serveCall(socket, secrets, tracked)).listen(
+    0,
+    '127.0.0.1',
+  );
   await once(server, 'listening');
   const runtime = basename(runtimeRoot());
   const { port } = server.address() as AddressInfo;
   const line = addressLine({ runtime, port, ...secrets, pid: process.pid, started: startOf(process.pid) ?? '' });
   const path = addressPath(dir);
-  stopResident(dir);
+  // One that was only slow may still owe records. It ends by itself once it sees the new address.
+  const replaced = runningResident(dir);
+  if (replaced) setTimeout(() => killResident(replaced), HANDOVER_MS).unref();
   writeFileSync(`${path}.${process.pid}`, line, { mode: 0o600 });
   renameSync(`${path}.${process.pid}`, path);
   rmSync(startingPath(dir), { force: true, recursive: true });
@@ -84,4 +98,5 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
     if (!isWanted && readText(path) === line) rmSync(path);
   }
   await once(server.close(), 'close');
+  await Promise.allSettled(underWay);
 }

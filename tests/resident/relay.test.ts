@@ -144,6 +144,24 @@ describe('the resident', () => {
     await expect.poll(() => resident()?.runtime, PATIENT).toBe(old.runtime);
   });
 
+  test('when replaced while healthy, still answers and records the call it holds', async () => {
+    const { here, dir, fire, write, resident } = await warmScene('ready');
+    const old = resident();
+    const [held, released] = [join(here.home, 'held'), join(here.home, 'released')];
+    const env = pathWithGit(`touch ${held}; until [ -e ${released} ]; do sleep 0.05; done`);
+    onTestFinished(() => writeFileSync(released, ''));
+    // A large call cannot fall back to the cold hook.
+    const call = write('a\n'.repeat(100_000), env);
+    await expect.poll(() => existsSync(held), PATIENT).toBe(true);
+    writeFileSync(addressPath(dir), addressLine({ ...old, runtime: 'older' }));
+    await fire({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_input: { command: 'ls' } });
+    await expect.poll(() => resident()?.runtime, PATIENT).toBe(old.runtime);
+    writeFileSync(released, '');
+    expect((await call).decision).toBe('pass');
+    await ended(old.pid);
+    expect(readFileSync(join(dir, 'audit.jsonl'), 'utf8')).toContain('src/a.js');
+  });
+
   test.each(['{ enabled: false }', '{ idle_minutes: 0.001 }'])('exits with the policy %s', async (setting) => {
     const { dir, resident } = await warmScene('ready');
     const { pid } = resident();
