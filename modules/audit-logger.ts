@@ -1,4 +1,4 @@
-import { defineModule, type HookEvent, sample } from 'strut/module';
+import { defineModule, type GateFinding, type HookEvent, sample } from 'strut/module';
 
 /** The command or the paths. Never what a file holds, nor what a person typed. */
 function subjectOf({ name, tool }: HookEvent): string {
@@ -13,6 +13,13 @@ function subjectOf({ name, tool }: HookEvent): string {
 function onceKey({ session, name, tool, delivery }: HookEvent, decision: string, root: string): string | undefined {
   const id = tool?.callId ?? delivery;
   return id && `${session} ${name} ${id} ${decision} ${root}`;
+}
+
+/** The gates that only warn of a call which another one stops. */
+function onlyWarning(findings: GateFinding[]): string[] | undefined {
+  const stopping = findings.filter(({ mode }) => mode === 'block').map(({ gate }) => gate);
+  const others = findings.map(({ gate }) => gate).filter((gate) => !stopping.includes(gate));
+  return stopping.length && others.length ? [...new Set(others)] : undefined;
 }
 
 export default defineModule({
@@ -33,6 +40,7 @@ export default defineModule({
         agent: event.agent,
         reasons: findings.length ? findings.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
         waived: waived.length ? waived.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
+        warned: onlyWarning(findings),
         ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
       },
       once: onceKey(event, decision, project.root),

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { recentRecords } from '../store/recent.ts';
+import { latestEvents } from '../store/query.ts';
 import { renderChain, renderRecords } from '../store/render.ts';
 import { verifyChain } from '../store/verify.ts';
 import type { AddCommand } from './command.ts';
@@ -33,7 +33,7 @@ export const addLog: AddCommand = (program, cli) => {
         return;
       }
       const project = options.all ? undefined : (await workspace.here()).root;
-      const records = await recentRecords(workspace.store, { limit: options.limit, project });
+      const records = await latestEvents(workspace.store, { project }, options.limit);
       const none = project
         ? 'Nothing is logged for this project. `strut log --all` shows others.'
         : 'Nothing is logged.';

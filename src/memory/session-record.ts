@@ -6,7 +6,7 @@ import { Ledger } from '../checks/evidence.ts';
 import { VERBS } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
 import { entryAt } from '../repo/file-state.ts';
-import { recentRecords } from '../store/recent.ts';
+import { latestEvents } from '../store/query.ts';
 import type { AuditRecord } from '../store/record.ts';
 import { briefAll, listed } from './lines.ts';
 
@@ -47,7 +47,7 @@ async function checksRun(project: Project, since: number): Promise<string[]> {
 
 /** Lines that each start with a label. Empty for a session that did nothing. */
 export async function sessionRecord(project: Project, session: string): Promise<string[]> {
-  const all = await recentRecords(project.workspace.store, { limit: MAX_RECORDS });
+  const all = await latestEvents(project.workspace.store, {}, MAX_RECORDS);
   const records = all.filter((record) => record.session === session).reverse();
   const first = records.at(-1);
   if (!first) return [];

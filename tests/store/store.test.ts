@@ -12,7 +12,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { linesOf } from '../../src/base/text.ts';
 import { logPath, ROTATE_BYTES } from '../../src/store/log-files.ts';
-import { recentRecords } from '../../src/store/recent.ts';
+import { latestEvents } from '../../src/store/query.ts';
 import { seal } from '../../src/store/record.ts';
 import { Store, StoreUnavailable } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
@@ -22,7 +22,7 @@ import { secrets } from '../support/secrets.ts';
 const entry = (summary: string, more = {}) => ({ kind: 'test', summary, ...more });
 const lines = ({ dir }: Store) => linesOf(readFileSync(logPath(dir), 'utf8'));
 const summaries = async (store: Store, project?: string) =>
-  (await recentRecords(store, { limit: 10, project })).map(({ summary }) => summary);
+  (await latestEvents(store, { project }, 10)).map(({ summary }) => summary);
 
 async function storeWith(...texts: string[]): Promise<Store> {
   const store = new Store(join(scratchDir(), 'strut'));

@@ -1,0 +1,57 @@
+import type { AuditRecord } from './record.ts';
+import { scrubText } from './scrub.ts';
+
+/** An entry must meet every field that is given. */
+export interface EventFilter {
+  /** The project's root. */
+  project?: string;
+  session?: string;
+  /** A gate that had something to say about the entry. */
+  gate?: string;
+  kind?: string;
+  decision?: string;
+  /** From this time on, in milliseconds since 1970. */
+  since?: number;
+  /** Before this time. */
+  until?: number;
+}
+
+type Field = keyof EventFilter;
+export type Filtered = Pick<AuditRecord, 'project' | 'session' | 'gates' | 'kind' | 'decision' | 'time'>;
+
+/** A filter in the log's own spelling. */
+export type Wanted = Partial<Record<Field, string>>;
+
+/** Each test, for the database and for the log. */
+const TESTS: Record<Field, [sql: string, holds: (record: Filtered, wanted: string) => unknown]> = {
+  project: ['project = @project', ({ project }, wanted) => project === wanted],
+  session: ['session = @session', ({ session }, wanted) => session === wanted],
+  kind: ['kind = @kind', ({ kind }, wanted) => kind === wanted],
+  decision: ['decision = @decision', ({ decision }, wanted) => decision === wanted],
+  since: ['time >= @since', ({ time }, wanted) => time >= wanted],
+  until: ['time < @until', ({ time }, wanted) => time < wanted],
+  gate: [
+    // Most entries name no gate, which a look at their start tells without parsing them.
+    `instr(record, '"gates":["') AND EXISTS (SELECT 1 FROM json_each(record, '$.gates') WHERE value = @gate)`,
+    ({ gates }, wanted) => gates?.includes(wanted),
+  ],
+};
+
+const FIELDS = Object.keys(TESTS) as Field[];
+
+/** Text is masked as it was when stored, so that a path which looks like a secret still matches. */
+export async function asStored(filter: EventFilter): Promise<Wanted> {
+  const wanted: Wanted = {};
+  for (const field of FIELDS) {
+    const value = filter[field];
+    if (value === undefined) continue;
+    wanted[field] = typeof value === 'number' ? new Date(value).toISOString() : await scrubText(value);
+  }
+  return wanted;
+}
+
+export const matches = (record: Filtered, wanted: Wanted): boolean =>
+  FIELDS.every((field) => wanted[field] === undefined || TESTS[field][1](record, wanted[field]));
+
+export const conditionsOf = (wanted: Wanted): string[] =>
+  FIELDS.flatMap((field) => (wanted[field] === undefined ? [] : TESTS[field][0]));
