@@ -2,6 +2,7 @@
 import { Option } from 'commander';
 import { modules } from '../../modules/index.ts';
 import { assertPerson } from '../base/caller.ts';
+import { gatesOf } from '../engine/own/gates.ts';
 import { turnOff, turnOn, waive } from '../person/switches.ts';
 import { trust } from '../person/trust.ts';
 import { approveStep, rejectStep } from '../workflow/approvals.ts';
@@ -36,8 +37,9 @@ export const addPersonCommands: AddCommand = (program, { workspace, print }) => 
     .addOption(new Option('--branch', 'on the current branch, with no time limit').conflicts('for'))
     .requiredOption('--reason <text...>', 'why, for the log')
     .action(async (gate: string, options: { reason: Words; for?: string; branch?: boolean }) => {
-      const gates = modules.filter(({ check }) => check).map(({ id }) => id);
-      print(await waive(await workspace.here(), { ...options, gate, reason: options.reason.join(' ') }, gates));
+      const project = await workspace.here();
+      const gates = (await gatesOf(project, modules)).filter(({ check }) => check).map(({ id }) => id);
+      print(await waive(project, { ...options, gate, reason: options.reason.join(' ') }, gates));
     });
 
   command('off', 'switch off all but the guards in this repository')

@@ -21,15 +21,28 @@ const OFF = {
 };
 
 const untrustedLine = (keys: string[]): string =>
-  `not trusted, so ${keys.join(', ')} cannot weaken the guards. \`strut trust\` makes it count.`;
+  `not trusted, so ${keys.join(', ')} cannot weaken the guards or your global gates. \`strut trust\` makes it count.`;
 
-function render({ root, branch, spec, task, workflow, changes, off, waivers, untrusted, resident }: Report): string {
+function render({
+  root,
+  branch,
+  spec,
+  task,
+  workflow,
+  changes,
+  off,
+  waivers,
+  untrusted,
+  own,
+  resident,
+}: Report): string {
   const row = (label: string, value: string) => `${label.padEnd(10)}${value}`;
   return [
     row('Project', root),
     ...(off ? [row('Off', OFF[off])] : []),
     ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
     ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
+    ...own.map(({ id, kind, scope, mode }) => row(kind === 'rule' ? 'Rule' : 'Module', `${id} (${scope}, ${mode})`)),
     row('Resident', resident ? `running (pid ${resident.pid})` : 'not running'),
     row('Branch', branchLine(branch)),
     row('Spec', spec ?? 'none'),

@@ -12,6 +12,7 @@ import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
+import { gatesOf } from './own/gates.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 import { trialChanges } from './trial-changes.ts';
@@ -26,13 +27,13 @@ export interface Judgement {
   settle(later?: Later): Promise<string[]>;
 }
 
-/** Runs every module on an event. It changes nothing until `settle` is called. */
+/** Runs `modules`, and each project's own gates, on an event. It changes nothing until `settle` is called. */
 export async function dispatch(event: HookEvent, workspace: Workspace, modules: readonly Module[]): Promise<Judgement> {
   const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
   const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
-  for (const facts of scopes) await judge(facts, modules, verdict);
+  for (const facts of scopes) await judge(facts, await gatesOf(facts.project, modules), verdict);
   verdict.decision = decide(verdict.findings);
   const again = (trial: HookEvent) => dispatch(trial, workspace, modules);
   const settleAll = (later?: Later) => {

@@ -37,6 +37,8 @@ export interface HookEvent {
   configFile?: string;
   /** ConfigChange and UserPromptSubmit: the settings that would leave the session without strut. */
   unsafeSettings?: Problem[];
+  /** PreToolUse: no call, but what a program was found to have changed. */
+  unseen?: boolean;
   /** `queuedPrompt` is text that the tool hands to a session later, as its prompt. */
   tool?: { name: string; callId?: string; actions: Action[]; queuedPrompt?: string };
 }

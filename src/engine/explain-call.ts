@@ -6,6 +6,7 @@ import type { Project } from '../project/project.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { GateFinding, Module, Verdict } from './api.ts';
 import { decide, dispatch } from './dispatch.ts';
+import { gatesOf } from './own/gates.ts';
 
 export interface Explanation {
   root: string;
@@ -27,7 +28,9 @@ export async function explainCall(action: Action, project: Project, modules: rea
     workspace,
     modules,
   );
-  const checking = modules.filter(({ check, on }) => check && (on === 'every event' || on.includes('PreToolUse')));
+  const checking = (await gatesOf(project, modules)).filter(
+    ({ check, on }) => check && (on === 'every event' || on.includes('PreToolUse')),
+  );
   const gates = [...new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)])].map(
     (gate) => {
       const findings = verdict.findings.filter((finding) => finding.gate === gate);

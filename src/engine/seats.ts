@@ -2,6 +2,7 @@
 import type { Mode, Policy } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import type { Module } from './api.ts';
+import type { Gate } from './own/gates.ts';
 
 export interface Seat {
   mode: Exclude<Mode, 'off'>;
@@ -10,19 +11,19 @@ export interface Seat {
 
 /** Undefined where the policy turns the module off. */
 export function seatOf(module: Module, policy: Policy): Seat | undefined {
-  const { mode = module.mode ?? 'block', ...chosen } = policy.gates[module.id] ?? {};
+  const { mode = module.mode ?? 'block', optional: _, ...chosen } = policy.gates[module.id] ?? {};
   if (mode === 'off') return undefined;
   const schemas: [string, { default: unknown }][] = Object.entries(module.options ?? {});
   const defaults = Object.fromEntries(schemas.map(([name, schema]) => [name, schema.default]));
   return { mode, options: { ...defaults, ...chosen } };
 }
 
-/** The keys of the project's own policy that could weaken these guards, while no person has trusted it. */
+/** The keys of the project's own policy that could weaken these gates, while no person has trusted it. */
 export async function untrustedKeys(project: Project, guards: readonly Module[]): Promise<string[]> {
   const { policy, global } = project.loaded;
   if (policy === global) return [];
   const differs = (own: unknown, base: unknown) => own !== base && JSON.stringify(own) !== JSON.stringify(base);
-  const sections = (Object.keys(policy) as (keyof Policy)[]).filter((name) => name !== 'gates');
+  const sections = (Object.keys(policy) as (keyof Policy)[]).filter((name) => name !== 'gates' && name !== 'rules');
   const keys = [
     ...guards.filter(({ id }) => differs(policy.gates[id], global.gates[id])).map(({ id }) => `gates.${id}`),
     ...sections.filter((name) => differs(policy[name], global[name])),
@@ -30,6 +31,9 @@ export async function untrustedKeys(project: Project, guards: readonly Module[])
   return keys.length && !(await project.isTrusted()) ? keys : [];
 }
 
-/** A guard also answers to the global policy alone, so an untrusted one can tighten it but never loosen it. */
-export const answersToGlobal = async (module: Module, project: Project): Promise<boolean> =>
-  Boolean(module.guard) && (await untrustedKeys(project, [module])).length > 0;
+/** An untrusted policy can tighten these gates, but never loosen them. */
+export const isShielded = ({ guard, own }: Gate): boolean => Boolean(guard) || own?.scope === 'global';
+
+/** Whether the gate also answers to the global policy alone. */
+export const answersToGlobal = async (module: Gate, project: Project): Promise<boolean> =>
+  isShielded(module) && (await untrustedKeys(project, [module])).length > 0;

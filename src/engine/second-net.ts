@@ -21,6 +21,7 @@ async function needsWatching({ project, effects, workflow }: Facts, trial: Trial
   const running = await workflow().catch(() => undefined);
   if (running?.limitsWrites) return true;
   if (!project.checkout) return false;
+  if (project.policy.rules.some(({ paths, generated, mode }) => paths && !generated && mode !== 'off')) return true;
   // After a switch, the program runs under other rules than those that hold now.
   if (effects.some(({ kind }) => kind === 'switch')) return true;
   return (await trial([{ type: 'write', path: join(project.root, STAND_IN) }])).length > 0;
@@ -66,7 +67,8 @@ export async function withSecondNet(
   const callId = tool?.callId;
   const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
   const trial: Trial = async (actions) =>
-    (await judge({ name: 'PreToolUse', session, cwd, agent, tool: { name: 'Write', actions } })).verdict.findings;
+    (await judge({ name: 'PreToolUse', session, cwd, agent, unseen: true, tool: { name: 'Write', actions } })).verdict
+      .findings;
 
   async function report(): Promise<void> {
     for (const watch of (isAfter && callId && notes.read(callId)) || []) {

@@ -1,6 +1,7 @@
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
+import type { Mode } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
@@ -8,7 +9,8 @@ import { taskIdIn } from '../repo/names.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { Module } from './api.ts';
 import { dispatch } from './dispatch.ts';
-import { untrustedKeys } from './seats.ts';
+import { type Gate, gatesOf } from './own/gates.ts';
+import { isShielded, seatOf, untrustedKeys } from './seats.ts';
 import { type TrialChange, trialChanges } from './trial-changes.ts';
 
 export interface Status extends Standing {
@@ -21,6 +23,8 @@ export interface Status extends Standing {
   trusted: boolean;
   /** Keys of the project's policy that cannot weaken the guards until it is trusted. */
   untrusted: string[];
+  /** The rules and modules that were added to the built-in gates. */
+  own: ({ id: string; mode: Mode } & Gate['own'])[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
   changes: TrialChange[];
 }
@@ -38,6 +42,7 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     activeRun(project),
     trialChanges(project, (event) => dispatch(event, project.workspace, modules)),
   ]);
+  const gates = await gatesOf(project, modules);
   return {
     root,
     branch: branch ?? null,
@@ -46,9 +51,9 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     workflow: run ? { name: run.name, step: run.step.id, missing: await run.missing() } : null,
     ...standing,
     trusted: await project.isTrusted(),
-    untrusted: await untrustedKeys(
-      project,
-      modules.filter(({ guard }) => guard),
+    untrusted: await untrustedKeys(project, gates.filter(isShielded)),
+    own: gates.flatMap((gate) =>
+      gate.own ? { id: gate.id, mode: seatOf(gate, project.policy)?.mode ?? 'off', ...gate.own } : [],
     ),
     changes,
   };

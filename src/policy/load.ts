@@ -38,7 +38,8 @@ async function readLayers(layers: string[][], dir: string): Promise<LoadedPolicy
     loaded.global = loaded.policy;
     try {
       if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
-      if (path) loaded.policy = overlay(loaded.policy, await readPolicyFile(path, dir));
+      const ownIds = loaded.policy.rules.map(({ id }) => id);
+      if (path) loaded.policy = overlay(loaded.policy, await readPolicyFile(path, dir, ownIds));
     } catch (error) {
       loaded.broken ??= { cause: messageOf(error), paths: paths.map((it) => realLocation(it)) };
     }

@@ -1,6 +1,7 @@
 import type { CheckSettings, Stack } from './checks.ts';
 import { type ClassifySettings, DEFAULT_CLASSIFY, overlayClassify } from './classify.ts';
 import { DEFAULT_LOOP, type LoopSettings } from './loop.ts';
+import type { OwnRule } from './rules.ts';
 
 export const MODES = ['block', 'warn', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -56,18 +57,21 @@ export const DEFAULT_SECTIONS: Sections = {
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */
 export type PolicyFile = { [Name in keyof Sections]?: Partial<Sections[Name]> | null } & {
   gates?: Record<string, Mode | GateSettings | null> | null;
+  rules?: OwnRule[] | null;
   files?: FileRules | null;
   stacks?: Record<string, Stack> | null;
 };
 
 export interface Policy extends Sections {
   gates: Record<string, GateSettings>;
+  /** The global ones, then the project's. */
+  rules: OwnRule[];
   /** The project's rules, then the global ones. Both come before the built-in ones. */
   files: FileRules[];
   stacks: Record<string, Stack>;
 }
 
-export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, files: [], stacks: {} };
+export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, rules: [], files: [], stacks: {} };
 
 export function overlay(base: Policy, file: PolicyFile): Policy {
   const gates = { ...base.gates };
@@ -78,5 +82,6 @@ export function overlay(base: Policy, file: PolicyFile): Policy {
   const sections = Object.fromEntries(names.map((name) => [name, { ...base[name], ...file[name] }]));
   const stacks = { ...base.stacks, ...file.stacks };
   sections.classify = overlayClassify(base.classify, file.classify);
-  return { ...base, ...sections, gates, stacks, files: file.files ? [file.files, ...base.files] : base.files };
+  const rules = [...base.rules, ...(file.rules ?? [])];
+  return { ...base, ...sections, gates, rules, stacks, files: file.files ? [file.files, ...base.files] : base.files };
 }

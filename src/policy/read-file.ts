@@ -11,9 +11,13 @@ const MAX_KEPT_BYTES = 64 << 10;
  * Reads and validates one policy file. Loading the YAML parser and the validator would be most of a cold call, so the
  * result is kept in strut's folder, and used while the file's text and the runtime are the same.
  */
-export async function readPolicyFile(path: string, strutDir: string): Promise<PolicyFile> {
+export async function readPolicyFile(
+  path: string,
+  strutDir: string,
+  ownIds: readonly string[] = [],
+): Promise<PolicyFile> {
   const keptFile = join(strutDir, 'parsed', `${sha256(path)}.json`);
-  const digestNow = () => sha256(`${runtimeRoot()}\n${readText(path)}`);
+  const digestNow = () => sha256(`${runtimeRoot()}\n${ownIds}\n${readText(path)}`);
   const digest = (statOf(path)?.size ?? 0) <= MAX_KEPT_BYTES ? digestNow() : undefined;
   try {
     const kept = JSON.parse(readText(keptFile) ?? '{}');
@@ -22,11 +26,7 @@ export async function readPolicyFile(path: string, strutDir: string): Promise<Po
     // Half written, so it is made again.
   }
 
-  const [{ readYamlFile }, { default: validate }] = await Promise.all([
-    import('../config/yaml-file.ts'),
-    import('#validators/policy'),
-  ]);
-  const policy = readYamlFile<PolicyFile>(path, validate);
+  const policy = (await import('./parse-file.ts')).parsePolicyFile(path, ownIds);
   try {
     if (digest !== digestNow() || !statOf(join(strutDir, 'current'))) return policy;
     mkdirSync(join(strutDir, 'parsed'), { recursive: true });

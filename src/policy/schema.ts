@@ -1,6 +1,7 @@
 import { checkKeys, stacksSchema } from './checks.ts';
 import { LOOP_KEYS } from './loop.ts';
 import { DEFAULT_SECTIONS, FILE_CLASSES, MODES, type Sections } from './policy.ts';
+import { rulesSchema } from './rules.ts';
 
 interface Gate {
   id: string;
@@ -108,14 +109,26 @@ const gateSchema = ({ description, options }: Gate) => ({
   else: { enum: MODES },
 });
 
+/** Its id and its options are checked as the policy and the module load. */
+function ownGateSchema(): object {
+  const optional = { description: 'It is no error if this machine lacks the gate.', type: 'boolean' };
+  const schema = gateSchema({ id: '', description: 'A rule or module of your own.', options: { optional } });
+  Object.assign(schema.then, { additionalProperties: true });
+  return schema;
+}
+
 export const policySchema = (gates: readonly Gate[]): object => ({
   $schema: 'http://json-schema.org/draft-07/schema#',
   title: 'strut policy',
   ...section('The contents of .strut.yml.', {
-    gates: section(
-      'For each gate a mode, or a map of `mode` and options.',
-      Object.fromEntries(gates.map((gate) => [gate.id, gateSchema(gate)])),
-    ),
+    gates: {
+      ...section(
+        'For each gate a mode, or a map of `mode` and options.',
+        Object.fromEntries(gates.map((gate) => [gate.id, gateSchema(gate)])),
+      ),
+      additionalProperties: ownGateSchema(),
+    },
+    rules: rulesSchema(),
     stacks: stacksSchema(),
     files: section(
       'Globs that are tried before the built-in file classes.',
