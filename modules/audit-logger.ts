@@ -1,14 +1,4 @@
-import { defineModule, type GateFinding, type HookEvent, sample } from 'strut/module';
-
-/** The command or the paths. Never what a file holds, nor what a person typed. */
-function subjectOf({ name, tool }: HookEvent): string {
-  if (!tool) return name;
-  const targets = tool.actions.map((action) => {
-    if (action.type === 'shell') return action.command;
-    return 'path' in action ? action.path : `${action.from} → ${action.to}`;
-  });
-  return `${name === 'PreToolUse' ? '' : `${name} `}${tool.name} ${sample(targets)}`.trim();
-}
+import { defineModule, type GateFinding, type HookEvent, subjectOf } from 'strut/module';
 
 function onceKey({ session, name, tool, delivery }: HookEvent, decision: string, root: string): string | undefined {
   const id = tool?.callId ?? delivery;

@@ -40,6 +40,7 @@ export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
 export { runsCommand } from '../workflow/commands.ts';
 export type { Handover } from '../workflow/contracts/handovers.ts';
+export { subjectOf } from './subject.ts';
 export type { Work } from './turn.ts';
 export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };
 

@@ -7,7 +7,7 @@ import { isReader } from '../person/readers.ts';
 import type { Finding } from './api.ts';
 import type { Facts } from './context.ts';
 
-const STRUT_LOOKS = /^(?:status|doctor|log|explain|help|restore|workflow (?:status|list|validate))(?: |$)/;
+const STRUT_LOOKS = /^(?:status|doctor|log|replay|explain|help|restore|workflow (?:status|list|validate))(?: |$)/;
 const GIT_LOOKS = 'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
 /** These are judged by the files that they change. */
 const REPAIR_TOOLS = ['mv', 'rm', 'tee'];

@@ -1,0 +1,63 @@
+import { join } from 'node:path';
+import { type Caller, type Env, homeDir, strutDir } from '../base/caller.ts';
+import { BadInput } from '../base/errors.ts';
+import { NO_CACHE } from '../base/file-cache.ts';
+import { isWithin, realLocation, statOf } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
+import { loadPolicy } from '../policy/load.ts';
+import { overlay, type PolicyFile } from '../policy/policy.ts';
+import { Project } from '../project/project.ts';
+import { Workspace } from '../project/workspace.ts';
+import type { Worktree } from '../repo/worktree.ts';
+import { Store } from '../store/store.ts';
+
+const USUAL_HOME = /^(?:\/root|\/home\/[^/]+|(?:\/[a-z])?\/Users\/[^/]+)(?=\/|$)/;
+
+/** A folder that is never made. It holds no waiver, `off` or workflow run, for today's say nothing of then. */
+export const noStrutDir = (env: Env): string => join(strutDir(env), 'none');
+
+/** A session from another machine or another user had another home. */
+function envOf(root: string, env: Env): Env {
+  const home = isWithin(realLocation(homeDir(env)), root) ? undefined : USUAL_HOME.exec(root)?.[0];
+  return { ...env, CLAUDE_PROJECT_DIR: root, ...(home && { HOME: home, CLAUDE_CONFIG_DIR: undefined }) };
+}
+
+/** What can be seen today of the place where a past session worked. Each policy counts as trusted. */
+export class PastWorkspace extends Workspace {
+  /** The session's folder is not on this disk. */
+  readonly isGone: boolean;
+  readonly #projects = new Map<string, Promise<Project>>();
+
+  constructor(
+    private readonly now: Caller,
+    readonly root: string,
+    cwd: string,
+    /** Takes the place of the project's own policy file. */
+    private readonly trial?: PolicyFile,
+  ) {
+    super({ cwd, env: envOf(root, now.env) }, { store: new Store(noStrutDir(now.env)), cache: NO_CACHE });
+    this.isGone = !statOf(root)?.isDirectory();
+  }
+
+  /** A removed worktree does not fall to a repository above it, which may well ignore it. */
+  override worktreeAt(path: string): Worktree | undefined {
+    return this.isGone && isWithin(this.root, path) ? undefined : super.worktreeAt(path);
+  }
+
+  override async projectAt(path: string): Promise<Project> {
+    const worktree = this.worktreeAt(path);
+    const root = worktree?.root ?? (isWithin(this.root, path) ? this.root : (await super.projectAt(path)).root);
+    return remember(this.#projects, root, () => this.#open(root, worktree));
+  }
+
+  async #open(root: string, worktree?: Worktree): Promise<Project> {
+    const { env } = this.now;
+    const onTrial = this.trial && isWithin(root, this.root) ? this.trial : undefined;
+    const { policy: own, broken } = await loadPolicy(onTrial ? noStrutDir(env) : root, env);
+    if (broken) throw new BrokenPolicy(broken.cause);
+    const policy = onTrial ? overlay(own, onTrial) : own;
+    return new Project(this, root, { policy, global: policy }, worktree);
+  }
+}
+
+export class BrokenPolicy extends BadInput {}

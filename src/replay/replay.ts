@@ -1,0 +1,160 @@
+import { resolve } from 'node:path';
+import type { Caller } from '../base/caller.ts';
+import { BadInput } from '../base/errors.ts';
+import { isWithin, realLocation } from '../base/files.ts';
+import { readPayload } from '../client/payload.ts';
+import { notATranscript, type PastCall, Transcript, transcriptsAt } from '../client/transcript.ts';
+import type { Effect } from '../effects/effect.ts';
+import type { Module, Verdict } from '../engine/api.ts';
+import { dispatch } from '../engine/dispatch.ts';
+import { subjectOf } from '../engine/subject.ts';
+import type { PolicyFile } from '../policy/policy.ts';
+import { readPolicyFile } from '../policy/read-file.ts';
+import { scrubText } from '../store/scrub.ts';
+import { asThen } from './as-then.ts';
+import { BrokenPolicy, noStrutDir, PastWorkspace } from './past-workspace.ts';
+
+const MAX_LISTED = 10_000;
+
+interface Place {
+  file: string;
+  line: number;
+}
+
+export interface Stopped extends Place {
+  time?: string;
+  agent?: string;
+  call: string;
+  decision: Exclude<Verdict['decision'], 'pass'>;
+  findings: { gate: string; problem: string }[];
+}
+
+export interface Replayed {
+  files: number;
+  /** The file that was tried in place of the project's own. */
+  policy?: string;
+  gates: string[];
+  /** Each call counts once, however often it is recorded. */
+  calls: number;
+  decisions: Record<Verdict['decision'], number>;
+  /** How many calls each gate spoke to. */
+  byGate: Record<string, number>;
+  /** The first 10,000 calls that did not simply pass. */
+  stopped: Stopped[];
+  skipped: (Place & { why: string })[];
+  unknown: {
+    /** Calls that commit or push. What they held is not in a transcript. */
+    commitsAndPushes: number;
+    missingFolders: string[];
+  };
+}
+
+/** By its words, since git has no effects in a folder that is gone. */
+const commitsOrPushes = (effect: Effect): boolean =>
+  effect.kind === 'run' && effect.name === 'git' && effect.argv.some((word) => word === 'commit' || word === 'push');
+
+class Replay {
+  readonly result: Replayed;
+  readonly #seen = new Set<string>();
+  #workspace: PastWorkspace | undefined;
+
+  constructor(
+    private readonly caller: Caller,
+    private readonly gates: readonly Module[],
+    private readonly trial?: PolicyFile,
+  ) {
+    this.result = {
+      files: 0,
+      gates: gates.map(({ id }) => id),
+      calls: 0,
+      decisions: { pass: 0, warn: 0, ask: 0, deny: 0 },
+      byGate: {},
+      stopped: [],
+      skipped: [],
+      unknown: { commitsAndPushes: 0, missingFolders: [] },
+    };
+  }
+
+  /** Resolves to whether the file was a transcript. What another kind of file lacks is not reported. */
+  async read(path: string): Promise<boolean> {
+    const [transcript, file] = [new Transcript(path), await scrubText(path)];
+    const skipped: Replayed['skipped'] = [];
+    for await (const call of transcript.calls()) {
+      const why = 'unreadable' in call ? call.unreadable : await this.#judge(call, file).catch(whyRefused);
+      if (why && skipped.length < MAX_LISTED) skipped.push({ file, line: call.line, why: await scrubText(why) });
+    }
+    if (!transcript.isRecognised) return false;
+    this.result.files++;
+    this.result.skipped.push(...skipped);
+    return true;
+  }
+
+  async #workspaceOf(call: PastCall): Promise<PastWorkspace> {
+    const [cwd = '', start = ''] = [call.cwd, call.startedIn].map((dir) =>
+      realLocation(resolve(this.caller.cwd, dir ?? '.')),
+    );
+    const root = isWithin(start, cwd) ? start : cwd;
+    if (this.#workspace?.root === root && this.#workspace.caller.cwd === cwd) return this.#workspace;
+    this.#workspace = new PastWorkspace(this.caller, root, cwd, this.trial);
+    const [{ missingFolders }, name] = [this.result.unknown, await scrubText(root)];
+    if (this.#workspace.isGone && !missingFolders.includes(name)) missingFolders.push(name);
+    return this.#workspace;
+  }
+
+  async #judge(call: PastCall, file: string): Promise<undefined> {
+    if (call.id && this.#seen.has(call.id)) return;
+    if (call.id) this.#seen.add(call.id);
+    const workspace = await this.#workspaceOf(call);
+    const asked = readPayload(call.payload, workspace.caller);
+    if (!asked) return;
+    const { event, modules } = asThen(asked, this.gates, workspace);
+    const { verdict, effects } = await dispatch(event, workspace, modules);
+
+    const { result } = this;
+    const { decision } = verdict;
+    result.calls++;
+    result.decisions[decision]++;
+    if (effects.some(commitsOrPushes)) result.unknown.commitsAndPushes++;
+    for (const gate of new Set(verdict.findings.map(({ gate }) => gate))) {
+      result.byGate[gate] = (result.byGate[gate] ?? 0) + 1;
+    }
+    if (decision === 'pass' || result.stopped.length === MAX_LISTED) return;
+    const distinct = new Map(verdict.findings.map((found) => [`${found.gate} ${found.problem}`, found]));
+    result.stopped.push({
+      file,
+      line: call.line,
+      time: Date.parse(call.time ?? '') ? new Date(call.time ?? '').toISOString() : undefined,
+      agent: call.agent && (await scrubText(call.agent)),
+      call: await scrubText(subjectOf(asked)),
+      decision,
+      findings: await Promise.all(
+        [...distinct.values()].map(async ({ gate, problem }) => ({ gate, problem: await scrubText(problem) })),
+      ),
+    });
+  }
+}
+
+/** A call past one of strut's limits is skipped. A policy that cannot be read ends the replay. */
+function whyRefused(error: unknown): string {
+  if (error instanceof BadInput && !(error instanceof BrokenPolicy)) return error.message;
+  throw error;
+}
+
+/** What the guards would have said to the calls in these transcripts. Nothing is run or recorded. */
+export async function replay(
+  paths: readonly string[],
+  policy: string | undefined,
+  caller: Caller,
+  modules: readonly Module[],
+): Promise<Replayed> {
+  const trial = policy ? await readPolicyFile(resolve(caller.cwd, policy), noStrutDir(caller.env)) : undefined;
+  const gates = modules.filter(({ guard, check }) => guard && check);
+  const run = new Replay(caller, gates, trial);
+  const known = new Map<string, boolean>();
+  for (const path of paths.map((given) => resolve(caller.cwd, given))) {
+    const files = transcriptsAt(path);
+    for (const file of files) known.set(file, known.get(file) ?? (await run.read(file)));
+    if (!files.some((file) => known.get(file))) throw notATranscript(path);
+  }
+  return { policy, ...run.result };
+}
