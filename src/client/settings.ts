@@ -39,8 +39,9 @@ const TIMEOUT_SECONDS = 60;
 /** The plugin's first SessionStart may compile SQLite. */
 const SETUP_SECONDS = 600;
 const NEW_FILE = '{}\n';
+/** The record of how strut was installed went with its files. */
 const MISSING =
-  'strut is registered, but its files are gone. Next: in a terminal, run `bash install.sh` in a clone of strut';
+  'strut is registered, but its files are gone. Next: in a terminal, run `bash install.sh` in a clone of strut, or `strut install` if it came from npm';
 
 /** Paths as a POSIX shell reads them. */
 export interface HookPaths {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
+import { adviceFor, type Origin, reinstallPath, runningFrom } from '../base/origin.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
@@ -18,10 +19,12 @@ import { readSettings, register, unregister } from './registration.ts';
 import { type Current, currentRuntime, stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
 
-function installRuntime(layout: Layout, env: Env): Current {
+/** Without an origin, an install is repairing itself, and the recorded one still holds. */
+function installRuntime(layout: Layout, env: Env, origin: Origin | undefined): Current {
   ensureStrutDir(layout.dir);
   const runtime = stageRuntime(runtimeRoot(), layout, env);
   writeOwnScripts(runtime.root, layout);
+  if (origin) replaceFile(reinstallPath(layout.dir), `${adviceFor(origin, layout.dir)}\n`);
   switchTo(runtime, layout);
   stopResident(layout.dir);
   return runtime;
@@ -36,7 +39,7 @@ export function installForPlugin(env: Env, version: string): Promise<string[]> {
         `${layout.settings} calls strut already. Next: to use the plugin alone, run \`strut uninstall\``,
       );
     }
-    installRuntime(layout, env);
+    installRuntime(layout, env, 'plugin');
     replaceFile(layout.pluginStamp, `${version}\n`);
     return [`Installed strut in ${layout.dir}, for the plugin.`, ...writeUserLaunchers(layout, env)];
   });
@@ -47,7 +50,7 @@ export function install(env: Env): Promise<string[]> {
   const layout = layoutOf(env);
   return exclusively(layout, () => {
     const warnings = disabledHooks(readSettings(layout)).map(describe);
-    const runtime = installRuntime(layout, env);
+    const runtime = installRuntime(layout, env, runningFrom() ?? (statOf(layout.pluginStamp) && 'clone'));
     register(layout);
     removeAll(layout.pluginStamp);
     return [
@@ -73,6 +76,7 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
       layout.runtimes,
       layout.record,
       layout.pluginStamp,
+      reinstallPath(layout.dir),
       startingPath(layout.dir),
       join(layout.dir, 'parsed'),
     ])

@@ -1,4 +1,5 @@
 // A runtime is all that strut needs at run time, in a folder named after its content.
+
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
@@ -7,6 +8,7 @@ import { dirname, join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { listDir, readText, statOf } from '../base/files.ts';
+import { reinstallAdvice } from '../base/origin.ts';
 import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, shellPath } from './layout.ts';
 
@@ -59,7 +61,7 @@ export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Curr
   try {
     copy(present ? files.filter(isCodeCache) : files, staging);
     const fault = addonFault(present ? root : staging, process.execPath, env);
-    if (fault) throw new Refused(`${fault}\nNext: run \`bash install.sh\` in a clone of strut, which rebuilds it`);
+    if (fault) throw new Refused(`${fault}\nNext: ${reinstallAdvice()}`);
     if (present) {
       // This Node may be another than the one that the runtime's caches were made for.
       for (const [path] of files.filter(isCodeCache)) renameSync(join(staging, path), join(root, path));
@@ -100,7 +102,7 @@ function manifestOf(name: string, dependant: string): string {
   try {
     return createRequire(dependant).resolve(`${name}/package.json`);
   } catch {
-    throw new Refused(`The package ${name} is missing. Next: run \`bash install.sh\` in a clone of strut`);
+    throw new Refused(`The package ${name} is missing. Next: ${reinstallAdvice()}`);
   }
 }
 

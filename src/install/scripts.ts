@@ -14,8 +14,28 @@ const HEADER = '#!/bin/sh\n# Written by `strut install`.\n';
 const BASH = '#!/bin/bash -p';
 const EXECUTABLE = 0o755;
 
-const launcher = (program: string, { dir }: Layout): string =>
-  `${HEADER}strut_home=${shellWord(shellPath(dir))}
+/** Says which install a launcher belongs to. */
+const launcherHead = ({ dir }: Layout): string => `${HEADER}strut_home=${shellWord(shellPath(dir))}\n`;
+
+/** It needs nothing in strut's folder, which may be what is to be repaired. */
+const HAND_TO_PACKAGE = `# An upgrade or a repair comes from npm's package, which this file may hide on PATH.
+path_left=$PATH:
+while [ "$*" = install ] && [ -n "$path_left" ]; do
+  bin=\${path_left%%:*} path_left=\${path_left#*:}
+  case $bin in /*) ;; *) continue ;; esac
+  for dist in "$bin/../lib/node_modules/strut/dist" "$bin/node_modules/strut/dist"; do
+    [ -d "$dist/chunks/strut" ] || continue
+    [ -n "$CLAUDE_CONFIG_DIR" ] || [ "$strut_home" = "$HOME/.claude/strut" ] || export CLAUDE_CONFIG_DIR="\${strut_home%/*}"
+    exec "$dist/strut.js" install
+  done
+done
+`;
+
+const launcher = (program: string, layout: Layout): string =>
+  `${launcherHead(layout)}${program === 'strut' ? HAND_TO_PACKAGE : ''}if [ ! -r "$strut_home/launch.sh" ]; then
+  echo "strut's files are gone from $strut_home. Next: run \\\`bash install.sh\\\` in a clone of strut, or \\\`npm install -g\\\` its tarball or git URL and then \\\`strut install\\\`" >&2
+  exit 1
+fi
 . "$strut_home/launch.sh"
 [ -n "$CLAUDE_CONFIG_DIR" ] || use_own_folder
 launch ${program} "$@"
@@ -70,8 +90,7 @@ export function removeScripts(layout: Layout): void {
   for (const path of Object.keys(shellScripts(layout)).reverse()) removeAll(path);
   for (const program of PROGRAMS) {
     const path = join(layout.userBin, program);
-    const [ownLines = ''] = launcher(program, layout).split('\n. ');
-    if (readText(path)?.startsWith(`${ownLines}\n`)) removeAll(path);
+    if (readText(path)?.startsWith(launcherHead(layout))) removeAll(path);
   }
   removeAll(layout.bin);
 }

@@ -1,8 +1,10 @@
 // The whole loop on the bundled example. Only the agents and the person are played.
+
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
+import { reinstallAdvice } from '../base/origin.ts';
 import { runtimeRoot } from '../base/runtime.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Performer } from '../client/headless.ts';
@@ -39,7 +41,7 @@ export async function selftest(
   meansOf: (perform: Performer) => Means,
 ): Promise<Selftest> {
   const example = join(runtimeRoot(), 'example');
-  if (!statOf(example)) throw new Refused(`${example} is missing. Next: run \`bash install.sh\` in a clone of strut`);
+  if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
   const caller = await makeSandbox(join(example, 'project'), env);
   const tell = (text: string): void => means.progress(text.trimEnd().replace(/^/gm, '        '));
   const replay = new Replay(join(example, 'recording'), caller.env, modules, tell);

@@ -6,6 +6,7 @@ import type { Database, Statement, Transaction } from 'better-sqlite3';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
+import { reinstallAdvice } from '../base/origin.ts';
 import { ensureStrutDir } from './folder.ts';
 import { MIGRATIONS } from './migrations.ts';
 
@@ -24,12 +25,12 @@ const FIXES: [code: RegExp, fix: string][] = [
   [/^SQLITE_(CORRUPT|NOTADB)/, 'Move the file aside; strut starts a new one and refills its events from audit.jsonl.'],
   [/^SQLITE_BUSY/, 'Close the program that holds it, then try again.'],
   [/^(SQLITE_|E[A-Z]+$)/, 'Check that the folder is writable and that the disk has room.'],
-  [/^/, 'The SQLite addon may not fit this version of Node: run `bash install.sh` again.'],
 ];
 
 export function unavailable(path: string, error: unknown): StoreUnavailable {
   if (error instanceof StoreUnavailable) return error;
-  const [, fix] = FIXES.find(([code]) => code.test(codeOf(error) ?? '')) ?? [];
+  const [, fix = `The SQLite addon may not fit this version of Node: ${reinstallAdvice()}.`] =
+    FIXES.find(([code]) => code.test(codeOf(error) ?? '')) ?? [];
   const [cause] = messageOf(error).split('\n');
   return new StoreUnavailable(`strut cannot use ${path} (${cause}). ${fix}`, { cause: error });
 }

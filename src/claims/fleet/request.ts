@@ -1,8 +1,10 @@
 // The AWS SDK reads its own process's environment, and is slow to load. So it runs in a child that has the caller's.
+
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { type Env, homeDir } from '../../base/caller.ts';
 import { Refused } from '../../base/errors.ts';
+import { reinstallAdvice } from '../../base/origin.ts';
 import { runtimeRoot } from '../../base/runtime.ts';
 import type { Leases } from './s3/leases.ts';
 import type { Settings } from './settings.ts';
@@ -38,4 +40,4 @@ export function send(request: Request, env: Env, seconds: number): Promise<unkno
 const whyNoReply = (timedOut: boolean | undefined, { settings }: Request, seconds: number): string =>
   timedOut
     ? `The fleet's S3 bucket ${settings.bucket} gave no answer in ${seconds} seconds. Next: check the network, then try again`
-    : 'The program that talks to the fleet failed. Next: run `bash install.sh` in a clone of strut';
+    : `The program that talks to the fleet failed. Next: ${reinstallAdvice()}`;

@@ -15,7 +15,8 @@ launch() {
   bundle=$strut_home/runtime/$runtime/dist/$1.js
   shift
   if [ ! -f "$bundle" ]; then
-    echo "strut's runtime is missing from $strut_home. Next: in a terminal, run \`bash install.sh\` in a clone of strut" >&2
+    { read -r reinstall <"$strut_home/reinstall"; } 2>/dev/null || reinstall="run \`bash install.sh\` in a clone of strut"
+    echo "strut's runtime is missing from $strut_home. Next: in a terminal, $reinstall" >&2
     return 1
   fi
   if [ ! -x "$node" ]; then
