@@ -110,7 +110,7 @@ describe('what is on the disk today', () => {
     const calls = [edit('a.js', 'b', 'c'), edit('a.js', LEAK, `${LEAK} // old`), bash('echo more >> a.js')];
     const replayed = await run(session(shop.dir, ...calls, bash('git add . && git commit -m x')), shop.home);
     expect(replayed).toMatchObject({ calls: 4, stopped: [], unknown: { commitsAndPushes: 1 } });
-    expect(await gatesIn(shop, bash('git add .env'))).toEqual(['secret-scan']);
+    expect(await gatesIn(shop, bash('git add -f .env'))).toEqual(['secret-scan']);
   });
 
   test('has no say through a waiver or `off`, and nothing is recorded', async () => {
