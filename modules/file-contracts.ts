@@ -12,7 +12,7 @@ function sideOf(name: string) {
 async function undoes(checkout: Checkout, { path, action, after }: FileChange): Promise<boolean> {
   const base = await checkout.base();
   const original = base && (await checkout.worktree.textAt(base, path));
-  if (action === 'delete') return original === undefined;
+  if (action === 'delete' || action === 'move-out') return original === undefined;
   return original !== undefined && !checkout.isUnknown(path) && original === (await after());
 }
 

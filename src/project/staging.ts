@@ -93,7 +93,11 @@ async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promis
 async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileChange[]> {
   const { worktree, classOf } = checkout;
   const { commit } = await checkout.head();
-  const files = entries.map(({ path, from, deleted, text }) => ({
+  const staged = new Set(entries.map(({ path }) => path));
+  const vacated = entries.flatMap(({ from, text }): Staged[] =>
+    from && !staged.has(from) ? [{ path: from, deleted: true, text }] : [],
+  );
+  const files = [...entries, ...vacated].map(({ path, from, deleted, text }) => ({
     path,
     deleted,
     before: lazy(async () => (commit ? worktree.textAt(commit, from ?? path) : undefined)),
@@ -115,7 +119,7 @@ async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileCha
       return {
         ...nature,
         path,
-        action: deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write',
+        action: !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write',
         before,
         after,
         resolvesConflict,

@@ -27,6 +27,13 @@ test.each([
   expect(JSON.stringify(answer)).toContain(words);
 });
 
+test('it refuses a staged rename out of a side', async () => {
+  const here = project();
+  here.repo.git('mv', 'api.yml', 'old.yml');
+  const { text } = await here.call('Bash', { command: 'git commit -m Rename' });
+  expect(text).toContain('api.yml without client/');
+});
+
 test.each([
   ['both sides', {}, { ...API, ...CLIENT }, COMMIT],
   ['neither side', {}, { 'notes.md': 'x\n' }, COMMIT],
