@@ -31,13 +31,23 @@ async function kindAt(scan: Scan, path: string): Promise<string | undefined> {
 
 export async function shownKeyFiles(scan: Scan) {
   const shown = new Set<string>();
+  const searched = new Set<string>();
   for (const effect of scan.effects) {
     const kind = effect.kind === 'read' && !effect.unseen && (await kindAt(scan, effect.path));
     if (kind) shown.add(`${nameOf(scan.project, effect.path)} (${kind})`);
+    if (kind && effect.searched) searched.add(effect.path.replace(/.*[\\/]/s, ''));
   }
   if (!shown.size) return;
+  const problem = `This would show ${sample([...shown])}, and put its secrets in the conversation.`;
+  if (searched.size) {
+    const exclusions = commandLine(...[...searched].map((name) => `--exclude=${name}`));
+    return refuse(
+      problem,
+      `add \`${exclusions}\` to grep, or use \`git grep\` or plain \`rg\`, which skip ignored files.`,
+    );
+  }
   return refuse(
-    `This would show ${sample([...shown])}, and put its secrets in the conversation.`,
+    problem,
     'leave it unread. Look for names in `.env.example` or the code, let the program load the file itself, ' +
       'add a line with `>>`, or ask the person.',
   );

@@ -9,7 +9,7 @@ const MAX_TEXT_BYTES = 1 << 20;
 const MAX_LINK_HOPS = 40;
 /** How many folder entries one command line may look at. */
 const MAX_LISTED = 20_000;
-const VAST = new Set(['.git', 'node_modules', '.venv', 'venv', 'target', 'vendor', 'dist', 'build']);
+export const VAST = new Set(['.git', 'node_modules', '.venv', 'venv', 'target', 'vendor', 'dist', 'build']);
 const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
 
 export interface Entry {

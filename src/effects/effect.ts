@@ -8,6 +8,8 @@ export interface Read {
   path: string;
   /** The content goes to another file or a program's own use, and is not shown to the agent. */
   unseen?: boolean;
+  /** The call does not name it: a search of a folder above it would show some of its lines. */
+  searched?: boolean;
 }
 
 export interface Write {

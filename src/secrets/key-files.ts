@@ -64,6 +64,8 @@ const candidates = (path: string) => {
   return HARMLESS.test(spelled) || TEMPLATE.test(spelled) ? [] : matchers().filter(({ matches }) => matches(spelled));
 };
 
+export const mayBeKeyFile = (path: string): boolean => candidates(path).length > 0;
+
 /** By its name alone, this is a place for secrets. */
 export const isMeantForSecrets = (path: string): boolean =>
   candidates(path).some(({ kind, confirm }) => !confirm && kind === 'environment file') || /(^|\/)\.envrc$/.test(path);

@@ -10,6 +10,8 @@ const VALUED = `-e --regexp -f --file -m --max-count -A -B -C --after-context --
 const RIPGREP_VALUED = `${VALUED} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-depth --sort`;
 const LISTS = '-l --files-with-matches';
 const PLAIN_FILTER = /^-([EFiwxve]|-invert-match|-ignore-case)$/;
+/** With `-o`, only such a pattern runs on from a name to its value. */
+const OPEN_ENDED = /(?:\.|\\[Sw]|\[\^[^\]]*\])\\?[*+{]/;
 const MAX_SEARCHED = 3000;
 const MAX_LINE = 1000;
 const TYPE_EXTENSIONS = new Map(Object.entries({ rust: 'rs', ruby: 'rb', python: 'py', markdown: 'md' }));
@@ -48,7 +50,13 @@ function testOf(call: Call, options: Options, patterns: string[]) {
   return (line: string) => test(line) !== options.has('-v --invert-match');
 }
 
-function candidates(call: Call, options: Options, words: string[]): string[] {
+const recurses = (call: Call, options: Options) =>
+  isRipgrep(call) || options.has('-r -R --recursive --dereference-recursive');
+
+const unrestrictions = ({ given }: Options) => given.filter(([name]) => ['-u', '--unrestricted'].includes(name)).length;
+
+/** Whether the search opens a file that it finds in a folder. */
+function filterOf(call: Call, options: Options): (file: string) => boolean {
   const globs = options.values('-g --glob --iglob');
   const types = options.values('-t --type').map((type) => `*.${TYPE_EXTENSIONS.get(type) ?? type}`);
   const negated = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
@@ -60,17 +68,34 @@ function candidates(call: Call, options: Options, words: string[]): string[] {
     return (file: string) => tests.some((test) => test?.test(file));
   };
   const wanted = [...options.values('--include'), ...types, ...globs.filter((glob) => !glob.startsWith('!'))];
-  const skipped = isRipgrep(call) ? ['node_modules', '.[!./]*'] : [];
+  const seesHidden = options.has('--hidden -.') || unrestrictions(options) > 1;
+  const skipped = isRipgrep(call) ? ['node_modules', ...(seesHidden ? [] : ['.[!./]*'])] : [];
   const [isWanted, isSkipped] = [wanted, [...options.values('--exclude --exclude-dir'), ...negated, ...skipped]].map(
     matching,
   );
-  const recurses = isRipgrep(call) || options.has('-r -R --recursive');
-  return (words.length ? words : ['.'])
-    .flatMap((word) => (recurses || !isFolder(call, word) ? filesUnder(call, word) : []))
-    .filter((file) => (!wanted.length || isWanted?.(file)) && !isSkipped?.(file));
+  return (file) => Boolean((!wanted.length || isWanted?.(file)) && !isSkipped?.(file));
 }
 
-const grep: Program = (call) => {
+const candidates = (call: Call, options: Options, words: string[]): string[] =>
+  (words.length ? words : ['.'])
+    .flatMap((word) => (recurses(call, options) || !isFolder(call, word) ? filesUnder(call, word) : []))
+    .filter(filterOf(call, options));
+
+async function searchFolders(call: Call, options: Options, words: string[], test: (line: string) => boolean) {
+  // Key files are git-ignored as a rule, and ripgrep passes over those.
+  const skipsIgnored = isRipgrep(call) && !unrestrictions(options) && !options.has('--no-ignore --no-ignore-vcs');
+  if (skipsIgnored || !recurses(call, options)) return;
+  const around = (side: string) => Number(options.value(`${side} -C --context`) ?? 0);
+  const [after, before] = [around('-A --after-context'), around('-B --before-context')];
+  const shows = (lines: string[]) =>
+    lines.filter((_, at) => lines.slice(Math.max(0, at - after), at + before + 1).some(test));
+  const { readSearchedKeys } = await import('./searched-keys.ts');
+  for (const word of words.length ? words : ['.']) {
+    await readSearchedKeys(call, word, { opens: filterOf(call, options), shows });
+  }
+}
+
+const grep: Program = async (call) => {
   const options = readOptions(call.args, { valued: isRipgrep(call) ? RIPGREP_VALUED : VALUED });
   const words = [...options.operands];
   const patterns = options.has('-e --regexp -f --file --files') ? options.values('-e --regexp') : words.splice(0, 1);
@@ -91,6 +116,8 @@ const grep: Program = (call) => {
     });
   }
   const input = readFiles(call, words);
+  const showsValues = !options.has('-o --only-matching') || patterns.some((pattern) => OPEN_ENDED.test(pattern));
+  if (test && showsValues) await searchFolders(call, options, words, test);
   if (!test || words.length > 1 || !options.given.every(([name]) => PLAIN_FILTER.test(name))) return;
   call.print(async () => asLines(linesOf((await input()) ?? UNKNOWN).filter((line) => !isKnown(line) || test(line))));
 };

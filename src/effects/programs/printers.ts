@@ -71,9 +71,19 @@ function realpath(call: Call): string | undefined {
   return asLines(paths.map((path) => (path ? call.disk.real(path) : UNKNOWN)));
 }
 
+/** The variables that the line knows of, among any number that it does not. */
+export const environment = ({ env }: Call): string =>
+  asLines([...Object.entries(env).map(([name, value]) => `${name}=${value}`), UNKNOWN]);
+
+function printenv(call: Call): string {
+  const names = readOptions(call.args).operands;
+  return names.length ? asLines(names.map((name) => call.env[name] ?? UNKNOWN)) : environment(call);
+}
+
 const OUTPUTS: Record<string, (call: Call) => string | undefined> = {
   echo,
   printf: ({ args }) => formatted(args[0] === '--' ? args.slice(1) : args),
+  printenv,
   seq,
   mktemp,
   realpath,

@@ -101,7 +101,7 @@ export const READERS: Record<string, Program> = {
   ...each('true false : exit return sleep wait sync rmdir chmod chown chgrp umask ulimit hash disown', printNothing),
   ...each(
     `tr yes expr bc date cal stat file du df tree which whereis type whoami id groups hostname uname nproc uptime free
-    ps pgrep pidof lsof kill pkill jobs printenv locale tty tput clear getconf dirs help history man test [ envsubst`,
+    ps pgrep pidof lsof kill pkill jobs locale tty tput clear getconf dirs help history man test [ envsubst`,
     () => {},
   ),
   ls: (call) => call.print(async () => listing(call)),

@@ -1,6 +1,8 @@
 // Programs that start another.
 import { type Call, isKnown, type Program } from '../call.ts';
 import { readOptions } from '../options.ts';
+import { streamOf } from '../streams.ts';
+import { environment } from './printers.ts';
 
 export interface Wrapper {
   valued?: string;
@@ -41,6 +43,7 @@ export async function wrap(call: Call, args: string[], wrapper: Wrapper): Promis
   }
   if (scriptOnly) call.markOpaque();
   else if (program !== undefined) await call.spawn([named?.(program) ?? program, ...rest], { cwd, env });
+  else if (call.name === 'env') call.print(streamOf(environment(call)));
 }
 
 const TABLE: Record<string, Wrapper> = {

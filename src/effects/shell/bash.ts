@@ -1,9 +1,10 @@
 import { parse } from 'unbash';
-import type { Setting } from '../call.ts';
+import type { Setting, Stream } from '../call.ts';
 import type { Effect } from '../effect.ts';
 import { checkSize, Line, type ScriptRunner } from '../line.ts';
-import { inputOf } from '../streams.ts';
+import { inputOf, joined } from '../streams.ts';
 import { runScript } from './control.ts';
+import { revealPrinted } from './loaded-secrets.ts';
 import { Shell } from './shell.ts';
 
 export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout, name }, args) => {
@@ -18,6 +19,8 @@ export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdou
 export async function bashEffects(command: string, setting: Setting): Promise<Effect[]> {
   checkSize(command);
   const line = new Line(setting, runBash);
-  await runBash(line, command, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout: [] }, []);
+  const stdout: Stream[] = [];
+  await runBash(line, command, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout }, []);
+  await revealPrinted(line, joined(stdout));
   return line.effects;
 }

@@ -9,6 +9,7 @@ import { formatted } from '../programs/printers.ts';
 import { writtenScript } from '../programs/shells.ts';
 import { streamOf } from '../streams.ts';
 import { testWords } from './conditions.ts';
+import { loadSecrets } from './loaded-secrets.ts';
 import { mapfile, read } from './read.ts';
 import type { Io, Shell, Status } from './shell.ts';
 
@@ -45,6 +46,8 @@ const declare: Builtin = (shell, args, _, { name: builtin }) => {
 const source: Builtin = async (shell, [word = '', ...args], io, run) => {
   const call = shell.line.callOf(run, shell.launch(io));
   readFile(call, word, { unseen: true });
+  const path = call.locate(word);
+  if (path) await loadSecrets(shell, call.disk.real(path));
   const outer = shell.args;
   if (args.length) shell.args = args;
   await runHere(shell, await writtenScript(call, word), io, run);
