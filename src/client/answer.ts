@@ -33,7 +33,8 @@ export async function answerHook(
     const judged = obeyed?.uninstalled || isOff() ? undefined : await judge(event, within, modules, shared);
     const told = (side: 'forModel' | 'forPerson') =>
       maskSecrets([obeyed?.[side], judged?.[side]].filter(Boolean).join('\n'));
-    return replyTo(event.name, judged?.decision ?? 'pass', await told('forModel'), await told('forPerson'));
+    const decision = obeyed?.blocked ? 'deny' : (judged?.decision ?? 'pass');
+    return replyTo(event, decision, await told('forModel'), await told('forPerson'));
   } catch (error) {
     if (error instanceof NeedsOwnProcess) throw error;
     return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(messageOf(error)));
@@ -57,7 +58,8 @@ async function judge(
       ...unsafe.map((problem) => `[self-protect] ${describe(problem)}`),
       ...(await settle(shared?.later)),
     ];
-    return { decision: verdict.decision, forModel: explainVerdict(verdict, event), forPerson: notices.join('\n') };
+    const decision = verdict.decision === 'ask' && event.sender === 'cursor' ? 'deny' : verdict.decision;
+    return { decision, forModel: explainVerdict({ ...verdict, decision }, event), forPerson: notices.join('\n') };
   } finally {
     if (!shared) workspace.store.close();
   }

@@ -1,6 +1,7 @@
 import type { Caller, Env } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
 import { EVENT_NAMES, type EventName, type HookEvent } from '../engine/event.ts';
+import { eventSpelled, fromCursor, isFromCursor } from './cursor.ts';
 import { type Fields, fieldsOf, textIn } from './fields.ts';
 import { actionsOf, queuedPromptOf } from './tools.ts';
 
@@ -12,7 +13,8 @@ const stop = (payload: Fields) => ({
 
 function prompt(payload: Fields, env: Env) {
   const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
-  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id;
+  // Cursor sends a hook's follow-up as a prompt too, and does not say whose a prompt is.
+  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id && !isFromCursor(payload);
   const text = textIn(payload, 'prompt') ?? '';
   const isSent = ['user', 'sdk'].includes(textIn(payload, 'source') ?? 'user') && !payload.agent_id;
   return { prompt: { text, fromPerson, automatic: !isSent || text.startsWith('<task-notification>') } };
@@ -32,7 +34,9 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
   if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
     throw new BadInput('The call is larger than 16 MiB, the most that strut will judge. Make it in smaller parts.');
   }
-  const payload = parse(text);
+  const sent = parse(text);
+  const sender = isFromCursor(sent) ? 'cursor' : undefined;
+  const payload = sender ? fromCursor(sent, env.CLAUDE_PROJECT_DIR || cwd) : sent;
   const given = textIn(payload, 'hook_event_name');
   if (!given) throw new BadInput('The hook payload has no hook_event_name.');
   const name = EVENT_NAMES.find((known) => known === given);
@@ -42,6 +46,7 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
   if (name === 'PreToolUse' && !tool) throw new BadInput('The hook payload has no tool_name.');
   return {
     name,
+    sender,
     delivery: env.STRUT_CALL,
     session: textIn(payload, 'session_id'),
     cwd: textIn(payload, 'cwd') || cwd,
@@ -67,4 +72,7 @@ function parse(text: string): Fields {
 }
 
 /** The event's name, from a payload that may be too broken or too large to parse. */
-export const eventNamedIn = (text: string): string | undefined => /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];
+export function eventNamedIn(text: string): string | undefined {
+  const name = /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];
+  return name && eventSpelled(name);
+}

@@ -1,5 +1,6 @@
 import type { Verdict } from '../engine/api.ts';
-import type { EventName } from '../engine/event.ts';
+import type { EventName, HookEvent } from '../engine/event.ts';
+import { cursorFields } from './cursor.ts';
 
 export interface Reply {
   code: 0 | 1 | 2;
@@ -30,9 +31,18 @@ function decisionFields(hookEventName: EventName, decision: Verdict['decision'],
 }
 
 /** `text` is for the model, and `notice` for the person. */
-export function replyTo(event: EventName, decision: Verdict['decision'], text: string, notice: string): Reply {
+export function replyTo(
+  { name, sender }: HookEvent,
+  decision: Verdict['decision'],
+  text: string,
+  notice: string,
+): Reply {
   if (!text && !notice) return SILENCE;
-  const fields = { ...decisionFields(event, decision, text), ...(notice && { systemMessage: notice }) };
+  const fields = {
+    ...decisionFields(name, decision, text),
+    ...(sender === 'cursor' && cursorFields(name, decision, text)),
+    ...(notice && { systemMessage: notice }),
+  };
   return { ...SILENCE, stdout: `${JSON.stringify(fields)}\n` };
 }
 

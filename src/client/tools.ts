@@ -111,6 +111,10 @@ const BUILT_IN = new Map<string, Reader>([
   ['Bash', shell('bash')],
   ['Monitor', shell('bash')],
   ['PowerShell', shell('powershell')],
+  // Cursor's own.
+  ['Shell', shell(process.platform === 'win32' ? 'powershell' : 'bash')],
+  ['StrReplace', edit],
+  ['Delete', remove],
 ]);
 
 /** MCP servers share no schema, so a tool is known by the words of its name. The first match counts. */

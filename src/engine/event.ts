@@ -19,6 +19,8 @@ export type EventName = (typeof EVENT_NAMES)[number];
 /** A hook payload, free of the client's spelling. */
 export interface HookEvent {
   name: EventName;
+  /** Who sent it, if not Claude Code. With `ci` the commits are made, and none of strut's records are at hand. */
+  sender?: 'cursor' | 'git' | 'ci';
   /** The same when one event reaches both the resident and the cold hook. */
   delivery?: string;
   session?: string;
