@@ -3,10 +3,12 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { modules } from '../modules/index.ts';
+import { compileChunks } from '../src/install/code-cache.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/schema.ts';
 import { bundle } from './bundle/bundle.ts';
+import { licencesOf } from './bundle/licences.ts';
 
 /** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'resident', 'strut', 'strut-workflow'];
@@ -25,4 +27,6 @@ for (const [name, schema] of Object.entries(schemas)) {
 
 // CommonJS, because Node starts it sooner than an ES module.
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
-await Promise.all(PROGRAMS.map(bundle));
+const sources = await Promise.all(PROGRAMS.map(bundle));
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(sources.flat()));
+compileChunks('.');

@@ -1,12 +1,10 @@
-// Splits a program into chunks at each `await import()`, and compiles every chunk ahead of time.
+// Splits a program into chunks at each `await import()`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setFlagsFromString } from 'node:v8';
-import { Script } from 'node:vm';
 import { build, transform } from 'esbuild';
 
-/** Writes `dist/NAME.js` and its chunks, from `src/NAME.ts`. */
-export async function bundle(name: string): Promise<void> {
+/** Writes `dist/NAME.js` and its chunks, from `src/NAME.ts`. Gives the files that went into them. */
+export async function bundle(name: string): Promise<string[]> {
   const outdir = `dist/chunks/${name}`;
   const { outputFiles, metafile } = await build({
     entryPoints: [`src/${name}.ts`],
@@ -28,10 +26,11 @@ export async function bundle(name: string): Promise<void> {
   mkdirSync(outdir, { recursive: true });
   for (const { path, text } of outputFiles) {
     const { entryPoint = '' } = metafile.outputs[`${outdir}/${basename(path)}`] ?? {};
-    writeChunk(path, await asFunction(text, metafile.inputs[entryPoint]?.format === 'cjs'));
+    writeFileSync(path, await asFunction(text, metafile.inputs[entryPoint]?.format === 'cjs'));
   }
   const starter = readFileSync(join(import.meta.dirname, 'start.cjs'), 'utf8').replace('{{name}}', name);
   writeFileSync(`dist/${name}.js`, `#!/usr/bin/env node\n${starter}`, { mode: 0o755 });
+  return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 
 /** esbuild splits only ES modules, and V8's cache serves only scripts. */
@@ -53,12 +52,3 @@ async function asFunction(esm: string, wrapsCommonJs: boolean): Promise<string> 
 /** ASCII is read several times faster. With templates lowered, esbuild leaves other text only in regular expressions. */
 const inAscii = (code: string): string =>
   code.replace(/(?<!\\)[\u0080-\ud7ff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);
-
-function writeChunk(path: string, source: string): void {
-  // Left to itself, V8 compiles a function when it is first called. A cache is valid only under the usual flags.
-  setFlagsFromString('--no-lazy');
-  const script = new Script(source, { filename: basename(path) });
-  setFlagsFromString('--lazy');
-  writeFileSync(path, source);
-  writeFileSync(`${path}.${process.version}.cache`, script.createCachedData());
-}

@@ -14,6 +14,7 @@ import { ensureStrutDir } from '../store/folder.ts';
 import { disabledHooks } from './check.ts';
 import { exclusively, removeAll, replaceFile } from './disk.ts';
 import { type Layout, layoutOf } from './layout.ts';
+import { readyPackage } from './npm-package.ts';
 import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
 import { type Current, currentRuntime, stageRuntime, switchTo } from './runtime.ts';
@@ -47,6 +48,8 @@ export function installForPlugin(env: Env, version: string): Promise<string[]> {
 
 /** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
 export function install(env: Env): Promise<string[]> {
+  // Before the lock, which goes stale while a compiler runs.
+  if (runningFrom() === 'npm') readyPackage(runtimeRoot(), env);
   const layout = layoutOf(env);
   return exclusively(layout, () => {
     const warnings = disabledHooks(readSettings(layout)).map(describe);

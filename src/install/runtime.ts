@@ -9,11 +9,12 @@ import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { listDir, readText, statOf } from '../base/files.ts';
 import { reinstallAdvice } from '../base/origin.ts';
+import { compileChunks } from './code-cache.ts';
 import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, shellPath } from './layout.ts';
 
 export const SHELL_DIR = 'src/install/shell';
-const PARTS = ['dist', 'workflows', 'plugin', 'example', 'kit', SHELL_DIR];
+const PARTS = ['LICENSE', 'dist', 'workflows', 'plugin', 'example', 'kit', SHELL_DIR];
 
 const SQLITE = 'better-sqlite3';
 const ADDON = 'build/Release/better_sqlite3.node';
@@ -72,6 +73,7 @@ export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Curr
   } finally {
     removeAll(staging);
   }
+  compileChunks(root);
   return { name, root, node: process.execPath };
 }
 

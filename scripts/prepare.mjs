@@ -1,0 +1,37 @@
+// npm runs this before it packs strut, and in its own clone of a git URL. Neither need have any dependency installed.
+import { spawnSync } from 'node:child_process';
+import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+
+const { env } = process;
+
+/**
+ * For `npm install -g GIT_URL`, npm runs a second npm in its clone, which inherits `-g`. That one moves aside the folder
+ * that the first is filling, and links the clone in its place: a link to nothing, once the clone is deleted.
+ */
+function undoLinkToClone() {
+  if (!env._PACOTE_NO_PREPARE_ || !env.npm_config_global_prefix) return false;
+  const packages = join(env.npm_config_global_prefix, process.platform === 'win32' ? '' : 'lib', 'node_modules');
+  const link = join(packages, 'strut');
+  if (!existsSync(link) || !lstatSync(link).isSymbolicLink() || realpathSync(link) !== realpathSync('.')) return false;
+
+  const aside = readdirSync(packages).find((name) => /^\.strut-\w{8}$/.test(name));
+  rmSync(link);
+  if (aside) renameSync(join(packages, aside), link);
+  else mkdirSync(link);
+  // What the first npm unpacked through the link meanwhile.
+  if (existsSync('node_modules')) cpSync('node_modules', join(link, 'node_modules'), { recursive: true });
+  return true;
+}
+
+/** Standard output is npm's, as in `npm pack --json`. */
+function run(...args) {
+  const { status } = spawnSync(process.execPath, args, { stdio: ['ignore', 2, 2] });
+  if (status !== 0) process.exit(status ?? 1);
+}
+
+// The first npm runs this script again, and the build is left until then.
+if (!undoLinkToClone()) {
+  run('scripts/dependencies.mjs', '--bundle');
+  run('--import', 'tsx', 'scripts/build.ts');
+}

@@ -1,0 +1,22 @@
+// V8's compiled code for the bundles. It fits only the Node that made it, so the npm package holds none.
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
+import { Script } from 'node:vm';
+import { statOf, walk } from '../base/files.ts';
+
+const cacheOf = (chunk: string): string => `${chunk}.${process.version}.cache`;
+
+/** Compiles each chunk under `root` that has no cache for this Node. */
+export function compileChunks(root: string): void {
+  const chunks = [...walk(join(root, 'dist', 'chunks'))].filter((path) => path.endsWith('.js'));
+  for (const chunk of chunks.filter((path) => !statOf(cacheOf(path)))) {
+    // Left to itself, V8 compiles a function when it is first called. A cache is valid only under the usual flags.
+    setFlagsFromString('--no-lazy');
+    const script = new Script(readFileSync(chunk, 'utf8'), { filename: basename(chunk) });
+    setFlagsFromString('--lazy');
+    const draft = `${chunk}.${process.pid}.cache`;
+    writeFileSync(draft, script.createCachedData());
+    renameSync(draft, cacheOf(chunk));
+  }
+}
