@@ -1,10 +1,14 @@
 // The bundles hold other people's code, whose licences ask that their text goes with it.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { readText } from '../../src/base/files.ts';
 
 const PACKAGE_DIR = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 const NOTICE_FILE = /^(?:licen[cs]e|copying|notice|copyrightnotice)/i;
 const RULE = `\n\n${'='.repeat(80)}\n\n`;
+
+const readmeSection = (dir: string) =>
+  /^(?:#+ *)?Licen[cs]e\b.*\n[-=]*\s*(Copyright[^#]*)/im.exec(readText(join(dir, 'README.md')) ?? '')?.[1]?.trim();
 
 function noticeOf(dir: string): { title: string; text: string } {
   const { name, version, license, author } = JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'));
@@ -12,7 +16,10 @@ function noticeOf(dir: string): { title: string; text: string } {
   const text = files.map((file) => readFileSync(join(dir, file), 'utf8').trim()).join('\n\n');
   return {
     title: `${name} ${version} (${license})`,
-    text: text || `By ${author?.name ?? author}. The package names its licence, and holds no text of it.`,
+    text:
+      text ||
+      readmeSection(dir) ||
+      `By ${author?.name ?? author}. The package names its licence, and holds no text of it.`,
   };
 }
 

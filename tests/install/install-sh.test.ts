@@ -44,12 +44,17 @@ describe('dependencies', () => {
   const packages = {
     '': {},
     'node_modules/lib': { version: '2.0.0' },
-    'node_modules/tool': { version: '1.0.0', dev: true },
+    'node_modules/vitest': { version: '1.0.0', dev: true },
   };
   const installed = (name: string, version: string) => ({
     [`node_modules/${name}/package.json`]: JSON.stringify({ version }),
   });
   const ADDON = { 'node_modules/better-sqlite3/index.js': 'module.exports = () => {};' };
+  const NPM = `#!/bin/sh
+echo "$1 $2" >>"$HOME/asked"
+/bin/mkdir -p node_modules/better-sqlite3
+echo 'module.exports = () => {};' >node_modules/better-sqlite3/index.js
+`;
 
   /** What npm is asked to do. It only takes a note here, since the real one would need the registry. */
   async function npmCall(files: Record<string, string> | 'linked', args: string[]): Promise<string> {
@@ -60,8 +65,9 @@ describe('dependencies', () => {
     }
     put(clone, {
       'package-lock.json': JSON.stringify({ packages }),
+      'package.json': JSON.stringify({ devDependencies: { lib: '2', vitest: '1' } }),
       asked: '',
-      'bin/npm': '#!/bin/sh\necho "$1 $2" >asked\n',
+      'bin/npm': NPM,
     });
     chmodSync(join(clone, 'bin/npm'), 0o755);
     const launch = { home: clone, env: { PATH: join(clone, 'bin') } };
@@ -70,12 +76,12 @@ describe('dependencies', () => {
   }
 
   test.each<[string, Record<string, string> | 'linked', string[], string]>([
-    ['a fresh clone', {}, [], 'ci --omit=dev'],
+    ['a fresh clone', {}, [], 'ci --ignore-scripts'],
     ['up to date', { ...ADDON, ...installed('lib', '2.0.0') }, [], ''],
-    ['outdated', installed('lib', '1.0.0'), [], 'ci --omit=dev'],
+    ['outdated', installed('lib', '1.0.0'), [], 'ci --ignore-scripts'],
     [
       'an outdated dev install',
-      { ...installed('lib', '1.0.0'), ...installed('tool', '1.0.0') },
+      { ...installed('lib', '1.0.0'), ...installed('vitest', '1.0.0') },
       [],
       'ci --include=dev',
     ],

@@ -13,11 +13,16 @@ export interface Launch {
   cwd?: string;
   env?: Record<string, string | undefined>;
   input?: string;
+  timeout?: number;
 }
 
 /** Runs a program to its end in a bare environment. */
-export function exec(program: string, args: string[], { home, cwd = home, env, input = '' }: Launch): Promise<Exit> {
-  const child = spawn(program, args, { cwd, env: { ...bareEnv(home), ...env }, timeout: 110_000 });
+export function exec(
+  program: string,
+  args: string[],
+  { home, cwd = home, env, input = '', timeout = 110_000 }: Launch,
+): Promise<Exit> {
+  const child = spawn(program, args, { cwd, env: { ...bareEnv(home), ...env }, timeout });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => {
     output.stdout += text;
