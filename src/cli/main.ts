@@ -1,24 +1,32 @@
-import { Command, CommanderError } from 'commander';
-import { version } from '../../package.json';
+import { CommanderError } from 'commander';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { Workspace } from '../project/workspace.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { AddCommand, Cli } from './command.ts';
+import { buildProgram } from './frame/build-program.ts';
+import { coloured, wantsColour } from './frame/colour.ts';
+import { keyOf } from './frame/tree.ts';
+
+const shown = (stream: NodeJS.WriteStream, text: string, command?: string): string =>
+  wantsColour(process.env, stream) ? coloured(text, command) : text;
 
 /** Runs a command line. It exits 0 when done, 1 when refused or unmet, and 2 on bad usage or bad input. */
 export async function main(name: string, description: string, addCommands: AddCommand): Promise<void> {
   // A reader such as `head` may leave early.
   process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' && process.exit());
+  let running: string | undefined;
   const cli: Cli = {
     workspace: new Workspace({ cwd: process.cwd(), env: process.env }),
     print: (text) => void process.stdout.write(`${text}\n`),
-    report: ({ json }, data, render) => cli.print(json ? JSON.stringify(data, null, 2) : render(data)),
+    report: ({ json }, data, render) =>
+      cli.print(json ? JSON.stringify(data, null, 2) : shown(process.stdout, render(data), running)),
     exitWith(code) {
       process.exitCode = code;
     },
   };
-  const program = new Command(name).description(description).version(version).exitOverride();
-  addCommands(program, cli);
+  const program = buildProgram(name, description, addCommands, cli).hook('preAction', (_, command) => {
+    [running] = keyOf(command).split(' ');
+  });
   try {
     await program.parseAsync();
   } catch (error) {
@@ -35,5 +43,5 @@ async function fail(error: unknown, cli: Cli): Promise<void> {
   const isFault = error instanceof Error && !(error instanceof UserError) && !codeOf(error);
   const message = await maskSecrets((isFault && error.stack) || messageOf(error));
   if (process.argv.includes('--json')) cli.print(JSON.stringify({ error: message }, null, 2));
-  if (!(error instanceof CommanderError)) process.stderr.write(`${message}\n`);
+  if (!(error instanceof CommanderError)) process.stderr.write(`${shown(process.stderr, message)}\n`);
 }

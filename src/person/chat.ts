@@ -36,7 +36,12 @@ export function typedCommand(prompt: string): TypedCommand | undefined {
 export async function carryOut(args: string[], { cwd, env }: Caller): Promise<{ done: boolean; output: string }> {
   const { execFile } = await import('node:child_process');
   const program = join(runtimeRoot(), 'dist', 'strut.js');
-  const options = { cwd, env: { ...env, CLAUDECODE: undefined }, timeout: TIMEOUT_MS, maxBuffer: 16 << 20 };
+  const options = {
+    cwd,
+    env: { ...env, CLAUDECODE: undefined, FORCE_COLOR: undefined },
+    timeout: TIMEOUT_MS,
+    maxBuffer: 16 << 20,
+  };
   return new Promise((resolve) => {
     execFile(process.execPath, [program, ...args], options, (error, stdout, stderr) =>
       resolve({ done: !error, output: `${stdout}${stderr}`.trim() || (error?.message ?? '') }),

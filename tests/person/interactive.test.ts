@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readText } from '../../src/base/files.ts';
-import { hasTmux, openClient } from '../support/interactive-client.ts';
+import { openClient } from '../support/interactive-client.ts';
 import { scene } from '../support/scene.ts';
 import { installedHome, put } from '../support/scratch.ts';
+import { hasTmux } from '../support/terminal.ts';
 
 const PATIENCE = { timeout: 30_000, interval: 200 };
 

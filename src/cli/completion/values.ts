@@ -1,0 +1,32 @@
+// The values that depend on the project.
+import { modules } from '../../../modules/index.ts';
+import { Backlog } from '../../claims/backlog.ts';
+import { gatesOf } from '../../engine/own/gates.ts';
+import type { Project } from '../../project/project.ts';
+import { activeRun } from '../../workflow/active-run.ts';
+import { listWorkflows } from '../../workflow/reports.ts';
+
+export type Candidate = [word: string, about?: string];
+type Source = (project: Project) => Promise<Candidate[]>;
+
+const gates: Source = async (project) =>
+  (await gatesOf(project, modules)).filter(({ check }) => check).map(({ id, description }) => [id, description]);
+
+const workflows: Source = async (project) => listWorkflows(project).map(({ name, description }) => [name, description]);
+
+const steps: Source = async (project) =>
+  (await activeRun(project))?.stored.workflow.steps.map(({ id, name }) => [id, name]) ?? [];
+
+const tasks: Source = async (project) =>
+  (await Backlog.read(project))?.tasks.filter(({ state }) => state !== 'done').map(({ id, title }) => [id, title]) ??
+  [];
+
+/** Each is tried on a command and the name of its argument or value, as in `tasks claim <id>`. */
+const SOURCES: [RegExp, Source][] = [
+  [/<gate>|--gate /, gates],
+  [/^workflow (?:start|graph) <name>|^workflow new --from /, workflows],
+  [/<step>/, steps],
+  [/^tasks \w+ <id>|^fleet \w+ <task>/, tasks],
+];
+
+export const sourceFor = (slot: string): Source | undefined => SOURCES.find(([pattern]) => pattern.test(slot))?.[1];

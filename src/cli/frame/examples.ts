@@ -1,0 +1,141 @@
+import type { Command } from 'commander';
+import { fullName, keyOf } from './tree.ts';
+
+/** By command: what follows its name, then what that does. A command with subcommands shows the first of each. */
+const EXAMPLES: Record<string, [words: string, does: string][]> = {
+  '': [
+    ['init', 'set up this repository'],
+    ['status', 'what is refused now, and why'],
+    ["explain 'git push --force'", 'try a command on the gates'],
+    ['tasks --help', 'each command has its own help and examples'],
+  ],
+  status: [
+    ['', 'what is refused now, and why'],
+    ['--json', 'the same, for a script'],
+  ],
+  explain: [
+    ["'git push --force'", 'a shell command'],
+    ['--write src/cart.js', 'a write to a file'],
+    ["--powershell 'Remove-Item -Recurse src'", 'a PowerShell command'],
+  ],
+  init: [
+    ['', 'a policy file and a secret scan for CI'],
+    ['--kit --dry-run', 'see what the whole kit would add'],
+  ],
+  branch: [
+    ['001-cart', 'start work on a feature'],
+    ['fix/rounding --worktree', 'in a folder of its own, for a second tab'],
+  ],
+  'spec new': [
+    ['', 'named after the branch'],
+    ['coupons', 'under another name'],
+  ],
+  'spec use': [['001', 'work to the spec with that number']],
+  'spec lint': [
+    ['', "check the branch's spec"],
+    ['specs/001-cart', 'check another'],
+  ],
+  'spec trace': [
+    ['', 'which requirements have a passing test'],
+    ['--trust', 'each MUST NEVER needs a test too'],
+  ],
+  'tasks next': [['', 'take the first free task']],
+  'tasks claim': [
+    ['T003', 'take that task'],
+    ['T003 --session nightly --pid 4242', 'from a script, until that process ends'],
+  ],
+  'tasks release': [
+    ['', 'give back all that you hold'],
+    ['T003', 'give back one'],
+  ],
+  'tasks done': [['', 'tick the task that you hold']],
+  'tasks status': [['', 'the board']],
+  'tasks stats': [['--json', 'contention and times, for a script']],
+  verify: [
+    ['', 'every check'],
+    ['lint test', 'only these'],
+    ['test --force', 'though it has passed on this code'],
+  ],
+  restore: [['tests/cart.test.js', 'undo a change that the step forbids']],
+  'workflow list': [['', 'what can be started here']],
+  'workflow start': [
+    ['feature', 'spec, tests, code, pull request'],
+    ["strut --change 'Add coupons to the cart'", 'the pipeline of agents'],
+  ],
+  'workflow next': [['', 'what to do now']],
+  'workflow status': [['', 'what the current step lacks']],
+  'workflow complete': [['', 'check the step, and move on']],
+  'workflow graph': [['feature', 'a flowchart to paste into Markdown']],
+  'workflow back': [["tests --reason 'Wrong total'", 'reopen the step named tests']],
+  'workflow reset': [['', 'give up the run']],
+  'workflow validate': [
+    ['', 'every workflow'],
+    ['workflows/release.yml', 'one file'],
+  ],
+  'workflow new': [['release --from cli-tool', 'write workflows/release.yml']],
+  loop: [
+    ['docs/coupons', 'from those documents to a draft pull request'],
+    ['--resume --approve', 'approve what it waits on, and go on'],
+    ['--list', 'the loops of this project'],
+  ],
+  selftest: [['', 'watch the loop work']],
+  'fleet claim': [['T003', 'no other machine gets that task']],
+  'fleet spec-claim': [['coupons', 'no other machine writes that spec']],
+  'fleet release': [
+    ['T003 --done', 'it is finished'],
+    ['T003 --force', 'free it, whoever holds it'],
+  ],
+  'fleet heartbeat': [['', 'keep your leases']],
+  'fleet status': [['', 'the leases of all machines']],
+  'fleet metrics': [['--json', 'contention and times, for a script']],
+  log: [
+    ['', "this project's latest decisions"],
+    ['--all -n 100', 'more, from every project'],
+    ['--verify', 'has anyone changed the log?'],
+  ],
+  replay: [['session.jsonl', 'what the guards would have said']],
+  approve: [
+    ['', 'let the run go on'],
+    ["--note 'Keep the old API'", 'with a remark for the agent'],
+  ],
+  reject: [
+    ["--reason 'Coupons must expire'", 'have the step done again'],
+    ["--to spec --reason 'Wrong scope'", 'go further back'],
+  ],
+  waive: [
+    ["branch --for 30m --reason 'Hotfix'", 'for half an hour'],
+    ["spec --branch --reason 'A spike'", 'on this branch'],
+  ],
+  off: [
+    ['', 'here, with the guards still on'],
+    ['--all', 'everything, everywhere'],
+  ],
+  on: [['', 'every gate counts again']],
+  trust: [['', 'once you have read .strut.yml']],
+  install: [
+    ['', 'install, upgrade or repair'],
+    ['--check', 'change nothing'],
+  ],
+  uninstall: [
+    ['', 'keep the log and the database'],
+    ['--purge', 'keep nothing'],
+  ],
+  completion: [
+    ['bash >> ~/.bashrc', 'then open a new terminal'],
+    ['zsh >> ~/.zshrc', 'the same for zsh'],
+    ['fish > ~/.config/fish/conf.d/strut.fish', 'and for fish'],
+  ],
+};
+
+function rowsOf(command: Command): [line: string, does: string][] {
+  const own = EXAMPLES[command.name() === 'completion' ? 'completion' : keyOf(command)];
+  if (!own) return command.commands.flatMap((sub) => rowsOf(sub).slice(0, 1));
+  return own.map(([words, does]) => [`${fullName(command)} ${words}`.trim(), does]);
+}
+
+/** Lines that can be pasted into a shell. */
+export function examplesOf(command: Command): string[] {
+  const rows = rowsOf(command);
+  const width = Math.max(...rows.map(([line]) => line.length));
+  return rows.map(([line, does]) => `${line.padEnd(width)}  # ${does}`);
+}

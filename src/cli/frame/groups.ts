@@ -1,0 +1,31 @@
+import type { Command, Help } from 'commander';
+
+/** `strut --help`, in the order in which a newcomer needs it. */
+const GROUPS: Record<string, string> = {
+  'Set up:': 'install init doctor selftest completion uninstall',
+  'See what is refused, and why:': 'status explain log stats report replay',
+  'Do the work:': 'branch spec tasks verify restore',
+  'Run a workflow:': 'workflow loop',
+  'Decide, as the person:': 'approve reject waive off on trust',
+  'For a team:': 'ci module fleet',
+  'Help:': 'help',
+};
+
+const ORDER = Object.values(GROUPS).join(' ').split(' ');
+
+/** For the program `strut`, once every command is added. */
+export function groupCommands(program: Command): void {
+  const help = program.createHelp();
+  const visible = help.visibleCommands(program).sort((a, b) => ORDER.indexOf(a.name()) - ORDER.indexOf(b.name()));
+  for (const command of visible) {
+    const [heading] = Object.entries(GROUPS).find(([, names]) => names.split(' ').includes(command.name())) ?? [];
+    if (heading) command.helpGroup(heading);
+  }
+  const { groupItems } = help;
+  program.configureHelp({
+    ...program.configureHelp(),
+    visibleCommands: () => visible,
+    // commander would order the groups by when their commands were added.
+    groupItems: ((_, shown, groupOf) => groupItems(shown, shown, groupOf)) satisfies Help['groupItems'],
+  });
+}
