@@ -1,4 +1,5 @@
 import {
+  addsModule,
   type Context,
   callsHook,
   commandGivenBy,
@@ -34,6 +35,10 @@ function judgeRun(run: Run, own: OwnFiles): Finding | undefined {
   }
   if (startsClientWithoutHooks(run)) {
     return refuse("This starts Claude Code without strut's hooks.", 'start it with its usual settings');
+  }
+  if (addsModule(run)) {
+    const problem = 'This adds a module, which sets the rules that the agent works under.';
+    return refuse(problem, 'the person allows this call, or runs it themselves', { ask: true });
   }
   if (!own.areNamedBy(run)) return undefined;
   return refuse(`\`${run.name}\` could change strut's own files in ${own.dir}, or its launchers.`, LOOK_INSTEAD);

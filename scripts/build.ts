@@ -9,9 +9,10 @@ import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 import { licencesOf } from './bundle/licences.ts';
+import { bundleModuleApi } from './bundle/module-api.ts';
 
 /** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
-const PROGRAMS = ['fleet', 'hook', 'resident', 'strut', 'strut-workflow'];
+const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
 
 const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
 const schemas = { policy: policySchema(modules), workflow: workflowSchema, ...Object.fromEntries(contracts) };
@@ -29,4 +30,5 @@ for (const [name, schema] of Object.entries(schemas)) {
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 const sources = await Promise.all(PROGRAMS.map(bundle));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(sources.flat()));
+await bundleModuleApi();
 compileChunks('.');

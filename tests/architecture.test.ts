@@ -50,5 +50,5 @@ test('only entry points read the process that they run in', () => {
       /^(?!\s*(\/\/|\/?\*)).*\bprocess\.(env|cwd)\b/m.test(readText(file).replace(/'[^'\n]*'|`[^`$]*`/g, '')),
     )
     .map((file) => pathFrom(ROOT, file));
-  expect(readers.sort()).toEqual(['src/cli/main.ts', 'src/hook.ts']);
+  expect(readers.sort()).toEqual(['src/cli/main.ts', 'src/hook.ts', 'src/module-host.ts']);
 });

@@ -16,7 +16,14 @@ interface Flags {
 
 const MAX_WORD = 60;
 const MAX_EFFECTS = 200;
-const VERDICTS = { pass: 'passes', warn: 'warns', ask: 'asks a person', deny: 'refuses', off: 'off' };
+const VERDICTS = {
+  pass: 'passes',
+  warn: 'warns',
+  ask: 'asks a person',
+  deny: 'refuses',
+  off: 'off',
+  untrusted: 'skipped until `strut trust`',
+};
 const DECISIONS = {
   pass: 'Passes.',
   warn: 'Passes, with a warning.',

@@ -12,6 +12,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   restore: async () => (await import('./restore.ts')).addRestore,
   workflow: async () => (await import('./workflow.ts')).addWorkflow,
   loop: async () => (await import('./loop.ts')).addLoop,
+  module: async () => (await import('./module.ts')).addModule,
   selftest: async () => (await import('./selftest.ts')).addSelftest,
   fleet: async () => (await import('./fleet.ts')).addFleet,
   log: async () => (await import('./log.ts')).addLog,

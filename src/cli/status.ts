@@ -1,6 +1,8 @@
 import { modules } from '../../modules/index.ts';
 import { describe } from '../base/problem.ts';
+import { inert } from '../base/text.ts';
 import { findingLines } from '../engine/explain-verdict.ts';
+import { stateOf } from '../engine/own/listing.ts';
 import { type Status, statusOf } from '../engine/status.ts';
 import { describeWaiver } from '../project/standing.ts';
 import { runningResident } from '../resident/address.ts';
@@ -42,7 +44,9 @@ function render({
     ...(off ? [row('Off', OFF[off])] : []),
     ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
     ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
-    ...own.map(({ id, kind, scope, mode }) => row(kind === 'rule' ? 'Rule' : 'Module', `${id} (${scope}, ${mode})`)),
+    ...own.map((gate) =>
+      row(gate.kind === 'rule' ? 'Rule' : 'Module', `${inert(gate.id)} (${gate.scope}, ${stateOf(gate)})`),
+    ),
     row('Resident', resident ? `running (pid ${resident.pid})` : 'not running'),
     row('Branch', branchLine(branch)),
     row('Spec', spec ?? 'none'),

@@ -1,4 +1,4 @@
-// The module API: all that a module may import, as `strut/module`.
+// All that a built-in module may import, as `strut/module`. Other modules get the stable part of it: own/api/.
 import type { Problem } from '../base/problem.ts';
 import type { Checks } from '../checks/checks.ts';
 import type { Obstacle, SessionClaims } from '../claims/session-claims.ts';
@@ -29,7 +29,7 @@ export type { Board } from '../claims/board.ts';
 export { isKnown } from '../effects/call.ts';
 export { isFileEffect, type Run } from '../effects/effect.ts';
 export { claimsTestsPass } from '../memory/test-claim.ts';
-export { OwnFiles } from '../person/own-files.ts';
+export { addsModule, OwnFiles } from '../person/own-files.ts';
 export { callsHook, commandGivenBy, commandInPrompt, startsClientWithoutHooks } from '../person/routes.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
@@ -40,6 +40,7 @@ export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
 export { runsCommand } from '../workflow/commands.ts';
 export type { Handover } from '../workflow/contracts/handovers.ts';
+export { defineModule, refuse } from './define.ts';
 export { subjectOf } from './subject.ts';
 export type { Work } from './turn.ts';
 export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };
@@ -105,6 +106,8 @@ export interface Verdict {
   waived: GateFinding[];
   /** What modules have to tell the model, apart from findings. */
   notes: string[];
+  /** Why modules of the person's own could not do their check, whether or not that holds up this call. */
+  faults?: string[];
   /** Milliseconds that each module took. */
   timings: Record<string, number>;
 }
@@ -137,11 +140,3 @@ export interface Module<Options = unknown> {
   /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
   late?: boolean;
 }
-
-export const defineModule = <Options = unknown>(module: Module<Options>): Module<Options> => module;
-
-export const refuse = (problem: string, next: string, more?: Omit<Finding, keyof Problem>): Finding => ({
-  problem,
-  next,
-  ...more,
-});

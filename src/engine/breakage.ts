@@ -1,13 +1,17 @@
 // When strut itself is broken it refuses changes and says why, but leaves open the ways to look and to repair.
+import { isWithin, realLocation } from '../base/files.ts';
 import { run, write } from '../base/problem.ts';
 import { type Effect, isFileEffect, type Run } from '../effects/effect.ts';
 import { readOptions } from '../effects/options.ts';
 import { asksForHelp, strutArguments } from '../person/commands.ts';
 import { isReader } from '../person/readers.ts';
+import { policyPaths } from '../policy/load.ts';
+import { moduleFolders, realPlacesOf } from '../policy/module-folder.ts';
 import type { Finding } from './api.ts';
 import type { Facts } from './context.ts';
 
-const STRUT_LOOKS = /^(?:status|doctor|log|replay|explain|help|restore|workflow (?:status|list|validate))(?: |$)/;
+const STRUT_LOOKS =
+  /^(?:status|doctor|log|replay|explain|help|restore|module list|workflow (?:status|list|validate))(?: |$)/;
 const GIT_LOOKS = 'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
 /** These are judged by the files that they change. */
 const REPAIR_TOOLS = ['mv', 'rm', 'tee'];
@@ -22,8 +26,9 @@ function onlyLooks(run: Run): boolean {
   return lists || (GIT_LOOKS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
 }
 
-function mustWait({ event, effects, project }: Facts): boolean {
-  const isBroken = (path: string) => project.loaded.broken?.paths.includes(path);
+/** `broken` are the files and folders that a repair may change. */
+function mustWait({ event, effects, project }: Facts, broken = project.loaded.broken?.paths ?? []): boolean {
+  const isBroken = (path: string) => broken.some((place) => isWithin(place, path));
   const isRepair = (effect: Effect) =>
     isFileEffect(effect) && isBroken(effect.kind === 'move' ? effect.from : effect.path);
   const mayGo = (effect: Effect) =>
@@ -47,4 +52,13 @@ export function brokenGate(facts: Facts, cause: string): Finding[] {
       next: 'mend that cause or show it to the person, then try again',
     },
   ];
+}
+
+/** The fault may lie in the module, in a file that it imports, or in the options that policy gives it. */
+export function brokenModule(facts: Facts, cause: string): Finding[] {
+  const { root, workspace } = facts.project;
+  const policies = policyPaths(root, workspace.caller.env).flatMap((paths) => paths.map((path) => realLocation(path)));
+  if (!mustWait(facts, [...policies, ...moduleFolders(root, workspace.store.dir).flatMap(realPlacesOf)])) return [];
+  const problem = `This module is broken, so strut holds every change.\n${cause}\n`;
+  return [{ problem, next: 'mend that file, which the person is asked to allow, or show this to the person' }];
 }

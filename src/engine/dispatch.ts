@@ -9,16 +9,23 @@ import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
-import { brokenGate, brokenPolicy } from './breakage.ts';
+import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
-import { gatesOf } from './own/gates.ts';
+import { type Gate, gatesOf } from './own/gates.ts';
+import { skippedNotice } from './own/skipped.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 import { trialChanges } from './trial-changes.ts';
 
 /** Takes work that may follow the reply. */
 export type Later = (work: () => Promise<string[]>) => void;
+
+/** One project's part in an event, and the gates that it has. */
+interface Bench {
+  facts: Facts;
+  gates: readonly Gate[];
+}
 
 export interface Judgement {
   verdict: Verdict;
@@ -27,30 +34,42 @@ export interface Judgement {
   settle(later?: Later): Promise<string[]>;
 }
 
-/** Runs `modules`, and each project's own gates, on an event. It changes nothing until `settle` is called. */
-export async function dispatch(event: HookEvent, workspace: Workspace, modules: readonly Module[]): Promise<Judgement> {
+/**
+ * Runs `modules` and each project's own gates on an event, each as `adapt` leaves it. It changes nothing until `settle`
+ * is called.
+ */
+export async function dispatch(
+  event: HookEvent,
+  workspace: Workspace,
+  modules: readonly Module[],
+  adapt?: (gate: Gate) => Gate,
+): Promise<Judgement> {
   const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
   const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
-  for (const facts of scopes) await judge(facts, await gatesOf(facts.project, modules), verdict);
+  const benches: Bench[] = [];
+  for (const facts of scopes) {
+    const gates = await gatesOf(facts.project, modules);
+    benches.push({ facts, gates: adapt ? gates.map(adapt) : gates });
+  }
+  for (const { facts, gates } of benches) await judge(facts, gates, verdict);
   verdict.decision = decide(verdict.findings);
-  const again = (trial: HookEvent) => dispatch(trial, workspace, modules);
-  const settleAll = (later?: Later) => {
+  const again = (trial: HookEvent) => dispatch(trial, workspace, modules, adapt);
+  const settleAll = async (later?: Later) => {
     // A fleet's work is handed back to the caller, which is too late once it has its reply.
     const mayWait =
       later &&
       event.name === 'PreToolUse' &&
       verdict.decision === 'pass' &&
       !scopes.some(({ project }) => bucketOf(project));
-    const late = mayWait ? modules.filter((module) => module.late) : [];
-    if (late.length) later?.(() => settle(scopes, late, verdict, again));
-    return settle(
-      scopes,
-      modules.filter((module) => !late.includes(module)),
-      verdict,
-      again,
-    );
+    const isLate = ({ late }: Gate) => Boolean(mayWait && late);
+    if (modules.some(isLate)) later?.(() => settle(benches, isLate, verdict, again));
+    const skipped = benches.flatMap(({ facts, gates }) => skippedNotice(facts, gates) ?? []);
+    verdict.notes.push(...skipped);
+    // A call that is held up gives the cause itself.
+    const faults = event.name === 'PreToolUse' ? [] : (verdict.faults ?? []);
+    return [...skipped, ...faults, ...(await settle(benches, (gate) => !isLate(gate), verdict, again))];
   };
   const judgement = { verdict, effects, settle: settleAll };
   return withSecondNet(judgement, scopes, again);
@@ -72,7 +91,8 @@ function enlist(modules: readonly Module[], { event, project }: Facts): Module[]
 }
 
 /** Adds one project's findings to the verdict. */
-async function judge(real: Facts, modules: readonly Module[], { findings, waived, timings }: Verdict): Promise<void> {
+async function judge(real: Facts, modules: readonly Module[], verdict: Verdict): Promise<void> {
+  const { findings, waived, timings } = verdict;
   const { event, project, effects, allEffects } = real;
   const { root, loaded } = project;
   if (loaded.broken && !standingOf(project).off) {
@@ -88,8 +108,8 @@ async function judge(real: Facts, modules: readonly Module[], { findings, waived
     const alsoGlobal = await answersToGlobal(module, project);
     if (!alsoGlobal && !seatOf(module, project.policy)) continue;
     const started = performance.now();
-    let found = await consult(module, facts, findings);
-    if (alsoGlobal) found = stricter(found, await consult(module, global(), findings));
+    let found = await consult(module, facts, verdict);
+    if (alsoGlobal) found = stricter(found, await consult(module, global(), verdict));
     timings[module.id] = (timings[module.id] ?? 0) + performance.now() - started;
     if (found.length && (await isWaived(module, real))) {
       waived.push(...found);
@@ -101,8 +121,8 @@ async function judge(real: Facts, modules: readonly Module[], { findings, waived
   }
 }
 
-/** What one module finds under the policy of `facts`. A failure that `earlier` reports is not given again. */
-async function consult(module: Module, facts: Facts, earlier: GateFinding[]): Promise<GateFinding[]> {
+/** What one module finds under the policy of `facts`. A failure that the verdict already reports is not given again. */
+async function consult(module: Gate, facts: Facts, verdict: Verdict): Promise<GateFinding[]> {
   const { root, policy } = facts.project;
   const seat = seatOf(module, policy);
   if (!seat) return [];
@@ -111,7 +131,10 @@ async function consult(module: Module, facts: Facts, earlier: GateFinding[]): Pr
     found = [(await module.check?.({ ...facts, options: seat.options })) ?? []].flat();
   } catch (error) {
     const cause = messageOf(error);
-    found = earlier.some(({ problem }) => problem.includes(cause)) ? [] : brokenGate(facts, cause);
+    const isOwn = module.own?.kind === 'module';
+    if (isOwn) verdict.faults = [...new Set([...(verdict.faults ?? []), `[${module.id}] ${cause}`])];
+    const isKnown = verdict.findings.some(({ problem, mode }) => mode === 'block' && problem.includes(cause));
+    found = isKnown ? [] : (isOwn ? brokenModule : brokenGate)(facts, cause);
   }
   return found.map((finding) => ({ ...finding, gate: module.id, guard: module.guard, mode: seat.mode, root }));
 }
@@ -136,15 +159,15 @@ export function decide(findings: GateFinding[]): Verdict['decision'] {
 }
 
 async function settle(
-  scopes: Facts[],
-  modules: readonly Module[],
+  benches: Bench[],
+  isDue: (gate: Gate) => boolean,
   verdict: Verdict,
   again: (trial: HookEvent) => Promise<Judgement>,
 ): Promise<string[]> {
   const failures: string[] = [];
-  for (const facts of scopes) {
+  for (const { facts, gates } of benches) {
     const { project, event } = facts;
-    for (const module of enlist(modules, facts).filter(({ after }) => after)) {
+    for (const module of enlist(gates, facts).filter((gate) => gate.after && isDue(gate))) {
       try {
         const seat = seatOf(module, (await answersToGlobal(module, project)) ? project.loaded.global : project.policy);
         if (!seat) continue;

@@ -13,8 +13,8 @@ export interface Explanation {
   decision: Verdict['decision'];
   /** With paths from the root, and `…` for what only running the call would reveal. */
   effects: Effect[];
-  /** `off` is a gate that was not asked. */
-  gates: { gate: string; verdict: Verdict['decision'] | 'off'; findings: GateFinding[] }[];
+  /** An `off` or `untrusted` gate was not asked. */
+  gates: { gate: string; verdict: Verdict['decision'] | 'off' | 'untrusted'; findings: GateFinding[] }[];
 }
 
 const TOOLS = { bash: 'Bash', powershell: 'PowerShell' };
@@ -29,14 +29,16 @@ export async function explainCall(action: Action, project: Project, modules: rea
     modules,
   );
   const checking = (await gatesOf(project, modules)).filter(
-    ({ check, on }) => check && (on === 'every event' || on.includes('PreToolUse')),
+    ({ check, on, own }) => own?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
   );
+  const whyUnasked = (gate: string): 'untrusted' | 'off' =>
+    checking.some(({ id, own }) => id === gate && own?.untrusted) ? 'untrusted' : 'off';
   const gates = [...new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)])].map(
     (gate) => {
       const findings = verdict.findings.filter((finding) => finding.gate === gate);
       return {
         gate,
-        verdict: findings.length || gate in verdict.timings ? decide(findings) : ('off' as const),
+        verdict: findings.length || gate in verdict.timings ? decide(findings) : whyUnasked(gate),
         findings,
       };
     },

@@ -21,6 +21,8 @@ async function needsWatching({ project, effects, workflow }: Facts, trial: Trial
   const running = await workflow().catch(() => undefined);
   if (running?.limitsWrites) return true;
   if (!project.checkout) return false;
+  // What a person's own gates refuse cannot be told from a stand-in.
+  if (project.loaded.modulesHome) return true;
   if (project.policy.rules.some(({ paths, generated, mode }) => paths && !generated && mode !== 'off')) return true;
   // After a switch, the program runs under other rules than those that hold now.
   if (effects.some(({ kind }) => kind === 'switch')) return true;

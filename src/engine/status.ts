@@ -1,7 +1,6 @@
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
-import type { Mode } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
@@ -9,8 +8,9 @@ import { taskIdIn } from '../repo/names.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { Module } from './api.ts';
 import { dispatch } from './dispatch.ts';
-import { type Gate, gatesOf } from './own/gates.ts';
-import { isShielded, seatOf, untrustedKeys } from './seats.ts';
+import { gatesOf } from './own/gates.ts';
+import { type ListedGate, listGates } from './own/listing.ts';
+import { isShielded, untrustedKeys } from './seats.ts';
 import { type TrialChange, trialChanges } from './trial-changes.ts';
 
 export interface Status extends Standing {
@@ -24,7 +24,7 @@ export interface Status extends Standing {
   /** Keys of the project's policy that cannot weaken the guards until it is trusted. */
   untrusted: string[];
   /** The rules and modules that were added to the built-in gates. */
-  own: ({ id: string; mode: Mode } & Gate['own'])[];
+  own: ListedGate[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
   changes: TrialChange[];
 }
@@ -52,8 +52,9 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     ...standing,
     trusted: await project.isTrusted(),
     untrusted: await untrustedKeys(project, gates.filter(isShielded)),
-    own: gates.flatMap((gate) =>
-      gate.own ? { id: gate.id, mode: seatOf(gate, project.policy)?.mode ?? 'off', ...gate.own } : [],
+    own: await listGates(
+      project,
+      gates.filter(({ own }) => own),
     ),
     changes,
   };

@@ -2,12 +2,13 @@
 import { dirname, join, relative, resolve } from 'node:path';
 import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
 import { isLink, isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
+import { lazy } from '../base/lazy.ts';
 import { isKnown } from '../effects/call.ts';
 import type { FileEffect, Run } from '../effects/effect.ts';
-import { MODULES_FOLDER } from '../policy/content.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
+import { MODULES_FOLDER, moduleFolders, realPlacesOf } from '../policy/module-folder.ts';
 import type { Project } from '../project/project.ts';
-import { strutArguments } from './commands.ts';
+import { asksForHelp, strutArguments } from './commands.ts';
 import { isReader } from './readers.ts';
 import { INTERPRETER } from './routes.ts';
 
@@ -34,6 +35,13 @@ const touched = (effect: FileEffect) => (effect.kind === 'move' ? [effect.from, 
 
 const removed = (effect: FileEffect) =>
   ({ write: undefined, delete: effect.path, move: touched(effect)[0] })[effect.kind];
+
+/** `strut module new` writes where an edit would be put to the person. */
+export function addsModule({ argv }: Run): boolean {
+  const args = strutArguments(argv) ?? [];
+  const [command, verb = ''] = args.filter((arg) => !arg.startsWith('-'));
+  return command === 'module' && (verb === 'new' || !isKnown(verb)) && !asksForHelp(args);
+}
 
 export class OwnFiles {
   readonly dir: string;
@@ -98,7 +106,8 @@ export class OwnFiles {
       const name = pathFrom(root, path);
       const steers =
         SETTINGS.test(path) ||
-        name.startsWith(`${MODULES_FOLDER}/`) ||
+        `${name}/`.startsWith(`${MODULES_FOLDER}/`) ||
+        this.#modulePlaces().some((place) => isWithin(place, path)) ||
         this.#isGlobalSteering(path) ||
         this.#fixedSteering().includes(path) ||
         (WORKFLOW.test(name) && (await isOwnWorkflow(path, effect)));
@@ -106,6 +115,11 @@ export class OwnFiles {
     }
     return undefined;
   }
+
+  readonly #modulePlaces = lazy(() => {
+    const { root, loaded } = this.project;
+    return loaded.modulesHome ? moduleFolders(root, this.dir).flatMap(realPlacesOf) : [];
+  });
 
   /** Where these really are, for they are often links into a repository of dotfiles. */
   #fixedSteering(): string[] {

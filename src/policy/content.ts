@@ -1,20 +1,23 @@
 // The files by which a project steers strut, which count in full only once a person trusts them.
 import { join } from 'node:path';
-import { pathFrom, readText, statOf, walk } from '../base/files.ts';
+import { statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { POLICY_NAMES } from './load.ts';
-
-export const MODULES_FOLDER = '.strut/modules';
+import { MODULES_FOLDER, type SourceFile, sourcesIn, sourceText } from './module-folder.ts';
 
 export interface ProjectContent {
-  files: { path: string; text: string }[];
+  files: SourceFile[];
+  /** The part of `files` that is in the folder of modules, by its paths there. Undefined past the limits. */
+  modules: SourceFile[] | undefined;
   digest: string;
 }
 
 export function projectContent(root: string): ProjectContent {
-  const files = [...POLICY_NAMES.map((name) => join(root, name)), ...[...walk(join(root, MODULES_FOLDER))].sort()]
-    .filter((path) => statOf(path))
-    // Worktrees of one repository may differ in their line ends alone.
-    .map((path) => ({ path: pathFrom(root, path), text: (readText(path) ?? '').replaceAll('\r\n', '\n') }));
-  return { files, digest: sha256(JSON.stringify(files)) };
+  const policies = POLICY_NAMES.filter((path) => statOf(join(root, path)));
+  const modules = sourcesIn(join(root, MODULES_FOLDER));
+  const files = [
+    ...policies.map((path) => ({ path, text: sourceText(join(root, path)) })),
+    ...(modules ?? [{ path: '', text: '' }]).map(({ path, text }) => ({ path: `${MODULES_FOLDER}/${path}`, text })),
+  ];
+  return { files, modules, digest: sha256(JSON.stringify(files)) };
 }

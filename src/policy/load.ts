@@ -3,6 +3,7 @@ import { type Env, strutDir } from '../base/caller.ts';
 import { BadInput, messageOf } from '../base/errors.ts';
 import { type FileCache, NO_CACHE } from '../base/file-cache.ts';
 import { realLocation, statOf } from '../base/files.ts';
+import { moduleFolders, moduleNamesIn } from './module-folder.ts';
 import { DEFAULT_POLICY, overlay, type Policy } from './policy.ts';
 import { readPolicyFile } from './read-file.ts';
 
@@ -14,31 +15,38 @@ export interface LoadedPolicy {
   policy: Policy;
   /** What it would be without the project's own file. */
   global: Policy;
+  /** Set where there are modules, trusted or not: strut's folder, which holds the global ones and the trust in others. */
+  modulesHome?: string;
   broken?: { cause: string; paths: string[] };
 }
+
+/** The names that the global policy may have, then those of the project's. */
+export const policyPaths = (root: string, env: Env): string[][] => [
+  GLOBAL_NAMES.map((name) => join(strutDir(env), name)),
+  POLICY_NAMES.map((name) => join(root, name)),
+];
 
 /** The project's policy over the global one over the defaults. */
 export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE): Promise<LoadedPolicy> =>
   cache.get(`policy ${root} ${strutDir(env)}`, (watch) => {
-    const layers = [
-      GLOBAL_NAMES.map((name) => join(strutDir(env), name)),
-      POLICY_NAMES.map((name) => join(root, name)),
-    ];
-    watch(layers.flat());
+    const layers = policyPaths(root, env);
+    const folders = moduleFolders(root, strutDir(env));
+    watch([...layers.flat(), ...folders]);
     return readLayers(
       layers.map((paths) => paths.filter((path) => statOf(path))),
+      folders.flatMap(moduleNamesIn),
       strutDir(env),
     );
   });
 
-async function readLayers(layers: string[][], dir: string): Promise<LoadedPolicy> {
-  const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY };
+async function readLayers(layers: string[][], modules: string[], dir: string): Promise<LoadedPolicy> {
+  const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY, modulesHome: modules[0] && dir };
   for (const paths of layers) {
     const [path, rival] = paths;
     loaded.global = loaded.policy;
     try {
       if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
-      const ownIds = loaded.policy.rules.map(({ id }) => id);
+      const ownIds = { rules: loaded.policy.rules.map(({ id }) => id), modules };
       if (path) loaded.policy = overlay(loaded.policy, await readPolicyFile(path, dir, ownIds));
     } catch (error) {
       loaded.broken ??= { cause: messageOf(error), paths: paths.map((it) => realLocation(it)) };

@@ -4,16 +4,22 @@ import { didYouMean } from '../config/nearest.ts';
 import type { Mistake } from '../config/schema-errors.ts';
 import { readYamlFile } from '../config/yaml-file.ts';
 import type { PolicyFile } from './policy.ts';
-import { ruleMistakes } from './rules.ts';
+import type { OwnIds } from './read-file.ts';
+import { RESERVED_IDS, ruleMistakes } from './rules.ts';
 
 const BUILT_IN = Object.keys(schema.properties.gates.properties);
-/** Refusals use the first two, and the rest are on every object. */
-const RESERVED = ['policy', 'strut', ...Object.getOwnPropertyNames(Object.prototype)];
 
-function unknownGates({ gates, rules }: PolicyFile, ownIds: readonly string[]): Mistake[] {
-  const known = [...BUILT_IN, ...ownIds, ...(rules ?? []).map(({ id }) => id)];
+/** A module's options are checked as it loads. */
+function gateMistakes({ gates, rules }: PolicyFile, ownIds: OwnIds): Mistake[] {
+  const ruleIds = [...ownIds.rules, ...(rules ?? []).map(({ id }) => id)];
+  const known = [...BUILT_IN, ...ruleIds, ...ownIds.modules];
   return Object.entries(gates ?? {}).flatMap(([id, settings]) => {
-    if (known.includes(id) || (typeof settings === 'object' && settings?.optional)) return [];
+    const { mode: _, optional, ...options } = (typeof settings === 'object' && settings) || {};
+    if (ruleIds.includes(id) && !ownIds.modules.includes(id)) {
+      const message = 'A rule has no options. Only `mode` can be set here.';
+      return Object.keys(options).map((name) => ({ at: ['gates', id, name], inKey: true, message }));
+    }
+    if (known.includes(id) || optional) return [];
     const help =
       didYouMean(id, known) ||
       ` The keys here are ${known.join(', ')}. For a module or rule that only some machines have, add \`optional: true\` under it.`;
@@ -21,9 +27,8 @@ function unknownGates({ gates, rules }: PolicyFile, ownIds: readonly string[]): 
   });
 }
 
-/** `ownIds` are the rules and modules from elsewhere that `gates` may name. */
-export const parsePolicyFile = (path: string, ownIds: readonly string[]): PolicyFile =>
+export const parsePolicyFile = (path: string, ownIds: OwnIds): PolicyFile =>
   readYamlFile<PolicyFile>(path, validate, (file) => [
-    ...ruleMistakes(file.rules ?? [], [...BUILT_IN, ...RESERVED]),
-    ...unknownGates(file, ownIds),
+    ...ruleMistakes(file.rules ?? [], [...BUILT_IN, ...RESERVED_IDS]),
+    ...gateMistakes(file, ownIds),
   ]);

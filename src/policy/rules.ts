@@ -4,6 +4,9 @@ import type { Mistake } from '../config/schema-errors.ts';
 /** What a rule or a module may be called. */
 export const GATE_ID = /^[A-Za-z0-9][\w-]*$/;
 
+/** Refusals use the first two, and the rest are on every object. */
+export const RESERVED_IDS = ['policy', 'strut', ...Object.getOwnPropertyNames(Object.prototype)];
+
 const RULE_MODES = ['block', 'ask', 'warn', 'off'] as const;
 
 export interface OwnRule {

@@ -45,6 +45,10 @@ function pastFacts(context: Context, actions: readonly Action[], { isGone, root 
     ...context,
     steps,
     changes: async () => (await context.changes()).flatMap((set) => (set.via === 'edit' ? edited(set, actions) : [])),
+    changesTo: async (...classes) =>
+      (await context.changesTo(...classes)).flatMap((set) =>
+        set.via === 'edit' ? { ...set, ...edited(set, actions) } : [],
+      ),
     pushes: async () =>
       (await pushesIn(await steps())).map((plan) => ({
         ...plan,
@@ -56,12 +60,13 @@ function pastFacts(context: Context, actions: readonly Action[], { isGone, root 
   };
 }
 
-export function asThen(event: HookEvent, modules: readonly Module[], workspace: PastWorkspace) {
+export function asThen(event: HookEvent, workspace: PastWorkspace) {
   const actions = event.tool?.actions ?? [];
   return {
     event: { ...event, tool: event.tool && { ...event.tool, actions: actions.map(brought) } },
-    modules: modules.map(
-      (module): Module => ({ ...module, check: (context) => module.check?.(pastFacts(context, actions, workspace)) }),
-    ),
+    adapt: (module: Module): Module => ({
+      ...module,
+      check: (context) => module.check?.(pastFacts(context, actions, workspace)),
+    }),
   };
 }

@@ -53,10 +53,12 @@ export class PastWorkspace extends Workspace {
   async #open(root: string, worktree?: Worktree): Promise<Project> {
     const { env } = this.now;
     const onTrial = this.trial && isWithin(root, this.root) ? this.trial : undefined;
-    const { policy: own, broken } = await loadPolicy(onTrial ? noStrutDir(env) : root, env);
+    const { policy: own, broken, modulesHome } = await loadPolicy(onTrial ? noStrutDir(env) : root, env);
     if (broken) throw new BrokenPolicy(broken.cause);
     const policy = onTrial ? overlay(own, onTrial) : own;
-    return new Project(this, root, { policy, global: policy }, worktree);
+    // A module is code, so it runs only by today's trust.
+    const loaded = { policy, global: policy, modulesHome: onTrial ? strutDir(env) : modulesHome };
+    return new Project(this, root, loaded, worktree);
   }
 }
 

@@ -8,8 +8,10 @@ import type { Effect } from '../effects/effect.ts';
 import type { Module, Verdict } from '../engine/api.ts';
 import { dispatch } from '../engine/dispatch.ts';
 import { subjectOf } from '../engine/subject.ts';
+import { moduleFolders, moduleNamesIn } from '../policy/module-folder.ts';
 import type { PolicyFile } from '../policy/policy.ts';
-import { readPolicyFile } from '../policy/read-file.ts';
+import { type OwnIds, readPolicyFile } from '../policy/read-file.ts';
+import { Workspace } from '../project/workspace.ts';
 import { scrubText } from '../store/scrub.ts';
 import { asThen } from './as-then.ts';
 import { BrokenPolicy, noStrutDir, PastWorkspace } from './past-workspace.ts';
@@ -107,8 +109,8 @@ class Replay {
     const workspace = await this.#workspaceOf(call);
     const asked = readPayload(call.payload, workspace.caller);
     if (!asked) return;
-    const { event, modules } = asThen(asked, this.gates, workspace);
-    const { verdict, effects } = await dispatch(event, workspace, modules);
+    const { event, adapt } = asThen(asked, workspace);
+    const { verdict, effects } = await dispatch(event, workspace, this.gates, adapt);
 
     const { result } = this;
     const { decision } = verdict;
@@ -140,14 +142,23 @@ function whyRefused(error: unknown): string {
   throw error;
 }
 
-/** What the guards would have said to the calls in these transcripts. Nothing is run or recorded. */
+/** A policy on trial may name the global rules, and the modules that a policy in the caller's project could. */
+async function ownIdsFor(caller: Caller): Promise<OwnIds> {
+  const { root, loaded, workspace } = await new Workspace(caller).here();
+  const modules = moduleFolders(root, workspace.store.dir).flatMap(moduleNamesIn);
+  return { rules: loaded.global.rules.map(({ id }) => id), modules };
+}
+
+/** What the guards and the person's own gates would have said to the calls in these transcripts. Nothing is run or recorded. */
 export async function replay(
   paths: readonly string[],
   policy: string | undefined,
   caller: Caller,
   modules: readonly Module[],
 ): Promise<Replayed> {
-  const trial = policy ? await readPolicyFile(resolve(caller.cwd, policy), noStrutDir(caller.env)) : undefined;
+  const trial = policy
+    ? await readPolicyFile(resolve(caller.cwd, policy), noStrutDir(caller.env), await ownIdsFor(caller))
+    : undefined;
   const gates = modules.filter(({ guard, check }) => guard && check);
   const run = new Replay(caller, gates, trial);
   const known = new Map<string, boolean>();

@@ -38,7 +38,7 @@ const BUILT_IN: Record<FileClass, RegExp[]> = {
     new RegExp(`(^([^/]+)|(^|/)${TOOLS}(\\.[\\w-]+)?)\\.config(\\.[\\w-]+)?\\.[cm]?[jt]s$`, 'i'),
     /(^|\/)(\.[\w-]+rc\.[cm]?[jt]s|(karma|protractor|wdio)\.conf\.[cm]?[jt]s|(gulp|grunt)file\.[cm]?[jt]s)$/i,
     /(^|\/)((jest|vitest)\.(setup|workspace)\.[cm]?[jt]s|[\w.-]+\.gradle\.kts|noxfile\.py|gradlew(\.bat)?|mvnw(\.cmd)?)$/i,
-    /^(setup\.py|mix\.exs|package\.swift|\.(husky|storybook|devcontainer|vscode|idea)\/.*)$/i,
+    /^(setup\.py|mix\.exs|package\.swift|\.(husky|strut|storybook|devcontainer|vscode|idea)\/.*)$/i,
   ],
   source: [new RegExp(`\\.${CODE}$`, 'i')],
 };

@@ -10,7 +10,7 @@ import { worlds } from '../support/worlds.ts';
 import { checkoutOf, Home, pathWith } from './home.ts';
 
 const SHIPPED = ['.claude-plugin', 'install.sh', 'package.json', 'package-lock.json', 'tsconfig.json'];
-const SOURCES = ['plugin', 'scripts', 'src', 'modules', 'workflows'];
+const SOURCES = ['tsconfig.json', 'plugin', 'scripts', 'src', 'modules', 'workflows'];
 const AGENTS = readdirSync(join(ROOT, 'plugin/agents')).sort();
 const SKILLS = readdirSync(join(ROOT, 'plugin/skills'));
 const UNTIL_BUILT = 'until [ -e ~/.claude/strut/plugin-version ]; do sleep 0.2; done';

@@ -1,26 +1,50 @@
 // The gates that a person adds to the built-in ones.
 import type { OwnRule } from '../../policy/rules.ts';
 import type { Project } from '../../project/project.ts';
+import { standingOf } from '../../project/standing.ts';
 import type { Module } from '../api.ts';
+
+export interface Own {
+  kind: 'rule' | 'module';
+  scope: 'global' | 'project';
+  /** The rest is for modules. */
+  file?: string;
+  /** It is not loaded, because no person has trusted the project as it is now. */
+  untrusted?: boolean;
+  /** Why it did not load. */
+  fault?: string;
+}
 
 export interface Gate extends Module {
   /** Absent for a built-in gate. */
-  own?: { kind: 'rule' | 'module'; scope: 'global' | 'project' };
+  own?: Own;
 }
 
 /** A policy's rules live as long as the resident keeps that policy, and so do their compiled globs. */
 const made = new WeakMap<OwnRule, Gate>();
 
-/** Every gate of a project, in the order of the lines in a refusal. */
-export async function gatesOf({ loaded }: Project, builtIn: readonly Module[]): Promise<readonly Gate[]> {
-  if (!loaded.policy.rules.length) return builtIn;
+async function rulesOf({ loaded }: Project): Promise<Gate[]> {
+  if (!loaded.policy.rules.length) return [];
   const { ruleGate } = await import('./rule-gate.ts');
-  const rules = loaded.policy.rules.map((rule) => {
+  return loaded.policy.rules.map((rule) => {
     const scope = loaded.global.rules.includes(rule) ? 'global' : 'project';
     if (!made.has(rule)) made.set(rule, { ...ruleGate(rule), own: { kind: 'rule', scope } });
     return made.get(rule) as Gate;
   });
+}
+
+/** No module's code runs where none would sit. */
+async function modulesOf(project: Project, builtIn: readonly Module[]): Promise<Gate[]> {
+  const { modulesHome, broken } = project.loaded;
+  if (!modulesHome || broken || standingOf(project).off) return [];
+  return (await import('./module-gates.ts')).moduleGates(project, builtIn);
+}
+
+/** Every gate of a project, in the order of the lines in a refusal. */
+export async function gatesOf(project: Project, builtIn: readonly Module[]): Promise<readonly Gate[]> {
+  const own = [...(await rulesOf(project)), ...(await modulesOf(project, builtIn))];
+  if (!own.length) return builtIn;
   // What may not be done at all comes before the advice on how to get it done.
   const at = builtIn.findIndex(({ guard }) => !guard);
-  return at < 0 ? [...builtIn, ...rules] : builtIn.toSpliced(at, 0, ...rules);
+  return builtIn.toSpliced(at < 0 ? builtIn.length : at, 0, ...own);
 }
