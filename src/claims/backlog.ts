@@ -5,7 +5,7 @@ import { remember } from '../base/lazy.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { readTasks, type Task } from '../repo/task-list.ts';
-import { branchTasks, type TaskList, taskOfBranch } from '../repo/tasks.ts';
+import { branchTasks, type TaskList, taskOfBranch, tasksIn } from '../repo/tasks.ts';
 import { tickedElsewhere } from './ticked-elsewhere.ts';
 
 const FILE_CLOCK_LAG_MS = 20;
@@ -34,10 +34,9 @@ export class Backlog {
   static async read({ checkout, root, policy, workspace }: Project): Promise<Backlog | undefined> {
     const readAt = Date.now();
     if (!checkout) {
-      const lists = policy.tasks.files.map((path) => ({
-        path,
-        tasks: readTasks(readText(join(root, path)) ?? '', path),
-      }));
+      const lists = await Promise.all(
+        policy.tasks.files.map(async (path) => ({ path, tasks: await tasksIn(readText(join(root, path)), path) })),
+      );
       const found = lists.find(({ tasks }) => tasks.length);
       return found && new Backlog(root, found, readAt, new Map(), undefined);
     }

@@ -1,7 +1,7 @@
 import { CommanderError } from 'commander';
 import { codeOf, messageOf, UserError } from '../base/errors.ts';
 import { Workspace } from '../project/workspace.ts';
-import { maskSecrets } from '../secrets/mask.ts';
+import { maskSecrets, withoutSecrets } from '../secrets/mask.ts';
 import type { AddCommand, Cli } from './command.ts';
 import { buildProgram } from './frame/build-program.ts';
 import { coloured, wantsColour } from './frame/colour.ts';
@@ -28,12 +28,20 @@ export async function main(name: string, description: string, addCommands: AddCo
     [running] = keyOf(command).split(' ');
   });
   try {
-    await program.parseAsync();
+    await program.parseAsync(await safeArguments(process.argv.slice(2)), { from: 'user' });
   } catch (error) {
     await fail(error, cli);
   } finally {
     cli.workspace.store.close();
   }
+}
+
+/** An argument can end up in a branch, a file's name or a message. Only `explain` has a use for a secret. */
+async function safeArguments(given: string[]): Promise<string[]> {
+  if (given[0] === 'explain') return given;
+  const safe = await Promise.all(given.map(withoutSecrets));
+  if (safe.join() !== given.join()) process.stderr.write('An argument held a secret, which strut has masked.\n');
+  return safe;
 }
 
 async function fail(error: unknown, cli: Cli): Promise<void> {

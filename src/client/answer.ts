@@ -6,7 +6,7 @@ import { dispatch, type Later } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
 import { type Shared, Workspace } from '../project/workspace.ts';
-import { maskSecrets } from '../secrets/mask.ts';
+import { maskSecrets, withoutSecrets } from '../secrets/mask.ts';
 import { Grants } from '../store/grants.ts';
 import { putLaunchersOnPath } from './agent-path.ts';
 import { obeyPrompt } from './chat.ts';
@@ -27,6 +27,7 @@ export async function answerHook(
   try {
     const event = readPayload(payload, caller);
     if (!event) return SILENCE;
+    event.session &&= await withoutSecrets(event.session);
     if (event.name === 'SessionStart') putLaunchersOnPath(caller.env);
     const within = { ...caller, cwd: event.cwd };
     const obeyed = await obeyPrompt(event, within);

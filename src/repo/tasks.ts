@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { withoutSecrets } from '../secrets/mask.ts';
 import type { Checkout } from './checkout.ts';
 import type { Task } from './task-list.ts';
 
@@ -16,11 +17,18 @@ export async function branchTasks(checkout: Checkout): Promise<TaskList | undefi
   const home = await checkout.specHome();
   for (const wanted of [...in_spec.map((name) => posix.join(home, name)), ...files]) {
     const path = await spelling(checkout, posix.normalize(wanted));
-    const text = await checkout.read(path);
-    const tasks = text ? (await import('./task-list.ts')).readTasks(text, path) : [];
+    const tasks = await tasksIn(await checkout.read(path), path);
     if (tasks.length) return { path, tasks };
   }
   return undefined;
+}
+
+/** A list's tasks, with secrets masked: a title goes on into messages, runs, commits and reports. */
+export async function tasksIn(text: string | undefined, path: string): Promise<Task[]> {
+  const tasks = text ? (await import('./task-list.ts')).readTasks(text, path) : [];
+  const titles = tasks.map(({ title }) => title).join('\n');
+  if ((await withoutSecrets(titles)) === titles) return tasks;
+  return Promise.all(tasks.map(async (task) => ({ ...task, title: await withoutSecrets(task.title) })));
 }
 
 /** The file's name in the letter case that it has here. */

@@ -1,5 +1,5 @@
 import { ASSIGNED, PRIVATE_KEY, SECRET_NAME, URL_PASSWORD } from './context.ts';
-import { matchRules, merged, type PatternRule } from './span.ts';
+import { matchRules, merged, type PatternRule, type Span } from './span.ts';
 import { findTokens } from './tokens.ts';
 
 export const MASK = '[masked]';
@@ -31,13 +31,23 @@ const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i')
 /** Whether a field of this name holds a secret. */
 export const namesSecret = (name: string): boolean => NAMES_SECRET.test(name);
 
-/** Hides all that `findSecrets` finds, and whatever else stands where a credential would. Shorten text only afterwards. */
-export async function maskSecrets(text: string): Promise<string> {
+function hide(text: string, spans: readonly Span[]): string {
   let masked = '';
   let copied = 0;
-  for (const { start, end } of merged([...(await findTokens(text, true)), ...matchRules(text, RULES)])) {
+  for (const { start, end } of merged(spans)) {
     masked += text.slice(copied, start) + MASK;
     copied = end;
   }
   return masked + text.slice(copied);
 }
+
+/** Hides all that `findSecrets` finds, and whatever else stands where a credential would. Shorten text only afterwards. */
+export const maskSecrets = async (text: string): Promise<string> =>
+  hide(text, [...(await findTokens(text, true)), ...matchRules(text, RULES)]);
+
+/** Too short for a secret, or a UUID. Most ids and arguments are, which spares loading the scanner. */
+const PLAIN = /^(?:.{0,15}|[\da-f-]+)$/s;
+
+/** For text that is put to use, such as a name or JSON: hides only what `findSecrets` finds. */
+export const withoutSecrets = async (text: string): Promise<string> =>
+  PLAIN.test(text) ? text : hide(text, await (await import('./scan.ts')).findSecrets(text));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { readText } from '../base/files.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
+import { tasksIn } from '../repo/tasks.ts';
 import { openStepFiles } from './contracts/pipeline-files.ts';
 import { noteSpec } from './earlier-spec.ts';
 import type { RunState, RunTask } from './machine.ts';
@@ -14,7 +15,7 @@ import type { Repeat } from './workflow.ts';
 
 async function openTasks(project: Project, run: Run, { from }: Repeat): Promise<{ list: string; tasks: RunTask[] }> {
   const [list = from] = await new Observer(project, run, project.checkout).resolve([from]);
-  const all = (await import('../repo/task-list.ts')).readTasks(readText(join(project.root, list)) ?? '', list);
+  const all = await tasksIn(readText(join(project.root, list)), list);
   const open = all.filter(({ state, optional, parent }) => state !== 'done' && !optional && !parent);
   return { list, tasks: open.map(({ id, title }) => ({ id, title })) };
 }

@@ -1,4 +1,5 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import type { TestProject } from 'vitest/node';
@@ -11,11 +12,12 @@ declare module 'vitest' {
   }
 }
 
-export default function setup(project: TestProject): () => void {
+export default function setup(project: TestProject): () => Promise<void> {
   const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), 'strut-test-')));
   project.provide('scratchRoot', scratchRoot);
-  return () => {
+  return async () => {
     for (const path of [...walk(scratchRoot)]) if (basename(path) === 'resident') stopResident(dirname(path));
-    rmSync(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
+    // Not at once, or vitest misses its workers' exit and reports that they hang.
+    await rm(scratchRoot, { recursive: true, force: true, maxRetries: 3 });
   };
 }

@@ -7,7 +7,7 @@ import type { Inquiry } from '../requirements.ts';
 import { readJson } from './json-file.ts';
 import { isEngines, writing } from './layout.ts';
 import { schemaFileOf } from './pipeline-files.ts';
-import { contentHash, Records, subjectOf } from './records.ts';
+import { isRecordOf, Records, subjectOf } from './records.ts';
 import { mistakesIn } from './table.ts';
 
 export { contentOf } from './outputs-so-far.ts';
@@ -33,7 +33,7 @@ async function unmetOutput(output: Output, { observer, step, state }: Inquiry): 
   if ('fault' in reading) return unmet(`${reading.fault}.`);
 
   const written = new Records(observer.project).fresh(file, state);
-  if (!written || contentHash(written.text) !== contentHash(reading.text)) {
+  if (!written || !(await isRecordOf(reading.text, written))) {
     const author = isEngines(step) ? 'the engine' : (agent?.name ?? 'a tool call');
     return unmet(
       `holds what strut did not see ${author} write during this step. It looks only while workflow-gate is on.`,

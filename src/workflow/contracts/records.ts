@@ -5,6 +5,7 @@ import { readText } from '../../base/files.ts';
 import { sha256 } from '../../base/hash.ts';
 import { linesOf } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
+import { withoutSecrets } from '../../secrets/mask.ts';
 import { ensureStrutDir } from '../../store/folder.ts';
 import { approvalPatterns, digestsOf } from '../approved-files.ts';
 import { type RunState, stepOpenedAt } from '../machine.ts';
@@ -26,7 +27,10 @@ export interface Written {
 }
 
 /** A tool may write other line endings than it was given. */
-export const contentHash = (text: string): string => sha256(linesOf(text.replace(/^\uFEFF/, '')).join('\n'));
+const plain = (text: string): string => linesOf(text.replace(/^\uFEFF/, '')).join('\n');
+
+export const isRecordOf = async (text: string, written: Written): Promise<boolean> =>
+  plain(written.text) === plain(text) || plain(written.text) === plain(await withoutSecrets(text));
 
 export async function subjectOf(observer: Observer): Promise<Subject> {
   const spec = digestsOf(observer, await approvalPatterns(observer, ['spec', `${SPEC_FOLDER}/`]));
@@ -65,7 +69,8 @@ export class Records {
     const { default: writeAtomically } = await import('write-file-atomic');
     ensureStrutDir(this.project.workspace.store.dir);
     mkdirSync(this.#dir, { recursive: true });
-    await writeAtomically(this.#path(file), JSON.stringify({ format: FORMAT, written }), { mode: 0o600 });
+    const safe = { ...written, text: await withoutSecrets(written.text) };
+    await writeAtomically(this.#path(file), JSON.stringify({ format: FORMAT, written: safe }), { mode: 0o600 });
   }
 
   remove(file: string): void {
