@@ -6,7 +6,7 @@ usage() {
 Usage: bash install.sh [option]
 
   (none)                  Install or upgrade strut for this user.
-  --check                 Verify the install.
+  --check                 Verify the install, as `strut doctor` does.
   --uninstall [--purge]   Remove strut. --purge also deletes its log, database, policy and workflows.
   --dev                   Only install this checkout's dependencies, those for development too.
   --plugin VERSION        Install only the runtime. The Claude Code plugin runs this itself.
@@ -37,6 +37,8 @@ strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut
 if [ $# -gt 0 ] && [ "$1" != --plugin ] && "$strut_home/bin/strut" --help >/dev/null 2>&1; then
   exec "$strut_home/bin/strut" "${command[@]}"
 elif [ "$*" = --check ] && [ ! -d "$strut_home/runtime" ]; then
+  # A launcher that has outlived its runtime says so, and gives the fix.
+  [ ! -x "$strut_home/bin/strut" ] || [ ! -f "$strut_home/launch.sh" ] || exec "$strut_home/bin/strut" doctor
   echo "strut is not installed in $strut_home. Next: run \`bash install.sh\`" >&2
   exit 1
 fi

@@ -1,22 +1,16 @@
-import { Refused } from '../base/errors.ts';
-import { describe } from '../base/problem.ts';
 import type { AddCommand } from './command.ts';
+import { runDoctor } from './doctor.ts';
 
-export const addInstall: AddCommand = (program, { workspace, print }) => {
+export const addInstall: AddCommand = (program, cli) => {
   program
     .command('install')
     .description("copy strut into Claude Code's folder and register its hooks")
-    .option('--check', 'verify the install instead')
+    .option('--check', 'verify the install instead, as `strut doctor` does')
     .option('--plugin <version>', 'only the runtime, for that version of the plugin, which runs this itself')
     .action(async ({ check, plugin }: { check?: boolean; plugin?: string }) => {
-      const { env } = workspace.caller;
-      if (!check) {
-        const { install, installForPlugin } = await import('../install/install.ts');
-        return print((await (plugin ? installForPlugin(env, plugin) : install(env))).join('\n'));
-      }
-      const { checkInstall } = await import('../install/check.ts');
-      const problems = checkInstall(env);
-      if (problems.length) throw new Refused(problems.map(describe).join('\n'));
-      print('strut is installed: its hooks are registered, its files are intact, SQLite loads and the hook answers.');
+      if (check) return runDoctor(cli, {});
+      const { env } = cli.workspace.caller;
+      const { install, installForPlugin } = await import('../install/install.ts');
+      cli.print((await (plugin ? installForPlugin(env, plugin) : install(env))).join('\n'));
     });
 };

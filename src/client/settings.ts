@@ -121,8 +121,19 @@ export class Settings {
     for (const { event } of REGISTRATIONS) this.#json.expect(['hooks', event], 'array');
   }
 
+  /** The value at a dotted key. */
+  setting(key: string): unknown {
+    return this.#json.valueAt(key.split('.'));
+  }
+
   get hooksDisabled(): boolean {
-    return this.#json.valueAt(['disableAllHooks']) === true;
+    return this.setting('disableAllHooks') === true;
+  }
+
+  /** strut's command for an event, in settings or in the plugin's hooks file. */
+  commandOn(event: EventName): string | undefined {
+    const hooks = membersOf(this.#json.valueAt(['hooks', event])).flatMap((group) => membersOf(Object(group).hooks));
+    return hooks.map((hook) => String(Object(hook).command)).find((command) => command.includes(MARK));
   }
 
   /** Undefined where the file does not name the plugin, from whichever marketplace. */
@@ -182,13 +193,6 @@ export class Settings {
     const wasBlank = before.blankFile !== undefined && json.emptyAt([]);
     return new Settings(this.file, wasBlank ? (before.blankFile ?? null) : json.text);
   }
-}
-
-/** A command as the client would run it, with a call that no gate objects to. */
-export function harmlessCall(paths: HookPaths, cwd: string): { command: string; payload: string } {
-  const event = 'PreToolUse';
-  const call = { hook_event_name: event, session_id: 'install-check', cwd, tool_name: 'TodoWrite', tool_input: {} };
-  return { command: commandFor({ event, failClosed: true }, paths), payload: `${JSON.stringify(call)}\n` };
 }
 
 const canonical = (entries: object[]): string =>

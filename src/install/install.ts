@@ -7,11 +7,11 @@ import { adviceFor, type Origin, reinstallPath, runningFrom } from '../base/orig
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
+import { hookBlockers } from '../client/settings-levels.ts';
 import { stopResident } from '../resident/address.ts';
 import { startingPath } from '../resident/start.ts';
 import { appendAudit } from '../store/audit.ts';
 import { ensureStrutDir } from '../store/folder.ts';
-import { disabledHooks } from './check.ts';
 import { exclusively, removeAll, replaceFile } from './disk.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { readyPackage } from './npm-package.ts';
@@ -52,7 +52,7 @@ export function install(env: Env): Promise<string[]> {
   if (runningFrom() === 'npm') readyPackage(runtimeRoot(), env);
   const layout = layoutOf(env);
   return exclusively(layout, () => {
-    const warnings = disabledHooks(readSettings(layout)).map(describe);
+    const warnings = hookBlockers([{ level: 'user', settings: readSettings(layout) }], env, false).map(describe);
     const runtime = installRuntime(layout, env, runningFrom() ?? (statOf(layout.pluginStamp) && 'clone'));
     register(layout);
     removeAll(layout.pluginStamp);

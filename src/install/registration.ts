@@ -9,7 +9,7 @@ import type { Layout } from './layout.ts';
 
 const RECORD_VERSION = 1;
 
-export function readSettings({ settings: file }: Layout): Settings {
+export function readSettings({ settings: file }: Pick<Layout, 'settings'>): Settings {
   const stat = statOf(file);
   if (!stat) return new Settings(file, null);
   if (!stat.isFile()) throw new BadInput(`${file} is not a file. Next: move it away, then run this command again`);

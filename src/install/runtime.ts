@@ -32,11 +32,13 @@ export interface Current {
   name: string;
   root: string;
   node: string;
+  /** Of that Node, and so of the addon. */
+  abi: string;
 }
 
 export function currentRuntime({ current, runtimes }: Layout): Current | undefined {
-  const [, name, node] = /^\d+ (\w+) \d+ (.+)\n$/.exec(readText(current) ?? '') ?? [];
-  return name && node ? { name, node, root: join(runtimes, name) } : undefined;
+  const [, name, abi, node] = /^\d+ (\w+) (\d+) (.+)\n$/.exec(readText(current) ?? '') ?? [];
+  return name && abi && node ? { name, abi, node, root: join(runtimes, name) } : undefined;
 }
 
 export const isIntact = (root: string, name: string): boolean => nameOf(filesUnder(root, '.')) === name;
@@ -74,13 +76,13 @@ export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Curr
     removeAll(staging);
   }
   compileChunks(root);
-  return { name, root, node: process.execPath };
+  return { name, root, node: process.execPath, abi: process.versions.modules };
 }
 
 /** The runtime that this one replaces stays until the next upgrade, for the processes still running from it. */
-export function switchTo({ name, node }: Current, layout: Layout): void {
+export function switchTo({ name, node, abi }: Current, layout: Layout): void {
   const previous = currentRuntime(layout)?.name;
-  replaceFile(layout.current, `${FORMAT} ${name} ${process.versions.modules} ${shellPath(node)}\n`);
+  replaceFile(layout.current, `${FORMAT} ${name} ${abi} ${shellPath(node)}\n`);
   if (previous === name) return;
   for (const entry of listDir(layout.runtimes)) {
     if (entry.name !== name && entry.name !== previous) removeAll(join(layout.runtimes, entry.name));

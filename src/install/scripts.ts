@@ -45,6 +45,7 @@ launch ${program} "$@"
 const shellScripts = ({ dir, hook }: Layout) => ({
   [join(dir, 'find-node.sh')]: 'find-node.sh',
   [join(dir, 'launch.sh')]: 'launch.sh',
+  [join(dir, 'only-reads.sh')]: 'only-reads.sh',
   [hook]: 'hook.sh',
 });
 

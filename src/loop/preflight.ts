@@ -4,7 +4,7 @@ import { describe, type Problem, run } from '../base/problem.ts';
 import { Checks } from '../checks/checks.ts';
 import { runLine } from '../checks/process.ts';
 import { outsideSession } from '../client/headless.ts';
-import { checkInstall } from '../install/check.ts';
+import { installProblems } from '../doctor/install.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf } from '../project/standing.ts';
 import { findCiScan } from '../secrets/ci-scan.ts';
@@ -39,7 +39,7 @@ async function clientProblems(project: Project): Promise<Problem[]> {
   const loggedIn = (await answerOf(project, 'claude auth status')) !== undefined;
   return [
     ...(loggedIn ? [] : [{ problem: 'Claude Code is not logged in.', next: run('claude', 'auth', 'login') }]),
-    ...checkInstall(project.workspace.caller.env),
+    ...(await installProblems(project)),
     ...(standingOf(project).off
       ? [{ problem: 'strut is off, so nothing would hold the agents.', next: run('strut', 'on') }]
       : []),

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../support/environment.ts';
 import { exec, put } from '../support/scratch.ts';
-import { checkoutOf, Home } from './home.ts';
+import { checkoutOf, Home, pathWith } from './home.ts';
 
 const SOURCES = [
   'install.sh',
@@ -31,7 +31,8 @@ test('builds and installs a copy that outlives the clone', async () => {
 
   expect((await home.writeOnMain()).gates).toContain('branch');
   const unbuilt = checkoutOf('install.sh', 'src/install/shell');
-  expect((await installSh(home, unbuilt, '--check')).code).toBe(0);
+  const bare = { home: home.dir, env: { PATH: await pathWith('node', 'git', 'sh', 'bash', 'cat', 'dirname', 'ps') } };
+  expect((await exec('bash', [join(unbuilt, 'install.sh'), '--check'], bare)).code).toBe(0);
   expect((await installSh(home, unbuilt, '--uninstall', '--purge')).code).toBe(0);
   expect(existsSync(home.strutDir)).toBe(false);
 });

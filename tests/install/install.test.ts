@@ -122,13 +122,13 @@ describe('--check names the fault, and installing again mends it', () => {
     ['is not installed', (home) => rmSync(home.strutDir, { recursive: true })],
     ['The runtime in', (home) => appendFileSync(inRuntime(home, 'dist/hook.js'), '(')],
     ['hook is missing or altered', (home) => writeFileSync(join(home.strutDir, 'hook'), '')],
-    ['does not answer', (home) => chmodSync(join(home.strutDir, 'hook'), 0o644)],
+    ['may not be run', (home) => chmodSync(join(home.strutDir, 'hook'), 0o644)],
   ])('%s', async (cause, damage) => {
     const home = await new Home().install();
     damage(home);
     const { code, stderr } = await home.strut(['install', '--check']);
     expect([code, stderr]).toEqual([1, expect.stringContaining(cause)]);
-    expect(stderr).toContain('Next: run `bash install.sh`');
+    expect(stderr).toMatch(/Next: .*run `bash install.sh`/);
     await home.install();
     expect((await home.strut(['install', '--check'])).code).toBe(0);
   });

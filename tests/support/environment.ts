@@ -1,13 +1,13 @@
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..', '..');
 
 /** The npm copy of Claude Code, never the one on PATH. */
 export const CLAUDE = join(ROOT, 'node_modules', '.bin', 'claude');
 
-/** Nothing of the developer's session reaches a child but PATH. */
+/** Nothing of the developer's session reaches a child but PATH, on which `claude` is the npm copy. */
 export const bareEnv = (home: string): Record<string, string> => ({
   HOME: home,
-  PATH: process.env.PATH ?? '',
+  PATH: [dirname(CLAUDE), process.env.PATH].join(delimiter),
   GIT_CONFIG_NOSYSTEM: '1',
 });

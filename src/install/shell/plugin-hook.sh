@@ -22,10 +22,9 @@ fi
 is_ready && exec "$strut_home/hook" "$event"
 [ "$event" = PreToolUse ] && [ ! -e "$strut_home/off" ] || exit 0
 
-# The payload's own field comes before any of that name in the tool's input.
-case $(grep -o '"tool_name": *"[^"]*"' | sed -n '1s/.*"\(.*\)"/\1/p') in
-  Read | Grep | Glob | WebFetch | WebSearch | ToolSearch | TodoWrite | AskUserQuestion | Skill) exit 0 ;;
-esac
+# shellcheck source=src/install/shell/only-reads.sh
+. "${0%/*}/only-reads.sh"
+only_reads && exit 0
 
 if [ -e "$failure" ]; then
   report_failure 'The build is being tried again: make the same call in two minutes.'

@@ -1,0 +1,89 @@
+// strut's own files, and the Node that runs them.
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import type { Env } from '../base/caller.ts';
+import { readText, statOf } from '../base/files.ts';
+import { reinstallAdvice } from '../base/origin.ts';
+import { sample } from '../base/text.ts';
+import { exclusively } from '../install/disk.ts';
+import type { Layout } from '../install/layout.ts';
+import { installPlugin, pluginFault } from '../install/plugin.ts';
+import { addonFault, type Current, currentRuntime, isIntact, SHELL_DIR } from '../install/runtime.ts';
+import { ownScripts, writeOwnScripts } from '../install/scripts.ts';
+import { fail, ok, type Result, warn } from './result.ts';
+
+const ANSWER_MS = 30_000;
+const OLDEST_NODE = '20.19';
+
+export function canRun(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The runtime in use, if all its files are as they were installed. */
+export function intactRuntime(layout: Layout): Current | undefined {
+  const runtime = currentRuntime(layout);
+  return runtime && isIntact(runtime.root, runtime.name) ? runtime : undefined;
+}
+
+export function noRuntime(layout: Layout): Result {
+  const root = currentRuntime(layout)?.root;
+  const problem = root ? `The runtime in ${root} is missing or altered.` : `strut is not installed in ${layout.dir}.`;
+  return fail('runtime', { problem, next: reinstallAdvice(layout.dir) });
+}
+
+export function checkFiles({ root }: Current, layout: Layout): Result[] {
+  const next = reinstallAdvice(layout.dir);
+  const altered = ownScripts(root, layout).filter(({ path, text }) => readText(path) !== text || !canRun(path));
+  const rewrite = () =>
+    exclusively(layout, () => {
+      writeOwnScripts(root, layout);
+      return `Wrote ${sample(altered.map(({ path }) => path))} again.`;
+    });
+  const lacking = statOf(layout.pluginStamp) ? undefined : pluginFault(root, layout);
+  const copyIn = () =>
+    exclusively(layout, () => ["Put back strut's skills and agents.", ...installPlugin(root, layout)].join(' '));
+  const scripts = altered[0] && { problem: `${altered[0].path} is missing or altered, or may not be run.`, next };
+  return [
+    scripts ? fail('runtime', scripts, rewrite) : ok('runtime', root),
+    ...(lacking ? [fail('skills', { problem: lacking, next }, copyIn)] : []),
+  ];
+}
+
+function outputOf(program: string, args: string[], env: Env): string | undefined {
+  const options = { env: { ...env, NODE_OPTIONS: undefined }, timeout: ANSWER_MS, encoding: 'utf8' } as const;
+  const { status, stdout } = spawnSync(program, args, options);
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The Node that a hook would start, which need not be the one that runs this. */
+export function nodeOfHooks({ root, node, abi }: Current, env: Env): string | undefined {
+  if (canRun(node)) return node;
+  const search = '. "$0" && find_node "$1" && printf %s "$node"';
+  return outputOf('sh', ['-c', search, join(root, SHELL_DIR, 'find-node.sh'), abi], env);
+}
+
+export function checkNode(runtime: Current, node: string | undefined, { dir }: Layout, env: Env): Result[] {
+  const next = reinstallAdvice(dir);
+  const [version, abi] =
+    (node && outputOf(node, ['-p', 'process.versions.node + " " + process.versions.modules'], env)?.split(' ')) || [];
+  if (!node || !version || version.localeCompare(OLDEST_NODE, 'en', { numeric: true }) < 0) {
+    const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';
+    const problem = `Hooks run on ${node ?? runtime.node}, which ${state}.`;
+    return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${next}` })];
+  }
+  const moved = `${runtime.node} is gone, so hooks search for a Node, which is slower. They find ${version} in ${node}.`;
+  const fault = addonFault(runtime.root, node, env);
+  const outgrown = `The SQLite addon was built for another Node (ABI ${runtime.abi}), and does not load in Node ${version} (ABI ${abi}). Until it is rebuilt, claims and check results cannot be read or kept. Nothing stored is lost.`;
+  return [
+    node === runtime.node ? ok('node', `${version} in ${node}`) : warn('node', { problem: moved, next }),
+    fault
+      ? fail('addon', { problem: abi === runtime.abi ? fault : outgrown, next })
+      : ok('addon', 'the SQLite addon loads'),
+  ];
+}
