@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   selftest: async () => (await import('./selftest.ts')).addSelftest,
   fleet: async () => (await import('./fleet.ts')).addFleet,
   log: async () => (await import('./log.ts')).addLog,
+  report: async () => (await import('./report.ts')).addReport,
   replay: async () => (await import('./replay.ts')).addReplay,
   'approve reject waive off on trust': async () => (await import('./person.ts')).addPersonCommands,
   install: async () => (await import('./install.ts')).addInstall,

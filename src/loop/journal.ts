@@ -5,7 +5,7 @@ import writeAtomically from 'write-file-atomic';
 import { BadInput } from '../base/errors.ts';
 import { listDir, readText } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
-import { maskSecrets } from '../secrets/mask.ts';
+import { maskAll } from '../secrets/mask-all.ts';
 import type { Review } from '../workflow/contracts/content.ts';
 import { PIPELINE } from '../workflow/outputs.ts';
 
@@ -46,15 +46,6 @@ export type LoopEvent =
 
 const runsFolder = (root: string) => join(root, PIPELINE, 'runs');
 
-async function masked(value: unknown): Promise<unknown> {
-  if (typeof value === 'string') return maskSecrets(value);
-  if (Array.isArray(value)) return Promise.all(value.map(masked));
-  if (typeof value !== 'object' || !value) return value;
-  return Object.fromEntries(
-    await Promise.all(Object.entries(value).map(async ([key, item]) => [key, await masked(item)])),
-  );
-}
-
 export class Journal {
   readonly dir: string;
 
@@ -89,7 +80,7 @@ export class Journal {
   async add(event: LoopEvent): Promise<void> {
     const file = join(this.dir, 'events.jsonl');
     const torn = /[^\n]$/.test(readText(file) ?? '') ? '\n' : '';
-    appendFileSync(file, `${torn}${JSON.stringify(await masked({ time: new Date().toISOString(), ...event }))}\n`);
+    appendFileSync(file, `${torn}${JSON.stringify(await maskAll({ time: new Date().toISOString(), ...event }))}\n`);
   }
 
   events<Type extends LoopEvent['type']>(...types: Type[]): (LoopEvent & { type: Type; time: string })[] {

@@ -28,12 +28,12 @@ function edited({ files, ...set }: ChangeSet, actions: readonly Action[]): Chang
   return { ...set, files: files.map((file) => ({ ...file, before: () => before(file.before) })) };
 }
 
-/** Of git's steps, those that say by name what they act on. */
+/** Of git's steps, those that can be judged by the names that they give: a file to stage, a branch to overwrite. */
 function named({ effect, ...step }: GitStep): GitStep[] {
   if (effect.kind === 'stage') {
     return [{ ...step, effect, staged: step.staged?.filter((path) => effect.pathspecs.includes(path)) }];
   }
-  if (effect.kind !== 'push') return [];
+  if (effect.kind !== 'push' || !effect.lease) return [];
   const refspecs = effect.refspecs.filter((refspec) => !/^\+?(?:HEAD|@|:)$/.test(refspec));
   return refspecs.length ? [{ ...step, effect: { ...effect, refspecs } }] : [];
 }
