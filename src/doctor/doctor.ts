@@ -9,7 +9,7 @@ import { maskSecrets } from '../secrets/mask.ts';
 import { Store } from '../store/store.ts';
 import { checkInstall } from './install.ts';
 import { checkPrograms } from './programs.ts';
-import { checkPolicy, checkStack, checkStanding, checkWorkflows } from './project.ts';
+import { checkOwnGates, checkPolicy, checkStack, checkStanding, checkWorkflows } from './project.ts';
 import { attempt, hasFailure, type Result } from './result.ts';
 import { checkFolder, checkRecords } from './store.ts';
 import { tryGates } from './trials.ts';
@@ -45,6 +45,7 @@ async function examine(project: Project, modules: readonly Module[], managedDir?
     ...(statOf(dir) ? await attempt('log', () => checkRecords(dir, env, addonLoads)) : []),
     ...checkStanding(project),
     ...(await attempt('policy', () => checkPolicy(project, modules))),
+    ...(await attempt('module', () => checkOwnGates(project, modules))),
     ...(await attempt('workflows', () => checkWorkflows(project))),
     ...(canJudge ? await attempt('stack', () => checkStack(project)) : []),
   ];

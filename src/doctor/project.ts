@@ -10,6 +10,7 @@ import { InvalidFile } from '../config/yaml-file.ts';
 import { effectsOf } from '../effects/effects-of.ts';
 import type { Module } from '../engine/api.ts';
 import { gatesOf } from '../engine/own/gates.ts';
+import { listGates } from '../engine/own/listing.ts';
 import { isShielded, untrustedKeys } from '../engine/seats.ts';
 import { VERBS } from '../policy/checks.ts';
 import { DEFAULT_POLICY } from '../policy/policy.ts';
@@ -46,6 +47,20 @@ export async function checkPolicy(project: Project, modules: readonly Module[]):
   }
   const layers = ['the defaults', global !== DEFAULT_POLICY && 'yours', policy !== global && "this project's"];
   return [ok('policy', layers.filter(Boolean).join(', then '))];
+}
+
+/** The person's own rules and modules are loaded, but not tried: only they know what each should refuse. */
+export async function checkOwnGates(project: Project, modules: readonly Module[]): Promise<Result[]> {
+  const own = (await listGates(project, await gatesOf(project, modules))).filter(({ scope }) => scope !== 'built-in');
+  return own.map(({ id, kind, scope, mode, file, fault, untrusted }): Result => {
+    if (untrusted) {
+      const problem = `${file} is skipped, as no person has trusted this project as it is now.`;
+      return warn(kind, { problem, next: `read it, then ${run('strut', 'trust')}` });
+    }
+    if (mode === 'off') return { check: kind, status: 'off', text: `${id} is turned off by policy` };
+    if (!fault) return ok(kind, `${id} loads (${scope}, ${mode})`);
+    return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `mend ${file}, or move it away` });
+  });
 }
 
 export function checkWorkflows(project: Project): Result[] {

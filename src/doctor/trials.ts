@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { reinstallAdvice } from '../base/origin.ts';
 import type { Heard } from '../client/hook-call.ts';
 import type { Module } from '../engine/api.ts';
-import { answersToGlobal, seatOf } from '../engine/seats.ts';
-import { MODES, type Mode } from '../policy/policy.ts';
+import { listGates } from '../engine/own/listing.ts';
+import type { Mode } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf } from '../project/standing.ts';
 import { fail, ok, type Result, warn } from './result.ts';
@@ -15,12 +15,6 @@ const EXPECTED = {
   block: { outcome: 'refused', verb: 'refuses' },
   warn: { outcome: 'told', verb: 'warns of' },
 } as const;
-
-/** An untrusted policy can only tighten a guard. */
-async function modeOf(module: Module, project: Project): Promise<Mode> {
-  const policies = [project.policy, ...((await answersToGlobal(module, project)) ? [project.loaded.global] : [])];
-  return MODES.find((mode) => policies.some((policy) => seatOf(module, policy)?.mode === mode)) ?? 'off';
-}
 
 /** Why the gate would not judge a call in this project. */
 function excuseOf({ id, guard }: Module, mode: Mode, project: Project): string | undefined {
@@ -46,8 +40,9 @@ function resultOf({ gate, what }: Trial, mode: Mode, { outcome, text }: Heard, n
 export async function tryGates(project: Project, modules: readonly Module[], installed: Installed): Promise<Result[]> {
   const gates: Record<string, { mode: Mode }> = {};
   const excuses = new Map<string | undefined, string | undefined>();
+  const listed = await listGates(project, modules);
   for (const module of modules.filter(({ id }) => STORY.some(({ gate }) => gate === id))) {
-    const mode = await modeOf(module, project);
+    const mode = listed.find(({ id }) => id === module.id)?.mode ?? 'block';
     gates[module.id] = { ...STORY_OPTIONS[module.id], mode };
     excuses.set(module.id, excuseOf(module, mode, project));
   }
