@@ -23,7 +23,7 @@ async function changeOnProtected(context: Context) {
     return refuse(
       `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`,
       next,
-      more,
+      { ...more, places: [{ path: paths[0] }] },
     );
   }
 }

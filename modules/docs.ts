@@ -26,10 +26,10 @@ export default defineModule({
   async check(context) {
     const { stop } = context.event;
     if (stop) return stop.again ? undefined : atStop(context);
-    for (const { via, checkout } of await context.changesTo('source')) {
+    for (const { via, checkout, files } of await context.changesTo('source')) {
       if (via !== 'commit') continue;
       const found = await unlessDocumented(checkout, 'This commits source, and no docs have changed on the branch.');
-      if (found) return found;
+      if (found) return { ...found, places: [{ path: files[0]?.path }] };
     }
   },
 });

@@ -41,6 +41,7 @@ async function breachOf(group: string[], checkout: Checkout, files: FileChange[]
     untouched.length
       ? `change ${names(untouched)} to match, and commit all sides together. If no change is needed, tell the person why, and ask them to type \`strut waive ${ID} --for 30m --reason "other side unaffected"\``
       : `${run('git', 'add', '--', ...ready)}, and commit all sides together`,
+    { places: [{ path: changed[0] }] },
   );
 }
 

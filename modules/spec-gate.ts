@@ -5,7 +5,7 @@ export default defineModule({
   description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
   on: ['PreToolUse'],
   async check({ changesTo, project }) {
-    for (const { checkout } of await changesTo('source')) {
+    for (const { checkout, files } of await changesTo('source')) {
       if (await checkout.spec()) continue;
       const lightness = await checkout.lightness();
       if (lightness === 'light') continue;
@@ -19,6 +19,7 @@ export default defineModule({
       return refuse(
         `Branch ${name} ${lightness === 'outgrown' ? outgrown : 'has no spec'}: ${state}`,
         write(document, 'the requirements and acceptance criteria'),
+        { places: [{ path: files[0]?.path }] },
       );
     }
   },

@@ -11,7 +11,7 @@ export default defineModule<{ require: 'written' | 'red' }>({
       default: 'written',
     },
   },
-  async check({ changesTo, checks, options }) {
+  async check({ event, changesTo, checks, options }) {
     for (const { checkout, files } of await changesTo('source')) {
       const path = files.find(({ action }) => action === 'write')?.path;
       if (!path) continue;
@@ -21,7 +21,8 @@ export default defineModule<{ require: 'written' | 'red' }>({
       const { branch } = await checkout.head();
       if (hasTest && (await checks.seenOn(branch, 'red'))) continue;
       if (branch?.toLowerCase().startsWith('refactor/')) {
-        if (await checks.seenOn(branch, 'green')) continue;
+        // In CI the pipeline's own test job stands for that run.
+        if (event.sender === 'ci' || (await checks.seenOn(branch, 'green'))) continue;
         if (['passed', 'stale', 'never-run'].includes((await checks.standing('test')).state)) {
           return refuse(
             `${path} has to wait until the tests have passed once on this branch. A new test counts too.`,
@@ -33,6 +34,7 @@ export default defineModule<{ require: 'written' | 'red' }>({
         return refuse(
           `No test has been added on this branch, so ${path} has to wait. A new case in any test file counts.`,
           write(testPathFor(path), 'a test that fails without this change'),
+          { places: [{ path }] },
         );
       }
       const notRed = await checks.seenRed();

@@ -80,7 +80,21 @@ export interface Context<Options = unknown> {
   findCiScan(tree: Tree): Promise<string[] | undefined>;
 }
 
+/** Where a finding stands, for `strut ci`. */
+export interface Place {
+  /** From the project root. */
+  path?: string;
+  line?: number;
+  /** Where it is in history, and perhaps no longer in the file. */
+  commit?: string;
+  /** Of the secret that is there. */
+  fingerprint?: string;
+  /** What is wrong at this one place, if the finding has several. */
+  problem?: string;
+}
+
 export interface Finding extends Problem {
+  places?: Place[];
   /** Put the call to the person instead of refusing it. */
   ask?: boolean;
   /** What following `next` does. Later gates give their advice as if it had been done. */

@@ -24,6 +24,7 @@ const IS_SCANNER = new RegExp(`^(?:${SCANNERS})(?:-hook|3|\\.exe)?$`, 'i');
 const LOCAL_USE = /^[./]|^(?!https?:|Jobs\/|Security\/)[^@]*\.ya?ml$/;
 const SCANNING_MODE =
   /^(?:git secrets --scan|trivy (?:fs|repo)\b(?!.*--scanners[ =](?!\S*secret))|semgrep .*p\/(?:secrets|gitleaks))/;
+const STRUT_CI = /^(?:\S*\/)?strut(?:@\S+|\.js)? ci\s/;
 
 const PREAMBLE = /^(?:[\s@({!-]|\w+=\S*|(?:if|then|do|else|sudo|time|exec|env|timeout \S+)\s)+/;
 const LAUNCHER =
@@ -38,6 +39,7 @@ function scans({ kind, text }: Step): boolean {
   // A file of the project's own is judged by what it holds, not by its name.
   if (kind === 'use') return NAMES_SCANNER.test(text) && !LOCAL_USE.test(text);
   const command = text.replace(PREAMBLE, '');
+  if (STRUT_CI.test(command.replace(/^(?:npx|bunx|node|yarn|pnpm(?: dlx| exec)?|npm exec)\s+(?:-\S*\s+)*/, ''))) return true;
   const program = posix.basename(command.split(/\s/)[0] ?? '');
   return (
     IS_SCANNER.test(program) || SCANNING_MODE.test(command) || (LAUNCHER.test(command) && NAMES_SCANNER.test(command))

@@ -8,6 +8,8 @@ const github = (step: string, on = 'push') => ({
 
 test.each([
   github('uses: trufflesecurity/trufflehog@main'),
+  github('run: strut ci --base origin/main'),
+  github('run: npx --yes strut@1 ci --base origin/main'),
   github('uses: GitGuardian/ggshield-action@v1'),
   github('run: npm ci && npx secretlint "**/*"'),
   github('run: |\n          pip install detect-secrets\n          git ls-files | xargs detect-secrets-hook'),

@@ -12,6 +12,7 @@ import type { Context, Finding, Module } from '../api.ts';
 
 /** A folder such as node_modules is looked into only so far. */
 const MAX_WALKED = 2000;
+const MAX_PLACES = 100;
 
 /** A plain name covers the folder of that name too. */
 const withContents = (glob: string): string[] => (/[*/]$/.test(glob) ? [glob] : [glob, `${glob}/**`]);
@@ -71,8 +72,12 @@ export function ruleGate({ id, message, next, mode, generated, paths = [], comma
     }
     if (generated || !committed.length) return undefined;
     const unstage = run('git', 'restore', '--staged', '--', ...committed.slice(0, 20));
-    const leaveOut = `leave ${sample(committed)} out of the commit (if staged, ${unstage})`;
-    return { problem, ask, next: next ? `${leaveOut}, and ${next.trim()}` : leaveOut };
+    const leaveOut =
+      context.event.sender === 'ci'
+        ? 'undo this change on the branch'
+        : `leave ${sample(committed)} out of the commit (if staged, ${unstage})`;
+    const places = committed.slice(0, MAX_PLACES).map((path) => ({ path }));
+    return { problem, ask, places, next: next ? `${leaveOut}, and ${next.trim()}` : leaveOut };
   }
 
   return { id, description: problem, on: ['PreToolUse'], mode: mode === 'ask' ? 'block' : mode, check };
