@@ -3,6 +3,7 @@ import type { AddCommand } from './command.ts';
 /** Each file, by the names of the commands that it adds, in the order that `--help` lists them. */
 const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   status: async () => (await import('./status.ts')).addStatus,
+  doctor: async () => (await import('./doctor.ts')).addDoctor,
   explain: async () => (await import('./explain.ts')).addExplain,
   init: async () => (await import('./init.ts')).addInit,
   branch: async () => (await import('./branch.ts')).addBranch,
