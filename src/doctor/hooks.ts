@@ -12,6 +12,7 @@ import type { Layout } from '../install/layout.ts';
 import { readSettings, register } from '../install/registration.ts';
 import type { Current } from '../install/runtime.ts';
 import { Grants } from '../store/grants.ts';
+import { isPlugin } from './own-files.ts';
 import { fail, ok, problemIn, type Result, warn } from './result.ts';
 
 /** The hook entries as they are installed, and what the client adds to their environment. */
@@ -32,7 +33,7 @@ export function checkSettings(layout: Layout, env: Env, projectDir: string, mana
       unreadable.push((level === 'server' ? warn : fail)('settings', { problem: skipped, next }));
     }
   }
-  const blockers = hookBlockers(levels, env, statOf(layout.pluginStamp) !== undefined);
+  const blockers = hookBlockers(levels, env, isPlugin(layout));
   const results = [...unreadable, ...blockers.map((it) => (it.doubtful ? warn : fail)('settings', it))];
   const read = [...new Set(levels.map(({ level }) => level))].join(', ') || 'none found';
   return results.length ? results : [ok('settings', `nothing stops hooks (${read})`)];
@@ -70,7 +71,7 @@ function settingsEntries(layout: Layout, runtime: Current | undefined): Entries 
 }
 
 export const findEntries = (layout: Layout, env: Env, runtime: Current | undefined): Entries | Result =>
-  statOf(layout.pluginStamp) ? pluginEntries(layout, env) : settingsEntries(layout, runtime);
+  isPlugin(layout) ? pluginEntries(layout, env) : settingsEntries(layout, runtime);
 
 /** The one call that goes to the real install, through its resident if there is one. */
 export function checkAnswer({ settings, env: added }: Entries, { dir }: Layout, env: Env): Result {

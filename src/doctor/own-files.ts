@@ -4,7 +4,7 @@ import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { readText, statOf } from '../base/files.ts';
-import { reinstallAdvice } from '../base/origin.ts';
+import { adviceFor, reinstallAdvice } from '../base/origin.ts';
 import { sample } from '../base/text.ts';
 import { exclusively } from '../install/disk.ts';
 import type { Layout } from '../install/layout.ts';
@@ -24,6 +24,10 @@ export function canRun(path: string): boolean {
     return false;
   }
 }
+
+/** Also while its stamp is deleted, which is how a person has the plugin build again. */
+export const isPlugin = ({ pluginStamp, dir }: Layout): boolean =>
+  statOf(pluginStamp) !== undefined || reinstallAdvice(dir) === adviceFor('plugin', dir);
 
 /** The runtime in use, if all its files are as they were installed. */
 export function intactRuntime(layout: Layout): Current | undefined {
@@ -45,7 +49,7 @@ export function checkFiles({ root }: Current, layout: Layout): Result[] {
       writeOwnScripts(root, layout);
       return `Wrote ${sample(altered.map(({ path }) => path))} again.`;
     });
-  const lacking = statOf(layout.pluginStamp) ? undefined : pluginFault(root, layout);
+  const lacking = isPlugin(layout) ? undefined : pluginFault(root, layout);
   const copyIn = () =>
     exclusively(layout, () => ["Put back strut's skills and agents.", ...installPlugin(root, layout)].join(' '));
   const scripts = altered[0] && { problem: `${altered[0].path} is missing or altered, or may not be run.`, next };
