@@ -3,9 +3,10 @@ import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
-import { adviceFor, type Origin, reinstallPath, runningFrom } from '../base/origin.ts';
+import { adviceFor, type Origin, reinstallAdvice, reinstallPath, runningFrom } from '../base/origin.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
+import { commandLine } from '../base/text.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { hookBlockers } from '../client/settings-levels.ts';
 import { stopResident } from '../resident/address.ts';
@@ -19,6 +20,9 @@ import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
 import { type Current, currentRuntime, stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
+
+const notRemovedByNpm = ({ bin }: Layout): string =>
+  `npm does not upgrade or remove this copy: \`strut install\` and \`${commandLine(join(bin, 'strut'), 'uninstall')}\` do.`;
 
 /** Without an origin, an install is repairing itself, and the recorded one still holds. */
 function installRuntime(layout: Layout, env: Env, origin: Origin | undefined): Current {
@@ -60,6 +64,7 @@ export function install(env: Env): Promise<string[]> {
       `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
       ...installPlugin(runtime.root, layout),
       ...writeUserLaunchers(layout, env),
+      ...(runningFrom() === 'npm' ? [notRemovedByNpm(layout)] : []),
       ...warnings,
     ];
   });
@@ -73,6 +78,8 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
     const kept = removePlugin(currentRuntime(layout)?.root, layout);
     if (statOf(layout.pluginStamp))
       kept.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
+    if (reinstallAdvice(layout.dir) === adviceFor('npm', layout.dir))
+      kept.push('If npm still has the package, `npm uninstall -g strut` removes it.');
     removeScripts(layout);
     for (const path of [
       layout.current,

@@ -3,7 +3,8 @@ import { lstatSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { messageOf } from '../base/errors.ts';
-import { readText, statOf } from '../base/files.ts';
+import { readText, realLocation, statOf } from '../base/files.ts';
+import { runningFrom } from '../base/origin.ts';
 import { shellWord } from '../base/text.ts';
 import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, layoutOf, shellPath } from './layout.ts';
@@ -73,6 +74,8 @@ export function writeUserLaunchers(layout: Layout, env: Env): string[] {
     const path = join(layout.userBin, program);
     const instead = `Use ${shellWord(shellPath(join(layout.bin, program)))}.`;
     try {
+      // With ~/.local as its prefix, npm has put its own link here.
+      if (realLocation(path).endsWith(join('node_modules', 'strut', 'dist', `${program}.js`))) return [];
       const taken = lstatSync(path, { throwIfNoEntry: false }) && !readText(path)?.startsWith(HEADER);
       if (taken) return [`${path} is another program, and was left alone. ${instead}`];
       replaceFile(path, launcher(program, layout), EXECUTABLE);
@@ -82,7 +85,7 @@ export function writeUserLaunchers(layout: Layout, env: Env): string[] {
     }
   });
   const onPath = env.PATH?.split(delimiter).some((dir) => resolve(dir) === resolve(layout.userBin));
-  return onPath
+  return onPath || runningFrom() === 'npm'
     ? notes
     : [...notes, 'To run strut yourself, add to your shell profile: export PATH="$HOME/.local/bin:$PATH"'];
 }

@@ -34,7 +34,9 @@ test('install.sh fetches no test tool, and its install outlives the clone', asyn
 test('a git URL installs, installs again, and outlives the repository and the package', async () => {
   const [home, clone] = [new Home(), freshClone()];
   const { must, packageDir } = terminal(home.dir);
-  for (const _ of ['install', 'upgrade']) await must(`npm install -g git+file://${clone}`);
+  for (const flag of ['', '--allow-scripts=strut,better-sqlite3'])
+    await must(`npm install -g ${flag} git+file://${clone}`);
+  expect(existsSync(join(packageDir, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'))).toBe(true);
   expect(readdirSync(join(packageDir, '..'))).toEqual(['strut']);
   rmSync(clone, { recursive: true });
   await must('strut install && npm uninstall -g strut');
@@ -90,6 +92,13 @@ describe('the tarball', () => {
     expect(existsSync(join(project, 'CLAUDE.md'))).toBe(true);
   });
 
+  test("holds what `exports` names, and a person's own module passes its tests", async () => {
+    const { exports } = JSON.parse(readFileSync(join(packageDir, 'package.json'), 'utf8'));
+    const named = JSON.stringify(exports).match(/(?<=:")[^"]+/g) ?? [];
+    expect(named.filter((path) => !existsSync(join(packageDir, path)))).toEqual([]);
+    await must('strut module new mine --global && strut module test mine');
+  });
+
   test.each(['runtime', '.'])('when %s is deleted, the advice repairs it though a launcher hides npm', async (part) => {
     rmSync(join(home.strutDir, part), { recursive: true });
     expect(await run('strut status')).toMatchObject({ code: 1, stderr: expect.stringContaining('`strut install`') });
@@ -98,7 +107,8 @@ describe('the tarball', () => {
   });
 
   test('`strut uninstall`, then `npm uninstall`, leave no program and no hook', async () => {
-    await must('strut uninstall && npm uninstall -g strut');
+    expect(await must('strut uninstall')).toContain('`npm uninstall -g strut`');
+    await must('npm uninstall -g strut');
     const programs = [join(home.dir, '.local/bin'), join(prefix, 'bin')].flatMap((dir) => readdirSync(dir));
     expect([programs, JSON.parse(home.read('.claude/settings.json'))]).toEqual([[], {}]);
   });
