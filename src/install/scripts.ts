@@ -20,14 +20,18 @@ const launcherHead = ({ dir }: Layout): string => `${HEADER}strut_home=${shellWo
 
 /** It needs nothing in strut's folder, which may be what is to be repaired. */
 const HAND_TO_PACKAGE = `# An upgrade or a repair comes from npm's package, which this file may hide on PATH.
-path_left=$PATH:
-while [ "$*" = install ] && [ -n "$path_left" ]; do
+path_left=
+case $* in
+  install) path_left=$PATH: ;;
+  doctor* | uninstall*) [ -d "$strut_home/runtime" ] || path_left=$PATH: ;;
+esac
+while [ -n "$path_left" ]; do
   bin=\${path_left%%:*} path_left=\${path_left#*:}
   case $bin in /*) ;; *) continue ;; esac
   for dist in "$bin/../lib/node_modules/strut/dist" "$bin/node_modules/strut/dist"; do
     [ -d "$dist/chunks/strut" ] || continue
     [ -n "$CLAUDE_CONFIG_DIR" ] || [ "$strut_home" = "$HOME/.claude/strut" ] || export CLAUDE_CONFIG_DIR="\${strut_home%/*}"
-    exec "$dist/strut.js" install
+    exec "$dist/strut.js" "$@"
   done
 done
 `;

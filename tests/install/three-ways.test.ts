@@ -99,14 +99,15 @@ describe('the tarball', () => {
     await must('strut module new mine --global && strut module test mine');
   });
 
-  test.each(['runtime', '.'])('when %s is deleted, the advice repairs it though a launcher hides npm', async (part) => {
-    rmSync(join(home.strutDir, part), { recursive: true });
+  test.each(['.', 'runtime'])('when %s is deleted, the advice repairs it though a launcher hides npm', async (part) => {
+    rmSync(join(home.strutDir, part), { recursive: true, maxRetries: 5 });
     expect(await run('strut status')).toMatchObject({ code: 1, stderr: expect.stringContaining('`strut install`') });
     await must('strut install');
     expect((await home.writeOnMain()).gates).toContain('branch');
   });
 
   test('`strut uninstall`, then `npm uninstall`, leave no program and no hook', async () => {
+    rmSync(join(home.strutDir, 'runtime'), { recursive: true });
     expect(await must('strut uninstall')).toContain('`npm uninstall -g strut`');
     await must('npm uninstall -g strut');
     const programs = [join(home.dir, '.local/bin'), join(prefix, 'bin')].flatMap((dir) => readdirSync(dir));
