@@ -63,7 +63,7 @@ export default defineModule({
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },
-  async after({ event, verdict, changes, claims, workflow, tell }) {
+  async after({ event, verdict, effects, changes, claims, workflow, tell }) {
     if (event.name === 'SessionStart') {
       // Such a run tells each agent its task.
       if ((await workflow())?.stored.workflow.steps.some(({ each }) => each)) return;
@@ -72,6 +72,7 @@ export default defineModule({
     } else if (verdict.decision !== 'deny') {
       const last = (await changes()).findLast(({ files }) => files.some((file) => file.class));
       if (last?.checkout) await claims.noteWrite((await last.checkout.head()).branch);
+      else if (effects.some(({ kind }) => kind === 'switch')) await claims.assertReadable();
     }
   },
 });

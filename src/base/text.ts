@@ -22,6 +22,10 @@ const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).
 /** One line that cannot move the cursor or restyle the terminal. */
 export const inert = (text: string): string => text.replace(/[ \t\r\n]+/g, ' ').replace(ACTIVE, escaped);
 
+/** JSON that is safe to print. `JSON.stringify` leaves some of these characters as they are. */
+export const inertJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).replace(ACTIVE, (char) => (char === '\n' ? char : escaped(char)));
+
 export function columns(rows: readonly (string | number)[][]): string {
   const widths: number[] = [];
   for (const row of rows)

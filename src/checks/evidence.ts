@@ -37,7 +37,6 @@ export interface Evidence {
   runs: CommandRun[];
 }
 
-const KEPT_MS = 90 * 24 * 3600 * 1000;
 const COLUMNS = ['verb', 'outcome', 'codeHash', 'commandsHash', 'testsHash', 'branch', 'redness'] as const;
 
 type Query = Partial<Pick<Evidence, (typeof COLUMNS)[number]>> & { since?: number; before?: number };
@@ -71,7 +70,6 @@ export class Ledger {
     const db = await this.project.workspace.store.db();
     const insert = db.prepare('INSERT INTO evidence (repository, time, record) VALUES (?, ?, ?)');
     insert.run(this.#repository, evidence.time, JSON.stringify(evidence));
-    db.prepare('DELETE FROM evidence WHERE repository = ? AND time < ?').run(this.#repository, Date.now() - KEPT_MS);
   }
 
   /** The start of a branch's reflog lasts through commits and rebases, and goes when the branch is deleted. */

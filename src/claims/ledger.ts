@@ -1,4 +1,4 @@
-// The claims of one repository, in SQLite. Rows are never deleted: those that have ended are the statistics.
+// The claims of one repository, in SQLite. Those that have ended are the statistics, until they expire.
 import { randomUUID } from 'node:crypto';
 import type { Database } from 'better-sqlite3';
 import { prepared } from '../store/database.ts';

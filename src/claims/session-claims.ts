@@ -80,6 +80,12 @@ export class SessionClaims {
     return rival ? { ...about, holder: nameOf(rival) } : undefined;
   }
 
+  /** Throws if claims are kept but cannot be read, as then they have stood in nobody's way. */
+  async assertReadable(): Promise<void> {
+    const fault = await this.project.workspace.store.fault();
+    if (fault) throw new Refused(fault);
+  }
+
   /** Another live session that has lately written in this worktree. */
   async otherEditor(): Promise<string | undefined> {
     const { ledger, me } = (await this.#view()) ?? {};

@@ -1,9 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
-import { listDir, readText } from '../base/files.ts';
+import { readText } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { readTasks } from '../repo/task-list.ts';
 import type { Worktree } from '../repo/worktree.ts';
+import { worktreeRoots } from '../repo/worktree-roots.ts';
 
 /** The newest ones. A branch older than all of these is no longer being worked on. */
 const MAX_BRANCHES = 200;
@@ -44,12 +45,9 @@ function inWorktrees(
   path: string,
   worktreeAt: (path: string) => Worktree | undefined,
 ): Version[] {
-  const linked = listDir(join(commonDir, 'worktrees')).map(({ name }) =>
-    readText(join(commonDir, 'worktrees', name, 'gitdir')),
-  );
-  return [commonDir, ...linked].flatMap((marker) => {
-    const other = marker ? worktreeAt(dirname(marker.trim())) : undefined;
-    if (!other || other.root === root || other.commonDir !== commonDir) return [];
+  return worktreeRoots(commonDir).flatMap((place) => {
+    const other = place === root ? undefined : worktreeAt(place);
+    if (!other) return [];
     const origin = async () => other.textAt((await other.head()).commit ?? '', path);
     return [{ place: other.root, text: readText(join(other.root, path)), origin }];
   });

@@ -1,42 +1,91 @@
 import { InvalidArgumentError, Option } from 'commander';
-import { latestEvents } from '../store/query.ts';
-import { renderChain, renderRecords } from '../store/render.ts';
+import { inertJson } from '../base/text.ts';
+import { followEvents } from '../store/follow.ts';
+import { newestRecords } from '../store/log-files.ts';
+import { type EventFilter, latestEvents } from '../store/query.ts';
+import type { AuditRecord } from '../store/record.ts';
+import { jsonParts, renderChain, renderRecords, renderStats } from '../store/render.ts';
+import { gateStats } from '../store/stats.ts';
 import { verifyChain } from '../store/verify.ts';
-import type { AddCommand } from './command.ts';
+import type { AddCommand, Cli } from './command.ts';
+import { FILTER_NAMES, type FilterOptions, filterOf, nothingFor, withFilters } from './log-filter.ts';
 
-interface Options {
-  all?: boolean;
-  limit: number;
+interface Options extends FilterOptions {
+  limit?: number;
   json?: boolean;
+  follow?: boolean;
   verify?: boolean;
 }
+
+const USUAL_LIMIT = 20;
 
 function count(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 999999999.');
   return Number(text);
 }
 
+/** Someone who names a start wants all that follows it. */
+const limitOf = ({ limit, since }: Options): number =>
+  limit ?? (since === undefined ? USUAL_LIMIT : Number.POSITIVE_INFINITY);
+
+const printRecords = (cli: Cli, records: AuditRecord[], { project }: EventFilter): void =>
+  cli.report({}, records, () => renderRecords(records, !project));
+
+async function show(cli: Cli, filter: EventFilter, options: Options): Promise<void> {
+  const records = await latestEvents(cli.workspace.store, filter, limitOf(options));
+  if (options.json) for (const part of jsonParts(records)) cli.print(part);
+  else if (records.length > 0) printRecords(cli, records, filter);
+  else cli.print(await nothingFor(filter, cli.workspace));
+}
+
+async function follow(cli: Cli, filter: EventFilter, options: Options): Promise<void> {
+  const { store } = cli.workspace;
+  const print = (records: AuditRecord[]) => {
+    if (options.json) for (const record of records) cli.print(inertJson(record));
+    else if (records.length > 0) printRecords(cli, records, filter);
+  };
+  const [newest] = newestRecords(store.dir);
+  const past = await latestEvents(store, filter, limitOf(options));
+  print(past.filter(({ seq }) => seq <= (newest?.seq ?? 0)));
+  store.close();
+  for await (const records of followEvents(store.dir, filter, newest)) print(records);
+}
+
+async function verify(cli: Cli, options: Options): Promise<void> {
+  const report = await verifyChain(cli.workspace.store);
+  cli.report(options, report, renderChain);
+  if (report.problems.length > 0) cli.exitWith(1);
+  else await cli.workspace.store.catchUp().catch(() => {}); // one that cannot be written agrees as far as it goes
+}
+
 export const addLog: AddCommand = (program, cli) => {
-  program
-    .command('log')
-    .description('show recent decisions and workflow moves')
-    .option('--all', 'every project, not only this one')
-    .option('-n, --limit <count>', 'how many entries', count, 20)
-    .option('--json', 'print JSON')
-    .addOption(new Option('--verify', 'check that no entry was edited, dropped or moved').conflicts('limit'))
+  const { workspace } = cli;
+  withFilters(program.command('log').description('show recent decisions and workflow moves'))
+    .option('--kind <word>', 'such as hook, workflow, task or waive')
+    .option('-n, --limit <count>', `how many entries (default: ${USUAL_LIMIT}, or all with --since)`, count)
+    .addOption(new Option('-f, --follow', 'go on to show new entries as they come').conflicts('until'))
+    .option('--json', 'print JSON; with --follow, one entry a line')
+    .addOption(
+      new Option('--verify', 'check that no entry was edited, dropped or moved').conflicts([
+        'limit',
+        'follow',
+        ...FILTER_NAMES,
+      ]),
+    )
     .action(async (options: Options) => {
-      const { workspace } = cli;
-      if (options.verify) {
-        const report = await verifyChain(workspace.store);
-        cli.report(options, report, renderChain);
-        if (report.problems.length > 0) cli.exitWith(1);
-        return;
-      }
-      const project = options.all ? undefined : (await workspace.here()).root;
-      const records = await latestEvents(workspace.store, { project }, options.limit);
-      const none = project
-        ? 'Nothing is logged for this project. `strut log --all` shows others.'
-        : 'Nothing is logged.';
-      cli.report(options, records, () => renderRecords(records, !project) || none);
+      if (options.verify) return verify(cli, options);
+      return (options.follow ? follow : show)(cli, await filterOf(options, workspace), options);
+    });
+
+  withFilters(program.command('stats').description('show refusals and time for each gate'))
+    .option('--json', 'print JSON')
+    .action(async (options: Options) => {
+      const filter = await filterOf(options, workspace);
+      const stats = await gateStats(workspace.store, filter);
+      if (options.json) cli.print(inertJson(stats, 2));
+      else
+        cli.print(
+          (filter.gate ? stats.gates.length : stats.calls) ? renderStats(stats) : await nothingFor(filter, workspace),
+        );
     });
 };

@@ -1,7 +1,8 @@
 import { CommanderError } from 'commander';
-import { codeOf, messageOf, UserError } from '../base/errors.ts';
+import { codeOf, UserError } from '../base/errors.ts';
 import { Workspace } from '../project/workspace.ts';
 import { maskSecrets, withoutSecrets } from '../secrets/mask.ts';
+import { causeOf } from '../store/unavailable.ts';
 import type { AddCommand, Cli } from './command.ts';
 import { buildProgram } from './frame/build-program.ts';
 import { coloured, wantsColour } from './frame/colour.ts';
@@ -49,7 +50,7 @@ async function fail(error: unknown, cli: Cli): Promise<void> {
   cli.exitWith(error instanceof UserError ? error.exitCode : 2);
   // Only a fault in strut itself earns a stack; the system's own errors name their cause and path.
   const isFault = error instanceof Error && !(error instanceof UserError) && !codeOf(error);
-  const message = await maskSecrets((isFault && error.stack) || messageOf(error));
+  const message = await maskSecrets((isFault && error.stack) || causeOf(error, cli.workspace.store.dir));
   if (process.argv.includes('--json')) cli.print(JSON.stringify({ error: message }, null, 2));
   if (!(error instanceof CommanderError)) process.stderr.write(`${shown(process.stderr, message)}\n`);
 }

@@ -1,5 +1,4 @@
 import { type Caller, NeedsOwnProcess, strutDir } from '../base/caller.ts';
-import { messageOf } from '../base/errors.ts';
 import { describe } from '../base/problem.ts';
 import type { Module } from '../engine/api.ts';
 import { dispatch, type Later } from '../engine/dispatch.ts';
@@ -8,6 +7,7 @@ import { explainVerdict } from '../engine/explain-verdict.ts';
 import { type Shared, Workspace } from '../project/workspace.ts';
 import { maskSecrets, withoutSecrets } from '../secrets/mask.ts';
 import { Grants } from '../store/grants.ts';
+import { causeOf } from '../store/unavailable.ts';
 import { putLaunchersOnPath } from './agent-path.ts';
 import { obeyPrompt } from './chat.ts';
 import { eventNamedIn, readPayload } from './payload.ts';
@@ -16,12 +16,22 @@ import { failure, type Reply, replyTo, SILENCE } from './reply.ts';
 /** The client shows nobody why a change of settings was blocked, so the person is told at their next prompt. */
 const CHECKS_SETTINGS = ['ConfigChange', 'UserPromptSubmit'];
 
+/** The client shows the person a notice at these. */
+const SHOWS_NOTICES = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
+const STARTS_UPKEEP = ['SessionStart', 'Stop'];
+
+interface Warm extends Shared {
+  later?: Later;
+  /** Takes what went wrong after earlier replies. */
+  missed?(): string[];
+}
+
 /** The whole of a hook call: a function of the payload and the caller's environment. It throws only `NeedsOwnProcess`. */
 export async function answerHook(
   payload: string,
   caller: Caller,
   modules: readonly Module[],
-  shared?: Shared & { later?: Later },
+  shared?: Warm,
 ): Promise<Reply> {
   const isOff = () => new Grants(strutDir(caller.env)).isOff;
   try {
@@ -38,16 +48,23 @@ export async function answerHook(
     return replyTo(event, decision, await told('forModel'), await told('forPerson'));
   } catch (error) {
     if (error instanceof NeedsOwnProcess) throw error;
-    return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(messageOf(error)));
+    return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(causeOf(error, strutDir(caller.env))));
   }
 }
 
-async function judge(
-  event: HookEvent,
-  caller: Caller,
-  modules: readonly Module[],
-  shared?: Shared & { later?: Later },
-) {
+/** What the person should know of strut's own folder. */
+async function storeNotices({ name }: HookEvent, workspace: Workspace, warm?: Warm): Promise<string[]> {
+  const fault = name === 'SessionStart' && (await workspace.store.fault());
+  const upkeep = STARTS_UPKEEP.includes(name) && (await import('../retention/upkeep.ts'));
+  return [
+    ...(fault ? [`${fault} Until then, it cannot keep claims or check results.`] : []),
+    // A folder that cannot be written is reported by the log.
+    ...(upkeep ? await upkeep.startUpkeep(workspace).catch(() => []) : []),
+    ...((SHOWS_NOTICES.includes(name) && warm?.missed?.()) || []),
+  ];
+}
+
+async function judge(event: HookEvent, caller: Caller, modules: readonly Module[], shared?: Warm) {
   const workspace = new Workspace(caller, shared);
   try {
     if (caller.relayed && !(await workspace.here()).policy.resident.enabled) throw new NeedsOwnProcess();
@@ -58,9 +75,14 @@ async function judge(
     const notices = [
       ...unsafe.map((problem) => `[self-protect] ${describe(problem)}`),
       ...(await settle(shared?.later)),
+      ...(await storeNotices(event, workspace, shared)),
     ];
     const decision = verdict.decision === 'ask' && event.sender === 'cursor' ? 'deny' : verdict.decision;
-    return { decision, forModel: explainVerdict({ ...verdict, decision }, event), forPerson: notices.join('\n') };
+    return {
+      decision,
+      forModel: explainVerdict({ ...verdict, decision }, event),
+      forPerson: [...new Set(notices)].join('\n'),
+    };
   } finally {
     if (!shared) workspace.store.close();
   }

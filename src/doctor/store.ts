@@ -6,9 +6,9 @@ import { statOf } from '../base/files.ts';
 import { run } from '../base/problem.ts';
 import { plural, sample } from '../base/text.ts';
 import { stopResident } from '../resident/address.ts';
-import { databasePath, unavailable } from '../store/database.ts';
 import { logPath } from '../store/log-files.ts';
 import { Store } from '../store/store.ts';
+import { databasePath, unavailable } from '../store/unavailable.ts';
 import { verifyChain } from '../store/verify.ts';
 import { fail, ok, problemIn, type Result, warn } from './result.ts';
 

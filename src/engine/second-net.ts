@@ -1,10 +1,10 @@
 // For programs whose effects strut cannot read: note the files before the call, and judge what changed after it.
 import { join } from 'node:path';
-import { messageOf } from '../base/errors.ts';
 import { isFileEffect } from '../effects/effect.ts';
 import { takeSnapshot } from '../project/snapshot.ts';
 import { stashTip } from '../repo/head-moves.ts';
 import { SessionNotes } from '../store/session-notes.ts';
+import { causeOf } from '../store/unavailable.ts';
 import type { Facts } from './context.ts';
 import type { Judgement } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
@@ -90,15 +90,19 @@ export async function withSecondNet(
     if (watches.length > 0) notes.add(callId, watches);
   }
 
-  const failures = await failuresOf(report());
+  const failures = await failuresOf(report(), workspace.store.dir);
   return {
     ...judgement,
-    settle: async (later) => [...failures, ...(await failuresOf(keepNotes())), ...(await judgement.settle(later))],
+    settle: async (later) => [
+      ...failures,
+      ...(await failuresOf(keepNotes(), workspace.store.dir)),
+      ...(await judgement.settle(later)),
+    ],
   };
 }
 
-const failuresOf = (work: Promise<void>): Promise<string[]> =>
+const failuresOf = (work: Promise<void>, dir: string): Promise<string[]> =>
   work.then(
     () => [],
-    (error) => [`strut could not watch what this command changes: ${messageOf(error)}`],
+    (error) => [`strut could not watch what this command changes: ${causeOf(error, dir)}`],
   );

@@ -1,30 +1,33 @@
 // `off`, `on` and `waive`. Each gives the text to show, and needs neither the policy nor the database.
 import { BadInput, Refused } from '../base/errors.ts';
 import { plural } from '../base/text.ts';
+import { DAY_MS, spanOf } from '../base/time.ts';
 import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { describeWaiver, grantsOver, standingOf } from '../project/standing.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { Grants, type Waiver } from '../store/grants.ts';
+import type { AuditEntry } from '../store/record.ts';
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const DURATION_PART = /(\d+(?:\.\d+)?) ?(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?)/gi;
 const MAX_DAYS = 30;
 
 const everywhere = (project: Project) => new Grants(project.workspace.store.dir);
 
 const placeOf = ({ checkout, root }: Project) => (checkout ? `${root} and its other worktrees` : root);
 
+/** The way out must not depend on the log, which may be the very thing that is broken. Gives what to add if it is. */
+const tryToLog = (project: Project, entry: AuditEntry): Promise<string> =>
+  project.audit(entry).then(
+    () => '',
+    (error: Error) => ` This could not be logged: ${error.message}`,
+  );
+
 export async function turnOff(project: Project, all: boolean): Promise<string> {
   await (all ? everywhere(project) : project.grants).turnOff();
   const outcome = all
     ? 'strut is off everywhere, the guards and the audit log too.'
     : `strut is off in ${placeOf(project)}. The guards and the audit log stay on.`;
-  // The way out must not depend on the log, which may be the very thing that is broken.
-  const unlogged = await project.audit({ kind: 'off', summary: outcome, detail: { all } }).then(
-    () => '',
-    (error: Error) => ` This could not be logged: ${error.message}`,
-  );
+  const unlogged = await tryToLog(project, { kind: 'off', summary: outcome, detail: { all } });
   return `${outcome} \`strut on\` ends this.${unlogged}`;
 }
 
@@ -33,19 +36,15 @@ export async function turnOn(project: Project): Promise<string> {
   for (const grants of [everywhere(project), ...grantsOver(project)]) grants.turnOn();
   const ended = waivers.length ? ` Ended ${plural(waivers.length, 'waiver')}.` : '';
   const outcome = `strut ${off ? 'is on again' : 'is on'}.${ended}`;
-  await project.audit({ kind: 'on', summary: outcome, detail: { was: off, waivers } });
-  return outcome;
+  return outcome + (await tryToLog(project, { kind: 'on', summary: outcome, detail: { was: off, waivers } }));
 }
 
 function endOf(duration: string): string {
-  const ms = [...duration.matchAll(DURATION_PART)].reduce(
-    (sum, [, count, unit = '']) => sum + Number(count) * (UNIT_MS[unit.charAt(0).toLowerCase()] ?? 0),
-    0,
-  );
-  if (!ms || duration.replace(DURATION_PART, '').trim()) {
+  const ms = spanOf(duration);
+  if (!ms) {
     throw new BadInput(`--for takes a time such as 30m, 2h or 1d, not ${duration}.`);
   }
-  if (ms > MAX_DAYS * 86_400_000) {
+  if (ms > MAX_DAYS * DAY_MS) {
     throw new BadInput(`A waiver lasts at most ${MAX_DAYS} days. For longer, set the gate's mode in .strut.yml.`);
   }
   return new Date(Date.now() + ms).toISOString();
@@ -75,6 +74,11 @@ export async function waive(project: Project, request: WaiverRequest, gates: str
   const span = request.for === undefined ? { branch: await currentBranch(project) } : { until: endOf(request.for) };
   const waiver: Waiver = { gate, reason, ...span };
   await project.grants.waive(waiver);
-  await project.audit({ kind: 'waive', gates: [gate], summary: describeWaiver(waiver), detail: { ...waiver } });
-  return `${describeWaiver(waiver)}\n\`strut on\` ends it sooner.`;
+  const unlogged = await tryToLog(project, {
+    kind: 'waive',
+    gates: [gate],
+    summary: describeWaiver(waiver),
+    detail: { ...waiver },
+  });
+  return `${describeWaiver(waiver)}\n\`strut on\` ends it sooner.${unlogged}`;
 }

@@ -33,6 +33,7 @@ export interface Sections {
   tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
   loop: LoopSettings;
   resident: { enabled: boolean; idle_minutes: number };
+  retention: { days: number; log_mb: number };
 }
 
 export const DEFAULT_SECTIONS: Sections = {
@@ -52,6 +53,7 @@ export const DEFAULT_SECTIONS: Sections = {
   tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
   loop: DEFAULT_LOOP,
   resident: { enabled: true, idle_minutes: 30 },
+  retention: { days: 90, log_mb: 1024 },
 };
 
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */

@@ -86,6 +86,13 @@ const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<k
       },
     },
   ],
+  retention: [
+    'How much history strut keeps. Only the global policy counts.',
+    {
+      days: { description: 'How long entries, check results and saved copies stay.', type: 'integer', minimum: 1 },
+      log_mb: { description: 'MiB of audit log, past which its oldest files go.', type: 'integer', minimum: 32 },
+    },
+  ],
   tasks: [
     'Where task lists live. The first one that holds a task counts.',
     {

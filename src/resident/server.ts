@@ -12,8 +12,8 @@ import { answerHook } from '../client/answer.ts';
 import type { Module } from '../engine/api.ts';
 import type { Later } from '../engine/dispatch.ts';
 import { loadPolicy } from '../policy/load.ts';
-import { databasePath } from '../store/database.ts';
 import { Store } from '../store/store.ts';
+import { databasePath } from '../store/unavailable.ts';
 import { addressLine, addressPath, killResident, runningResident } from './address.ts';
 import { serveCall } from './connection.ts';
 import { encodeReply, handBack, type Request } from './protocol.ts';
@@ -23,17 +23,21 @@ const PATROL_MS = 1000;
 const RETIRE_MS = 60_000;
 const HANDOVER_MS = 5000;
 
-/** The open store, unless its database has been moved, replaced or never opened. */
-function storeKeeper(dir: string): () => Store {
+/** The open store, unless its database has been moved or replaced, or has failed. */
+function storeKeeper(dir: string): (isIdle: boolean) => Store {
   let store = new Store(dir);
   let opened: number | undefined;
-  return () => {
+  const retired: Store[] = []; // calls under way may still hold these
+  return (isIdle) => {
     const now = statOf(databasePath(dir))?.ino;
     if (now !== opened || store.hasFailed) {
-      const retired = store; // calls under way still hold it
-      setTimeout(() => retired.close(), RETIRE_MS).unref();
+      const last = store;
+      retired.push(last);
+      setTimeout(() => last.close(), RETIRE_MS).unref();
       store = new Store(dir);
     }
+    // While one connection of a process is read-only, SQLite makes its new ones so too.
+    if (isIdle) for (const last of retired.splice(0)) last.close();
     opened = now;
     return store;
   };
@@ -46,13 +50,21 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
   const secrets = { greeting: randomBytes(16).toString('hex'), proof: randomBytes(16).toString('hex') };
   let lastCall = Date.now();
 
-  /** After a record has failed, calls wait for theirs again, so that the person hears of it. */
+  /** What failed after a reply. The next one tells the person, even if the fault has passed by then. */
+  const missed = new Set<string>();
+  const takeMissed = () => [...missed].filter((failure) => missed.delete(failure));
+  /** After a record has failed, calls wait for theirs again, so that each tells of its own. */
   let recordsFail = false;
 
   async function answer(request: Request, reply: (text: string) => Promise<void>): Promise<void> {
     lastCall = Date.now();
     const records: Parameters<Later>[0][] = [];
-    const shared = { cache, store: store(), later: recordsFail ? undefined : records.push.bind(records) };
+    const shared = {
+      cache,
+      store: store(underWay.size === 0),
+      later: recordsFail ? undefined : records.push.bind(records),
+      missed: takeMissed,
+    };
     try {
       const answered = await answerHook(request.payload, request.caller, modules, shared);
       if (recordsFail && !answered.stdout) recordsFail = false;
@@ -62,7 +74,10 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
       if (!(error instanceof NeedsOwnProcess)) throw error;
       return reply(handBack(request));
     }
-    for (const record of records) recordsFail ||= (await record()).length > 0;
+    for (const record of records) {
+      for (const failure of await record()) missed.add(failure);
+      recordsFail ||= missed.size > 0;
+    }
   }
 
   // A call's records follow its reply, so they can outlast its connection.

@@ -1,16 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
-import { immediately, isSqliteError, StoreUnavailable, unavailable } from './database.ts';
-import { catchUp, hasEventKey, insertEvents } from './events.ts';
+import { immediately } from './database.ts';
+import { catchUp, hasEventKey, insertEvents, lastEvent } from './events.ts';
 import { ensureStrutDir } from './folder.ts';
+import { readHead } from './head.ts';
 import { Locked, whileLocked } from './lock.ts';
 import { appendRecords, logPath, newestRecords } from './log-files.ts';
 import { type AuditEntry, type AuditRecord, CHAIN_START, type Link, seal } from './record.ts';
 import { scrub } from './scrub.ts';
+import { isSqliteError, StoreUnavailable, unavailable } from './unavailable.ts';
 
 export type { AuditEntry };
 
-const LOCK_WAIT_MS = 15_000;
+const LOCK_WAIT_MS = 30_000;
 /** How far back a `once` key is looked for without the database. */
 const RECENT_RECORDS = 200;
 
@@ -20,9 +22,14 @@ interface Chain {
   hasKey(once: string): boolean;
 }
 
-/** The database's head is ahead of the log's only if the log was cut. Going on from there keeps the gap visible. */
+/** The database or audit.head is ahead of the log only if the log was cut. Going on from there keeps the gap visible. */
+function furthest(dir: string, found: Link): Link {
+  const head = readHead(dir);
+  return head && head.seq >= found.seq ? head : found;
+}
+
 function chainInDatabase(db: Database, dir: string): Chain {
-  return { head: catchUp(db, dir), hasKey: (once) => hasEventKey(db, once) };
+  return { head: furthest(dir, catchUp(db, dir)), hasKey: (once) => hasEventKey(db, once) };
 }
 
 function chainInLog(dir: string): Chain {
@@ -34,7 +41,7 @@ function chainInLog(dir: string): Chain {
     }
     return false;
   };
-  return { head, hasKey };
+  return { head: furthest(dir, head), hasKey };
 }
 
 function extend({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditRecord[] {
@@ -48,10 +55,11 @@ function extend({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditR
   return records;
 }
 
-/** Never yields while it holds a lock, so calls within one process cannot wait on each other. */
-function write(dir: string, db: Database | undefined, entries: readonly AuditEntry[]): void {
+/** Gives the database's error, if any. It never yields under a lock, so calls in one process cannot wait on each other. */
+function write(dir: string, db: Database | undefined, entries: readonly AuditEntry[]): unknown {
   const locked = (work: () => void) => whileLocked(logPath(dir), work);
   let logged = false;
+  let failure: unknown;
   const inBoth = (db: Database) =>
     locked(() => {
       const records = extend(chainInDatabase(db, dir), entries);
@@ -60,27 +68,42 @@ function write(dir: string, db: Database | undefined, entries: readonly AuditEnt
       insertEvents(db, records);
     });
   try {
+    // Refilling a new database takes long, and must not keep other writers from the log.
+    if (db && lastEvent(db) === CHAIN_START) immediately(db, () => catchUp(db, dir));
     // Two processes can both take over one stale lock file. The transaction admits only one of them.
     if (db) immediately(db, () => inBoth(db));
   } catch (error) {
     if (!isSqliteError(error)) throw error;
+    failure = error;
   }
   if (!logged) locked(() => appendRecords(dir, extend(chainInLog(dir), entries)));
+  return failure;
 }
 
-/** Appends to audit.jsonl and, where it works, to the database. */
-export async function appendAudit(dir: string, db: Database | undefined, batch: readonly AuditEntry[]): Promise<void> {
-  const entries = await Promise.all(batch.map(scrub));
+async function untilUnlocked<T>(dir: string, attempt: () => T): Promise<T> {
   const path = logPath(dir);
   const deadline = Date.now() + LOCK_WAIT_MS;
   for (;;) {
     try {
       ensureStrutDir(dir);
-      return write(dir, db, entries);
+      return attempt();
     } catch (error) {
       if (!(error instanceof Locked)) throw unavailable(path, error);
       if (Date.now() > deadline) throw new StoreUnavailable(`${path} stays locked. Remove ${path}.lock and try again.`);
       await sleep(2 + Math.random() * 20);
     }
   }
+}
+
+export const withLogLocked = (dir: string, work: () => void): Promise<void> =>
+  untilUnlocked(dir, () => whileLocked(logPath(dir), work));
+
+/** Appends to audit.jsonl and, where it works, to the database. Gives the error that kept it from there, if any. */
+export async function appendAudit(
+  dir: string,
+  db: Database | undefined,
+  batch: readonly AuditEntry[],
+): Promise<unknown> {
+  const entries = await Promise.all(batch.map(scrub));
+  return untilUnlocked(dir, () => write(dir, db, entries));
 }

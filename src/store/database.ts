@@ -1,39 +1,17 @@
 import { closeSync, openSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import type { Database, Statement, Transaction } from 'better-sqlite3';
-import { codeOf, messageOf, Refused } from '../base/errors.ts';
+import { codeOf } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
-import { reinstallAdvice } from '../base/origin.ts';
 import { ensureStrutDir } from './folder.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { databasePath, isSqliteError, StoreUnavailable, unavailable } from './unavailable.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
 const PATIENCE_MS = 40_000;
 const CHECKPOINT_BYTES = 512 * 1024;
-
-/** Stored state cannot be used. The message gives the cause and the fix. */
-export class StoreUnavailable extends Refused {}
-
-export const databasePath = (dir: string): string => join(dir, 'strut.db');
-
-export const isSqliteError = (error: unknown): boolean => Boolean(codeOf(error)?.startsWith('SQLITE_'));
-
-const FIXES: [code: RegExp, fix: string][] = [
-  [/^SQLITE_(CORRUPT|NOTADB)/, 'Move the file aside; strut starts a new one and refills its events from audit.jsonl.'],
-  [/^SQLITE_BUSY/, 'Close the program that holds it, then try again.'],
-  [/^(SQLITE_|E[A-Z]+$)/, 'Check that the folder is writable and that the disk has room.'],
-];
-
-export function unavailable(path: string, error: unknown): StoreUnavailable {
-  if (error instanceof StoreUnavailable) return error;
-  const [, fix = `The SQLite addon may not fit this version of Node: ${reinstallAdvice()}.`] =
-    FIXES.find(([code]) => code.test(codeOf(error) ?? '')) ?? [];
-  const [cause] = messageOf(error).split('\n');
-  return new StoreUnavailable(`strut cannot use ${path} (${cause}). ${fix}`, { cause: error });
-}
 
 export async function openDatabase(dir: string): Promise<Database> {
   const path = databasePath(dir);

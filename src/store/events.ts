@@ -22,17 +22,10 @@ export function insertEvents(db: Database, records: Iterable<AuditRecord>): void
   }
 }
 
-function* recordsAfter(dir: string, seq: number): Generator<AuditRecord> {
-  for (const record of newestRecords(dir)) {
-    if (record.seq <= seq) return;
-    yield record;
-  }
-}
-
 /** Copies in what the log gained while the database was away, or just before a crash. Gives the last event. */
 export function catchUp(db: Database, dir: string): Link {
   const last = lastEvent(db);
   if (endsWith(dir, last)) return last;
-  insertEvents(db, recordsAfter(dir, last.seq));
+  insertEvents(db, newestRecords(dir, { afterSeq: last.seq }));
   return lastEvent(db);
 }

@@ -33,7 +33,7 @@ const TESTS: Record<Field, [sql: string, holds: (record: Filtered, wanted: strin
   gate: [
     // Most entries name no gate, which a look at their start tells without parsing them.
     `instr(record, '"gates":["') AND EXISTS (SELECT 1 FROM json_each(record, '$.gates') WHERE value = @gate)`,
-    ({ gates }, wanted) => gates?.includes(wanted),
+    ({ gates }, wanted) => gates?.includes?.(wanted),
   ],
 };
 
@@ -52,6 +52,13 @@ export async function asStored(filter: EventFilter): Promise<Wanted> {
 
 export const matches = (record: Filtered, wanted: Wanted): boolean =>
   FIELDS.every((field) => wanted[field] === undefined || TESTS[field][1](record, wanted[field]));
+
+/** Rules out most lines of the log without parsing them. */
+export function lineTest({ project, session, kind, decision, gate }: Wanted): (line: string) => boolean {
+  const parts = [project, session, kind, decision, gate].flatMap((text) => (text ? JSON.stringify(text) : []));
+  if (gate) parts.unshift('"gates":["');
+  return (line) => parts.every((part) => line.includes(part));
+}
 
 export const conditionsOf = (wanted: Wanted): string[] =>
   FIELDS.flatMap((field) => (wanted[field] === undefined ? [] : TESTS[field][0]));

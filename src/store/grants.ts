@@ -1,11 +1,14 @@
 // What a person has granted, a small file for each grant: no lock is needed, and a hook needs no SQLite.
-import { existsSync, mkdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf } from '../base/errors.ts';
 import { listDir, readText } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { ensureStrutDir } from './folder.ts';
+import { StoreUnavailable, unavailable } from './unavailable.ts';
 
 const FORMAT = 1;
+const LAST_RESORT = `Until then, \`claude --settings '{"disableAllHooks":true}'\` starts a session with no hooks.`;
 
 /** It lasts either until a time or for one branch. */
 export interface Waiver {
@@ -33,8 +36,15 @@ export class Grants {
     return existsSync(join(this.#dir, 'off'));
   }
 
-  turnOff(): Promise<void> {
-    return this.#write('off', {});
+  /** An empty file does, where the disk has no room for more. */
+  async turnOff(): Promise<void> {
+    await this.#write('off', {}).catch((error) => {
+      try {
+        writeFileSync(join(this.#dir, 'off'), '');
+      } catch {
+        throw new StoreUnavailable(`${messageOf(error)} ${LAST_RESORT}`);
+      }
+    });
   }
 
   /** Those that have not run out. */
@@ -77,10 +87,14 @@ export class Grants {
 
   async #write(name: string, grant: object): Promise<void> {
     const path = join(this.#dir, name);
-    ensureStrutDir(this.strutDir);
-    mkdirSync(dirname(path), { recursive: true });
     const { default: writeAtomically } = await import('write-file-atomic');
     const stored = { format: FORMAT, scope: this.scope, since: new Date().toISOString(), grant };
-    await writeAtomically(path, `${JSON.stringify(stored, null, 2)}\n`);
+    try {
+      ensureStrutDir(this.strutDir);
+      mkdirSync(this.#dir, { recursive: true });
+      await writeAtomically(path, `${JSON.stringify(stored, null, 2)}\n`);
+    } catch (error) {
+      throw unavailable(this.#dir, error, this.strutDir);
+    }
   }
 }

@@ -1,42 +1,69 @@
 // A lock for work that never yields. proper-lockfile's heartbeat cannot beat during such work, and costs more than it.
-import { mkdirSync, rmdirSync } from 'node:fs';
+import { closeSync, openSync, rmSync, unlinkSync, writeSync } from 'node:fs';
 import { codeOf } from '../base/errors.ts';
-import { statOf } from '../base/files.ts';
+import { readText, statOf } from '../base/files.ts';
 
-/** A lock this old was left by a killed process. */
+/** A lock this old, whose holder is gone, was left by a kill. The wait covers a holder in another container. */
 const STALE_MS = 2000;
+/** By now, a process with the holder's id is taken to be another. */
+const ABANDONED_MS = 12_000;
 
 export class Locked extends Error {}
 
-function take(lock: string): boolean {
+function take(lock: string): number | undefined {
   try {
-    mkdirSync(lock);
-    return true;
+    return openSync(lock, 'wx', 0o600);
   } catch (error) {
-    if (codeOf(error) === 'EEXIST') return false;
+    if (codeOf(error) === 'EEXIST') return undefined;
     throw error;
   }
 }
 
-function release(lock: string): void {
+function isRunning(pid: number): boolean {
   try {
-    rmdirSync(lock);
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
+
+/** Its age is read last, so that a lock which has just changed hands is seen to be new. */
+function isStale(lock: string): boolean {
+  const patience = isRunning(Number(readText(lock))) ? ABANDONED_MS : STALE_MS;
+  const held = statOf(lock);
+  return held !== undefined && Math.abs(Date.now() - held.mtimeMs) > patience;
+}
+
+function release(lock: string, fd: number): void {
+  closeSync(fd);
+  try {
+    unlinkSync(lock);
   } catch (error) {
     if (codeOf(error) !== 'ENOENT') throw error;
   }
 }
 
-/** Runs `work` while holding the folder `PATH.lock`. Throws `Locked` if another process holds it. */
+function sign(fd: number): void {
+  try {
+    writeSync(fd, String(process.pid));
+  } catch {
+    // On a full disk the lock still holds, and the work may well fit in a block that its file has already.
+  }
+}
+
+/** Runs `work` while holding `PATH.lock`. Throws `Locked` if another process holds it. */
 export function whileLocked(path: string, work: () => void): void {
   const lock = `${path}.lock`;
-  if (!take(lock)) {
-    const held = statOf(lock);
-    if (held && held.mtimeMs < Date.now() - STALE_MS) release(lock);
-    if (!take(lock)) throw new Locked();
+  let fd = take(lock);
+  if (fd === undefined && isStale(lock)) {
+    rmSync(lock, { force: true, recursive: true }); // an earlier strut's is a folder
+    fd = take(lock);
   }
+  if (fd === undefined) throw new Locked();
   try {
+    sign(fd);
     work();
   } finally {
-    release(lock);
+    release(lock, fd);
   }
 }

@@ -1,10 +1,14 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { decode, listDir, statOf } from '../base/files.ts';
+import { codeOf } from '../base/errors.ts';
+import { decode, listDir, readText, statOf } from '../base/files.ts';
+import { linesOf } from '../base/text.ts';
+import { writeHead } from './head.ts';
 import { type AuditRecord, isIntact, type Link, parseRecord } from './record.ts';
 
 export const ROTATE_BYTES = 16 * 1024 * 1024;
 const CHUNK_BYTES = 8192;
+const MAX_CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 0x0a;
 
 export const logPath = (dir: string): string => join(dir, 'audit.jsonl');
@@ -26,20 +30,33 @@ function readAt(fd: number, position: number, length: number): Buffer {
   return bytes;
 }
 
-function* linesFromEnd(path: string): Generator<string> {
-  if (!statOf(path)?.isFile()) return;
-  const fd = openSync(path, 'r');
+/** Undefined for a file that is not there, as after a rotation a moment ago. */
+function openLog(path: string): number | undefined {
+  try {
+    return statOf(path)?.isFile() ? openSync(path, 'r') : undefined;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+/** Reads more at a time the further back it goes. */
+export function* linesFromEnd(path: string): Generator<string> {
+  const fd = openLog(path);
+  if (fd === undefined) return;
   try {
     let unread = fstatSync(fd).size;
     let held = Buffer.alloc(0);
-    while (unread > 0) {
-      const length = Math.min(unread, Math.max(CHUNK_BYTES, held.length));
+    for (let chunk = CHUNK_BYTES; unread > 0; chunk = Math.max(Math.min(chunk * 2, MAX_CHUNK_BYTES), held.length)) {
+      const length = Math.min(unread, chunk);
       unread -= length;
       held = Buffer.concat([readAt(fd, unread, length), held]);
-      for (let at = held.lastIndexOf(NEWLINE); at >= 0; at = held.lastIndexOf(NEWLINE)) {
-        yield decode(held.subarray(at + 1));
-        held = held.subarray(0, at);
-      }
+      const at = held.indexOf(NEWLINE);
+      if (at < 0) continue;
+      yield* decode(held.subarray(at + 1))
+        .split('\n')
+        .reverse();
+      held = held.subarray(0, at);
     }
     yield decode(held);
   } finally {
@@ -47,40 +64,67 @@ function* linesFromEnd(path: string): Generator<string> {
   }
 }
 
-function* recordsFromEnd(path: string): Generator<AuditRecord> {
-  for (const line of linesFromEnd(path)) {
+function firstIntact(lines: Iterable<string>): AuditRecord | undefined {
+  for (const line of lines) {
     const record = line && parseRecord(line);
-    if (record && isIntact(record)) yield record;
+    if (record && isIntact(record)) return record;
   }
+  return undefined;
+}
+
+export const lastRecord = (path: string): AuditRecord | undefined => firstIntact(linesFromEnd(path));
+
+export const firstRecord = (path: string): AuditRecord | undefined =>
+  firstIntact(linesOf(readText(path, MAX_CHUNK_BYTES) ?? ''));
+
+/** The others are listed last, so that a rotation meanwhile hides nothing, and less the file that was just read. */
+function* newestLines(dir: string): Generator<string> {
+  const current = statOf(logPath(dir))?.ino;
+  if (current !== undefined) yield* linesFromEnd(logPath(dir));
+  for (const path of rotatedPaths(dir).reverse()) if (statOf(path)?.ino !== current) yield* linesFromEnd(path);
+}
+
+interface Search {
+  afterSeq?: number;
+  mayMatch?(line: string): boolean;
+  matches?(record: AuditRecord): boolean;
 }
 
 /** Intact records, newest first. It reads no further back than the caller goes. */
-export function* newestRecords(dir: string): Generator<AuditRecord> {
-  yield* recordsFromEnd(logPath(dir));
-  for (const path of rotatedPaths(dir).reverse()) yield* recordsFromEnd(path);
+export function* newestRecords(dir: string, { afterSeq = 0, mayMatch, matches }: Search = {}): Generator<AuditRecord> {
+  let skipped = 0;
+  for (const line of newestLines(dir)) {
+    // A line that cannot match is parsed now and then, to learn how far back this is.
+    if (!line || (mayMatch?.(line) === false && skipped++ % 1000)) continue;
+    const record = parseRecord(line);
+    if (record && record.seq <= afterSeq && isIntact(record)) return;
+    if (record && matches?.(record) !== false && isIntact(record)) yield record;
+  }
 }
 
 /** Whether the log's last line is this record. It tells by the line's last field, with no need to parse or hash it. */
 export function endsWith(dir: string, { hash }: Link): boolean {
   const ending = Buffer.from(`,"hash":"${hash}"}\n`);
-  const path = logPath(dir);
-  const stats = statOf(path);
-  if (!stats?.isFile() || stats.size < ending.length) return false;
-  const fd = openSync(path, 'r');
+  const fd = openLog(logPath(dir));
+  if (fd === undefined) return false;
   try {
-    return readAt(fd, stats.size - ending.length, ending.length).equals(ending);
+    const { size } = fstatSync(fd);
+    return size >= ending.length && readAt(fd, size - ending.length, ending.length).equals(ending);
   } finally {
     closeSync(fd);
   }
 }
 
 /** The caller holds the log's lock. */
+export const rotate = (dir: string): void =>
+  renameSync(logPath(dir), rotatedPath(dir, (rotatedNumbers(dir).at(-1) ?? 0) + 1));
+
+/** The caller holds the log's lock. */
 export function appendRecords(dir: string, records: readonly AuditRecord[]): void {
-  if (records.length === 0) return;
+  const last = records.at(-1);
+  if (!last) return;
   const path = logPath(dir);
-  if ((statOf(path)?.size ?? 0) >= ROTATE_BYTES) {
-    renameSync(path, rotatedPath(dir, (rotatedNumbers(dir).at(-1) ?? 0) + 1));
-  }
+  if ((statOf(path)?.size ?? 0) >= ROTATE_BYTES) rotate(dir);
   const fd = openSync(path, 'a+', 0o600);
   try {
     const { size } = fstatSync(fd);
@@ -89,4 +133,5 @@ export function appendRecords(dir: string, records: readonly AuditRecord[]): voi
   } finally {
     closeSync(fd);
   }
+  writeHead(dir, last);
 }

@@ -1,34 +1,42 @@
 // The one way to read the audit log: from the database where it works, else from the files.
 import type { Database } from 'better-sqlite3';
-import { isSqliteError } from './database.ts';
 import { lastEvent } from './events.ts';
-import { asStored, conditionsOf, type EventFilter, matches, type Wanted } from './filter.ts';
-import { newestRecords } from './log-files.ts';
+import { asStored, conditionsOf, type EventFilter, lineTest, matches, type Wanted } from './filter.ts';
+import { lastRecord, newestRecords, rotatedPaths } from './log-files.ts';
 import type { AuditRecord } from './record.ts';
 import type { Store } from './store.ts';
+import { isSqliteError } from './unavailable.ts';
 
 export type { EventFilter };
 
 const PAGE = 1000;
 
-function* fromLog(dir: string, wanted: Wanted, afterSeq = 0): Generator<AuditRecord> {
-  for (const record of newestRecords(dir)) {
-    if (record.seq <= afterSeq) return;
-    if (matches(record, wanted)) yield record;
+/** The end of the last file that was closed before `since`. Nothing up to there need be read. */
+function floorOf(dir: string, { since }: Wanted): number {
+  let floor = 0;
+  for (const path of since ? rotatedPaths(dir) : []) {
+    const last = lastRecord(path);
+    if (!last || matches(last, { since })) break;
+    floor = last.seq;
   }
+  return floor;
 }
+
+const fromLog = (dir: string, wanted: Wanted, afterSeq: number): Iterable<AuditRecord> =>
+  newestRecords(dir, { afterSeq, mayMatch: lineTest(wanted), matches: (record) => matches(record, wanted) });
 
 /** The log adds what the database has yet to copy. Pages leave the connection free between entries. */
 function* fromBoth(db: Database, dir: string, wanted: Wanted, limit: number): Generator<AuditRecord> {
   const { seq } = lastEvent(db);
   yield* fromLog(dir, wanted, seq);
-  const where = ['seq < @before', ...conditionsOf(wanted)].join(' AND ');
+  const where = ['seq < @before AND seq > @floor', ...conditionsOf(wanted)].join(' AND ');
   const select = db.prepare<object, { seq: number; record: string }>(
     `SELECT seq, record FROM events WHERE ${where} ORDER BY seq DESC LIMIT @size`,
   );
+  const floor = floorOf(dir, wanted);
   const size = Math.min(limit, PAGE);
   for (let before: number | undefined = seq + 1; before; ) {
-    const page = select.all({ ...wanted, before, size });
+    const page = select.all({ ...wanted, before, floor, size });
     for (const { record } of page) yield JSON.parse(record);
     before = page[size - 1]?.seq;
   }
@@ -46,7 +54,7 @@ function* fromEither(db: Database | undefined, dir: string, wanted: Wanted, limi
   } catch (error) {
     if (!isSqliteError(error) && !(error instanceof SyntaxError)) throw error;
   }
-  for (const record of fromLog(dir, wanted)) if (record.seq < reached) yield record;
+  for (const record of fromLog(dir, wanted, floorOf(dir, wanted))) if (record.seq < reached) yield record;
 }
 
 /** Entries that match, newest first. They are read as the caller goes, so any number fits in memory. */

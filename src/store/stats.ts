@@ -1,19 +1,11 @@
 // Refusals and time for each gate.
 import { remember } from '../base/lazy.ts';
-import { type EventFilter, newestEvents } from './query.ts';
-import type { AuditRecord } from './record.ts';
+import { asStored, type EventFilter, matches, type Wanted } from './filter.ts';
+import { logPath, rotatedPaths } from './log-files.ts';
 import type { Store } from './store.ts';
+import { blankRow, type GateStats, keptTallies, type Tally, type Timing, tallyFile } from './tally.ts';
 
-/** What a gate did to a call that it found fault with. */
-export type Outcome = 'refused' | 'asked' | 'warned' | 'waived';
-
-export interface Timing {
-  calls: number;
-  totalMs: number;
-  maxMs: number;
-}
-
-export type GateStats = { gate: string } & Record<Outcome, number> & Timing;
+export { type GateStats, type Outcome, outcomesOf, type Timing, timingsOf } from './tally.ts';
 
 /** Of hook calls. A call's time is that of all its gates. */
 export interface Stats extends Timing {
@@ -26,49 +18,51 @@ export interface Stats extends Timing {
   gates: GateStats[];
 }
 
-const OUTCOMES: Record<string, Outcome> = { deny: 'refused', ask: 'asked', warn: 'warned', waived: 'waived' };
+const COUNTS = ['refused', 'asked', 'warned', 'waived'] as const;
 
-/** A call that one gate refuses may have only a warning, or a waived finding, from another. */
-export function outcomesOf({ kind, decision = '', gates = [], detail }: AuditRecord): [gate: string, Outcome][] {
-  const outcome = OUTCOMES[decision];
-  if (kind !== 'hook' || !outcome) return [];
-  const { waived = [], warned = [] } = (detail ?? {}) as Record<string, string[]>;
-  return gates.map((gate) => {
-    if (waived.some((reason) => reason.startsWith(`[${gate}]`))) return [gate, 'waived'];
-    return [gate, warned.includes(gate) ? 'warned' : outcome];
-  });
+function add(sum: Timing, { calls, totalMs, maxMs }: Timing): void {
+  sum.calls += calls;
+  sum.totalMs = Math.round((sum.totalMs + totalMs) * 100) / 100;
+  sum.maxMs = Math.max(sum.maxMs, maxMs);
 }
 
-/** The milliseconds that each gate took over a hook call. */
-export const timingsOf = ({ detail }: AuditRecord): [gate: string, ms: number][] =>
-  Object.entries(detail?.ms ?? {}).filter(([, ms]) => typeof ms === 'number');
+/** The kept sums serve, unless a bound in time runs through one. */
+function closedTallies(path: string, wanted: Wanted): Tally[] {
+  const { since, until, ...rest } = wanted;
+  const holdsAt = (tally: Tally, time: string, bounds: Wanted) =>
+    matches({ ...tally, gates: [], kind: 'hook', time }, bounds);
+  const touched = keptTallies(path).filter(
+    (it) => holdsAt(it, it.to, { ...rest, since }) && holdsAt(it, it.from, { until }),
+  );
+  const isWhole = (it: Tally) => holdsAt(it, it.from, { since }) && holdsAt(it, it.to, { until });
+  return touched.every(isWhole) ? touched : tallyFile(path, wanted);
+}
 
-function time(timing: Timing, ms: number): void {
-  timing.calls++;
-  timing.totalMs += ms;
-  timing.maxMs = Math.max(timing.maxMs, ms);
+function talliesIn(dir: string, wanted: Wanted): Tally[] {
+  for (;;) {
+    const closed = rotatedPaths(dir);
+    const current = tallyFile(logPath(dir), wanted);
+    const hasRotated = rotatedPaths(dir).at(-1) !== closed.at(-1);
+    if (!hasRotated) return [...closed.flatMap((path) => closedTallies(path, wanted)), ...current];
+  }
 }
 
 /** A `gate` in the filter picks that gate's row, which still counts the calls that it let pass. */
-export async function gateStats(store: Store, { gate: only, ...filter }: EventFilter): Promise<Stats> {
+export async function gateStats(store: Store, { gate: only, ...filter }: Omit<EventFilter, 'kind'>): Promise<Stats> {
   const stats: Stats = { calls: 0, totalMs: 0, maxMs: 0, decisions: {}, gates: [] };
   const rows = new Map<string, GateStats>();
-  const blank = { refused: 0, asked: 0, warned: 0, waived: 0, calls: 0, totalMs: 0, maxMs: 0 };
-  const row = (gate: string) => remember(rows, gate, () => ({ gate, ...blank }));
-  for (const record of await newestEvents(store, { ...filter, kind: 'hook' })) {
-    const { decision = 'pass' } = record;
-    stats.to ??= record.time;
-    stats.from = record.time;
-    stats.decisions[decision] = (stats.decisions[decision] ?? 0) + 1;
-    for (const [gate, outcome] of outcomesOf(record)) row(gate)[outcome]++;
-    let total = 0;
-    for (const [gate, ms] of timingsOf(record)) {
-      time(row(gate), ms);
-      total += ms;
+  for (const tally of talliesIn(store.dir, await asStored(filter))) {
+    const { decision, from, to } = tally;
+    if (!stats.from || from < stats.from) stats.from = from;
+    if (!stats.to || to > stats.to) stats.to = to;
+    stats.decisions[decision] = (stats.decisions[decision] ?? 0) + tally.calls;
+    add(stats, tally);
+    for (const part of tally.gates.filter(({ gate }) => only === undefined || gate === only)) {
+      const row = remember(rows, part.gate, () => blankRow(part.gate));
+      for (const outcome of COUNTS) row[outcome] += part[outcome];
+      add(row, part);
     }
-    time(stats, total);
   }
-  stats.gates = [...rows.values()].filter(({ gate }) => only === undefined || gate === only);
-  stats.gates.sort((a, b) => b.refused - a.refused || b.totalMs - a.totalMs);
+  stats.gates = [...rows.values()].sort((a, b) => b.refused - a.refused || b.totalMs - a.totalMs);
   return stats;
 }

@@ -1,8 +1,10 @@
 import type { Database } from 'better-sqlite3';
+import { codeOf } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { type AuditEntry, appendAudit } from './audit.ts';
-import { closeDatabase, databasePath, openDatabase, StoreUnavailable } from './database.ts';
+import { closeDatabase, openDatabase } from './database.ts';
 import { RunFiles } from './runs.ts';
+import { causeOf, databasePath, StoreUnavailable } from './unavailable.ts';
 
 export { StoreUnavailable };
 
@@ -11,18 +13,22 @@ export class Store {
   readonly runs: RunFiles;
   #opening: Promise<Database> | undefined;
   #open: Database | undefined;
-  /** The database would not open. This store does not try again. */
-  hasFailed = false;
+  #failure: unknown;
 
   constructor(readonly dir: string) {
     this.runs = new RunFiles(dir);
   }
 
+  /** The database would not open, or take an entry. Only a new store sees a repair: a connection stays read-only. */
+  get hasFailed(): boolean {
+    return this.#failure !== undefined;
+  }
+
   /** Opens the database, making it if need be. Throws `StoreUnavailable`. */
   db(): Promise<Database> {
     this.#opening ??= openDatabase(this.dir).then((db) => (this.#open = db));
-    this.#opening.catch(() => {
-      this.hasFailed = true;
+    this.#opening.catch((error) => {
+      this.#failure = error;
     });
     return this.#opening;
   }
@@ -32,14 +38,26 @@ export class Store {
     return statOf(databasePath(this.dir)) && this.#usableDb();
   }
 
+  /** What is known to be wrong with the database, if there is one, and the fix. */
+  async fault(): Promise<string | undefined> {
+    await this.existingDb();
+    return statOf(databasePath(this.dir)) && this.hasFailed ? causeOf(this.#failure, this.dir) : undefined;
+  }
+
   /** Records the entries together, in order. It works without the database. */
   async audit(...entries: AuditEntry[]): Promise<void> {
-    await appendAudit(this.dir, await this.#usableDb(), entries);
+    const failure = await appendAudit(this.dir, await this.#usableDb(), entries);
+    if (!codeOf(failure)?.startsWith('SQLITE_BUSY')) this.#failure ??= failure;
+  }
+
+  /** Copies into the database what a killed writer left it short of, as the next entry would. */
+  async catchUp(): Promise<void> {
+    if (await this.existingDb()) await this.audit();
   }
 
   close(): void {
     if (this.#open) closeDatabase(this.#open);
-    this.#open = this.#opening = undefined;
+    this.#open = this.#opening = this.#failure = undefined;
   }
 
   #usableDb(): Promise<Database | undefined> {

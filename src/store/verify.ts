@@ -1,41 +1,67 @@
+import { createHash } from 'node:crypto';
 import { basename } from 'node:path';
 import type { Database } from 'better-sqlite3';
 import { readText } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
-import { isSqliteError } from './database.ts';
 import { lastEvent } from './events.ts';
+import { headPath, readHead } from './head.ts';
 import { logPath, rotatedPaths } from './log-files.ts';
+import { prunedThrough } from './pruning.ts';
 import { type AuditRecord, CHAIN_START, isIntact, type Link, parseRecord } from './record.ts';
 import type { Store } from './store.ts';
+import { causeOf, isSqliteError } from './unavailable.ts';
 
 export interface ChainReport {
   entries: number;
+  /** How many entries retention has dropped from the start. */
+  pruned: number;
   /** Each names a place and what is wrong there. None means that the chain holds. */
   problems: string[];
   /** Lines that are no entry, as a crash leaves. One that replaced an entry is a problem too. */
   torn: string[];
-  /** Without the database, a cut tail cannot be seen. */
   comparedWithDatabase: boolean;
+  /** Why it was not, if there is a database. */
+  databaseFault?: string;
+  /** With neither the database nor audit.head, a cut tail cannot be seen. */
+  tailChecked: boolean;
 }
 
-interface Copy {
-  head: Link;
-  recordAt(seq: number): string | undefined;
+/** What is known of the chain from outside the log. It is read first, so that entries written meanwhile do not look cut. */
+interface Witnesses {
+  head?: Link;
+  copy?: { head: Link; recordAt(seq: number): string | undefined };
 }
+
+/** It concerns the entries up to `seq`, and so is no fault if those turn out to be pruned. */
+interface Fault {
+  seq: number;
+  describe(pruned: number): string;
+}
+
+const nativeHash = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 const missing = (from: number, to: number): string =>
   from === to ? `entry ${from} is missing` : `entries ${from} to ${to} are missing`;
 
-function faultOf(record: AuditRecord, last: Link, copy?: Copy): string | undefined {
+function faultOf(record: AuditRecord, line: string, last: Link, { head, copy }: Witnesses): Fault | undefined {
   const { seq } = record;
-  if (!isIntact(record)) return `entry ${seq} was edited`;
-  if (seq <= last.seq) return `entry ${seq} is repeated or out of order`;
-  if (seq > last.seq + 1) return `${missing(last.seq + 1, seq - 1)} before this line`;
-  if (record.prev !== last.hash) return `entry ${seq} does not follow from the entry before it`;
-  if (copy && seq <= copy.head.seq && copy.recordAt(seq) !== JSON.stringify(record)) {
-    return `entry ${seq} differs from the database`;
+  const fault = (what: string, upTo = Number.POSITIVE_INFINITY) => ({
+    seq: upTo,
+    describe: () => `entry ${seq} ${what}`,
+  });
+  if (!isIntact(record, nativeHash)) return fault('was edited');
+  if (seq <= last.seq) return fault('is repeated or out of order');
+  if (seq > last.seq + 1) {
+    return {
+      seq: seq - 1,
+      describe: (pruned) => `${missing(Math.max(last.seq, pruned) + 1, seq - 1)} before this line`,
+    };
   }
-  return undefined;
+  if (record.prev !== last.hash) return fault('does not follow from the entry before it');
+  const copied = copy && seq <= copy.head.seq ? copy.recordAt(seq) : line;
+  if (copied === undefined) return fault('is missing from the database', seq);
+  if (copied !== line && copied !== JSON.stringify(record)) return fault('differs from the database');
+  return seq === head?.seq && record.hash !== head.hash ? fault(`differs from ${basename(headPath(''))}`) : undefined;
 }
 
 /** Lists the files again after each read, so that a rotation meanwhile hides nothing. */
@@ -52,43 +78,55 @@ function* logTexts(dir: string): Generator<[path: string, text: string]> {
   }
 }
 
-function walk(dir: string, copy?: Copy): ChainReport {
-  const report: ChainReport = { entries: 0, problems: [], torn: [], comparedWithDatabase: copy !== undefined };
-  let last = CHAIN_START;
+function walk(dir: string, witnesses: Witnesses): ChainReport {
+  const { head, copy } = witnesses;
+  const faults: [place: string, Fault][] = [];
+  const torn: string[] = [];
+  /** By the entry before it, the `prev` of each entry that follows a gap. */
+  const resumptions = new Map<number, [place: string, prev: string]>();
+  let [entries, last, pruned] = [0, CHAIN_START, CHAIN_START];
   for (const [path, text] of logTexts(dir)) {
+    const file = basename(path);
     for (const [index, line] of linesOf(text).entries()) {
-      if (!line.trim()) continue;
-      const place = `${basename(path)}:${index + 1}`;
-      const record = parseRecord(line);
-      if (!record) {
-        report.torn.push(place);
-        continue;
-      }
-      report.entries++;
-      const fault = faultOf(record, last, copy);
-      if (fault) report.problems.push(`${place}: ${fault}`);
+      const record = line.trim() ? parseRecord(line) : null;
+      if (record === undefined) torn.push(`${file}:${index + 1}`);
+      if (!record) continue;
+      entries++;
+      const fault = faultOf(record, line, last, witnesses);
+      if (fault) faults.push([`${file}:${index + 1}`, fault]);
+      if (record.seq > last.seq + 1) resumptions.set(record.seq - 1, [`${file}:${index + 1}`, record.prev]);
+      const through = fault?.seq === Number.POSITIVE_INFINITY ? undefined : prunedThrough(record);
+      if (through && through.seq > pruned.seq) pruned = through;
       if (record.seq > last.seq) last = record;
     }
   }
-  if (copy && copy.head.seq > last.seq) {
-    report.problems.push(`${basename(logPath(dir))}: ${missing(last.seq + 1, copy.head.seq)} from the end`);
-  }
-  return report;
+
+  const problems = faults.flatMap(([place, { seq, describe }]) =>
+    seq > pruned.seq ? `${place}: ${describe(pruned.seq)}` : [],
+  );
+  const [place, prev = pruned.hash] = resumptions.get(pruned.seq) ?? [];
+  if (prev !== pruned.hash) problems.unshift(`${place}: entry ${pruned.seq + 1} does not follow from what was pruned`);
+  const end = Math.max(head?.seq ?? 0, copy?.head.seq ?? 0);
+  if (end > last.seq) problems.push(`${basename(logPath(dir))}: ${missing(last.seq + 1, end)} from the end`);
+  const [comparedWithDatabase, tailChecked] = [copy !== undefined, Boolean(head ?? copy)];
+  return { entries, pruned: pruned.seq, problems, torn, comparedWithDatabase, tailChecked };
 }
 
-/** The head is read before the log, so that entries written meanwhile do not look cut. */
-function copyIn(db: Database): Copy {
+function copyIn(db: Database): Witnesses['copy'] {
   const select = db.prepare<[number], string>('SELECT record FROM events WHERE seq = ?').pluck();
   return { head: lastEvent(db), recordAt: (seq) => select.get(seq) };
 }
 
 /** Checks every entry against its hash, the entry before it, and the database's copy. It repairs nothing. */
 export async function verifyChain(store: Store): Promise<ChainReport> {
+  const { dir } = store;
+  const head = readHead(dir);
   const db = await store.existingDb();
+  if (!db) return { ...walk(dir, { head }), databaseFault: await store.fault() };
   try {
-    return walk(store.dir, db && copyIn(db));
+    return walk(dir, { head, copy: copyIn(db) });
   } catch (error) {
-    if (isSqliteError(error)) return walk(store.dir);
+    if (isSqliteError(error)) return { ...walk(dir, { head }), databaseFault: causeOf(error, dir) };
     throw error;
   }
 }

@@ -12,6 +12,9 @@ import { bytesAt, type Content, entryAt, LINK, modeOf } from '../repo/file-state
 import { pathsIn } from '../repo/head-moves.ts';
 import { startOf } from './step-start.ts';
 
+/** In the git folder, or else in strut's own. */
+export const RESTORED_FOLDER = 'strut-restored';
+
 export interface Restored {
   root: string;
   /** "step ID" or "the branch". */
@@ -90,7 +93,7 @@ async function atRisk({ project: { root, checkout }, contents, staged }: Plan): 
 
 /** The copy goes where neither git nor a test runner looks. */
 function save({ checkout, workspace }: Project, files: Map<string, Content>): string {
-  const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, 'strut-restored');
+  const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, RESTORED_FOLDER);
   mkdirSync(shelf, { recursive: true });
   const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
   for (const [path, content] of files) place(join(copy, path), content);

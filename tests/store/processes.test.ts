@@ -1,14 +1,20 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { build } from 'esbuild';
-import { beforeAll, expect, test, vi } from 'vitest';
-import { statOf } from '../../src/base/files.ts';
-import { logPath } from '../../src/store/log-files.ts';
+import fc from 'fast-check';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { strutDir } from '../../src/base/caller.ts';
+import { linesOf } from '../../src/base/text.ts';
+import { logPath, rotatedPaths } from '../../src/store/log-files.ts';
+import { parseRecord } from '../../src/store/record.ts';
 import { Store } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
 import { ROOT } from '../support/environment.ts';
-import { exec, scratchDir } from '../support/scratch.ts';
+import { bundle, exec, scratchDir } from '../support/scratch.ts';
+import { emptyStore } from './stores.ts';
 
 const home = scratchDir();
 const writer = join(home, 'writer.cjs');
@@ -20,13 +26,15 @@ beforeAll(async () => {
     outfile: writer,
     bundle: true,
     platform: 'node',
+    define: { BUNDLE_DIR: JSON.stringify(join(ROOT, 'dist')) },
+    logLevel: 'error',
     external: ['better-sqlite3'],
     supported: { 'dynamic-import': false },
   });
 });
 
 const write = (dir: string, name: string, count: number, env = {}) =>
-  exec(process.execPath, [writer, dir, name, String(count)], { home, env });
+  exec(process.execPath, [writer, dir, name, '0', String(count)], { home, env });
 
 /** After one more entry, which brings the database up to date. */
 async function outcome(dir: string) {
@@ -41,33 +49,61 @@ async function outcome(dir: string) {
 test('16 processes make the store at once and lose nothing', async () => {
   const dir = join(scratchDir(), 'strut');
   const exits = await Promise.all(Array.from({ length: 16 }, (_, n) => write(dir, `p${n}`, 25, withAddon)));
-  expect(exits).toEqual(Array(16).fill({ code: 0, stdout: '', stderr: '' }));
+  expect(exits).toMatchObject(Array(16).fill({ code: 0, stderr: '' }));
   expect(await outcome(dir)).toMatchObject({ entries: 402, rows: 402, problems: [], torn: [] });
 });
 
 test('processes with and without the addon share one chain', async () => {
   const dir = scratchDir();
   const exits = await Promise.all(Array.from({ length: 6 }, (_, n) => write(dir, `p${n}`, 10, n % 2 ? withAddon : {})));
-  expect(exits[0]?.stdout).toMatch(/Cannot find module 'better-sqlite3'.*install\.sh/);
+  expect(exits[0]?.stderr).toMatch(/Cannot find module 'better-sqlite3'.*install\.sh/);
   expect(await outcome(dir)).toMatchObject({ entries: 62, rows: 62, problems: [] });
 });
 
-test('writers killed in mid-run leave a chain that holds and a database that agrees', async () => {
-  const dir = scratchDir();
-  const size = () => statOf(logPath(dir))?.size ?? 0;
-  for (let round = 0; round < 2; round++) {
-    const before = size();
-    const children = ['a', 'b', 'c'].map((name) =>
-      spawn(process.execPath, [writer, dir, name, '1e9'], { env: withAddon, stdio: 'ignore' }),
-    );
-    const exits = children.map((child) => once(child, 'exit'));
-    try {
-      await vi.waitUntil(() => size() > before + 10_000, 60_000);
-    } finally {
-      for (const child of children) child.kill('SIGKILL');
-      await Promise.all(exits);
+/** STRESS=full gives the size that the manual states. */
+const SIZE =
+  process.env.STRESS === 'full' ? { writers: 16, events: 1000, kills: 10 } : { writers: 4, events: 100, kills: 2 };
+
+/** Records all of a writer's events. It is killed a moment after each of `killAt`, and goes on from its last word. */
+async function writeThroughKills(dir: string, name: string, killAt: number[]): Promise<number> {
+  let [next, kills] = [0, 0];
+  while (next < SIZE.events) {
+    const args = [writer, dir, name, String(next), String(SIZE.events)];
+    const child = spawn(process.execPath, args, { env: withAddon, stdio: ['ignore', 'pipe', 'inherit'] });
+    onTestFinished(() => void child.kill('SIGKILL'));
+    const exit = once(child, 'close');
+    const doomedAt = killAt.shift();
+    for await (const line of createInterface(child.stdout)) {
+      next = Number(line) + 1;
+      if (doomedAt !== undefined && next > doomedAt) setTimeout(() => child.kill('SIGKILL'), doomedAt % 5);
     }
+    const [code, signal] = await exit;
+    if (signal) kills++;
+    else expect(code).toBe(0);
   }
-  const { entries, rows, problems } = await outcome(dir);
-  expect({ rows, problems }).toEqual({ rows: entries, problems: [] });
-});
+  return kills;
+}
+
+test(`${SIZE.writers} processes × ${SIZE.events} events, killed at random, lose and repeat none`, async () => {
+  const home = scratchDir();
+  const dir = strutDir({ HOME: home });
+  const names = Array.from({ length: SIZE.writers }, (_, n) => `p${n}`);
+  const moments = fc.array(fc.noBias(fc.nat(SIZE.events * 0.8)), { minLength: SIZE.kills, maxLength: SIZE.kills });
+  const plans = fc.sample(moments, { seed: Number(process.env.KILL_SEED ?? 1), numRuns: names.length });
+  const kills = await Promise.all(
+    names.map((name, at) => writeThroughKills(dir, name, plans[at]?.sort((a, b) => a - b) ?? [])),
+  );
+  expect(Math.max(...kills)).toBeGreaterThan(0);
+
+  const verified = await exec(process.execPath, [bundle('strut'), 'log', '--verify'], { home });
+  expect(verified).toMatchObject({ code: 0, stderr: '' });
+  const lines = [...rotatedPaths(dir), logPath(dir)]
+    .flatMap((path) => linesOf(readFileSync(path, 'utf8')))
+    .filter(parseRecord);
+  const db = await emptyStore(dir).db();
+  expect(db.prepare('SELECT record FROM events ORDER BY seq').pluck().all()).toEqual(lines);
+  expect(db.pragma('integrity_check', { simple: true })).toBe('ok');
+  const wanted = names.flatMap((name) => Array.from({ length: SIZE.events }, (_, n) => `${name} ${n}`));
+  expect(lines.map((line) => JSON.parse(line).summary).sort()).toEqual([...wanted, 'shared'].sort());
+  if (process.env.STRESS) console.log(`${kills.reduce((a, b) => a + b)} kills. ${verified.stdout}`);
+}, 900_000);

@@ -1,4 +1,8 @@
+import { readdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { rotate } from '../../src/store/log-files.ts';
 import { type EventFilter, latestEvents } from '../../src/store/query.ts';
 import { gateStats } from '../../src/store/stats.ts';
 import type { Store } from '../../src/store/store.ts';
@@ -77,4 +81,30 @@ test('reads across pages', async () => {
   await store.audit(...Array.from({ length: 2000 }, (_, n) => ({ kind: 'test', summary: `${n}` })));
   const found = await latestEvents(store, {}, 5000);
   expect(found.map(({ seq }) => seq)).toEqual(Array.from({ length: 2000 }, (_, n) => n + 1));
+});
+
+test('closed files give the same figures from their kept sums, for any span', async () => {
+  const store = emptyStore();
+  for (let n = 1; n <= 9; n++) {
+    await auditAt(store, n * 1000, { ...hook, summary: '', session: `s${n % 2}`, detail: { ms: { branch: n } } });
+    if (n % 4 === 0) rotate(store.dir);
+  }
+  const span = fc.record(
+    { since: fc.nat(10_000), until: fc.nat(10_000), session: fc.constant('s1') },
+    { requiredKeys: [] },
+  );
+  const agrees = fc.asyncProperty(span, async (filter) => {
+    const { since = 0, until = 1e6, session } = filter;
+    const wanted = [1, 2, 3, 4, 5, 6, 7, 8, 9].filter(
+      (n) => n * 1000 >= since && n * 1000 < until && (!session || n % 2),
+    );
+    const totalMs = wanted.reduce((sum, n) => sum + n, 0);
+    expect(await gateStats(store, filter)).toMatchObject({ calls: wanted.length, totalMs });
+    expect((await latestEvents(store, filter, 10)).map(({ seq }) => seq)).toEqual(wanted);
+  });
+  await fc.assert(agrees, { seed: 1 });
+  expect(readdirSync(join(store.dir, 'tallies'))).toHaveLength(2);
+  removeDatabase(store);
+  writeFileSync(join(store.dir, 'tallies/audit.000001.jsonl'), '{"stamp":');
+  await fc.assert(agrees, { seed: 2 });
 });

@@ -9,15 +9,16 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { linesOf } from '../../src/base/text.ts';
+import { Locked, whileLocked } from '../../src/store/lock.ts';
 import { logPath, ROTATE_BYTES } from '../../src/store/log-files.ts';
 import { latestEvents } from '../../src/store/query.ts';
 import { seal } from '../../src/store/record.ts';
-import { Store, StoreUnavailable } from '../../src/store/store.ts';
+import { type Store, StoreUnavailable } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
-import { scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
+import { corrupt, emptyStore, removeDatabase } from './stores.ts';
 
 const entry = (summary: string, more = {}) => ({ kind: 'test', summary, ...more });
 const lines = ({ dir }: Store) => linesOf(readFileSync(logPath(dir), 'utf8'));
@@ -25,16 +26,9 @@ const summaries = async (store: Store, project?: string) =>
   (await latestEvents(store, { project }, 10)).map(({ summary }) => summary);
 
 async function storeWith(...texts: string[]): Promise<Store> {
-  const store = new Store(join(scratchDir(), 'strut'));
-  onTestFinished(() => store.close());
+  const store = emptyStore();
   for (const text of texts) await store.audit(entry(text));
   return store;
-}
-
-function corrupt(store: Store): void {
-  store.close();
-  for (const name of readdirSync(store.dir)) if (name.startsWith('strut.db')) rmSync(join(store.dir, name));
-  writeFileSync(join(store.dir, 'strut.db'), 'not a database'.repeat(100));
 }
 
 describe('the store', () => {
@@ -91,6 +85,7 @@ describe('the store', () => {
     await store.audit(entry('b', { project: '/b' }));
     expect(await summaries(store)).toEqual(['a', 'b']);
     expect(await summaries(store, '/b')).toEqual(['b']);
+    expect([store.hasFailed, await store.fault()]).toEqual([true, expect.stringContaining('chmod')]);
   });
 });
 
@@ -143,6 +138,14 @@ describe('the audit log', () => {
     expect(await summaries(store)).toEqual(['a', 'b']);
   });
 
+  test('waits for a slow holder of the lock that is still alive', async () => {
+    const store = await storeWith('a');
+    const lock = `${logPath(store.dir)}.lock`;
+    writeFileSync(lock, String(process.pid));
+    utimesSync(lock, new Date(), new Date(Date.now() - 2500));
+    expect(() => whileLocked(logPath(store.dir), () => {})).toThrow(Locked);
+  });
+
   test('runs on across rotation, with or without the database', async () => {
     const store = await storeWith('a');
     const fillThenLog = async (text: string) => {
@@ -162,19 +165,30 @@ describe('the audit log', () => {
     return JSON.stringify(seal({ kind, summary: 'forged' }, JSON.parse(before)));
   };
 
-  test.each<[string, (a: string, b: string, c: string) => string[], string]>([
+  const TAMPERING: [string, (a: string, b: string, c: string) => string[], string][] = [
     ['an edit', (a, b, c) => [a, b.replace('"b"', '"x"'), c], 'audit.jsonl:2: entry 2 was edited'],
     ['a dropped line', (a, _, c) => [a, c], 'audit.jsonl:2: entry 2 is missing before this line'],
     ['a cut start', (_, b, c) => [b, c], 'audit.jsonl:1: entry 1 is missing before this line'],
     ['a swap', (a, b, c) => [a, c, b], 'audit.jsonl:3: entry 2 is repeated or out of order'],
     ['a cut tail', (a) => [a], 'audit.jsonl: entries 2 to 3 are missing from the end'],
-    ['a rehashed edit', (a, b, c) => [a, b, reseal(c, b)], 'audit.jsonl:3: entry 3 differs from the database'],
-  ])('shows %s, before and after more entries', async (_, tamper, problem) => {
-    const store = await storeWith('a', 'b', 'c');
-    writeFileSync(logPath(store.dir), `${tamper(...(lines(store) as [string, string, string])).join('\n')}\n`);
-    expect((await verifyChain(store)).problems).toContain(problem);
-    await store.audit(entry('d'));
-    expect((await verifyChain(store)).problems).not.toEqual([]);
+    ['a rehashed edit', (a, b, c) => [a, b, reseal(c, b)], 'audit.jsonl:3: entry 3 differs from'],
+    ['a tail cut in mid-line', (a, b, c) => [a, b, c.slice(0, 40)], 'audit.jsonl: entry 3 is missing from the end'],
+  ];
+
+  describe.each<[string, (store: Store) => void]>([
+    ['the database', () => {}],
+    ['no database', removeDatabase],
+    ['a corrupt database', corrupt],
+    ['no audit.head, as an earlier strut left it', ({ dir }) => rmSync(join(dir, 'audit.head'))],
+  ])('with %s', (_, harm) => {
+    test.each(TAMPERING)('shows %s, before and after more entries', async (_, tamper, problem) => {
+      const store = await storeWith('a', 'b', 'c');
+      harm(store);
+      writeFileSync(logPath(store.dir), `${tamper(...(lines(store) as [string, string, string])).join('\n')}\n`);
+      expect((await verifyChain(store)).problems.join('\n')).toContain(problem);
+      await store.audit(entry('d'));
+      expect((await verifyChain(store)).problems).not.toEqual([]);
+    });
   });
 
   test('verifies after an editor saved it with CRLF and a byte-order mark', async () => {

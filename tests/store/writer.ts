@@ -1,12 +1,15 @@
-// A process that appends to the audit log: writer DIR NAME COUNT. It prints why, if it has no database.
+// A process that appends to the audit log: writer DIR NAME FROM TO. It prints each number once that is recorded.
 import { messageOf } from '../../src/base/errors.ts';
 import { Store } from '../../src/store/store.ts';
 
-async function main([dir = '', name = '', count = '1']: string[]): Promise<void> {
+async function main([dir = '', name = '', from = '0', to = '1']: string[]): Promise<void> {
   const store = new Store(dir);
-  await store.db().catch((error) => console.log(messageOf(error)));
+  await store.db().catch((error) => console.error(messageOf(error)));
   await store.audit({ kind: 'test', summary: 'shared', once: 'shared' });
-  for (let n = 0; n < Number(count); n++) await store.audit({ kind: 'test', summary: `${name} ${n}` });
+  for (let n = Number(from); n < Number(to); n++) {
+    await store.audit({ kind: 'test', summary: `${name} ${n}`, once: `${name} ${n}` });
+    console.log(n);
+  }
   store.close();
 }
 

@@ -14,15 +14,17 @@ export interface Launch {
   env?: Record<string, string | undefined>;
   input?: string;
   timeout?: number;
+  /** Only root can name another user. */
+  uid?: number;
 }
 
 /** Runs a program to its end in a bare environment. */
 export function exec(
   program: string,
   args: string[],
-  { home, cwd = home, env, input = '', timeout = 110_000 }: Launch,
+  { home, cwd = home, env, input = '', timeout = 110_000, uid }: Launch,
 ): Promise<Exit> {
-  const child = spawn(program, args, { cwd, env: { ...bareEnv(home), ...env }, timeout });
+  const child = spawn(program, args, { cwd, env: { ...bareEnv(home), ...env }, timeout, uid, gid: uid });
   const output = { stdout: '', stderr: '' };
   child.stdout.setEncoding('utf8').on('data', (text) => {
     output.stdout += text;

@@ -7,7 +7,7 @@ import { statOf } from '../../base/files.ts';
 import { sha256 } from '../../base/hash.ts';
 import { runtimeRoot } from '../../base/runtime.ts';
 import type { Project } from '../../project/project.ts';
-import { databasePath } from '../../store/database.ts';
+import { databasePath } from '../../store/unavailable.ts';
 import { Claims } from '../claims.ts';
 import { lapseTime, repositoryOf } from '../desk.ts';
 import { isAlive, Ledger } from '../ledger.ts';

@@ -1,0 +1,69 @@
+// The options by which `log` and `stats` choose entries.
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { BadInput, messageOf } from '../base/errors.ts';
+import { absoluteFrom, realLocation, statOf } from '../base/files.ts';
+import { momentOf } from '../base/time.ts';
+import type { Workspace } from '../project/workspace.ts';
+import type { EventFilter } from '../store/query.ts';
+
+export interface FilterOptions extends EventFilter {
+  all?: boolean;
+}
+
+export const FILTER_NAMES = ['project', 'session', 'gate', 'kind', 'decision', 'since', 'until'] as const;
+
+const moment = (edge: 'start' | 'end') => (text: string) => {
+  try {
+    return momentOf(text, edge);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+};
+
+export const withFilters = (command: Command): Command =>
+  command
+    .option('--all', 'every project, not only this one')
+    .addOption(new Option('--project <folder>', 'the project that holds this folder').conflicts('all'))
+    .option('--session <id>', 'one session, in whichever project')
+    .option('--gate <id>', 'one gate')
+    .option('--decision <word>', 'such as pass, deny, ask, warn or waived')
+    .option('--since <time>', 'from then on: 2h, 7d, yesterday, 2025-01-31, "2025-01-31 14:00"', moment('start'))
+    .option('--until <time>', 'up to then; a day counts in full', moment('end'));
+
+/** A folder that is gone can still be named, by the path that it had. */
+async function rootOf({ all, project, session }: FilterOptions, workspace: Workspace): Promise<string | undefined> {
+  if (project === undefined) return all || session !== undefined ? undefined : (await workspace.here()).root;
+  const path = realLocation(absoluteFrom(workspace.caller.cwd, project));
+  return (statOf(path) && workspace.worktreeAt(path)?.root) ?? path;
+}
+
+export async function filterOf(options: FilterOptions, workspace: Workspace): Promise<EventFilter> {
+  const { session, gate, kind, decision, since, until } = options;
+  const empty = FILTER_NAMES.find((name) => options[name] === '');
+  if (empty) throw new BadInput(`--${empty} is empty. Give it a value, or leave it out.`);
+  if (since !== undefined && until !== undefined && since >= until) {
+    throw new BadInput('--since must be earlier than --until. A span counts back from now: `--since 2h --until 1h`.');
+  }
+  return { project: await rootOf(options, workspace), session, gate, kind, decision, since, until };
+}
+
+/** Why a result may be empty. Past entries can name any gate, so an unknown one is a hint and no error. */
+export async function nothingFor(filter: EventFilter, workspace: Workspace): Promise<string> {
+  const { project, gate, decision } = filter;
+  const isNarrowed = FILTER_NAMES.some((name) => name !== 'project' && filter[name] !== undefined);
+  const [{ didYouMean }, { modules }] = await Promise.all([
+    import('../config/nearest.ts'),
+    import('../../modules/index.ts'),
+  ]);
+  const hint = (typed: string | undefined, known: string[]) =>
+    !typed || known.includes(typed) ? '' : didYouMean(typed, known);
+  const hints =
+    hint(
+      gate,
+      modules.map(({ id }) => id),
+    ) + hint(decision, ['pass', 'deny', 'ask', 'warn', 'waived']);
+  const nothing = isNarrowed ? 'Nothing that matches is logged' : 'Nothing is logged';
+  if (!project) return `${nothing}.${hints}`;
+  const place = project === (await workspace.here()).root ? 'this project' : project;
+  return `${nothing} for ${place}.${hints || ' Add `--all` to see other projects.'}`;
+}

@@ -1,0 +1,83 @@
+import { Refused } from '../base/errors.ts';
+import { statOf } from '../base/files.ts';
+import { DAY_MS } from '../base/time.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Workspace } from '../project/workspace.ts';
+import { rotatedPaths } from '../store/log-files.ts';
+import { expiredLog, pruneLog, rotateIfOld } from '../store/pruning.ts';
+import { newestEvents } from '../store/query.ts';
+import { keptTallies } from '../store/tally.ts';
+import { causeOf, databasePath } from '../store/unavailable.ts';
+import type { Expired } from './expired.ts';
+import { expiredFiles } from './files.ts';
+import { expiredClaims, expiredEvidence, shrink } from './rows.ts';
+import { retentionOf } from './upkeep.ts';
+
+export interface Pruned {
+  retention: Policy['retention'];
+  dryRun: boolean;
+  removed: Omit<Expired, 'remove'>[];
+  /** One part's failure stops no other. */
+  problems: string[];
+}
+
+/** The git folders in which `strut restore` has left copies. */
+async function restoredIn(workspace: Workspace): Promise<string[]> {
+  const roots = [...(await newestEvents(workspace.store, { kind: 'restore' }))].flatMap(({ project }) => project ?? []);
+  return [...new Set([...new Set(roots)].flatMap((root) => workspace.worktreeAt(root)?.commonDir ?? []))];
+}
+
+/** Removes what the global policy no longer keeps. */
+export async function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
+  const { store } = workspace;
+  const { retention, broken } = await retentionOf(workspace);
+  if (broken) throw new Refused(`${broken}\nNothing is pruned until the global policy is mended.`);
+  const pruned: Pruned = { retention, dryRun, removed: [], problems: [] };
+  if (!statOf(store.dir)) return pruned;
+  const before = Date.now() - retention.days * DAY_MS;
+
+  async function attempt(work: () => unknown): Promise<void> {
+    try {
+      await work();
+    } catch (error) {
+      const cause = causeOf(error, store.dir);
+      if (!pruned.problems.includes(cause)) pruned.problems.push(cause);
+    }
+  }
+  const take = ({ remove, ...found }: Expired) =>
+    attempt(async () => {
+      if (!dryRun) await remove();
+      if (found.count > 0) pruned.removed.push(found);
+    });
+
+  await attempt(async () => {
+    for (const found of expiredFiles(store.dir, await restoredIn(workspace), before)) await take(found);
+  });
+  await attempt(async () => {
+    if (!dryRun) await rotateIfOld(store.dir);
+    const log = expiredLog(store.dir, { before, bytes: retention.log_mb * 2 ** 20 }, dryRun);
+    await take({
+      what: 'audit log files',
+      count: log.paths.length,
+      bytes: log.bytes,
+      remove: () => pruneLog(store, log),
+    });
+  });
+  await attempt(async () => {
+    if (!statOf(databasePath(store.dir))) return;
+    const db = await store.db();
+    await take(await expiredEvidence(workspace, db, before));
+    await take(expiredClaims(db, before));
+    if (!dryRun) shrink(db);
+  });
+  // Done here, it is not left for the next `strut stats` to wait for.
+  if (!dryRun) await attempt(() => rotatedPaths(store.dir).forEach(keptTallies));
+  return pruned;
+}
+
+/** For a run that nobody watches, which leaves what went wrong in the log. */
+export async function pruneUnattended(workspace: Workspace): Promise<void> {
+  const { problems } = await prune(workspace, false);
+  if (problems.length > 0)
+    await workspace.store.audit({ kind: 'upkeep', summary: `pruning failed: ${problems.join(' ')}` });
+}
