@@ -25,8 +25,12 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   uninstall: async () => (await import('./uninstall.ts')).addUninstall,
 };
 
+/** These are answered by what both programs share. */
+const NEED_NO_COMMAND = ['-V', '--version', 'completion'];
+
 /** Loads only the command that is named, or all of them for help and for a name that is none. */
 export async function strutCommands(name = ''): Promise<AddCommand> {
+  if (NEED_NO_COMMAND.includes(name)) return () => {};
   const named = Object.entries(COMMANDS).find(([names]) => names.split(' ').includes(name));
   const adders = await Promise.all((named ? [named[1]] : Object.values(COMMANDS)).map((load) => load()));
   return (program, cli) => {

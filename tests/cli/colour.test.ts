@@ -38,6 +38,11 @@ test('a check that fails and a step that is due are marked', async () => {
   expect(await output(['verify', 'test'], FORCED, ready)).toContain(styled('bad', 'failed'));
 });
 
+test('the doctor marks each check', async () => {
+  const text = await output(['doctor'], FORCED, scene('main'));
+  for (const mark of [styled('good', 'ok'), styled('bad', 'FAIL')]) expect(text).toContain(mark);
+});
+
 test.each([[['status', '--json']], [['statsu', '--json']], [['completion', 'bash']]])(
   'the standard output of %j never has any',
   async (args) => {

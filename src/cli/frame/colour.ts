@@ -4,8 +4,14 @@ import type { Env } from '../../base/caller.ts';
 const STYLES = { good: [32, 39], warn: [33, 39], bad: [31, 39], bold: [1, 22] } as const;
 type Style = keyof typeof STYLES;
 
+const MARKS = /^(?:(?<good>ok)|(?<warn>warn)|(?<bad>FAIL))(?= {2})/gm;
+
 /** By command, the words that give a verdict. The name of the group that matches is its style. */
 const VERDICTS: Record<string, RegExp[]> = {
+  doctor: [MARKS],
+  install: [MARKS],
+  module: [MARKS],
+  replay: [/^(?:(?<warn>warned|put to a person)|(?<bad>refused))(?=:)/gm],
   explain: [
     /(?<=^ {2}[\w/.-]+ +)(?:(?<good>passes)|(?<warn>warns|asks a person)|(?<bad>refuses))$/gm,
     /^(?:(?<good>Passes\.)|(?<warn>Passes, with a warning\.|Needs a person to allow it\.)|(?<bad>Refused\.))$/gm,

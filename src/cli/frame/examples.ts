@@ -5,6 +5,7 @@ import { fullName, keyOf } from './tree.ts';
 const EXAMPLES: Record<string, [words: string, does: string][]> = {
   '': [
     ['init', 'set up this repository'],
+    ['doctor', 'prove that the gates work'],
     ['status', 'what is refused now, and why'],
     ["explain 'git push --force'", 'try a command on the gates'],
     ['tasks --help', 'each command has its own help and examples'],
@@ -93,7 +94,24 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['--all -n 100', 'more, from every project'],
     ['--verify', 'has anyone changed the log?'],
   ],
-  replay: [['session.jsonl', 'what the guards would have said']],
+  replay: [
+    ['session.jsonl', 'what the guards would have said'],
+    ['~/.claude/projects --policy draft.yml', 'try a policy on all past sessions'],
+  ],
+  report: [
+    ['', "a page on this project's work"],
+    ['--all --out strut.html', 'on every project, in that file'],
+  ],
+  doctor: [
+    ['', 'is strut working?'],
+    ['--fix', 'mend what is safe to mend, then check'],
+  ],
+  'module list': [['', 'every gate here, and its mode']],
+  'module new': [
+    ['no-todo', 'a gate for this project'],
+    ['no-todo --global', 'for all of your projects'],
+  ],
+  'module test': [['no-todo', 'run its cases']],
   approve: [
     ['', 'let the run go on'],
     ["--note 'Keep the old API'", 'with a remark for the agent'],
