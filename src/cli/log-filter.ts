@@ -20,6 +20,11 @@ const moment = (edge: 'start' | 'end') => (text: string) => {
   }
 };
 
+export const sinceOption = (): Option =>
+  new Option('--since <time>', 'from then on: 2h, 7d, yesterday, 2025-01-31, "2025-01-31 14:00"').argParser(
+    moment('start'),
+  );
+
 export const withFilters = (command: Command): Command =>
   command
     .option('--all', 'every project, not only this one')
@@ -27,7 +32,7 @@ export const withFilters = (command: Command): Command =>
     .option('--session <id>', 'one session, in whichever project')
     .option('--gate <id>', 'one gate')
     .option('--decision <word>', 'such as pass, deny, ask, warn or waived')
-    .option('--since <time>', 'from then on: 2h, 7d, yesterday, 2025-01-31, "2025-01-31 14:00"', moment('start'))
+    .addOption(sinceOption())
     .option('--until <time>', 'up to then; a day counts in full', moment('end'));
 
 /** A folder that is gone can still be named, by the path that it had. */

@@ -1,11 +1,6 @@
-import { InvalidArgumentError } from 'commander';
 import type { ReportRequest } from '../report/report.ts';
 import type { AddCommand } from './command.ts';
-
-function moment(text: string): number {
-  if (Number.isNaN(Date.parse(text))) throw new InvalidArgumentError('Give a date, such as 2025-01-31.');
-  return Date.parse(text);
-}
+import { sinceOption } from './log-filter.ts';
 
 export const addReport: AddCommand = (program, cli) => {
   program
@@ -13,7 +8,7 @@ export const addReport: AddCommand = (program, cli) => {
     .description('write an HTML page of runs, tasks, refusals, waivers, evidence and hook time; prints its path')
     .option('--out <file>', "a file that ends in .html (default: in strut's own folder)")
     .option('--all', 'every project, not only this one')
-    .option('--since <time>', 'from then on, such as 2025-01-31', moment)
+    .addOption(sinceOption())
     .action(async (request: ReportRequest) => {
       const { writeReport } = await import('../report/report.ts');
       cli.print(await writeReport(cli.workspace, request));

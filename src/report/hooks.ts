@@ -1,7 +1,6 @@
 // What the gates said to hook calls, and how long they took.
-import { remember } from '../base/lazy.ts';
 import type { AuditRecord } from '../store/record.ts';
-import { type GateStats, gateStats, outcomesOf, type Stats } from '../store/stats.ts';
+import { gateStats, outcomesOf, type Stats } from '../store/stats.ts';
 import { type Calendar, calendarOf } from './calendar.ts';
 import { Newest, type Scope, timeOf } from './scope.ts';
 
@@ -24,34 +23,12 @@ export interface Hooks extends Stats {
   latest: Refusal[];
 }
 
-const SUMMED = ['refused', 'asked', 'warned', 'waived', 'calls', 'totalMs'] as const;
-
-function merged(parts: Stats[]): Stats {
-  const all: Stats = { calls: 0, totalMs: 0, maxMs: 0, decisions: {}, gates: [] };
-  const gates = new Map<string, GateStats>();
-  for (const part of parts) {
-    all.calls += part.calls;
-    all.totalMs += part.totalMs;
-    all.maxMs = Math.max(all.maxMs, part.maxMs);
-    all.from = [all.from, part.from].sort()[0];
-    for (const [name, count] of Object.entries(part.decisions))
-      all.decisions[name] = (all.decisions[name] ?? 0) + count;
-    for (const row of part.gates) {
-      const sum = remember(gates, row.gate, () => row);
-      if (sum === row) continue;
-      for (const field of SUMMED) sum[field] += row[field];
-      sum.maxMs = Math.max(sum.maxMs, row.maxMs);
-    }
-  }
-  return { ...all, gates: [...gates.values()].sort((a, b) => b.refused - a.refused || b.totalMs - a.totalMs) };
-}
-
 /** A file tool's path is given from the project's root. A command stays as it was typed. */
 const callOf = ({ summary, project }: AuditRecord): string =>
   /^(?:Bash|PowerShell|Monitor) /.test(summary) ? summary : summary.replaceAll(` ${project}/`, ' ');
 
 export async function hooksOf(scope: Scope): Promise<Hooks> {
-  const stats = merged(await Promise.all(scope.filters().map((filter) => gateStats(scope.workspace.store, filter))));
+  const stats = await gateStats(scope.workspace.store, ...scope.filters());
   const calendar = calendarOf(stats.from ? Date.parse(stats.from) : scope.now, scope.now);
   const refusing = stats.gates.filter(({ refused }) => refused).map(({ gate }) => gate);
   const names = refusing.length > MAX_SERIES + 1 ? [...refusing.slice(0, MAX_SERIES), undefined] : refusing;

@@ -47,20 +47,22 @@ function talliesIn(dir: string, wanted: Wanted): Tally[] {
   }
 }
 
-/** A `gate` in the filter picks that gate's row, which still counts the calls that it let pass. */
-export async function gateStats(store: Store, { gate: only, ...filter }: Omit<EventFilter, 'kind'>): Promise<Stats> {
+/** Sums over the filters. A `gate` in one picks that gate's row, which still counts the calls that it let pass. */
+export async function gateStats(store: Store, ...filters: Omit<EventFilter, 'kind'>[]): Promise<Stats> {
   const stats: Stats = { calls: 0, totalMs: 0, maxMs: 0, decisions: {}, gates: [] };
   const rows = new Map<string, GateStats>();
-  for (const tally of talliesIn(store.dir, await asStored(filter))) {
-    const { decision, from, to } = tally;
-    if (!stats.from || from < stats.from) stats.from = from;
-    if (!stats.to || to > stats.to) stats.to = to;
-    stats.decisions[decision] = (stats.decisions[decision] ?? 0) + tally.calls;
-    add(stats, tally);
-    for (const part of tally.gates.filter(({ gate }) => only === undefined || gate === only)) {
-      const row = remember(rows, part.gate, () => blankRow(part.gate));
-      for (const outcome of COUNTS) row[outcome] += part[outcome];
-      add(row, part);
+  for (const { gate: only, ...filter } of filters) {
+    for (const tally of talliesIn(store.dir, await asStored(filter))) {
+      const { decision, from, to } = tally;
+      if (!stats.from || from < stats.from) stats.from = from;
+      if (!stats.to || to > stats.to) stats.to = to;
+      stats.decisions[decision] = (stats.decisions[decision] ?? 0) + tally.calls;
+      add(stats, tally);
+      for (const part of tally.gates.filter(({ gate }) => only === undefined || gate === only)) {
+        const row = remember(rows, part.gate, () => blankRow(part.gate));
+        for (const outcome of COUNTS) row[outcome] += part[outcome];
+        add(row, part);
+      }
     }
   }
   stats.gates = [...rows.values()].sort((a, b) => b.refused - a.refused || b.totalMs - a.totalMs);

@@ -139,6 +139,19 @@ test('--policy takes the place of the project’s file, even a broken one', asyn
   expect(await shop.person('replay', file, '--policy', 'none.yml')).toMatchObject({ code: 2 });
 });
 
+test('a rule on trial is matched from the folder that the session began in', async () => {
+  const rule = 'rules:\n  - { id: frozen, paths: [db/schema.sql], message: The schema is frozen. }\n';
+  const policy = join(put(scratchDir(), { 'try.yml': rule }), 'try.yml');
+  const calls = [entry('/srv/shop', bash('cd db')), entry('/srv/shop/db', bash('echo x > schema.sql'))];
+  expect(await gatesOf(saved(calls.join('\n')), scratchDir(), policy)).toEqual(['frozen']);
+});
+
+test('a forced push is judged by the branch that it names', async () => {
+  const shop = scene('main');
+  expect(await gatesIn(shop, bash('git push --force-with-lease origin main'))).toEqual(['danger']);
+  expect(await gatesIn(shop, bash('git push --force-with-lease'))).toEqual([]);
+});
+
 test('shows no secret and no terminal control', async () => {
   const shop = scene('main');
   const file = session(
