@@ -108,7 +108,7 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
     await new Promise((wake) => setTimeout(wake, PATROL_MS));
     const { enabled, idle_minutes } = (await loadPolicy(dir, { CLAUDE_CONFIG_DIR: join(dir, '..') }, cache)).global
       .resident;
-    const isCurrent = readText(join(dir, 'current'))?.split(' ')[1] === runtime;
+    const isCurrent = readText(join(dir, 'current'))?.split(' ')[1] === runtime && statOf(runtimeRoot());
     const isWanted = enabled && isCurrent && Date.now() - lastCall < idle_minutes * 60_000;
     if (!isWanted && readText(path) === line) rmSync(path);
   }
