@@ -16,12 +16,16 @@ const LEAST_ROOM_BYTES = 1 << 20;
 const PRIVATE = 0o700;
 const DATABASE_PARTS = ['-shm', '-wal', ''];
 
-function isWritable(path: string): boolean {
+/** The store's own messages end with their fix. */
+const storeFailure = (check: string, error: unknown): Result =>
+  fail(check, problemIn(error, 'do that, then run `strut doctor` again'));
+
+function accessFailure(path: string, dir: string): Result[] {
   try {
     accessSync(path, constants.R_OK | constants.W_OK);
-    return true;
+    return [];
   } catch (error) {
-    return codeOf(error) === 'ENOENT';
+    return codeOf(error) === 'ENOENT' ? [] : [storeFailure('store', unavailable(path, error, dir))];
   }
 }
 
@@ -30,11 +34,8 @@ export function checkFolder(dir: string): Result[] {
   const results = files
     .filter((path) => statOf(path)?.isFile() === false)
     .map((path) => fail('store', { problem: `${path} is not a file.`, next: 'move it away' }));
-  const barred = [dir, ...files].filter((path) => !isWritable(path));
-  if (barred.length) {
-    const next = `${run('chmod', 'u+rw', ...barred)}, after \`sudo chown "$USER"\` on any that is not yours`;
-    results.push(fail('store', { problem: `strut cannot write to ${sample(barred)}.`, next }));
-  }
+  // One fix serves them all.
+  results.push(...[dir, ...files].flatMap((path) => accessFailure(path, dir)).slice(0, 1));
   const { bavail, bsize } = statfsSync(dir);
   if (bavail * bsize < LEAST_ROOM_BYTES) {
     results.push(fail('store', { problem: `The disk that holds ${dir} is full.`, next: 'free some room' }));
@@ -82,7 +83,7 @@ async function checkDatabase(store: Store, env: Env): Promise<Result> {
     // That frees every session's claim, and forgets where the log ended: not an agent's to decide.
     return fail('database', { problem, next }, isAgent(env) ? undefined : () => moveAside(store.dir));
   } catch (error) {
-    return fail('database', problemIn(error, 'do that, then run `strut doctor` again'));
+    return storeFailure('database', error);
   }
 }
 
