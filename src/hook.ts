@@ -19,6 +19,8 @@ async function readInput(): Promise<Buffer> {
       const count = readSync(0, bytes, size, ROOM - size, null);
       if (count === 0) break;
       size += count;
+      // A payload is one line, so a caller that keeps the pipe open need not be waited for.
+      if (bytes.toString('latin1', size - 2, size) === '}\n' && bytes.indexOf('\n') === size - 1) break;
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') break; // what has come so far is judged, and refused if it is cut short
       await sleep(1);
@@ -27,8 +29,17 @@ async function readInput(): Promise<Buffer> {
   return bytes.subarray(0, size);
 }
 
+/** The session's folder may have been deleted, as a finished worktree is. */
+function ownFolder(): string {
+  try {
+    return process.cwd();
+  } catch {
+    return process.env.PWD ?? '/';
+  }
+}
+
 async function main(): Promise<void> {
-  const caller = { cwd: process.cwd(), env: process.env };
+  const caller = { cwd: ownFolder(), env: process.env };
   const { code, stdout, stderr } = await answerHook(decode(await readInput()), caller, modules);
   if (stdout) process.stdout.write(stdout);
   if (stderr) process.stderr.write(stderr);

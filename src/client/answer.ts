@@ -48,7 +48,8 @@ export async function answerHook(
     return replyTo(event, decision, await told('forModel'), await told('forPerson'));
   } catch (error) {
     if (error instanceof NeedsOwnProcess) throw error;
-    return isOff() ? SILENCE : failure(eventNamedIn(payload), await maskSecrets(causeOf(error, strutDir(caller.env))));
+    const event = caller.env.STRUT_EVENT || eventNamedIn(payload);
+    return isOff() ? SILENCE : failure(event, await maskSecrets(causeOf(error, strutDir(caller.env))));
   }
 }
 

@@ -1,11 +1,14 @@
 import type { Caller, Env } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
+import { absoluteFrom } from '../base/files.ts';
+import { MAX_PATH } from '../effects/paths.ts';
 import { EVENT_NAMES, type EventName, type HookEvent } from '../engine/event.ts';
 import { eventSpelled, fromCursor, isFromCursor } from './cursor.ts';
 import { type Fields, fieldsOf, textIn } from './fields.ts';
 import { actionsOf, queuedPromptOf } from './tools.ts';
 
 export const MAX_PAYLOAD_BYTES = 16 << 20;
+const MAX_PARTS = 5000;
 
 const stop = (payload: Fields) => ({
   stop: { again: payload.stop_hook_active === true, lastMessage: textIn(payload, 'last_assistant_message') },
@@ -49,7 +52,7 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
     sender,
     delivery: env.STRUT_CALL,
     session: textIn(payload, 'session_id'),
-    cwd: textIn(payload, 'cwd') || cwd,
+    cwd: absoluteFrom(cwd, usable(textIn(payload, 'cwd') || cwd)),
     agent: textIn(payload, 'agent_type'),
     ...DETAILS[name]?.(payload, env),
     tool: tool ? toolCall(tool, payload) : undefined,
@@ -59,7 +62,22 @@ export function readPayload(text: string, { cwd, env }: Caller): HookEvent | und
 function toolCall(name: string, payload: Fields): HookEvent['tool'] {
   const input = fieldsOf(payload.tool_input);
   const callId = textIn(payload, 'tool_use_id');
-  return { name, callId, actions: actionsOf(name, input), queuedPrompt: queuedPromptOf(name, input) };
+  const actions = actionsOf(name, input);
+  const parts = actions.reduce((sum, action) => sum + (action.type === 'edit' ? action.replacements.length : 1), 0);
+  if (parts > MAX_PARTS)
+    throw new BadInput('The call is over the limit of 5,000 files or edits. Make it in smaller parts.');
+  for (const action of actions) {
+    if (action.type === 'shell') usable(action.command, Number.POSITIVE_INFINITY);
+    else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) usable(path);
+  }
+  return { name, callId, actions, queuedPrompt: queuedPromptOf(name, input) };
+}
+
+/** A shell drops a NUL and a system call stops at one, so what is judged would not be what is done. */
+function usable(text: string, most = MAX_PATH): string {
+  if (text.includes('\0')) throw new BadInput('The hook payload has a NUL in a path or command. Leave it out.');
+  if (text.length > most) throw new BadInput('The hook payload has a path over the limit of 4,096 characters.');
+  return text;
 }
 
 function parse(text: string): Fields {

@@ -1,4 +1,5 @@
 // What each of the client's tools, and each MCP file tool, is asked to do.
+import { BadInput } from '../base/errors.ts';
 import type { Action, Replacement } from '../effects/action.ts';
 import { type Fields, fieldsOf, listIn, textIn } from './fields.ts';
 
@@ -142,9 +143,22 @@ function mcpActions(name: string, input: Fields): Action[] {
   return MCP_VERBS.find(([verbs]) => verbs.test(words))?.[1](input) ?? [];
 }
 
+/** These always change something, so a call in which nothing is found has been misread. */
+const CHANGES = /^(?:Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Shell|StrReplace|Delete)$/;
+const TEXT_KEYS = ['command', 'content', 'contents', 'new_string', 'new_source'];
+
+function builtInActions(tool: string, input: Fields): Action[] {
+  const actions = BUILT_IN.get(tool)?.(input) ?? [];
+  if (!CHANGES.test(tool)) return actions;
+  const odd = TEXT_KEYS.find((key) => typeof (input[key] ?? '') !== 'string');
+  if (!odd && (actions.length || input.command === '')) return actions;
+  const fault = odd ? `a ${odd} that is not text` : 'no path or command';
+  throw new BadInput(`The hook payload gives ${tool} ${fault}, so strut cannot judge the call.`);
+}
+
 export function actionsOf(tool: string, input: Fields): Action[] {
   const mcpName = /^mcp__.+__(.+)$/.exec(tool)?.[1];
-  return mcpName ? mcpActions(mcpName, input) : (BUILT_IN.get(tool)?.(input) ?? []);
+  return mcpName ? mcpActions(mcpName, input) : builtInActions(tool, input);
 }
 
 const QUEUES_PROMPT = /^(?:CronCreate|ScheduleWakeup|SendMessage|Skill)$|^mcp__.*(?:schedul|cron)/i;

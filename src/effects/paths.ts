@@ -2,6 +2,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { type Caller, homeDir } from '../base/caller.ts';
 import { realLocation } from '../base/files.ts';
 
+export const MAX_PATH = 4096;
+
 /** Git Bash spells `C:\shop` as `/c/shop`. */
 export const nativePath = (path: string, platform = process.platform): string =>
   platform === 'win32' ? path.replace(/^\/([a-z])(\/|$)/i, (_, drive) => `${drive.toUpperCase()}:/`) : path;

@@ -57,6 +57,8 @@ send() {
 trap '' PIPE
 # Tells a call that both the resident and the cold hook see from two calls.
 export STRUT_CALL=$$-$RANDOM$RANDOM
+# For a payload too broken to name its event.
+export STRUT_EVENT=$event
 connect || cold --start-resident
 streamed=
 send
