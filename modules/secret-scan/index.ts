@@ -31,5 +31,12 @@ export default defineModule<Options>({
       default: true,
     },
   },
-  check: async (context) => (await Promise.all(RULES.map((rule) => rule(context)))).flatMap((found) => found ?? []),
+  async check(context) {
+    // What only looks is let through when a gate breaks, so one rule's failure must not hide another's finding.
+    const results = await Promise.allSettled(RULES.map((rule) => rule(context)));
+    const found = results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
+    const failed = results.find((result) => result.status === 'rejected');
+    if (failed && !found.length) throw failed.reason;
+    return found;
+  },
 });

@@ -18,7 +18,7 @@ const nameOf = ({ root, checkout }: Project, path: string) =>
 
 /** A file that the project has committed, such as `.env.test`, is shared already, so its content alone counts. */
 const isCommitted = async ({ checkout }: Project, path: string) =>
-  (await checkout?.worktree.textAt('HEAD', path)) !== undefined;
+  (await checkout?.worktree.textAt('HEAD', path).catch(() => undefined)) !== undefined; // a read passes a gate that throws
 
 async function kindAt(scan: Scan, path: string): Promise<string | undefined> {
   const kind = KEY_FOLDER.test(path) ? 'folder of keys' : await keyFileKind(path, () => readText(path));

@@ -33,5 +33,6 @@ export async function newSecrets(scan: Scan, text: string, path?: string, earlie
 /** Secrets belong in files that git ignores. A plain folder ignores nothing, so there the name decides. */
 export async function mayHoldSecrets({ workspace }: Project, path: string): Promise<boolean> {
   const worktree = workspace.worktreeAt(path);
-  return worktree ? (await worktree.ignores.among([pathFrom(worktree.root, path)])).size > 0 : isMeantForSecrets(path);
+  if (!worktree || worktree.isBare()) return isMeantForSecrets(path);
+  return (await worktree.ignores.among([pathFrom(worktree.root, path)])).size > 0;
 }

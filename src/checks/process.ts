@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Env } from '../base/caller.ts';
+import { signalGroup } from '../base/process-group.ts';
 
 const GRACE_MS = 2000;
 
@@ -32,19 +33,12 @@ export function runLine(line: string, { cwd, env, seconds, signal, onOutput }: L
     windowsHide: true,
     stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
   });
-  const signalGroup = (name: NodeJS.Signals) => {
-    try {
-      if (child.pid) process.kill(-child.pid, name);
-    } catch {
-      child.kill(name); // The group is gone already, or the system has none.
-    }
-  };
   let cutShort: string | undefined;
   const timers = [setTimeout(() => stop(`timed out after ${seconds} s (checks.timeout_seconds)`), seconds * 1000)];
   const stop = (why: string) => {
     cutShort ??= why;
-    signalGroup('SIGTERM');
-    timers.push(setTimeout(signalGroup, GRACE_MS, 'SIGKILL'));
+    signalGroup(child, 'SIGTERM');
+    timers.push(setTimeout(signalGroup, GRACE_MS, child, 'SIGKILL'));
   };
   const interrupt = () => stop('was interrupted');
   signal?.addEventListener('abort', interrupt);
@@ -54,7 +48,7 @@ export function runLine(line: string, { cwd, env, seconds, signal, onOutput }: L
     cutShort = `could not start (${error.message})`;
   });
   child.on('exit', () => {
-    signalGroup('SIGKILL');
+    signalGroup(child, 'SIGKILL');
     // A daemon that left the group may still hold the pipe.
     timers.push(setTimeout(() => child.stdout?.destroy(), GRACE_MS));
   });

@@ -8,6 +8,7 @@ import { effectsOf } from '../effects/effects-of.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
+import { GitFailure } from '../repo/git-failure.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
@@ -127,16 +128,20 @@ async function consult(module: Gate, facts: Facts, verdict: Verdict): Promise<Ga
   const seat = seatOf(module, policy);
   if (!seat) return [];
   let found: Finding[];
+  let gate = module.id;
   try {
     found = [(await module.check?.({ ...facts, options: seat.options })) ?? []].flat();
   } catch (error) {
-    const cause = messageOf(error);
-    const isOwn = module.own?.kind === 'module';
+    const git = error instanceof GitFailure ? error : undefined;
+    const cause = git?.problem ?? messageOf(error);
+    const isOwn = !git && module.own?.kind === 'module';
     if (isOwn) verdict.faults = [...new Set([...(verdict.faults ?? []), `[${module.id}] ${cause}`])];
     const isKnown = verdict.findings.some(({ problem, mode }) => mode === 'block' && problem.includes(cause));
     found = isKnown ? [] : (isOwn ? brokenModule : brokenGate)(facts, cause);
+    // Whichever gate asks git first is not at fault, and waiving it would mend nothing.
+    if (git) [gate, found] = ['git', found.map(() => ({ problem: git.problem, next: git.next }))];
   }
-  return found.map((finding) => ({ ...finding, gate: module.id, guard: module.guard, mode: seat.mode, root }));
+  return found.map((finding) => ({ ...finding, gate, guard: module.guard, mode: seat.mode, root }));
 }
 
 function stricter(own: GateFinding[], global: GateFinding[]): GateFinding[] {

@@ -25,9 +25,12 @@ const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
 const WANTS_TRUST =
   "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
 
+/** These name what is broken, which no waiver mends. */
+const NO_GATES = ['policy', 'git'];
+
 function waysOut(findings: GateFinding[]): string {
   const blocking = findings.filter(({ mode }) => mode === 'block');
-  const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => gate !== 'policy'));
+  const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => !NO_GATES.includes(gate)));
   const likewise = others.length ? ` (and likewise ${others.join(', ')})` : '';
   const waive = first ? `\`strut waive ${first} --for 30m --reason WHY\`${likewise} or ` : '';
   const off = blocking.some(({ guard }) => guard) ? 'strut off --all' : 'strut off';

@@ -21,6 +21,8 @@ export async function touchesOf(project: Project, effect: FileEffect): Promise<T
   const path = pathFrom(project.root, effect.path);
   if (/(^|\/)\.git(\/|$)/.test(path)) return [];
   if (effect.kind === 'write') return [{ path, action: 'write', content: effect.content }];
+  // Dropping a whole submodule changes the repository around it, not the submodule's source.
+  if (effect.kind === 'delete' && !path && project.checkout?.worktree.isSubmodule) return [];
   const source = effect.kind === 'move' ? effect.from : effect.path;
   const from = pathFrom(project.root, source);
   return (await filesAt(project, source)).flatMap((file): Touch[] => {

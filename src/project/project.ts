@@ -13,8 +13,10 @@ import type { Workspace } from './workspace.ts';
 export class Project {
   readonly policy: Policy;
   readonly classOf: Classifier;
-  /** Absent in a plain folder. */
+  /** Absent in a plain folder and in a bare repository. */
   readonly checkout: Checkout | undefined;
+  /** The branches of a bare repository. Its files are those of a plain folder. */
+  readonly bare: Checkout | undefined;
   /** Shared by all worktrees of a repository. */
   readonly grants: Grants;
 
@@ -26,7 +28,8 @@ export class Project {
   ) {
     this.policy = loaded.policy;
     this.classOf = classifier(this.policy.files);
-    this.checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+    const checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+    [this.checkout, this.bare] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
     this.grants = new Grants(workspace.store.dir, worktree?.commonDir ?? root);
   }
 
@@ -38,12 +41,17 @@ export class Project {
   /** This project as it would be with no policy of its own. */
   underGlobalPolicy(): Project {
     const loaded = { ...this.loaded, policy: this.loaded.global };
-    return new Project(this.workspace, this.root, loaded, this.checkout?.worktree);
+    return new Project(this.workspace, this.root, loaded, (this.checkout ?? this.bare)?.worktree);
   }
 
   /** For commands that make sense only in git, and only by a policy that can be read. */
   requireCheckout(): Checkout {
     if (this.loaded.broken) throw new BadInput(this.loaded.broken.cause);
+    if (this.bare) {
+      throw new Refused(
+        `${this.root} is a bare repository. Run this in a worktree, which \`git worktree add DIR\` makes.`,
+      );
+    }
     if (!this.checkout) throw new Refused(`${this.root} is no git repository. Run \`git init\` first.`);
     return this.checkout;
   }

@@ -11,7 +11,7 @@ export interface PushUpdate {
   commit?: string;
   /** The call commits on top of that first. */
   addsCommit: boolean;
-  /** The branch is protected, and the remote has it already. */
+  /** The branch is protected, and the remote has it already, or may have. */
   hitsProtected: boolean;
 }
 
@@ -22,8 +22,11 @@ export interface PushPlan {
   updates: PushUpdate[];
 }
 
-export const pushesIn = (steps: GitStep[]): Promise<PushPlan[]> =>
-  Promise.all(steps.flatMap(({ effect, checkout }) => (effect.kind === 'push' ? [planOf(checkout, effect)] : [])));
+export async function pushesIn(steps: GitStep[]): Promise<PushPlan[]> {
+  const plans: PushPlan[] = [];
+  for (const { effect, checkout } of steps) if (effect.kind === 'push') plans.push(await planOf(checkout, effect));
+  return plans;
+}
 
 async function planOf(checkout: Checkout, push: Push): Promise<PushPlan> {
   const { worktree } = checkout;
@@ -36,8 +39,10 @@ async function planOf(checkout: Checkout, push: Push): Promise<PushPlan> {
   const remote = push.remote ?? config.get(`branch.${current.name}.pushremote`) ?? current.remote ?? 'origin';
   const isProtected = await protection(checkout);
   // Of a bare URL nothing is known, so it is taken to have what any remote has.
+  const meant = remotes.includes(remote) ? [remote] : remotes;
+  const isOutOfSight = (await Promise.all(meant.map((name) => worktree.followsAllOf(name)))).includes(false);
   const remoteHas = (branch: string) =>
-    (remotes.includes(remote) ? [remote] : remotes).some((name) => refs.has(`refs/remotes/${name}/${branch}`));
+    isOutOfSight || meant.some((name) => refs.has(`refs/remotes/${name}/${branch}`));
 
   const refspecs = push.refspecs.length ? push.refspecs : [impliedRefspec(push, config, remote, current.name)];
   const local = [...refs.keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
@@ -52,16 +57,18 @@ async function planOf(checkout: Checkout, push: Push): Promise<PushPlan> {
     ];
   });
 
-  const updates = pairs.map(async ([source, target]): Promise<PushUpdate> => {
+  // One at a time, as each may start a git process.
+  const updates: PushUpdate[] = [];
+  for (const [source, target] of pairs) {
     const isTag =
       target.startsWith('refs/') || (source === target && !local.includes(source) && source !== current.name);
     const branch = isTag || !target || !isKnown(target) ? undefined : target;
     // A name that git does not know yet is a tag or a branch that the call makes here.
     const commit = source ? ((await checkout.resolve(source)) ?? (await checkout.head()).commit) : undefined;
     const hitsProtected = isKnown(target) && isProtected(target) && remoteHas(target);
-    return { branch, commit, addsCommit: checkout.commitsOn(source), hitsProtected };
-  });
-  return { checkout, remote, lease: push.lease ?? false, updates: await Promise.all(updates) };
+    updates.push({ branch, commit, addsCommit: checkout.commitsOn(source), hitsProtected });
+  }
+  return { checkout, remote, lease: push.lease ?? false, updates };
 }
 
 function impliedRefspec(

@@ -22,6 +22,8 @@ export function stakeOf(workspace: Workspace, removals: readonly Removal[]): str
     .filter((root) => root !== undefined)
     .filter((root) => !isWithin(root, home));
   const repositories = own.map((root) => workspace.worktreeAt(root)?.commonDir);
+  // A bare repository, or a submodule's, is not called `.git`.
+  const stores = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
   const isOwn = (path: string) => {
     const worktree = workspace.worktreeAt(path);
     return (
@@ -34,7 +36,7 @@ export function stakeOf(workspace: Workspace, removals: readonly Removal[]): str
     temps.some((temp) => isWithin(temp, dirname(path)) && (!isWithin(home, path) || isWithin(home, temp)));
 
   for (const { path, recursive } of removals) {
-    if (HISTORY.test(path) && own.includes(workspace.worktreeAt(path)?.root ?? ''))
+    if (stores.includes(path) || (HISTORY.test(path) && own.includes(workspace.worktreeAt(path)?.root ?? '')))
       return `${path}, which holds the repository's history or hooks`;
     if (!recursive) continue;
     if (isWithin(path, home)) return 'the home folder';

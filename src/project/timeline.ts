@@ -19,6 +19,10 @@ export interface Timeline {
   steps: GitStep[];
 }
 
+/** Each beat costs a look at all the files before it. Past this many, only git's steps part one from the next. */
+const MAX_SEPARATE_BEATS = 100;
+const NEED_NO_FILES: GitEffect['kind'][] = ['push', 'delete-branch'];
+
 /** Plays a call's effects in order, so that each is judged in the state that the earlier ones leave. */
 export async function play(project: Project, effects: readonly Effect[]): Promise<Timeline> {
   const timeline: Timeline = { changes: [], steps: [] };
@@ -48,6 +52,8 @@ export async function play(project: Project, effects: readonly Effect[]): Promis
       if (beat.kind !== 'commit') continue;
       timeline.changes.push({ via: 'commit', checkout, files: await staging.commit(checkout, beat) });
       checkout = await checkout.withCommit();
+    } else if (project.bare && NEED_NO_FILES.includes(beat.kind)) {
+      timeline.steps.push({ effect: beat, checkout: project.bare });
     }
   }
   return timeline;
@@ -65,7 +71,7 @@ async function beatsOf(project: Project, effects: readonly Effect[]): Promise<(T
       }
       open.push(effect);
     } else if (effect.kind !== 'read') {
-      open = undefined;
+      if (isGitEffect(effect) || beats.length < MAX_SEPARATE_BEATS) open = undefined;
       if (isGitEffect(effect)) beats.push(effect);
     }
   }

@@ -4,6 +4,7 @@ import type { FileCache } from '../base/file-cache.ts';
 import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
+import type { Patience } from '../repo/git.ts';
 import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';
@@ -21,6 +22,7 @@ export class Workspace {
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #locations = new Map<string, WorktreeLocation | undefined>();
   readonly #worktrees = new Map<string, Worktree>();
+  readonly #patience: Patience = {};
 
   constructor(
     readonly caller: Caller,
@@ -45,6 +47,7 @@ export class Workspace {
 
   /** The project as it is now, after this process has changed it. */
   reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
+    this.#patience.lost = undefined;
     this.#locations.clear();
     this.#projects.delete(root);
     this.#worktrees.delete(root);
@@ -52,10 +55,14 @@ export class Workspace {
   }
 
   worktreeAt(path: string): Worktree | undefined {
-    const location = remember(this.#locations, path, () => findWorktree(path));
+    const location = findWorktree(path, this.#locations);
     return (
       location &&
-      remember(this.#worktrees, location.root, () => new Worktree(location, this.caller.env, this.shared?.cache))
+      remember(
+        this.#worktrees,
+        location.root,
+        () => new Worktree(location, this.caller.env, this.shared?.cache, this.#patience),
+      )
     );
   }
 

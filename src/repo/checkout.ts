@@ -101,7 +101,11 @@ export class Checkout {
   /** The commit where the branch left a protected one. Absent if it never did, so that everything counts as changed. */
   readonly base = lazy(async (): Promise<string | undefined> => {
     const { commit } = await this.head();
-    return commit && this.worktree.mergeBase(commit, await protectedCommits(this));
+    if (!commit) return undefined;
+    const fork = await this.worktree.mergeBase(commit, await protectedCommits(this));
+    // Otherwise every test and spec in a partial clone would pass for the branch's own.
+    const start = fork ? undefined : await this.worktree.partialStart();
+    return start ? ((await this.worktree.mergeBase(commit, [start])) ?? start) : fork;
   });
 
   /** What differs from the base, uncommitted and untracked files included. */

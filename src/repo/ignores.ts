@@ -34,13 +34,21 @@ export class Ignores {
     const doubtful: string[] = [];
     for (const path of paths) if (!this.#answers.has(path) && (await this.#isMatched(path))) doubtful.push(path);
     if (doubtful.length) {
-      const input = doubtful.map((path) => `./${path}\0`).join('');
-      const ignored = new Set(
-        await this.worktree.git.fields(['check-ignore', '-z', '--stdin'], { input, tolerate: [1] }),
-      );
+      const ignored = new Set(await this.#ask(doubtful.map((path) => `./${path}`)));
       for (const path of doubtful) this.#answers.set(path, ignored.has(`./${path}`));
     }
     return new Set(paths.filter((path) => this.#answers.get(path)));
+  }
+
+  async #ask(paths: string[]): Promise<string[]> {
+    const { git } = this.worktree;
+    const options = { input: paths.map((path) => `${path}\0`).join(''), tolerate: [1] };
+    return git.fields(['check-ignore', '-z', '--stdin'], options).catch(async () => {
+      // With the index, git gives up at a path in a submodule that is not checked out.
+      const tracked = new Set(await git.fields(['ls-files', '-z']));
+      const matched = await git.fields(['check-ignore', '-z', '--stdin', '--no-index'], options);
+      return matched.filter((path) => !tracked.has(path.slice('./'.length)));
+    });
   }
 
   async #isMatched(path: string): Promise<boolean> {

@@ -1,5 +1,6 @@
-import { join, resolve } from 'node:path';
-import { ancestors, readText, realLocation, statOf } from '../base/files.ts';
+import { dirname, join, resolve } from 'node:path';
+import { readText, realLocation, statOf } from '../base/files.ts';
+import { remember } from '../base/lazy.ts';
 
 export interface WorktreeLocation {
   root: string;
@@ -8,16 +9,33 @@ export interface WorktreeLocation {
   commonDir: string;
 }
 
-/** The innermost worktree that holds a real path, which need not exist. */
-export function findWorktree(path: string): WorktreeLocation | undefined {
-  for (const root of ancestors(path)) {
-    const gitDir = gitDirOf(root);
-    if (!gitDir) continue;
-    const shared = readText(join(gitDir, 'commondir'))?.trim();
-    return { root, gitDir, commonDir: realLocation(resolve(gitDir, shared ?? '.')) };
-  }
-  return undefined;
+/**
+ * The innermost worktree that holds a real path, which need not exist. Failing that, the bare repository that does.
+ * `known` spares the paths of one call from asking about the same folders.
+ */
+export function findWorktree(
+  path: string,
+  known = new Map<string, WorktreeLocation | undefined>(),
+): WorktreeLocation | undefined {
+  return remember(known, path, () => {
+    const gitDir = gitDirOf(path);
+    if (gitDir) {
+      const shared = readText(join(gitDir, 'commondir'))?.trim();
+      return { root: path, gitDir, commonDir: realLocation(resolve(gitDir, shared ?? '.')) };
+    }
+    const outer = dirname(path) === path ? undefined : findWorktree(dirname(path), known);
+    if (outer || !statOf(join(path, 'HEAD')) || !holdsHistory(path)) return outer;
+    return { root: path, gitDir: path, commonDir: path };
+  });
 }
+
+const holdsHistory = (dir: string): boolean => ['objects', 'refs'].every((name) => statOf(join(dir, name)));
+
+/** A repository with no files checked out: its own folder, or one whose `.git` file points to it. */
+export const isBare = ({ root, gitDir, commonDir }: WorktreeLocation): boolean =>
+  root === gitDir ||
+  (realLocation(gitDir) === commonDir &&
+    ['config', 'config.worktree'].some((name) => /^\s*bare\s*=\s*true\b/im.test(readText(join(gitDir, name)) ?? '')));
 
 function gitDirOf(root: string): string | undefined {
   const marker = join(root, '.git');
@@ -26,5 +44,6 @@ function gitDirOf(root: string): string | undefined {
   const pointer = found.isFile() ? /^gitdir: (.+?)\s*$/m.exec(readText(marker) ?? '')?.[1] : undefined;
   const gitDir = pointer ? resolve(root, pointer) : marker;
   // git itself passes over an empty `.git`, so making one must not move a folder out of its repository.
-  return statOf(join(gitDir, 'HEAD')) ? gitDir : undefined;
+  // One that has only lost its HEAD is a broken repository, and no plain folder.
+  return statOf(join(gitDir, 'HEAD')) || holdsHistory(gitDir) ? gitDir : undefined;
 }

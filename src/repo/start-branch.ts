@@ -8,6 +8,9 @@ import type { Worktree } from './worktree.ts';
 /** Where Claude Code keeps its own worktrees, and so where the agent may already write. */
 const WORKTREES = '.claude/worktrees';
 
+/** A checkout that is cut short leaves files from two branches. */
+const UNHURRIED = { seconds: 3600 };
+
 export interface StartedBranch {
   name: string;
   created: boolean;
@@ -37,14 +40,10 @@ export async function startBranch(checkout: Checkout, name: string, inWorktree: 
   const worktree = inWorktree ? worktreeFor(checkout.worktree, name) : undefined;
   if (worktree) {
     excludeFromGit(checkout.worktree, `/${WORKTREES}/`);
-    await git.text([
-      'worktree',
-      'add',
-      '-q',
-      ...(created ? ['--no-track', '-b', name, worktree, ...start] : [worktree, name]),
-    ]);
+    const args = created ? ['--no-track', '-b', name, worktree, ...start] : [worktree, name];
+    await git.text(['worktree', 'add', '-q', ...args], UNHURRIED);
   } else if (head.branch !== name) {
-    await git.text(['switch', '-q', ...(created ? ['--no-track', '-c', name, ...start] : [name])]);
+    await git.text(['switch', '-q', ...(created ? ['--no-track', '-c', name, ...start] : [name])], UNHURRIED);
   }
   if (remote && !tracks) {
     await git.text(['config', `branch.${name}.remote`, remote]);

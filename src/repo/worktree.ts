@@ -1,12 +1,12 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { type FileCache, NO_CACHE, type Watch } from '../base/file-cache.ts';
-import { decode, readText, statOf } from '../base/files.ts';
+import { decode, isWithin, readText, statOf } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
-import { Git } from './git.ts';
+import { Git, type Patience } from './git.ts';
 import { type PathChange, readBatch, readConfig, readNameStatus, readStatus, type StatusEntry } from './git-output.ts';
 import { Ignores } from './ignores.ts';
-import type { WorktreeLocation } from './locate.ts';
+import { isBare, type WorktreeLocation } from './locate.ts';
 import { configSources, refSources, settingSources } from './sources.ts';
 
 export interface Ref {
@@ -24,6 +24,7 @@ export interface Head {
 
 const REBASES = ['rebase-merge', 'rebase-apply'];
 const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'SQUASH_MSG', ...REBASES];
+const STATUS = ['status', '--porcelain', '-z', '-uall', '--renames', '--ignore-submodules'];
 const branchIn = (ref = '') => /refs\/heads\/(.+)/.exec(ref)?.[1];
 
 /** What git says of one worktree as it is now. Nothing here knows strut's policy. */
@@ -41,11 +42,20 @@ export class Worktree {
     { root, gitDir, commonDir }: WorktreeLocation,
     env: Env,
     readonly cache: FileCache = NO_CACHE,
+    patience?: Patience,
   ) {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
-    this.git = new Git(root, env);
+    // Were this repository broken, git would answer for the one around it.
+    this.git = new Git(root, { ...env, GIT_CEILING_DIRECTORIES: dirname(root) }, patience);
+  }
+
+  readonly isBare = lazy(() => isBare(this));
+
+  /** Its history is kept in the outer repository's `.git/modules`. */
+  get isSubmodule(): boolean {
+    return /[\\/]modules[\\/]/.test(this.gitDir) && this.gitDir === this.commonDir && !isWithin(this.root, this.gitDir);
   }
 
   /** All in the caller's environment that can change what git says. */
@@ -105,10 +115,29 @@ export class Worktree {
     return [...(await this.config()).keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
   }
 
+  /** False for a single-branch or bare clone, which cannot tell what branches its remote has. */
+  async followsAllOf(remote: string): Promise<boolean> {
+    return /\*:refs\/remotes\//.test((await this.config()).get(`remote.${remote}.fetch`) ?? '');
+  }
+
+  /** Where a shallow or single-branch clone began. It may lack the trunk, or the history that leads there. */
+  async partialStart(): Promise<string | undefined> {
+    const follows = await Promise.all((await this.remotes()).map((remote) => this.followsAllOf(remote)));
+    if (follows.every(Boolean) && !statOf(join(this.commonDir, 'shallow'))) return undefined;
+    return (await this.git.text(['rev-list', '--walk-reflogs', 'HEAD', '--'])).split('\n').at(-1) || undefined;
+  }
+
+  /** The folders of the submodules that are checked out. */
+  async submodules(): Promise<string[]> {
+    const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`];
+    const settings = await this.git.fields(args, { tolerate: [1] });
+    const folders = settings.map((setting) => join(this.root, setting.slice(setting.indexOf('\n') + 1)));
+    return folders.filter((folder) => folder.length > this.root.length && statOf(join(folder, '.git')));
+  }
+
   /** Uncommitted changes, untracked files included. */
   readonly status = lazy(
-    async (): Promise<StatusEntry[]> =>
-      readStatus(await this.git.fields(['status', '--porcelain', '-z', '-uall', '--renames', '--ignore-submodules'])),
+    async (): Promise<StatusEntry[]> => (this.isBare() ? [] : readStatus(await this.git.fields(STATUS))),
   );
 
   /** A merge, rebase, cherry-pick or revert is waiting to be finished. */
@@ -174,7 +203,7 @@ export class Worktree {
       this.#blobBatch = { names, blobs };
     }
     const { names, blobs } = this.#blobBatch;
-    const place = names.push(`${commit}:./${path}`) - 1;
+    const place = names.push(`${commit}:${this.isBare() ? '' : './'}${path}`) - 1;
     const blob = (await blobs)[place];
     return blob && decode(blob);
   }

@@ -1,7 +1,8 @@
-import { dirname } from 'node:path';
+import { basename, dirname } from 'node:path';
 import { absoluteFrom } from '../../../base/files.ts';
 import { commandLine } from '../../../base/text.ts';
 import type { Call, Program } from '../../call.ts';
+import type { Effect, Run } from '../../effect.ts';
 import { type Options, readOptions } from '../../options.ts';
 import { APPLYING } from './applying.ts';
 import { BRANCHING } from './branching.ts';
@@ -10,6 +11,7 @@ import { GitCall, type Subcommand } from './git-call.ts';
 import { HOOKS_PATH } from './hooks.ts';
 import { QUERIES } from './queries.ts';
 import { REMOTES } from './remotes.ts';
+import { submodule } from './submodule.ts';
 
 const config: Subcommand = (git) => {
   const [key = '', value] = git.options({ valued: '-f --file' }).operands.filter((word) => word !== 'set');
@@ -18,19 +20,7 @@ const config: Subcommand = (git) => {
   }
 };
 
-/** `git bisect run …` and `git submodule foreach …` */
-const runsAfter =
-  (verb: string): Subcommand =>
-  (git) => {
-    const at = git.args.indexOf(verb);
-    if (at >= 0)
-      return git.call.script(
-        git.args
-          .slice(at + 1)
-          .filter((word, index) => index || !word.startsWith('-'))
-          .join(' '),
-      );
-  };
+const bisect: Subcommand = (git) => (git.args[0] === 'run' ? git.call.script(git.args.slice(1).join(' ')) : undefined);
 
 const LEAVE_FILES_ALONE =
   'init clone remote tag notes worktree gc prune maintenance repack sparse-checkout lfs rerere update-index';
@@ -39,8 +29,8 @@ const SUBCOMMANDS = new Map<string, Subcommand>([
   ...LEAVE_FILES_ALONE.split(' ').map((name) => [name, () => {}] as const),
   ...Object.entries({ ...QUERIES, ...BRANCHING, ...COMMITTING, ...APPLYING, ...REMOTES }),
   ['config', config],
-  ['bisect', runsAfter('run')],
-  ['submodule', runsAfter('foreach')],
+  ['bisect', bisect],
+  ['submodule', submodule],
 ]);
 
 const GLOBAL_SYNTAX = { valued: '-C -c --git-dir --work-tree --namespace --config-env', stopAtOperand: true };
@@ -48,7 +38,10 @@ const GLOBAL_SYNTAX = { valued: '-C -c --git-dir --work-tree --namespace --confi
 /** The folder that git acts in, after `-C` and any naming of the repository. */
 function folderOf(call: Call, options: Options): string | undefined {
   const gitDir = options.value('--git-dir') ?? call.env.GIT_DIR;
-  const workTree = options.value('--work-tree') ?? call.env.GIT_WORK_TREE ?? (gitDir && dirname(gitDir));
+  const workTree =
+    options.value('--work-tree') ??
+    call.env.GIT_WORK_TREE ??
+    (gitDir && (basename(gitDir) === '.git' ? dirname(gitDir) : gitDir));
   return call.locate([...options.values('-C'), workTree || '.'].reduce((dir, step) => absoluteFrom(dir, step), '.'));
 }
 
@@ -71,6 +64,10 @@ export const git: Program = async (call) => {
 };
 
 function aliasSetEarlier({ earlier }: Call, key: string): string | undefined {
-  const settings = earlier.flatMap((effect) => (effect.kind === 'run' && effect.name === 'git' ? [effect.argv] : []));
-  return settings.findLast((argv) => argv.includes('config') && argv.at(-2)?.toLowerCase() === key)?.at(-1);
+  const setsIt = (effect: Effect): effect is Run =>
+    effect.kind === 'run' &&
+    effect.name === 'git' &&
+    effect.argv.includes('config') &&
+    effect.argv.at(-2)?.toLowerCase() === key;
+  return earlier.findLast(setsIt)?.argv.at(-1);
 }

@@ -1,6 +1,5 @@
 // Subcommands whose output a command line may go on to use.
 import { realLocation } from '../../../base/files.ts';
-import { Git } from '../../../repo/git.ts';
 import { isKnown } from '../../call.ts';
 import { NAME_END } from '../printers.ts';
 import type { GitCall, Subcommand } from './git-call.ts';
@@ -13,7 +12,7 @@ export function answer(git: GitCall, subcommand: string): void {
   const { worktree, args, dir } = git;
   if (!worktree || !args.every((arg) => isKnown(arg) && (!arg.startsWith('-') || HARMLESS.test(arg)))) return;
   const ask = async () =>
-    (await new Git(dir, worktree.git.env).bytes([subcommand, ...args])).toString().replaceAll('\0', NAME_END);
+    (await worktree.git.at(dir).bytes([subcommand, ...args])).toString().replaceAll('\0', NAME_END);
   git.call.print(() => ask().catch(() => undefined));
 }
 
