@@ -14,7 +14,8 @@ import {
 import { basename, dirname, isAbsolute, join, relative, sep } from 'node:path';
 import { codeOf } from './errors.ts';
 
-const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'EINVAL', 'ENAMETOOLONG', 'ELOOP']);
+/** The last is Node's code for a name with a NUL in it. */
+const ABSENT = new Set(['ENOENT', 'ENOTDIR', 'EISDIR', 'EINVAL', 'ENAMETOOLONG', 'ELOOP', 'ERR_INVALID_ARG_VALUE']);
 const MAX_TEXT_BYTES = 64 << 20;
 const MAX_LINK_HOPS = 40;
 

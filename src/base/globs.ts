@@ -19,7 +19,7 @@ function compileAll(patterns: readonly string[]): Matcher {
   const compile = (glob: string) =>
     picomatch(glob.normalize().replace(/\/$/, '/**'), { dot: true, nocase: glob === glob.toLowerCase() });
   const wanted = patterns.filter((glob) => !glob.startsWith('!')).map(compile);
-  const excepted = patterns.filter((glob) => glob.startsWith('!')).map((glob) => compile(glob.slice(1)));
+  const excepted = patterns.filter((glob) => /^!./s.test(glob)).map((glob) => compile(glob.slice(1)));
   return (path) => {
     const composed = path.normalize();
     return wanted.some((matches) => matches(composed)) && !excepted.some((matches) => matches(composed));

@@ -6,6 +6,7 @@ import { type Document, parseDocument } from 'yaml';
 import { BadInput, messageOf } from '../base/errors.ts';
 import { decode, statOf } from '../base/files.ts';
 import { explainErrors, type Mistake } from './schema-errors.ts';
+import { bulkFault } from './yaml-bulk.ts';
 import { type Fault, offsetOf, syntaxFaults } from './yaml-syntax.ts';
 
 const MAX_BYTES = 1024 * 1024;
@@ -50,6 +51,16 @@ function textOf(path: string): string {
   throw new InvalidFile(path, [{ offset: text.indexOf('\ufffd'), message }], text);
 }
 
+function documentOf(text: string, path: string): Document {
+  const bulk = bulkFault(text);
+  if (bulk) throw new InvalidFile(path, [bulk], text);
+  try {
+    return parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  } catch (error) {
+    throw error instanceof RangeError ? unusable(path, 'The file is nested too deeply.') : error;
+  }
+}
+
 function dataOf(doc: Document, path: string): unknown {
   try {
     return doc.toJS() ?? {};
@@ -72,7 +83,7 @@ function withoutEmptyKeys(value: unknown): unknown {
  */
 export function readYamlFile<T>(path: string, validate: ValidateFunction, check?: (value: T) => Mistake[]): T {
   const text = textOf(path);
-  const doc = parseDocument(text, { merge: true, uniqueKeys: false, prettyErrors: false, logLevel: 'error' });
+  const doc = documentOf(text, path);
   const faults = syntaxFaults(doc, text);
   if (faults.length > 0) throw new InvalidFile(path, faults, text);
 

@@ -24,8 +24,8 @@ const WORDING: Partial<Record<YAMLError['code'], string>> = {
 const ROOT_CAUSES: Array<[RegExp, string]> = [
   [/^<{7} /m, 'Git left a merge conflict here. Resolve it.'],
   [/^```/m, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
-  [/(?<=^ *|[:-])\u00a0/m, NO_BREAK],
-  [/(?<=^ *)\t(?=[ \t]*[^\s#])/m, TABS],
+  [/\u00a0(?<=(?:^ *|[:-]).)/m, NO_BREAK],
+  [/\t(?<=^ *\t)(?=[ \t]*[^\s#])/m, TABS],
 ];
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);

@@ -54,6 +54,9 @@ export const statsOf = ({ origin }: Entry): Stats | undefined => (origin ? attem
 /** The real disk, overlaid with what a command line has done so far. It changes nothing. Paths are absolute. */
 export class Disk {
   readonly #roots = new Map<string, Entry>();
+  /** What `real` has given since the last change. */
+  readonly #landings = new Map<string, string>();
+  readonly #spellings = new Map<string, string>();
   #listed = 0;
   #relinked = false;
 
@@ -64,9 +67,18 @@ export class Disk {
 
   /** Where a write to `path` would land. */
   real(path: string): string {
-    const followed = this.#follow(path, { hops: 0 });
-    // Only the system knows how a name is spelled where case does not count.
-    return this.#relinked ? followed : (attempt(() => realLocation(followed)) ?? followed);
+    return remember(this.#landings, path, () => {
+      const followed = this.#follow(path, { hops: 0 });
+      return this.#relinked ? followed : this.#spelled(followed);
+    });
+  }
+
+  /** Only the system knows how a name is spelled where case does not count. */
+  #spelled(path: string): string {
+    return remember(this.#spellings, path, () => {
+      const isNew = dirname(path) !== path && !entryOnDisk(path);
+      return isNew ? join(this.#spelled(dirname(path)), basename(path)) : (attempt(() => realLocation(path)) ?? path);
+    });
   }
 
   /** As `real`, but a link in last place is itself meant, unless a slash or a dot follows it. */
@@ -117,6 +129,7 @@ export class Disk {
   put(path: string, entry: Entry | undefined): void {
     const above = dirname(path);
     if (above === path) return;
+    this.#landings.clear();
     if (entry && this.entry(above)?.type !== 'folder') this.put(above, { type: 'folder' });
     const folder = this.entry(above);
     this.#relinked ||= entry?.type === 'link' || childOf(folder, basename(path))?.type === 'link';
@@ -136,11 +149,14 @@ export class Disk {
 
   #follow(path: string, count: { hops: number }): string {
     let { root: reached } = parse(path);
+    let entry = this.entry(reached);
     for (const name of path.slice(reached.length).split(SEPARATOR)) {
-      const next = join(reached, name);
-      const entry = this.entry(next);
+      if (!name || name === '.') continue;
+      const next = name === '..' ? dirname(reached) : reached + (reached.endsWith(sep) ? '' : sep) + name;
+      entry = name === '..' ? this.entry(next) : childOf(entry, name);
       const target = entry?.type === 'link' && count.hops++ < MAX_LINK_HOPS ? entry.text : undefined;
       reached = target ? this.#follow(absoluteFrom(reached, target), count) : next;
+      if (target) entry = this.entry(reached);
     }
     return reached;
   }

@@ -5,17 +5,23 @@ import { absoluteFrom } from '../base/files.ts';
 import { type Call, isKnown, type Setting, type Stream, UNKNOWN } from './call.ts';
 import { Disk } from './disk.ts';
 import type { Effect, Read, Run } from './effect.ts';
-import { nativePath } from './paths.ts';
+import { isGitEffect } from './git-effect.ts';
+import { MAX_PATH, nativePath } from './paths.ts';
 import { programFor } from './programs/index.ts';
 import { hide, type Input, streamOf } from './streams.ts';
 
 const MAX_COMMAND_BYTES = 1 << 20;
 export const MAX_DEPTH = 64;
-const MAX_PATH = 4096;
+/** A chain of `cd` that leads further than this has left the real disk. */
+const MAX_FOLDER = 1024;
 /** Past this many steps, loops, functions and scripts are no longer followed. */
 const MAX_STEPS = 10_000;
 /** Past this many characters expanded and written, further text counts as unknown. */
 const MAX_CHARACTERS = 32 << 20;
+/** Each is judged in a state of its own, often with git's help. */
+const MAX_GIT_STEPS = 1000;
+/** Half of what the client gives a hook. Only tens of thousands of commands in one line come near it. */
+const MAX_SECONDS = 30;
 /** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
 const ASSUMED = ['HOME', 'TMPDIR', 'CLAUDE_PROJECT_DIR', 'CLAUDE_CONFIG_DIR', 'USER'];
 const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab', 'expect', 'node', 'python', 'python3', 'sqlite3']);
@@ -45,7 +51,8 @@ export const tooDeep = (): BadInput =>
 export function locate(cwd: string | undefined, word: string): string | undefined {
   if (!word || !isKnown(word) || word.length > MAX_PATH) return undefined;
   const path = nativePath(word);
-  return isAbsolute(path) ? path : cwd && absoluteFrom(cwd, path);
+  if (isAbsolute(path)) return path;
+  return cwd && cwd.length <= MAX_FOLDER ? absoluteFrom(cwd, path) : undefined;
 }
 
 /** One command line, in any shell: its effects so far, and the way to run a program in it. */
@@ -56,6 +63,8 @@ export class Line {
   #depth = 0;
   #steps = 0;
   #characters = 0;
+  #gitSteps = 0;
+  readonly #deadline = Date.now() + MAX_SECONDS * 1000;
   #unread: Run | undefined;
   readonly #following = new Set<unknown>();
 
@@ -71,6 +80,12 @@ export class Line {
       this.markOpaque();
       return;
     }
+    this.#keepTime();
+    if (isGitEffect(effect) && ++this.#gitSteps > MAX_GIT_STEPS) {
+      throw new BadInput(
+        'The command is over the limit of 1,000 git operations. Give each one many paths, or split it.',
+      );
+    }
     if (effect.kind !== 'write' || effect.content === undefined) {
       this.disk.apply(effect);
       this.effects.push(effect);
@@ -79,6 +94,11 @@ export class Line {
     const content = this.affords(effect.content.length) ? effect.content : undefined;
     this.disk.apply({ ...effect, content });
     this.effects.push({ ...effect, content: content?.replaceAll(UNKNOWN, '…') });
+  }
+
+  #keepTime(): void {
+    if (Date.now() < this.#deadline) return;
+    throw new BadInput(`The command takes more than the limit of ${MAX_SECONDS} seconds to read. Split it.`);
   }
 
   /** Counts text that the line makes. Short text, such as a path, is always within reach. */
@@ -104,6 +124,7 @@ export class Line {
   }
 
   async nested<T>(work: () => Promise<T>): Promise<T> {
+    this.#keepTime();
     if (++this.#depth > MAX_DEPTH) throw tooDeep();
     const result = await work();
     this.#depth--;
@@ -122,6 +143,7 @@ export class Line {
   announce(argv: string[], cwd: string | undefined): Run {
     const name = (argv[0] ?? '').replace(/^.*[\\/]/s, '').replace(/\.exe$/i, '');
     const run: Run = { kind: 'run', path: this.disk.real(cwd ?? this.setting.cwd), argv, name, opaque: false };
+    this.#keepTime();
     this.#steps++;
     this.effects.push(run);
     return run;

@@ -1,5 +1,7 @@
 /** More wildcards than this could keep a regular expression busy for minutes. */
 const MAX_WILDCARDS = 6;
+/** A longer one may fail only when it is first used. */
+export const MAX_PATTERN = 4096;
 const TOKEN = /\\(.)|\[([!^]?)(\]?(?:\[:\w+:\]|[^\]]){0,200})\]|([?*+@!])\(([^()]{0,500})\)|\*+|./gs;
 const CLASSES: Record<string, string> = {
   alpha: 'a-zA-Z',
@@ -36,6 +38,7 @@ function sourceOf(pattern: string): string {
 
 /** Matches whole texts as the shell does, where `*` crosses slashes. Undefined for a pattern that is past reading. */
 export function patternOf(pattern: string, flags = ''): RegExp | undefined {
+  if (pattern.length > MAX_PATTERN) return undefined;
   const source = sourceOf(pattern);
   if (source.split('.*').length > MAX_WILDCARDS + 1) return undefined;
   try {

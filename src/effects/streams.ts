@@ -21,7 +21,7 @@ export const inputOf = (text?: string): Input => ({ text: streamOf(text), reads:
 export function joined(streams: readonly Stream[]): Stream {
   let result: Promise<string | undefined> | undefined;
   const join = async () => {
-    let text = '';
+    let text = await Promise.resolve(''); // a long pipeline would otherwise overflow the stack
     for (const stream of streams) {
       text += (await stream()) ?? UNKNOWN;
       if (text.length > MAX_TEXT) return undefined;

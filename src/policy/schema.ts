@@ -16,7 +16,11 @@ const section = (description: string, properties: object) => ({
   properties,
 });
 
-const list = (description: string) => ({ description, type: 'array', items: { type: 'string', minLength: 1 } });
+const list = (description: string) => ({
+  description,
+  type: 'array',
+  items: { type: 'string', minLength: 1, maxLength: 1000 },
+});
 
 const text = (description: string, pattern = '\\S') => ({ description, type: 'string', pattern });
 

@@ -1,7 +1,7 @@
 import { BadInput } from '../base/errors.ts';
 import { decode } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
-import { proseOf } from './markdown-prose.ts';
+import { type Prose, proseOf } from './markdown-prose.ts';
 import { dependenciesIn, readTaskLine, strayId, type TaskState } from './task-line.ts';
 
 export interface Task {
@@ -22,6 +22,9 @@ export interface Task {
 }
 
 const MAX_TASKS = 50_000;
+const MAX_LINES = 500_000;
+/** Ranges such as `T1-T900` could otherwise make the square of that. */
+const MAX_LINKS = 1_000_000;
 const LINE_END = /\r\n?|\n/g;
 
 /** Ids match in any letter case. */
@@ -33,13 +36,14 @@ const indentOf = (line: string) => (/^[\s>]*/.exec(line)?.[0] ?? '').replaceAll(
 export function readTasks(content: string | Buffer, path = 'the task list'): Task[] {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
   if (bytes.includes(0)) throw new BadInput(`${path} is UTF-16 or binary. Save it as UTF-8.`);
-  const source = decode(bytes).split(LINE_END);
-  const { lines, unclosed } = proseOf(source);
+  const source = decode(bytes).split(LINE_END, MAX_LINES + 2);
+  if (source.length > MAX_LINES + 1) throw new BadInput(`${path} is over the limit of 500,000 lines. Split it.`);
+  const { lines, blanked, unclosed } = proseOf(source);
   if (unclosed && source.slice(unclosed.index + 1).some(readTaskLine)) {
     throw new BadInput(`${path}:${unclosed.index + 1}: This ${unclosed.what} hides the tasks after it. Close it.`);
   }
 
-  const boxAt = boxFinder(bytes);
+  const boxAt = boxFinder(bytes, source, blanked);
   const tasks = new Map<string, Task>();
   const notes: [Task, string][] = [];
   const repeats = new Map<string, number>();
@@ -68,7 +72,7 @@ export function readTasks(content: string | Buffer, path = 'the task list'): Tas
   }
 
   rejectStrays(lines, tasks, path);
-  return linked([...tasks.values()], notes);
+  return linked([...tasks.values()], notes, path);
 }
 
 function idFrom(title: string, repeats: Map<string, number>): string {
@@ -78,14 +82,19 @@ function idFrom(title: string, repeats: Map<string, number>): string {
   return count === 1 ? id : `${id}-${count}`;
 }
 
-/** Latin-1 gives one character for each byte, whatever the bytes are. */
-function boxFinder(bytes: Buffer): (lineIndex: number) => Task['box'] {
+/** Latin-1 gives one character for each byte, whatever the bytes are. Brackets in a comment are passed over. */
+function boxFinder(bytes: Buffer, source: string[], blanked: Prose['blanked']): (lineIndex: number) => Task['box'] {
   const raw = bytes.toString('latin1');
   const starts = [0, ...Array.from(raw.matchAll(LINE_END), (end) => end.index + end[0].length)];
+  function find(bracket: string, lineIndex: number): number {
+    const before = source[lineIndex]?.slice(0, blanked.get(lineIndex)?.indexOf(bracket) ?? 0) ?? '';
+    let at = (starts[lineIndex] ?? 0) - 1;
+    for (const _ of before.split(bracket)) at = raw.indexOf(bracket, at + 1);
+    return at;
+  }
   return (lineIndex) => {
-    const start = raw.indexOf('[', starts[lineIndex]) + 1;
-    const end = raw.indexOf(']', start);
-    return { start, end: raw[end - 1] === '\\' ? end - 1 : end };
+    const end = find(']', lineIndex);
+    return { start: find('[', lineIndex) + 1, end: raw[end - 1] === '\\' ? end - 1 : end };
   };
 }
 
@@ -100,8 +109,9 @@ function rejectStrays(lines: string[], tasks: ReadonlyMap<string, Task>, path: s
   }
 }
 
-function linked(tasks: Task[], notes: [Task, string][]): Task[] {
+function linked(tasks: Task[], notes: [Task, string][], path: string): Task[] {
   const places = new Map(tasks.map(({ id }, place) => [keyOf(id), place]));
+  let links = 0;
   for (const [task, text] of notes) {
     let previous: number | undefined;
     for (const { id, closesRange } of dependenciesIn(text)) {
@@ -111,6 +121,12 @@ function linked(tasks: Task[], notes: [Task, string][]): Task[] {
         if (/^\D/.test(id)) task.dependsOn.push(id);
       } else {
         const first = closesRange && previous !== undefined ? Math.min(previous, place) : place;
+        links += place + 1 - first;
+        if (links > MAX_LINKS) {
+          throw new BadInput(
+            `${path}:${task.line}: The list passes the limit of 1,000,000 dependencies. Name only direct ones.`,
+          );
+        }
         for (const needed of tasks.slice(first, place + 1)) if (needed !== task) task.dependsOn.push(needed.id);
       }
       previous = place;

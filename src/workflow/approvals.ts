@@ -3,6 +3,7 @@
 import { join } from 'node:path';
 import { BadInput, Refused } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
+import { own } from '../base/own.ts';
 import { describe, run } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
@@ -67,7 +68,7 @@ async function overridden(project: Project, running: ActiveRun, settings: string
   const scanned = [...scan.matchAll(/"([^"\n]+)"/g)].map(([, text = '']) => text);
   const [seen, touched] = [pathModifiers(project, scanned), await touchedPaths(project, running)];
   const overrides = Object.fromEntries(
-    changes.map(([name]) => [name, [...(seen[name] ?? []), ...(touched[name] ?? [])]]),
+    changes.map(([name]) => [name, [...(own(seen, name) ?? []), ...(own(touched, name) ?? [])]]),
   );
   return { ...switched(state, Object.fromEntries(changes)), overrides: { ...state.overrides, ...overrides } };
 }

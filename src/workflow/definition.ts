@@ -8,9 +8,13 @@ import { type Assembled, assemble, type Written } from './assemble.ts';
 import { isException, SPEC_FOLDER } from './patterns.ts';
 import type { Route, Step, Workflow } from './workflow.ts';
 
+/** Those inside a `for_each` count too. */
+const MAX_STEPS = 1000;
+
 const PATH_FAULTS: Array<[test: (path: string, key: unknown) => boolean, fault: string]> = [
   [(path) => path.includes('\\'), 'has a backslash. Use / between folders.'],
   [(path) => /\p{Cc}/u.test(path), 'has a line break or a control character.'],
+  [(path) => /^!+(\.\/)*$/.test(path), 'names nothing after the !.'],
   [(path) => /^[“‘„]/.test(path), 'is in typographic quotes. Use plain ones.'],
   [(path) => leavesProject(path.replace(/^!/, '')), 'leaves the project. Give a path from its root.'],
   [(path) => /\{[\w-]+\}/.test(path.replaceAll(SPEC_FOLDER, '')), `has a placeholder other than ${SPEC_FOLDER}.`],
@@ -114,6 +118,8 @@ function mistakesIn({ workflow: { steps }, origins, mistakes }: Assembled): Mist
 export function loadWorkflow(file: string, baseOf: (name: string) => Workflow | undefined = () => undefined): Workflow {
   let assembled: Assembled | undefined;
   readYamlFile<Written>(file, validate, (written) => {
+    const count = written.steps.reduce((sum, { for_each }) => sum + (for_each?.steps.length ?? 1), 0);
+    if (count > MAX_STEPS) return [{ at: ['steps'], message: 'The workflow passes the limit of 1,000 steps.' }];
     assembled = assemble(written, written.extends ? baseOf(written.extends) : undefined);
     return mistakesIn(assembled);
   });

@@ -1,6 +1,8 @@
 // Stores a run's new state, once all that its next step needs is in place.
+
 import { join } from 'node:path';
 import { readText } from '../base/files.ts';
+import { own } from '../base/own.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import { tasksIn } from '../repo/tasks.ts';
@@ -22,8 +24,9 @@ async function openTasks(project: Project, run: Run, { from }: Repeat): Promise<
 
 /** Said as soon as the list is written, while its step is still open. */
 export async function tooManyTasks(project: Project, run: Run): Promise<Problem[]> {
-  const repeat = placesAhead(run.workflow, run.state).find(({ step: { each } }) => each && !run.state.tasks?.[each.id])
-    ?.step.each;
+  const repeat = placesAhead(run.workflow, run.state).find(
+    ({ step: { each } }) => each && !own(run.state.tasks, each.id),
+  )?.step.each;
   const mayWrite = placesAhead(run.workflow, run.state)[0]?.step.allow?.write.length !== 0;
   if (!repeat?.max || !mayWrite) return [];
   const { list, tasks } = await openTasks(project, run, repeat);
@@ -38,7 +41,7 @@ export async function enter(project: Project, run: Run, reached: RunState): Prom
   const branch = (await branchToAdopt(run, project.checkout)) ?? run.branch;
   const entered = { ...run, branch, state: reached };
   const repeat = placesAhead(run.workflow, reached)[0]?.step.each;
-  if (repeat && !reached.tasks?.[repeat.id]) {
+  if (repeat && !own(reached.tasks, repeat.id)) {
     entered.state = {
       ...reached,
       tasks: { ...reached.tasks, [repeat.id]: (await openTasks(project, entered, repeat)).tasks },

@@ -1,5 +1,7 @@
 // Gathers what the state machine is to decide on.
+
 import { sha256 } from '../base/hash.ts';
+import { own } from '../base/own.ts';
 import type { Project } from '../project/project.ts';
 import type { ActiveRun } from './active-run.ts';
 import { approvalPatterns, digestsOf } from './approved-files.ts';
@@ -36,7 +38,8 @@ export async function saidIn(
   for (const said of verdicts) said.reason = await (await import('../secrets/mask.ts')).maskSecrets(said.reason);
   const sets: Record<string, boolean> = {};
   for (const [name, value] of outputs.flatMap(({ content }) => Object.entries(content))) {
-    if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name))) sets[name] ||= value;
+    if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name)))
+      sets[name] = own(sets, name) || value;
   }
   return { verdicts, sets };
 }

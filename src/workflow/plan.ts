@@ -1,4 +1,5 @@
 // Where a run stands: its steps in order, with each `for_each` laid out over its tasks.
+import { own } from '../base/own.ts';
 import type { RunState, RunTask } from './machine.ts';
 import type { Step, Workflow } from './workflow.ts';
 
@@ -25,7 +26,8 @@ export function planOf({ steps }: Workflow, state: RunState): Place[] {
     if (!step.each) return [place(step)];
     const { id } = step.each;
     if (steps[at - 1]?.each?.id === id) return [];
-    const tasks = state.tasks?.[id]?.length ? state.tasks[id] : [undefined];
+    const listed = own(state.tasks, id);
+    const tasks = listed?.length ? listed : [undefined];
     const group = steps.filter(({ each }) => each?.id === id);
     return tasks.flatMap((task, count) => group.map((member) => place(member, task, count === 0)));
   });

@@ -1,4 +1,5 @@
 // The state machine. It is pure: (definition, state, evidence) → next.
+import { own } from '../base/own.ts';
 import { describe, type Problem, run } from '../base/problem.ts';
 import { plural } from '../base/text.ts';
 import { clocked, usageOf, using, withinLimits } from './limits.ts';
@@ -72,7 +73,7 @@ function sentBack(
   if (route === 'halt') return { ...reopened(workflow, state, { ...reopening, step: place.step.id }), halt: reason };
 
   const { rounds, stuck } = usageOf(state);
-  const count = (rounds[place.key] ?? 0) + 1;
+  const count = (own(rounds, place.key) ?? 0) + 1;
   const sight = `${place.key} ${evidence.fingerprint}`;
   const usage = {
     rounds: { ...rounds, [place.key]: count },
@@ -90,9 +91,9 @@ function sentBack(
 /** A person's word stands against a contract, and against the diff as far as they knew of it. */
 function withModifiers(state: RunState, { sets = {}, touched = {} }: Evidence): RunState {
   const { overrides = {} } = state;
-  const fromContract = Object.entries(sets).filter(([name]) => !overrides[name]);
+  const fromContract = Object.entries(sets).filter(([name]) => !own(overrides, name));
   const fromDiff = Object.entries(touched).filter(([name, paths]) =>
-    paths.some((path) => !overrides[name]?.includes(path)),
+    paths.some((path) => !own(overrides, name)?.includes(path)),
   );
   return switched(state, Object.fromEntries([...fromContract, ...fromDiff.map(([name]) => [name, true])]));
 }
@@ -121,8 +122,8 @@ export function complete(workflow: Workflow, before: RunState, evidence: Evidenc
   if (failed.length && !step.on_fail) return { refused: failed };
 
   const state = clocked(withModifiers(before, evidence), now, step.completion?.require_approval !== undefined);
-  const objections = verdicts.filter(({ verdict }) => step.on_verdict?.[verdict] ?? !PASSING.includes(verdict));
-  const routes = objections.map(({ verdict }) => step.on_verdict?.[verdict] ?? 'halt');
+  const objections = verdicts.filter(({ verdict }) => own(step.on_verdict, verdict) ?? !PASSING.includes(verdict));
+  const routes = objections.map(({ verdict }) => own(step.on_verdict, verdict) ?? 'halt');
   const route = failed.length ? step.on_fail : routes.includes('halt') ? 'halt' : routes[0];
   const reason = [...failed.map(describe), ...objections.map((objection) => objection.reason)].join('\n');
   const verdict = verdicts[0]?.verdict;

@@ -1,7 +1,7 @@
 import { linesOf } from '../../base/text.ts';
 import { type Call, isKnown, type Program, UNKNOWN } from '../call.ts';
 import { type Options, readOptions } from '../options.ts';
-import { patternOf } from '../pattern.ts';
+import { MAX_PATTERN, patternOf } from '../pattern.ts';
 import { contentOf, each, entryAt, filesUnder, isFolder, readFiles } from './files.ts';
 import { asLines, NAME_END } from './printers.ts';
 
@@ -29,6 +29,7 @@ function lineTest(patterns: string[], { fixed = false, extended = false, flags =
     })
     .join('|')
     .replace(/\\[<>]/g, fixed ? '$&' : '\\b');
+  if (source.length > MAX_PATTERN) return undefined;
   if (!isKnown(source) || /\)[*+{]|\[:/.test(source) || source.split(/(?<!\\)[*+]/).length > 3) return undefined;
   try {
     const regex = new RegExp(`${around[0]}(?:${source})${around[1]}`, flags);

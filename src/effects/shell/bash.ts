@@ -1,19 +1,44 @@
-import { parse } from 'unbash';
+import { type ParsedScript, parse } from 'unbash';
 import type { Setting, Stream } from '../call.ts';
 import type { Effect } from '../effect.ts';
-import { checkSize, Line, type ScriptRunner } from '../line.ts';
+import { checkSize, Line, type ScriptRunner, tooDeep } from '../line.ts';
 import { inputOf, joined } from '../streams.ts';
 import { runScript } from './control.ts';
 import { revealPrinted } from './loaded-secrets.ts';
 import { Shell } from './shell.ts';
 
+const MAX_RESTARTS = 20;
+/** So far past the limit that no text which only mentions `$(` gets there. */
+const HOPELESS_DEPTH = 1000;
+
+/** The parser reads a substitution again for each level around it, so it must not be the one to find this out. */
+function checkDepth(text: string): void {
+  let depth = 0;
+  for (const [sign] of text.matchAll(/[$<>]\(|\)/g)) {
+    depth = Math.max(0, depth + (sign === ')' ? -1 : 1));
+    if (depth > HOPELESS_DEPTH) throw tooDeep();
+  }
+}
+
 export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout, name }, args) => {
+  checkDepth(text);
   const shell = new Shell(line, cwd, runScript);
   shell.export(env);
   shell.args = args;
   if (name !== undefined) shell.set('0', name);
-  await runScript(shell, parse(text), { stdin, stdout });
+  for (let [rest, restarts] = [text, 0]; rest && restarts <= MAX_RESTARTS; restarts++) {
+    const script = parse(rest);
+    await runScript(shell, script, { stdin, stdout });
+    rest = unreadIn(rest, script);
+  }
 };
+
+/** The lines after one where the parser gave up. Bash may well understand that line, and go on. */
+function unreadIn(text: string, { errors, commands }: ParsedScript): string {
+  const at = errors?.at(-1)?.pos;
+  const lineEnd = at === undefined ? -1 : text.indexOf('\n', at);
+  return lineEnd < 0 || (commands.at(-1)?.end ?? 0) > lineEnd ? '' : text.slice(lineEnd + 1);
+}
 
 /** What a bash command line would do, found without running any of it. */
 export async function bashEffects(command: string, setting: Setting): Promise<Effect[]> {

@@ -1,6 +1,7 @@
 // Lists, pipes, conditions and loops. Outside a loop every arm counts; inside one, a test of known words decides.
 import type * as Bash from 'unbash';
 import { isKnown, UNKNOWN } from '../call.ts';
+import type { Read } from '../effect.ts';
 import { tooDeep } from '../line.ts';
 import { patternOf } from '../pattern.ts';
 import { inputOf, joined, streamOf } from '../streams.ts';
@@ -113,13 +114,16 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   },
 
   async Pipeline(shell, { commands, prefixes }, io) {
-    const start = shell.line.effects.length;
     let { stdin } = io;
+    let reads: Read[] = [];
     let status: Status;
     for (const [at, command] of commands.entries()) {
+      const start = shell.line.effects.length;
       const stdout = at === commands.length - 1 ? io.stdout : [];
       status = await runNode(commands.length > 1 ? shell.fork() : shell, command, { ...io, stdin, stdout });
-      stdin = { text: joined(stdout), reads: shell.line.readsSince(start) };
+      const added = shell.line.readsSince(start);
+      if (added.length) reads = reads.concat(added);
+      stdin = { text: joined(stdout), reads };
     }
     return prefixes.filter(({ type }) => type === 'Negation').length % 2 ? not(status) : status;
   },
