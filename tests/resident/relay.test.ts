@@ -9,9 +9,10 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startOf } from '../../src/claims/process.ts';
 import { addressLine, addressPath, runningResident, stopResident } from '../../src/resident/address.ts';
+import { pathWithGit } from '../support/git-stand-in.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
 import { scene } from '../support/scene.ts';
-import { exec, installedHome, put, scratchDir } from '../support/scratch.ts';
+import { exec, installedHome, put } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 
 const PATIENT = { timeout: 20_000, interval: 20 };
@@ -39,13 +40,6 @@ async function warmScene(world) {
   await fire({ hook_event_name: 'SessionStart', source: 'startup' });
   await warmed();
   return { here, dir, fire, write, resident, warmed };
-}
-
-/** A PATH whose git first runs `line`. */
-function pathWithGit(line) {
-  const bin = put(scratchDir(), { git: `#!/bin/sh\n${line}\nPATH='${process.env.PATH}' exec git "$@"\n` });
-  chmodSync(join(bin, 'git'), 0o755);
-  return { PATH: `${bin}:${process.env.PATH}` };
 }
 
 test.each(['ready', 'case-added', 'spec-kit'])('in %s, the usual call starts no git process', async (world) => {

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 
 /** Contents by path. A null means that the file is absent. */
 export type Files = Record<string, string | null>;
@@ -30,7 +30,7 @@ export class Repo {
 
   put(files: Files): this {
     for (const [name, text] of Object.entries(files)) {
-      const path = join(this.dir, name);
+      const path = resolve(this.dir, name);
       if (text === null) {
         rmSync(path, { force: true, recursive: true });
       } else {

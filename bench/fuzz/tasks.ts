@@ -1,0 +1,117 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BadInput } from '../../src/base/errors.ts';
+import { tick } from '../../src/claims/tick.ts';
+import { readTasks, type Task } from '../../src/repo/task-list.ts';
+import { ROOT } from '../../tests/support/environment.ts';
+import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
+
+const GRAMMAR = {
+  line: [...Array(8).fill('‹indent›‹marker›‹box› ‹id›‹title›'), '‹indent›‹title›', '‹other›', '‹other›‹line›', ''],
+  indent: ['', '', '', '', ' ', '  ', '    ', '\t', '> ', '>   ', '\u00a0'],
+  marker: ['- ', '- ', '- ', '* ', '+ ', '1. ', '12) ', '-', '', '• ', '\\- ', '### ', '- - '],
+  box: ['[ ]', '[ ]', '[ ]', '[x]', '[X]', '[]', '[-]', '[ x ]', '[✅]', '[ ]*', '\\[ \\]', '[_]', '[  ]', '[\u00a0]'],
+  id: [
+    '',
+    'T‹n›‹n›‹n› ',
+    'T‹n›‹n›‹n›: ',
+    '**T‹n›‹n›** ',
+    '‹n›.‹n› ',
+    '‹n›‹n›. ',
+    'AB-‹n›‹n› ',
+    '[P] T‹n›‹n› ',
+    'Task ‹n› ',
+  ],
+  n: [...'0123456789'],
+  title: [
+    'Sum',
+    'Café ☕ 日本',
+    '‹title› ‹title›',
+    '‹title› (depends on ‹id›)',
+    'deps: ‹id›- ‹id›',
+    '[a](b.md)',
+    '`[ ]`',
+    '‹other›',
+  ],
+  other: [
+    '## Phase',
+    '```\n‹line›\n```',
+    '~~~\n‹line›\n~~~',
+    '<!-- ‹title› -->',
+    '<!-- [‹n›]\n‹line›\n-->',
+    '---',
+    '| a | b |',
+    '<details>',
+  ],
+};
+const PIECES = [
+  '[',
+  ']',
+  '[ ]',
+  '- ',
+  '\n',
+  '\n- [ ] a',
+  '`',
+  '```',
+  '<!--',
+  '-->',
+  '> ',
+  '  ',
+  '1.',
+  'T1',
+  '*',
+  '(',
+  ' depends on T1',
+];
+const SAMPLES = ['example/recording/05.tasks.strut-planner/specs/coupons/tasks.md', 'tests/repo/task-list.test.ts'];
+
+const withoutBoxes = (read: Task[] | BadInput) =>
+  read instanceof BadInput ? read.message : read.map(({ box: _, ...task }) => task);
+
+export function tasks(scratch: string): Target {
+  const file = join(scratch, 'TODO.md');
+  const samples = SAMPLES.flatMap((path) => readFileSync(join(ROOT, path), 'utf8').match(/.*\[.\].*/g) ?? []);
+  const read = (text: string | Buffer) => attempt(() => readTasks(text, 'TODO.md'));
+
+  async function checkTick(input: string, before: Task[], task: Task): Promise<void> {
+    writeFileSync(file, input);
+    tick(file, task.id);
+    const after = readFileSync(file, 'utf8');
+    const ticked = before.map((it): Task => (it === task ? { ...it, state: 'done' } : it));
+    demandSame(withoutBoxes(await read(after)), withoutBoxes(ticked), 'a tick changes the list in some other way');
+    const outsideBoxes = (text: string) => text.replace(/\[[^[\]]{0,10}\]/g, '[]');
+    demandSame(outsideBoxes(after), outsideBoxes(input), 'a tick changes text outside a box');
+  }
+
+  return {
+    make(dice) {
+      const line = () => (dice.oneIn(20) ? dice.pick(samples).replaceAll('\\n', '\n') : dice.expand(GRAMMAR, '‹line›'));
+      const text = `${dice.some(12, line).join('\n')}\n`;
+      return dice.oneIn(2) ? dice.mutate(text, PIECES) : text;
+    },
+
+    async check(input, dice) {
+      const found = await read(input);
+      for (const [how, text] of Object.entries(savedElsewhere(input))) {
+        demandSame(withoutBoxes(await read(text)), withoutBoxes(found), `${how} changes what is read`);
+      }
+      if (found instanceof BadInput) {
+        demand(
+          /^TODO\.md(:\d+:|: Lines \d+| is UTF-16| .*limit)/.test(found.message),
+          'an error names no line',
+          found.message,
+        );
+        return false;
+      }
+      const longer = await read(`${input}\n\n# More\n\n- [ ] ZZ-987654 Last\n`);
+      const isSeen = longer instanceof BadInput || longer.at(-1)?.id === 'ZZ-987654';
+      demand(isSeen, 'a plain task at the end is missed in silence');
+      demand(
+        found.every(({ id, parent }) => parent !== id),
+        'a task is its own parent',
+      );
+      if (found.length) await checkTick(input, found, dice.pick(found));
+      return true;
+    },
+  };
+}

@@ -1,0 +1,173 @@
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse, stringify } from 'yaml';
+import { BadInput } from '../../src/base/errors.ts';
+import { loadWorkflow } from '../../src/workflow/definition.ts';
+import { graphOf } from '../../src/workflow/graph.ts';
+import { lifted } from '../../src/workflow/limits.ts';
+import { begin } from '../../src/workflow/machine.ts';
+import { placesAhead } from '../../src/workflow/plan.ts';
+import { complete } from '../../src/workflow/transitions.ts';
+import type { Workflow } from '../../src/workflow/workflow.ts';
+import { ROOT } from '../../tests/support/environment.ts';
+import type { Dice } from './dice.ts';
+import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
+import { runForReal } from './workflow-run.ts';
+
+const GRAMMAR = {
+  head: [
+    '',
+    '',
+    'extends: feature\n',
+    'limits: { iterations: ‹n›, no_progress: ‹n› }\n',
+    'forbid: [‹command›]\n',
+    'version: ‹n›\n',
+  ],
+  step: [
+    '{ id: ‹id› }',
+    ...Array(6).fill('{ id: ‹id›, ‹key› }'),
+    '{ id: ‹id›, ‹key›, ‹key› }',
+    '{ id: ‹id›, for_each: { from: tasks, steps: [‹step›, ‹step›] } }',
+  ],
+  key: [
+    ...['name: Step', 'gate: { ‹need› }', 'completion: { ‹need› }', 'completion: { ‹need›, ‹need› }', 'when: [‹flag›]'],
+    ...[
+      'allow: { write: [‹path›, ‹path›] }',
+      'inputs: [‹path›]',
+      'commands: [‹command›]',
+      'agent: ‹id›',
+      'run: checks',
+    ],
+    ...['on_fail: ‹route›', 'on_reject: ‹id›', 'after: ‹id›', 'before: ‹id›'],
+    'completion: { require_contract: review }, on_verdict: { ‹flag›: ‹route› }, sets: [‹flag›]',
+  ],
+  need: [
+    'require_git: true',
+    'require_step: ‹id›',
+    'require_files: [‹path›]',
+    'require_changed: [‹path›]',
+    'require_approval: [‹path›]',
+    'require_contract: ‹path›',
+  ],
+  route: ['halt', '{ goto: ‹id› }', '{ goto: ‹id›, rounds: ‹n›, sets: ‹flag› }'],
+  id: [...'abcdefghijklmnop', 'A', 'code', 'tests', 'constructor', '__proto__', '"1"', 'é'],
+  flag: ['trust', 'first_task', 'FAIL', 'PASS', 'constructor'],
+  path: [
+    'a.md',
+    'source',
+    'review',
+    '"src/**"',
+    '"{spec}/x.md"',
+    '"!src/a"',
+    '"[z-a]"',
+    '"{a,b"',
+    '"+(a|"',
+    '.',
+    '"!"',
+    '"a/"',
+    '"‹id›*‹id›"',
+  ],
+  command: ['npm run deploy', 'git push', '"-"'],
+  n: ['1', '0', '3', '1.5', '1e99', '.inf'],
+};
+const PIECES = [
+  '\n',
+  '  ',
+  '- ',
+  ': ',
+  '? ',
+  '[',
+  ']',
+  '{',
+  '}',
+  ',',
+  '"',
+  "'",
+  '&a ',
+  '*a',
+  '<<: ',
+  '!!set ',
+  '!!binary ',
+  '!!omap ',
+  '!!timestamp ',
+  '|',
+  '>',
+  '#',
+  '---\n',
+  '%YAML 1.1\n---\n',
+  '~',
+  '*',
+  '(',
+  '{a,b}',
+];
+const VALUES = [null, true, 0, -1, 1.5, '', ' ', 'halt', 'constructor', [], {}, [[]], [null], { goto: 'x' }];
+
+/** Swaps one value somewhere in the data for an odd one, or for another part of it. */
+function regraft(data: object, dice: Dice): object {
+  const slots: [Record<string, unknown>, string][] = [];
+  JSON.stringify(data, function (key, value) {
+    if (key) slots.push([this, key]);
+    return value;
+  });
+  const [[holder, key], [donor, given]] = [dice.pick(slots), dice.pick(slots)];
+  holder[dice.oneIn(3) ? given : key] = structuredClone(dice.oneIn(3) ? dice.pick(VALUES) : donor[given]);
+  return data;
+}
+
+/** After some failures, a run whose every step is met and whose every halt is lifted must end. */
+function stepToEnd(workflow: Workflow, dice: Dice): void {
+  let state = begin(0);
+  for (let moves = 0; placesAhead(workflow, state).length; moves++) {
+    demand(moves < 10 + 3 * workflow.steps.length, 'a run never ends');
+    const failed = moves < 6 && dice.oneIn(3) ? [{ problem: 'It failed.', next: 'mend it' }] : [];
+    const moved = complete(workflow, state.halt ? lifted(state) : state, { now: 1, unmet: [], failed });
+    if ('state' in moved) state = JSON.parse(JSON.stringify(moved.state));
+    demand(Object.values(state.usage?.rounds ?? {}).every(Number.isInteger), 'rounds are not counted', state.usage);
+  }
+}
+
+export function workflow(scratch: string): Target {
+  const file = join(scratch, 'fuzz.yml');
+  const samples = readdirSync(join(ROOT, 'workflows'), { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
+  const parsed = samples.map((text) => parse(text));
+  const base = loadWorkflow(join(ROOT, 'workflows/feature.yml'));
+  const startAndStep = runForReal(scratch);
+
+  async function read(text: string): Promise<Workflow | string> {
+    writeFileSync(file, text);
+    const loaded = await attempt(() => loadWorkflow(file, (name) => (name === 'feature' ? base : undefined)));
+    return loaded instanceof BadInput ? loaded.message : loaded;
+  }
+
+  return {
+    make(dice) {
+      if (dice.oneIn(10)) return dice.mutate(dice.pick(samples), PIECES);
+      if (dice.oneIn(10)) return stringify(regraft(structuredClone(dice.pick(parsed)), dice));
+      const text = dice.expand(GRAMMAR, `name: fuzz\n‹head›steps:\n${dice.some(4, () => '  - ‹step›\n').join('')}`);
+      return dice.oneIn(3) ? dice.mutate(text, PIECES) : text;
+    },
+
+    async check(input, dice) {
+      const loaded = await read(input);
+      const [how, text] = dice.pick(Object.entries(savedElsewhere(input)));
+      demandSame(await read(text), loaded, `${how} changes what is read`);
+      if (typeof loaded === 'string') {
+        demand(
+          loaded.startsWith(file) && /^:\d+:\d+: \S/.test(loaded.slice(file.length)),
+          'an error names no line',
+          loaded,
+        );
+        demand(!/undefined|\[object |call stack|is not a function/.test(loaded), 'an error shows internals', loaded);
+        demand(loaded.length < 20_000, 'an error is too long to read', loaded.length);
+        return false;
+      }
+      demandSame(JSON.parse(JSON.stringify(loaded)), loaded, 'the definition changes when it is stored');
+      graphOf(loaded);
+      stepToEnd(loaded, dice);
+      if (dice.oneIn(20)) await startAndStep(input);
+      return true;
+    },
+  };
+}
