@@ -5,6 +5,7 @@ import {
   keyFileKind,
   lastCommitWithout,
   outgoingTexts,
+  type Place,
   refuse,
   sample,
   unpushed,
@@ -16,17 +17,19 @@ import { IF_NO_KEY_FILE, IF_NO_SECRET, isListed, newSecrets, placeOf, type Scan 
 const MAX_PLACES = 100;
 
 async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
-  const leaks: { commit: string; place: string }[] = [];
+  const leaks: (Place & { commit: string; place: string })[] = [];
   for await (const { commit, path, text, before } of outgoingTexts(worktree, history)) {
     const of = `of commit ${commit.slice(0, 8)}`;
     const secrets = await newSecrets(scan, text, path, before);
     for (const secret of secrets) {
-      leaks.push({ commit, place: placeOf(path ? `${path}:${secret.line} ${of}` : `the message ${of}`, secret) });
+      const { line, fingerprint } = secret;
+      const place = placeOf(path ? `${path}:${line} ${of}` : `the message ${of}`, secret);
+      leaks.push({ commit, path, line: path ? line : undefined, fingerprint, place });
     }
     // With a secret that can be recognised, the file has been judged by its fingerprint.
     const kind = path && (await keyFileKind(path, () => text));
     if (kind && !isListed(scan, path) && !(await before()).length && !(await scan.findSecrets(text, path)).length) {
-      leaks.push({ commit, place: `${path} ${of} (${kind})` });
+      leaks.push({ commit, path, place: `${path} ${of} (${kind})` });
     }
     if (leaks.length >= MAX_PLACES) break;
   }
@@ -52,15 +55,16 @@ async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: H
     `This would push a secret in ${sample(places, 5)}. A later commit that removes it leaves it in history.`,
     `run \`${command}\` by itself, which undoes those commits and keeps their changes staged. ` +
       `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET} ${IF_NO_KEY_FILE}`,
+    { places: leaks.map(({ place, ...where }) => ({ ...where, problem: `The history holds a secret in ${place}.` })) },
   );
 }
 
 export async function inPushes(scan: Scan) {
   if (!scan.effects.some(({ kind }) => kind === 'push')) return;
-  for (const { checkout, remote, updates } of await scan.pushes()) {
+  for (const { checkout, remote, updates, held } of await scan.pushes()) {
     for (const update of updates) {
       const { commit, addsCommit } = update;
-      const history: History = commit ? await unpushed(checkout.worktree, commit, remote) : new Map();
+      const history: History = commit ? await unpushed(checkout.worktree, commit, remote, held) : new Map();
       if (!history.size && !addsCommit) continue;
       const found = [
         commit && (await inHistory(scan, checkout, commit, history)),

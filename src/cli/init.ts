@@ -1,13 +1,15 @@
+import { Option } from 'commander';
 import { modules } from '../../modules/index.ts';
 import { inert } from '../base/text.ts';
-import type { Action, Initialised, InitOptions } from '../init/init.ts';
+import type { InitOptions } from '../init/init.ts';
+import type { Action, Initialised } from '../init/plan.ts';
 import type { AddCommand } from './command.ts';
 
 const DONE: Record<Action, string> = { create: 'created', extend: 'added to', keep: 'kept', skip: 'skipped' };
 const PLANNED: Record<Action, string> = { create: 'create', extend: 'add to', keep: 'keep', skip: 'skip' };
 
 function render({ root, dryRun, files }: Initialised): string {
-  const changes = files.some(({ action }) => action === 'create' || action === 'extend');
+  const changed = dryRun ? [] : files.filter(({ action }) => action === 'create' || action === 'extend');
   return [
     dryRun ? `In ${root}, strut would:` : `In ${root}:`,
     ...files.flatMap(({ path, purpose, action, adds = [] }) => [
@@ -15,18 +17,29 @@ function render({ root, dryRun, files }: Initialised): string {
       ...adds.map((line) => `             + ${inert(line)}`),
     ]),
     ...files.flatMap(({ todo }) => (todo ? inert(todo) : [])),
-    changes && !dryRun ? 'Commit the new files.' : 'Nothing changed.',
+    changed.some(({ local }) => !local) ? 'Commit the new files.' : changed.length ? 'Done.' : 'Nothing changed.',
   ].join('\n');
 }
+
+const renderRemoval = ({ dryRun, removed }: { dryRun: boolean; removed: string[] }): string =>
+  removed.length
+    ? `${dryRun ? 'Would take' : 'Took'} strut out of ${removed.join(', ')}.`
+    : 'strut has no git hooks here. Nothing changed.';
 
 export const addInit: AddCommand = (program, { workspace, report }) =>
   program
     .command('init')
     .description('write a commented .strut.yml and a CI secret scan; overwrites nothing')
     .option('--kit', 'also add agent instructions, rules, templates, permissions and a .gitignore block')
+    .option('--git-hooks', 'also judge each commit and push in this clone, beside any hooks that it has')
+    .addOption(new Option('--remove-git-hooks', 'only take those hooks out again').conflicts(['gitHooks', 'kit']))
     .option('--dry-run', 'show what would change, and write nothing')
     .option('--json', 'print JSON')
-    .action(async (options: InitOptions & { json?: boolean }) => {
+    .action(async (options: InitOptions & { json?: boolean; removeGitHooks?: boolean }) => {
+      if (options.removeGitHooks) {
+        const { removeGitHooks } = await import('../init/git-hooks/git-hooks.ts');
+        return report(options, await removeGitHooks(await workspace.here(), options.dryRun), renderRemoval);
+      }
       const { initProject } = await import('../init/init.ts');
       report(options, await initProject(await workspace.here(), modules, options), render);
     });

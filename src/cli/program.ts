@@ -10,6 +10,8 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   spec: async () => (await import('./spec.ts')).addSpec,
   tasks: async () => (await import('./tasks.ts')).addTasks,
   verify: async () => (await import('./verify.ts')).addVerify,
+  ci: async () => (await import('./ci.ts')).addCi,
+  'git-hook': async () => (await import('./git-hook.ts')).addGitHook,
   restore: async () => (await import('./restore.ts')).addRestore,
   workflow: async () => (await import('./workflow.ts')).addWorkflow,
   loop: async () => (await import('./loop.ts')).addLoop,

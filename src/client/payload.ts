@@ -67,7 +67,7 @@ function toolCall(name: string, payload: Fields): HookEvent['tool'] {
   if (parts > MAX_PARTS)
     throw new BadInput('The call is over the limit of 5,000 files or edits. Make it in smaller parts.');
   for (const action of actions) {
-    if (action.type === 'shell') usable(action.command, Number.POSITIVE_INFINITY);
+    if ('command' in action) usable(action.command, Number.POSITIVE_INFINITY);
     else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) usable(path);
   }
   return { name, callId, actions, queuedPrompt: queuedPromptOf(name, input) };

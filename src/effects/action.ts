@@ -1,3 +1,5 @@
+import type { GitEffect } from './git-effect.ts';
+
 export interface Replacement {
   old: string;
   new: string;
@@ -13,4 +15,6 @@ export type Action =
   | { type: 'delete'; path: string }
   | { type: 'move'; from: string; to: string }
   | { type: 'copy'; from: string; to: string }
-  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string };
+  | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string }
+  /** Git itself has said what it is doing, so `command` is only for the log. */
+  | { type: 'git'; command: string; effect: GitEffect };

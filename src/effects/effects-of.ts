@@ -26,6 +26,8 @@ export async function effectsOf(action: Action, setting: Setting): Promise<Effec
       return moveEffects(entry(action.from), entry(action.to));
     case 'copy':
       return copyEffects(target(action.from), target(action.to));
+    case 'git':
+      return [action.effect];
     case 'shell':
       return action.dialect === 'bash'
         ? (await import('./shell/bash.ts')).bashEffects(action.command, setting)

@@ -38,6 +38,8 @@ export interface Push {
   everyBranch?: boolean;
   /** `--force-with-lease` */
   lease?: boolean;
+  /** The commit that the remote has for each of these refs, where the remote has been asked. */
+  held?: Record<string, string>;
 }
 
 /** Brings `revision` into the checked-out branch or, where `into` says so, another. */

@@ -11,7 +11,7 @@ import type { Finding } from './api.ts';
 import type { Facts } from './context.ts';
 
 const STRUT_LOOKS =
-  /^(?:status|doctor|log|stats|report|replay|explain|help|restore|module list|workflow (?:status|list|validate))(?: |$)/;
+  /^(?:status|doctor|log|stats|report|replay|explain|ci|help|restore|module list|workflow (?:status|list|validate))(?: |$)/;
 const GIT_LOOKS = 'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
 /** These are judged by the files that they change. */
 const REPAIR_TOOLS = ['mv', 'rm', 'tee'];

@@ -5,7 +5,7 @@ import type { HookEvent } from './event.ts';
 export function subjectOf({ name, tool }: HookEvent): string {
   if (!tool) return name;
   const targets = tool.actions.map((action) => {
-    if (action.type === 'shell') return action.command;
+    if ('command' in action) return action.command;
     return 'path' in action ? action.path : `${action.from} → ${action.to}`;
   });
   return `${name === 'PreToolUse' ? '' : `${name} `}${tool.name} ${sample(targets)}`.trim();

@@ -1,25 +1,18 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { ancestors, isLink, isWithin, pathFrom, realLocation, statOf } from '../base/files.ts';
 import type { Module } from '../engine/api.ts';
 import type { Project } from '../project/project.ts';
+import { planGitHooks } from './git-hooks/git-hooks.ts';
 import { KIT_MODES, planKit } from './kit/kit.ts';
-import type { PlannedFile } from './plan.ts';
+import { type Initialised, type Outcome, type PlannedFile, writing } from './plan.ts';
 import { planStarters } from './starters.ts';
 
 export interface InitOptions {
   kit?: boolean;
+  gitHooks?: boolean;
   dryRun?: boolean;
-}
-
-export type Action = 'create' | 'extend' | 'keep' | 'skip';
-
-export interface Initialised {
-  root: string;
-  dryRun: boolean;
-  files: { path: string; purpose: string; action: Action; created: boolean; adds?: string[]; todo?: string }[];
 }
 
 /** A dangling link has the name too. */
@@ -43,37 +36,42 @@ function decide(root: string, { path, content, extended, skipped, adds, todo }: 
 
 function carryOut(root: string, { path, content = '', extended }: PlannedFile): void {
   const file = join(root, path);
-  try {
+  writing(path, () => {
     mkdirSync(dirname(file), { recursive: true });
     if (extended) writeFileAtomic.sync(file, extended);
     else writeFileSync(file, content, { flag: 'wx' });
-  } catch (error) {
-    if (!codeOf(error)) throw error;
-    throw new Refused(`${path} cannot be written: ${messageOf(error)}. Next: fix that, then run this command again`);
-  }
+  });
 }
 
 /** Adds what the project lacks, and overwrites nothing. All is planned first, so bad input leaves it untouched. */
 export async function initProject(
   project: Project,
   modules: readonly Module[],
-  { kit, dryRun = false }: InitOptions,
+  { kit, gitHooks, dryRun = false }: InitOptions,
 ): Promise<Initialised> {
   const { root } = project;
   const plans = [
     ...(await planStarters(project, modules, kit ? KIT_MODES : {})),
     ...(kit ? await planKit(project) : []),
   ];
+  const hooks = gitHooks ? await planGitHooks(project) : [];
   const files: Initialised['files'] = [];
+  async function note(file: Outcome): Promise<void> {
+    const created = !dryRun && file.action === 'create';
+    if (created || (!dryRun && file.action === 'extend'))
+      await project.audit({ kind: 'init', summary: `${created ? 'created' : 'added to'} ${file.path}` });
+    files.push({ ...file, created });
+  }
+
   for (const plan of plans) {
     const { path, purpose } = plan;
     const decision = decide(root, plan);
-    const created = !dryRun && decision.action === 'create';
-    if (created || (!dryRun && decision.action === 'extend')) {
-      carryOut(root, plan);
-      await project.audit({ kind: 'init', summary: `${created ? 'created' : 'added to'} ${path}` });
-    }
-    files.push({ path, purpose, created, ...decision });
+    if (!dryRun && ['create', 'extend'].includes(decision.action)) carryOut(root, plan);
+    await note({ path, purpose, ...decision });
+  }
+  for (const { apply, ...file } of hooks) {
+    if (!dryRun) await apply();
+    await note(file);
   }
   return { root, dryRun, files };
 }

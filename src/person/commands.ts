@@ -22,6 +22,7 @@ export function personsCommand(args: readonly string[]): string | undefined {
   const operands = args.filter((arg) => !arg.startsWith('-'));
   const answer = operands[0] === 'loop' && args.find((arg) => /^--(approve|reject)(=|$)/.test(arg));
   if (answer) return `loop ${answer.replace(/=.*/s, '')}`;
+  if (operands[0] === 'init' && args.includes('--remove-git-hooks')) return 'init --remove-git-hooks';
   return COMMANDS.find((command) => command.split(' ').every((word, at) => operands[at] === word));
 }
 

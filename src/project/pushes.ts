@@ -19,6 +19,8 @@ export interface PushPlan {
   checkout: Checkout;
   remote: string;
   lease: boolean;
+  /** Commits that the remote has just said it has. */
+  held: string[];
   updates: PushUpdate[];
 }
 
@@ -65,10 +67,12 @@ async function planOf(checkout: Checkout, push: Push): Promise<PushPlan> {
     const branch = isTag || !target || !isKnown(target) ? undefined : target;
     // A name that git does not know yet is a tag or a branch that the call makes here.
     const commit = source ? ((await checkout.resolve(source)) ?? (await checkout.head()).commit) : undefined;
-    const hitsProtected = isKnown(target) && isProtected(target) && remoteHas(target);
+    const hitsProtected =
+      isKnown(target) && isProtected(target) && (push.held ? `refs/heads/${target}` in push.held : remoteHas(target));
     updates.push({ branch, commit, addsCommit: checkout.commitsOn(source), hitsProtected });
   }
-  return { checkout, remote, lease: push.lease ?? false, updates };
+  const held = Object.values(push.held ?? {});
+  return { checkout, remote, held, lease: push.lease ?? false, updates };
 }
 
 function impliedRefspec(

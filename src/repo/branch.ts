@@ -11,7 +11,7 @@ export interface Branch {
   tracks: boolean;
 }
 
-const branchOf = (ref: string) => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
+export const branchOf = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
 
 /** Tells whether a branch name is protected: listed in policy, or a remote's default. */
 export async function protection({ worktree, policy }: Checkout): Promise<(name: string) => boolean> {

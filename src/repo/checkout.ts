@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import type { Watch } from '../base/file-cache.ts';
-import { listDir, readText } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
 import { type Branch, describeBranch, protectedCommits, protection } from './branch.ts';
@@ -161,7 +160,7 @@ export class Checkout {
     const { deleted, content, from = path } = this.pending.files.get(path) ?? {};
     if (deleted || content !== undefined) return content;
     if ((await this.#switched()).has(from)) return this.worktree.textAt(this.pending.head?.commit ?? '', from);
-    return readText(join(this.worktree.root, from));
+    return this.worktree.read(from);
   }
 
   /** The file would be written with text that strut cannot foresee. */
@@ -175,6 +174,6 @@ export class Checkout {
     const coming = [...this.pending.files.keys(), ...(await this.#switched()).keys()]
       .filter((path) => path.startsWith(`${dir}/`))
       .map((path) => path.slice(dir.length + 1).split('/')[0] as string);
-    return [...new Set([...listDir(join(this.worktree.root, dir)).map(({ name }) => name), ...coming])].sort();
+    return [...new Set([...(await this.worktree.list(dir)), ...coming])].sort();
   }
 }

@@ -30,12 +30,23 @@ const BYTES_AT_ONCE = 32 << 20;
 const env = { GIT_NO_REPLACE_OBJECTS: '1' };
 const linesIn = (lines: string[]) => ({ env, input: `${lines.join('\n')}\n` });
 
-/** What `tip` holds and the remote, given by name or URL, did not when it was last fetched. */
-export async function unpushed(worktree: Worktree, tip: string, remote: string): Promise<History> {
+/** What `tip` holds and the remote, given by name or URL, did not when it was last fetched, nor in the commits `held`. */
+export async function unpushed(worktree: Worktree, tip: string, remote: string, held: string[] = []): Promise<History> {
   const config = await worktree.config();
   const names = (await worktree.remotes()).filter((name) => [name, config.get(`remote.${name}.url`)].includes(remote));
   const known = names.map((name) => `--remotes=${name}`);
-  const args = ['rev-list', '--parents', '--topo-order', '--reverse', tip, '--not', ...known, '--'];
+  const args = [
+    'rev-list',
+    '--parents',
+    '--topo-order',
+    '--reverse',
+    '--ignore-missing',
+    tip,
+    '--not',
+    ...known,
+    ...held,
+    '--',
+  ];
   const rows = linesOf(await worktree.git.text(args, { env })).map((line) => line.split(' '));
   return new Map(rows.map(([commit = '', ...parents]) => [commit, parents]));
 }

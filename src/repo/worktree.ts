@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { type FileCache, NO_CACHE, type Watch } from '../base/file-cache.ts';
-import { decode, isWithin, readText, statOf } from '../base/files.ts';
+import { decode, isWithin, listDir, readText, statOf } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
 import { Git, type Patience } from './git.ts';
 import { type PathChange, readBatch, readConfig, readNameStatus, readStatus, type StatusEntry } from './git-output.ts';
@@ -190,6 +190,15 @@ export class Worktree {
   }
 
   readonly emptyTree = lazy(() => this.git.text(['hash-object', '-t', 'tree', '--stdin']));
+
+  /** A file as it is now. */
+  async read(path: string): Promise<string | undefined> {
+    return readText(join(this.root, path));
+  }
+
+  async list(dir: string): Promise<string[]> {
+    return listDir(join(this.root, dir)).map(({ name }) => name);
+  }
 
   /** A file as a commit holds it, or the index does (`''`). Requests made together share one git process. */
   async textAt(commit: string, path: string): Promise<string | undefined> {

@@ -22,7 +22,13 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   init: [
     ['', 'a policy file and a secret scan for CI'],
     ['--kit --dry-run', 'see what the whole kit would add'],
+    ['--git-hooks', 'also judge the commits and pushes of any other agent'],
   ],
+  ci: [
+    ['--base origin/main', "judge this branch's commits"],
+    ['--base origin/main --format github', 'as annotations on the pull request'],
+  ],
+  'git-hook': [['pre-commit', 'judge what is staged']],
   branch: [
     ['001-cart', 'start work on a feature'],
     ['fix/rounding --worktree', 'in a folder of its own, for a second tab'],

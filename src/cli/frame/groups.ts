@@ -7,7 +7,7 @@ const GROUPS: Record<string, string> = {
   'Do the work:': 'branch spec tasks verify restore',
   'Run a workflow:': 'workflow loop',
   'Decide, as the person:': 'approve reject waive off on trust',
-  'For a team:': 'ci module fleet',
+  'For a team:': 'ci git-hook module fleet',
   'Help:': 'help',
 };
 
