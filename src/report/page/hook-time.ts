@@ -21,7 +21,7 @@ export function hookTimeSection(hooks: Hooks) {
   return section(
     'time',
     'Hook time',
-    'Time inside the gates. Starting the hook process is not counted.',
+    'Time inside the gates, without starting the hook. The first gate to ask git pays for the others.',
     rows.length
       ? html`<div class="card">${table('Time by gate', ['Gate', 'Share', 'Calls', 'Mean', 'Longest'], rows, 'timing')}</div>`
       : empty('No gate has been timed yet.'),
