@@ -62,7 +62,10 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
     const shared = {
       cache,
       store: store(underWay.size === 0),
-      later: recordsFail ? undefined : records.push.bind(records),
+      // Asked for once the gates have spoken. If one could not read the store, this very reply must say so.
+      get later() {
+        return recordsFail || this.store.hasFailed ? undefined : records.push.bind(records);
+      },
       missed: takeMissed,
     };
     try {
