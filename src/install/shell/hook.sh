@@ -20,6 +20,10 @@ cold() {
   # Options meant for the person's own programs, such as a preload, could stop the hook.
   unset NODE_OPTIONS
   launch hook "$@" 3<&-
+  # There is no Node or no runtime.
+  # shellcheck source=src/install/shell/only-reads.sh
+  [ "$event" = PreToolUse ] && . "$strut_home/only-reads.sh" && only_reads && exit 0
+  echo "Until then only plain reading works. To go on without strut, the person creates the file $strut_home/off" >&2
   fail
 }
 
