@@ -156,6 +156,12 @@ describe('a broken module', () => {
     ['has a syntax error', checking('return (;'), /bad\.ts:5:\d+: Unexpected token/],
     ['imports a package', `import 'left-pad';\n${checking('')}`, /bad\.ts:1: `left-pad` cannot be imported/],
     ['imports from outside', `import '../policy.js';\n${checking('')}`, /cannot be imported/],
+    ['awaits at the top', `await 1;\n${checking('')}`, /bad\.ts:1: `await` works only/],
+    [
+      'uses what is not offered',
+      `import { OwnFiles } from 'strut/module';\n${checking('OwnFiles();')}`,
+      /bad\.ts:6: .*has no `OwnFiles`/,
+    ],
     ['exports nothing', 'export const a = 1;', /export default/],
     ["takes a built-in's id", moduleText('branch', ''), /`id` must be `bad`/],
     ['misspells a key', checking('').replace('check', 'chek'), /Did you mean `check`/],

@@ -41,7 +41,12 @@ export function namingFault(
     : undefined;
 }
 
-async function gatesOn({ scope, dir, files }: Shelf, project: Project, builtIn: readonly Module[], trusted: boolean) {
+export async function gatesOn(
+  { scope, dir, files }: Shelf,
+  project: Project,
+  builtIn: readonly Module[],
+  trusted: boolean,
+) {
   const { root, workspace, loaded } = project;
   const own = (path: string): Own => ({ kind: 'module', scope, file: join(dir, path) });
   if (!files) {

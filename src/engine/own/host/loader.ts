@@ -11,6 +11,33 @@ import type { Folder } from '../protocol.ts';
 
 const ENDINGS = ['.ts', '.mts', '.cts', '.js', '.mjs', '.cjs'];
 
+/** The built-in gates import more, and one of them may have been taken as a model. */
+const API = new Proxy(
+  { __esModule: true, ...(api satisfies Record<keyof typeof Declared, unknown>) },
+  {
+    get(target, name) {
+      if (name in target || typeof name === 'symbol' || name === 'then') return Reflect.get(target, name);
+      throw new Error(`\`strut/module\` has no \`${name}\`. It has ${Object.keys(api).join(', ')}.`);
+    },
+  },
+);
+
+/** V8's own words would puzzle someone who wrote an ES module. */
+const UNSUPPORTED: [said: RegExp, meant: string][] = [
+  [/^await is only valid/, '`await` works only inside an async function, not at the top level.'],
+  [/'import\.meta'/, '`import.meta` is not supported. Use `__dirname` or `__filename`.'],
+];
+
+function functionOf(code: string, parameters: string[], filename: string) {
+  try {
+    return compileFunction(code, parameters, { filename });
+  } catch (error) {
+    const fault = error as SyntaxError;
+    fault.message = UNSUPPORTED.find(([said]) => said.test(fault.message))?.[1] ?? fault.message;
+    throw fault;
+  }
+}
+
 type Compiled = { code: string } | { fault: string };
 
 async function compile({ path, text }: SourceFile, { dir, strutDir }: Folder): Promise<Compiled> {
@@ -42,7 +69,7 @@ export async function loaderOf(folder: Folder): Promise<(path: string) => unknow
   const loaded = new Map<string, { exports: unknown }>();
 
   function imported(name: string, from: string): unknown {
-    if (name === 'strut/module') return api satisfies Record<keyof typeof Declared, unknown>;
+    if (name === 'strut/module') return API;
     if (isBuiltin(name)) return createRequire(process.execPath)(name);
     const path = posix.join(posix.dirname(from), name);
     const stems = [path.replace(SCRIPT, ''), posix.join(path, 'index')];
@@ -63,7 +90,7 @@ export async function loaderOf(folder: Folder): Promise<(path: string) => unknow
     loaded.set(path, module);
     const require = (name: string) => imported(name, path);
     const scope = { module, exports: module.exports, require, __filename: filename, __dirname: dirname(filename) };
-    compileFunction(compiled.code, Object.keys(scope), { filename })(...Object.values(scope));
+    functionOf(compiled.code, Object.keys(scope), filename)(...Object.values(scope));
     return module.exports;
   }
   return load;
