@@ -1,5 +1,6 @@
 // Judges a range as one commit of all its changes, and as a push of each of its commits.
 import { devNull } from 'node:os';
+import { isAgent, strutDir } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
 import { realLocation } from '../base/files.ts';
 import type { Action } from '../effects/action.ts';
@@ -9,6 +10,8 @@ import { seatOf } from '../engine/seats.ts';
 import { overlay } from '../policy/policy.ts';
 import type { Workspace } from '../project/workspace.ts';
 import type { Worktree } from '../repo/worktree.ts';
+import { Grants } from '../store/grants.ts';
+import { baseModules } from './base-modules.ts';
 import { policyAt } from './base-policy.ts';
 import { commitIn, diffGates, ViewedWorkspace } from './gates.ts';
 import { findRange } from './range.ts';
@@ -18,6 +21,7 @@ import { Squashed } from './squashed.ts';
 export interface RangeOptions {
   base: string;
   branch?: string;
+  trustBase?: boolean;
 }
 
 const BY_COMMIT = 'secret-scan';
@@ -39,12 +43,15 @@ const notingFailure = (gate: Module, failures: unknown[]): Module => ({
 
 async function judge(real: Worktree, options: RangeOptions, modules: readonly Module[]): Promise<RangeReport> {
   const { root, git } = real;
-  // With strut's folder nowhere, there is no waiver, `off`, trust, global policy or module, and nothing is written.
+  // With strut's folder nowhere, there is no waiver, `off`, global policy or module, and nothing is written.
   const env = { ...git.env, CLAUDE_CONFIG_DIR: devNull };
   const range = await findRange(real, options);
-  const policy = overlay(await policyAt(real, range.base, options.base, env), WITHOUT_RECORDS);
+  const base = await policyAt(real, range.base, options.base, env);
+  const policy = overlay(base.policy, WITHOUT_RECORDS);
   const view = new Squashed(real, range);
   const workspace = new ViewedWorkspace({ cwd: root, env }, view, { policy, global: policy });
+  const trusted = options.trustBase || new Grants(strutDir(git.env), real.commonDir).trusts(base.content.digest);
+  const own = await baseModules(workspace.project, base.content, modules, trusted);
   const failures: unknown[] = [];
   const gates = diffGates(modules)
     .filter((gate) => seatOf(gate, policy) && (gate.id !== 'branch' || range.isDirect))
@@ -61,19 +68,20 @@ async function judge(real: Worktree, options: RangeOptions, modules: readonly Mo
       { type: 'git', command: 'git push', effect },
       gates.filter(({ id }) => id === BY_COMMIT),
     ),
-    findingsOf(
-      commitIn(root),
-      gates.filter(({ id }) => id !== BY_COMMIT),
-    ),
+    findingsOf(commitIn(root), [...gates.filter(({ id }) => id !== BY_COMMIT), ...own.gates]),
   ]);
   if (failures.length) throw failures[0];
   const rules = policy.rules.map(({ id, message }) => ({ id, description: message }));
-  return reportOf(view, range, [...gates, ...rules], findings.flat());
+  return reportOf(view, range, [...gates, ...rules, ...own.gates], [...findings.flat(), ...own.warnings]);
 }
 
 /** Throws only where it cannot judge, so that exit 1 always means a finding. */
 export async function judgeRange(workspace: Workspace, options: RangeOptions, modules: readonly Module[]) {
-  const { cwd } = workspace.caller;
+  const { cwd, env } = workspace.caller;
+  if (options.trustBase && isAgent(env))
+    throw new BadInput(
+      'An agent cannot give `--trust-base`. Next: leave it out, or have the person type `strut trust`',
+    );
   const worktree = workspace.worktreeAt(realLocation(cwd));
   if (!worktree)
     throw new BadInput(

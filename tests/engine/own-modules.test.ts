@@ -218,3 +218,19 @@ test('replay asks rules, and modules that are trusted', async () => {
   await here.person('trust');
   expect(await byGate()).toEqual({ 'no-ls': 1, mine: 1 });
 });
+
+test("ci runs the base's modules, and only by trust", async () => {
+  const check = `for (const { via, files } of await context.changes()) return refuse(via + ' ' + files[0].path, 'stop');`;
+  const here = sceneWith(inProject({ 'mine/index.ts': moduleText('mine', check) }));
+  here.repo.branch('work').commit({ ...inProject({ 'mine/index.ts': moduleText('mine', '') }) });
+  const ci = ['ci', '--base', 'main'];
+  const refused = { code: 1, stdout: expect.stringContaining('commit .strut/modules/mine/index.ts') };
+  await here.person('trust');
+  expect(await here.person(...ci)).toMatchObject({ code: 0, stdout: expect.stringContaining('(mine) are skipped') });
+  expect(await here.person(...ci, '--trust-base')).toMatchObject(refused);
+  expect((await here.strut(...ci, '--trust-base')).code).toBe(2);
+  here.repo.git('switch', '-q', 'main');
+  await here.person('trust');
+  here.repo.git('switch', '-q', 'work');
+  expect(await here.strut(...ci)).toMatchObject(refused);
+});

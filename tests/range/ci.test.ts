@@ -118,7 +118,7 @@ test('nothing uncommitted counts, for or against', async () => {
   expect(await verdict(hasty)).toEqual(['spec-gate', 'test-first']);
 });
 
-test('no local grant or policy counts, no module runs, and nothing is written', async () => {
+test('no local grant or policy counts, no untrusted module runs, and nothing is written', async () => {
   const mark = join(scratchDir(), 'ran');
   const module = `import { writeFileSync } from 'node:fs';\nwriteFileSync('${mark}', '');\nexport default { id: 'mine', description: 'Mine.', on: ['PreToolUse'], check() {} };\n`;
   const work = shop({ '.strut/modules/mine.js': module, ...policy('gates: { mine: block }') })
@@ -131,13 +131,13 @@ test('no local grant or policy counts, no module runs, and nothing is written', 
     '.claude/strut/policy.yml': 'gates: { spec-gate: off }',
     '.claude/strut/modules/theirs.js': module,
   });
-  expect(await verdict(work, [], {}, here.home)).toEqual(['spec-gate']);
+  expect(await verdict(work, [], {}, here.home)).toEqual(['spec-gate', 'policy?']);
   expect(existsSync(mark)).toBe(false);
 
   const [home, temp] = [scratchDir(), scratchDir()];
-  expect(await verdict(work, [], { TMPDIR: temp }, home)).toEqual(['spec-gate']);
+  expect(await verdict(work, [], { TMPDIR: temp }, home)).toEqual(['spec-gate', 'policy?']);
   expect([...readdirSync(home), ...readdirSync(temp)]).toEqual([]);
-  expect(await verdict(work, [], { HOME: '/dev/null' })).toEqual(['spec-gate']);
+  expect(await verdict(work, [], { HOME: '/dev/null' })).toEqual(['spec-gate', 'policy?']);
 });
 
 describe('as CI checks out', () => {
