@@ -97,9 +97,15 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   'fleet metrics': [['--json', 'contention and times, for a script']],
   log: [
     ['', "this project's latest decisions"],
-    ['--all -n 100', 'more, from every project'],
+    ['--decision deny --since 2h', 'recent refusals'],
+    ['--all --follow', 'every project, as it happens'],
     ['--verify', 'has anyone changed the log?'],
   ],
+  stats: [
+    ['', 'which gates refuse, and how long they take'],
+    ['--all --since 7d', 'a week of every project'],
+  ],
+  prune: [['--dry-run', 'see what has expired']],
   replay: [
     ['session.jsonl', 'what the guards would have said'],
     ['~/.claude/projects --policy draft.yml', 'try a policy on all past sessions'],

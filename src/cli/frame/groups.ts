@@ -2,7 +2,7 @@ import type { Command, Help } from 'commander';
 
 /** `strut --help`, in the order in which a newcomer needs it. */
 const GROUPS: Record<string, string> = {
-  'Set up:': 'install init doctor selftest completion uninstall',
+  'Set up:': 'install init doctor selftest completion prune uninstall',
   'See what is refused, and why:': 'status explain log stats report replay',
   'Do the work:': 'branch spec tasks verify restore',
   'Run a workflow:': 'workflow loop',
@@ -25,6 +25,7 @@ export function groupCommands(program: Command): void {
   program.configureHelp({
     ...program.configureHelp(),
     visibleCommands: () => visible,
+    subcommandTerm: (command) => command.name(),
     // commander would order the groups by when their commands were added.
     groupItems: ((_, shown, groupOf) => groupItems(shown, shown, groupOf)) satisfies Help['groupItems'],
   });
