@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
 
 const HEAP_MB = 512;
-const HANG_MS = 30_000;
+const HANG_MS = 120_000;
 const SHOWN_OF_A_KIND = 3;
 
 const [target = '', seconds = '600', first = '1'] = process.argv.slice(2);

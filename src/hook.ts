@@ -2,6 +2,7 @@
 import { readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { modules } from '../modules/index.ts';
+import { callerOf } from './base/caller.ts';
 import { codeOf } from './base/errors.ts';
 import { decode } from './base/files.ts';
 import { answerHook } from './client/answer.ts';
@@ -29,17 +30,8 @@ async function readInput(): Promise<Buffer> {
   return bytes.subarray(0, size);
 }
 
-/** The session's folder may have been deleted, as a finished worktree is. */
-function ownFolder(): string {
-  try {
-    return process.cwd();
-  } catch {
-    return process.env.PWD ?? '/';
-  }
-}
-
 async function main(): Promise<void> {
-  const caller = { cwd: ownFolder(), env: process.env };
+  const caller = callerOf(process);
   const { code, stdout, stderr } = await answerHook(decode(await readInput()), caller, modules);
   if (stdout) process.stdout.write(stdout);
   if (stderr) process.stderr.write(stderr);

@@ -47,7 +47,7 @@ test('folders do not import in a cycle', () => {
 test('only entry points read the process that they run in', () => {
   const readers = [...walk(`${ROOT}/src`), ...walk(`${ROOT}/modules`)]
     .filter((file) =>
-      /^(?!\s*(\/\/|\/?\*)).*\bprocess\.(env|cwd)\b/m.test(readText(file).replace(/'[^'\n]*'|`[^`$]*`/g, '')),
+      /^(?!\s*(\/\/|\/?\*)).*\bprocess(\.(env|cwd)\b|\))/m.test(readText(file).replace(/'[^'\n]*'|`[^`$]*`/g, '')),
     )
     .map((file) => pathFrom(ROOT, file));
   expect(readers.sort()).toEqual(['src/cli/main.ts', 'src/hook.ts', 'src/module-host.ts']);

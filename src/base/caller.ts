@@ -12,6 +12,16 @@ export interface Caller {
   relayed?: boolean;
 }
 
+/** The folder may have been deleted, as a finished worktree is. */
+export function callerOf(running: { cwd(): string; env: Env }): Caller {
+  const { env } = running;
+  try {
+    return { cwd: running.cwd(), env };
+  } catch {
+    return { cwd: env.PWD ?? '/', env };
+  }
+}
+
 /** Makes the resident hand a call back, to be judged cold. */
 export class NeedsOwnProcess extends Error {}
 

@@ -1,4 +1,5 @@
 import { CommanderError } from 'commander';
+import { callerOf } from '../base/caller.ts';
 import { codeOf, UserError } from '../base/errors.ts';
 import { Workspace } from '../project/workspace.ts';
 import { maskSecrets, withoutSecrets } from '../secrets/mask.ts';
@@ -17,7 +18,7 @@ export async function main(name: string, description: string, addCommands: AddCo
   process.stdout.on('error', (error) => codeOf(error) === 'EPIPE' && process.exit());
   let running: string | undefined;
   const cli: Cli = {
-    workspace: new Workspace({ cwd: process.cwd(), env: process.env }),
+    workspace: new Workspace(callerOf(process)),
     print: (text) => void process.stdout.write(`${text}\n`),
     report: ({ json }, data, render) =>
       cli.print(json ? JSON.stringify(data, null, 2) : shown(process.stdout, render(data), running)),

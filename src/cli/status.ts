@@ -11,7 +11,7 @@ import type { AddCommand } from './command.ts';
 type Report = Status & { resident: { pid: number; port: number } | null };
 
 function branchLine(branch: Status['branch']): string {
-  if (!branch) return 'none: this is no git repository';
+  if (!branch) return 'none: this is no git repository, or a bare one';
   if (!branch.name) return 'none: HEAD is detached';
   if (branch.isProtected) return `${branch.name} (protected)`;
   return branch.tracks ? `${branch.name} (tracks ${branch.remote})` : branch.name;

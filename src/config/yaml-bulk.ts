@@ -23,6 +23,7 @@ export function bulkFault(text: string): Fault | undefined {
     tokens += Number(!FREE.has(type));
     const message =
       (brackets + dashes > MAX.depth && 'The file is nested too deeply, past the limit of 100 levels.') ||
+      (brackets < -MAX.depth && 'This is not valid YAML: it closes brackets that were never opened.') ||
       (aliases > MAX.aliases && 'The file passes the limit of 1,000 aliases. Write the values out.') ||
       (tokens > MAX.tokens && 'The file passes the limit of 250,000 keys, values and signs.');
     if (message) return { offset, message };

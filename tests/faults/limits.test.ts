@@ -89,6 +89,7 @@ describe('a YAML file', () => {
     ['aliases expand', `a0: &a0 { x: 1 }\n${lines(60, (n) => `a${n}: &a${n} { <<: [*a${n - 1}, *a${n - 1}] }`)}`],
     ['1,000 aliases', lines(40_000, (n) => `- &a${n} a\n- *a${n}`)],
     ['limit of 250,000', `[${'a,'.repeat(MiB / 2 - 1)}]`],
+    ['never opened', '}'.repeat(MiB)],
     ['not valid YAML', 'a: "\n'.padEnd(MiB)],
   ])('is refused as a workflow and as policy: %s', async (cause, text) => {
     here.repo.put({ 'workflows/big.yml': text, '.strut.yml': text });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { scene } from '../support/scene.ts';
-import { exec, scratchDir } from '../support/scratch.ts';
+import { bundle, exec, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 import { Relay, toolCall, WAYS } from './relay.ts';
 
@@ -104,4 +104,11 @@ describe.each(WAYS)('%s', (way) => {
     expect((await relay.send(violation())).gates).toContain('branch');
     expect((await open).decision).toBe('deny');
   });
+});
+
+test('a person in a deleted folder can still switch strut off', async () => {
+  const script = 'rmdir "$PWD" && exec "$@" off --all';
+  const launch = { home: scratchDir(), cwd: scratchDir() };
+  const exit = await exec('bash', ['-c', script, 'bash', process.execPath, bundle('strut')], launch);
+  expect(exit).toMatchObject({ code: 0, stderr: '' });
 });
