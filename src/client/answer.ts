@@ -18,7 +18,7 @@ const CHECKS_SETTINGS = ['ConfigChange', 'UserPromptSubmit'];
 
 /** The client shows the person a notice at these. */
 const SHOWS_NOTICES = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
-const STARTS_UPKEEP = ['SessionStart', 'Stop'];
+const LOOKS_AFTER_STORE = ['SessionStart', 'Stop'];
 
 interface Warm extends Shared {
   later?: Later;
@@ -55,8 +55,8 @@ export async function answerHook(
 
 /** What the person should know of strut's own folder. */
 async function storeNotices({ name }: HookEvent, workspace: Workspace, warm?: Warm): Promise<string[]> {
-  const fault = name === 'SessionStart' && (await workspace.store.fault());
-  const upkeep = STARTS_UPKEEP.includes(name) && (await import('../retention/upkeep.ts'));
+  const fault = LOOKS_AFTER_STORE.includes(name) && (await workspace.store.fault());
+  const upkeep = LOOKS_AFTER_STORE.includes(name) && (await import('../retention/upkeep.ts'));
   return [
     ...(fault ? [`${fault} Until then, it cannot keep claims or check results.`] : []),
     // A folder that cannot be written is reported by the log.

@@ -1,5 +1,4 @@
 import { NeedsOwnProcess } from '../base/caller.ts';
-import { messageOf } from '../base/errors.ts';
 import { realLocation } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
 import { bucketOf } from '../claims/fleet/bucket-name.ts';
@@ -9,6 +8,7 @@ import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { GitFailure } from '../repo/git-failure.ts';
+import { causeOf } from '../store/unavailable.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
@@ -133,7 +133,7 @@ async function consult(module: Gate, facts: Facts, verdict: Verdict): Promise<Ga
     found = [(await module.check?.({ ...facts, options: seat.options })) ?? []].flat();
   } catch (error) {
     const git = error instanceof GitFailure ? error : undefined;
-    const cause = git?.problem ?? messageOf(error);
+    const cause = git?.problem ?? causeOf(error, facts.project.workspace.store.dir);
     const isOwn = !git && module.own?.kind === 'module';
     if (isOwn) verdict.faults = [...new Set([...(verdict.faults ?? []), `[${module.id}] ${cause}`])];
     const isKnown = verdict.findings.some(({ problem, mode }) => mode === 'block' && problem.includes(cause));
@@ -186,7 +186,7 @@ async function settle(
         });
       } catch (error) {
         if (error instanceof NeedsOwnProcess) throw error;
-        failures.push(`[${module.id}] ${messageOf(error)}`);
+        failures.push(`[${module.id}] ${causeOf(error, project.workspace.store.dir)}`);
       }
     }
   }

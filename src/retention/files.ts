@@ -69,6 +69,7 @@ export function expiredFiles(dir: string, repositories: readonly string[], befor
     ['leftovers of killed writers', written.filter((path) => LEFTOVER.test(basename(path))), scratch],
     ['empty folders', under('grants', 'earlier-runs').filter(isEmpty), scratch],
     ['restore copies', inside(...[dir, ...repositories].map((place) => join(place, RESTORED_FOLDER))), before],
+    ['reports', under('reports'), before],
     ['files of earlier runs', inside(...under('earlier-runs')), before],
     ['runs of removed projects', spentRuns(dir, before), before],
     ['ended grants', spentGrants(dir), before],

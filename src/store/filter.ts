@@ -32,7 +32,8 @@ const TESTS: Record<Field, [sql: string, holds: (record: Filtered, wanted: strin
   until: ['time < @until', ({ time }, wanted) => time < wanted],
   gate: [
     // Most entries name no gate, which a look at their start tells without parsing them.
-    `instr(record, '"gates":["') AND EXISTS (SELECT 1 FROM json_each(record, '$.gates') WHERE value = @gate)`,
+    `substr(record, instr(record, '"gates":[') + 9, 1) = '"'
+     AND EXISTS (SELECT 1 FROM json_each(record, '$.gates') WHERE value = @gate)`,
     ({ gates }, wanted) => gates?.includes?.(wanted),
   ],
 };

@@ -91,6 +91,7 @@ export async function pruneLog(store: Store, { paths, through: last }: ExpiredLo
   }
   if (paths.length > 0) flush(logPath(store.dir));
   for (const path of paths) rmSync(path, { force: true });
+  await store.catchUp();
   const db = await store.existingDb();
   if (db) await dropEvents(db, through.seq);
 }

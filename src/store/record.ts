@@ -35,8 +35,7 @@ export function seal(entry: AuditEntry, head: Link): AuditRecord {
   return { ...body, hash: sha256(JSON.stringify(body)) };
 }
 
-export const isIntact = ({ hash, ...body }: AuditRecord, hashOf: (text: string) => string = sha256): boolean =>
-  hash === hashOf(JSON.stringify(body));
+export const isIntact = ({ hash, ...body }: AuditRecord): boolean => hash === sha256(JSON.stringify(body));
 
 /** Undefined for a line that is no record, such as one that a crash cut short. */
 export function parseRecord(line: string): AuditRecord | undefined {

@@ -45,7 +45,8 @@ export function unavailable(path: string, error: unknown, dir = dirname(path)): 
 export function causeOf(error: unknown, dir: string): string {
   if (isSqliteError(error)) return unavailable(databasePath(dir), error).message;
   const { path, code = '' } = (error ?? {}) as NodeJS.ErrnoException;
-  if (path && isWithin(dir, path)) return unavailable(dir, error, dir).message;
+  const isDisk = NO_ROOM.test(code) || ['EACCES', 'EPERM', 'EROFS', 'EIO'].includes(code);
+  if (isDisk && path && isWithin(dir, path)) return unavailable(dir, error, dir).message;
   // A failed write does not name its file.
   return NO_ROOM.test(code) ? `${messageOf(error)}. Free some disk space.` : messageOf(error);
 }

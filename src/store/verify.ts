@@ -40,6 +40,12 @@ interface Fault {
 
 const nativeHash = (text: string): string => createHash('sha256').update(text).digest('hex');
 
+/** A line as strut wrote it is hashed as it stands, which saves writing the record out again. */
+function isAsWritten(line: string, { hash }: AuditRecord): boolean {
+  const ending = `,"hash":"${hash}"}`;
+  return line.endsWith(ending) && nativeHash(`${line.slice(0, -ending.length)}}`) === hash;
+}
+
 const missing = (from: number, to: number): string =>
   from === to ? `entry ${from} is missing` : `entries ${from} to ${to} are missing`;
 
@@ -49,7 +55,7 @@ function faultOf(record: AuditRecord, line: string, last: Link, { head, copy }: 
     seq: upTo,
     describe: () => `entry ${seq} ${what}`,
   });
-  if (!isIntact(record, nativeHash)) return fault('was edited');
+  if (!isAsWritten(line, record) && !isIntact(record)) return fault('was edited');
   if (seq <= last.seq) return fault('is repeated or out of order');
   if (seq > last.seq + 1) {
     return {

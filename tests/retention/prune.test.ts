@@ -233,7 +233,13 @@ test('old files go, and live ones stay', async () => {
     'workflows/mine.yml': '',
     'modules/mine.json.1': '',
   };
-  const going = ['steps/gone/start.json', 'outputs/reset/a.json', 'earlier-runs/live/1/a.md', 'parsed/a.json'];
+  const going = [
+    'steps/gone/start.json',
+    'outputs/reset/a.json',
+    'earlier-runs/live/1/a.md',
+    'parsed/a.json',
+    'reports/a.html',
+  ];
   going.push(
     'turns/s/a',
     'watching/s/a',
