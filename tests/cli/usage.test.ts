@@ -1,24 +1,13 @@
 import type { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
-import type { AddCommand, Cli } from '../../src/cli/command.ts';
-import { buildProgram } from '../../src/cli/frame/build-program.ts';
 import { examplesOf } from '../../src/cli/frame/examples.ts';
-import { commandsUnder, fullName } from '../../src/cli/frame/tree.ts';
-import { strutCommands } from '../../src/cli/program.ts';
-import { addWorkflowCommands } from '../../src/cli/workflow.ts';
-import { Workspace } from '../../src/project/workspace.ts';
-import { bareEnv } from '../support/environment.ts';
+import { fullName } from '../../src/cli/frame/tree.ts';
+import { PROGRAMS, programNamed, reachedBy } from '../support/parsers.ts';
 import { bundle, exec, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 
 const home = scratchDir();
-const PROGRAMS: Record<string, AddCommand> = { strut: await strutCommands(), 'strut-workflow': addWorkflowCommands };
-
-function programNamed(name: string): Command {
-  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as Cli;
-  return buildProgram(name, '', PROGRAMS[name], cli);
-}
 
 const visibleUnder = (command: Command): Command[] => [
   command,
@@ -28,25 +17,6 @@ const visibleUnder = (command: Command): Command[] => [
     .filter((sub) => sub.name() !== 'help')
     .flatMap(visibleUnder),
 ];
-
-/** The command that a line reaches through the real parser. Nothing is run. */
-async function reachedBy(line: string): Promise<string> {
-  const typed = line.replace(/ +(?:#|>|\|).*/, '');
-  const [name, ...args] = [...typed.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
-  const program = programNamed(name);
-  let reached = '';
-  for (const command of commandsUnder(program)) {
-    const note = () => {
-      reached = fullName(command);
-    };
-    command.configureOutput({ writeOut: note });
-    if (!command.commands.length) command.action(note);
-  }
-  await program.parseAsync(args, { from: 'user' }).catch((error) => {
-    if (error.exitCode !== 0) throw error;
-  });
-  return reached;
-}
 
 const run = (line: string) => {
   const [program, ...args] = line.split(' ');

@@ -1,15 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
 import { expect, test } from 'vitest';
 import { isLink, statOf, walk } from '../../src/base/files.ts';
-import { strutCommands } from '../../src/cli/program.ts';
+import { commandsUnder, keyOf } from '../../src/cli/frame/tree.ts';
 import { EVENT_NAMES } from '../../src/engine/event.ts';
 import { stopResident } from '../../src/resident/address.ts';
 import { pathWith } from '../install/home.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
 import { describeOnMinio, s3Env } from '../support/minio.ts';
+import { programNamed } from '../support/parsers.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec, installedHome, put, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
@@ -102,13 +102,6 @@ test.each(['cold', 'warm'])('a token sent through every event, %s, is in no repl
   expect(readFileSync(join(home, '.claude/strut/audit.jsonl'), 'utf8')).toContain('[masked]');
 });
 
-const program = new Command('strut');
-(await strutCommands())(program, {});
-const leavesOf = (command, words = []) =>
-  command.commands.length
-    ? command.commands.flatMap((sub) => leavesOf(sub, [...words, sub.name()]))
-    : [{ name: words.join(' '), words, command }];
-
 /** What lets a command get as far as its work while the token stands in another place. */
 const USUAL = {
   waive: ['docs', '--for', '1m', '--reason', 'why'],
@@ -147,7 +140,9 @@ async function tracesOf(here, lines, { env: more = {}, input = '' } = {}) {
   return traces;
 }
 
-const leaves = leavesOf(program);
+const leaves = commandsUnder(programNamed('strut'))
+  .filter(({ commands }) => !commands.length)
+  .map((command) => ({ name: keyOf(command), words: keyOf(command).split(' '), command }));
 const isFleet = ({ words }) => words[0] === 'fleet';
 
 test.concurrent.each(leaves.filter((leaf) => !isFleet(leaf)))(

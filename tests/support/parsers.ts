@@ -1,0 +1,40 @@
+// The real parsers of both programs, with nothing run.
+import type { Command } from 'commander';
+import type { AddCommand, Cli } from '../../src/cli/command.ts';
+import { buildProgram } from '../../src/cli/frame/build-program.ts';
+import { commandsUnder, fullName } from '../../src/cli/frame/tree.ts';
+import { strutCommands } from '../../src/cli/program.ts';
+import { addWorkflowCommands } from '../../src/cli/workflow.ts';
+import { Workspace } from '../../src/project/workspace.ts';
+import { bareEnv } from './environment.ts';
+import { scratchDir } from './scratch.ts';
+
+const home = scratchDir();
+export const PROGRAMS: Record<string, AddCommand> = {
+  strut: await strutCommands(),
+  'strut-workflow': addWorkflowCommands,
+};
+
+export function programNamed(name: string): Command {
+  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as Cli;
+  return buildProgram(name, '', PROGRAMS[name], cli);
+}
+
+/** The command that a line reaches through the real parser. Nothing is run. */
+export async function reachedBy(line: string): Promise<string> {
+  const typed = line.replace(/ +(?:#|>|\|).*/, '');
+  const [name, ...args] = [...typed.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  const program = programNamed(name);
+  let reached = '';
+  for (const command of commandsUnder(program)) {
+    const note = () => {
+      reached = fullName(command);
+    };
+    command.configureOutput({ writeOut: note, writeErr: note });
+    if (!command.commands.length) command.action(note);
+  }
+  await program.parseAsync(args, { from: 'user' }).catch((error) => {
+    if (error.exitCode !== 0) throw error;
+  });
+  return reached;
+}
