@@ -9,7 +9,7 @@ export interface Position {
   takesOptions: boolean;
 }
 
-export const optionNamed = ({ options }: Command, flag: string): Option | undefined =>
+const optionNamed = ({ options }: Command, flag: string): Option | undefined =>
   options.find(({ long, short }) => flag === long || flag === short);
 
 export function positionAfter(program: Command, words: readonly string[]): Position {
