@@ -144,8 +144,9 @@ test('after a failed build, writes are refused with its cause and the rest goes 
   for (const call of [writeOnMain(), { tool_name: 'mcp__files__put', tool_input: { tool_name: 'Read' } }]) {
     expect(await fire(home, root, 'PreToolUse', call)).toMatchObject({ code: 2, stderr: cause });
   }
+  const read = { tool_name: 'Read', tool_input: { file_path: join(home.dir, 'notes.md') } };
   for (const event of ['PreToolUse', 'UserPromptSubmit', 'Stop']) {
-    expect(await fire(home, root, event, { tool_name: 'Read' })).toEqual({ code: 0, stdout: '', stderr: '' });
+    expect(await fire(home, root, event, read)).toEqual({ code: 0, stdout: '', stderr: '' });
   }
 });
 
