@@ -9,7 +9,7 @@ const MAX_SUMMARY = 160;
 const MAX_PROBLEMS = 20;
 const PART = 1000;
 
-export const entries = (count: number): string => `${count} ${count === 1 ? 'entry' : 'entries'}`;
+const entries = (count: number): string => `${count} ${count === 1 ? 'entry' : 'entries'}`;
 
 export function renderRecords(records: readonly AuditRecord[], withProject: boolean): string {
   const rows = records.map(({ time, project = '-', decision, kind, gates, summary }) => {

@@ -45,7 +45,7 @@ export function outcomesOf({ kind, decision = '', gates, detail }: AuditRecord):
 }
 
 /** The milliseconds that each gate took over a hook call. */
-export const timingsOf = ({ detail }: AuditRecord): [gate: string, ms: number][] =>
+const timingsOf = ({ detail }: AuditRecord): [gate: string, ms: number][] =>
   Object.entries(detail?.ms ?? {}).filter(([, ms]) => typeof ms === 'number');
 
 export const blankRow = (gate: string): GateStats => ({
