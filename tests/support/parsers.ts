@@ -17,13 +17,13 @@ export const PROGRAMS: Record<string, AddCommand> = {
 
 export function programNamed(name: string): Command {
   const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as Cli;
-  return buildProgram(name, '', PROGRAMS[name], cli);
+  return buildProgram(name, '', PROGRAMS[name] as AddCommand, cli);
 }
 
 /** The command that a line reaches through the real parser. Nothing is run. */
 export async function reachedBy(line: string): Promise<string> {
   const typed = line.replace(/ +(?:#|>|\|).*/, '');
-  const [name, ...args] = [...typed.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
+  const [name = '', ...args] = [...typed.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
   const program = programNamed(name);
   let reached = '';
   for (const command of commandsUnder(program)) {
