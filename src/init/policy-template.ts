@@ -38,5 +38,7 @@ export const policyTemplate = (modules: readonly Module[], modes: Modes): string
     '## Globs for test, spec, docs, other or source, tried before the built-in ones. Example: source: ["**/*.tf"]',
     'files:',
     '',
-    ...Object.entries(DEFAULT_SECTIONS).flatMap(sectionLines),
+    ...Object.entries(DEFAULT_SECTIONS)
+      .filter(([name]) => name !== 'retention')
+      .flatMap(sectionLines),
   ].join('\n');

@@ -47,7 +47,12 @@ async function readLayers(layers: string[][], modules: string[], dir: string): P
     try {
       if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
       const ownIds = { rules: loaded.policy.rules.map(({ id }) => id), modules };
-      if (path) loaded.policy = overlay(loaded.policy, await readPolicyFile(path, dir, ownIds));
+      if (!path) continue;
+      const file = await readPolicyFile(path, dir, ownIds);
+      if (paths !== layers[0] && Object.keys(file.retention ?? {}).length) {
+        throw new BadInput(`${path}: \`retention\` is for the whole machine. Move it to ${join(dir, 'policy.yml')}.`);
+      }
+      loaded.policy = overlay(loaded.policy, file);
     } catch (error) {
       loaded.broken ??= { cause: messageOf(error), paths: paths.map((it) => realLocation(it)) };
     }

@@ -156,10 +156,10 @@ describe('the log', () => {
 });
 
 describe('the setting', () => {
-  test("counts in the global policy, and never in a project's, trusted or not", async () => {
+  test("counts in the global policy, and is an error in a project's", async () => {
     const { shop, store, dir } = await history([50, 20], 'main');
     shop.repo.put({ '.strut.yml': 'retention: { days: 1 }\n' });
-    await shop.person('trust');
+    expect((await shop.askWrite('notes.md')).text).toContain(`Move it to ${join(dir, 'policy.yml')}`);
     await prune(shop);
     expect(await kept(store)).toEqual(['50', '20', '0']);
     put(dir, { 'policy.yml': 'retention:\r\n  days: 30\r\n' });
