@@ -39,7 +39,8 @@ function scans({ kind, text }: Step): boolean {
   // A file of the project's own is judged by what it holds, not by its name.
   if (kind === 'use') return NAMES_SCANNER.test(text) && !LOCAL_USE.test(text);
   const command = text.replace(PREAMBLE, '');
-  if (STRUT_CI.test(command.replace(/^(?:npx|bunx|node|yarn|pnpm(?: dlx| exec)?|npm exec)\s+(?:-\S*\s+)*/, ''))) return true;
+  if (STRUT_CI.test(command.replace(/^(?:npx|bunx|node|yarn|pnpm(?: dlx| exec)?|npm exec)\s+(?:-\S*\s+)*/, '')))
+    return true;
   const program = posix.basename(command.split(/\s/)[0] ?? '');
   return (
     IS_SCANNER.test(program) || SCANNING_MODE.test(command) || (LAUNCHER.test(command) && NAMES_SCANNER.test(command))

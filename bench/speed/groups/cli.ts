@@ -54,7 +54,11 @@ const COMMANDS = [
   'strut spec use 001-cart',
   'strut log',
   'strut log --verify',
-  'strut install --check',
+  'strut stats',
+  'strut report',
+  'strut module list',
+  'strut ci --base main',
+  'strut doctor',
 ];
 
 const TARGETS: Record<string, number> = { 'strut-workflow status': 3 };
