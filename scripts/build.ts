@@ -6,7 +6,7 @@ import { modules } from '../modules/index.ts';
 import { compileChunks } from '../src/install/code-cache.ts';
 import { policySchema } from '../src/policy/schema.ts';
 import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
-import { workflowSchema } from '../src/workflow/schema.ts';
+import { workflowSchema } from '../src/workflow/definition/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 import { licencesOf } from './bundle/licences.ts';
 import { bundleModuleApi } from './bundle/module-api.ts';

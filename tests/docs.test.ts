@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { checkoutOf, pathWith } from './install/home.ts';
 import { ROOT } from './support/environment.ts';
+import { checkoutOf, pathWith } from './support/home.ts';
 import { programNamed, reachedBy } from './support/parsers.ts';
 import { scene } from './support/scene.ts';
 import { exec, installedHome, scratchDir } from './support/scratch.ts';

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../../src/base/errors.ts';
 import { tick } from '../../src/claims/tick.ts';
-import { readTasks, type Task } from '../../src/repo/task-list.ts';
+import { readTasks, type Task } from '../../src/repo/tasks/task-list.ts';
 import { ROOT } from '../../tests/support/environment.ts';
 import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
 

@@ -1,9 +1,9 @@
 // NAME.cases.yml: calls, and what a module should say to each.
 import { Ajv } from 'ajv';
-import type { Mistake } from '../config/schema-errors.ts';
-import { readYamlFile } from '../config/yaml-file.ts';
 import type { Verdict } from '../engine/api.ts';
 import { EVENT_NAMES, type EventName } from '../engine/event.ts';
+import type { Mistake } from '../parsing/schema-errors.ts';
+import { readYamlFile } from '../parsing/yaml-file.ts';
 
 export interface Case {
   name: string;

@@ -5,7 +5,7 @@ import { BadInput, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { runtimeRoot } from '../base/runtime.ts';
 import type { Module } from '../engine/api.ts';
-import { namingFault } from '../engine/own/module-gates.ts';
+import { namingFault } from '../engine/user-gates/module-gates.ts';
 import { moduleFolders, moduleNamesIn } from '../policy/module-folder.ts';
 import type { Project } from '../project/project.ts';
 import { ensureStrutDir } from '../store/folder.ts';

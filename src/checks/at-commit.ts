@@ -30,10 +30,10 @@ export async function atCommit(
   code: Code,
   here: Code,
 ): Promise<Problem> {
-  const { commit = revision } = code.snapshot;
-  if (code.snapshot.hash() === here.snapshot.hash()) return { problem, next };
+  const { commit = revision } = code.version;
+  if (code.version.hash() === here.version.hash()) return { problem, next };
   if (commit === (await project.checkout?.worktree.head())?.commit) {
-    const files = sample(here.snapshot.differingFrom(code.snapshot));
+    const files = sample(here.version.differingFrom(code.version));
     return { problem: `${problem} First commit or stash the changes to ${files}.`, next };
   }
   const [there, back] = (await routeTo(project, revision, commit)).map((words) => commandLine(...words));

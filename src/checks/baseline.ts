@@ -1,12 +1,12 @@
 // Whether a failure of the tests is one that the branch's base did not have.
 import { join } from 'node:path';
+import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Project } from '../project/project.ts';
 import { type Code, readCode } from './code.ts';
 import { lendDependencies } from './dependencies.ts';
 import { type CommandRun, commandsHashOf, type Evidence, Ledger, type Redness } from './evidence.ts';
 import { record } from './record.ts';
 import { outcomeOf, runCommands, type Watching } from './run.ts';
-import { inTemporaryFolder } from './temporary.ts';
 
 /** Checks the base out without touching the repository, and lends it the installed dependencies. */
 async function copyBase(project: Project, base: Code, dir: string): Promise<string> {
@@ -14,7 +14,7 @@ async function copyBase(project: Project, base: Code, dir: string): Promise<stri
   const root = join(dir, 'base');
   const env = { GIT_INDEX_FILE: join(dir, 'index') };
   const settings = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
-  await git.bytes([...settings, 'read-tree', base.snapshot.commit as string], { env });
+  await git.bytes([...settings, 'read-tree', base.version.commit as string], { env });
   await git.bytes([...settings, 'checkout-index', '--all', `--prefix=${root}/`], { env });
   await lendDependencies(project.root, root, base);
   return root;
@@ -22,8 +22,8 @@ async function copyBase(project: Project, base: Code, dir: string): Promise<stri
 
 async function baselineOf(project: Project, base: Code, watching: Watching): Promise<Evidence | undefined> {
   const commands = await base.commands('test');
-  if (!commands.length || !(await base.snapshot.tests()).size) return undefined;
-  const key = { codeHash: base.snapshot.hash(), commandsHash: commandsHashOf(commands) };
+  if (!commands.length || !(await base.version.tests()).size) return undefined;
+  const key = { codeHash: base.version.hash(), commandsHash: commandsHashOf(commands) };
   for (const verb of ['test', 'baseline'] as const) {
     const known = await new Ledger(project).latest({ verb, ...key });
     if (known?.outcome === 'passed' || known?.outcome === 'failed') return known;
@@ -51,8 +51,8 @@ export async function rednessOf(
 ): Promise<Redness> {
   const commit = await project.checkout?.base();
   const base = commit ? await readCode(project, commit) : undefined;
-  const baseTests = await base?.snapshot.tests();
-  const tests = [...(await code.snapshot.tests())];
+  const baseTests = await base?.version.tests();
+  const tests = [...(await code.version.tests())];
   if (tests.every(([path, id]) => baseTests?.get(path) === id)) return 'tests-unchanged';
   const baseline = base && (await baselineOf(project, base, watching));
   return runs.some((run) => run.outcome === 'failed' && failsAnew(run, baseline?.runs ?? [])) ? 'red' : 'as-baseline';

@@ -25,11 +25,11 @@ export class Checks {
 
   /** The same for the files on disk and for any commit with their content. */
   async codeHash(commit?: string): Promise<string> {
-    return (await this.#code(commit)).snapshot.hash();
+    return (await this.#code(commit)).version.hash();
   }
 
   async testsHash(): Promise<string> {
-    return (await this.#code()).snapshot.testsHash();
+    return (await this.#code()).version.testsHash();
   }
 
   /** Empty where the verb does not apply. */
@@ -62,7 +62,7 @@ export class Checks {
   }
 
   async #noTestCommand(commit?: string): Promise<Problem> {
-    return noTestCommand((await this.#code(commit)).snapshot.files.has('package.json'));
+    return noTestCommand((await this.#code(commit)).version.files.has('package.json'));
   }
 
   /** Undefined once the tests, as they are now, have failed where the baseline did not. `since` is in milliseconds. */

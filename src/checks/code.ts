@@ -1,31 +1,31 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lazy, remember } from '../base/lazy.ts';
+import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Verb } from '../policy/checks.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
+import { CodeVersion } from './code-version.ts';
 import { type CheckCommand, findCommands } from './commands.ts';
 import { Folders } from './folders.ts';
-import { Snapshot } from './snapshot.ts';
-import { inTemporaryFolder } from './temporary.ts';
 
-/** A snapshot, and the commands that would check it. */
+/** A version of the code, and the commands that would check it. */
 export interface Code {
-  snapshot: Snapshot;
+  version: CodeVersion;
   folders(): Folders;
   commands(verb: Verb): Promise<CheckCommand[]>;
 }
 
 /** A branch that changes the policy is checked by its own: no run on it could match the one it replaces. */
-async function policyFor(project: Project, snapshot: Snapshot): Promise<Policy> {
-  const { commit } = snapshot;
+async function policyFor(project: Project, version: CodeVersion): Promise<Policy> {
+  const { commit } = version;
   const worktree = project.checkout?.worktree;
-  const name = POLICY_NAMES.find((it) => snapshot.files.has(it));
+  const name = POLICY_NAMES.find((it) => version.files.has(it));
   if (!commit || !worktree || !name) return project.policy;
   const head = (await worktree.head()).commit;
   const fork = head && (await worktree.mergeBase(commit, [head]));
-  const text = await snapshot.read(name);
+  const text = await version.read(name);
   if (text === undefined || (fork && text === (await worktree.textAt(fork, name)))) return project.policy;
   return inTemporaryFolder(async (dir) => {
     writeFileSync(join(dir, name), text);
@@ -35,10 +35,10 @@ async function policyFor(project: Project, snapshot: Snapshot): Promise<Policy> 
 }
 
 export async function readCode(project: Project, commit?: string): Promise<Code> {
-  const snapshot = await Snapshot.take(project, commit);
-  const folders = lazy(() => new Folders(snapshot));
-  const policy = lazy(() => policyFor(project, snapshot));
+  const version = await CodeVersion.take(project, commit);
+  const folders = lazy(() => new Folders(version));
+  const policy = lazy(() => policyFor(project, version));
   const known = new Map<Verb, Promise<CheckCommand[]>>();
   const commands = (verb: Verb) => remember(known, verb, async () => findCommands(folders(), await policy(), verb));
-  return { snapshot, folders, commands };
+  return { version, folders, commands };
 }

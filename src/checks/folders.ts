@@ -3,7 +3,7 @@ import { BadInput, messageOf } from '../base/errors.ts';
 import { globMatcher } from '../base/globs.ts';
 import { remember } from '../base/lazy.ts';
 import type { Condition } from '../policy/checks.ts';
-import type { Snapshot } from './snapshot.ts';
+import type { CodeVersion } from './code-version.ts';
 
 /** A folder, then each one above it. The root is `.`. */
 export const upFrom = (dir: string): string[] => (dir === '.' ? [dir] : [dir, ...upFrom(posix.dirname(dir))]);
@@ -16,13 +16,13 @@ function compile(pattern: string): RegExp {
   }
 }
 
-/** Answers what a snapshot's folders hold. Each glob is tried once on each distinct file name. */
+/** Answers what a version's folders hold. Each glob is tried once on each distinct file name. */
 export class Folders {
   readonly #byName = new Map<string, string[]>();
   readonly #found = new Map<string, Map<string, string[]>>();
 
-  constructor(readonly snapshot: Snapshot) {
-    for (const path of snapshot.files.keys())
+  constructor(readonly version: CodeVersion) {
+    for (const path of version.files.keys())
       remember(this.#byName, path.slice(path.lastIndexOf('/') + 1), () => []).push(path);
   }
 
@@ -44,7 +44,7 @@ export class Folders {
   async holds(dir: string, condition: Condition): Promise<boolean> {
     for (const [glob, pattern] of Object.entries(condition)) {
       for (const path of this.find(glob).get(dir) ?? []) {
-        if (pattern === true || compile(pattern).test((await this.snapshot.read(path)) ?? '')) return true;
+        if (pattern === true || compile(pattern).test((await this.version.read(path)) ?? '')) return true;
       }
     }
     return false;
@@ -53,7 +53,7 @@ export class Folders {
   /** Undefined where package.json cannot be read. */
   async scripts(dir: string): Promise<Record<string, unknown> | undefined> {
     try {
-      return Object(JSON.parse((await this.snapshot.read(posix.join(dir, 'package.json'))) ?? '').scripts);
+      return Object(JSON.parse((await this.version.read(posix.join(dir, 'package.json'))) ?? '').scripts);
     } catch {
       return undefined;
     }

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { decode, statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
+import { inTemporaryFolder } from '../base/temporary.ts';
 import { linesOf } from '../base/text.ts';
-import { Git } from '../repo/git.ts';
+import { Git } from '../repo/git/git.ts';
 import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { LEFTOVERS } from './stacks/index.ts';
-import { inTemporaryFolder } from './temporary.ts';
 
 /** `MODE OBJECT-ID` by path. */
 export type Listing = Map<string, string>;

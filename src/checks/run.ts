@@ -5,7 +5,7 @@ import type { CheckCommand } from './commands.ts';
 import { checkEnvironment } from './environment.ts';
 import type { CommandRun } from './evidence.ts';
 import { Output } from './output.ts';
-import { type Launch, runLine } from './process.ts';
+import { type Launch, runLine } from './run-line.ts';
 
 export type Watching = Pick<Launch, 'signal' | 'onOutput'>;
 

@@ -31,19 +31,19 @@ const resultOf = (verb: Verb, standing: Standing, reused = false): VerifyResult 
   problem: problemOf(verb, standing),
 });
 
-const changesSince = (before: Code, after: Code) => after.snapshot.differingFrom(before.snapshot).slice(0, MAX_CHANGED);
+const changesSince = (before: Code, after: Code) => after.version.differingFrom(before.version).slice(0, MAX_CHANGED);
 
 /** Checks one verb, and gives the code as it is afterwards. */
 async function check(project: Project, code: Code, verb: Verb, options: VerifyOptions): Promise<[VerifyResult, Code]> {
   const commands = await code.commands(verb);
   if (!commands.length && verb === 'test') {
-    const problem = noTestCommand(code.snapshot.files.has('package.json'));
+    const problem = noTestCommand(code.version.files.has('package.json'));
     return [{ verb, state: 'cannot-run', reused: false, problem }, code];
   }
   if (!commands.length) return [resultOf(verb, { state: 'not-applicable' }), code];
 
   const ledger = new Ledger(project);
-  const key = { verb, codeHash: code.snapshot.hash(), commandsHash: commandsHashOf(commands) };
+  const key = { verb, codeHash: code.version.hash(), commandsHash: commandsHashOf(commands) };
   const branch = verb === 'test' ? await ledger.branchKey((await project.checkout?.head())?.branch) : undefined;
   const earlier = options.force ? undefined : await ledger.latest(key);
   if (earlier?.outcome === 'passed') {
@@ -51,7 +51,7 @@ async function check(project: Project, code: Code, verb: Verb, options: VerifyOp
     return [resultOf(verb, { state: 'passed', evidence: earlier }, true), code];
   }
 
-  const testsHash = verb === 'test' ? await code.snapshot.testsHash() : undefined;
+  const testsHash = verb === 'test' ? await code.version.testsHash() : undefined;
   const runs = await runCommands(project, commands, options);
   const after = await readCode(project);
   const changed = changesSince(code, after);

@@ -2,10 +2,10 @@ import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
-import { didYouMean } from '../config/nearest.ts';
+import { didYouMean } from '../base/nearest.ts';
 import type { Project } from '../project/project.ts';
-import { readTasks, type Task } from '../repo/task-list.ts';
-import { branchTasks, type TaskList, taskOfBranch, tasksIn } from '../repo/tasks.ts';
+import { readTasks, type Task } from '../repo/tasks/task-list.ts';
+import { branchTasks, type TaskList, taskOfBranch, tasksIn } from '../repo/tasks/tasks.ts';
 import { tickedElsewhere } from './ticked-elsewhere.ts';
 
 const FILE_CLOCK_LAG_MS = 20;

@@ -1,5 +1,5 @@
 import type { Project } from '../project/project.ts';
-import type { Task } from '../repo/task-list.ts';
+import type { Task } from '../repo/tasks/task-list.ts';
 import type { Backlog } from './backlog.ts';
 import type { Claimant } from './claimant.ts';
 import { Desk, lapseTime, nameOf } from './desk.ts';

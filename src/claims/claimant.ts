@@ -1,6 +1,6 @@
 import type { Env } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
-import { startOf } from './process.ts';
+import { processStart } from '../base/process-start.ts';
 
 /** Who asks for a task. Without a process, a claim ends only by release or by lapsing. */
 export interface Claimant {
@@ -14,7 +14,7 @@ export interface Claimant {
 }
 
 function processOf(text: string | undefined): Pick<Claimant, 'pid' | 'started'> {
-  const started = /^[1-9]\d{0,8}$/.test(text ?? '') ? startOf(Number(text)) : undefined;
+  const started = /^[1-9]\d{0,8}$/.test(text ?? '') ? processStart(Number(text)) : undefined;
   return started ? { pid: Number(text), started } : { pid: null, started: null };
 }
 

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { Refused } from '../base/errors.ts';
 import { sample } from '../base/text.ts';
 import type { Project } from '../project/project.ts';
-import type { Task } from '../repo/task-list.ts';
+import type { Task } from '../repo/tasks/task-list.ts';
 import type { Taken } from './arbiter.ts';
 import { Backlog } from './backlog.ts';
 import type { Claimant } from './claimant.ts';

@@ -1,10 +1,10 @@
 // The claims of one repository, in SQLite. Those that have ended are the statistics, until they expire.
 import { randomUUID } from 'node:crypto';
 import type { Database } from 'better-sqlite3';
+import { processStart } from '../base/process-start.ts';
 import { prepared } from '../store/database.ts';
 import type { TaskRef } from './arbiter.ts';
 import type { Claimant } from './claimant.ts';
-import { startOf } from './process.ts';
 
 /** `taken` lapsed and went to another tab, `lost` is held on another machine, and `refused` was never granted. */
 export type Outcome = 'done' | 'released' | 'died' | 'taken' | 'lost' | 'refused';
@@ -36,7 +36,7 @@ export interface Editor extends Tab {
 
 const CLAIMS = 'SELECT * FROM claims JOIN tabs USING (tab) WHERE repository = @repository';
 
-export const isAlive = ({ pid, started }: Tab): boolean => pid === null || startOf(pid) === started;
+export const isAlive = ({ pid, started }: Tab): boolean => pid === null || processStart(pid) === started;
 
 export class Ledger {
   constructor(

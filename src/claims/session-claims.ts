@@ -3,7 +3,7 @@ import { lazy } from '../base/lazy.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { taskIdIn } from '../repo/names.ts';
-import { taskOfBranch } from '../repo/tasks.ts';
+import { taskOfBranch } from '../repo/tasks/tasks.ts';
 import { exclusively } from '../store/database.ts';
 import type { Board } from './board.ts';
 import { clientClaimant } from './claimant.ts';

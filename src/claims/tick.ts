@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
 import writeAtomically from 'write-file-atomic';
 import { BadInput } from '../base/errors.ts';
-import { readTasks } from '../repo/task-list.ts';
+import { readTasks } from '../repo/tasks/task-list.ts';
 
 /** Ticks one box and changes no other byte. The caller holds the lock. */
 export function tick(file: string, id: string): void {

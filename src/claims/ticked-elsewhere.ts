@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import { readText } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
-import { readTasks } from '../repo/task-list.ts';
+import { readTasks } from '../repo/tasks/task-list.ts';
 import type { Worktree } from '../repo/worktree.ts';
 import { worktreeRoots } from '../repo/worktree-roots.ts';
 

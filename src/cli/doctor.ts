@@ -5,7 +5,7 @@ export async function runDoctor(cli: Cli, { fix, json }: { fix?: boolean; json?:
   const [{ modules }, { diagnose }, { renderDiagnosis, renderFailures }] = await Promise.all([
     import('../../modules/index.ts'),
     import('../doctor/doctor.ts'),
-    import('../doctor/render.ts'),
+    import('./doctor-text.ts'),
   ]);
   const diagnosis = await diagnose(cli.workspace.caller, modules, { fix });
   cli.report({ json }, diagnosis, renderDiagnosis);

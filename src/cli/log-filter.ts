@@ -57,7 +57,7 @@ export async function nothingFor(filter: EventFilter, workspace: Workspace): Pro
   const { project, gate, decision } = filter;
   const isNarrowed = FILTER_NAMES.some((name) => name !== 'project' && filter[name] !== undefined);
   const [{ didYouMean }, { modules }] = await Promise.all([
-    import('../config/nearest.ts'),
+    import('../base/nearest.ts'),
     import('../../modules/index.ts'),
   ]);
   const hint = (typed: string | undefined, known: string[]) =>

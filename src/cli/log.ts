@@ -4,11 +4,11 @@ import { followEvents } from '../store/follow.ts';
 import { newestRecords } from '../store/log-files.ts';
 import { type EventFilter, latestEvents } from '../store/query.ts';
 import type { AuditRecord } from '../store/record.ts';
-import { jsonParts, renderChain, renderRecords, renderStats } from '../store/render.ts';
 import { gateStats } from '../store/stats.ts';
 import { verifyChain } from '../store/verify.ts';
 import type { AddCommand, Cli } from './command.ts';
 import { FILTER_NAMES, type FilterOptions, filterOf, nothingFor, withFilters } from './log-filter.ts';
+import { jsonParts, renderChain, renderRecords, renderStats } from './log-text.ts';
 
 interface Options extends FilterOptions {
   limit?: number;

@@ -2,8 +2,8 @@ import { modules } from '../../modules/index.ts';
 import type { CaseResult } from '../authoring/run-cases.ts';
 import { BadInput } from '../base/errors.ts';
 import { columns, inert, linesOf, plural } from '../base/text.ts';
-import { gatesOf } from '../engine/own/gates.ts';
-import { type ListedGate, listGates, stateOf } from '../engine/own/listing.ts';
+import { gatesOf } from '../engine/user-gates/gates.ts';
+import { type ListedGate, listGates, stateOf } from '../engine/user-gates/listing.ts';
 import { standingOf } from '../project/standing.ts';
 import type { AddCommand } from './command.ts';
 

@@ -2,7 +2,7 @@
 import { Option } from 'commander';
 import { modules } from '../../modules/index.ts';
 import { assertPerson } from '../base/caller.ts';
-import { gatesOf } from '../engine/own/gates.ts';
+import { gatesOf } from '../engine/user-gates/gates.ts';
 import { turnOff, turnOn, waive } from '../person/switches.ts';
 import { trust } from '../person/trust.ts';
 import { approveStep, rejectStep } from '../workflow/approvals.ts';

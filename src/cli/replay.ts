@@ -16,7 +16,7 @@ export const addReplay: AddCommand = (program, cli) => {
       const [{ modules }, { replay }, { renderReplay }] = await Promise.all([
         import('../../modules/index.ts'),
         import('../replay/replay.ts'),
-        import('../replay/render.ts'),
+        import('./replay-text.ts'),
       ]);
       const replayed = await replay(paths, options.policy, cli.workspace.caller, modules);
       cli.report(options, replayed, renderReplay);

@@ -1,4 +1,4 @@
-import { newSpec, useSpec } from '../repo/start-spec.ts';
+import { newSpec, useSpec } from '../specs/start-spec.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import { isOn } from '../workflow/outputs.ts';
 import type { AddCommand } from './command.ts';

@@ -3,7 +3,7 @@ import { describe } from '../base/problem.ts';
 import { columns, inert, sample } from '../base/text.ts';
 import { NO_RUN } from '../workflow/moves.ts';
 import type { Next } from '../workflow/next.ts';
-import type { Listing, Status, Validation } from '../workflow/reports.ts';
+import type { Listing, Status, Validation } from '../workflow/overview.ts';
 
 const MARKS = { done: '[x]', current: '[>]', pending: '[ ]', skipped: '[-]' };
 

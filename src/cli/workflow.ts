@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { BadInput } from '../base/errors.ts';
 import { decode } from '../base/files.ts';
 import { activeRun } from '../workflow/active-run.ts';
-import { copyWorkflow, findWorkflow } from '../workflow/catalog.ts';
-import { graphOf } from '../workflow/graph.ts';
+import { copyWorkflow, findWorkflow } from '../workflow/definition/catalog.ts';
+import { graphOf } from '../workflow/definition/graph.ts';
 import { goBack, resetRun, startRun } from '../workflow/moves.ts';
 import { nextOf } from '../workflow/next.ts';
-import { listWorkflows, statusOf, validateWorkflows } from '../workflow/reports.ts';
+import { listWorkflows, statusOf, validateWorkflows } from '../workflow/overview.ts';
 import type { AddCommand } from './command.ts';
 import { listText, nextText, statusText, validationText } from './workflow-text.ts';
 

@@ -1,7 +1,7 @@
 // Claude Code as `claude -p`.
 import type { Env } from '../base/caller.ts';
 import { commandLine, linesOf } from '../base/text.ts';
-import { runLine } from '../checks/process.ts';
+import { runLine } from '../checks/run-line.ts';
 import { fieldsOf, textIn } from './fields.ts';
 
 export interface Job {

@@ -3,9 +3,9 @@ import { join, posix } from 'node:path';
 import { claudeDir, type Env, strutDir } from '../base/caller.ts';
 import { shellWord } from '../base/text.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
-import { type JsonPath, JsonText } from '../config/json-text.ts';
 import type { EventName } from '../engine/event.ts';
 import { WATCHING_FOLDER } from '../engine/second-net.ts';
+import { type JsonPath, JsonText } from '../parsing/json-text.ts';
 
 interface Registration {
   event: EventName;

@@ -4,7 +4,7 @@ import { devDependencies } from '../../package.json';
 import type { Env } from '../base/caller.ts';
 import type { Problem } from '../base/problem.ts';
 import { inert } from '../base/text.ts';
-import { runLine } from '../checks/process.ts';
+import { runLine } from '../checks/run-line.ts';
 import { fail, ok, type Result, warn } from './result.ts';
 
 const ANSWER_SECONDS = 20;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { reinstallAdvice } from '../base/origin.ts';
 import type { Heard } from '../client/hook-call.ts';
 import type { Module } from '../engine/api.ts';
-import { listGates } from '../engine/own/listing.ts';
+import { listGates } from '../engine/user-gates/listing.ts';
 import type { Mode } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf } from '../project/standing.ts';

@@ -4,9 +4,9 @@ import { run, write } from '../base/problem.ts';
 import { type Effect, isFileEffect, type Run } from '../effects/effect.ts';
 import { readOptions } from '../effects/options.ts';
 import { asksForHelp, strutArguments } from '../person/commands.ts';
-import { isReader } from '../person/readers.ts';
 import { policyPaths } from '../policy/load.ts';
 import { moduleFolders, realPlacesOf } from '../policy/module-folder.ts';
+import { isReader } from '../self-protect/readers.ts';
 import type { Finding } from './api.ts';
 import type { Facts } from './context.ts';
 

@@ -7,17 +7,17 @@ import { effectsOf } from '../effects/effects-of.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
-import { GitFailure } from '../repo/git-failure.ts';
+import { GitFailure } from '../repo/git/git-failure.ts';
 import { causeOf } from '../store/unavailable.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
 import type { HookEvent } from './event.ts';
-import { type Gate, gatesOf } from './own/gates.ts';
-import { skippedNotice } from './own/skipped.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 import { trialChanges } from './trial-changes.ts';
+import { type Gate, gatesOf } from './user-gates/gates.ts';
+import { skippedNotice } from './user-gates/skipped.ts';
 
 /** Takes work that may follow the reply. */
 export type Later = (work: () => Promise<string[]>) => void;

@@ -6,7 +6,7 @@ import type { Project } from '../project/project.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { GateFinding, Module, Verdict } from './api.ts';
 import { decide, dispatch } from './dispatch.ts';
-import { gatesOf } from './own/gates.ts';
+import { gatesOf } from './user-gates/gates.ts';
 
 export interface Explanation {
   root: string;

@@ -2,7 +2,7 @@
 import type { Mode, Policy } from '../policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import type { Module } from './api.ts';
-import type { Gate } from './own/gates.ts';
+import type { Gate } from './user-gates/gates.ts';
 
 export interface Seat {
   mode: Exclude<Mode, 'off'>;

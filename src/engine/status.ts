@@ -8,10 +8,10 @@ import { taskIdIn } from '../repo/names.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import type { Module } from './api.ts';
 import { dispatch } from './dispatch.ts';
-import { gatesOf } from './own/gates.ts';
-import { type ListedGate, listGates } from './own/listing.ts';
 import { isShielded, untrustedKeys } from './seats.ts';
 import { type TrialChange, trialChanges } from './trial-changes.ts';
+import { gatesOf } from './user-gates/gates.ts';
+import { type ListedGate, listGates } from './user-gates/listing.ts';
 
 export interface Status extends Standing {
   root: string;

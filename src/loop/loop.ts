@@ -1,7 +1,7 @@
 import { assertPerson } from '../base/caller.ts';
 import { BadInput, messageOf, Refused } from '../base/errors.ts';
+import { processStart } from '../base/process-start.ts';
 import { commandLine } from '../base/text.ts';
-import { startOf } from '../claims/process.ts';
 import type { Project } from '../project/project.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import { approveStep, rejectStep } from '../workflow/approvals.ts';
@@ -39,7 +39,7 @@ export interface LoopSummary {
 function summaryOf(journal: Journal): LoopSummary {
   const { id, branch, worktree } = journal.record;
   const last = journal.events('start', 'resume', 'end').at(-1);
-  const isRunning = last && last.type !== 'end' && startOf(last.pid) === last.started;
+  const isRunning = last && last.type !== 'end' && processStart(last.pid) === last.started;
   const { state, why } =
     last?.type === 'end'
       ? last
@@ -65,7 +65,7 @@ async function drive(
   type: 'start' | 'resume',
   answer?: (project: Project) => Promise<void>,
 ): Promise<LoopSummary> {
-  await journal.add({ type, pid: process.pid, started: startOf(process.pid) });
+  await journal.add({ type, pid: process.pid, started: processStart(process.pid) });
   let ending: Ending;
   try {
     const project = await prepare(home, journal, means.signal);

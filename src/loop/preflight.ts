@@ -2,7 +2,7 @@
 import { Refused } from '../base/errors.ts';
 import { describe, type Problem, run } from '../base/problem.ts';
 import { Checks } from '../checks/checks.ts';
-import { runLine } from '../checks/process.ts';
+import { runLine } from '../checks/run-line.ts';
 import { outsideSession } from '../client/headless.ts';
 import { installProblems } from '../doctor/install.ts';
 import type { Project } from '../project/project.ts';

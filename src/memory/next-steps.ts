@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isWithin, listDir, readText, realLocation } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
 import { proseOf } from '../repo/markdown-prose.ts';
-import { readTaskLine } from '../repo/task-line.ts';
+import { readTaskLine } from '../repo/tasks/task-line.ts';
 
 const NAMES = ['roadmap.md', 'todo.md'];
 const MAX_BYTES = 1 << 20;

@@ -1,8 +1,8 @@
 // `off`, `on` and `waive`. Each gives the text to show, and needs neither the policy nor the database.
 import { BadInput, Refused } from '../base/errors.ts';
+import { didYouMean } from '../base/nearest.ts';
 import { plural } from '../base/text.ts';
 import { DAY_MS, spanOf } from '../base/time.ts';
-import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { describeWaiver, grantsOver, standingOf } from '../project/standing.ts';
 import { maskSecrets } from '../secrets/mask.ts';

@@ -1,7 +1,7 @@
 // The git commands that the engine runs. The gates are asked about the very same lines.
 import { commandLine } from '../base/text.ts';
 import { Output } from '../checks/output.ts';
-import { runLine } from '../checks/process.ts';
+import { runLine } from '../checks/run-line.ts';
 import type { Project } from '../project/project.ts';
 
 export const commitLine = (message: string): string =>

@@ -4,7 +4,7 @@ import { commandLine } from '../base/text.ts';
 import { Checks } from '../checks/checks.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { excludeFromGit } from '../repo/start-branch.ts';
-import { tasksNamedIn } from '../repo/tasks.ts';
+import { tasksNamedIn } from '../repo/tasks/tasks.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
 import { putFile } from '../workflow/contracts/pipeline-files.ts';
 import { isOn, PIPELINE } from '../workflow/outputs.ts';

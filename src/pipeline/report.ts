@@ -3,7 +3,7 @@ import { sample } from '../base/text.ts';
 import type { Evidence } from '../checks/evidence.ts';
 import { matrixRows } from '../specs/render.ts';
 import type { Trace } from '../specs/trace.ts';
-import type { Visit } from '../workflow/machine.ts';
+import type { Visit } from '../workflow/machine/machine.ts';
 import { list, literal, section, table } from './markdown.ts';
 import type { RunRecord } from './run-record.ts';
 

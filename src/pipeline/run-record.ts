@@ -8,7 +8,7 @@ import { describeWaiver, standingOf } from '../project/standing.ts';
 import { type Trace, traceSpec } from '../specs/trace.ts';
 import { newestRecords } from '../store/log-files.ts';
 import type { DataFlow, Intent, Readiness, Review } from '../workflow/contracts/content.ts';
-import type { Decision, Visit } from '../workflow/machine.ts';
+import type { Decision, Visit } from '../workflow/machine/machine.ts';
 import { isOn } from '../workflow/outputs.ts';
 import type { Run } from '../workflow/run.ts';
 import { intentOf, titleOf, writtenUnder } from './run-facts.ts';

@@ -1,8 +1,8 @@
 import validate from '#validators/policy';
 import schema from '../../schemas/policy.schema.json';
-import { didYouMean } from '../config/nearest.ts';
-import type { Mistake } from '../config/schema-errors.ts';
-import { readYamlFile } from '../config/yaml-file.ts';
+import { didYouMean } from '../base/nearest.ts';
+import type { Mistake } from '../parsing/schema-errors.ts';
+import { readYamlFile } from '../parsing/yaml-file.ts';
 import type { PolicyFile } from './policy.ts';
 import type { OwnIds } from './read-file.ts';
 import { RESERVED_IDS, ruleMistakes } from './rules.ts';

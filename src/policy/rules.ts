@@ -1,5 +1,5 @@
 // The policy key `rules`: gates that need no code.
-import type { Mistake } from '../config/schema-errors.ts';
+import type { Mistake } from '../parsing/schema-errors.ts';
 
 /** What a rule or a module may be called. */
 export const GATE_ID = /^[A-Za-z0-9][\w-]*$/;

@@ -4,7 +4,7 @@ import type { FileCache } from '../base/file-cache.ts';
 import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
-import type { Patience } from '../repo/git.ts';
+import type { Patience } from '../repo/git/git.ts';
 import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { sample } from '../base/text.ts';
 import type { GateFinding, Module } from '../engine/api.ts';
-import { gatesOn } from '../engine/own/module-gates.ts';
+import { gatesOn } from '../engine/user-gates/module-gates.ts';
 import type { ProjectContent } from '../policy/content.ts';
 import { MODULES_FOLDER } from '../policy/module-folder.ts';
 import type { Project } from '../project/project.ts';

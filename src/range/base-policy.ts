@@ -7,7 +7,7 @@ import { type ProjectContent, projectContent } from '../policy/content.ts';
 import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
 import { MODULES_FOLDER } from '../policy/module-folder.ts';
 import type { Policy } from '../policy/policy.ts';
-import { readBatch } from '../repo/git-output.ts';
+import { readBatch } from '../repo/git/git-output.ts';
 import type { Worktree } from '../repo/worktree.ts';
 
 /** The policy and the modules that a commit holds, read from a copy by the loaders that read any other. */

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import type { Caller, Env } from '../base/caller.ts';
 import { realLocation } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
-import { Git } from '../repo/git.ts';
+import { Git } from '../repo/git/git.ts';
 import type { WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { lazy, remember } from '../base/lazy.ts';
-import type { StatusEntry } from '../repo/git-output.ts';
+import type { StatusEntry } from '../repo/git/git-output.ts';
 import { Worktree } from '../repo/worktree.ts';
 import type { Range } from './range.ts';
 

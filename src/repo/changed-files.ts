@@ -1,6 +1,6 @@
 import { linesOf } from '../base/text.ts';
 import type { Checkout } from './checkout.ts';
-import type { PathChange } from './git-output.ts';
+import type { PathChange } from './git/git-output.ts';
 
 export interface ChangedFile {
   path: string;

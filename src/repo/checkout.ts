@@ -8,8 +8,8 @@ import type { Classifier } from './file-class.ts';
 import { type Lightness, lightness } from './light-branch.ts';
 import { hasNewTest } from './new-test.ts';
 import { configSources, tree } from './sources.ts';
-import { type Spec, Specs } from './specs.ts';
-import { branchTasks, type TaskList } from './tasks.ts';
+import { type Spec, Specs } from './specs/specs.ts';
+import { branchTasks, type TaskList } from './tasks/tasks.ts';
 import type { Head, Worktree } from './worktree.ts';
 
 /** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */

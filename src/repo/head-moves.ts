@@ -1,6 +1,6 @@
 // Tells the commits made in a worktree from those that a checkout, pull, merge, rebase or reset brought into it.
 import { linesOf } from '../base/text.ts';
-import type { PathChange } from './git-output.ts';
+import type { PathChange } from './git/git-output.ts';
 import type { Worktree } from './worktree.ts';
 
 const OWN_WORK = /^(commit(?! \(merge\))|revert|cherry-pick|am)\b/;

@@ -3,8 +3,15 @@ import type { Env } from '../base/caller.ts';
 import { type FileCache, NO_CACHE, type Watch } from '../base/file-cache.ts';
 import { decode, isWithin, listDir, readText, statOf } from '../base/files.ts';
 import { lazy, remember } from '../base/lazy.ts';
-import { Git, type Patience } from './git.ts';
-import { type PathChange, readBatch, readConfig, readNameStatus, readStatus, type StatusEntry } from './git-output.ts';
+import { Git, type Patience } from './git/git.ts';
+import {
+  type PathChange,
+  readBatch,
+  readConfig,
+  readNameStatus,
+  readStatus,
+  type StatusEntry,
+} from './git/git-output.ts';
 import { Ignores } from './ignores.ts';
 import { isBare, type WorktreeLocation } from './locate.ts';
 import { configSources, refSources, settingSources } from './sources.ts';

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../base/files.ts';
-import { startOf } from '../claims/process.ts';
+import { processStart } from '../base/process-start.ts';
 
 export interface Address {
   runtime: string;
@@ -25,7 +25,7 @@ export function runningResident(dir: string): Address | undefined {
   const line = /^(\S+) (\d+) (\w+) (\w+) (\d+) (.+)\n$/.exec(readText(addressPath(dir)) ?? '');
   if (!line) return undefined;
   const [, runtime = '', port, greeting = '', proof = '', pid, started = ''] = line;
-  return startOf(Number(pid)) === started
+  return processStart(Number(pid)) === started
     ? { runtime, port: Number(port), greeting, proof, pid: Number(pid), started }
     : undefined;
 }
@@ -33,7 +33,7 @@ export function runningResident(dir: string): Address | undefined {
 /** Does nothing if the process has ended, even if another now has its id. */
 export function killResident({ pid, started }: Address): void {
   try {
-    if (startOf(pid) === started) process.kill(pid, 'SIGKILL');
+    if (processStart(pid) === started) process.kill(pid, 'SIGKILL');
   } catch {
     // It has just ended by itself.
   }

@@ -6,8 +6,8 @@ import { basename, join } from 'node:path';
 import { NeedsOwnProcess } from '../base/caller.ts';
 import { WarmCache } from '../base/file-cache.ts';
 import { readText, statOf } from '../base/files.ts';
+import { processStart } from '../base/process-start.ts';
 import { runtimeRoot } from '../base/runtime.ts';
-import { startOf } from '../claims/process.ts';
 import { answerHook } from '../client/answer.ts';
 import type { Module } from '../engine/api.ts';
 import type { Later } from '../engine/dispatch.ts';
@@ -98,7 +98,7 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
   await once(server, 'listening');
   const runtime = basename(runtimeRoot());
   const { port } = server.address() as AddressInfo;
-  const line = addressLine({ runtime, port, ...secrets, pid: process.pid, started: startOf(process.pid) ?? '' });
+  const line = addressLine({ runtime, port, ...secrets, pid: process.pid, started: processStart(process.pid) ?? '' });
   const path = addressPath(dir);
   // One that was only slow may still owe records. It ends by itself once it sees the new address.
   const replaced = runningResident(dir);

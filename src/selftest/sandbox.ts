@@ -2,7 +2,7 @@ import { cp, mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import type { Caller, Env } from '../base/caller.ts';
-import { Git } from '../repo/git.ts';
+import { Git } from '../repo/git/git.ts';
 
 /**
  * A repository of `project`, with a home and so a strut folder of its own. Of the caller's environment it gets only PATH.

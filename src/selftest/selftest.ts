@@ -13,7 +13,7 @@ import { type LoopSummary, type Means, resumeLoop, startLoop } from '../loop/loo
 import { checks } from '../pipeline/checks.ts';
 import { Workspace } from '../project/workspace.ts';
 import type { Action } from '../workflow/action.ts';
-import { Replay } from './replay.ts';
+import { RecordedAgents } from './recorded-agents.ts';
 import { makeSandbox } from './sandbox.ts';
 
 const DOCUMENTS = 'docs/coupons';
@@ -44,8 +44,8 @@ export async function selftest(
   if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
   const caller = await makeSandbox(join(example, 'project'), env);
   const tell = (text: string): void => means.progress(text.trimEnd().replace(/^/gm, '        '));
-  const replay = new Replay(join(example, 'recording'), caller.env, modules, tell);
-  const given = meansOf(replay.perform);
+  const agents = new RecordedAgents(join(example, 'recording'), caller.env, modules, tell);
+  const given = meansOf(agents.perform);
   const actions = { ...given.tools.actions, checks: async () => shownChecks(tell) };
   const means: Means = { ...given, tools: { ...given.tools, actions }, replayed: true };
   means.progress(`Running the loop on an example in ${caller.cwd}.`);
@@ -61,7 +61,7 @@ export async function selftest(
       loop = await resumeLoop(home, loop.id, { approve: true, note: NOTE }, means);
     }
     const { state, worktree, report } = loop;
-    const skipped = state === 'finished' && replay.left[0];
+    const skipped = state === 'finished' && agents.left[0];
     const why = skipped ? `The loop finished without the recorded turn ${skipped}.` : loop.why;
     return { ok: state === 'finished' && !skipped, why, worktree, report };
   } finally {

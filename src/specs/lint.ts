@@ -1,6 +1,6 @@
 import { BadInput } from '../base/errors.ts';
 import type { Project } from '../project/project.ts';
-import { readTasks } from '../repo/task-list.ts';
+import { readTasks } from '../repo/tasks/task-list.ts';
 import { blocksOf } from './blocks.ts';
 import { type Entry, readDocument, type SpecDocument, statementsOf } from './document.ts';
 import { earsFault } from './ears.ts';

@@ -4,7 +4,7 @@ import { BadInput, Refused } from '../base/errors.ts';
 import { absoluteFrom, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
 import { run } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
-import { specCalled } from '../repo/start-spec.ts';
+import { specCalled } from './start-spec.ts';
 
 const MAX_BYTES = 1 << 20;
 

@@ -1,7 +1,7 @@
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import type { ActiveRun } from './active-run.ts';
-import type { ActionName } from './workflow.ts';
+import type { ActionName } from './definition/workflow.ts';
 
 export interface ActionContext {
   /** Opened afresh for each action. */

@@ -3,17 +3,17 @@ import { type Problem, run } from '../base/problem.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
-import { changedAfter } from './approved-files.ts';
-import { runsCommand } from './commands.ts';
-import { completing, decisionOn, goingBack, type RunState, type RunTask } from './machine.ts';
-import { Observer } from './observer.ts';
-import { isDone, type Place, placeOf, placesAhead, rewound } from './plan.ts';
-import { type Part, type Unmet, unmetRequirements } from './requirements.ts';
+import type { Step } from './definition/workflow.ts';
+import { completing, decisionOn, goingBack, type RunState, type RunTask } from './machine/machine.ts';
+import { isDone, type Place, placeOf, placesAhead, rewound } from './machine/plan.ts';
+import { past, waiting } from './machine/transitions.ts';
+import { changedAfter } from './requirements/approved-files.ts';
+import { runsCommand } from './requirements/commands.ts';
+import { Observer } from './requirements/observer.ts';
+import { type Part, type Unmet, unmetRequirements } from './requirements/requirements.ts';
+import { rulesOf, type StepRules } from './requirements/step-rules.ts';
+import { unmetAllowance } from './requirements/strays.ts';
 import { branchToAdopt, livingBranch, type Run } from './run.ts';
-import { rulesOf, type StepRules } from './step-rules.ts';
-import { unmetAllowance } from './strays.ts';
-import { past, waiting } from './transitions.ts';
-import type { Step } from './workflow.ts';
 
 /** The client cuts long messages. `complete` tells the rest of the way. */
 const MAX_ROUTE_STEPS = 10;

@@ -5,10 +5,10 @@ import type { ActionContext, Actions } from './action.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { enter, tooManyTasks } from './entering.ts';
 import { saidIn, touchedPaths, workSeen } from './evidence.ts';
-import type { RunState } from './machine.ts';
+import type { RunState } from './machine/machine.ts';
+import { placesAhead } from './machine/plan.ts';
+import { complete, type Evidence, obstacles } from './machine/transitions.ts';
 import { assertStepExists, NO_RUN, record, refusal, withRun } from './moves.ts';
-import { placesAhead } from './plan.ts';
-import { complete, type Evidence, obstacles } from './transitions.ts';
 
 /** What a driver lends the engine for a step's `run`. */
 export interface Tools extends Pick<ActionContext, 'print' | 'signal'> {

@@ -8,10 +8,10 @@ import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { ensureStrutDir } from '../store/folder.ts';
 import { keptFolder } from './contracts/records.ts';
-import { Observer } from './observer.ts';
+import type { Step } from './definition/workflow.ts';
 import { PIPELINE } from './outputs.ts';
+import { Observer } from './requirements/observer.ts';
 import type { Run } from './run.ts';
-import type { Step } from './workflow.ts';
 
 const noteOn = (project: Project, spec: string): string => join(keptFolder(project, 'specs'), `v1-${sha256(spec)}`);
 

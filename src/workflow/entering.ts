@@ -5,15 +5,15 @@ import { readText } from '../base/files.ts';
 import { own } from '../base/own.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
-import { tasksIn } from '../repo/tasks.ts';
+import { tasksIn } from '../repo/tasks/tasks.ts';
 import { openStepFiles } from './contracts/pipeline-files.ts';
+import type { Repeat } from './definition/workflow.ts';
 import { noteSpec } from './earlier-spec.ts';
-import type { RunState, RunTask } from './machine.ts';
-import { Observer } from './observer.ts';
-import { placesAhead } from './plan.ts';
+import type { RunState, RunTask } from './machine/machine.ts';
+import { placesAhead } from './machine/plan.ts';
+import { Observer } from './requirements/observer.ts';
 import { branchToAdopt, type Run } from './run.ts';
 import { rememberStart } from './step-start.ts';
-import type { Repeat } from './workflow.ts';
 
 async function openTasks(project: Project, run: Run, { from }: Repeat): Promise<{ list: string; tasks: RunTask[] }> {
   const [list = from] = await new Observer(project, run, project.checkout).resolve([from]);

@@ -4,11 +4,11 @@ import { sha256 } from '../base/hash.ts';
 import { own } from '../base/own.ts';
 import type { Project } from '../project/project.ts';
 import type { ActiveRun } from './active-run.ts';
-import { approvalPatterns, digestsOf } from './approved-files.ts';
 import { contentOf } from './contracts/contracts.ts';
 import { pathModifiers } from './contracts/path-modifiers.ts';
+import type { Evidence } from './machine/transitions.ts';
 import { outputsOf } from './outputs.ts';
-import type { Evidence } from './transitions.ts';
+import { approvalPatterns, digestsOf } from './requirements/approved-files.ts';
 
 /** Paths in the branch's real diff that call for a modifier which some step waits on. */
 export async function touchedPaths(project: Project, { stored }: ActiveRun): Promise<Record<string, string[]>> {

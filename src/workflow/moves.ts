@@ -1,20 +1,20 @@
 // What moves a run: each move reads, decides and writes under the run's lock, and is recorded.
 import { assertPerson, isAgent } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
+import { didYouMean } from '../base/nearest.ts';
 import { describe, type Problem, run } from '../base/problem.ts';
-import { didYouMean } from '../config/nearest.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { beginRunFiles } from './contracts/pipeline-files.ts';
+import type { Workflow } from './definition/workflow.ts';
 import { earlierSpec } from './earlier-spec.ts';
 import { enter } from './entering.ts';
-import { clocked, spent, withinLimits } from './limits.ts';
-import { begin } from './machine.ts';
+import { clocked, spent, withinLimits } from './machine/limits.ts';
+import { begin } from './machine/machine.ts';
+import { back } from './machine/transitions.ts';
 import { PIPELINE } from './outputs.ts';
+import { unmetAllowance } from './requirements/strays.ts';
 import { branchToAdopt, type Run } from './run.ts';
-import { unmetAllowance } from './strays.ts';
-import { back } from './transitions.ts';
-import type { Workflow } from './workflow.ts';
 
 export const NO_RUN = describe({
   problem: 'No workflow is running here.',

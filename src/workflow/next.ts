@@ -2,11 +2,11 @@
 import type { Problem } from '../base/problem.ts';
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
-import { filesNamed } from './approved-files.ts';
 import { schemaFileOf } from './contracts/pipeline-files.ts';
-import type { Reopening, RunTask } from './machine.ts';
+import type { Reopening, RunTask } from './machine/machine.ts';
 import { agentsOf, outputsOf } from './outputs.ts';
-import type { Unmet } from './requirements.ts';
+import { filesNamed } from './requirements/approved-files.ts';
+import type { Unmet } from './requirements/requirements.ts';
 import type { Run } from './run.ts';
 
 export interface Assignment {

@@ -1,6 +1,7 @@
 // Who does a step, and which file each of them owes.
-import type { RunState } from './machine.ts';
-import type { Agent, Step } from './workflow.ts';
+
+import type { Agent, Step } from './definition/workflow.ts';
+import type { RunState } from './machine/machine.ts';
 
 /** Where agents hand each other files. It is kept out of git. */
 export const PIPELINE = '.pipeline';

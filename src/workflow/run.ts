@@ -1,7 +1,7 @@
 import type { Checkout } from '../repo/checkout.ts';
 import { slugOf } from '../repo/names.ts';
-import type { RunState } from './machine.ts';
-import type { Workflow } from './workflow.ts';
+import type { Workflow } from './definition/workflow.ts';
+import type { RunState } from './machine/machine.ts';
 
 /** What is stored of a run. */
 export interface Run {

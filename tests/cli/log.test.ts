@@ -5,10 +5,10 @@ import { strutDir } from '../../src/base/caller.ts';
 import { linesOf } from '../../src/base/text.ts';
 import { DAY_MS } from '../../src/base/time.ts';
 import { logPath, ROTATE_BYTES, rotatedPaths } from '../../src/store/log-files.ts';
-import { auditAt, emptyStore, removeDatabase } from '../store/stores.ts';
 import { bareEnv } from '../support/environment.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec } from '../support/scratch.ts';
+import { auditAt, emptyStore, removeDatabase } from '../support/stores.ts';
 
 async function logged(...summaries: string[]) {
   const shop = scene('ready');

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Diagnosis } from '../../src/doctor/doctor.ts';
-import { type Home, pathWith } from '../install/home.ts';
+import { type Home, pathWith } from '../support/home.ts';
 import { exec, type Launch } from '../support/scratch.ts';
 
 /** Holds no `claude`, `gh`, Node or package manager. */

@@ -3,8 +3,8 @@ import { copyFileSync, cpSync, mkdirSync, readdirSync, rmSync, symlinkSync } fro
 import { delimiter, dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { runningResident, stopResident } from '../../src/resident/address.ts';
-import { checkoutOf, Home } from '../install/home.ts';
 import { ROOT } from '../support/environment.ts';
+import { checkoutOf, Home } from '../support/home.ts';
 import { bundle, exec, put, scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
 import { diagnosis, strut } from './doctoring.ts';

@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { approveStep } from '../../src/workflow/approvals.ts';
 import { bashStep, runClient, writeStep } from '../support/real-client.ts';
+import { asPerson, started } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { installedHome } from '../support/scratch.ts';
 import { SPEC } from '../support/worlds.ts';
-import { asPerson, started } from '../workflow/running.ts';
 
 test.each([0, 1])(
   'a script that edits source on main and exits %i is reported, and its commit refused',

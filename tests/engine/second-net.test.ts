@@ -2,8 +2,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { walk } from '../../src/base/files.ts';
 import type { Repo } from '../support/repo.ts';
+import { during, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { during, started } from '../workflow/running.ts';
 
 const SCRIPT = 'node gen.js';
 const EDIT = { 'src/cart.js': 'export const total = () => 7;\n' };

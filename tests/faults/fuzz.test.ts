@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { Dice } from '../../bench/fuzz/dice.ts';
 import { targets } from '../../bench/fuzz/targets.ts';
 import { tick } from '../../src/claims/tick.ts';
-import { loadWorkflow } from '../../src/workflow/definition.ts';
+import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
 import { sketch } from '../effects/sketch.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { startOf } from '../../src/claims/process.ts';
-import { pathWith } from '../install/home.ts';
+import { processStart } from '../../src/base/process-start.ts';
 import { insist } from '../support/following.ts';
 import { pathWithGit } from '../support/git-stand-in.ts';
+import { pathWith } from '../support/home.ts';
 import { Repo } from '../support/repo.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec, installedHome, scratchDir } from '../support/scratch.ts';
@@ -75,7 +75,7 @@ describe('a hanging git', () => {
     expect((await relay.bash(dir, WRITE)).decision).toBe('pass');
     expect(await stuck).toMatchObject({ gates: ['git'], text: expect.stringContaining('no answer in 20 seconds') });
     const pids = readFileSync(log, 'utf8').match(/\d+/g).map(Number);
-    await expect.poll(() => pids.filter(startOf), PATIENT).toEqual([]);
+    await expect.poll(() => pids.filter(processStart), PATIENT).toEqual([]);
     expect((await relay.bash(dir, WRITE)).decision).toBe('pass');
   }
 

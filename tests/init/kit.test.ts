@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { walk } from '../../src/base/files.ts';
-import { isWritten } from '../../src/repo/spec-text.ts';
+import { isWritten } from '../../src/repo/specs/spec-text.ts';
 import { mustNevers } from '../../src/specs/must-never.ts';
 import { bashStep, runClient, writeStep } from '../support/real-client.ts';
 import { scene } from '../support/scene.ts';

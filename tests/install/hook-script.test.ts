@@ -5,8 +5,8 @@ import { shellWord } from '../../src/base/text.ts';
 import { runningResident } from '../../src/resident/address.ts';
 import { mayBeKeyFile } from '../../src/secrets/key-files.ts';
 import { ROOT } from '../support/environment.ts';
+import { Home, pathWith } from '../support/home.ts';
 import { exec, put, scratchDir } from '../support/scratch.ts';
-import { Home, pathWith } from './home.ts';
 
 const FIND_NODE = join(ROOT, 'src/install/shell/find-node.sh');
 

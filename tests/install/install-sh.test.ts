@@ -2,8 +2,8 @@ import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../support/environment.ts';
+import { checkoutOf, Home, pathWith } from '../support/home.ts';
 import { exec, put } from '../support/scratch.ts';
-import { checkoutOf, Home, pathWith } from './home.ts';
 
 const SOURCES = [
   'install.sh',

@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { checkoutOf, Home } from '../support/home.ts';
 import { exec, put, scratchDir } from '../support/scratch.ts';
-import { checkoutOf, Home } from './home.ts';
 
 const SETTINGS = '.claude/settings.json';
 const THEIRS = '{\r\n\t"hooks": { "Notification": [] },\r\n\t"model": "opus"\r\n}';

@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pluginHooks } from '../../src/client/settings.ts';
 import { bareEnv, CLAUDE, ROOT } from '../support/environment.ts';
+import { checkoutOf, Home, pathWith } from '../support/home.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
 import { exec, put, scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
-import { checkoutOf, Home, pathWith } from './home.ts';
 
 const SHIPPED = ['.claude-plugin', 'install.sh', 'package.json', 'package-lock.json', 'tsconfig.json'];
 const SOURCES = ['tsconfig.json', 'plugin', 'scripts', 'src', 'modules', 'workflows'];

@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { checkoutOf, Home } from '../support/home.ts';
 import { put } from '../support/scratch.ts';
-import { checkoutOf, Home } from './home.ts';
 
 const SKILL = '.claude/skills/run-strut/SKILL.md';
 const AGENT = '.claude/agents/strut-implementer.md';

@@ -3,10 +3,10 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bareEnv } from '../support/environment.ts';
+import { Home } from '../support/home.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
 import { bundle, put, scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
-import { Home } from './home.ts';
 
 test('the client runs the hooks from settings saved with a BOM and CRLF', async () => {
   const home = await new Home({ '.claude/settings.json': '\uFEFF{\r\n\t"env": {}\r\n}' }).install();

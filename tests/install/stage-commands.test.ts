@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { Home } from '../support/home.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
-import { Home } from './home.ts';
 
 const STAGES = ['specify', 'spec-review', 'explore', 'plan', 'tasks', 'implement', 'review', 'verify'];
 const COMMANDS = STAGES.map((stage) => `strut-${stage}`);

@@ -6,10 +6,10 @@ import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { version } from '../../package.json';
 import { pathFrom, walk } from '../../src/base/files.ts';
 import { ROOT } from '../support/environment.ts';
+import { Home } from '../support/home.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
-import { Home } from './home.ts';
 import { freshClone, terminal } from './npm.ts';
 
 vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });

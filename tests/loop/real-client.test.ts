@@ -1,7 +1,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startOf } from '../../src/claims/process.ts';
+import { processStart } from '../../src/base/process-start.ts';
 import { CLAUDE } from '../support/environment.ts';
 import { bashStep, writeStep } from '../support/real-client.ts';
 import { installedHome, scratchDir } from '../support/scratch.ts';
@@ -107,7 +107,7 @@ test('Ctrl-C ends the client, and the loop goes on from there', async () => {
   };
   const stopped = await loop.type(START);
   expect(stopped).toMatchObject({ code: 1, stdout: expect.stringContaining('Stopped: It was interrupted.') });
-  expect(starts().map(({ pid }) => startOf(pid))).toEqual([undefined]);
+  expect(starts().map(({ pid }) => processStart(pid))).toEqual([undefined]);
   expect(loop.read(rowOf(stopped, 'Report'))).toContain('interrupted');
 
   loop.before = () => [];

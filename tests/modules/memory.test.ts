@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { during, must, started, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { bundle, exec } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
-import { during, must, started, workflow } from '../workflow/running.ts';
 
 const start = async (s: Scene, source = 'startup', more = {}) =>
   (await s.fire('SessionStart', { source, ...more })).text;

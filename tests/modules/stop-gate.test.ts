@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { during, must, SOURCE, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { during, must, SOURCE, started } from '../workflow/running.ts';
 
 const GREEN = { 'src/cart.js': 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n' };
 const edit = (s: Scene) => s.write('src/cart.js', GREEN['src/cart.js']);

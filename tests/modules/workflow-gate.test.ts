@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { must, started, statusOf, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { must, started, statusOf, workflow } from '../workflow/running.ts';
 
 const PASS = { decision: 'pass' };
 

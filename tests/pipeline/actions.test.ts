@@ -3,12 +3,12 @@ import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Files } from '../support/repo.ts';
+import { must, statusOf, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { bundle, exec, scratchDir } from '../support/scratch.ts';
 import { ScriptedGh } from '../support/scripted-gh.ts';
 import { secrets } from '../support/secrets.ts';
 import { repo, SPEC, TEST } from '../support/worlds.ts';
-import { must, statusOf, workflow } from '../workflow/running.ts';
 
 const DRAFT = { 'specs/002-totals/spec.md': SPEC, 'specs/002-totals/tasks.md': '- [ ] T007 Sum the cart (AC-001)\r\n' };
 const TESTS = { 'tests/cart.test.js': TEST };

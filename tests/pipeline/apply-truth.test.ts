@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import type { Truth } from '../../src/workflow/contracts/content.ts';
 import { planTruth } from '../../src/workflow/contracts/truth-edits.ts';
 import { Repo } from '../support/repo.ts';
+import { must, workflow } from '../support/running-workflow.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { complete, hand, LAST, NO_TRUTH, owing, read, running } from '../workflow/contracts/handing.ts';
-import { must, workflow } from '../workflow/running.ts';
 
 const MAP = 'docs/system-map.md';
 const TRUTH: Truth = {

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pathModifiers } from '../../src/workflow/contracts/path-modifiers.ts';
+import { asPerson } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { CLASSIFY, complete, hand, LAST, owing, read, running, SCAN } from '../workflow/contracts/handing.ts';
-import { asPerson } from '../workflow/running.ts';
 
 const TRUSTED = `auth.ts src/auth/index.ts src/Auth/User.cs src/auth-token.js src/authToken.js src/useAuth.ts
   src/AuthGuard.tsx lib/user_auth.py src/OAuthClient.java src/auth.service.ts app/authorization.rb db/schema.rb

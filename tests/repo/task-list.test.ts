@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readTasks } from '../../src/repo/task-list.ts';
-import { tasksNamedIn } from '../../src/repo/tasks.ts';
+import { readTasks } from '../../src/repo/tasks/task-list.ts';
+import { tasksNamedIn } from '../../src/repo/tasks/tasks.ts';
 
 const ids = (text: string) => readTasks(text).map(({ id }) => id);
 

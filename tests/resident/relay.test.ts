@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { startOf } from '../../src/claims/process.ts';
+import { processStart } from '../../src/base/process-start.ts';
 import { addressLine, addressPath, runningResident, stopResident } from '../../src/resident/address.ts';
 import { pathWithGit } from '../support/git-stand-in.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
@@ -111,7 +111,7 @@ describe('strangers', () => {
 });
 
 describe('the resident', () => {
-  const ended = (pid) => expect.poll(() => startOf(pid), PATIENT).toBeUndefined();
+  const ended = (pid) => expect.poll(() => processStart(pid), PATIENT).toBeUndefined();
 
   test('is shown by status, replaced by an install, and stopped by uninstall', async () => {
     const { here, write, resident, warmed } = await warmScene('ready');
@@ -206,7 +206,7 @@ test('while the resident is killed and frozen at random, no violation passes and
     for (let count = 0; count < calls / 4; count++) answers.push(await write('a\n'.repeat(count % 10 ? 1 : 100_000)));
   };
   await Promise.all([chaos, caller(), caller(), caller(), caller()]);
-  for (const pid of struck) if (startOf(pid)) process.kill(pid, 'SIGKILL');
+  for (const pid of struck) if (processStart(pid)) process.kill(pid, 'SIGKILL');
 
   expect(struck.size).toBeGreaterThan(1);
   expect(answers.filter(({ decision }) => decision !== 'deny')).toEqual([]);

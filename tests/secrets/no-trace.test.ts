@@ -6,14 +6,14 @@ import { isLink, statOf, walk } from '../../src/base/files.ts';
 import { commandsUnder, keyOf } from '../../src/cli/frame/tree.ts';
 import { EVENT_NAMES } from '../../src/engine/event.ts';
 import { stopResident } from '../../src/resident/address.ts';
-import { pathWith } from '../install/home.ts';
+import { pathWith } from '../support/home.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
 import { describeOnMinio, s3Env } from '../support/minio.ts';
 import { programNamed } from '../support/parsers.ts';
+import { started } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec, installedHome, put, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
-import { started } from '../workflow/running.ts';
 
 const TOKEN = secrets.github_token;
 /** A name made from it may have lost its prefix, its case or its end. */

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { checkoutOf, Home } from '../install/home.ts';
+import { checkoutOf, Home } from '../support/home.ts';
 import { exec, scratchDir } from '../support/scratch.ts';
 
 const clone = () => checkoutOf('dist', 'workflows', 'plugin', 'example', 'src/install/shell');

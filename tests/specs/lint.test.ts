@@ -2,9 +2,9 @@ import { describe, expect, test } from 'vitest';
 import { readDocument } from '../../src/specs/document.ts';
 import { earsFault } from '../../src/specs/ears.ts';
 import { lintSpec } from '../../src/specs/lint.ts';
+import { asPerson } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { SPEC } from '../support/worlds.ts';
-import { asPerson } from '../workflow/running.ts';
 
 async function lint(spec: string, tasks: string | null = null) {
   const s = scene();

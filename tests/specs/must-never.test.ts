@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { mustNevers } from '../../src/specs/must-never.ts';
 import type { Files } from '../support/repo.ts';
+import { asPerson } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
-import { asPerson } from '../workflow/running.ts';
 
 function rulesOf(files: Files) {
   const s = scene();

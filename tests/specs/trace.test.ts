@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { mustNevers } from '../../src/specs/must-never.ts';
 import { changedTests } from '../../src/specs/named-tests.ts';
+import { asPerson } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { repo, TEST } from '../support/worlds.ts';
-import { asPerson } from '../workflow/running.ts';
 
 const standingOf = async (s: Scene) => {
   const tests = await asPerson(s, (project) => changedTests(project.requireCheckout(), ['AC-001']));

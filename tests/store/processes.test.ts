@@ -14,7 +14,7 @@ import { Store } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
 import { ROOT } from '../support/environment.ts';
 import { bundle, exec, scratchDir } from '../support/scratch.ts';
-import { emptyStore } from './stores.ts';
+import { emptyStore } from '../support/stores.ts';
 
 const home = scratchDir();
 const writer = join(home, 'writer.cjs');

@@ -6,7 +6,7 @@ import { rotate } from '../../src/store/log-files.ts';
 import { type EventFilter, latestEvents } from '../../src/store/query.ts';
 import { gateStats } from '../../src/store/stats.ts';
 import type { Store } from '../../src/store/store.ts';
-import { auditAt, corrupt, emptyStore, removeDatabase } from './stores.ts';
+import { auditAt, corrupt, emptyStore, removeDatabase } from '../support/stores.ts';
 
 const hook = { kind: 'hook', project: '/shop', session: 's1' };
 const ENTRIES = [

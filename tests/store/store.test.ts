@@ -18,7 +18,7 @@ import { seal } from '../../src/store/record.ts';
 import { type Store, StoreUnavailable } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
 import { secrets } from '../support/secrets.ts';
-import { corrupt, emptyStore, removeDatabase } from './stores.ts';
+import { corrupt, emptyStore, removeDatabase } from '../support/stores.ts';
 
 const entry = (summary: string, more = {}) => ({ kind: 'test', summary, ...more });
 const lines = ({ dir }: Store) => linesOf(readFileSync(logPath(dir), 'utf8'));

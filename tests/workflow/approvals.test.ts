@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { approveStep, rejectStep } from '../../src/workflow/approvals.ts';
 import type { Files } from '../support/repo.ts';
+import { asPerson, must, started, statusOf, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { asPerson, must, started, statusOf, workflow } from './running.ts';
 
 const PLAN = '# Plan\n- [ ] Sum\n1. [ ] Round\n';
 const STEPS = [

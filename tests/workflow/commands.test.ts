@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { DEPLOY, must, started, statusOf, workflow } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { put, scratchDir } from '../support/scratch.ts';
-import { DEPLOY, must, started, statusOf, workflow } from './running.ts';
 
 const needing = (id: string, ...require_files: string[]) => ({ id, completion: { require_files } });
 const failure = (code: number, stderr: RegExp) => ({ code, stderr: expect.stringMatching(stderr) });

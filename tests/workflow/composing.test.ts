@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
+import { must, started, statusOf, workflow } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
-import { must, started, statusOf, workflow } from './running.ts';
 
 const layout = async (s) =>
   (await statusOf(s)).steps.map(({ id, task, state }) => [task, id, state].filter(Boolean).join(' '));

@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { InvalidFile } from '../../src/config/yaml-file.ts';
-import { loadWorkflow } from '../../src/workflow/definition.ts';
+import { InvalidFile } from '../../src/parsing/yaml-file.ts';
+import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
+import { DEPLOY } from '../support/running-workflow.ts';
 import { scratchDir } from '../support/scratch.ts';
-import { DEPLOY } from './running.ts';
 
 function load(content: string | Buffer) {
   const file = join(scratchDir(), 'flow.yml');

@@ -1,6 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
+import { asPerson, must, SOURCE, started, statusOf, TESTS, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { asPerson, must, SOURCE, started, statusOf, TESTS, workflow } from './running.ts';
 
 const refusal = async (s: Scene, ...args: string[]) => {
   const { code, stderr } = await workflow(s, ...args);

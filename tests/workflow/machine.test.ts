@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadWorkflow } from '../../src/workflow/definition.ts';
-import { lifted, spent } from '../../src/workflow/limits.ts';
-import { begin, switched } from '../../src/workflow/machine.ts';
-import { isDone, placesAhead, planOf } from '../../src/workflow/plan.ts';
-import { back, complete, reopened } from '../../src/workflow/transitions.ts';
+import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
+import { lifted, spent } from '../../src/workflow/machine/limits.ts';
+import { begin, switched } from '../../src/workflow/machine/machine.ts';
+import { isDone, placesAhead, planOf } from '../../src/workflow/machine/plan.ts';
+import { back, complete, reopened } from '../../src/workflow/machine/transitions.ts';
 import { ROOT } from '../support/environment.ts';
 
 const LACK = [{ problem: 'Something is missing.', next: 'supply it' }];

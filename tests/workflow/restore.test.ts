@@ -1,8 +1,8 @@
 import { chmodSync, existsSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { must, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
-import { must, started } from './running.ts';
 
 const BINARY = Buffer.from([0, 255, 13, 10, 128]);
 const restore = async (s: Scene, ...paths: string[]) =>

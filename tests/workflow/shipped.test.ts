@@ -1,8 +1,8 @@
 // Walks each shipped workflow from start to finish, with every gate on.
 import { expect, test } from 'vitest';
+import { must, SOURCE, statusOf, TESTS, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { SPEC, type WorldName } from '../support/worlds.ts';
-import { must, SOURCE, statusOf, TESTS, workflow } from './running.ts';
 
 type Work = Record<string, string> | ((s: Scene) => Promise<void>);
 

@@ -1,10 +1,10 @@
 // The values that depend on the project.
 import { modules } from '../../../modules/index.ts';
 import { Backlog } from '../../claims/backlog.ts';
-import { gatesOf } from '../../engine/own/gates.ts';
+import { gatesOf } from '../../engine/user-gates/gates.ts';
 import type { Project } from '../../project/project.ts';
 import { activeRun } from '../../workflow/active-run.ts';
-import { listWorkflows } from '../../workflow/reports.ts';
+import { listWorkflows } from '../../workflow/overview.ts';
 
 export type Candidate = [word: string, about?: string];
 type Source = (project: Project) => Promise<Candidate[]>;

@@ -2,8 +2,8 @@
 import type { Command } from 'commander';
 import type { Env } from '../../base/caller.ts';
 import { BadInput } from '../../base/errors.ts';
+import { didYouMean } from '../../base/nearest.ts';
 import { inert } from '../../base/text.ts';
-import { didYouMean } from '../../config/nearest.ts';
 import { styled, wantsColour } from './colour.ts';
 import { examplesOf } from './examples.ts';
 import { commandsUnder, fullName } from './tree.ts';

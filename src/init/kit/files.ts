@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathFrom, walk } from '../../base/files.ts';
 import { runtimeRoot } from '../../base/runtime.ts';
-import { specTemplate } from '../../repo/spec-text.ts';
+import { specTemplate } from '../../repo/specs/spec-text.ts';
 import type { PlannedFile } from '../plan.ts';
 
 /** Each of these folders is copied as it stands. */

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isAgent } from '../../base/caller.ts';
 import { statOf } from '../../base/files.ts';
-import { JsonText } from '../../config/json-text.ts';
+import { JsonText } from '../../parsing/json-text.ts';
 import type { Verb } from '../../policy/checks.ts';
 import type { Project } from '../../project/project.ts';
 import type { Plan } from '../plan.ts';

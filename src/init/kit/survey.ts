@@ -6,9 +6,9 @@ import { globMatcher } from '../../base/globs.ts';
 import { remember } from '../../base/lazy.ts';
 import { shellWord } from '../../base/text.ts';
 import { Checks } from '../../checks/checks.ts';
+import { CodeVersion } from '../../checks/code-version.ts';
 import { type CheckCommand, NOT_OURS } from '../../checks/commands.ts';
 import { upFrom } from '../../checks/folders.ts';
-import { Snapshot } from '../../checks/snapshot.ts';
 import { PROGRAM_FOLDERS, STACKS } from '../../checks/stacks/index.ts';
 import { VERBS, type Verb } from '../../policy/checks.ts';
 import type { Project } from '../../project/project.ts';
@@ -51,7 +51,7 @@ export async function survey(project: Project): Promise<Survey> {
     for (const found of await checks.commandsFor(verb))
       commands.push({ verb, folder: found.folder, command: forPlainShell(project.root, found) });
   }
-  const paths = [...(await Snapshot.take(project)).files.keys()];
+  const paths = [...(await CodeVersion.take(project)).files.keys()];
   const names = paths.filter((path) => !NOT_OURS.test(posix.dirname(path))).map((path) => posix.basename(path));
   const stacks = Object.entries(STACKS).flatMap(([id, { manifests }]) =>
     names.some(globMatcher(manifests)) ? (STACK_KITS[id] ?? []) : [],

@@ -3,9 +3,9 @@ import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import { statOf } from '../../base/files.ts';
-import { inTemporaryFolder } from '../../checks/temporary.ts';
+import { inTemporaryFolder } from '../../base/temporary.ts';
 import type { Checkout } from '../../repo/checkout.ts';
-import { Git } from '../../repo/git.ts';
+import { Git } from '../../repo/git/git.ts';
 import { MASK } from '../../secrets/mask.ts';
 import { findSecrets } from '../../secrets/scan.ts';
 

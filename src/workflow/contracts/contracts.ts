@@ -1,9 +1,9 @@
 import { BadInput } from '../../base/errors.ts';
 import type { Problem } from '../../base/problem.ts';
 import { inert } from '../../base/text.ts';
-import { completing } from '../machine.ts';
+import { completing } from '../machine/machine.ts';
 import { type Output, outputsOf } from '../outputs.ts';
-import type { Inquiry } from '../requirements.ts';
+import type { Inquiry } from '../requirements/requirements.ts';
 import { readJson } from './json-file.ts';
 import { isEngines, writing } from './layout.ts';
 import { schemaFileOf } from './pipeline-files.ts';

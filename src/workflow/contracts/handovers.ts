@@ -3,8 +3,8 @@ import { isWithin, pathFrom } from '../../base/files.ts';
 import { type Effect, isFileEffect } from '../../effects/effect.ts';
 import type { Project } from '../../project/project.ts';
 import type { ActiveRun } from '../active-run.ts';
+import type { Step } from '../definition/workflow.ts';
 import { type Output, outputsOf } from '../outputs.ts';
-import type { Step } from '../workflow.ts';
 import {
   CLASSIFICATION,
   DIFF,

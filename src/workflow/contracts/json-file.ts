@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { decode } from '../../base/files.ts';
 import { linesOf } from '../../base/text.ts';
-import type { Observer } from '../observer.ts';
+import type { Observer } from '../requirements/observer.ts';
 import { MAX_OUTPUT_BYTES } from './layout.ts';
 
 export type Reading = { text: string; value: unknown } | { fault: string };

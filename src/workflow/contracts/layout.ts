@@ -1,7 +1,8 @@
 // Which files in .pipeline/ are whose.
-import type { RunState } from '../machine.ts';
+
+import type { Agent, Step, Workflow } from '../definition/workflow.ts';
+import type { RunState } from '../machine/machine.ts';
 import { type Output, outputsOf, PIPELINE } from '../outputs.ts';
-import type { Agent, Step, Workflow } from '../workflow.ts';
 
 export const REQUEST = `${PIPELINE}/request.md`;
 export const CLASSIFICATION = `${PIPELINE}/classification.json`;

@@ -7,10 +7,10 @@ import { linesOf } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
 import { withoutSecrets } from '../../secrets/mask.ts';
 import { ensureStrutDir } from '../../store/folder.ts';
-import { approvalPatterns, digestsOf } from '../approved-files.ts';
-import { type RunState, stepOpenedAt } from '../machine.ts';
-import type { Observer } from '../observer.ts';
-import { SPEC_FOLDER } from '../patterns.ts';
+import { type RunState, stepOpenedAt } from '../machine/machine.ts';
+import { approvalPatterns, digestsOf } from '../requirements/approved-files.ts';
+import type { Observer } from '../requirements/observer.ts';
+import { SPEC_FOLDER } from '../requirements/patterns.ts';
 
 const FORMAT = 1;
 

@@ -1,10 +1,10 @@
 // Each shipped contract is one row: the validator that the build compiled from its schema, and any further check.
 import type { ValidateFunction } from 'ajv';
 import { BadInput, messageOf } from '../../base/errors.ts';
-import { didYouMean } from '../../config/nearest.ts';
-import { explainErrors } from '../../config/schema-errors.ts';
-import type { RunState } from '../machine.ts';
-import type { Observer } from '../observer.ts';
+import { didYouMean } from '../../base/nearest.ts';
+import { explainErrors } from '../../parsing/schema-errors.ts';
+import type { RunState } from '../machine/machine.ts';
+import type { Observer } from '../requirements/observer.ts';
 import {
   checkIntent,
   checkQuestions,

@@ -14,7 +14,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { logPath } from '../../../src/store/log-files.ts';
 import { databasePath } from '../../../src/store/unavailable.ts';
-import { emptyStore } from '../stores.ts';
+import { emptyStore } from '../../support/stores.ts';
 import { Machine, MODES, PATIENT } from './machine.ts';
 
 /** Violations are still refused, and reading, prompts and Stop go through. Gives all that the person was told. */

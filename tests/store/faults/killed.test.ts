@@ -9,7 +9,7 @@ import { verifyChain } from '../../../src/store/verify.ts';
 import type { Run } from '../../../src/workflow/run.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { bundle, exec } from '../../support/scratch.ts';
-import { emptyStore } from '../stores.ts';
+import { emptyStore } from '../../support/stores.ts';
 
 /** Kills the program at each of its changes to the disk in turn, until it runs to its end. Gives the torn lines. */
 async function atEveryChange(shop: Scene, words: string[], check: () => Promise<void>, input = () => '') {

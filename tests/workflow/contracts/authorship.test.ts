@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Repo } from '../../support/repo.ts';
+import { must, workflow } from '../../support/running-workflow.ts';
 import { scene } from '../../support/scene.ts';
-import { must, workflow } from '../running.ts';
 import { CLASSIFY, complete, hand, LAST, missing, owing, PASS, read, running, SCAN, start } from './handing.ts';
 
 const REVIEWER = { agent_type: 'review-agent' };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { workflow } from '../../support/running-workflow.ts';
 import type { Scene } from '../../support/scene.ts';
 import { secrets } from '../../support/secrets.ts';
-import { workflow } from '../running.ts';
 import { CLASSIFY, complete, hand, LAST, missing, NO_TRUTH, owing, PASS, read, running, SCAN } from './handing.ts';
 
 /** Hands in each value in turn. An empty expectation means that it meets the contract. */

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe } from '../../../src/base/problem.ts';
 import { activeRun } from '../../../src/workflow/active-run.ts';
 import type { Files } from '../../support/repo.ts';
+import { asPerson, must, workflow } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
-import { asPerson, must, workflow } from '../running.ts';
 
 export const SCAN = {
   summary: 'The cart adds prices.',

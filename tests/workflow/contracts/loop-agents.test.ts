@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../../support/environment.ts';
-import { must } from '../running.ts';
+import { must } from '../../support/running-workflow.ts';
 import { hand, missing, owing, running } from './handing.ts';
 
 function examplesOf(agent: string): string[] {

@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { walk } from '../../../src/base/files.ts';
 import { branchDiff } from '../../../src/workflow/contracts/branch-diff.ts';
 import { Repo } from '../../support/repo.ts';
+import { asPerson, workflow } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { secrets } from '../../support/secrets.ts';
-import { asPerson, workflow } from '../running.ts';
 import { LAST, owing, read, running, start } from './handing.ts';
 
 const diffOf = (s: Scene) => asPerson(s, (project) => branchDiff(project.requireCheckout()));

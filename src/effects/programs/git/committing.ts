@@ -1,6 +1,6 @@
 // Subcommands that stage, commit, or bring in changes.
 import { basename, join } from 'node:path';
-import { readNameStatus } from '../../../repo/git-output.ts';
+import { readNameStatus } from '../../../repo/git/git-output.ts';
 import { pathspecMatcher } from '../../../repo/pathspec.ts';
 import { isKnown } from '../../call.ts';
 import { moveEffects } from '../../transfers.ts';

@@ -1,0 +1,84 @@
+// Makes a module of a rule, so that it is seated, waived, explained and logged like any gate.
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import { isFolder, isWithin, pathFrom, walk } from '../../base/files.ts';
+import { globMatcher } from '../../base/globs.ts';
+import { run } from '../../base/problem.ts';
+import { sample } from '../../base/text.ts';
+import { isFileEffect } from '../../effects/effect.ts';
+import type { OwnRule } from '../../policy/rules.ts';
+import { runsCommand } from '../../workflow/requirements/commands.ts';
+import type { Context, Finding, Module } from '../api.ts';
+
+/** A folder such as node_modules is looked into only so far. */
+const MAX_WALKED = 2000;
+const MAX_PLACES = 100;
+
+/** A plain name covers the folder of that name too. */
+const withContents = (glob: string): string[] => (/[*/]$/.test(glob) ? [glob] : [glob, `${glob}/**`]);
+
+/** The files in `folder` that the globs could reach, ignored ones too, which git would not list. */
+function* filesIn(folder: string, root: string, globs: string[]): Generator<string> {
+  const bases = globs.flatMap((glob) => (glob.startsWith('!') ? [] : join(root, picomatch.scan(glob).base)));
+  const starts = bases.flatMap((base) => (isWithin(folder, base) ? base : isWithin(base, folder) ? folder : []));
+  for (const start of new Set(starts.map((path) => (isFolder(path) ? path : join(path, '..'))))) {
+    let walked = 0;
+    for (const file of isWithin(folder, start) ? walk(start) : []) {
+      if (walked++ === MAX_WALKED) break;
+      yield file;
+    }
+  }
+}
+
+async function pathsHit({ project: { root }, effects, changes }: Context, globs: string[]) {
+  const matches = globMatcher(globs);
+  const sets = await changes();
+  const filesBy = (way: string) => sets.flatMap(({ via, files }) => (via === way ? files : []));
+  const conflicts = new Set(sets.flatMap(({ files }) => files.flatMap((it) => (it.resolvesConflict ? it.path : []))));
+  const onDisk = effects.filter(isFileEffect).flatMap((effect) => {
+    const source = effect.kind === 'move' ? effect.from : effect.path;
+    if (effect.kind === 'write' || !isFolder(source)) return [source, effect.path];
+    return [...filesIn(source, root, globs)];
+  });
+  const among = (paths: string[]) => [...new Set(paths)].filter((path) => !conflicts.has(path) && matches(path));
+  return {
+    edited: among([...filesBy('edit').map(({ path }) => path), ...onDisk.map((path) => pathFrom(root, path))]),
+    committed: among(filesBy('commit').map(({ path }) => path)),
+  };
+}
+
+/** Stepping into a plain folder or a submodule does not leave a project's rules behind. */
+function commandHit({ project: { root, workspace }, allEffects }: Context, prefixes: string[]): string | undefined {
+  const runs = allEffects.filter((effect) => effect.kind === 'run');
+  return prefixes.find((prefix) =>
+    runs.some((it) => runsCommand(it, prefix) && (isWithin(root, it.path) || !workspace.worktreeAt(it.path))),
+  );
+}
+
+export function ruleGate({ id, message, next, mode, generated, paths = [], command = [] }: OwnRule): Module {
+  const globs = [paths].flat().flatMap(withContents);
+  const problem = message.trim();
+  const ask = mode === 'ask';
+  const instead = (fallback: string) => next?.trim() ?? (ask ? 'the person allows this call, or not' : fallback);
+
+  async function check(context: Context): Promise<Finding | undefined> {
+    const prefix = commandHit(context, [command].flat())?.trim();
+    if (prefix) return { problem, ask, next: instead(`go on without \`${prefix}\`, or ask the person to run it`) };
+    if (!globs.length || (generated && context.event.unseen)) return undefined;
+    const { edited, committed } = await pathsHit(context, globs);
+    if (edited.length) {
+      const named = next || ask ? ` (this call changes ${sample(edited)})` : '';
+      return { problem, ask, next: instead(`leave ${sample(edited)} alone, or ask the person`) + named };
+    }
+    if (generated || !committed.length) return undefined;
+    const unstage = run('git', 'restore', '--staged', '--', ...committed.slice(0, 20));
+    const leaveOut =
+      context.event.sender === 'ci'
+        ? 'undo this change on the branch'
+        : `leave ${sample(committed)} out of the commit (if staged, ${unstage})`;
+    const places = committed.slice(0, MAX_PLACES).map((path) => ({ path }));
+    return { problem, ask, places, next: next ? `${leaveOut}, and ${next.trim()}` : leaveOut };
+  }
+
+  return { id, description: problem, on: ['PreToolUse'], mode: mode === 'ask' ? 'block' : mode, check };
+}

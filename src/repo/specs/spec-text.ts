@@ -1,0 +1,39 @@
+import { linesOf } from '../../base/text.ts';
+
+export const specTemplate = (title: string): string => `# ${title}
+
+## Problem
+<!-- Who needs this, and what goes wrong without it? -->
+
+## Requirements
+- REQ-001: When <trigger>, the <system> shall <response>.
+
+## Acceptance criteria
+- AC-001 (REQ-001): Given <state>, when <action>, then <result>.
+
+## Out of scope
+<!-- What this change will not do. -->
+`;
+
+const NOT_PROSE = [
+  /^---\n[\s\S]*?\n---(\n|$)/,
+  /<!--[\s\S]*?(-->|$)/g,
+  /^[ \t]*#.*/gm,
+  /^[^\n]+\n[ \t]*(=+|-{2,})[ \t]*$/gm,
+];
+/** What a tool fills in when it copies its template. */
+const METADATA = /^\W*(feature branch|created|status|input|date|author)\W*:/i;
+const PLACEHOLDERS = /\[[^\]]*\](?!\()|<[^>]*>|\b(todo|tbd|tba|wip|placeholder|n\/a)\b/gi;
+
+const wordsOf = (line: string) =>
+  line
+    .replace(PLACEHOLDERS, '')
+    .replace(/[^\p{L}]+/gu, '')
+    .toLowerCase();
+
+/** Someone has written in this spec: it holds more than headings, placeholders and lines of a template. */
+export function isWritten(text: string, otherTemplate = ''): boolean {
+  const given = new Set(['', ...linesOf(`${specTemplate('')}${otherTemplate}`).map(wordsOf)]);
+  const prose = NOT_PROSE.reduce((rest, pattern) => rest.replace(pattern, ''), linesOf(text).join('\n').trimStart());
+  return linesOf(prose).some((line) => !METADATA.test(line) && !given.has(wordsOf(line)));
+}

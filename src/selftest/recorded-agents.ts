@@ -1,0 +1,71 @@
+// Stands in for the client and its model. Each recorded write goes through the real hooks.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Env } from '../base/caller.ts';
+import { Refused } from '../base/errors.ts';
+import { listDir, pathFrom, walk } from '../base/files.ts';
+import { answerHook } from '../client/answer.ts';
+import type { Job, Performer } from '../client/headless.ts';
+import type { Module } from '../engine/api.ts';
+import { PIPELINE } from '../workflow/outputs.ts';
+
+const TOO_EARLY = 'too-early/';
+
+/** A verdict is bound to the files as they are when it is written, so it comes last. */
+const rankOf = (path: string): number => (path.startsWith(TOO_EARLY) ? 0 : path.startsWith(PIPELINE) ? 2 : 1);
+
+export class RecordedAgents {
+  /** The turns still to come, each a folder named `ORDER.STEP.AGENT`. */
+  readonly left: string[];
+
+  constructor(
+    private readonly recording: string,
+    private readonly env: Env,
+    private readonly modules: readonly Module[],
+    private readonly tell: (text: string) => void,
+  ) {
+    const turns = listDir(recording).filter((entry) => entry.isDirectory());
+    this.left = turns.map(({ name }) => name).sort();
+  }
+
+  readonly perform: Performer = async (job) => {
+    const turn = this.left.shift() ?? '';
+    const [, step, agent] = turn.split('.');
+    if (agent !== job.agent || !job.prompt.startsWith(`Step ${step}:`))
+      throw new Refused(`The recording has no turn for ${job.agent} here. It was told:\n${job.prompt}`);
+
+    const dir = join(this.recording, turn);
+    const recorded = [...walk(dir)].map((file) => pathFrom(dir, file)).sort((a, b) => rankOf(a) - rankOf(b));
+    for (const name of recorded) {
+      const path = name.replace(TOO_EARLY, '');
+      const isEarly = path !== name;
+      const refusal = await this.#write(job, path, readFileSync(join(dir, name), 'utf8'));
+      if (isEarly && !refusal) throw new Refused(`No gate stopped ${agent} from writing ${path} out of order.`);
+      if (!isEarly && refusal) throw new Refused(`A gate stopped ${agent} from writing ${path}: ${refusal}`);
+      if (refusal) this.tell(`It tries to write ${path} out of order, and is refused:\n${refusal}`);
+    }
+    return { usd: 0, models: ['replayed'] };
+  };
+
+  /** Resolves to the hook's refusal, if there is one. */
+  async #write({ agent, cwd }: Job, path: string, content: string): Promise<string | undefined> {
+    const file = join(cwd, path);
+    const call = {
+      session_id: 'selftest',
+      cwd,
+      agent_type: agent,
+      tool_name: 'Write',
+      tool_use_id: randomUUID(),
+      tool_input: { file_path: file, content },
+    };
+    const payload = JSON.stringify({ hook_event_name: 'PreToolUse', ...call });
+    const { code, stdout, stderr } = await answerHook(payload, { cwd, env: this.env }, this.modules);
+    if (code !== 0) throw new Refused(`The hook failed: ${stderr}`);
+    const refusal = JSON.parse(stdout || '{}').hookSpecificOutput?.permissionDecisionReason;
+    if (refusal) return refusal;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+    return undefined;
+  }
+}

@@ -1,0 +1,122 @@
+// The workflows that a project can start.
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseDocument } from 'yaml';
+import { strutDir } from '../../base/caller.ts';
+import { BadInput, Refused } from '../../base/errors.ts';
+import { listDir, readText } from '../../base/files.ts';
+import { didYouMean } from '../../base/nearest.ts';
+import { runtimeRoot } from '../../base/runtime.ts';
+import { InvalidFile } from '../../parsing/yaml-file.ts';
+import type { Project } from '../../project/project.ts';
+import { loadWorkflow } from './definition.ts';
+import type { Workflow } from './workflow.ts';
+
+export type Origin = 'project' | 'global' | 'shipped' | 'template';
+
+export interface Entry {
+  /** The workflow's `name`, or its file's where that cannot be read. */
+  name: string;
+  stem: string;
+  origin: Origin;
+  file: string;
+  loaded: Workflow | InvalidFile;
+}
+
+const YAML_SUFFIX = /\.ya?ml$/i;
+
+/** Top-level keys of other tools that keep YAML in `workflows/`: Argo, GitHub, Google Cloud, CWL, Kestra and more. */
+const FOREIGN_KEY = /^(apiVersion|jobs|on|main|cwlVersion|namespace|openapi|stages|tasks|nodes|services)\s*:/m;
+
+function foldersOf(project: Project): [string, Origin][] {
+  const shipped = join(runtimeRoot(), 'workflows');
+  return [
+    [projectFolder(project), 'project'],
+    [join(strutDir(project.workspace.caller.env), 'workflows'), 'global'],
+    [shipped, 'shipped'],
+    [join(shipped, 'templates'), 'template'],
+  ];
+}
+
+const yamlFilesIn = (dir: string) =>
+  listDir(dir)
+    .filter((item) => YAML_SUFFIX.test(item.name) && !item.name.startsWith('.') && !item.isDirectory())
+    .map((item) => ({ file: join(dir, item.name), stem: item.name.replace(YAML_SUFFIX, '') }));
+
+/** `extends` takes the first file of that name that is not already being read, so `strut.yml` can extend `strut`. */
+function load(project: Project, chain: string[]): Workflow {
+  return loadWorkflow(chain.at(-1) as string, (name) => {
+    const files = foldersOf(project).flatMap(([dir]) => yamlFilesIn(dir));
+    const base = files.find(({ file, stem }) => folded(stem) === folded(name) && !chain.includes(file));
+    return base && load(project, [...chain, base.file]);
+  });
+}
+
+export function tryLoading(project: Project, file: string): Workflow | InvalidFile {
+  try {
+    return load(project, [file]);
+  } catch (error) {
+    if (error instanceof InvalidFile) return error;
+    throw error;
+  }
+}
+
+export const isForeignText = (text: string): boolean =>
+  FOREIGN_KEY.test(text) && !(/^name\s*:/m.test(text) && /^steps\s*:/m.test(text));
+
+const isForeign = ({ loaded }: Entry): boolean => loaded instanceof InvalidFile && isForeignText(loaded.text);
+
+const projectFolder = (project: Project): string => join(project.root, 'workflows');
+
+/** Every workflow file, those that take precedence first. */
+export function catalog(project: Project): Entry[] {
+  const entries = foldersOf(project).flatMap(([dir, origin]) =>
+    yamlFilesIn(dir).map(({ file, stem }): Entry => {
+      const loaded = tryLoading(project, file);
+      return { name: loaded instanceof InvalidFile ? stem : loaded.name, stem, origin, file, loaded };
+    }),
+  );
+  return entries.filter((entry) => !isForeign(entry));
+}
+
+const folded = (name: string): string => name.normalize().toLowerCase();
+
+/** What a name stands for: the files of the first origin that has it, as a file's name or else as `name:`. */
+export function entriesNamed(entries: Entry[], typed: string): Entry[] {
+  const name = folded(typed.replace(YAML_SUFFIX, ''));
+  const matches = entries.filter((entry) => folded(entry.stem) === name || folded(entry.name) === name);
+  const nearest = matches.filter(({ origin }) => origin === matches[0]?.origin);
+  const byFile = nearest.filter(({ stem }) => folded(stem) === name);
+  return byFile.length > 0 ? byFile : nearest;
+}
+
+/** A broken file is an error, never a reason to fall back on another workflow of its name. */
+export function findWorkflow(project: Project, name: string): { file: string; workflow: Workflow } {
+  const entries = catalog(project);
+  const [entry, rival] = entriesNamed(entries, name);
+  if (!entry) {
+    const names = [...new Set(entries.map((known) => known.name))];
+    const broken = entries.flatMap(({ loaded }) => (loaded instanceof InvalidFile ? [loaded.message] : []));
+    const unknown = `No workflow is called ${name}.${didYouMean(name, names)} There are: ${names.join(', ')}.`;
+    throw new BadInput([unknown, ...broken].join('\n'));
+  }
+  if (rival) throw new BadInput(`Both ${entry.file} and ${rival.file} are called ${name}. Rename or remove one.`);
+  if (entry.loaded instanceof InvalidFile) throw entry.loaded;
+  return { file: entry.file, workflow: entry.loaded };
+}
+
+/** Copies a workflow into the project under a new name, comments and all. Gives the new file's path. */
+export function copyWorkflow(project: Project, name: string, from: string): string {
+  if (!/^[\p{L}\p{N}][\p{L}\p{N}._-]{0,99}$/u.test(name) || YAML_SUFFIX.test(name)) {
+    throw new BadInput(`A workflow cannot be called ${name}. Use letters, digits, - and _, with no .yml.`);
+  }
+  const copy = parseDocument(readText(findWorkflow(project, from).file) ?? '');
+  copy.set('name', name);
+  const folder = projectFolder(project);
+  const taken = listDir(folder).find((item) => folded(item.name.replace(YAML_SUFFIX, '')) === folded(name));
+  if (taken) throw new Refused(`${join(folder, taken.name)} already exists. Edit it, or choose another name.`);
+  const file = join(folder, `${name}.yml`);
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, copy.toString({ lineWidth: 120, flowCollectionPadding: false }), { flag: 'wx' });
+  return file;
+}

@@ -1,0 +1,141 @@
+import { readFileSync, type Stats } from 'node:fs';
+import { join, posix } from 'node:path';
+import picomatch from 'picomatch';
+import { isWithin, listDir, readText, realLocation, statOf } from '../../base/files.ts';
+import { lazy, remember } from '../../base/lazy.ts';
+import { Checks } from '../../checks/checks.ts';
+import type { Project } from '../../project/project.ts';
+import type { Checkout } from '../../repo/checkout.ts';
+import { workingStatePath } from '../../repo/docs-change.ts';
+import { nextNumber, slugOf } from '../../repo/names.ts';
+import { isWritten } from '../../repo/specs/spec-text.ts';
+import type { Spec } from '../../repo/specs/specs.ts';
+import { testPathFor } from '../../repo/test-path.ts';
+import { type Run, topicOf } from '../run.ts';
+import { type ClassedFile, isGlob, pathMatcher, resolvePattern, SPEC_FOLDER } from './patterns.ts';
+
+const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv']);
+
+/** How far to look for source in a folder that git does not list. */
+const PLAIN_DEPTH = 3;
+
+/** A date set by hand into the future does not keep a file fresh. */
+export const writtenSince = (stats: Stats, time: number): boolean => Math.min(stats.mtimeMs, stats.ctimeMs) >= time;
+
+/** Looks at a project on a run's behalf: the one place where requirements meet the disk and git. */
+export class Observer {
+  constructor(
+    readonly project: Project,
+    readonly run: Run,
+    readonly checkout: Checkout | undefined,
+  ) {}
+
+  readonly checks = lazy(() => new Checks(this.project));
+
+  /** Patterns with their placeholder filled in. */
+  async resolve(patterns: readonly string[] = []): Promise<string[]> {
+    const folder = patterns.some((pattern) => pattern.includes(SPEC_FOLDER)) ? await this.#specFolder() : '';
+    return patterns.map((pattern) => resolvePattern(pattern, folder));
+  }
+
+  /** Undefined for a link that leads out of the project. */
+  stat(path: string): Stats | undefined {
+    const location = realLocation(join(this.project.root, path));
+    return isWithin(this.project.root, location) ? statOf(location) : undefined;
+  }
+
+  bytes(path: string): Buffer {
+    return readFileSync(join(this.project.root, path));
+  }
+
+  /** The regular files that a path or a glob names, git-ignored ones too. */
+  *files(pattern: string): Generator<{ path: string; stats: Stats }> {
+    for (const path of this.#candidates(pattern)) {
+      const stats = this.stat(path);
+      if (stats?.isFile()) yield { path, stats };
+    }
+  }
+
+  /** Files with content that changed on the branch or, without git, during the run. */
+  readonly changed = lazy(async (): Promise<ClassedFile[]> => {
+    const paths = this.checkout
+      ? (await this.checkout.changedFiles()).map(({ path }) => path)
+      : this.#writtenDuringRun('**');
+    const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
+    // What strut refreshes is no docs, though a step may ask for it by name.
+    const own = workingStatePath(this.project.root);
+    return paths
+      .filter((path) => this.stat(path)?.size)
+      .map((path) => ({ path, class: path === own ? 'other' : classOf(path) }));
+  });
+
+  /** Where a test for this run would go, in the language that most of the project's source is in. */
+  async testPath(): Promise<string> {
+    const paths = this.checkout ? await this.checkout.worktree.filesUnder('') : [...this.#walk('', PLAIN_DEPTH)];
+    const byLanguage = new Map<string, string[]>();
+    for (const path of paths.filter((file) => this.project.classOf(file) === 'source')) {
+      remember(byLanguage, posix.extname(path), () => []).push(path);
+    }
+    const typical = [...byLanguage.values()].sort((a, b) => b.length - a.length)[0]?.[0] ?? 'main.js';
+    const topic = posix.basename(await this.#specFolder()).replace(/^[\d-]+(?=\D)/, '');
+    return testPathFor(posix.join(posix.dirname(typical), topic.replace(/\W+/g, '_') + posix.extname(typical)));
+  }
+
+  /** The run's spec, or where it belongs. */
+  readonly spec = lazy(async (): Promise<Spec> => {
+    if (this.checkout) return this.#branchSpec(this.checkout);
+    const path = this.#plainSpecFolder();
+    const document = `${path}/spec.md`;
+    return { path, document, written: isWritten(this.#read(document) ?? '') };
+  });
+
+  /** On a protected branch, a spec yet to be started is named after the branch that the run will be told to make. */
+  async #branchSpec(checkout: Checkout): Promise<Spec> {
+    const { specs } = checkout;
+    const home = await specs.home();
+    const isStarted = home.written || (await checkout.list(home.path)).length > 0;
+    if (isStarted || !(await checkout.branch()).isProtected) return home;
+    return specs.at(await specs.pathFor(await specs.branchNameFor(topicOf(this.run))));
+  }
+
+  /** A spec that is a single file has no folder, so its plan and tasks go in one named after it. */
+  async #specFolder(): Promise<string> {
+    const { path, document } = await this.spec();
+    if (path !== document) return path;
+    return posix.dirname(path) === '.' ? 'specs/spec' : path.replace(/\.md$/i, '');
+  }
+
+  #read(path: string): string | undefined {
+    return readText(join(this.project.root, path));
+  }
+
+  /** With no branch to go by, the spec is the one that this run has worked on, else a new one. */
+  #plainSpecFolder(): string {
+    const [worked] = this.#writtenDuringRun('specs/*/*.md');
+    if (worked) return posix.dirname(worked);
+    const names = listDir(join(this.project.root, 'specs')).map(({ name }) => name);
+    return `specs/${slugOf(`${nextNumber(names)} ${topicOf(this.run)}`)}`;
+  }
+
+  #writtenDuringRun(glob: string): string[] {
+    const fresh = [...this.files(glob)].filter(({ stats }) => writtenSince(stats, this.run.state.startedAt));
+    return fresh.map(({ path }) => path);
+  }
+
+  *#candidates(pattern: string): Generator<string> {
+    yield pattern;
+    if (!isGlob(pattern)) return;
+    const { base, glob } = picomatch.scan(pattern.replace(/\/$/, '/**'));
+    const matches = pathMatcher([pattern]);
+    const depth = glob.includes('**') ? Number.POSITIVE_INFINITY : glob.split('/').length;
+    for (const path of this.#walk(base, depth)) if (matches(path)) yield path;
+  }
+
+  *#walk(dir: string, depth: number): Generator<string> {
+    for (const entry of listDir(join(this.project.root, dir))) {
+      const path = posix.join(dir, entry.name);
+      if (!entry.isDirectory()) yield path;
+      else if (depth > 1 && !NEVER_SEARCHED.has(entry.name)) yield* this.#walk(path, depth - 1);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+// The paths, globs and file classes that a workflow names.
+import { posix } from 'node:path';
+import picomatch from 'picomatch';
+import { globMatcher } from '../../base/globs.ts';
+import type { FileClass } from '../../repo/file-class.ts';
+
+export const SPEC_FOLDER = '{spec}';
+
+/** Each class, and what a refusal calls one of its files. */
+const CLASSES: Record<FileClass, string> = {
+  source: 'a source file',
+  test: 'a test',
+  spec: 'a spec file',
+  docs: 'a page of documentation',
+  other: 'a data, asset or configuration file',
+};
+
+export interface ClassedFile {
+  path: string;
+  class?: FileClass;
+  /** The change reaches tests, which may be those inside a source file. */
+  touchesTests?: boolean;
+}
+
+export const isException = (pattern: string): boolean => pattern.startsWith('!');
+
+const isClass = (pattern: string): pattern is FileClass => Object.hasOwn(CLASSES, pattern);
+
+export const isGlob = (pattern: string): boolean => picomatch.scan(pattern).isGlob || pattern.endsWith('/');
+
+export const resolvePattern = (pattern: string, specFolder: string): string =>
+  posix.normalize(pattern.replaceAll(SPEC_FOLDER, () => specFolder));
+
+/** A path also matches as it is spelled, because `app/[id]/page.tsx` is a real file's name. */
+export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
+  const matchesGlob = globMatcher(patterns);
+  return (path) => patterns.includes(path) || matchesGlob(path);
+}
+
+/** Matches classes, paths, folders and globs. A leading `!` makes an exception. */
+export function fileMatcher(patterns: readonly string[]): (file: ClassedFile) => boolean {
+  const anyOf = (list: readonly string[]) => {
+    const matchesPath = pathMatcher(list.filter((item) => !isClass(item)).flatMap((item) => [item, `${item}/**`]));
+    return (file: ClassedFile) => (file.class !== undefined && list.includes(file.class)) || matchesPath(file.path);
+  };
+  const wanted = patterns.filter((pattern) => !isException(pattern));
+  const exceptions = patterns.filter(isException).map((pattern) => pattern.slice(1));
+  const isWanted = wanted.length === 0 && exceptions.length > 0 ? () => true : anyOf(wanted);
+  const isExcepted = anyOf(exceptions);
+  return (file) => isWanted(file) && !isExcepted(file);
+}
+
+/** `a/{b,c}.md` → `a/b.md` */
+function firstChoice(pattern: string): string {
+  const narrowed = pattern.replace(/\{([^{},]*),[^{}]*\}/g, '$1');
+  return narrowed === pattern ? pattern : firstChoice(narrowed);
+}
+
+/** One file that would meet the pattern, for an instruction. */
+export function exampleOf(pattern: string): string {
+  return isGlob(firstChoice(pattern)) ? `a file that matches \`${pattern}\`` : `\`${firstChoice(pattern)}\``;
+}
+
+export const exampleOfClassOrPath = (pattern: string): string =>
+  isClass(pattern) ? CLASSES[pattern] : exampleOf(pattern);

@@ -1,0 +1,64 @@
+// The real diff of a step, held against what the step may change.
+import { decode, pathFrom } from '../../base/files.ts';
+import type { Problem } from '../../base/problem.ts';
+import { sample } from '../../base/text.ts';
+import { POLICY_NAMES } from '../../policy/load.ts';
+import { natureOf } from '../../project/nature.ts';
+import type { Project } from '../../project/project.ts';
+import { standingOf, waiverFor } from '../../project/standing.ts';
+import { workingStatePath } from '../../repo/docs-change.ts';
+import { bytesAt, entryAt } from '../../repo/file-state.ts';
+import { mayHoldTests } from '../../repo/inline-tests.ts';
+import type { Step } from '../definition/workflow.ts';
+import { restoring } from '../restore-advice.ts';
+import { stepStart } from '../step-start.ts';
+import type { Observer } from './observer.ts';
+import { rulesOf } from './step-rules.ts';
+
+const GATE = 'workflow-gate';
+
+/** A person has to agree to changes in these, and `strut init` writes some. */
+const isSetUp = (path: string): boolean =>
+  POLICY_NAMES.includes(path) ||
+  /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
+
+/** What the gate lets through cannot then hold the step. */
+async function gateIsLifted(project: Project): Promise<boolean> {
+  const blocks = (project.policy.gates[GATE]?.mode ?? 'block') === 'block';
+  return !blocks || Boolean(standingOf(project).off || (await waiverFor(project, GATE, [])));
+}
+
+/** Files changed during the step that none of `steps` may change. */
+async function straysOf(observer: Observer, steps: Step[]): Promise<string[]> {
+  const { project, run: stored } = observer;
+  const { root, classOf } = project;
+  if (steps.some(({ allow }) => !allow) || (await gateIsLifted(project))) return [];
+  const start = await stepStart(project);
+  if (!start) return [];
+  // A step that was reopened in passing is not to blame for the work of the one that it interrupted.
+  const interrupted = stored.workflow.steps.filter(({ id }) => id === start.step);
+  const rules = await Promise.all([...new Set([...steps, ...interrupted])].map((step) => rulesOf(step, observer)));
+
+  const strays: string[] = [];
+  const strutsOwn = [pathFrom(root, stored.file), workingStatePath(root)];
+  for (const path of await start.changed()) {
+    if (isSetUp(path) || strutsOwn.includes(path) || !start.knows(path)) continue;
+    const textMatters = mayHoldTests(path) || classOf(path) !== classOf(path, '#!');
+    const stats = textMatters && entryAt(root, path);
+    const after = stats ? decode(bytesAt(root, path, stats)) : undefined;
+    const before = async () => decode((await start.contentOf(path))?.bytes ?? new Uint8Array());
+    const file = { path, ...(await natureOf(classOf, path, before, after)) };
+    if (!rules.some(({ allows }) => allows(file))) strays.push(path);
+  }
+  return strays;
+}
+
+/** `also` is a step that the run is going back to, which may keep what is its own to change. */
+export async function unmetAllowance(observer: Observer, step: Step, also?: Step): Promise<Problem[]> {
+  const strays = await straysOf(observer, also ? [step, also] : [step]);
+  if (strays.length === 0) return [];
+  const problem = `${sample(strays)} changed during step ${step.id}, which may change ${allowance(step)}.`;
+  return [{ problem, next: `${await restoring(observer.project, strays)}, which saves a copy first` }];
+}
+
+const allowance = (step: Step): string => step.allow?.write.join(', ') || 'only its own files';
