@@ -1,7 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText, statOf } from './files.ts';
+import { isInstalled } from './current-runtime.ts';
 import { sha256 } from './hash.ts';
+import { jsonIn } from './json.ts';
 import { runtimeRoot } from './runtime.ts';
 
 /** A result that is slow to make from cold, kept in strut's folder while its input and the runtime are the same. */
@@ -19,18 +20,14 @@ export class Kept<T> {
   }
 
   read(): T | undefined {
-    try {
-      const { digest, value } = JSON.parse(readText(this.#file) ?? '{}');
-      return digest === this.#digest ? value : undefined;
-    } catch {
-      return undefined; // half written, so it is made again
-    }
+    const kept = jsonIn(this.#file);
+    return kept?.digest === this.#digest ? kept.value : undefined;
   }
 
   /** Only an install keeps anything, and only what `mayCopy` lets it. */
   async write(value: T, mayCopy = async () => true): Promise<void> {
     try {
-      if (!statOf(join(this.strutDir, 'current')) || !(await mayCopy())) return;
+      if (!isInstalled(this.strutDir) || !(await mayCopy())) return;
       mkdirSync(join(this.strutDir, 'parsed'), { recursive: true });
       writeFileSync(this.#file, JSON.stringify({ digest: this.#digest, value }), { mode: 0o600 });
     } catch {

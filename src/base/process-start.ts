@@ -1,14 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { codeOf } from './errors.ts';
-
-function exists(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
-  }
-}
+import { isRunning } from './processes.ts';
 
 function linuxStart(pid: number): string | undefined {
   try {
@@ -31,7 +23,7 @@ function psStart(pid: number): string | undefined {
 
 /** Tells a process from a later one with its pid. Undefined once it has ended. Windows gives no start time. */
 export function processStart(pid: number): string | undefined {
-  if (!exists(pid)) return undefined;
+  if (!isRunning(pid)) return undefined;
   if (process.platform === 'win32') return 'running';
   return process.platform === 'linux' ? linuxStart(pid) : psStart(pid);
 }

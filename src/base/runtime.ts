@@ -6,3 +6,7 @@ declare const BUNDLE_DIR: string | undefined;
 /** The folder that holds `dist/` and `workflows/`: an install's copy, or the checkout when run from source. */
 export const runtimeRoot = (): string =>
   typeof BUNDLE_DIR === 'string' ? dirname(BUNDLE_DIR) : join(import.meta.dirname, '..', '..');
+
+/** One of the programs that the build makes, each from the file of that name in `src/`. */
+export const programPath = (name: 'fleet' | 'module-host' | 'resident' | 'strut'): string =>
+  join(runtimeRoot(), 'dist', `${name}.js`);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import type { Env } from '../base/caller.ts';
-import { signalGroup } from '../base/process-group.ts';
+import { signalGroup } from '../base/processes.ts';
 
 const GRACE_MS = 2000;
 

@@ -1,7 +1,7 @@
 import { FleetCommands, type FleetOptions } from '../claims/fleet/commands.ts';
 import { keepLeases } from '../claims/fleet/keeper.ts';
-import { claimText, heartbeatText, metricsText, releaseText, statusText } from '../claims/fleet/text.ts';
 import type { AddCommand } from './command.ts';
+import { claimText, heartbeatText, metricsText, releaseText, statusText } from './fleet-text.ts';
 
 type Options = FleetOptions & { json?: boolean };
 

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { type Env, strutDir } from '../base/caller.ts';
+import { isInstalled } from '../base/current-runtime.ts';
 import { readText, statOf } from '../base/files.ts';
 import type { Problem } from '../base/problem.ts';
 import type { HookEvent } from '../engine/event.ts';
@@ -25,12 +26,11 @@ export function unsafeSettings({ configFile, cwd }: HookEvent, env: Env): Proble
     join(env.CLAUDE_PROJECT_DIR ?? cwd, '.claude', name),
   );
   const disabling = [...new Set([configFile ?? user, user, ...own])].filter((file) => readable(file)?.hooksDisabled);
-  const isInstalled = statOf(join(strutDir(env), 'current'));
   const isPlugin = statOf(pluginStampPath(env));
   // The narrowest level that names the plugin decides.
   const deciding = isPlugin && [user, ...own].findLast((file) => readable(file)?.enablesPlugin !== undefined);
   const isDisabled = deciding && !readable(deciding)?.enablesPlugin;
-  const isDropped = isInstalled && !isPlugin && !readable(user)?.callsStrut;
+  const isDropped = isInstalled(strutDir(env)) && !isPlugin && !readable(user)?.callsStrut;
   return [
     ...disabling.map((file) => unsafe(`${file} sets \`disableAllHooks\``, 'remove that key')),
     ...(isDisabled ? [unsafe(`${deciding} disables the strut plugin`, 'enable it in `enabledPlugins`')] : []),

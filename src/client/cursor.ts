@@ -1,5 +1,6 @@
 // Cursor runs the hooks in Claude Code's settings, but spells payloads and replies in its own way.
 import { resolve } from 'node:path';
+import { parseJson } from '../base/json.ts';
 import type { Verdict } from '../engine/api.ts';
 import type { EventName } from '../engine/event.ts';
 import { type Fields, fieldsOf, listIn, textIn } from './fields.ts';
@@ -14,13 +15,8 @@ export const eventSpelled = (name: string): string =>
 const nativePath = (path: string) => (process.platform === 'win32' ? path.replace(/^\/(?=[a-z]:)/i, '') : path);
 
 /** An MCP tool's input may come as JSON in a string. */
-function inputOf({ tool_input: input }: Fields): Fields {
-  try {
-    return fieldsOf(typeof input === 'string' ? JSON.parse(input) : input);
-  } catch {
-    return {};
-  }
-}
+const inputOf = ({ tool_input: input }: Fields): Fields =>
+  fieldsOf(typeof input === 'string' ? parseJson(input) : input);
 
 /** The payload as Claude Code would have sent it. `fallback` is the folder for a window that has none open. */
 export function fromCursor(payload: Fields, fallback: string): Fields {

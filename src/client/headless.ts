@@ -1,5 +1,6 @@
 // Claude Code as `claude -p`.
 import type { Env } from '../base/caller.ts';
+import { parseJson } from '../base/json.ts';
 import { commandLine, linesOf } from '../base/text.ts';
 import { runLine } from '../checks/run-line.ts';
 import { fieldsOf, textIn } from './fields.ts';
@@ -43,17 +44,11 @@ const MAX_CAUSE = 400;
 export const outsideSession = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION.test(name)));
 
-function resultIn(output: string) {
-  for (const line of linesOf(output).reverse()) {
-    try {
-      const fields = fieldsOf(JSON.parse(line));
-      if (fields.type === 'result') return fields;
-    } catch {
-      // Standard error is mixed in.
-    }
-  }
-  return undefined;
-}
+/** Standard error is mixed in, so not every line is JSON. */
+const resultIn = (output: string) =>
+  linesOf(output)
+    .map((line) => fieldsOf(parseJson(line)))
+    .findLast(({ type }) => type === 'result');
 
 export const headless =
   (env: Env): Performer =>

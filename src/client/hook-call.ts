@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { type Caller, claudeDir, type Env } from '../base/caller.ts';
-import { readText } from '../base/files.ts';
+import { jsonIn } from '../base/json.ts';
 import type { EventName } from '../engine/event.ts';
 import { fieldsOf, listIn, textIn } from './fields.ts';
 
@@ -57,14 +57,8 @@ export function fireHook(command: string, { event, fields }: HookCall, { cwd, en
 
 /** The folders that the client has installed the strut plugin in. */
 export function pluginRoots(env: Env): string[] {
-  try {
-    const plugins = fieldsOf(
-      JSON.parse(readText(join(claudeDir(env), 'plugins', 'installed_plugins.json')) ?? '').plugins,
-    );
-    return Object.keys(plugins)
-      .filter((id) => id.startsWith('strut@'))
-      .flatMap((id) => listIn(plugins, id).flatMap((entry) => textIn(fieldsOf(entry), 'installPath') ?? []));
-  } catch {
-    return [];
-  }
+  const plugins = fieldsOf(jsonIn(join(claudeDir(env), 'plugins', 'installed_plugins.json'))?.plugins);
+  return Object.keys(plugins)
+    .filter((id) => id.startsWith('strut@'))
+    .flatMap((id) => listIn(plugins, id).flatMap((entry) => textIn(fieldsOf(entry), 'installPath') ?? []));
 }

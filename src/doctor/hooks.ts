@@ -1,6 +1,7 @@
 // Whether Claude Code would call strut, and whether strut answers.
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import type { Current } from '../base/current-runtime.ts';
 import { readText, statOf } from '../base/files.ts';
 import { reinstallAdvice } from '../base/origin.ts';
 import { sample } from '../base/text.ts';
@@ -10,7 +11,6 @@ import { hookBlockers, type LevelSettings, settingsFiles } from '../client/setti
 import { exclusively } from '../install/disk.ts';
 import type { Layout } from '../install/layout.ts';
 import { readSettings, register } from '../install/registration.ts';
-import type { Current } from '../install/runtime.ts';
 import { Grants } from '../store/grants.ts';
 import { isPlugin } from './own-files.ts';
 import { fail, ok, problemIn, type Result, warn } from './result.ts';

@@ -3,13 +3,14 @@ import { spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { type Current, currentRuntime } from '../base/current-runtime.ts';
 import { readText, statOf } from '../base/files.ts';
 import { adviceFor, reinstallAdvice } from '../base/origin.ts';
 import { sample } from '../base/text.ts';
 import { exclusively } from '../install/disk.ts';
 import type { Layout } from '../install/layout.ts';
 import { installPlugin, pluginFault } from '../install/plugin.ts';
-import { addonFault, type Current, currentRuntime, isIntact, SHELL_DIR } from '../install/runtime.ts';
+import { addonFault, isIntact, SHELL_DIR } from '../install/runtime.ts';
 import { ownScripts, writeOwnScripts } from '../install/scripts.ts';
 import { fail, ok, type Result, warn } from './result.ts';
 
@@ -31,12 +32,12 @@ export const isPlugin = ({ pluginStamp, dir }: Layout): boolean =>
 
 /** The runtime in use, if all its files are as they were installed. */
 export function intactRuntime(layout: Layout): Current | undefined {
-  const runtime = currentRuntime(layout);
+  const runtime = currentRuntime(layout.dir);
   return runtime && isIntact(runtime.root, runtime.name) ? runtime : undefined;
 }
 
 export function noRuntime(layout: Layout): Result {
-  const root = currentRuntime(layout)?.root;
+  const root = currentRuntime(layout.dir)?.root;
   const problem = root ? `The runtime in ${root} is missing or altered.` : `strut is not installed in ${layout.dir}.`;
   return fail('runtime', { problem, next: reinstallAdvice(layout.dir) });
 }

@@ -4,12 +4,12 @@ import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Caller, Env } from '../base/caller.ts';
+import type { Current } from '../base/current-runtime.ts';
 import { Refused } from '../base/errors.ts';
 import { commandLine, shellWord } from '../base/text.ts';
 import { fireHook, type Heard, type HookCall } from '../client/hook-call.ts';
 import { removeAll, replaceFile } from '../install/disk.ts';
 import { type Layout, layoutOf, shellPath } from '../install/layout.ts';
-import type { Current } from '../install/runtime.ts';
 import { writeOwnScripts } from '../install/scripts.ts';
 import { stopResident } from '../resident/address.ts';
 import { ensureStrutDir } from '../store/folder.ts';

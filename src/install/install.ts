@@ -1,6 +1,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { type Current, currentRuntime } from '../base/current-runtime.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { adviceFor, type Origin, reinstallAdvice, reinstallPath, runningFrom } from '../base/origin.ts';
@@ -18,7 +19,7 @@ import { type Layout, layoutOf } from './layout.ts';
 import { readyPackage } from './npm-package.ts';
 import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
-import { type Current, currentRuntime, stageRuntime, switchTo } from './runtime.ts';
+import { stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
 
 const notRemovedByNpm = ({ bin }: Layout): string =>
@@ -75,7 +76,7 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   const layout = layoutOf(env);
   return exclusively(layout, async () => {
     const wasInstalled = unregister(layout) || statOf(layout.current);
-    const kept = removePlugin(currentRuntime(layout)?.root, layout);
+    const kept = removePlugin(currentRuntime(layout.dir)?.root, layout);
     if (statOf(layout.pluginStamp))
       kept.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
     if (reinstallAdvice(layout.dir) === adviceFor('npm', layout.dir))

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
+import { currentPath, runtimesFolder } from '../base/current-runtime.ts';
 import { statOf } from '../base/files.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { type HookPaths, pluginStampPath, settingsPath } from '../client/settings.ts';
@@ -22,9 +23,9 @@ export function layoutOf(env: Env) {
       settings: shellPath(settings),
       formats: statOf(join(dir, FORMATTING_FOLDER)) !== undefined,
     } satisfies HookPaths,
-    runtimes: join(dir, 'runtime'),
+    runtimes: runtimesFolder(dir),
     /** Names the runtime in use, and the Node that it was installed with. */
-    current: join(dir, 'current'),
+    current: currentPath(dir),
     /** What an uninstall needs in order to restore the settings. */
     record: join(dir, 'install.json'),
     /** Holds `skills/` and `agents/`. */

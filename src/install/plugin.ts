@@ -4,7 +4,8 @@ import { lstatSync, readFileSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { codeOf, messageOf } from '../base/errors.ts';
-import { ancestors, isFolder, listDir, pathFrom, readText, statOf, walk } from '../base/files.ts';
+import { ancestors, isFolder, listDir, pathFrom, statOf, walk } from '../base/files.ts';
+import { jsonIn } from '../base/json.ts';
 import { sample } from '../base/text.ts';
 import { removeAll, replaceFile } from './disk.ts';
 import type { Layout } from './layout.ts';
@@ -102,10 +103,6 @@ function removeFile({ clientDir }: Layout, file: string): void {
 
 /** Without a record, only what equals the shipped files counts as strut's. */
 function readRecord({ pluginRecord }: Layout): Items {
-  try {
-    const { version, items } = JSON.parse(readText(pluginRecord) ?? '');
-    return version === RECORD_VERSION ? { ...items } : {};
-  } catch {
-    return {};
-  }
+  const stored = jsonIn(pluginRecord);
+  return stored?.version === RECORD_VERSION ? { ...stored.items } : {};
 }

@@ -2,7 +2,8 @@
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
 import { BadInput, Refused } from '../base/errors.ts';
-import { readText, realLocation, statOf } from '../base/files.ts';
+import { realLocation, statOf } from '../base/files.ts';
+import { jsonIn } from '../base/json.ts';
 import { type Before, Settings } from '../client/settings.ts';
 import { replaceFile } from './disk.ts';
 import type { Layout } from './layout.ts';
@@ -36,12 +37,8 @@ export function unregister(layout: Layout): boolean {
 
 /** Without a record the entries still go; only an empty object or file may not come back as it was. */
 function readRecord({ record }: Layout): Before {
-  try {
-    const { version, before } = JSON.parse(readText(record) ?? '');
-    return version === RECORD_VERSION ? { empty: {}, ...before } : { empty: {} };
-  } catch {
-    return { empty: {} };
-  }
+  const stored = jsonIn(record);
+  return { empty: {}, ...(stored?.version === RECORD_VERSION && stored.before) };
 }
 
 function save({ file, text }: Settings): void {

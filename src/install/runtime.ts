@@ -6,8 +6,9 @@ import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { type Current, currentLine, currentRuntime } from '../base/current-runtime.ts';
 import { Refused } from '../base/errors.ts';
-import { listDir, readText, statOf } from '../base/files.ts';
+import { listDir, statOf } from '../base/files.ts';
 import { reinstallAdvice } from '../base/origin.ts';
 import { compileChunks } from './code-cache.ts';
 import { removeAll, replaceFile } from './disk.ts';
@@ -22,24 +23,8 @@ const ADDON = 'build/Release/better_sqlite3.node';
 /** V8's compiled code differs from one build to the next, and only saves time, so it is no part of a runtime's name. */
 const isCodeCache = ([path]: RuntimeFile): boolean => path.startsWith('dist/') && path.endsWith('.cache');
 
-/** The version of the `current` file, one line that `launch.sh` reads. */
-const FORMAT = 1;
-
 /** A path inside the runtime, and the file that has its content. */
 type RuntimeFile = [path: string, source: string];
-
-export interface Current {
-  name: string;
-  root: string;
-  node: string;
-  /** Of that Node, and so of the addon. */
-  abi: string;
-}
-
-export function currentRuntime({ current, runtimes }: Layout): Current | undefined {
-  const [, name, abi, node] = /^\d+ (\w+) (\d+) (.+)\n$/.exec(readText(current) ?? '') ?? [];
-  return name && abi && node ? { name, abi, node, root: join(runtimes, name) } : undefined;
-}
 
 export const isIntact = (root: string, name: string): boolean => nameOf(filesUnder(root, '.')) === name;
 
@@ -80,9 +65,10 @@ export function stageRuntime(from: string, { runtimes }: Layout, env: Env): Curr
 }
 
 /** The runtime that this one replaces stays until the next upgrade, for the processes still running from it. */
-export function switchTo({ name, node, abi }: Current, layout: Layout): void {
-  const previous = currentRuntime(layout)?.name;
-  replaceFile(layout.current, `${FORMAT} ${name} ${abi} ${shellPath(node)}\n`);
+export function switchTo(runtime: Current, layout: Layout): void {
+  const { name, node } = runtime;
+  const previous = currentRuntime(layout.dir)?.name;
+  replaceFile(layout.current, currentLine({ ...runtime, node: shellPath(node) }));
   if (previous === name) return;
   for (const entry of listDir(layout.runtimes)) {
     if (entry.name !== name && entry.name !== previous) removeAll(join(layout.runtimes, entry.name));

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
 import { BadInput } from '../base/errors.ts';
 import { listDir, readText } from '../base/files.ts';
+import { parseJson } from '../base/json.ts';
 import { linesOf } from '../base/text.ts';
 import { maskAll } from '../secrets/mask-all.ts';
 import type { Review } from '../workflow/contracts/content.ts';
@@ -85,12 +86,8 @@ export class Journal {
 
   events<Type extends LoopEvent['type']>(...types: Type[]): (LoopEvent & { type: Type; time: string })[] {
     return linesOf(readText(join(this.dir, 'events.jsonl')) ?? '').flatMap((line) => {
-      try {
-        const event = JSON.parse(line);
-        return types.includes(event.type) ? [event] : [];
-      } catch {
-        return []; // cut short by a kill
-      }
+      const event = parseJson(line); // a kill may have cut it short
+      return types.includes(event?.type) ? [event] : [];
     });
   }
 

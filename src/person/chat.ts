@@ -1,7 +1,5 @@
-// A person's command, typed as a chat prompt.
-import { join } from 'node:path';
 import type { Caller } from '../base/caller.ts';
-import { runtimeRoot } from '../base/runtime.ts';
+import { programPath } from '../base/runtime.ts';
 import { personsCommand, strutArguments } from './commands.ts';
 
 const TIMEOUT_MS = 45_000;
@@ -35,7 +33,7 @@ export function typedCommand(prompt: string): TypedCommand | undefined {
 /** Runs strut's own command line as the person. It is the program of the terminal, and no shell sees the words. */
 export async function carryOut(args: string[], { cwd, env }: Caller): Promise<{ done: boolean; output: string }> {
   const { execFile } = await import('node:child_process');
-  const program = join(runtimeRoot(), 'dist', 'strut.js');
+  const program = programPath('strut');
   const options = {
     cwd,
     env: { ...env, CLAUDECODE: undefined, FORCE_COLOR: undefined },

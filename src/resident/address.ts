@@ -30,18 +30,22 @@ export function runningResident(dir: string): Address | undefined {
     : undefined;
 }
 
-/** Does nothing if the process has ended, even if another now has its id. */
-export function killResident({ pid, started }: Address): void {
+function kill(pid: number): void {
   try {
-    if (processStart(pid) === started) process.kill(pid, 'SIGKILL');
+    process.kill(pid, 'SIGKILL');
   } catch {
     // It has just ended by itself.
   }
+}
+
+/** Does nothing if the process has ended, even if another now has its id. */
+export function killResident({ pid, started }: Address): void {
+  if (processStart(pid) === started) kill(pid);
 }
 
 /** Callers that lose it fall back, so it needs no notice. */
 export function stopResident(dir: string): void {
   const running = runningResident(dir);
   rmSync(addressPath(dir), { force: true });
-  if (running) killResident(running);
+  if (running) kill(running.pid);
 }

@@ -15,9 +15,6 @@ export interface Request {
   payload: string;
 }
 
-export const encodeRequest = ({ caller: { cwd, env }, payload }: Request): string =>
-  [cwd, ...Object.entries(env).map(([name, value]) => `${name}=${value}`), '', payload, ''].join('\0');
-
 export class RequestReader {
   #header = Buffer.alloc(0);
   #caller: Caller | undefined;

@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { NeedsOwnProcess } from '../base/caller.ts';
+import { currentRuntime } from '../base/current-runtime.ts';
 import { WarmCache } from '../base/file-cache.ts';
 import { readText, statOf } from '../base/files.ts';
 import { processStart } from '../base/process-start.ts';
@@ -107,14 +109,15 @@ export async function reside(dir: string, modules: readonly Module[]): Promise<v
   renameSync(`${path}.${process.pid}`, path);
   rmSync(startingPath(dir), { force: true, recursive: true });
 
-  while (readText(path) === line) {
-    await new Promise((wake) => setTimeout(wake, PATROL_MS));
-    const { enabled, idle_minutes } = (await loadPolicy(dir, { CLAUDE_CONFIG_DIR: join(dir, '..') }, cache)).global
-      .resident;
-    const isCurrent = readText(join(dir, 'current'))?.split(' ')[1] === runtime && statOf(runtimeRoot());
-    const isWanted = enabled && isCurrent && Date.now() - lastCall < idle_minutes * 60_000;
-    if (!isWanted && readText(path) === line) rmSync(path);
+  const isListed = () => readText(path) === line;
+  async function isWanted(): Promise<boolean> {
+    const { global } = await loadPolicy(dir, { CLAUDE_CONFIG_DIR: join(dir, '..') }, cache);
+    const isCurrent = currentRuntime(dir)?.name === runtime && statOf(runtimeRoot()) !== undefined;
+    return global.resident.enabled && isCurrent && Date.now() - lastCall < global.resident.idle_minutes * 60_000;
   }
+  do await sleep(PATROL_MS);
+  while (isListed() && (await isWanted()));
+  if (isListed()) rmSync(path);
   await once(server.close(), 'close');
   await Promise.allSettled(underWay);
 }

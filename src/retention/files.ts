@@ -1,7 +1,8 @@
 // All that grows in strut's folder besides the log and the database, and when each may go.
 import { lstatSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { isFolder, listDir, readText, statOf, walk } from '../base/files.ts';
+import { isFolder, listDir, statOf, walk } from '../base/files.ts';
+import { jsonIn } from '../base/json.ts';
 import { DAY_MS } from '../base/time.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { TALLIES_FOLDER } from '../store/tally.ts';
@@ -28,12 +29,8 @@ function measure(path: string): { bytes: number; changed: number } {
 
 /** Undefined for a file that is damaged or from a newer strut, which is then kept. */
 function stored(path: string): { root?: string; scope?: string; grant?: { until?: string } } | undefined {
-  try {
-    const content = JSON.parse(readText(path) ?? '');
-    return content.format === 1 ? content : undefined;
-  } catch {
-    return undefined;
-  }
+  const content = jsonIn(path);
+  return content?.format === 1 ? content : undefined;
 }
 
 const isGone = (place: unknown): boolean => typeof place === 'string' && !statOf(place);

@@ -2,7 +2,7 @@
 import { utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readText, statOf } from '../base/files.ts';
-import { runtimeRoot } from '../base/runtime.ts';
+import { programPath } from '../base/runtime.ts';
 import { DAY_MS, localTime } from '../base/time.ts';
 import { loadPolicy } from '../policy/load.ts';
 import { DEFAULT_SECTIONS } from '../policy/policy.ts';
@@ -46,12 +46,9 @@ export async function startUpkeep(workspace: Workspace): Promise<string[]> {
   utimesSync(path, new Date(), new Date());
   if (!isChosen && !(graceEnd <= Date.now())) return notices;
 
-  const { spawn } = await import('node:child_process');
+  const { startDetached } = await import('../base/detached.ts');
   const { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME } = caller.env;
   const env = { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME, CLAUDE_CONFIG_DIR: dirname(store.dir) };
-  const options = { cwd: '/', env, detached: true, stdio: 'ignore', windowsHide: true } as const;
-  spawn(process.execPath, [join(runtimeRoot(), 'dist', 'strut.js'), 'prune', '--unattended'], options)
-    .on('error', () => {})
-    .unref();
+  startDetached([programPath('strut'), 'prune', '--unattended'], { cwd: '/', env });
   return notices;
 }

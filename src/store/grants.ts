@@ -2,8 +2,9 @@
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../base/errors.ts';
-import { listDir, readText } from '../base/files.ts';
-import { sha256 } from '../base/hash.ts';
+import { listDir } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+import { jsonIn } from '../base/json.ts';
 import { ensureStrutDir } from './folder.ts';
 import { StoreUnavailable, unavailable } from './unavailable.ts';
 
@@ -18,8 +19,6 @@ export interface Waiver {
   branch?: string;
 }
 
-const short = (text: string): string => sha256(text).slice(0, 32);
-
 /** The grants for one repository or plain folder, or for every project where `scope` is left out. */
 export class Grants {
   readonly #dir: string;
@@ -28,7 +27,7 @@ export class Grants {
     private readonly strutDir: string,
     readonly scope?: string,
   ) {
-    this.#dir = scope ? join(strutDir, 'grants', short(scope)) : strutDir;
+    this.#dir = scope ? join(strutDir, 'grants', shortHash(scope)) : strutDir;
   }
 
   /** The file need only exist, so that a person can make it by hand. */
@@ -55,7 +54,7 @@ export class Grants {
   }
 
   waive(waiver: Waiver): Promise<void> {
-    return this.#write(`waiver-${short(`${waiver.gate} ${waiver.branch ?? ''}`)}.json`, waiver);
+    return this.#write(`waiver-${shortHash(`${waiver.gate} ${waiver.branch ?? ''}`)}.json`, waiver);
   }
 
   /** Ends `off` and every waiver. */
@@ -77,12 +76,8 @@ export class Grants {
 
   /** A file that is damaged, or from a newer strut, grants nothing. */
   #read<Grant>(name: string): Grant | undefined {
-    try {
-      const { format, grant } = JSON.parse(readText(join(this.#dir, name)) ?? '');
-      return format === FORMAT ? (grant ?? undefined) : undefined;
-    } catch {
-      return undefined;
-    }
+    const stored = jsonIn(join(this.#dir, name));
+    return stored?.format === FORMAT ? (stored.grant ?? undefined) : undefined;
   }
 
   async #write(name: string, grant: object): Promise<void> {

@@ -2,6 +2,7 @@
 import { closeSync, openSync, rmSync, unlinkSync, writeSync } from 'node:fs';
 import { codeOf } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
+import { isRunning } from '../base/processes.ts';
 
 /** A lock this old, whose holder is gone, was left by a kill. The wait covers a holder in another container. */
 const STALE_MS = 2000;
@@ -16,14 +17,6 @@ function take(lock: string): number | undefined {
   } catch (error) {
     if (codeOf(error) === 'EEXIST') return undefined;
     throw error;
-  }
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return pid > 0 && process.kill(pid, 0);
-  } catch (error) {
-    return codeOf(error) === 'EPERM';
   }
 }
 

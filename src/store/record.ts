@@ -1,4 +1,5 @@
 import { sha256 } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
 
 export interface AuditEntry {
   /** Such as `hook`, `workflow` or `spec`. */
@@ -39,10 +40,6 @@ export const isIntact = ({ hash, ...body }: AuditRecord): boolean => hash === sh
 
 /** Undefined for a line that is no record, such as one that a crash cut short. */
 export function parseRecord(line: string): AuditRecord | undefined {
-  try {
-    const record = JSON.parse(line);
-    return Number.isSafeInteger(record.seq) && typeof record.hash === 'string' ? record : undefined;
-  } catch {
-    return undefined;
-  }
+  const record = parseJson(line);
+  return Number.isSafeInteger(record?.seq) && typeof record.hash === 'string' ? record : undefined;
 }

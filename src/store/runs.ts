@@ -2,13 +2,12 @@ import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
-import { sha256 } from '../base/hash.ts';
+import { shortHash } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
 import { ensureStrutDir } from './folder.ts';
 
 const FORMAT = 1;
 const LOCK = { realpath: false, stale: 5000, retries: { retries: 120, minTimeout: 10, maxTimeout: 100 } };
-
-const keyOf = (root: string): string => sha256(root).slice(0, 32);
 
 /** A project has at most one run under way, and remembers the last one that finished. */
 type Slot = 'active' | 'finished';
@@ -30,7 +29,7 @@ export class RunFiles {
     const path = this.#path(root, slot);
     const text = readText(path);
     if (text === undefined) return undefined;
-    const stored = parse(text);
+    const stored = parseJson(text);
     if (stored?.format === FORMAT && stored.run) return stored.run as Run;
     const cause = Number(stored?.format) > FORMAT ? 'was saved by a newer strut' : 'is damaged';
     throw new BadInput(`The workflow run in ${path} ${cause}. A person can discard it with \`strut-workflow reset\`.`);
@@ -56,7 +55,7 @@ export class RunFiles {
 
   /** Where the run keeps what its current step started with. */
   stepFolder(root: string): string {
-    return join(this.strutDir, 'steps', keyOf(root));
+    return join(this.strutDir, 'steps', shortHash(root));
   }
 
   retire(root: string): void {
@@ -70,14 +69,6 @@ export class RunFiles {
   }
 
   #path(root: string, slot: Slot = 'active'): string {
-    return join(this.#dir, `${keyOf(root)}.${slot}.json`);
-  }
-}
-
-function parse(text: string): { format?: unknown; run?: unknown } | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
+    return join(this.#dir, `${shortHash(root)}.${slot}.json`);
   }
 }

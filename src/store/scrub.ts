@@ -1,4 +1,4 @@
-import { sha256 } from '../base/hash.ts';
+import { shortHash } from '../base/hash.ts';
 import { MASK, maskSecrets, namesSecret } from '../secrets/mask.ts';
 import type { AuditEntry } from './record.ts';
 
@@ -50,6 +50,6 @@ export async function scrub(entry: AuditEntry): Promise<AuditEntry> {
     summary: await scrubText(entry.summary),
     detail: (await scrubValue(entry.detail, budget)) as AuditEntry['detail'],
     // Hashed, because masking could make two keys alike.
-    once: once ? sha256(once).slice(0, 32) : undefined,
+    once: once ? shortHash(once) : undefined,
   };
 }

@@ -2,10 +2,12 @@ import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { listDir, readText, statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
+import { parseJson } from '../base/json.ts';
+import { DAY_MS } from '../base/time.ts';
 import { ensureStrutDir } from './folder.ts';
 
 const FORMAT = 1;
-const ABANDONED_MS = 7 * 24 * 60 * 60 * 1000;
+const ABANDONED_MS = 7 * DAY_MS;
 
 const fileName = (id: string): string => (/^[\w-]{1,100}$/.test(id) ? id : sha256(id));
 
@@ -32,13 +34,8 @@ export class SessionNotes<Note> {
 
   /** A note that was cut short counts as none. */
   read(name: string): Note | undefined {
-    const text = readText(join(this.#dir, fileName(name)));
-    try {
-      const { format, note } = JSON.parse(text ?? '{}');
-      return format === FORMAT ? note : undefined;
-    } catch {
-      return undefined;
-    }
+    const stored = parseJson(readText(join(this.#dir, fileName(name))));
+    return stored?.format === FORMAT ? stored.note : undefined;
   }
 
   /** Each note, and when it was made by the clock that dates files. */

@@ -4,9 +4,7 @@ import { statOf } from '../base/files.ts';
 import { type AuditEntry, appendAudit } from './audit.ts';
 import { closeDatabase, openDatabase } from './database.ts';
 import { RunFiles } from './runs.ts';
-import { causeOf, databasePath, StoreUnavailable } from './unavailable.ts';
-
-export { StoreUnavailable };
+import { causeOf, databasePath } from './unavailable.ts';
 
 /** All that strut keeps in its own folder. Nothing is opened or made until it is needed. */
 export class Store {

@@ -1,7 +1,8 @@
 // Sums up hook calls by project, session and decision. The sums of a closed log file are kept.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readText, statOf } from '../base/files.ts';
+import { statOf } from '../base/files.ts';
+import { jsonIn } from '../base/json.ts';
 import { remember } from '../base/lazy.ts';
 import { lineTest, matches, type Wanted } from './filter.ts';
 import { linesFromEnd } from './log-files.ts';
@@ -104,12 +105,8 @@ export function keptTallies(path: string): Tally[] {
   const keptFile = join(dirname(path), TALLIES_FOLDER, basename(path));
   const { size, mtimeMs } = statOf(path) ?? {};
   const stamp = `${FORMAT} ${size} ${mtimeMs}`;
-  try {
-    const kept = JSON.parse(readText(keptFile) ?? '{}');
-    if (kept.stamp === stamp) return kept.tallies;
-  } catch {
-    // Half written, so it is made again.
-  }
+  const kept = jsonIn(keptFile);
+  if (kept?.stamp === stamp) return kept.tallies;
   const tallies = tallyFile(path);
   try {
     mkdirSync(dirname(keptFile), { recursive: true });

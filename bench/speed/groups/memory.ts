@@ -1,7 +1,7 @@
 import { strutDir } from '../../../src/base/caller.ts';
-import { askResident } from '../../../src/resident/ask.ts';
 import { bareEnv } from '../../../tests/support/environment.ts';
 import { readAnswer } from '../../../tests/support/hook-answer.ts';
+import { askResident } from '../ask-resident.ts';
 import { assertVerdict, bash, type Call, read, readOnly, refused, Session, sourceWrite, write } from '../calls.ts';
 import { residentPid, succeed, warmHome } from '../homes.ts';
 import type { Lab } from '../lab.ts';

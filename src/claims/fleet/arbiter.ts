@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { join } from 'node:path';
-import { runtimeRoot } from '../../base/runtime.ts';
+import { startDetached } from '../../base/detached.ts';
+import { programPath } from '../../base/runtime.ts';
 import type { Project } from '../../project/project.ts';
 import type { Arbiter } from '../arbiter.ts';
 import { bucketOf } from './bucket-name.ts';
@@ -38,14 +37,5 @@ export async function arbiterFor(project: Project): Promise<Arbiter | undefined>
 
 /** Starts the tab's keeper, which outlives this process. Should it fail to start, the lease runs out and the tab is told. */
 export function keepAlive({ root, workspace }: Project, owner: string): void {
-  const args = [join(runtimeRoot(), 'dist', 'strut.js'), 'fleet', 'keep', owner];
-  spawn(process.execPath, args, {
-    cwd: root,
-    env: workspace.caller.env,
-    detached: true,
-    stdio: 'ignore',
-    windowsHide: true,
-  })
-    .on('error', () => {})
-    .unref();
+  startDetached([programPath('strut'), 'fleet', 'keep', owner], { cwd: root, env: workspace.caller.env });
 }

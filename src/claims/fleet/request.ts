@@ -1,11 +1,10 @@
 // The AWS SDK reads its own process's environment, and is slow to load. So it runs in a child that has the caller's.
 
 import { execFile } from 'node:child_process';
-import { join } from 'node:path';
 import { type Env, homeDir } from '../../base/caller.ts';
 import { Refused } from '../../base/errors.ts';
 import { reinstallAdvice } from '../../base/origin.ts';
-import { runtimeRoot } from '../../base/runtime.ts';
+import { programPath } from '../../base/runtime.ts';
 import type { Leases } from './s3/leases.ts';
 import type { Settings } from './settings.ts';
 
@@ -29,7 +28,7 @@ export function send(request: Request, env: Env, seconds: number): Promise<unkno
   const limits = { timeout: seconds * 1000, killSignal: 'SIGKILL', maxBuffer: MAX_REPLY_BYTES } as const;
   const options = { env: { HOME: homeDir(env), ...env }, windowsHide: true, ...limits };
   return new Promise((resolve, reject) => {
-    const child = execFile(process.execPath, [join(runtimeRoot(), 'dist', 'fleet.js')], options, (failure, stdout) => {
+    const child = execFile(process.execPath, [programPath('fleet')], options, (failure, stdout) => {
       const reply: Reply = failure ? { error: whyNoReply(failure.killed, request, seconds) } : JSON.parse(stdout);
       return reply.error === undefined ? resolve(reply.result) : reject(new Refused(reply.error));
     });

@@ -1,9 +1,8 @@
 // A folder's modules run in a process of their own, which can be ended whatever they do: a hook must always answer.
 import { type ChildProcess, spawn } from 'node:child_process';
-import { join } from 'node:path';
 import type { Env } from '../../base/caller.ts';
 import { messageOf } from '../../base/errors.ts';
-import { runtimeRoot } from '../../base/runtime.ts';
+import { programPath } from '../../base/runtime.ts';
 import { type Folder, type FromHost, HANDLE, type Job, type Result, swapping, type ToHost } from './protocol.ts';
 
 const LIMIT_SECONDS = 10;
@@ -45,7 +44,7 @@ export class HostProcess {
   }
 
   #start(env: Env): ChildProcess {
-    const args = [`--max-old-space-size=${MAX_HEAP_MB}`, join(runtimeRoot(), 'dist', 'module-host.js')];
+    const args = [`--max-old-space-size=${MAX_HEAP_MB}`, programPath('module-host')];
     const stderr = env[SHOW_STDERR] ? 'inherit' : 'ignore';
     const child = spawn(process.execPath, args, {
       cwd: '/',

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { assertPerson, type Env, strutDir } from '../../base/caller.ts';
 import { Refused } from '../../base/errors.ts';
 import { isWithin, pathFrom, realLocation, statOf } from '../../base/files.ts';
-import { runtimeRoot } from '../../base/runtime.ts';
+import { programPath } from '../../base/runtime.ts';
 import type { Project } from '../../project/project.ts';
 import type { Worktree } from '../../repo/worktree.ts';
 import { type Outcome, writing } from '../plan.ts';
@@ -29,7 +29,7 @@ function slotOf(dir: string, hook: GitHook, isSourced: boolean): Slot {
 /** The launcher outlives an upgrade and goes with an uninstall. With no install, it is this very program. */
 function programFor(env: Env): string {
   const launcher = join(strutDir(env), 'bin', 'strut');
-  return statOf(launcher) ? launcher : join(runtimeRoot(), 'dist', 'strut.js');
+  return statOf(launcher) ? launcher : programPath('strut');
 }
 
 const shown = ({ root }: Project, file: string) => (isWithin(root, file) ? pathFrom(root, file) : file);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import type { Env } from '../../base/caller.ts';
 import { codeOf } from '../../base/errors.ts';
 import { decode, statOf } from '../../base/files.ts';
-import { signalGroup } from '../../base/process-group.ts';
+import { signalGroup } from '../../base/processes.ts';
 import { GitFailure, gitFailure } from './git-failure.ts';
 
 /** A third of what the client gives a hook. */

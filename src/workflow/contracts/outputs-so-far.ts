@@ -1,6 +1,7 @@
 // What earlier steps handed on.
 import { join } from 'node:path';
 import { readText } from '../../base/files.ts';
+import { parseJson } from '../../base/json.ts';
 import type { Project } from '../../project/project.ts';
 import { type Output, outputsOf } from '../outputs.ts';
 import type { Run } from '../run.ts';
@@ -9,11 +10,7 @@ import { Records } from './records.ts';
 /** The content of an output that has met its contract, as its author wrote it. Empty where there is none. */
 export function contentOf(project: Project, { file }: Output): Record<string, unknown> {
   const text = new Records(project).read(file)?.text ?? readText(join(project.root, file));
-  try {
-    return JSON.parse(text?.replace(/^\uFEFF/, '') ?? '') ?? {};
-  } catch {
-    return {};
-  }
+  return parseJson(text?.replace(/^\uFEFF/, '')) ?? {};
 }
 
 /** The run's outputs under one contract. */

@@ -2,7 +2,8 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readText } from '../../base/files.ts';
-import { sha256 } from '../../base/hash.ts';
+import { sha256, shortHash } from '../../base/hash.ts';
+import { parseJson } from '../../base/json.ts';
 import { linesOf } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
 import { withoutSecrets } from '../../secrets/mask.ts';
@@ -39,7 +40,7 @@ export async function subjectOf(observer: Observer): Promise<Subject> {
 
 /** This project's place, of one kind, in strut's folder. */
 export const keptFolder = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
-  join(workspace.store.dir, kind, sha256(root).slice(0, 32));
+  join(workspace.store.dir, kind, shortHash(root));
 
 export class Records {
   readonly #dir: string;
@@ -50,13 +51,8 @@ export class Records {
 
   /** A damaged record counts as none. */
   read(file: string): Written | undefined {
-    const text = readText(this.#path(file));
-    try {
-      const { format, written } = JSON.parse(text ?? '{}');
-      return format === FORMAT ? written : undefined;
-    } catch {
-      return undefined;
-    }
+    const stored = parseJson(readText(this.#path(file)));
+    return stored?.format === FORMAT ? stored.written : undefined;
   }
 
   /** The record, if it was made since the current step opened. */

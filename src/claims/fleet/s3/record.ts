@@ -1,4 +1,5 @@
 import { Refused } from '../../../base/errors.ts';
+import { parseJson } from '../../../base/json.ts';
 import type { TaskRef } from '../../arbiter.ts';
 import type { Stored } from './bucket.ts';
 
@@ -50,10 +51,4 @@ export function readClaim(key: string, { text, modified }: Stored, now: number):
   return { ...record, state: state === 'held' && secondsLeft === 0 ? 'lapsed' : state, secondsLeft };
 }
 
-function parse(text: string): ClaimRecord {
-  try {
-    return { ...JSON.parse(text) };
-  } catch {
-    return {} as ClaimRecord;
-  }
-}
+const parse = (text: string): ClaimRecord => ({ ...parseJson(text) });

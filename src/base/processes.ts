@@ -1,4 +1,13 @@
 import type { ChildProcess } from 'node:child_process';
+import { codeOf } from './errors.ts';
+
+export function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+}
 
 /** Signals a child that was started `detached`, and all that it has started. */
 export function signalGroup(child: ChildProcess, name: NodeJS.Signals): void {

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { Caller } from '../base/caller.ts';
-import type { Reply } from '../client/reply.ts';
-import { runningResident } from './address.ts';
-import { encodeRequest } from './protocol.ts';
+import type { Caller } from '../../src/base/caller.ts';
+import type { Reply } from '../../src/client/reply.ts';
+import { runningResident } from '../../src/resident/address.ts';
+
+const encodeRequest = (payload: string, { cwd, env }: Caller): string =>
+  [cwd, ...Object.entries(env).map(([name, value]) => `${name}=${value}`), '', payload, ''].join('\0');
 
 /** One call, made as the relay makes it but without starting bash. */
 export async function askResident(dir: string, payload: string, caller: Caller): Promise<Reply> {
@@ -14,7 +16,7 @@ export async function askResident(dir: string, payload: string, caller: Caller):
   socket.write(`${address.greeting}\n`);
   await once(socket, 'readable');
   if (String(socket.read()) !== `${address.proof}\n`) throw new Error('That is not the resident.');
-  socket.write(encodeRequest({ caller, payload }));
+  socket.write(encodeRequest(payload, caller));
   const [, code, stream, body = ''] = /^\n*(\d) (\d)\n([^\0]*)/.exec(await text(socket)) ?? [];
   if (!code) throw new Error('The resident gave no verdict.');
   return {

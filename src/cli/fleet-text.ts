@@ -1,6 +1,6 @@
 // `strut fleet` for people. Names come from other machines, so each is made inert.
-import { columns, duration, inert, plural } from '../../base/text.ts';
-import { FEATURES, type FleetCommands, type ShownClaim } from './commands.ts';
+import { columns, duration, inert, plural } from '../base/text.ts';
+import { FEATURES, type FleetCommands, type ShownClaim } from '../claims/fleet/commands.ts';
 
 type Report<Name extends keyof FleetCommands> = Awaited<ReturnType<FleetCommands[Name]>>;
 

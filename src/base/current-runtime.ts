@@ -1,0 +1,27 @@
+// The file `current` in strut's folder: one line, which `launch.sh` reads too.
+import { join } from 'node:path';
+import { readText, statOf } from './files.ts';
+
+const FORMAT = 1;
+
+export interface Current {
+  name: string;
+  root: string;
+  /** The Node that it was installed with. */
+  node: string;
+  /** Of that Node, and so of the addon. */
+  abi: string;
+}
+
+export const currentPath = (dir: string): string => join(dir, 'current');
+
+export const runtimesFolder = (dir: string): string => join(dir, 'runtime');
+
+export const isInstalled = (dir: string): boolean => statOf(currentPath(dir)) !== undefined;
+
+export const currentLine = ({ name, abi, node }: Current): string => `${FORMAT} ${name} ${abi} ${node}\n`;
+
+export function currentRuntime(dir: string): Current | undefined {
+  const [, name, abi, node] = /^\d+ (\w+) (\d+) (.+)\n$/.exec(readText(currentPath(dir)) ?? '') ?? [];
+  return name && abi && node ? { name, abi, node, root: join(runtimesFolder(dir), name) } : undefined;
+}
