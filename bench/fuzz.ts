@@ -2,11 +2,11 @@
 // Usage: npx tsx bench/fuzz.ts shell|tasks|workflow [SECONDS] [FIRST_SEED]     With 0 seconds it runs that one seed.
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import { temporaryFolder } from '../src/base/temporary.ts';
 
 const HEAP_MB = 512;
 const HANG_MS = 120_000;
@@ -25,7 +25,7 @@ function report(kind: string, detail = ''): void {
 }
 
 do {
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strut-fuzz-')));
+  const scratch = temporaryFolder('fuzz');
   const child = fork(join(import.meta.dirname, 'fuzz/worker.ts'), [target, scratch, `${seed + 1}`, `${deadline}`], {
     execArgv: [...process.execArgv, `--max-old-space-size=${HEAP_MB}`],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

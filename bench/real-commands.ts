@@ -1,10 +1,10 @@
 // Judges, and never runs, the `scripts` and README shell blocks of installed packages, in the `ready` world.
 // Usage: npx tsx bench/real-commands.ts [FOLDER...]
-import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { modules } from '../modules/index.ts';
 import { readText } from '../src/base/files.ts';
+import { temporaryFolder } from '../src/base/temporary.ts';
 import { answerHook } from '../src/client/answer.ts';
 import { bareEnv } from '../tests/support/environment.ts';
 import { readAnswer } from '../tests/support/hook-answer.ts';
@@ -38,7 +38,7 @@ const commands = new Set(
     .filter(Boolean),
 );
 
-const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'strut-bench-')));
+const scratch = temporaryFolder('bench');
 const cwd = worlds.ready(join(scratch, 'shop')).dir;
 const env = { ...bareEnv(join(scratch, 'home')), CLAUDECODE: '1', CLAUDE_PROJECT_DIR: cwd };
 const total = { refused: 0, crashed: 0 };

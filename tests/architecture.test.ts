@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { pathFrom, readText, walk } from '../src/base/files.ts';
+import { listDir, pathFrom, readText, walk } from '../src/base/files.ts';
 import { ROOT } from './support/environment.ts';
 
 // Read from the text, because a bundler would drop the imports of types.
@@ -17,15 +17,6 @@ const importsUnder = (dir) =>
       })),
     );
 
-function findCycle(edges, path = []) {
-  for (const [from, to] of edges) {
-    if (path.length && from !== path.at(-1)) continue;
-    const route = path.length ? path : [from];
-    const cycle = route.includes(to) ? [...route, to] : findCycle(edges, [...route, to]);
-    if (cycle) return cycle;
-  }
-}
-
 test('a module imports nothing but the module API and its own files', () => {
   const imports = importsUnder('modules').filter(({ file }) => file !== 'modules/index.ts');
   expect(imports.length).toBeGreaterThan(5);
@@ -33,15 +24,19 @@ test('a module imports nothing but the module API and its own files', () => {
   expect(imports.filter((one) => one.name !== 'strut/module' && !isOwn(one))).toEqual([]);
 });
 
-test('folders do not import in a cycle', () => {
-  const folderOf = (path) => /^(modules|src\/[^/]+)/.exec(path)?.[1];
-  const pairs = [...importsUnder('src'), ...importsUnder('modules')]
-    .map(({ file, name, target }) => [folderOf(file), name === 'strut/module' ? 'src/engine' : folderOf(target ?? '')])
-    .filter(([from, to]) => to && from !== to);
-  const edges = [...new Set(pairs.map((pair) => pair.join(' ')))].map((pair) => pair.split(' '));
-  expect(edges).toContainEqual(['src/client', 'src/engine']);
-  expect(findCycle(edges)).toBeUndefined();
-  expect(findCycle([...edges, ['src/engine', 'src/client']])).toBeDefined();
+test('CONTRIBUTING.md lists every folder, and each imports only those listed before it', () => {
+  const table = readText(`${ROOT}/CONTRIBUTING.md`).split(/^\| Folder .*$/m)[1];
+  const order = [...table.matchAll(/(?<=^\| [^|]*)`([\w-]+)`/gm)].map(([, name]) => name);
+  const folders = listDir(`${ROOT}/src`).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
+  expect(order.toSorted()).toEqual([...folders, 'modules'].sort());
+
+  // An entry point lies in no folder, and so comes last.
+  const rankOf = (path) => order.indexOf(/^(?:src\/)?([^/]+)/.exec(path)[1]) + 1 || order.length + 1;
+  const imports = [...importsUnder('src'), ...importsUnder('modules')]
+    .map(({ file, name, target }) => [file, name === 'strut/module' ? 'src/engine/api.ts' : target])
+    .filter(([, target]) => /^(src|modules)\/.*\.ts$/.test(target));
+  expect(imports).toContainEqual(['src/client/answer.ts', 'src/engine/dispatch.ts']);
+  expect(imports.filter(([file, target]) => rankOf(target) > Math.min(rankOf(file), order.length))).toEqual([]);
 });
 
 test('only entry points read the process that they run in', () => {

@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { temporaryFolder } from '../../src/base/temporary.ts';
 import type { Repo } from '../../tests/support/repo.ts';
 import { worlds } from '../../tests/support/worlds.ts';
 
 /** The folders and processes of one group, all gone when it closes. */
 export class Lab {
-  readonly #root = realpathSync(mkdtempSync(join(tmpdir(), 'strut-bench-')));
+  readonly #root = temporaryFolder('bench');
   readonly #endings: (() => unknown)[] = [];
 
   constructor(

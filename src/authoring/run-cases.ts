@@ -1,11 +1,11 @@
 // `strut module test`: each case goes through the hook's own dispatch, in a scratch repository and a scratch home.
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { type Env, isAgent, strutDir } from '../base/caller.ts';
 import { BadInput, messageOf, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { didYouMean } from '../base/nearest.ts';
+import { temporaryFolder } from '../base/temporary.ts';
 import type { Action } from '../effects/action.ts';
 import type { Module } from '../engine/api.ts';
 import { decide, dispatch } from '../engine/dispatch.ts';
@@ -16,6 +16,7 @@ import { namingFault, type Shelf, shelvesOf } from '../engine/user-gates/module-
 import { entriesAmong, moduleFolders } from '../policy/module-folder.ts';
 import type { Project } from '../project/project.ts';
 import { Workspace } from '../project/workspace.ts';
+import { firstCommit } from '../repo/git/first-commit.ts';
 import { Git } from '../repo/git/git.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { type Case, readCases } from './cases.ts';
@@ -38,18 +39,7 @@ function put(dir: string, files: [path: string, text: string][]): void {
 async function makeRepository(cwd: string, env: Env, { files = {}, branch = 'work' }: Case): Promise<void> {
   put(cwd, Object.entries(files));
   const git = new Git(cwd, env);
-  await git.text(['init', '-q', '--initial-branch=main']);
-  await git.text(['add', '--all']);
-  await git.text([
-    '-c',
-    'user.name=strut',
-    '-c',
-    'user.email=strut@localhost',
-    'commit',
-    '-qm',
-    'Start',
-    '--allow-empty',
-  ]);
+  await firstCommit(git, 'Start');
   await git.text(['switch', '-qC', branch]);
 }
 
@@ -63,7 +53,7 @@ function eventOf({ event: name = 'PreToolUse', bash, write, content = '', text =
 
 /** A copy of the folder is the scratch home's global one, so the test needs no trust and grants none. */
 class Bench {
-  readonly #dir = realpathSync(mkdtempSync(join(tmpdir(), 'strut-module-')));
+  readonly #dir = temporaryFolder('module');
   readonly #env: Env;
   readonly #copy: string;
 

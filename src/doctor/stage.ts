@@ -1,14 +1,14 @@
 // A scratch repository, and a second strut folder that shares only the installed runtime. Trials are recorded there.
 import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, mkdtempSync, realpathSync, symlinkSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Caller, Env } from '../base/caller.ts';
 import type { Current } from '../base/current-runtime.ts';
+import { removeAll, replaceFile } from '../base/disk.ts';
 import { Refused } from '../base/errors.ts';
+import { temporaryFolder } from '../base/temporary.ts';
 import { commandLine, shellWord } from '../base/text.ts';
 import { fireHook, type Heard, type HookCall } from '../client/hook-call.ts';
-import { removeAll, replaceFile } from '../install/disk.ts';
 import { type Layout, layoutOf, shellPath } from '../install/layout.ts';
 import { writeOwnScripts } from '../install/scripts.ts';
 import { stopResident } from '../resident/address.ts';
@@ -29,7 +29,7 @@ export interface Installed {
 }
 
 export class Stage {
-  readonly #dir = realpathSync(mkdtempSync(join(tmpdir(), 'strut-doctor-')));
+  readonly #dir = temporaryFolder('doctor');
   readonly #caller: Caller;
   readonly #layout: Layout;
 

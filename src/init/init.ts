@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import writeAtomically from 'write-file-atomic';
 import { ancestors, isLink, isWithin, pathFrom, realLocation, statOf } from '../base/files.ts';
 import type { Module } from '../engine/api.ts';
 import type { Project } from '../project/project.ts';
@@ -38,7 +38,7 @@ function carryOut(root: string, { path, content = '', extended }: PlannedFile): 
   const file = join(root, path);
   writing(path, () => {
     mkdirSync(dirname(file), { recursive: true });
-    if (extended) writeFileAtomic.sync(file, extended);
+    if (extended) writeAtomically.sync(file, extended);
     else writeFileSync(file, content, { flag: 'wx' });
   });
 }

@@ -3,11 +3,11 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { removeAll, replaceFile } from '../base/disk.ts';
 import { codeOf, messageOf } from '../base/errors.ts';
 import { ancestors, isFolder, listDir, pathFrom, statOf, walk } from '../base/files.ts';
 import { jsonIn } from '../base/json.ts';
 import { sample } from '../base/text.ts';
-import { removeAll, replaceFile } from './disk.ts';
 import type { Layout } from './layout.ts';
 
 const KINDS = ['skills', 'agents'];

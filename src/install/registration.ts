@@ -1,11 +1,11 @@
 // Keeps settings.json and the record of how to restore it.
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
+import { replaceFile } from '../base/disk.ts';
 import { BadInput, Refused } from '../base/errors.ts';
 import { realLocation, statOf } from '../base/files.ts';
 import { jsonIn } from '../base/json.ts';
 import { type Before, Settings } from '../client/settings.ts';
-import { replaceFile } from './disk.ts';
 import type { Layout } from './layout.ts';
 
 const RECORD_VERSION = 1;

@@ -7,11 +7,11 @@ import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import type { Env } from '../base/caller.ts';
 import { type Current, currentLine, currentRuntime } from '../base/current-runtime.ts';
+import { removeAll, replaceFile } from '../base/disk.ts';
 import { Refused } from '../base/errors.ts';
 import { listDir, statOf } from '../base/files.ts';
 import { reinstallAdvice } from '../base/origin.ts';
 import { compileChunks } from './code-cache.ts';
-import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, shellPath } from './layout.ts';
 
 export const SHELL_DIR = 'src/install/shell';

@@ -2,11 +2,11 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Env } from '../base/caller.ts';
+import { removeAll, replaceFile } from '../base/disk.ts';
 import { messageOf } from '../base/errors.ts';
 import { readText, realLocation, statOf } from '../base/files.ts';
 import { runningFrom } from '../base/origin.ts';
 import { shellWord } from '../base/text.ts';
-import { removeAll, replaceFile } from './disk.ts';
 import { type Layout, layoutOf, shellPath } from './layout.ts';
 import { SHELL_DIR } from './runtime.ts';
 

@@ -1,6 +1,6 @@
 import { accessSync, constants, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import writeAtomically from 'write-file-atomic';
 import { BadInput } from '../base/errors.ts';
 import { isLink, realLocation, statOf } from '../base/files.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
@@ -39,6 +39,6 @@ export async function refreshWorkingState(project: Project, session: string, con
     if (after.equals(before)) return;
     // Replacing a file needs no right to write to it.
     accessSync(path, constants.W_OK);
-    writeFileAtomic.sync(path, after);
+    writeAtomically.sync(path, after);
   });
 }

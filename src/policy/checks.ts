@@ -1,4 +1,5 @@
 // The shape of the `checks` and `stacks` keys. The built-in adapters are written in it too.
+import { text } from './text-schema.ts';
 
 /** In the order that `strut verify` runs them. */
 export const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan', 'e2e'] as const;
@@ -39,7 +40,6 @@ export interface Stack {
   format?: Rule[];
 }
 
-const text = (description: string) => ({ description, type: 'string', pattern: '\\S' });
 const names = (description: string) => ({ description, type: 'array', minItems: 1, items: text('A name or glob.') });
 const map = (description: string, properties: object, required: string[] = []) => ({
   description,

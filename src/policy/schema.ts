@@ -2,6 +2,7 @@ import { checkKeys, stacksSchema } from './checks.ts';
 import { LOOP_KEYS } from './loop.ts';
 import { DEFAULT_SECTIONS, FILE_CLASSES, MODES, type Sections } from './policy.ts';
 import { rulesSchema } from './rules.ts';
+import { text } from './text-schema.ts';
 
 interface Gate {
   id: string;
@@ -21,8 +22,6 @@ const list = (description: string) => ({
   type: 'array',
   items: { type: 'string', minLength: 1, maxLength: 1000 },
 });
-
-const text = (description: string, pattern = '\\S') => ({ description, type: 'string', pattern });
 
 const SECTIONS: { [Name in keyof Sections]: [description: string, keys: Record<keyof Sections[Name], object>] } = {
   branches: [

@@ -1,7 +1,8 @@
-import { cp, mkdir, mkdtemp, realpath } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
+import { cp, mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 import type { Caller, Env } from '../base/caller.ts';
+import { temporaryFolder } from '../base/temporary.ts';
+import { firstCommit } from '../repo/git/first-commit.ts';
 import { Git } from '../repo/git/git.ts';
 
 /**
@@ -9,7 +10,7 @@ import { Git } from '../repo/git/git.ts';
  * It is left in place, as it holds the report.
  */
 export async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
-  const dir = await realpath(await mkdtemp(join(tmpdir(), 'strut-selftest-')));
+  const dir = temporaryFolder('selftest');
   const [cwd, home] = [join(dir, 'shop'), join(dir, 'home')];
   await mkdir(home);
   await cp(project, cwd, { recursive: true });
@@ -18,11 +19,6 @@ export async function makeSandbox(project: string, { PATH }: Env): Promise<Calle
     HOME: home,
     GIT_CONFIG_NOSYSTEM: '1',
   };
-  const git = new Git(cwd, env);
-  await git.text(['init', '-q', '--initial-branch=main']);
-  await git.text(['config', 'user.name', 'strut selftest']);
-  await git.text(['config', 'user.email', 'selftest@localhost']);
-  await git.text(['add', '--all']);
-  await git.text(['commit', '-q', '-m', 'Add up a cart']);
+  await firstCommit(new Git(cwd, env), 'Add up a cart');
   return { cwd, env };
 }

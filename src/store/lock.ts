@@ -49,7 +49,7 @@ export function whileLocked(path: string, work: () => void): void {
   const lock = `${path}.lock`;
   let fd = take(lock);
   if (fd === undefined && isStale(lock)) {
-    rmSync(lock, { force: true, recursive: true }); // an earlier strut's is a folder
+    rmSync(lock, { force: true, recursive: true }); // a folder in its place must not block the log for good
     fd = take(lock);
   }
   if (fd === undefined) throw new Locked();

@@ -5,14 +5,14 @@ import { styled } from '../../src/cli/frame/colour.ts';
 import { carryOut } from '../../src/person/chat.ts';
 import { bareEnv } from '../support/environment.ts';
 import { scene } from '../support/scene.ts';
-import { bundle, exec } from '../support/scratch.ts';
+import { bundle, runStrut } from '../support/scratch.ts';
 import { hasTmux, openTerminal } from '../support/terminal.ts';
 
 const here = scene('main');
 const FORCED = { FORCE_COLOR: '1' };
 
 async function output(args: string[], env = {}, { home, dir } = here): Promise<string> {
-  const { stdout, stderr } = await exec(process.execPath, [bundle('strut'), ...args], { home, cwd: dir, env });
+  const { stdout, stderr } = await runStrut(args, { home, cwd: dir, env });
   return stdout + stderr;
 }
 
@@ -46,7 +46,7 @@ test('the doctor marks each check', async () => {
 test.each([[['status', '--json']], [['statsu', '--json']], [['completion', 'bash']]])(
   'the standard output of %j never has any',
   async (args) => {
-    const { stdout } = await exec(process.execPath, [bundle('strut'), ...args], {
+    const { stdout } = await runStrut(args, {
       ...here,
       cwd: here.dir,
       env: FORCED,

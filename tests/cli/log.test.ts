@@ -7,7 +7,7 @@ import { DAY_MS } from '../../src/base/time.ts';
 import { logPath, ROTATE_BYTES, rotatedPaths } from '../../src/store/log-files.ts';
 import { bareEnv } from '../support/environment.ts';
 import { scene } from '../support/scene.ts';
-import { bundle, exec } from '../support/scratch.ts';
+import { bundle, runStrut } from '../support/scratch.ts';
 import { auditAt, emptyStore, removeDatabase } from '../support/stores.ts';
 
 async function logged(...summaries: string[]) {
@@ -46,7 +46,7 @@ test('filters by project, session, gate and time', async () => {
   ];
   for (const [args, expected, TZ = 'UTC'] of cases) {
     const launch = { home: shop.home, cwd: shop.dir, env: { TZ } };
-    const { stdout } = await exec(process.execPath, [bundle('strut'), 'log', '--json', ...args], launch);
+    const { stdout } = await runStrut(['log', '--json', ...args], launch);
     const summaries = JSON.parse(stdout).map(({ summary }: { summary: string }) => summary);
     expect(summaries.join(' '), args.join(' ')).toBe(expected);
   }

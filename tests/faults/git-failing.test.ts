@@ -6,7 +6,7 @@ import { pathWithGit } from '../support/git-stand-in.ts';
 import { pathWith } from '../support/home.ts';
 import { Repo } from '../support/repo.ts';
 import { scene } from '../support/scene.ts';
-import { bundle, exec, installedHome, scratchDir } from '../support/scratch.ts';
+import { installedHome, runStrut, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 import { Relay, WAYS } from './relay.ts';
 
@@ -46,8 +46,7 @@ describe.each(WAYS)('%s', (way) => {
         env,
       });
     for (const event of ['SessionStart', 'UserPromptSubmit', 'Stop']) expect((await fire(event)).decision).toBe('pass');
-    const person = (...args) =>
-      exec(process.execPath, [bundle('strut'), ...args], { home: relay.home, cwd: here.dir, env });
+    const person = (...args) => runStrut(args, { home: relay.home, cwd: here.dir, env });
     expect(await person('status')).toMatchObject({ code: 1, stderr: expect.stringMatching(cause) });
     await fire('UserPromptSubmit', { prompt: 'strut off --all' });
     expect((await bash(WRITE)).decision).toBe('pass');

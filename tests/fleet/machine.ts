@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { s3Env } from '../support/minio.ts';
 import { Repo } from '../support/repo.ts';
 import { Scene } from '../support/scene.ts';
-import { bundle, type Exit, exec, scratchDir } from '../support/scratch.ts';
+import { type Exit, runStrut, scratchDir } from '../support/scratch.ts';
 
 /** A clone and a HOME of its own, in a fleet. */
 export class Machine extends Scene {
@@ -14,7 +14,7 @@ export class Machine extends Scene {
 
   fleet(args: string[], env: Record<string, string | undefined> = {}): Promise<Exit> {
     const launch = { home: this.home, cwd: this.dir, env: { ...this.env, ...env } };
-    return exec(process.execPath, [bundle('strut'), 'fleet', ...args], launch);
+    return runStrut(['fleet', ...args], launch);
   }
 }
 

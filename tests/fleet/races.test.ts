@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { claimKey, projectFolder } from '../../src/claims/fleet/s3/keys.ts';
 import { bareEnv } from '../support/environment.ts';
 import { describeOnMinio, lossyProxy, s3Env } from '../support/minio.ts';
-import { bundle, exec, scratchDir } from '../support/scratch.ts';
+import { runStrut, scratchDir } from '../support/scratch.ts';
 
 vi.setConfig({ testTimeout: 300_000 });
 
@@ -39,9 +39,7 @@ describeOnMinio('races between machines', (minio) => {
 
   async function strut(...args) {
     const env = s3Env(minio.endpoint);
-    return JSON.parse(
-      (await exec(process.execPath, [bundle('strut'), 'fleet', ...args, '--json'], { home, env })).stdout,
-    );
+    return JSON.parse((await runStrut(['fleet', ...args, '--json'], { home, env })).stdout);
   }
 
   /** Each race has one winner, whom every loser names, and so does `status`. */

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { listDir } from '../../src/base/files.ts';
 import { describeOnMinio, lossyProxy, unusedEndpoint } from '../support/minio.ts';
-import { bundle, exec } from '../support/scratch.ts';
+import { exec, runStrut } from '../support/scratch.ts';
 import { twoMachines } from './machine.ts';
 
 const policy = (seconds) => ({
@@ -93,7 +93,7 @@ describeOnMinio('tabs in a fleet', (minio) => {
   test("an installed strut keeps a lease, until strut's folder is gone", async () => {
     const [ann] = twoMachines(minio.endpoint);
     openTab(ann);
-    await exec(process.execPath, [bundle('strut'), 'install'], { home: ann.home });
+    await runStrut(['install'], { home: ann.home });
     const launch = { home: ann.home, cwd: ann.dir, env: ann.agentEnv };
     expect((await exec(join(ann.home, '.local/bin/strut'), ['tasks', 'next'], launch)).stdout).toContain('T001');
     const [{ session: tab }] = await claimsOf(ann);

@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { chmodSync, readFileSync, symlinkSync } from 'node:fs';
+import { chmodSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { pathWith } from '../support/home.ts';
 import type { Files } from '../support/repo.ts';
 import { must, statusOf, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
@@ -192,9 +192,7 @@ describe('open-pr', () => {
 
   test('pushes nothing while gh is missing or logged out', async () => {
     const { s, gh, refusal } = await running([PR], WORKED);
-    const bin = scratchDir();
-    for (const name of ['git', 'bash']) symlinkSync(execFileSync('which', [name]).toString().trim(), join(bin, name));
-    expect(await refusal(bin)).toContain('https://cli.github.com');
+    expect(await refusal(await pathWith('git', 'bash'))).toContain('https://cli.github.com');
     gh.set({ loggedIn: false });
     expect(await refusal()).toContain('`gh auth login`');
     expect(isPushed(s)).toBe(false);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { type Files, Repo } from '../support/repo.ts';
 import { Scene } from '../support/scene.ts';
-import { bundle, exec, put, scratchDir } from '../support/scratch.ts';
+import { put, runStrut, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 import { repo, SPEC, TEST } from '../support/worlds.ts';
 
@@ -19,7 +19,7 @@ const shop = (files?: Files) => repo(join(scratchDir(), 'shop'), files);
 
 function ci({ dir }: Repo, args: string[] = [], env: Record<string, string> = {}, home = scratchDir()) {
   const base = args.includes('--base') ? [] : ['--base', 'origin/main'];
-  return exec(process.execPath, [bundle('strut'), 'ci', ...base, ...args], { home, cwd: dir, env });
+  return runStrut(['ci', ...base, ...args], { home, cwd: dir, env });
 }
 
 /** The gates that fail the job, and with a `?` those that warn. */

@@ -12,7 +12,7 @@ import { describeOnMinio, s3Env } from '../support/minio.ts';
 import { programNamed } from '../support/parsers.ts';
 import { started } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
-import { bundle, exec, installedHome, put, scratchDir } from '../support/scratch.ts';
+import { installedHome, put, runStrut, scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 
 const TOKEN = secrets.github_token;
@@ -134,7 +134,7 @@ async function tracesOf(here, lines, { env: more = {}, input = '' } = {}) {
   const launch = { home: here.home, cwd: here.dir, env, input };
   const traces = [];
   for (const args of lines) {
-    const { stdout, stderr } = await exec(process.execPath, [bundle('strut'), ...args], launch);
+    const { stdout, stderr } = await runStrut(args, launch);
     traces.push(...[stdout, stderr].filter(holdsToken), ...tracesIn(here.home, here.dir, env.TMPDIR));
   }
   return traces;

@@ -13,7 +13,7 @@ import { parseRecord } from '../../src/store/record.ts';
 import { Store } from '../../src/store/store.ts';
 import { verifyChain } from '../../src/store/verify.ts';
 import { ROOT } from '../support/environment.ts';
-import { bundle, exec, scratchDir } from '../support/scratch.ts';
+import { exec, runStrut, scratchDir } from '../support/scratch.ts';
 import { emptyStore } from '../support/stores.ts';
 
 const home = scratchDir();
@@ -95,7 +95,7 @@ test(`${SIZE.writers} processes × ${SIZE.events} events, killed at random, lose
   );
   expect(Math.max(...kills)).toBeGreaterThan(0);
 
-  const verified = await exec(process.execPath, [bundle('strut'), 'log', '--verify'], { home });
+  const verified = await runStrut(['log', '--verify'], { home });
   expect(verified).toMatchObject({ code: 0, stderr: '' });
   const lines = [...rotatedPaths(dir), logPath(dir)]
     .flatMap((path) => linesOf(readFileSync(path, 'utf8')))

@@ -180,7 +180,7 @@ describe('the audit log', () => {
     ['the database', () => {}],
     ['no database', removeDatabase],
     ['a corrupt database', corrupt],
-    ['no audit.head, as an earlier strut left it', ({ dir }) => rmSync(join(dir, 'audit.head'))],
+    ['no audit.head', ({ dir }) => rmSync(join(dir, 'audit.head'))],
   ])('with %s', (_, harm) => {
     test.each(TAMPERING)('shows %s, before and after more entries', async (_, tamper, problem) => {
       const store = await storeWith('a', 'b', 'c');

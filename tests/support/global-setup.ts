@@ -1,9 +1,8 @@
-import { mkdtempSync, realpathSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { basename, dirname } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { walk } from '../../src/base/files.ts';
+import { temporaryFolder } from '../../src/base/temporary.ts';
 import { stopResident } from '../../src/resident/address.ts';
 
 declare module 'vitest' {
@@ -13,7 +12,7 @@ declare module 'vitest' {
 }
 
 export default function setup(project: TestProject): () => Promise<void> {
-  const scratchRoot = realpathSync(mkdtempSync(join(tmpdir(), 'strut-test-')));
+  const scratchRoot = temporaryFolder('test');
   project.provide('scratchRoot', scratchRoot);
   return async () => {
     for (const path of [...walk(scratchRoot)]) if (basename(path) === 'resident') stopResident(dirname(path));

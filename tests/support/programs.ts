@@ -40,9 +40,13 @@ export function exec(
 
 export const bundle = (name: string): string => join(ROOT, 'dist', `${name}.js`);
 
+/** Runs this checkout's build of the command line. */
+export const runStrut = (args: string[], launch: Launch): Promise<Exit> =>
+  exec(process.execPath, [bundle('strut'), ...args], launch);
+
 /** Installs this checkout's build into a scratch HOME. */
 export async function installInto(home: string): Promise<string> {
-  const { code, stderr } = await exec(process.execPath, [bundle('strut'), 'install'], { home });
+  const { code, stderr } = await runStrut(['install'], { home });
   if (code !== 0) throw new Error(`strut install failed: ${stderr}`);
   return home;
 }

@@ -9,7 +9,7 @@ import { Store } from '../../src/store/store.ts';
 import { bareEnv } from './environment.ts';
 import { type Answer, readAnswer } from './hook-answer.ts';
 import { Repo } from './repo.ts';
-import { bundle, type Exit, exec, scratchDir } from './scratch.ts';
+import { type Exit, runStrut, scratchDir } from './scratch.ts';
 import { type WorldName, worlds } from './worlds.ts';
 
 /** A project and a HOME of its own, with an agent and a person to act in them. Hooks run in this process. */
@@ -59,12 +59,12 @@ export class Scene {
 
   /** Runs the built CLI as the agent would. */
   strut(...args: string[]): Promise<Exit> {
-    return exec(process.execPath, [bundle('strut'), ...args], { home: this.home, cwd: this.dir, env: this.agentEnv });
+    return runStrut(args, { home: this.home, cwd: this.dir, env: this.agentEnv });
   }
 
   /** Runs the built CLI from a person's terminal. */
   person(...args: string[]): Promise<Exit> {
-    return exec(process.execPath, [bundle('strut'), ...args], { home: this.home, cwd: this.dir });
+    return runStrut(args, { home: this.home, cwd: this.dir });
   }
 }
 

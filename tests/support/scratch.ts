@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { inject } from 'vitest';
 import { installInto } from './programs.ts';
 
-export { bundle, type Exit, exec, type Launch } from './programs.ts';
+export { bundle, type Exit, exec, type Launch, runStrut } from './programs.ts';
 
 /** A new empty folder, removed when the test run ends. */
 export const scratchDir = (): string => mkdtempSync(join(inject('scratchRoot'), 'dir-'));

@@ -1,7 +1,7 @@
 // Adds strut to one hook, or takes it out, and leaves what was there working.
 import { mkdirSync, readFileSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { replaceFile } from '../../base/disk.ts';
 import { isLink, listDir, statOf } from '../../base/files.ts';
 import {
   type GitHook,
@@ -35,10 +35,7 @@ const exists = (file: string) => isLink(file) || statOf(file) !== undefined;
 const isExecutable = (file: string) => process.platform === 'win32' || (statSync(file).mode & 0o100) !== 0;
 const keptFolder = (file: string) => dirname(file) + KEPT_SUFFIX;
 
-function save(file: string, text: string, mode?: number): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, Buffer.from(text, BYTES), { mode });
-}
+const save = (file: string, text: string, mode?: number) => replaceFile(file, Buffer.from(text, BYTES), mode);
 
 /** The moved hook finds the files that lay beside it through links. */
 function setAside(file: string): void {

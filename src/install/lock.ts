@@ -1,19 +1,10 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { lock } from 'proper-lockfile';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import type { Layout } from './layout.ts';
 
 const LOCK = { realpath: false, stale: 20_000, retries: { retries: 120, minTimeout: 250, maxTimeout: 250 } };
-
-/** Readers see the old file or the new one. Without a mode, the old file's is kept. */
-export function replaceFile(path: string, content: string | Buffer, mode?: number): void {
-  mkdirSync(dirname(path), { recursive: true });
-  writeFileAtomic.sync(path, content, { mode });
-}
-
-export const removeAll = (path: string): void => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 
 /** Runs one install or uninstall at a time. The lock lies beside strut's folder, which a purge deletes. */
 export async function exclusively<T>({ dir }: Layout, work: () => T | Promise<T>): Promise<T> {
