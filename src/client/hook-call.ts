@@ -36,7 +36,7 @@ export const stopCall = (last_assistant_message: string): HookCall => ({
 /** strut refuses this before any gate or the log sees it. */
 export const NAMELESS_CALL: HookCall = { event: 'PreToolUse', fields: {} };
 
-function heard(stdout: string): Heard {
+export function heard(stdout: string): Heard {
   if (!stdout.trim()) return { outcome: 'passed', text: '' };
   const { hookSpecificOutput: specific = {}, reason, systemMessage = '' } = JSON.parse(stdout);
   const refusal = specific.permissionDecisionReason ?? reason;

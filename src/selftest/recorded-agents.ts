@@ -7,6 +7,7 @@ import { Refused } from '../base/errors.ts';
 import { listDir, pathFrom, walk } from '../base/files.ts';
 import { answerHook } from '../client/answer.ts';
 import type { Job, Performer } from '../client/headless.ts';
+import { heard } from '../client/hook-call.ts';
 import type { Module } from '../engine/api.ts';
 import { PIPELINE } from '../workflow/outputs.ts';
 
@@ -62,8 +63,8 @@ export class RecordedAgents {
     const payload = JSON.stringify({ hook_event_name: 'PreToolUse', ...call });
     const { code, stdout, stderr } = await answerHook(payload, { cwd, env: this.env }, this.modules);
     if (code !== 0) throw new Refused(`The hook failed: ${stderr}`);
-    const refusal = JSON.parse(stdout || '{}').hookSpecificOutput?.permissionDecisionReason;
-    if (refusal) return refusal;
+    const { outcome, text } = heard(stdout);
+    if (outcome === 'refused') return text;
     mkdirSync(dirname(file), { recursive: true });
     writeFileSync(file, content);
     return undefined;
