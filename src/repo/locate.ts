@@ -31,11 +31,17 @@ export function findWorktree(
 
 const holdsHistory = (dir: string): boolean => ['objects', 'refs'].every((name) => statOf(join(dir, name)));
 
-/** A repository with no files checked out: its own folder, or one whose `.git` file points to it. */
+const SAYS_BARE = /^\s*\[core\][^[]*?^\s*bare\s*=\s*true\b/im;
+
+/**
+ * A repository with no files checked out: its own folder, or one whose `.git` file points to it. An index shows that
+ * there are files, whatever a setting says.
+ */
 export const isBare = ({ root, gitDir, commonDir }: WorktreeLocation): boolean =>
   root === gitDir ||
-  (realLocation(gitDir) === commonDir &&
-    ['config', 'config.worktree'].some((name) => /^\s*bare\s*=\s*true\b/im.test(readText(join(gitDir, name)) ?? '')));
+  (!statOf(join(gitDir, 'index')) &&
+    realLocation(gitDir) === commonDir &&
+    ['config', 'config.worktree'].some((name) => SAYS_BARE.test(readText(join(gitDir, name)) ?? '')));
 
 function gitDirOf(root: string): string | undefined {
   const marker = join(root, '.git');

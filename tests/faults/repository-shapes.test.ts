@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { insist } from '../support/following.ts';
 import { Repo } from '../support/repo.ts';
@@ -115,4 +116,15 @@ describe.each(WAYS)('%s', (way) => {
     expect(await here.person('status')).toMatchObject({ code: 0 });
     expect((await here.person('branch', 'a')).stderr).toContain('git worktree add');
   });
+});
+
+test.each([
+  ['tool.bare', true, 'branch'],
+  ['tool.bare', false, 'branch'],
+  ['core.bare', true, 'git'],
+])('setting %s in a checkout (with an index: %s) lets no source through', async (key, hasIndex, gate) => {
+  const here = scene('main');
+  here.repo.git('config', key, 'true');
+  if (!hasIndex) rmSync(`${here.dir}/.git/index`);
+  expect((await here.askWrite('src/new.js')).gates).toContain(gate);
 });
