@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import writeAtomically from 'write-file-atomic';
 import { BadInput, messageOf } from '../base/errors.ts';
-import { realLocation } from '../base/files.ts';
+import { readText, realLocation } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { maskAll } from '../secrets/mask-all.ts';
@@ -10,7 +10,7 @@ import { ensureStrutDir } from '../store/folder.ts';
 import { boardsOf } from './boards.ts';
 import { evidenceOf } from './evidence.ts';
 import { hooksOf } from './hooks.ts';
-import { page, type Report } from './page/page.ts';
+import { BRAND, page, type Report } from './page/page.ts';
 import { runsOf } from './runs.ts';
 import { Scope } from './scope.ts';
 import { waiversOf } from './waivers.ts';
@@ -42,8 +42,12 @@ function defaultPath({ workspace: { store }, here, roots }: Scope): string {
 /** An agent may run this command, so it must be no way to overwrite source or a policy. */
 function chosenPath(out: string, cwd: string): string {
   const path = realLocation(resolve(cwd, out));
-  if (/.\.html?$/i.test(basename(path))) return path;
-  throw new BadInput(`--out takes a file whose name ends in .html, and ${path} is none.`);
+  if (!/.\.html?$/i.test(basename(path)))
+    throw new BadInput(`--out takes a file whose name ends in .html, and ${path} is none.`);
+  const earlier = readText(path);
+  if (earlier && !earlier.includes(BRAND.source))
+    throw new BadInput(`${path} is no report, so strut leaves it alone. Give another file with --out.`);
+  return path;
 }
 
 /** Resolves to where the page is. */

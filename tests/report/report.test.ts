@@ -71,6 +71,18 @@ test('--out writes nothing but a page', async () => {
   expect(readFileSync(join(shop.dir, 'README.md'), 'utf8')).toBe(before);
 });
 
+test('--out replaces an earlier report, and no other page', async () => {
+  const shop = scene('main');
+  shop.repo.put({ 'index.html': '<h1>Shop</h1>\n' });
+  expect(await shop.strut('report', '--out', 'index.html')).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('is no report'),
+  });
+  expect(readFileSync(join(shop.dir, 'index.html'), 'utf8')).toBe('<h1>Shop</h1>\n');
+  await reportOf(shop, '--out', 'report.html');
+  expect((await shop.strut('report', '--out', 'report.html')).code).toBe(0);
+});
+
 test('a damaged database and a broken policy leave the rest of the page', async () => {
   const shop = scene('main');
   await reset(shop);

@@ -29,6 +29,9 @@ export interface Report {
   evidence: EvidenceView;
 }
 
+/** It also tells a report from any other page. */
+export const BRAND = html`<p class="brand">strut report</p>`;
+
 /** The page has no script, and may load nothing. */
 const policyFor = (style: string) =>
   `default-src 'none'; style-src 'sha256-${createHash('sha256').update(style).digest('base64')}'; base-uri 'none'; form-action 'none'`;
@@ -51,7 +54,7 @@ export function page(report: Report): string {
     <meta name="color-scheme" content="light dark">
     <title>${name}: strut report</title>
     <style>${STYLE}</style></head><body>
-    <header><p class="brand">strut report</p><h1>${name}</h1>${about}</header>
+    <header>${BRAND}<h1>${name}</h1>${about}</header>
     <main>${figures(report)}${attention(report)}
     ${runsSection(report.runs, place)}
     ${boardsSection(report.boards, place)}
