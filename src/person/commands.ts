@@ -23,6 +23,7 @@ export function personsCommand(args: readonly string[]): string | undefined {
   const answer = operands[0] === 'loop' && args.find((arg) => /^--(approve|reject)(=|$)/.test(arg));
   if (answer) return `loop ${answer.replace(/=.*/s, '')}`;
   if (operands[0] === 'init' && args.includes('--remove-git-hooks')) return 'init --remove-git-hooks';
+  if (operands[0] === 'prune' && !args.includes('--dry-run')) return 'prune';
   return COMMANDS.find((command) => command.split(' ').every((word, at) => operands[at] === word));
 }
 

@@ -1,3 +1,4 @@
+import { assertPerson } from '../base/caller.ts';
 import { Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { DAY_MS } from '../base/time.ts';
@@ -29,7 +30,9 @@ async function restoredIn(workspace: Workspace): Promise<string[]> {
 
 /** Removes what the global policy no longer keeps. */
 export async function prune(workspace: Workspace, dryRun: boolean): Promise<Pruned> {
-  const { store } = workspace;
+  const { store, caller } = workspace;
+  // It would cut short the time that a person has to choose longer limits.
+  if (!dryRun) assertPerson(caller.env, 'strut prune');
   const { retention, broken } = await retentionOf(workspace);
   if (broken) throw new Refused(`${broken}\nNothing is pruned until the global policy is mended.`);
   const pruned: Pruned = { retention, dryRun, removed: [], problems: [] };

@@ -56,6 +56,15 @@ async function history(ages: number[], world: WorldName = 'no-git', each = 2) {
 }
 
 describe('the log', () => {
+  test('is not for an agent to prune, which may only ask what would go', async () => {
+    const { shop, store } = await history([200]);
+    expect((await shop.call('Bash', { command: 'env -u CLAUDECODE strut prune' })).gates).toEqual(['self-protect']);
+    expect((await shop.call('Bash', { command: 'strut prune --dry-run' })).decision).toBe('pass');
+    for (const args of [[], ['--unattended']]) expect((await shop.strut('prune', ...args)).code).toBe(1);
+    expect((await shop.strut('prune', '--dry-run')).stdout).toContain('would remove');
+    expect(await kept(store)).toEqual(['200', '0']);
+  });
+
   test('loses what is past 90 days from both stores, and still verifies', async () => {
     const { shop, store, dir } = await history([200, 91, 89]);
     expect(await prune(shop, '--dry-run')).toMatch(/would remove:\n +audit log files +2 /);
