@@ -57,6 +57,7 @@ describe('a shell command', () => {
     ['64 levels', 'Bash', nested(65)],
     ['64 levels', 'Bash', '$('.repeat(MiB / 2)],
     ['64 levels', 'PowerShell', '('.repeat(MiB)],
+    ['20 lines', 'Bash', `${'for i in ${y#>({ echo a; })}; do :; done\n'.repeat(21)}echo x > src/cart.js`],
     ['1,000 git operations', 'Bash', 'git push a b\n'.repeat(1001)],
   ])('past %s is refused in %s', async (limit, tool, command) => {
     expect(await judge(here, tool, { command })).toMatchObject({

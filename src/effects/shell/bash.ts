@@ -1,4 +1,5 @@
 import { type ParsedScript, parse } from 'unbash';
+import { BadInput } from '../../base/errors.ts';
 import type { Setting, Stream } from '../call.ts';
 import type { Effect } from '../effect.ts';
 import { checkSize, Line, type ScriptRunner, tooDeep } from '../line.ts';
@@ -26,7 +27,9 @@ export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdou
   shell.export(env);
   shell.args = args;
   if (name !== undefined) shell.set('0', name);
-  for (let [rest, restarts] = [text, 0]; rest && restarts <= MAX_RESTARTS; restarts++) {
+  for (let [rest, restarts] = [text, 0]; rest; restarts++) {
+    if (restarts > MAX_RESTARTS)
+      throw new BadInput(`The command is over the limit of ${MAX_RESTARTS} lines that strut cannot parse. Split it.`);
     const script = parse(rest);
     await runScript(shell, script, { stdin, stdout });
     rest = unreadIn(rest, script);
