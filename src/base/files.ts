@@ -86,6 +86,9 @@ export function* ancestors(path: string): Generator<string> {
 
 export const isLink = (path: string): boolean => entryOf(path)?.isSymbolicLink() ?? false;
 
+/** A dangling link has the name too. */
+export const isTaken = (path: string): boolean => entryOf(path) !== undefined;
+
 /** A folder itself, not a link to one. */
 export const isFolder = (path: string): boolean => entryOf(path)?.isDirectory() ?? false;
 

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { inert, plural, sample } from '../base/text.ts';
+import { localTime } from '../base/time.ts';
 import type { Replayed, Stopped } from '../replay/replay.ts';
 
 const MAX_SHOWN = 100;
@@ -10,7 +11,7 @@ const placeOf = ({ file, line }: { file: string; line: number }) => inert(`${bas
 
 function entry(stopped: Stopped): string {
   const { time, agent, call, decision, findings } = stopped;
-  const about = [placeOf(stopped), time && new Date(time).toLocaleString('sv'), agent && `by ${inert(agent)}`];
+  const about = [placeOf(stopped), time && localTime(time), agent && `by ${inert(agent)}`];
   return [
     `${WORDS[decision]}: ${inert(call.length > MAX_CALL ? `${call.slice(0, MAX_CALL)}…` : call)}`,
     ...findings.map(({ gate, problem }) => `  [${gate}] ${inert(problem)}`),

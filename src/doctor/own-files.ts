@@ -12,6 +12,7 @@ import { exclusively } from '../install/lock.ts';
 import { installPlugin, pluginFault } from '../install/plugin.ts';
 import { addonFault, isIntact, SHELL_DIR } from '../install/runtime.ts';
 import { ownScripts, writeOwnScripts } from '../install/scripts.ts';
+import { isOlder } from './programs.ts';
 import { fail, ok, type Result, warn } from './result.ts';
 
 const ANSWER_MS = 30_000;
@@ -77,7 +78,7 @@ export function checkNode(runtime: Current, node: string | undefined, { dir }: L
   const next = reinstallAdvice(dir);
   const [version, abi] =
     (node && outputOf(node, ['-p', 'process.versions.node + " " + process.versions.modules'], env)?.split(' ')) || [];
-  if (!node || !version || version.localeCompare(OLDEST_NODE, 'en', { numeric: true }) < 0) {
+  if (!node || !version || isOlder(version, OLDEST_NODE)) {
     const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';
     const problem = `Hooks run on ${node ?? runtime.node}, which ${state}.`;
     return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${next}` })];

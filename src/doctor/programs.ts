@@ -41,7 +41,8 @@ const PROGRAMS: Program[] = [
   },
 ];
 
-const isOlder = (version: string, than: string): boolean => version.localeCompare(than, 'en', { numeric: true }) < 0;
+export const isOlder = (version: string, than: string): boolean =>
+  version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 async function checkProgram({ name, required, without, next, oldest }: Program, env: Env): Promise<Result> {
   const unwell = (problem: Problem['problem']) => (required ? fail : warn)(name, { problem, next });

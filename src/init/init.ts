@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
-import { ancestors, isLink, isWithin, pathFrom, realLocation, statOf } from '../base/files.ts';
+import { ancestors, isTaken, isWithin, pathFrom, realLocation, statOf } from '../base/files.ts';
 import type { Module } from '../engine/api.ts';
 import type { Project } from '../project/project.ts';
 import { planGitHooks } from './git-hooks/git-hooks.ts';
@@ -14,9 +14,6 @@ export interface InitOptions {
   gitHooks?: boolean;
   dryRun?: boolean;
 }
-
-/** A dangling link has the name too. */
-const isTaken = (path: string): boolean => isLink(path) || statOf(path) !== undefined;
 
 function obstacleTo(root: string, file: string): string | undefined {
   const real = realLocation(file);

@@ -2,7 +2,7 @@
 import { mkdirSync, readFileSync, readlinkSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { replaceFile } from '../../base/disk.ts';
-import { isLink, listDir, statOf } from '../../base/files.ts';
+import { isLink, isTaken, listDir, statOf } from '../../base/files.ts';
 import {
   type GitHook,
   hasBlock,
@@ -31,7 +31,6 @@ const BYTES = 'latin1';
 
 export const hookText = (file: string): string => (statOf(file)?.isFile() ? readFileSync(file, BYTES) : '');
 
-const exists = (file: string) => isLink(file) || statOf(file) !== undefined;
 const isExecutable = (file: string) => process.platform === 'win32' || (statSync(file).mode & 0o100) !== 0;
 const keptFolder = (file: string) => dirname(file) + KEPT_SUFFIX;
 
@@ -42,18 +41,18 @@ function setAside(file: string): void {
   const [dir, kept] = [dirname(file), join(keptFolder(file), basename(file))];
   mkdirSync(dirname(kept), { recursive: true });
   // One that was set aside before, and whose stand-in has been overwritten since.
-  if (exists(kept)) renameSync(kept, `${kept}.${Date.now()}`);
+  if (isTaken(kept)) renameSync(kept, `${kept}.${Date.now()}`);
   renameSync(file, kept);
   for (const { name } of listDir(dir).filter((entry) => !/^pre-(commit|push)(\.legacy)?$|\.sample$/.test(entry.name))) {
     const link = join(dirname(kept), name);
-    if (!exists(link)) symlinkSync(join('..', basename(dir), name), link);
+    if (!isTaken(link)) symlinkSync(join('..', basename(dir), name), link);
   }
 }
 
 export function addTo({ file, hook, isSourced }: Slot): HookChange {
   const text = hookText(file);
   const fresh = () => save(file, withBlock(standIn(basename(file)), hook), 0o755);
-  if (!exists(file)) return { action: 'create', apply: fresh };
+  if (!isTaken(file)) return { action: 'create', apply: fresh };
   const runs = isSourced || (!isLink(file) && isExecutable(file));
   if (hasBlock(text) && (runs || isLink(file)) && withBlock(text, hook) === text) return { action: 'keep', apply() {} };
   if (keptBy(text)) return { action: 'extend', apply: () => save(file, withBlock(text, hook), 0o755) };
@@ -76,7 +75,7 @@ export function removalFrom(file: string): (() => void) | undefined {
   if (!name) return () => save(file, withoutBlock(text));
   return () => {
     const folder = keptFolder(file);
-    if (exists(join(folder, name))) renameSync(join(folder, name), file);
+    if (isTaken(join(folder, name))) renameSync(join(folder, name), file);
     else rmSync(file);
     const isOwnLink = (entry: string) =>
       isLink(join(folder, entry)) && readlinkSync(join(folder, entry)) === join('..', basename(dirname(file)), entry);

@@ -1,6 +1,7 @@
 // What the sections are built from.
 import { basename } from 'node:path';
 import { duration } from '../../base/text.ts';
+import { DAY_MS } from '../../base/time.ts';
 import { type Content, html } from './html.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'info' | 'plain';
@@ -15,7 +16,7 @@ export const counted = (number: number, noun: string): string => `${count(number
 export function lasting(ms: number): string {
   if (ms < 1000) return `${ms.toFixed(ms < 1 ? 2 : ms < 10 ? 1 : 0)} ms`;
   if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
-  return ms < 48 * 3_600_000 ? duration(ms) : `${Math.floor(ms / 86_400_000)} days`;
+  return ms < 2 * DAY_MS ? duration(ms) : `${Math.floor(ms / DAY_MS)} days`;
 }
 
 const formatter = (options: Intl.DateTimeFormatOptions) => {
