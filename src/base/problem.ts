@@ -12,4 +12,5 @@ export const run = (...words: string[]): string => `run \`${commandLine(...words
 
 export const write = (path: string, what: string): string => `write \`${path}\` with ${what}`;
 
-export const describe = ({ problem, next }: Problem): string => `${problem} Next: ${next}`;
+export const describe = ({ problem, next }: Problem): string =>
+  `${problem}${problem.endsWith('\n') ? '' : ' '}Next: ${next}`;

@@ -7,6 +7,7 @@ import type { Project } from '../project/project.ts';
 import { Workspace } from '../project/workspace.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { Store } from '../store/store.ts';
+import { checkGitHooks, GIT_HOOKS_CHECK } from './git-hooks.ts';
 import { checkInstall } from './install.ts';
 import { checkPrograms } from './programs.ts';
 import { checkOwnGates, checkPolicy, checkStack, checkStanding, checkWorkflows } from './project.ts';
@@ -47,10 +48,11 @@ async function examine(project: Project, modules: readonly Module[], managedDir?
     ...(await attempt('policy', () => checkPolicy(project, modules))),
     ...(await attempt('module', () => checkOwnGates(project, modules))),
     ...(await attempt('workflows', () => checkWorkflows(project))),
+    ...(hasFailure(programs) ? [] : await attempt(GIT_HOOKS_CHECK, () => checkGitHooks(project))),
     ...(canJudge ? await attempt('stack', () => checkStack(project)) : []),
   ];
   // Gates that refuse here would only mislead while something keeps them from refusing in a session.
-  const isSound = !hasFailure(checks.filter(({ check }) => check !== 'switch'));
+  const isSound = !hasFailure(checks.filter(({ check }) => !['switch', GIT_HOOKS_CHECK].includes(check)));
   return { checks, working: isSound ? installed : undefined };
 }
 

@@ -39,7 +39,7 @@ function waysOut(findings: GateFinding[]): string {
 
 /** One line for each finding, in the order to fix them. */
 export function findingLines(findings: GateFinding[], cwd: string): string[] {
-  const lines = [...new Set(findings.map((finding) => `[${finding.gate}] ${describe(finding).replace('\n ', '\n')}`))];
+  const lines = [...new Set(findings.map((finding) => `[${finding.gate}] ${describe(finding)}`))];
   const hidden = lines.length - MAX_LINES;
   const elsewhere = [...new Set(findings.map(({ root }) => root))].filter((root) => root !== realLocation(cwd));
   return [
