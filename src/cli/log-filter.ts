@@ -12,6 +12,8 @@ export interface FilterOptions extends EventFilter {
 
 export const FILTER_NAMES = ['project', 'session', 'gate', 'kind', 'decision', 'since', 'until'] as const;
 
+export const DECISIONS = ['pass', 'deny', 'ask', 'warn', 'waived'];
+
 const moment = (edge: 'start' | 'end') => (text: string) => {
   try {
     return momentOf(text, edge);
@@ -28,7 +30,9 @@ export const sinceOption = (): Option =>
 export const withFilters = (command: Command): Command =>
   command
     .option('--all', 'every project, not only this one')
-    .addOption(new Option('--project <folder>', 'the project that holds this folder').conflicts('all'))
+    .addOption(
+      new Option('--project <folder>', 'the project that holds this folder, with its worktrees').conflicts('all'),
+    )
     .option('--session <id>', 'one session, in whichever project')
     .option('--gate <id>', 'one gate')
     .option('--decision <word>', 'such as pass, deny, ask, warn or waived')
@@ -36,39 +40,41 @@ export const withFilters = (command: Command): Command =>
     .option('--until <time>', 'up to then; a day counts in full', moment('end'));
 
 /** A folder that is gone can still be named, by the path that it had. */
-async function rootOf({ all, project, session }: FilterOptions, workspace: Workspace): Promise<string | undefined> {
-  if (project === undefined) return all || session !== undefined ? undefined : (await workspace.here()).root;
+async function rootsOf({ all, project, session }: FilterOptions, workspace: Workspace): Promise<string[] | undefined> {
+  if (project === undefined && (all || session !== undefined)) return undefined;
+  const { loggedRoots } = await import('../report/roots.ts');
+  if (project === undefined) return loggedRoots(await workspace.here());
   const path = realLocation(absoluteFrom(workspace.caller.cwd, project));
-  return (statOf(path) && workspace.worktreeAt(path)?.root) ?? path;
+  return statOf(path) && workspace.worktreeAt(path) ? loggedRoots(await workspace.projectAt(path)) : [path];
 }
 
-export async function filterOf(options: FilterOptions, workspace: Workspace): Promise<EventFilter> {
+/** One for each of the project's worktrees. */
+export async function filtersOf(options: FilterOptions, workspace: Workspace): Promise<EventFilter[]> {
   const { session, gate, kind, decision, since, until } = options;
   const empty = FILTER_NAMES.find((name) => options[name] === '');
   if (empty) throw new BadInput(`--${empty} is empty. Give it a value, or leave it out.`);
   if (since !== undefined && until !== undefined && since >= until) {
     throw new BadInput('--since must be earlier than --until. A span counts back from now: `--since 2h --until 1h`.');
   }
-  return { project: await rootOf(options, workspace), session, gate, kind, decision, since, until };
+  const roots = (await rootsOf(options, workspace)) ?? [undefined];
+  return roots.map((project) => ({ project, session, gate, kind, decision, since, until }));
 }
 
 /** Why a result may be empty. Past entries can name any gate, so an unknown one is a hint and no error. */
-export async function nothingFor(filter: EventFilter, workspace: Workspace): Promise<string> {
+export async function nothingFor([filter = {}]: EventFilter[], workspace: Workspace): Promise<string> {
   const { project, gate, decision } = filter;
   const isNarrowed = FILTER_NAMES.some((name) => name !== 'project' && filter[name] !== undefined);
   const [{ didYouMean }, { modules }] = await Promise.all([
     import('../base/nearest.ts'),
     import('../../modules/index.ts'),
   ]);
-  const hint = (typed: string | undefined, known: string[]) =>
-    !typed || known.includes(typed) ? '' : didYouMean(typed, known);
+  const here = await workspace.here();
+  const gates = [...modules, ...here.policy.rules].map(({ id }) => id);
   const hints =
-    hint(
-      gate,
-      modules.map(({ id }) => id),
-    ) + hint(decision, ['pass', 'deny', 'ask', 'warn', 'waived']);
+    (!gate || gates.includes(gate) ? '' : didYouMean(gate, gates)) +
+    (!decision || DECISIONS.includes(decision) ? '' : ` A hook call ends in one of: ${DECISIONS.join(', ')}.`);
   const nothing = isNarrowed ? 'Nothing that matches is logged' : 'Nothing is logged';
   if (!project) return `${nothing}.${hints}`;
-  const place = project === (await workspace.here()).root ? 'this project' : project;
+  const place = project === here.root ? 'this project' : project;
   return `${nothing} for ${place}.${hints || ' Add `--all` to see other projects.'}`;
 }

@@ -7,7 +7,7 @@ import type { AuditRecord } from '../store/record.ts';
 import { gateStats } from '../store/stats.ts';
 import { verifyChain } from '../store/verify.ts';
 import type { AddCommand, Cli } from './command.ts';
-import { FILTER_NAMES, type FilterOptions, filterOf, nothingFor, withFilters } from './log-filter.ts';
+import { FILTER_NAMES, type FilterOptions, filtersOf, nothingFor, withFilters } from './log-filter.ts';
 import { jsonParts, renderChain, renderRecords, renderStats } from './log-text.ts';
 
 interface Options extends FilterOptions {
@@ -28,27 +28,41 @@ function count(text: string): number {
 const limitOf = ({ limit, since }: Options): number =>
   limit ?? (since === undefined ? USUAL_LIMIT : Number.POSITIVE_INFINITY);
 
-const printRecords = (cli: Cli, records: AuditRecord[], { project }: EventFilter): void =>
-  cli.report({}, records, () => renderRecords(records, !project));
-
-async function show(cli: Cli, filter: EventFilter, options: Options): Promise<void> {
-  const records = await latestEvents(cli.workspace.store, filter, limitOf(options));
-  if (options.json) for (const part of jsonParts(records)) cli.print(part);
-  else if (records.length > 0) printRecords(cli, records, filter);
-  else cli.print(await nothingFor(filter, cli.workspace));
+/** Entries say where they are from, unless all are from the place that was asked about. */
+function printRecords(cli: Cli, records: AuditRecord[], [asked]: EventFilter[]): void {
+  const withProject = !asked?.project || records.some(({ project }) => project !== asked.project);
+  cli.report({}, records, () => renderRecords(records, withProject));
 }
 
-async function follow(cli: Cli, filter: EventFilter, options: Options): Promise<void> {
+async function latest({ workspace }: Cli, filters: EventFilter[], options: Options): Promise<AuditRecord[]> {
+  const limit = limitOf(options);
+  const each = await Promise.all(filters.map((filter) => latestEvents(workspace.store, filter, limit)));
+  return each.length > 1
+    ? each
+        .flat()
+        .sort((a, b) => a.seq - b.seq)
+        .slice(-limit)
+    : each.flat();
+}
+
+async function show(cli: Cli, filters: EventFilter[], options: Options): Promise<void> {
+  const records = await latest(cli, filters, options);
+  if (options.json) for (const part of jsonParts(records)) cli.print(part);
+  else if (records.length > 0) printRecords(cli, records, filters);
+  else cli.print(await nothingFor(filters, cli.workspace));
+}
+
+async function follow(cli: Cli, filters: EventFilter[], options: Options): Promise<void> {
   const { store } = cli.workspace;
   const print = (records: AuditRecord[]) => {
     if (options.json) for (const record of records) cli.print(inertJson(record));
-    else if (records.length > 0) printRecords(cli, records, filter);
+    else if (records.length > 0) printRecords(cli, records, filters);
   };
   const [newest] = newestRecords(store.dir);
-  const past = await latestEvents(store, filter, limitOf(options));
+  const past = await latest(cli, filters, options);
   print(past.filter(({ seq }) => seq <= (newest?.seq ?? 0)));
   store.close();
-  for await (const records of followEvents(store.dir, filter, newest)) print(records);
+  for await (const records of followEvents(store.dir, filters, newest)) print(records);
 }
 
 async function verify(cli: Cli, options: Options): Promise<void> {
@@ -74,18 +88,18 @@ export const addLog: AddCommand = (program, cli) => {
     )
     .action(async (options: Options) => {
       if (options.verify) return verify(cli, options);
-      return (options.follow ? follow : show)(cli, await filterOf(options, workspace), options);
+      return (options.follow ? follow : show)(cli, await filtersOf(options, workspace), options);
     });
 
   withFilters(program.command('stats').description('show refusals and time for each gate'))
     .option('--json', 'print JSON')
     .action(async (options: Options) => {
-      const filter = await filterOf(options, workspace);
-      const stats = await gateStats(workspace.store, filter);
+      const filters = await filtersOf(options, workspace);
+      const stats = await gateStats(workspace.store, ...filters);
       if (options.json) cli.print(inertJson(stats, 2));
       else
         cli.print(
-          (filter.gate ? stats.gates.length : stats.calls) ? renderStats(stats) : await nothingFor(filter, workspace),
+          (options.gate ? stats.gates.length : stats.calls) ? renderStats(stats) : await nothingFor(filters, workspace),
         );
     });
 };

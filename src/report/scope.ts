@@ -1,16 +1,9 @@
 import { statOf } from '../base/files.ts';
-import { Journal } from '../loop/journal.ts';
 import type { Project } from '../project/project.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { type EventFilter, newestEvents } from '../store/query.ts';
 import type { AuditRecord } from '../store/record.ts';
-
-/** Loops and parallel sessions work in worktrees, and are logged under those. */
-async function rootsOf({ root, checkout }: Project): Promise<string[]> {
-  const listed = (await checkout?.worktree.git.text(['worktree', 'list', '--porcelain'])) ?? '';
-  const living = [root, ...[...listed.matchAll(/^worktree (.+)$/gm)].flatMap(([, path]) => path ?? [])];
-  return [...new Set([...living, ...Journal.all(root).map(({ record }) => record.worktree)])];
-}
+import { loggedRoots } from './roots.ts';
 
 /** The part of the log that a report covers. */
 export class Scope {
@@ -26,7 +19,7 @@ export class Scope {
 
   static async of(workspace: Workspace, { all, since }: { all?: boolean; since?: number }): Promise<Scope> {
     const here = await workspace.here();
-    return new Scope(workspace, here, all ? undefined : await rootsOf(here), since);
+    return new Scope(workspace, here, all ? undefined : loggedRoots(here), since);
   }
 
   /** One for each root. */

@@ -15,17 +15,17 @@ function recordsAfter(dir: string, seen?: AuditRecord): AuditRecord[] {
   return records.reverse();
 }
 
-/** Each batch of matching entries that follows `seen`, for ever. It goes by place in the chain, whatever the file. */
+/** Each batch after `seen` that meets any filter, for ever. It goes by place in the chain, whatever the file. */
 export async function* followEvents(
   dir: string,
-  filter: EventFilter,
+  filters: EventFilter[],
   seen?: AuditRecord,
 ): AsyncGenerator<AuditRecord[]> {
-  const wanted = await asStored(filter);
+  const wanted = await Promise.all(filters.map(asStored));
   for (let last = seen; ; await sleep(POLL_MS)) {
     const records = recordsAfter(dir, last);
     last = records.at(-1) ?? last;
-    const found = records.filter((record) => matches(record, wanted));
+    const found = records.filter((record) => wanted.some((one) => matches(record, one)));
     if (found.length > 0) yield found;
   }
 }

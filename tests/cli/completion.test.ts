@@ -27,6 +27,7 @@ test.each([
   ['strut tasks claim --session x ', ['T001', 'T002']],
   ['strut workflow start fea', ['feature']],
   ['strut-workflow new x --from=fea', ['--from=feature']],
+  ['strut stats --decision wa', ['warn', 'waived']],
   ['strut restore a ', [':files']],
   ['strut explain --write ', [':files']],
   ['strut approve --help --n', ['--note']],
@@ -72,4 +73,10 @@ describe.each(Object.entries(SHELLS))('in %s', (shell, { file, args }) => {
       await terminal.expectToShow(completed);
     }
   });
+});
+
+test("offers the project's modules to `module test`", async () => {
+  const own = scene('ready');
+  await own.person('module', 'new', 'marks');
+  expect(await offered('strut module test ', own)).toEqual(['marks']);
 });

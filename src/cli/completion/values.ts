@@ -5,12 +5,18 @@ import { gatesOf } from '../../engine/user-gates/gates.ts';
 import type { Project } from '../../project/project.ts';
 import { activeRun } from '../../workflow/active-run.ts';
 import { listWorkflows } from '../../workflow/overview.ts';
+import { DECISIONS } from '../log-filter.ts';
 
 export type Candidate = [word: string, about?: string];
 type Source = (project: Project) => Promise<Candidate[]>;
 
 const gates: Source = async (project) =>
   (await gatesOf(project, modules)).filter(({ check }) => check).map(({ id, description }) => [id, description]);
+
+const ownModules: Source = async (project) =>
+  (await gatesOf(project, modules)).filter(({ own }) => own?.kind === 'module').map(({ id }) => [id]);
+
+const decisions: Source = async () => DECISIONS.map((word) => [word]);
 
 const workflows: Source = async (project) => listWorkflows(project).map(({ name, description }) => [name, description]);
 
@@ -25,6 +31,8 @@ const tasks: Source = async (project) =>
 const SOURCES: [RegExp, Source][] = [
   [/<gate>|--gate /, gates],
   [/^workflow (?:start|graph) <name>|^workflow new --from /, workflows],
+  [/^module test <name>/, ownModules],
+  [/--decision /, decisions],
   [/<step>/, steps],
   [/^tasks \w+ <id>|^fleet \w+ <task>/, tasks],
 ];
