@@ -1,9 +1,11 @@
 import {
   type Checkout,
   commandLine,
+  type Finding,
   type History,
   keyFileKind,
   lastCommitWithout,
+  MAX_OUTGOING_MIB,
   outgoingTexts,
   type Place,
   refuse,
@@ -16,10 +18,20 @@ import { IF_NO_KEY_FILE, IF_NO_SECRET, isListed, newSecrets, placeOf, type Scan 
 /** The first leak decides how far back to go, so more than these add nothing. */
 const MAX_PLACES = 100;
 
+interface Unread {
+  path?: string;
+  place: string;
+}
+
 async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
   const leaks: (Place & { commit: string; place: string })[] = [];
+  const unread: Unread[] = [];
   for await (const { commit, path, text, before } of outgoingTexts(worktree, history)) {
     const of = `of commit ${commit.slice(0, 8)}`;
+    if (text === undefined) {
+      unread.push({ path, place: `${path ?? 'the message'} ${of}` });
+      continue;
+    }
     const secrets = await newSecrets(scan, text, path, before);
     for (const secret of secrets) {
       const { line, fingerprint } = secret;
@@ -33,7 +45,24 @@ async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
     }
     if (leaks.length >= MAX_PLACES) break;
   }
-  return leaks;
+  return { leaks, unread };
+}
+
+function unscanned(unread: Unread[]) {
+  const problem = (what: string) => `Not scanned for secrets, being over ${MAX_OUTGOING_MIB} MiB: ${what}.`;
+  return refuse(
+    problem(
+      sample(
+        unread.map(({ place }) => place),
+        5,
+      ),
+    ),
+    'check by other means that no secret is in there',
+    {
+      warn: true,
+      places: unread.slice(0, MAX_PLACES).map(({ path, place }) => ({ path, problem: problem(place) })),
+    },
+  );
 }
 
 /** A soft reset keeps all the work, staged, and leaves the old commits in the reflog. */
@@ -47,20 +76,23 @@ async function rewind({ worktree }: Checkout, tip: string, base: string | undefi
 }
 
 async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: History) {
-  const leaks = await leaksIn(scan, checkout, history);
-  if (!leaks.length) return;
+  const { leaks, unread } = await leaksIn(scan, checkout, history);
+  const warnings = unread.length ? [unscanned(unread)] : [];
+  if (!leaks.length) return warnings;
   const [commits, places] = [leaks.map(({ commit }) => commit), leaks.map(({ place }) => place)];
   const command = await rewind(checkout, tip, lastCommitWithout(history, tip, commits));
-  return refuse(
+  const refusal = refuse(
     `This would push a secret in ${sample(places, 5)}. A later commit that removes it leaves it in history.`,
     `run \`${command}\` by itself, which undoes those commits and keeps their changes staged. ` +
       `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET} ${IF_NO_KEY_FILE}`,
     { places: leaks.map(({ place, ...where }) => ({ ...where, problem: `The history holds a secret in ${place}.` })) },
   );
+  return [refusal, ...warnings];
 }
 
 export async function inPushes(scan: Scan) {
   if (!scan.effects.some(({ kind }) => kind === 'push')) return;
+  const findings: Finding[] = [];
   for (const { checkout, remote, updates, held } of await scan.pushes()) {
     for (const update of updates) {
       const { commit, addsCommit } = update;
@@ -70,8 +102,9 @@ export async function inPushes(scan: Scan) {
         commit && (await inHistory(scan, checkout, commit, history)),
         await withoutCiScan(scan, checkout, update),
       ];
-      if (found.some(Boolean)) return found.flatMap((finding) => finding || []);
+      findings.push(...found.flatMap((finding) => finding || []));
+      if (findings.some(({ warn }) => !warn)) return findings;
     }
   }
-  return undefined;
+  return findings;
 }

@@ -78,10 +78,9 @@ async function judge(event: HookEvent, caller: Caller, modules: readonly Module[
       ...(await settle(shared?.later)),
       ...(await storeNotices(event, workspace, shared)),
     ];
-    const decision = verdict.decision === 'ask' && event.sender === 'cursor' ? 'deny' : verdict.decision;
     return {
-      decision,
-      forModel: explainVerdict({ ...verdict, decision }, event),
+      decision: verdict.decision,
+      forModel: explainVerdict(verdict, event),
       forPerson: [...new Set(notices)].join('\n'),
     };
   } finally {

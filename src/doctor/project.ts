@@ -10,7 +10,7 @@ import { effectsOf } from '../effects/effects-of.ts';
 import type { Module } from '../engine/api.ts';
 import { isShielded, untrustedKeys } from '../engine/seats.ts';
 import { gatesOf } from '../engine/user-gates/gates.ts';
-import { listGates } from '../engine/user-gates/listing.ts';
+import { listGates, stateOf } from '../engine/user-gates/listing.ts';
 import { InvalidFile } from '../parsing/yaml-file.ts';
 import { VERBS } from '../policy/checks.ts';
 import { DEFAULT_POLICY } from '../policy/policy.ts';
@@ -52,13 +52,14 @@ export async function checkPolicy(project: Project, modules: readonly Module[]):
 /** The person's own rules and modules are loaded, but not tried: only they know what each should refuse. */
 export async function checkOwnGates(project: Project, modules: readonly Module[]): Promise<Result[]> {
   const own = (await listGates(project, await gatesOf(project, modules))).filter(({ scope }) => scope !== 'built-in');
-  return own.map(({ id, kind, scope, mode, file, fault, untrusted }): Result => {
+  return own.map((gate): Result => {
+    const { id, kind, scope, mode, file, fault, untrusted } = gate;
     if (untrusted) {
       const problem = `${file} is skipped, as no person has trusted this project as it is now.`;
       return warn(kind, { problem, next: `read it, then ${run('strut', 'trust')}` });
     }
     if (mode === 'off') return { check: kind, status: 'off', text: `${id} is turned off by policy` };
-    if (!fault) return ok(kind, `${id} loads (${scope}, ${mode})`);
+    if (!fault) return ok(kind, `${id} loads (${scope}, ${stateOf(gate)})`);
     return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `mend ${file}, or move it away` });
   });
 }

@@ -32,7 +32,7 @@ export { claimsTestsPass } from '../memory/test-claim.ts';
 export type { ChangeSet, FileChange } from '../project/changes.ts';
 export type { Checkout } from '../repo/checkout.ts';
 export { changesDocs } from '../repo/docs-change.ts';
-export { type History, lastCommitWithout, outgoingTexts, unpushed } from '../repo/outgoing.ts';
+export { type History, lastCommitWithout, MAX_OUTGOING_MIB, outgoingTexts, unpushed } from '../repo/outgoing.ts';
 export { tasksNamedIn } from '../repo/tasks/tasks.ts';
 export { stemOf, testPathFor } from '../repo/test-path.ts';
 export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
@@ -97,6 +97,8 @@ export interface Finding extends Problem {
   places?: Place[];
   /** Put the call to the person instead of refusing it. */
   ask?: boolean;
+  /** Let the call pass with a warning, whatever the gate's mode. */
+  warn?: boolean;
   /** What following `next` does. Later gates give their advice as if it had been done. */
   assuming?: Effect;
 }

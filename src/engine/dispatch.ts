@@ -16,6 +16,7 @@ import type { HookEvent } from './event.ts';
 import { answersToGlobal, seatOf } from './seats.ts';
 import { withSecondNet } from './second-net.ts';
 import { trialChanges } from './trial-changes.ts';
+import { hasNobodyToAsk, unasked } from './unasked.ts';
 import { type Gate, gatesOf } from './user-gates/gates.ts';
 import { skippedNotice } from './user-gates/skipped.ts';
 
@@ -55,6 +56,7 @@ export async function dispatch(
     benches.push({ facts, gates: adapt ? gates.map(adapt) : gates });
   }
   for (const { facts, gates } of benches) await judge(facts, gates, verdict);
+  if (hasNobodyToAsk(event, workspace.caller.env)) verdict.findings = verdict.findings.map(unasked);
   verdict.decision = decide(verdict.findings);
   const again = (trial: HookEvent) => dispatch(trial, workspace, modules, adapt);
   const settleAll = async (later?: Later) => {
@@ -141,7 +143,13 @@ async function consult(module: Gate, facts: Facts, verdict: Verdict): Promise<Ga
     // Whichever gate asks git first is not at fault, and waiving it would mend nothing.
     if (git) [gate, found] = ['git', found.map(() => ({ problem: git.problem, next: git.next }))];
   }
-  return found.map((finding) => ({ ...finding, gate, guard: module.guard, mode: seat.mode, root }));
+  return found.map(({ warn, ...rest }) => ({
+    ...rest,
+    gate,
+    guard: module.guard,
+    mode: warn ? 'warn' : seat.mode,
+    root,
+  }));
 }
 
 function stricter(own: GateFinding[], global: GateFinding[]): GateFinding[] {

@@ -1,5 +1,5 @@
 // Judges a commit or a push from inside git's own hook, whoever makes it.
-import { type Caller, isAgent } from '../base/caller.ts';
+import type { Caller } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
 import { commandLine, linesOf } from '../base/text.ts';
 import type { Action } from '../effects/action.ts';
@@ -52,9 +52,9 @@ export async function judgeGitHook(
   const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env.CLAUDE_CODE_SESSION_ID, cwd: root, tool };
   try {
     const { verdict, settle } = await dispatch(event, workspace, diffGates(modules, 'audit-logger'));
-    // Claude Code has put the call to the person by now. Elsewhere there is nobody to ask.
-    if (verdict.decision === 'ask') verdict.decision = isAgent(env) ? 'warn' : 'deny';
-    const failures = await settle();
+    // Claude Code has put the call to the person by now.
+    if (verdict.decision === 'ask') verdict.decision = 'warn';
+    const failures = (await settle()).filter((failure) => !verdict.notes.includes(failure));
     const text = [explainVerdict(verdict, event), ...failures].filter(Boolean).join('\n');
     return { refused: verdict.decision === 'deny', text: text && (await maskSecrets(text)) };
   } finally {

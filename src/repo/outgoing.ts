@@ -8,7 +8,8 @@ export interface Outgoing {
   commit: string;
   /** Absent for the message. */
   path?: string;
-  text: string;
+  /** Absent past `MAX_OUTGOING_MIB`. */
+  text?: string;
   /** The file in each parent that has it. */
   before(): Promise<string[]>;
 }
@@ -24,7 +25,8 @@ interface Entry {
 }
 
 const COMMITS_AT_ONCE = 500;
-const BYTES_AT_ONCE = 32 << 20;
+export const MAX_OUTGOING_MIB = 32;
+const BYTES_AT_ONCE = MAX_OUTGOING_MIB << 20;
 
 /** A push sends the real objects, whatever `git replace` shows in their place. */
 const env = { GIT_NO_REPLACE_OBJECTS: '1' };
@@ -60,7 +62,7 @@ export function lastCommitWithout(history: History, tip: string, unwanted: Itera
   return commit;
 }
 
-/** Reads a batch at a time, oldest first. A file larger than a whole batch is left out. */
+/** Reads a batch at a time, oldest first. A file larger than a whole batch comes without its text. */
 export async function* outgoingTexts(worktree: Worktree, history: History): AsyncGenerator<Outgoing> {
   const commits = [...history.keys()];
   for (let at = 0; at < commits.length; at += COMMITS_AT_ONCE) {
@@ -69,7 +71,9 @@ export async function* outgoingTexts(worktree: Worktree, history: History): Asyn
       ...page.map((commit) => ({ commit, object: commit, olds: [] })),
       ...(await changedIn(worktree, page)),
     ];
-    for (const batch of await batchesOf(worktree, entries)) {
+    const { batches, tooLarge } = await batchesOf(worktree, entries);
+    for (const { commit, path } of tooLarge) yield { commit, path, before: async () => [] };
+    for (const batch of batches) {
       const output = await worktree.git.bytes(
         ['cat-file', '--batch=%(objectsize)'],
         linesIn(batch.map(({ object }) => object)),
@@ -109,7 +113,7 @@ async function changedIn({ git }: Worktree, commits: string[]): Promise<Entry[]>
   return entries;
 }
 
-async function batchesOf({ git }: Worktree, entries: Entry[]): Promise<(Entry & { size: number })[][]> {
+async function batchesOf({ git }: Worktree, entries: Entry[]) {
   const objects = linesIn(entries.map(({ object }) => object));
   const sizes = linesOf(await git.text(['cat-file', '--batch-check=%(objectsize)'], objects)).map(Number);
   const batches: (Entry & { size: number })[][] = [];
@@ -123,5 +127,5 @@ async function batchesOf({ git }: Worktree, entries: Entry[]): Promise<(Entry & 
     batches.at(-1)?.push({ ...(entries[index] as Entry), size });
     room -= size;
   }
-  return batches;
+  return { batches, tooLarge: entries.filter((_, index) => (sizes[index] ?? 0) > BYTES_AT_ONCE) };
 }

@@ -105,3 +105,11 @@ test('the installed entries answer alike, cold and through the resident', async 
   expect((await installed('SessionStart', 'sessionStart', {})).own.additional_context).toContain('main');
   expect(readFileSync(join(dir, 'audit.jsonl'), 'utf8')).toContain(here.session);
 });
+
+test('what would ask is logged as the refusal that it is, and says how the person allows it', async () => {
+  const here = scene('ready');
+  here.repo.put({ '.strut.yml': 'rules: [{ id: deploy, command: terraform apply, message: CI deploys., mode: ask }]' });
+  const { own } = await fire(here, 'preToolUse', call('Shell', { command: 'terraform apply' }));
+  expect(own.agent_message).toContain('cannot ask here, so the person allows it with `strut waive deploy');
+  expect((await here.person('log')).stdout).toMatch(/deny .*terraform apply \[deploy\]/);
+});

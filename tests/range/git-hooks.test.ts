@@ -239,3 +239,57 @@ test('the pipeline and the loop commit and push through them', async () => {
   for (const { home } of [run, loop])
     expect(readFileSync(join(home, '.claude/strut/audit.jsonl'), 'utf8')).toMatch(/pre-commit git.*pre-push git/s);
 });
+
+describe('a rule that asks', () => {
+  const POLICY = { '.strut.yml': 'rules: [{ id: legal, paths: LICENSE, message: Legal reads this., mode: ask }]' };
+  const changing = async () => {
+    const here = await hooked(scene('ready'));
+    here.repo.put({ ...POLICY, LICENSE: 'MIT\n' }).git('add', 'LICENSE');
+    return here;
+  };
+
+  test('is refused in a terminal, with the waiver that allows it', async () => {
+    const here = await changing();
+    const { stderr } = await sh(here, COMMIT);
+    expect(stderr).toContain('(this call commits LICENSE). strut cannot ask here');
+    expect(stderr).not.toContain('out of the commit');
+    await here.person(...(/with `strut (.*?)`/.exec(stderr)?.[1].split(' ') ?? []));
+    expect(await refusals(here, COMMIT)).toEqual([]);
+  });
+
+  test('passes once Claude Code has asked, and is listed as asking', async () => {
+    const here = await changing();
+    expect(await here.call('Bash', { command: COMMIT })).toMatchObject({ decision: 'ask' });
+    expect((await exec('/bin/sh', ['-c', COMMIT], { home: here.home, cwd: here.dir, env: here.agentEnv })).code).toBe(
+      0,
+    );
+    expect((await here.person('module', 'list')).stdout).toMatch(/^legal +project rule +ask /m);
+    expect((await here.person('status')).stdout).toContain('legal (project, ask)');
+  });
+});
+
+test('a skipped module is named once', async () => {
+  const here = await hooked(scene('ready'));
+  await here.person('module', 'new', 'marks');
+  const { stderr } = await sh(here, `${COMMIT} --allow-empty`);
+  expect(stderr.match(/\(marks\) are skipped/g)).toHaveLength(1);
+});
+
+test('a file too large to scan is named, and hides no secret on a later branch', async () => {
+  const here = await hooked(scene('ready'));
+  here.repo.put({ 'dümp 1.txt': 'a'.repeat((32 << 20) + 1) });
+  await sh(here, `git add 'dümp 1.txt' && ${COMMIT} -n`);
+  const warning =
+    /^\[secret-scan\].*Not scanned for secrets, being over 32 MiB: dümp 1.txt of commit \w{8}\. Next: check/m;
+  const passedWithWarning = { code: 0, stderr: expect.stringMatching(warning) };
+  expect(await sh(here, 'git push -qn')).toMatchObject(passedWithWarning);
+  const { code, stdout } = await here.person('ci', '--base', 'main', '--json');
+  expect(JSON.parse(stdout).findings).toContainEqual(
+    expect.objectContaining({ gate: 'secret-scan', level: 'warning', path: 'dümp 1.txt' }),
+  );
+  expect(code).toBe(0);
+
+  here.repo.put({ 'notes.txt': LEAK });
+  await sh(here, `git switch -qc zz main && git add notes.txt && ${COMMIT} -n`);
+  expect((await sh(here, 'git push -q origin 001-cart zz')).stderr).toContain('would push a secret in notes.txt');
+});

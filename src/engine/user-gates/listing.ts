@@ -10,6 +10,8 @@ export interface ListedGate extends Omit<Own, 'kind' | 'scope'> {
   scope: Own['scope'] | 'built-in';
   /** The one that counts: an untrusted policy cannot make it milder than the global one. */
   mode: Mode;
+  /** A rule that puts a call to the person, where it would block. */
+  asks?: true;
   description: string;
 }
 
@@ -24,6 +26,7 @@ export function listGates(project: Project, gates: readonly Gate[]): Promise<Lis
         id,
         ...own,
         mode: MODES.find((mode) => modes.some((one) => one === mode)) ?? 'off',
+        asks: policy.rules.some((rule) => rule.id === id && rule.mode === 'ask') || undefined,
         description: await maskSecrets(description),
         fault: gate.own?.fault && (await maskSecrets(gate.own.fault)),
       };
@@ -32,5 +35,8 @@ export function listGates(project: Project, gates: readonly Gate[]): Promise<Lis
 }
 
 /** Its mode, or why that does not count. */
-export const stateOf = ({ mode, untrusted, fault }: ListedGate): string =>
-  untrusted ? 'skipped until `strut trust`' : fault && mode !== 'off' ? 'broken' : mode;
+export function stateOf({ mode, asks, untrusted, fault }: ListedGate): string {
+  if (untrusted) return 'skipped until `strut trust`';
+  if (fault && mode !== 'off') return 'broken';
+  return asks && mode === 'block' ? 'ask' : mode;
+}

@@ -59,25 +59,30 @@ export function ruleGate({ id, message, next, mode, generated, paths = [], comma
   const globs = [paths].flat().flatMap(withContents);
   const problem = message.trim();
   const ask = mode === 'ask';
-  const instead = (fallback: string) => next?.trim() ?? (ask ? 'the person allows this call, or not' : fallback);
+  const advice = next?.trim() ?? (ask ? 'the person allows this call, or not' : undefined);
 
   async function check(context: Context): Promise<Finding | undefined> {
     const prefix = commandHit(context, [command].flat())?.trim();
-    if (prefix) return { problem, ask, next: instead(`go on without \`${prefix}\`, or ask the person to run it`) };
+    if (prefix) return { problem, ask, next: advice ?? `go on without \`${prefix}\`, or ask the person to run it` };
     if (!globs.length || (generated && context.event.unseen)) return undefined;
     const { edited, committed } = await pathsHit(context, globs);
     if (edited.length) {
-      const named = next || ask ? ` (this call changes ${sample(edited)})` : '';
-      return { problem, ask, next: instead(`leave ${sample(edited)} alone, or ask the person`) + named };
+      const files = sample(edited);
+      return {
+        problem,
+        ask,
+        next: advice ? `${advice} (this call changes ${files})` : `leave ${files} alone, or ask the person`,
+      };
     }
     if (generated || !committed.length) return undefined;
+    const places = committed.slice(0, MAX_PLACES).map((path) => ({ path }));
+    if (ask) return { problem, ask, places, next: `${advice} (this call commits ${sample(committed)})` };
     const unstage = run('git', 'restore', '--staged', '--', ...committed.slice(0, 20));
     const leaveOut =
       context.event.sender === 'ci'
         ? 'undo this change on the branch'
         : `leave ${sample(committed)} out of the commit (if staged, ${unstage})`;
-    const places = committed.slice(0, MAX_PLACES).map((path) => ({ path }));
-    return { problem, ask, places, next: next ? `${leaveOut}, and ${next.trim()}` : leaveOut };
+    return { problem, places, next: next ? `${leaveOut}, and ${next.trim()}` : leaveOut };
   }
 
   return { id, description: problem, on: ['PreToolUse'], mode: mode === 'ask' ? 'block' : mode, check };
