@@ -124,3 +124,20 @@ test.each(['with', 'without'])('--verify exits 1 once the log is cut, %s the dat
   writeFileSync(logPath(store.dir), '');
   expect(await shop.person('log', '--verify')).toMatchObject({ code: 1, stdout: expect.stringContaining('missing') });
 });
+
+test("log and stats cover a project's worktrees, as the report does", async () => {
+  const { shop, store, refusal } = await logged('one');
+  const other = `${realpathSync(shop.dir)} twö`;
+  shop.repo.git('worktree', 'add', '-q', '--detach', other);
+  await store.audit({ ...refusal('two'), project: other }, refusal('three'));
+  expect((await shop.person('log', '-n', '2')).stdout).toMatch(/^.*shop twö +deny +two.*\n.*shop +deny +three.*\n$/);
+  expect(JSON.parse((await shop.person('log', '--project', other, '--json')).stdout)).toHaveLength(3);
+  expect((await shop.person('stats')).stdout).toMatch(/^3 hook calls/);
+});
+
+test("a filter that finds nothing hints at a rule's name, and at the words for decisions", async () => {
+  const { shop } = await logged('one');
+  shop.repo.put({ '.strut.yml': 'rules: [{ id: vendored, paths: vendor/, message: No. }]' });
+  expect((await shop.person('log', '--gate', 'vendor')).stdout).toContain('Did you mean `vendored`?');
+  expect((await shop.person('log', '--decision', 'refused')).stdout).toContain('one of: pass, deny, ask');
+});
