@@ -8,6 +8,7 @@ import type { Project } from '../project/project.ts';
 import { entryAt } from '../repo/file-state.ts';
 import { latestEvents } from '../store/query.ts';
 import type { AuditRecord } from '../store/record.ts';
+import { reasonOf } from '../store/stats.ts';
 import { briefAll, listed } from './lines.ts';
 
 /** How far back in the audit log to look, over all sessions. */
@@ -56,9 +57,10 @@ export async function sessionRecord(project: Project, session: string): Promise<
   const checks = (await checksRun(project, Date.parse(first.time))).join(', ');
   const refusals = calls
     .filter(({ decision }) => decision === 'deny')
-    .map(({ summary, gates = [], detail }) => {
+    .map((record) => {
+      const { summary, gates = [] } = record;
       const call = summary.replaceAll(`${project.root}/`, '');
-      return `by ${gates.join(', ')}: ${call} — ${[detail?.reasons ?? []].flat()[0] ?? ''}`;
+      return `by ${gates.join(', ')}: ${call} — ${reasonOf(record) ?? ''}`;
     });
   return [
     ...(files ? [`Files changed: ${files}`] : []),

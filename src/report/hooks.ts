@@ -1,6 +1,6 @@
 // What the gates said to hook calls, and how long they took.
 import type { AuditRecord } from '../store/record.ts';
-import { gateStats, outcomesOf, type Stats } from '../store/stats.ts';
+import { gateStats, outcomesOf, reasonOf, type Stats } from '../store/stats.ts';
 import { type Calendar, calendarOf } from './calendar.ts';
 import { Newest, type Scope, timeOf } from './scope.ts';
 
@@ -46,8 +46,7 @@ export async function hooksOf(scope: Scope): Promise<Hooks> {
         const { counts = [] } = series.find(({ gate }) => gate === name) ?? series.at(-1) ?? {};
         counts[at] = (counts[at] ?? 0) + 1;
       }
-      const reason = [record.detail?.reasons].flat().find((it) => typeof it === 'string');
-      latest.add({ time, project: record.project, call: callOf(record), gates, reason });
+      latest.add({ time, project: record.project, call: callOf(record), gates, reason: reasonOf(record) });
     }
   }
   return { ...stats, calendar, series, latest: latest.items };

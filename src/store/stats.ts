@@ -5,7 +5,7 @@ import { logPath, rotatedPaths } from './log-files.ts';
 import type { Store } from './store.ts';
 import { blankRow, type GateStats, keptTallies, type Tally, type Timing, tallyFile } from './tally.ts';
 
-export { type GateStats, outcomesOf, type Timing } from './tally.ts';
+export { type GateStats, outcomesOf, reasonOf, type Timing } from './tally.ts';
 
 /** Of hook calls. A call's time is that of all its gates. */
 export interface Stats extends Timing {

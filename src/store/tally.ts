@@ -45,6 +45,12 @@ export function outcomesOf({ kind, decision = '', gates, detail }: AuditRecord):
   });
 }
 
+/** Why a call was stopped, which is never another gate's warning. */
+export function reasonOf({ detail }: AuditRecord): string | undefined {
+  const isWarning = (reason: string) => textsIn(detail?.warned).some((gate) => reason.startsWith(`[${gate}]`));
+  return textsIn(detail?.reasons).find((reason) => !isWarning(reason));
+}
+
 /** The milliseconds that each gate took over a hook call. */
 const timingsOf = ({ detail }: AuditRecord): [gate: string, ms: number][] =>
   Object.entries(detail?.ms ?? {}).filter(([, ms]) => typeof ms === 'number');

@@ -132,3 +132,12 @@ test('a calendar covers its time in 12 to 48 periods', () => {
   };
   fc.assert(fc.property(to, fc.nat(36), covers), { seed: 1 });
 });
+
+test("a refusal is shown with its own reason, and not another gate's warning", async () => {
+  const shop = scene('main');
+  shop.repo.put({ '.strut.yml': 'rules: [{ id: careful, paths: src/, message: Take care., mode: warn }]' });
+  expect((await shop.askWrite('src/new.js')).gates[0]).toBe('careful');
+  const { text } = await reportOf(shop);
+  expect(text).toContain('main is protected');
+  expect(text).not.toContain('Take care.');
+});
