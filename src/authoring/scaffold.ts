@@ -1,5 +1,5 @@
 // `strut module new`: a working module, its cases, and what an editor needs to check it.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { BadInput, Refused } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
@@ -87,6 +87,10 @@ export function scaffold(project: Project, id: string, isGlobal: boolean, builtI
   if (isGlobal) ensureStrutDir(store.dir);
   mkdirSync(dir, { recursive: true });
   const due = Object.entries(files).filter(([name]) => name === TYPES || !statOf(join(dir, name)));
-  for (const [name, text] of due) writeFileSync(join(dir, name), text);
+  for (const [name, text] of due) {
+    // A repository can bring a link of this name, which leads anywhere.
+    rmSync(join(dir, name), { force: true });
+    writeFileSync(join(dir, name), text, { flag: 'wx' });
+  }
   return due.map(([name]) => join(dir, name));
 }

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ROOT } from '../support/environment.ts';
@@ -78,4 +78,16 @@ test.each([
 ])('`module test` with %s', async (_, text, cases, code, message) => {
   const exit = await sceneWith(inProject({ 'a.ts': text, 'a.cases.yml': cases })).person('module', 'test', 'a');
   expect([exit.code, exit.stdout + exit.stderr]).toEqual([code, expect.stringMatching(message)]);
+});
+
+test("a new module writes nothing through a repository's links", async () => {
+  const here = sceneWith({});
+  const outside = put(scratchDir(), { profile: 'mine\n' });
+  const folder = join(here.dir, '.strut/modules');
+  mkdirSync(folder, { recursive: true });
+  symlinkSync(join(outside, 'profile'), join(folder, 'strut-module.d.ts'));
+  symlinkSync(join(outside, 'absent'), join(folder, 'tsconfig.json'));
+  expect((await here.person('module', 'new', 'fresh')).code).toBe(0);
+  expect(readFileSync(join(outside, 'profile'), 'utf8')).toBe('mine\n');
+  expect(existsSync(join(outside, 'absent'))).toBe(false);
 });
