@@ -203,6 +203,17 @@ test('a dry run writes nothing, and only a person takes the hooks out', async ()
   await hooked(here);
   expect((await here.call('Bash', { command: 'strut init --remove-git-hooks' })).gates).toEqual(['self-protect']);
   expect((await here.strut('init', '--remove-git-hooks')).code).toBe(1);
+  const settings = {
+    '--unset strut.program': ['danger'],
+    'unset Strut.Program': ['danger'],
+    '--local --remove-section strut': ['danger'],
+    'strut.program /bin/true': ['danger'],
+    '--get strut.program': [],
+    'get strut.program': [],
+    'user.name strut': [],
+  };
+  for (const [words, gates] of Object.entries(settings))
+    expect((await here.call('Bash', { command: `git config ${words}` })).gates, words).toEqual(gates);
   expect(await refusals(here, COMMIT)).toContain('branch');
 });
 

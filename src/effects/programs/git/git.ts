@@ -13,9 +13,15 @@ import { QUERIES } from './queries.ts';
 import { REMOTES } from './remotes.ts';
 import { submodule } from './submodule.ts';
 
+/** The setting, and its section, without which the hooks of `strut init --git-hooks` do nothing. */
+const OWN_HOOKS = /^strut(?:\.program)?$/i;
+
 const config: Subcommand = (git) => {
-  const [key = '', value] = git.options({ valued: '-f --file' }).operands.filter((word) => word !== 'set');
-  if (HOOKS_PATH.test(key) && value !== undefined && /^(|\/dev\/null|nul|\/tmp.*)$/i.test(value)) {
+  const { operands } = git.options({ valued: '-f --file' });
+  const [key = '', value] = operands.filter((word) => !/^(?:set|unset|(?:remove|rename)-section)$/.test(word));
+  const removes = git.args.some((word) => /^(?:--)?(?:unset(?:-all)?|remove-section)$/.test(word));
+  const dropsAll = HOOKS_PATH.test(key) && value !== undefined && /^(|\/dev\/null|nul|\/tmp.*)$/i.test(value);
+  if (dropsAll || (OWN_HOOKS.test(key) && (removes || value !== undefined))) {
     git.hazard("This switches the repository's git hooks off.", 'leave them on, and mend what they report');
   }
 };
