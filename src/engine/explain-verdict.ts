@@ -1,5 +1,6 @@
 import { realLocation } from '../base/files.ts';
 import { describe } from '../base/problem.ts';
+import { NO_GATES } from '../policy/rules.ts';
 import type { GateFinding, Verdict } from './api.ts';
 import type { EventName, HookEvent } from './event.ts';
 
@@ -24,9 +25,6 @@ const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
 
 const WANTS_TRUST =
   "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
-
-/** These name what is broken, which no waiver mends. */
-const NO_GATES = ['policy', 'git'];
 
 function waysOut(findings: GateFinding[]): string {
   const blocking = findings.filter(({ mode }) => mode === 'block');

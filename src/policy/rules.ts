@@ -4,8 +4,10 @@ import type { Mistake } from '../parsing/schema-errors.ts';
 /** What a rule or a module may be called. */
 export const GATE_ID = /^[A-Za-z0-9][\w-]*$/;
 
-/** Refusals use the first two, and the rest are on every object. */
-export const RESERVED_IDS = ['policy', 'strut', ...Object.getOwnPropertyNames(Object.prototype)];
+/** Refusals under these name what is broken, which no waiver mends. */
+export const NO_GATES = ['policy', 'git'];
+/** Notices use `strut`, and the rest are on every object. */
+export const RESERVED_IDS = [...NO_GATES, 'strut', ...Object.getOwnPropertyNames(Object.prototype)];
 
 const RULE_MODES = ['block', 'ask', 'warn', 'off'] as const;
 

@@ -114,6 +114,7 @@ test.each([
   ['rules:\n  - id: a\n    message: M', /:2:9: .*needs `paths` or `command`/],
   ['rules:\n  - id: a\n    paths: [x]', /:2:\d+: .*needs `message`/],
   ['rules:\n  - id: a\n    path: [x]\n    message: M', /:3:5: .*Did you mean `paths`/],
+  ['rules:\n  - { id: git, paths: x, message: M }', /:2:11: strut already uses/],
   ['rules:\n  - { id: branch, paths: x, message: M }', /:2:11: strut already uses/],
   ['rules:\n  - { id: a, paths: x, message: M }\n  - { id: a, paths: y, message: M }', /:3:11: An earlier rule/],
   ['rules:\n  - { id: a b, paths: x, message: M }', /:2:11: .*one word/],
