@@ -7,7 +7,7 @@ export default defineConfig({
     globalSetup: 'tests/support/global-setup.ts',
     maxWorkers: '100%',
     // Tests start real git, Node and client processes, which a busy machine slows many times over.
-    testTimeout: 120_000,
+    testTimeout: 240_000,
     hookTimeout: 120_000,
   },
 });

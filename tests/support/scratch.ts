@@ -1,12 +1,26 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { inject } from 'vitest';
+import { basename, dirname, join } from 'node:path';
+import { afterAll, inject } from 'vitest';
+import { walk } from '../../src/base/files.ts';
+import { stopResident } from '../../src/resident/address.ts';
 import { installInto } from './programs.ts';
 
 export { bundle, type Exit, exec, type Launch, runStrut } from './programs.ts';
 
+const made: string[] = [];
+
 /** A new empty folder, removed when the test run ends. */
-export const scratchDir = (): string => mkdtempSync(join(inject('scratchRoot'), 'dir-'));
+export function scratchDir(): string {
+  const dir = mkdtempSync(join(inject('scratchRoot'), 'dir-'));
+  made.push(dir);
+  return dir;
+}
+
+// Left until the run ends, the suite's residents would take gigabytes.
+afterAll(() => {
+  const addresses = made.flatMap((dir) => [...walk(dir)]).filter((path) => basename(path) === 'resident');
+  for (const path of addresses) stopResident(dirname(path));
+});
 
 export function put(dir: string, files: Record<string, string>): string {
   for (const [path, text] of Object.entries(files)) {
