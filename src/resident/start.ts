@@ -9,6 +9,9 @@ import { Workspace } from '../project/workspace.ts';
 /** How long one start keeps others from trying, so that a resident that cannot run costs little. */
 const START_MS = 5000;
 
+/** A small young generation keeps memory flat. Most code runs once a call, too seldom for V8 to compile it by itself. */
+const V8_FLAGS = ['--max-semi-space-size=4', '--always-sparkplug'];
+
 export const startingPath = (dir: string): string => join(dir, 'resident.starting');
 
 /** For a cold call whose relay found no resident. Whatever fails here only leaves the next call cold too. */
@@ -23,7 +26,6 @@ export async function startResident(caller: Caller): Promise<void> {
     mkdirSync(marker); // fails for all but one of several callers
 
     const { startDetached } = await import('../base/detached.ts');
-    // A small young generation keeps memory flat.
-    startDetached(['--max-semi-space-size=4', programPath('resident'), dir], { cwd: '/', env: {} });
+    startDetached([...V8_FLAGS, programPath('resident'), dir], { cwd: '/', env: {} });
   } catch {}
 }

@@ -5,6 +5,19 @@
 strut_home=${0%/*}
 event=$1
 payload=
+trap '' PIPE
+
+# Greets a resident of the current runtime on descriptor 3. It comes first, so that the resident wakes while the rest is read.
+greet() {
+  local current runtime port greeting
+  read -r _ current _ <"$strut_home/current" &&
+    read -r runtime port greeting proof _ <"$strut_home/resident" &&
+    [ "$runtime" = "$current" ] &&
+    exec 3<>"/dev/tcp/127.0.0.1/$port" &&
+    printf '%s\n' "$greeting" >&3
+} 2>/dev/null
+greet || proof=
+
 # shellcheck source=src/install/shell/launch.sh
 . "$strut_home/launch.sh"
 use_own_folder
@@ -27,26 +40,9 @@ cold() {
   fail
 }
 
-# Succeeds once a resident of the current runtime has proved itself on descriptor 3.
-connect() {
-  local current runtime port greeting proof heard
-  read -r _ current _ <"$strut_home/current" &&
-    read -r runtime port greeting proof _ <"$strut_home/resident" &&
-    [ "$runtime" = "$current" ] &&
-    exec 3<>"/dev/tcp/127.0.0.1/$port" &&
-    printf '%s\n' "$greeting" >&3 &&
-    read -r -t 1 -n 64 heard <&3 &&
-    [ "$heard" = "${proof:-none}" ]
-} 2>/dev/null
-
 # A payload too large to hold is streamed, from a process that cannot keep this one waiting.
 send() {
-  local name variables=("$PWD") take=(-N 65536)
-  for name in HOME PATH USER TMPDIR TEMP USERPROFILE SYSTEMROOT XDG_CONFIG_HOME LD_LIBRARY_PATH DEVELOPER_DIR SUDO_UID \
-    CLAUDECODE CLAUDE_PID CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE \
-    CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_ENTRYPOINT "${!GIT_@}" "${!STRUT_@}"; do
-    [ -z "${!name+set}" ] || variables+=("$name=${!name}")
-  done
+  local take=(-N 65536)
   local LC_ALL=C
   # Before version 5, bash reads a byte at a time.
   ((BASH_VERSINFO[0] >= 5)) || take=(-d '' -n 4096)
@@ -58,12 +54,19 @@ send() {
   fi
 } 2>/dev/null
 
-trap '' PIPE
 # Tells a call that both the resident and the cold hook see from two calls.
 export STRUT_CALL=$$-$RANDOM$RANDOM
 # For a payload too broken to name its event.
 export STRUT_EVENT=$event
-connect || cold --start-resident
+variables=("$PWD")
+for name in HOME PATH USER TMPDIR TEMP USERPROFILE SYSTEMROOT XDG_CONFIG_HOME LD_LIBRARY_PATH DEVELOPER_DIR SUDO_UID \
+  CLAUDECODE CLAUDE_PID CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE \
+  CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_ENTRYPOINT "${!GIT_@}" "${!STRUT_@}"; do
+  [ -z "${!name+set}" ] || variables+=("$name=${!name}")
+done
+
+# Nothing of the call moves until the resident has proved itself.
+{ [ -n "$proof" ] && read -r -t 1 -n 64 heard <&3 && [ "$heard" = "$proof" ]; } 2>/dev/null || cold --start-resident
 streamed=
 send
 while read -r -t 2 code stream <&3 2>/dev/null; do
