@@ -32,7 +32,7 @@ describe('off', () => {
     expect((await here.person('status')).stdout).toMatch(/^Off +in this project/m);
     await here.person('on');
     expect(await gatesOnWrite(here)).toContain('branch');
-    expect((await logOf(here)).map(({ kind }) => kind)).toEqual(['off', 'hook', 'hook', 'on', 'hook']);
+    expect((await logOf(here)).map(({ kind }) => kind)).toEqual(['off', 'hook', 'hook', 'hook', 'on', 'hook']);
   });
 
   test('--all covers the guards too, and chat can still end it', async () => {

@@ -25,6 +25,7 @@ const COMMANDS = [
   'strut status',
   'strut explain ls',
   'strut explain --write src/cart.js',
+  'strut ci --base main',
   'strut init',
   'strut trust',
   'strut verify test',
@@ -57,7 +58,6 @@ const COMMANDS = [
   'strut stats',
   'strut report',
   'strut module list',
-  'strut ci --base main',
   'strut doctor',
 ];
 
