@@ -9,6 +9,7 @@ import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { processStart } from '../../src/base/process-start.ts';
 import { addressLine, addressPath, runningResident, stopResident } from '../../src/resident/address.ts';
+import { startingPath } from '../../src/resident/start.ts';
 import { pathWithGit } from '../support/git-stand-in.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
 import { scene } from '../support/scene.ts';
@@ -35,7 +36,8 @@ async function warmScene(world) {
       at,
     );
   const resident = () => runningResident(dir);
-  const warmed = () => expect.poll(resident, PATIENT).toBeDefined();
+  // Frozen before it has cleared the mark of its start, it would keep the next from starting for a while.
+  const warmed = () => expect.poll(() => resident() && !existsSync(startingPath(dir)), PATIENT).toBe(true);
   onTestFinished(() => stopResident(dir));
   await fire({ hook_event_name: 'SessionStart', source: 'startup' });
   await warmed();
