@@ -1,24 +1,10 @@
 // Whether a failure of the tests is one that the branch's base did not have.
-import { join } from 'node:path';
-import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Project } from '../project/project.ts';
 import { type Code, readCode } from './code.ts';
-import { lendDependencies } from './dependencies.ts';
+import { inIsolatedCopy } from './copy/isolated-copy.ts';
 import { type CommandRun, commandsHashOf, type Evidence, Ledger, type Redness } from './evidence.ts';
 import { record } from './record.ts';
 import { outcomeOf, runCommands, type Watching } from './run.ts';
-
-/** Checks the base out without touching the repository, and lends it the installed dependencies. */
-async function copyBase(project: Project, base: Code, dir: string): Promise<string> {
-  const { git } = project.requireCheckout().worktree;
-  const root = join(dir, 'base');
-  const env = { GIT_INDEX_FILE: join(dir, 'index') };
-  const settings = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
-  await git.bytes([...settings, 'read-tree', base.version.commit as string], { env });
-  await git.bytes([...settings, 'checkout-index', '--all', `--prefix=${root}/`], { env });
-  await lendDependencies(project.root, root, base);
-  return root;
-}
 
 async function baselineOf(project: Project, base: Code, watching: Watching): Promise<Evidence | undefined> {
   const commands = await base.commands('test');
@@ -29,8 +15,8 @@ async function baselineOf(project: Project, base: Code, watching: Watching): Pro
     if (known?.outcome === 'passed' || known?.outcome === 'failed') return known;
   }
   watching.onOutput?.("Running the base's tests in a copy, to see whether this failure is new.\n");
-  const runs = await inTemporaryFolder(async (dir) =>
-    runCommands(project, commands, { signal: watching.signal, root: await copyBase(project, base, dir) }),
+  const runs = await inIsolatedCopy(project, { commit: base.version.commit }, (copy) =>
+    runCommands(project, commands, { signal: watching.signal, copy, readsTests: true }),
   );
   return record(project, { verb: 'baseline', outcome: outcomeOf(runs), ...key, runs }, watching.signal);
 }

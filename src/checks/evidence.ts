@@ -2,6 +2,7 @@ import { sha256 } from '../base/hash.ts';
 import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
 import type { CheckCommand } from './commands.ts';
+import type { TestResult } from './results/test-result.ts';
 
 export interface CommandRun {
   command: string;
@@ -14,6 +15,8 @@ export interface CommandRun {
   /** The end of its output, secrets masked. */
   tail: string;
   failures?: string[];
+  /** Absent where strut knows no runner in the command, so that the exit code alone decides. */
+  tests?: TestResult[];
 }
 
 /** Why a run of `test` is, or is not, a failure that the tests' change brought. */

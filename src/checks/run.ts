@@ -2,12 +2,21 @@ import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { CheckCommand } from './commands.ts';
+import type { IsolatedCopy } from './copy/isolated-copy.ts';
 import { checkEnvironment } from './environment.ts';
 import type { CommandRun } from './evidence.ts';
 import { Output } from './output.ts';
 import { type Launch, runLine } from './run-line.ts';
 
 export type Watching = Pick<Launch, 'signal' | 'onOutput'>;
+
+export interface RunOptions extends Watching {
+  /** Run there, and not in the project itself. */
+  copy?: IsolatedCopy;
+  /** Also read each test's own result. */
+  readsTests?: boolean;
+  seconds?: number;
+}
 
 /** How a shell says that it found no program, or could not start one. */
 const NOT_STARTED = [126, 127];
@@ -17,14 +26,10 @@ const SHELL_FOUND_NONE = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?n
 export async function runCommand(
   { workspace, policy, root: projectRoot }: Project,
   { command, folder, probe }: CheckCommand,
-  {
-    signal,
-    onOutput,
-    root = projectRoot,
-    seconds = policy.checks.timeout_seconds,
-  }: Watching & { root?: string; seconds?: number },
+  { signal, onOutput, copy, seconds = policy.checks.timeout_seconds }: RunOptions,
 ): Promise<CommandRun> {
-  const env = checkEnvironment(workspace.caller.env, root, folder);
+  const root = copy?.root ?? projectRoot;
+  const env = checkEnvironment(copy?.env ?? workspace.caller.env, root, folder);
   const launch = { cwd: join(root, folder), env, seconds, signal };
   const shown = await maskSecrets(command);
   const output = new Output();
@@ -54,7 +59,7 @@ export async function runCommand(
 export async function runCommands(
   project: Project,
   commands: CheckCommand[],
-  options: Watching & { root?: string },
+  options: RunOptions,
 ): Promise<CommandRun[]> {
   const runs: CommandRun[] = [];
   for (const command of commands) runs.push(await runCommand(project, command, options));

@@ -52,7 +52,7 @@ async function check(project: Project, code: Code, verb: Verb, options: VerifyOp
   }
 
   const testsHash = verb === 'test' ? await code.version.testsHash() : undefined;
-  const runs = await runCommands(project, commands, options);
+  const runs = await runCommands(project, commands, { ...options, readsTests: verb === 'test' });
   const after = await readCode(project);
   const changed = changesSince(code, after);
   const run: Omit<Evidence, 'time'> = { ...key, testsHash, branch, outcome: outcomeOf(runs), runs };

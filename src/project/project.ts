@@ -1,4 +1,5 @@
 import { BadInput, Refused } from '../base/errors.ts';
+import { lazy } from '../base/lazy.ts';
 import { projectContent } from '../policy/content.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -7,6 +8,7 @@ import { type Classifier, classifier } from '../repo/file-class.ts';
 import type { Worktree } from '../repo/worktree.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import { Grants } from '../store/grants.ts';
+import { excludedFiles } from './excluded-files.ts';
 import type { Workspace } from './workspace.ts';
 
 /** A git worktree or a plain folder, and the policy that governs it. */
@@ -28,7 +30,14 @@ export class Project {
   ) {
     this.policy = loaded.policy;
     this.classOf = classifier(this.policy.files);
-    const checkout = worktree && new Checkout(worktree, this.policy, this.classOf);
+    const checkout =
+      worktree &&
+      new Checkout(
+        worktree,
+        this.policy,
+        this.classOf,
+        lazy(() => excludedFiles(workspace.store.runs, worktree)),
+      );
     [this.checkout, this.bare] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
     this.grants = new Grants(workspace.store.dir, worktree?.commonDir ?? root);
   }

@@ -36,6 +36,8 @@ export class Checkout {
     readonly worktree: Worktree,
     readonly policy: Policy,
     readonly classOf: Classifier,
+    /** The person's uncommitted files, which are no part of the branch's work. */
+    readonly excluded: () => Promise<ReadonlySet<string>>,
     readonly pending: Pending = { branches: new Map(), files: new Map() },
   ) {}
 
@@ -80,7 +82,7 @@ export class Checkout {
   }
 
   #with(change: Partial<Pending>): Checkout {
-    return new Checkout(this.worktree, this.policy, this.classOf, { ...this.pending, ...change });
+    return new Checkout(this.worktree, this.policy, this.classOf, this.excluded, { ...this.pending, ...change });
   }
 
   async head(): Promise<Head> {
@@ -121,7 +123,7 @@ export class Checkout {
     const key = [name, await this.base(), (await this.head()).commit, JSON.stringify(policy.files)].join(' ');
     return worktree.kept(key, (watch) => {
       watch([worktree.index, ...configSources(worktree, worktree.git.env)]);
-      return compute(new Checkout(worktree, policy, this.classOf), watch);
+      return compute(new Checkout(worktree, policy, this.classOf, this.excluded), watch);
     });
   }
 
