@@ -2,6 +2,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
+import { build } from 'esbuild';
 import { modules } from '../modules/index.ts';
 import { compileChunks } from '../src/install/code-cache.ts';
 import { policySchema } from '../src/policy/schema.ts';
@@ -13,6 +14,10 @@ import { bundleModuleApi } from './bundle/module-api.ts';
 
 /** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
+
+/** These run inside a project's test runners, so each is one plain file that any Node can load. */
+const REPORTERS = ['jest-reporter', 'preload'];
+const REPORTERS_DIR = 'src/checks/results/reporters';
 
 const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
 const schemas = { policy: policySchema(modules), workflow: workflowSchema, ...Object.fromEntries(contracts) };
@@ -31,4 +36,13 @@ writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 const sources = await Promise.all(PROGRAMS.map(bundle));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(sources.flat()));
 await bundleModuleApi();
+await build({
+  entryPoints: REPORTERS.map((name) => `${REPORTERS_DIR}/${name}.ts`),
+  outdir: 'dist/reporters',
+  outExtension: { '.js': '.cjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node14',
+  logLevel: 'warning',
+});
 compileChunks('.');

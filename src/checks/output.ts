@@ -14,6 +14,14 @@ const SUCCESS = /^\W*(ok|Subtest)\b|[✓✔√▶]|\bpass(ed|ing)?\b|\bok$|^=== 
 /** Times, counts, addresses and absolute paths differ between two runs of one failure. */
 const INCIDENTAL = /(?<![\w.])(file:)?\/\S*|\w*\d[\w.]*/g;
 
+/** Gives a function that masks the values of the variables whose names say that they are secret. */
+export function hideEnvSecrets(env: Env): (text: string) => string {
+  const secrets = Object.entries(env).flatMap(([name, value = '']) =>
+    value.length >= MIN_SECRET && namesSecret(name) ? value : [],
+  );
+  return (text) => secrets.reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+}
+
 /** What is kept of a command's output, however long that is. */
 export class Output {
   /** A hash for each line that tells of a failure, by which two failing runs can be told apart. */
@@ -34,9 +42,7 @@ export class Output {
   }
 
   async tail(env: Env): Promise<string> {
-    let text = stripVTControlCharacters(this.#end);
-    for (const [name, value = ''] of Object.entries(env))
-      if (value.length >= MIN_SECRET && namesSecret(name)) text = text.replaceAll(value, MASK);
+    const text = hideEnvSecrets(env)(stripVTControlCharacters(this.#end));
     return (await maskSecrets(text)).slice(-TAIL).trim();
   }
 }

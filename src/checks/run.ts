@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Project } from '../project/project.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import type { CheckCommand } from './commands.ts';
@@ -6,7 +7,8 @@ import type { IsolatedCopy } from './copy/isolated-copy.ts';
 import { checkEnvironment } from './environment.ts';
 import type { CommandRun } from './evidence.ts';
 import { Output } from './output.ts';
-import { type Launch, runLine } from './run-line.ts';
+import type { TestReport } from './results/test-result.ts';
+import { type Ending, type Launch, runLine } from './run-line.ts';
 
 export type Watching = Pick<Launch, 'signal' | 'onOutput'>;
 
@@ -23,11 +25,27 @@ const NOT_STARTED = [126, 127];
 /** Some package managers turn that status into 1. */
 const SHELL_FOUND_NONE = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?not found$/m;
 
+async function runReadingTests(command: string, root: string, launch: Launch): Promise<Ending & TestReport> {
+  const { ResultCollector } = await import('./results/collector.ts');
+  return inTemporaryFolder(async (dir) => {
+    const collector = new ResultCollector(dir, { command, root, cwd: launch.cwd, env: launch.env });
+    const ending = await runLine(command, {
+      ...launch,
+      env: collector.env,
+      onOutput(text) {
+        collector.addOutput(text);
+        launch.onOutput?.(text);
+      },
+    });
+    return { ...ending, ...(await collector.read(ending.exitCode === 0)) };
+  });
+}
+
 export async function runCommand(
   { workspace, policy, root: projectRoot }: Project,
   { command, folder, probe }: CheckCommand,
-  { signal, onOutput, copy, seconds = policy.checks.timeout_seconds }: RunOptions,
-): Promise<CommandRun> {
+  { signal, onOutput, copy, readsTests, seconds = policy.checks.timeout_seconds }: RunOptions,
+): Promise<CommandRun & TestReport> {
   const root = copy?.root ?? projectRoot;
   const env = checkEnvironment(copy?.env ?? workspace.caller.env, root, folder);
   const launch = { cwd: join(root, folder), env, seconds, signal };
@@ -35,16 +53,19 @@ export async function runCommand(
   const output = new Output();
   const started = Date.now();
   onOutput?.(`$ ${shown}${folder === '.' ? '' : `  (in ${folder})`}\n`);
-  const { exitCode, cutShort } = await runLine(command, {
+  const watched: Launch = {
     ...launch,
     onOutput(text) {
       output.add(text);
       onOutput?.(text);
     },
-  });
+  };
+  const { exitCode, cutShort, ...report } = await (readsTests
+    ? runReadingTests(command, root, watched)
+    : runLine(command, watched));
   output.add('\n');
   const tail = await output.tail(env);
-  const run = { command: shown, folder, exitCode, milliseconds: Date.now() - started, tail };
+  const run = { command: shown, folder, exitCode, milliseconds: Date.now() - started, tail, ...report };
   if (cutShort) return { ...run, outcome: 'cannot-run', cause: cutShort };
   if (exitCode === 0) return { ...run, outcome: 'passed' };
   const isMissing =

@@ -13,3 +13,11 @@ export interface TestResult {
    */
   loadError?: 'missing-code' | 'other';
 }
+
+/** What a test command's runners reported. */
+export interface TestReport {
+  /** Absent where no known runner reported. Empty if one ran no test, or something in front of it failed. */
+  tests?: TestResult[];
+  /** A runner gave up before it had tried every test (bail, a crash), so a test without a result may just not have run. */
+  stoppedEarly?: true;
+}

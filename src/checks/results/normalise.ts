@@ -1,0 +1,51 @@
+// Makes a runner's results safe to store, and the same wherever and whenever the tests ran.
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { stripVTControlCharacters } from 'node:util';
+import type { Env } from '../../base/caller.ts';
+import { isWithin, pathFrom, realLocation } from '../../base/files.ts';
+import { remember } from '../../base/lazy.ts';
+import { maskSecrets, withoutSecrets } from '../../secrets/mask.ts';
+import { hideEnvSecrets } from '../output.ts';
+import { asksForMissingCode } from './missing-code.ts';
+import type { RawResult } from './report-format.ts';
+import type { TestResult } from './test-result.ts';
+
+const MESSAGE = 300;
+/** Far more than is kept, so that a secret which begins in the kept part is seen whole. */
+const SCANNED = 8000;
+const STACK_FRAME = /^\s+at .*$/gm;
+
+export async function normalise(results: RawResult[], root: string, env: Env): Promise<TestResult[]> {
+  const hide = hideEnvSecrets(env);
+  const rootPaths = [`${pathToFileURL(root)}/`, `${root}/`];
+  const plain = (text: string) =>
+    rootPaths
+      .reduce((rest, path) => rest.replaceAll(path, ''), hide(stripVTControlCharacters(text)))
+      .replaceAll(root, '.');
+  const files = new Map<string, string | undefined>();
+  const fromRoot = (path: string) =>
+    remember(files, path, () => {
+      const inside = [path, realLocation(path)].find((it) => isWithin(root, it));
+      return inside && pathFrom(root, inside);
+    });
+
+  const tests: TestResult[] = [];
+  for (const { file: path, name, outcome, message = '', loadError } of results) {
+    const file = path && fromRoot(path);
+    const test: TestResult = {
+      ...(file && { file }),
+      // Not `maskSecrets`, which would make one name of "token: expired" and "token: valid".
+      name: await withoutSecrets(plain(name || file || 'outside any test')),
+      outcome,
+    };
+    const text = outcome === 'failed' ? plain(message.slice(0, SCANNED)).replace(STACK_FRAME, '') : '';
+    if (text.trim()) test.message = (await maskSecrets(text)).replace(/\s+/g, ' ').trim().slice(0, MESSAGE);
+    if (loadError === true) {
+      const isMissing = asksForMissingCode(stripVTControlCharacters(message), path ?? join(root, 'unknown'), root);
+      test.loadError = isMissing ? 'missing-code' : 'other';
+    } else if (loadError) test.loadError = loadError;
+    tests.push(test);
+  }
+  return tests;
+}

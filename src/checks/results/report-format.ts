@@ -1,0 +1,49 @@
+// What strut and its reporters, which run inside the project's processes, leave for each other in one temporary folder.
+import type { TestResult } from './test-result.ts';
+
+/** A result as a runner gave it, with nothing masked or shortened yet. */
+export interface RawResult {
+  /** Absolute. */
+  file?: string;
+  /** Absent if the result is about the whole file. */
+  name?: string;
+  outcome: TestResult['outcome'];
+  message?: string;
+  /** Set if the file did not load. With `true`, strut tells the cause from the message. */
+  loadError?: true | TestResult['loadError'];
+}
+
+/** One line of a report. A report without `ended` is that of a runner that crashed or was killed. */
+export type ReportLine = { started: string } | { result: RawResult } | { ended: true; stoppedEarly: boolean };
+
+/** Each runner's process writes one file of JSON lines here. The names sort by starting time. */
+export const REPORTS = 'reports';
+
+/** Lists the working directories of the command's Node processes, to which their output's paths are relative. */
+export const FOLDERS = 'folders.txt';
+
+/** Holds `Additions` as JSON. */
+export const ADDITIONS = 'additions.json';
+
+/** What strut puts at the front of environment variables to load its reporters. */
+export type Additions = Record<string, { item: string; separator: string }>;
+
+type Variables = Record<string, string | undefined>;
+
+export function removeAdditions(env: Variables, additions: Additions): void {
+  for (const [name, { item, separator }] of Object.entries(additions)) {
+    if (!env[name]?.includes(item)) continue;
+    const rest = env[name].replaceAll(item + separator, '').replaceAll(separator + item, '');
+    if (rest && rest !== item) env[name] = rest;
+    else delete env[name];
+  }
+}
+
+export function applyAdditions(env: Variables, additions: Additions): void {
+  removeAdditions(env, additions);
+  for (const [name, { item, separator }] of Object.entries(additions))
+    env[name] = env[name] ? item + separator + env[name] : item;
+}
+
+/** Joins a test's name to those of its suites. */
+export const fullName = (parts: readonly string[]): string => parts.filter(Boolean).join(' > ');

@@ -1,0 +1,34 @@
+// Adds a reporter to Jest's resolved configuration. A `--reporters` flag would replace the configured ones.
+import { join } from 'node:path';
+import { isOutsideTests, Report } from './report.ts';
+
+interface GlobalConfig {
+  reporters?: [path: string, options: object][];
+  listTests?: boolean;
+}
+
+interface JestConfig {
+  readConfigs(...args: unknown[]): Promise<{ globalConfig: GlobalConfig }>;
+}
+
+/** Gives what `require('jest-config')` should return instead. */
+export const watchJest = (exported: JestConfig): JestConfig =>
+  Object.create(exported, {
+    readConfigs: {
+      enumerable: true,
+      async value(...args: unknown[]) {
+        const configs = await exported.readConfigs(...args);
+        const { reporters = [['default', {}]], listTests } = configs.globalConfig;
+        if (listTests || !isOutsideTests()) return configs;
+        const report = new Report('Jest');
+        // With no test file to run, Jest exits without making its reporters.
+        const options = { getReport: () => report };
+        process.on('exit', () => report.end());
+        const ours = [join(__dirname, 'jest-reporter.cjs'), options];
+        return {
+          ...configs,
+          globalConfig: Object.freeze({ ...configs.globalConfig, reporters: [...reporters, ours] }),
+        };
+      },
+    },
+  });

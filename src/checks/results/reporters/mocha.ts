@@ -1,0 +1,61 @@
+// Listens to Mocha's runner, since Mocha takes only one reporter.
+import type { EventEmitter } from 'node:events';
+import { fullName } from '../report-format.ts';
+import { isOutsideTests, messageOf, Report } from './report.ts';
+
+interface Runnable {
+  file?: string;
+  type?: string;
+  parent?: Runnable;
+  titlePath(): string[];
+}
+
+interface Mocha {
+  suite: EventEmitter;
+  options: { bail?: boolean };
+  loadFilesAsync(...args: unknown[]): Promise<void>;
+  run(...args: unknown[]): EventEmitter;
+}
+
+function listen(runner: EventEmitter, report: Report, bails = false): void {
+  let stoppedEarly = false;
+  const add = (outcome: 'passed' | 'failed' | 'skipped') => (test: Runnable, error?: unknown) => {
+    const message = outcome === 'failed' ? messageOf(error) : undefined;
+    report.add({ file: test.file ?? test.parent?.file, name: fullName(test.titlePath()), outcome, message });
+    // After a hook fails, Mocha says nothing of the rest of its suite.
+    if (outcome === 'failed') stoppedEarly ||= bails || test.type === 'hook';
+  };
+  runner.on('pass', add('passed')).on('fail', add('failed')).on('pending', add('skipped'));
+  // First, as Mocha's own listener exits the process under `--exit`.
+  runner.prependListener('end', () => report.end(stoppedEarly));
+}
+
+export function watchMocha<T extends { prototype: Mocha }>(exported: T): T {
+  const { loadFilesAsync, run } = exported.prototype;
+  const reports = new WeakMap<Mocha, Report>();
+  const reportOf = (mocha: Mocha) => {
+    if (isOutsideTests()) reports.set(mocha, new Report('Mocha'));
+    return reports.get(mocha);
+  };
+  exported.prototype.loadFilesAsync = async function (...args) {
+    const report = reportOf(this);
+    let file: string | undefined;
+    this.suite.on('pre-require', (_globals, path) => {
+      file = path;
+    });
+    try {
+      await loadFilesAsync.apply(this, args);
+    } catch (error) {
+      report?.add({ file, outcome: 'failed', message: messageOf(error), loadError: true });
+      report?.end(true);
+      throw error;
+    }
+  };
+  exported.prototype.run = function (...args) {
+    const report = reportOf(this);
+    const runner = run.apply(this, args);
+    if (report) listen(runner, report, this.options.bail);
+    return runner;
+  };
+  return exported;
+}

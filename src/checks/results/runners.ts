@@ -1,0 +1,33 @@
+import type { RawResult } from './report-format.ts';
+
+/** A test command that has ended. */
+export interface FinishedCommand {
+  /** The project's real path, or its copy's. */
+  root: string;
+  /** Where it ran, then where its Node processes did. */
+  folders: [string, ...string[]];
+  /** Without colour codes. */
+  output: string;
+  /** By the file system's clock. */
+  startedMs: number;
+}
+
+interface Runner {
+  /** Finds it in a script. */
+  command: RegExp;
+  /** Shows in the output that it started, also where no reporter reached it, as in a container. */
+  banner: RegExp;
+  /** For one that has no reporter in `reporters/`, because it leaves report files anyway. */
+  read?(finished: FinishedCommand): Promise<RawResult[]>;
+}
+
+export const RUNNERS: Record<string, Runner> = {
+  'node:test': { command: /\b(node|tsx)\b[^\n;&|]* --test(?![\w-])/, banner: /^(TAP version|ℹ tests) \d/m },
+  Vitest: { command: /\bvitest\b/, banner: / RUN +v\d|Test Files +\d/ },
+  Jest: { command: /\bjest\b|\b(react-scripts|craco) test\b/, banner: /Test Suites: +\d/ },
+  Mocha: { command: /(\b|_)mocha\b/, banner: /\d+ passing \(/ },
+  pytest: { command: /\bpy\.?test\b/, banner: /= test session starts =|\d+ (passed|failed|errors?)\b.* in [\d.]+s/ },
+  Go: { command: /\bgo test\b|\bgotestsum\b/, banner: /^(ok {2}|FAIL)\t/m },
+  Cargo: { command: /\bcargo( \+\S+)? (test|t)\b/, banner: /^running \d+ tests?$/m },
+  RSpec: { command: /\brspec\b/, banner: /\d+ examples?, \d+ failures?/ },
+};

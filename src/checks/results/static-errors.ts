@@ -1,0 +1,37 @@
+// Type checkers and linters in front of a runner stop it from starting when a test uses code that is not written yet.
+import { resolve } from 'node:path';
+import { statOf } from '../../base/files.ts';
+import { asksForMissingCode } from './missing-code.ts';
+import type { RawResult } from './report-format.ts';
+import type { FinishedCommand } from './runners.ts';
+
+/** Neither is anchored, as turbo and pnpm put the package's name before each line. */
+const TSC = /([^\s:(]+\.\w+)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)/;
+const ESLINT_FILE = /(?:^|: )(\/.*\.\w+)$/;
+const ESLINT_ERROR = /\s\d+:\d+ +error +(.*)/;
+
+function* errorsIn(output: string): Generator<[path: string, message: string]> {
+  let linted: string | undefined;
+  for (const line of output.split('\n').filter(({ length }) => length < 2000)) {
+    const [, path, message] = (line.includes('error TS') && TSC.exec(line)) || [];
+    if (path && message) yield [path, message];
+    const finding = ESLINT_ERROR.exec(line)?.[1];
+    if (linted && finding) yield [linted, finding.replace(/ {2,}/g, ' ')];
+    else linted = ESLINT_FILE.exec(line)?.[1] ?? linted;
+  }
+}
+
+/** One result for each file in which tsc or ESLint found missing code. Other findings give none. */
+export function missingCodeIn({ output, folders, root }: FinishedCommand): RawResult[] {
+  const errors = new Map<string, string[]>();
+  const latestFirst = folders.toReversed();
+  for (const [path, message] of errorsIn(output)) {
+    const file = latestFirst.map((dir) => resolve(dir, path)).find((candidate) => statOf(candidate));
+    if (file) errors.set(file, [...(errors.get(file) ?? []), message]);
+  }
+  return [...errors].flatMap(([file, messages]): RawResult[] => {
+    if (!asksForMissingCode(messages.join('\n'), file, root)) return [];
+    const message = messages.filter((one) => asksForMissingCode(one, file, root)).join('\n');
+    return [{ file, outcome: 'failed', message, loadError: 'missing-code' }];
+  });
+}
