@@ -1,5 +1,5 @@
 // Compiles the schemas into validators, then bundles each entry point into dist/.
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
@@ -16,7 +16,7 @@ import { bundleModuleApi } from './bundle/module-api.ts';
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
 
 /** These run inside a project's test runners, so each is one plain file that any Node can load. */
-const REPORTERS = ['jest-reporter', 'preload'];
+const REPORTERS = ['cargo', 'go', 'jest-reporter', 'preload'];
 const REPORTERS_DIR = 'src/checks/results/reporters';
 
 const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
@@ -45,4 +45,6 @@ await build({
   target: 'node14',
   logLevel: 'warning',
 });
+for (const name of ['python', 'rspec.rb'])
+  cpSync(`${REPORTERS_DIR}/${name}`, `dist/reporters/${name}`, { recursive: true });
 compileChunks('.');

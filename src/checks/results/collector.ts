@@ -7,22 +7,35 @@ import { parseJson } from '../../base/json.ts';
 import { linesOf } from '../../base/text.ts';
 import { injectReporters } from './injection.ts';
 import { normalise } from './normalise.ts';
-import { ADDITIONS, FOLDERS, type RawResult, REPORTS, type ReportLine } from './report-format.ts';
-import { type FinishedCommand, RUNNERS } from './runners.ts';
+import { ADDITIONS, FOLDERS, type RawResult, REPORTS, type ReportLine, type RunnerReport } from './report-format.ts';
+import { type FinishedCommand, RUNNERS, UNKNOWN_RUNNER } from './runners.ts';
 import { scriptText } from './script-text.ts';
 import { missingCodeIn } from './static-errors.ts';
 import type { TestReport } from './test-result.ts';
 
 const MAX_OUTPUT = 8 << 20;
+const MAX_REPORT = 256 << 20;
 
-function readReport(path: string): { results: RawResult[]; stoppedEarly: boolean } {
-  const lines: ReportLine[] = linesOf(readText(path) ?? '').flatMap((line) => parseJson(line) ?? []);
+function readReport(path: string): RunnerReport {
+  const lines: ReportLine[] = linesOf(readText(path, MAX_REPORT) ?? '').flatMap((line) => parseJson(line) ?? []);
+  const runner = lines.find((line) => 'started' in line)?.started;
   const results = lines.flatMap((line) => ('result' in line ? line.result : []));
   const end = lines.find((line) => 'ended' in line);
-  if (end) return { results, stoppedEarly: end.stoppedEarly };
-  const name = lines.find((line) => 'started' in line)?.started;
-  const crash: RawResult = { name, outcome: 'failed', message: 'The runner ended before it had reported every test.' };
-  return { results: [...results, crash], stoppedEarly: true };
+  if (end) return { runner, results, stoppedEarly: end.stoppedEarly };
+  const crash: RawResult = { outcome: 'failed', message: `${runner} ended before it had reported every test.` };
+  return { runner, results: [...results, crash], stoppedEarly: true };
+}
+
+/** `named` are the runners that the command's text names. */
+async function reportsOf(dir: string, finished: FinishedCommand, named: string[]): Promise<RunnerReport[]> {
+  const names = listDir(join(dir, REPORTS)).map(({ name }) => name);
+  const reports = names.sort().map((name) => readReport(join(dir, REPORTS, name)));
+  const readers = Object.entries(RUNNERS).flatMap(([name, { banner, read }]) =>
+    read && (named.includes(name) || (!reports.length && banner.test(finished.output))) ? read : [],
+  );
+  const fromFiles = (await Promise.all([...new Set(readers)].map((read) => read(finished)))).flatMap((it) => it ?? []);
+  // A runner without a reporter hands strut's environment on to its tests, and so to the runners that they start.
+  return fromFiles.length ? [...fromFiles, ...reports.filter(({ runner = '' }) => named.includes(runner))] : reports;
 }
 
 /** Gathers each test's result from one run of a command. */
@@ -53,19 +66,25 @@ export class ResultCollector {
       startedMs: statSync(join(dir, ADDITIONS)).mtimeMs,
     };
     const text = scriptText(run.command, finished.folders);
-    const named = Object.values(RUNNERS).filter(({ command }) => command.test(text));
-    const names = listDir(join(dir, REPORTS)).map(({ name }) => name);
-    const reports = names.sort().map((name) => readReport(join(dir, REPORTS, name)));
-    let results = reports.flatMap((report) => report.results);
-    for (const { read } of named) results = results.concat((await read?.(finished)) ?? []);
+    const named = Object.entries(RUNNERS).filter(([, { command }]) => command.test(text));
+    const reports = await reportsOf(
+      dir,
+      finished,
+      named.map(([name]) => name),
+    );
+    const started = named.filter(([, { banner }]) => banner.test(finished.output));
+    const neverStarted = !hasPassed && named.length > 0 && !started.length;
+    if (!reports.length && !neverStarted) return {};
 
-    if (!reports.length && !results.length) {
-      const neverStarted = !hasPassed && named.length && !named.some(({ banner }) => banner.test(finished.output));
-      if (!neverStarted) return {};
-    }
+    const results = reports.flatMap((report) => report.results);
     // Once a test has failed, such lines in the output may be that test's own.
     if (!hasPassed && results.every(({ outcome }) => outcome !== 'failed')) results.push(...missingCodeIn(finished));
     const tests = await normalise(results, finished.root, run.env);
-    return { tests, ...(reports.some(({ stoppedEarly }) => stoppedEarly) && { stoppedEarly: true }) };
+    const isUnreached = started.some(([name, { read }]) => !read && !reports.some(({ runner }) => runner === name));
+    return {
+      tests,
+      ...(reports.some(({ stoppedEarly }) => stoppedEarly) && { stoppedEarly: true }),
+      ...((isUnreached || UNKNOWN_RUNNER.test(text)) && { hasUnknownRunner: true }),
+    };
   }
 }

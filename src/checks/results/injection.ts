@@ -17,13 +17,14 @@ const RESTORED_FOR = {
 };
 
 /** These take no plugin, so their shim hands `PROGRAM test` to a wrapper that reads the output. */
-const WRAPPED: string[] = [];
+const WRAPPED = ['go', 'cargo'];
 
 const additionsFor = (dir: string) =>
   ({
     PATH: { item: join(dir, 'bin'), separator: delimiter },
     NODE_OPTIONS: { item: `--require ${JSON.stringify(join(dir, 'preload.cjs'))}`, separator: ' ' },
     PYTHONPATH: { item: join(dir, 'python'), separator: delimiter },
+    SPEC_OPTS: { item: commandLine('--require', join(dir, 'rspec.rb')), separator: ' ' },
   }) satisfies Additions;
 
 function writeShims(dir: string, additions: ReturnType<typeof additionsFor>, path = ''): void {

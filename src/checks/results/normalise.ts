@@ -7,7 +7,7 @@ import { isWithin, pathFrom, realLocation } from '../../base/files.ts';
 import { remember } from '../../base/lazy.ts';
 import { maskSecrets, withoutSecrets } from '../../secrets/mask.ts';
 import { hideEnvSecrets } from '../output.ts';
-import { asksForMissingCode } from './missing-code.ts';
+import { asksForMissingCode } from './missing-code/index.ts';
 import type { RawResult } from './report-format.ts';
 import type { TestResult } from './test-result.ts';
 

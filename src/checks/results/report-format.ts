@@ -13,6 +13,13 @@ export interface RawResult {
   loadError?: true | TestResult['loadError'];
 }
 
+export interface RunnerReport {
+  /** Absent if it was read from the build's own files. */
+  runner?: string;
+  results: RawResult[];
+  stoppedEarly: boolean;
+}
+
 /** One line of a report. A report without `ended` is that of a runner that crashed or was killed. */
 export type ReportLine = { started: string } | { result: RawResult } | { ended: true; stoppedEarly: boolean };
 
@@ -47,3 +54,10 @@ export function applyAdditions(env: Variables, additions: Additions): void {
 
 /** Joins a test's name to those of its suites. */
 export const fullName = (parts: readonly string[]): string => parts.filter(Boolean).join(' > ');
+
+/** One result for each file that a compiler found errors in. */
+export function loadErrorsOf(errors: Iterable<readonly [file: string, message: string]>): RawResult[] {
+  const byFile = new Map<string, Set<string>>();
+  for (const [file, message] of errors) byFile.set(file, (byFile.get(file) ?? new Set<string>()).add(message));
+  return [...byFile].map(([file, all]) => ({ file, outcome: 'failed', message: [...all].join('\n'), loadError: true }));
+}

@@ -1,8 +1,8 @@
 // Type checkers and linters in front of a runner stop it from starting when a test uses code that is not written yet.
 import { resolve } from 'node:path';
 import { statOf } from '../../base/files.ts';
-import { asksForMissingCode } from './missing-code.ts';
-import type { RawResult } from './report-format.ts';
+import { asksForMissingCode } from './missing-code/index.ts';
+import { loadErrorsOf, type RawResult } from './report-format.ts';
 import type { FinishedCommand } from './runners.ts';
 
 /** Neither is anchored, as turbo and pnpm put the package's name before each line. */
@@ -23,15 +23,10 @@ function* errorsIn(output: string): Generator<[path: string, message: string]> {
 
 /** One result for each file in which tsc or ESLint found missing code. Other findings give none. */
 export function missingCodeIn({ output, folders, root }: FinishedCommand): RawResult[] {
-  const errors = new Map<string, string[]>();
   const latestFirst = folders.toReversed();
-  for (const [path, message] of errorsIn(output)) {
+  const located = [...errorsIn(output)].flatMap(([path, message]) => {
     const file = latestFirst.map((dir) => resolve(dir, path)).find((candidate) => statOf(candidate));
-    if (file) errors.set(file, [...(errors.get(file) ?? []), message]);
-  }
-  return [...errors].flatMap(([file, messages]): RawResult[] => {
-    if (!asksForMissingCode(messages.join('\n'), file, root)) return [];
-    const message = messages.filter((one) => asksForMissingCode(one, file, root)).join('\n');
-    return [{ file, outcome: 'failed', message, loadError: 'missing-code' }];
+    return file ? [[file, message] as const] : [];
   });
+  return loadErrorsOf(located).filter(({ file = '', message = '' }) => asksForMissingCode(message, file, root));
 }

@@ -20,4 +20,6 @@ export interface TestReport {
   tests?: TestResult[];
   /** A runner gave up before it had tried every test (bail, a crash), so a test without a result may just not have run. */
   stoppedEarly?: true;
+  /** Beside those in `tests`, the command has a runner that strut cannot read, as in `vitest && playwright test`. */
+  hasUnknownRunner?: true;
 }

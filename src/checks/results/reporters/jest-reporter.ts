@@ -24,8 +24,8 @@ interface Totals {
 export default class JestReporter {
   readonly #report: Report;
 
-  constructor(_config: unknown, options: { getReport(): Report }) {
-    this.#report = options.getReport();
+  constructor(_config: unknown, options: { takeReport(): Report }) {
+    this.#report = options.takeReport();
   }
 
   onTestResult(_test: unknown, result: FileResult): void {

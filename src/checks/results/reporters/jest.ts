@@ -22,8 +22,14 @@ export const watchJest = (exported: JestConfig): JestConfig =>
         if (listTests || !isOutsideTests()) return configs;
         const report = new Report('Jest');
         // With no test file to run, Jest exits without making its reporters.
-        const options = { getReport: () => report };
-        process.on('exit', () => report.end());
+        const end = () => report.end();
+        process.on('exit', end);
+        const options = {
+          takeReport() {
+            process.off('exit', end);
+            return report;
+          },
+        };
         const ours = [join(__dirname, 'jest-reporter.cjs'), options];
         return {
           ...configs,

@@ -1,5 +1,6 @@
 // Listens to Mocha's runner, since Mocha takes only one reporter.
 import type { EventEmitter } from 'node:events';
+import { resolve } from 'node:path';
 import { fullName } from '../report-format.ts';
 import { isOutsideTests, messageOf, Report } from './report.ts';
 
@@ -17,11 +18,17 @@ interface Mocha {
   run(...args: unknown[]): EventEmitter;
 }
 
+type FileRunner = (file: string) => Promise<void>;
+
+/** In parallel mode, Mocha reports a file that did not load as an uncaught error, without the file. */
+const notLoaded = new Map<unknown, string>();
+
 function listen(runner: EventEmitter, report: Report, bails = false): void {
   let stoppedEarly = false;
   const add = (outcome: 'passed' | 'failed' | 'skipped') => (test: Runnable, error?: unknown) => {
     const message = outcome === 'failed' ? messageOf(error) : undefined;
-    report.add({ file: test.file ?? test.parent?.file, name: fullName(test.titlePath()), outcome, message });
+    if (notLoaded.has(error)) report.add({ file: notLoaded.get(error), outcome, message, loadError: true });
+    else report.add({ file: test.file ?? test.parent?.file, name: fullName(test.titlePath()), outcome, message });
     // After a hook fails, Mocha says nothing of the rest of its suite.
     if (outcome === 'failed') stoppedEarly ||= bails || test.type === 'hook';
   };
@@ -56,6 +63,21 @@ export function watchMocha<T extends { prototype: Mocha }>(exported: T): T {
     const runner = run.apply(this, args);
     if (report) listen(runner, report, this.options.bail);
     return runner;
+  };
+  return exported;
+}
+
+export function watchParallelMocha<T extends { prototype: { _createFileRunner(...args: unknown[]): FileRunner } }>(
+  exported: T,
+): T {
+  const create = exported.prototype._createFileRunner;
+  exported.prototype._createFileRunner = function (...args) {
+    const run = create.apply(this, args);
+    return (file) =>
+      run(file).catch((error) => {
+        notLoaded.set(error, resolve(file));
+        throw error;
+      });
   };
   return exported;
 }

@@ -7,7 +7,7 @@ import { env } from 'node:process';
 import { isMainThread } from 'node:worker_threads';
 import { applyAdditions, FOLDERS } from '../report-format.ts';
 import { watchJest } from './jest.ts';
-import { watchMocha } from './mocha.ts';
+import { watchMocha, watchParallelMocha } from './mocha.ts';
 import { watchNodeTest } from './node-test.ts';
 import { additions, enterTests, isOutsideTests } from './report.ts';
 import { watchVitest } from './vitest.ts';
@@ -23,6 +23,7 @@ const PROGRAMS: [RegExp, (main: string) => void][] = [
 const MODULES: [RegExp, (exported: never) => unknown][] = [
   [/\/jest-config\/build\/index\.js$/, watchJest],
   [/\/mocha\/lib\/mocha\.c?js$/, watchMocha],
+  [/\/mocha\/lib\/nodejs\/parallel-buffered-runner\.c?js$/, watchParallelMocha],
 ];
 
 function watchModules(): void {
@@ -31,7 +32,11 @@ function watchModules(): void {
   loader.load = function (...args) {
     load.apply(this, args);
     const watch = MODULES.find(([pattern]) => pattern.test(args[0]))?.[1];
-    if (watch) this.exports = watch(this.exports as never);
+    try {
+      if (watch) this.exports = watch(this.exports as never);
+    } catch {
+      // A release that is laid out differently still runs, as an unknown runner.
+    }
   };
 }
 

@@ -34,8 +34,7 @@ function* resultsOf(task: Task, names: string[]): Generator<RawResult> {
     yield { name, outcome: state === 'pass' && !task.fails ? 'passed' : 'skipped' };
 }
 
-function report({ state, config }: Vitest): void {
-  const out = new Report('Vitest');
+function writeResults({ state, config }: Vitest, out: Report): void {
   let failures = 0;
   for (const file of state.getFiles()) {
     // One file can run in several projects.
@@ -74,12 +73,13 @@ async function findInstance(dist: string, found: (vitest: Vitest) => void): Prom
 /** `main` is the real path of Vitest's program, which Node is about to run. */
 export function watchVitest(main: string): void {
   enterTests();
-  let instance: Vitest | undefined;
-  process.on('exit', () => instance && report(instance));
+  let report: Report | undefined;
   const { runMain } = Module;
   Module.runMain = (...args) => {
     findInstance(join(dirname(main), 'dist'), (vitest) => {
-      instance ??= vitest;
+      if (report) return;
+      report = new Report('Vitest');
+      process.on('exit', writeResults.bind(null, vitest, report));
     })
       // A release that is laid out differently still runs, as an unknown runner.
       .catch(() => {})

@@ -1,7 +1,7 @@
-// Tells a JavaScript or TypeScript test that asks for code the project lacks from one that is just broken.
-import { dirname, isAbsolute, join } from 'node:path';
-import { ancestors, isWithin, listDir, readText, realLocation, statOf } from '../../base/files.ts';
-import { jsonIn } from '../../base/json.ts';
+import { isAbsolute, join } from 'node:path';
+import { isWithin, realLocation, statOf } from '../../../base/files.ts';
+import { jsonIn } from '../../../base/json.ts';
+import { foldersAbove, textsIn } from './project-files.ts';
 
 /** Each captures the module that is missing, or that lacks an export. */
 const ABOUT_MODULE = [
@@ -33,10 +33,11 @@ const ABOUT_SYMBOL = [
 const TYPESCRIPT_SYNTAX = /\bTS1(?!192)\d{3}:/;
 
 function isAliasIn(dir: string, specifier: string): boolean {
-  const configs = listDir(dir).filter(({ name }) => /^[jt]sconfig.*\.json$/.test(name));
-  const keys = configs.flatMap(({ name }) => [
-    ...(readText(join(dir, name)) ?? '').matchAll(/"([^"*]+)(\*?)"\s*:\s*\[\s*"/g),
-  ]);
+  const keys = [
+    ...textsIn([dir], /^[jt]sconfig.*\.json$/)
+      .join('\n')
+      .matchAll(/"([^"*]+)(\*?)"\s*:\s*\[\s*"/g),
+  ];
   return keys.some(([, start = '', star]) => (star ? specifier.startsWith(start) : specifier === start));
 }
 
@@ -46,7 +47,7 @@ function isOwnModule(specifier: string, file: string, root: string): boolean {
   if (isAbsolute(specifier)) return !realLocation(specifier).includes('/node_modules/');
   if (/^(\.|#|[@~]\/|\$lib\b)/.test(specifier)) return true;
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
-  return [...ancestors(dirname(file))].filter(isOwnPath).some((dir) => {
+  return foldersAbove(file, root).some((dir) => {
     const installed = join(dir, 'node_modules', name);
     if (statOf(installed)) return isOwnPath(realLocation(installed));
     const isFromBaseUrl = name !== specifier && statOf(join(dir, name))?.isDirectory();
@@ -54,8 +55,7 @@ function isOwnModule(specifier: string, file: string, root: string): boolean {
   });
 }
 
-/** Whether the errors in `message`, which kept `file` from loading, would go away if the project had more code. */
-export function asksForMissingCode(message: string, file: string, root: string): boolean {
+export function inJavaScript(message: string, file: string, root: string): boolean {
   if (TYPESCRIPT_SYNTAX.test(message)) return false;
   const lines = message.split('\n');
   const modules = lines.flatMap((line) => ABOUT_MODULE.flatMap((pattern) => pattern.exec(line)?.[1] ?? []));

@@ -1,0 +1,102 @@
+"""Writes pytest's results for strut, in the format of report-format.ts.
+
+pytest finds this through the entry point beside it. PYTEST_PLUGINS would fail the run wherever a tool drops
+PYTHONPATH, and --junitxml would replace the project's own report.
+"""
+
+import json
+import os
+import re
+import sys
+import time
+
+import pytest
+
+HERE = os.path.dirname(os.path.abspath(__file__))
+FOLDER = os.path.dirname(HERE)
+INTERRUPTED = 2
+
+
+def enter_tests():
+    """Takes strut out of the environment, so that a runner which the tests start reports nothing."""
+    with open(os.path.join(FOLDER, "additions.json"), encoding="utf-8") as file:
+        additions = json.load(file)
+    for name, added in additions.items():
+        item, separator = added["item"], added["separator"]
+        if item in os.environ.get(name, ""):
+            rest = os.environ.pop(name).replace(item + separator, "").replace(separator + item, "")
+            if rest and rest != item:
+                os.environ[name] = rest
+    sys.path[:] = [path for path in sys.path if path != HERE]
+
+
+def message_of(report):
+    crash = getattr(report.longrepr, "reprcrash", None)
+    if crash:
+        return crash.message
+    errors = re.findall(r"^E +(.*)", report.longreprtext, re.MULTILINE)
+    named = [line for line in errors if re.match(r"\w+Error: ", line)]
+    return named[-1] if named else "\n".join(errors) or report.longreprtext
+
+
+class Reporter:
+    def __init__(self, root):
+        self.root = root
+        self.running = {}
+        self.not_loaded = set()
+        # Opened now, as tests may replace `open` or the file system.
+        name = "%d-%d" % (time.time() * 1000, os.getpid())
+        self.file = os.open(os.path.join(FOLDER, "reports", name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self.write(started="pytest")
+
+    def write(self, _write=os.write, _dumps=json.dumps, **line):
+        _write(self.file, (_dumps(line) + "\n").encode())
+
+    def add(self, nodeid, **result):
+        path, _, name = nodeid.partition("::")
+        self.write(result=dict(result, file=os.path.join(self.root, path), name=name.replace("::", " > ")))
+
+    def pytest_collectreport(self, report):
+        if report.skipped:
+            self.add(report.nodeid, outcome="skipped")
+        # Each xdist worker reports the same failure.
+        elif report.failed and report.nodeid not in self.not_loaded:
+            self.not_loaded.add(report.nodeid)
+            self.add(report.nodeid, outcome="failed", message=message_of(report), loadError=True)
+
+    def pytest_runtest_logreport(self, report):
+        result = self.running.pop(report.nodeid, {"outcome": "skipped"})
+        if report.outcome == "rerun":
+            return
+        if report.failed and result["outcome"] != "failed":
+            result = {"outcome": "failed", "message": message_of(report)}
+        elif report.when == "call" and result["outcome"] != "failed":
+            result = {"outcome": "passed" if report.passed and not hasattr(report, "wasxfail") else "skipped"}
+        if report.when in ("setup", "call"):
+            self.running[report.nodeid] = result
+        else:
+            self.add(report.nodeid, **result)
+
+    def pytest_sessionfinish(self, session, exitstatus):
+        self.write(ended=True, stoppedEarly=bool(session.shouldfail or session.shouldstop or exitstatus == INTERRUPTED))
+
+    def pytest_unconfigure(self):
+        self.write(ended=True, stoppedEarly=False)
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_load_initial_conftests(early_config):
+    if HERE not in os.environ.get("PYTHONPATH", ""):
+        yield
+        return
+    enter_tests()
+    reporter = Reporter(str(getattr(early_config, "rootpath", None) or early_config.rootdir))
+    early_config.pluginmanager.register(reporter)
+    outcome = yield
+    if outcome.excinfo:
+        failure = outcome.excinfo[1]
+        if hasattr(failure, "path"):
+            cause = failure.__cause__ or failure
+            message = "%s: %s" % (type(cause).__name__, cause)
+            reporter.add(str(failure.path), outcome="failed", message=message, loadError=True)
+        reporter.write(ended=True, stoppedEarly=True)
