@@ -10,7 +10,12 @@ export interface NamedTest {
   id: string;
   file: string;
   line: number;
+  /** By its text. What the runner reports counts for more. */
   skipped: boolean;
+  /** The fixed words of the string or identifier that holds the id. */
+  words: string[];
+  /** The function that it declares, for an id that stands in a decorator or an annotation. */
+  declares?: string;
 }
 
 /** `AC-001`, `test_ac_001_sums`, `TestAC001Sums` and `testAc001`, but not `hmac_256`. */
@@ -25,6 +30,21 @@ const idsNamedBy = (code: string, wanted: string[]): string[] => {
   return wanted.filter((id) => criteria.includes(id) || rules.some((rule) => rule.startsWith(id)));
 };
 
+const STRING_OR_IDENTIFIER = /(["'`])(?:\\.|(?!\1).)*\1|[\w-]+/g;
+/** What a table of cases fills in, and escapes. */
+const VARIABLE = /[$#]?\{[^}]*\}|\$[\w.]+|%\w|\\\w+/g;
+const DECLARATION = /\b(?:def|fn|func|fun|void|class) (\w+)/;
+
+function wordsAround(id: string, code: string): string[] {
+  const title = code.match(STRING_OR_IDENTIFIER)?.find((text) => idsNamedBy(text, [id]).length) ?? '';
+  return title.replace(VARIABLE, ' ').match(/[A-Za-z\d]+/g) ?? [];
+}
+
+/** Whether a runner means this test by `name`. The id alone could be that of an earlier spec's test in the same file. */
+export const isReportedAs = ({ id, words, declares }: NamedTest, name: string): boolean =>
+  (idsNamedBy(name, [id]).length > 0 && words.every((word) => name.includes(word))) ||
+  (declares !== undefined && name.split(/\W+/).includes(declares));
+
 /** Each comes with its code in a form that a formatter does not change. */
 function testsIn({ classOf }: Checkout, file: string, text: string, wanted: string[]) {
   if (!idsNamedBy(text, wanted).length) return [];
@@ -34,7 +54,14 @@ function testsIn({ classOf }: Checkout, file: string, text: string, wanted: stri
   return within(root).flatMap((statement) =>
     statement.lines.flatMap(({ number: line, code }) =>
       (inline?.includes(code.trim()) === false ? [] : idsNamedBy(code, wanted)).map((id) => ({
-        test: { id, file, line, skipped: isSkipped(statement) },
+        test: {
+          id,
+          file,
+          line,
+          skipped: isSkipped(statement),
+          words: wordsAround(id, code),
+          declares: DECLARATION.exec(statement.lines.map(({ bare }) => bare).join('\n'))?.[1],
+        },
         form: allLines(statement)
           .map((it) => it.code.replace(/[\s'"`,;()]/g, ''))
           .join(''),

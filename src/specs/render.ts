@@ -9,29 +9,43 @@ const RESULTS: Record<Traced['result'], string> = {
   failed: 'failed',
   stale: 'stale',
   skipped: 'skipped',
+  'left-out': 'left out',
   'no-test': 'no test',
   'never-run': 'not run',
   'cannot-run': 'could not run',
   'not-applicable': 'no test command',
 };
 
+const WHOLE_COMMAND = 'whole command';
+
+/** A row for each result that the subject's tests have. */
+function rowsOf({ tests, result }: Traced, label: string): string[][] {
+  const places = new Map<string, string[]>();
+  for (const test of tests) {
+    const shown = RESULTS[test.result] + (test.isOfCommand ? ` (${WHOLE_COMMAND})` : '');
+    places.set(shown, [...(places.get(shown) ?? []), `${test.file}:${test.line}`]);
+  }
+  return tests.length
+    ? [...places].map(([shown, all]) => [label, sample(all), shown])
+    : [[label, '-', RESULTS[result]]];
+}
+
 /** With a header. `label` gives what stands for a requirement, a criterion or a rule. */
 export function matrixRows(trace: Trace, label: (subject: { id: string; text: string }) => string): string[][] {
-  const cells = (it: Traced) => {
-    const running = it.tests.filter(({ skipped }) => !skipped);
-    const places = (running.length ? running : it.tests).map(({ file, line }) => `${file}:${line}`);
-    return [label(it), sample(places) || '-', RESULTS[it.result]];
-  };
+  const cells = (it: Traced) => rowsOf(it, label(it));
   const linked = new Set(trace.requirements.flatMap(({ criteria }) => criteria));
   return [
     ['Requirement', 'Criterion', 'Test', 'Result'],
     ...trace.requirements.flatMap((requirement) => {
       const own = trace.criteria.filter(({ id }) => requirement.criteria.includes(id));
-      const rest = own.length ? own.map(cells) : [['-', '-', 'no criterion']];
+      const rest = own.length ? own.flatMap(cells) : [['-', '-', 'no criterion']];
       return rest.map((row, at) => [at ? requirement.id : label(requirement), ...row]);
     }),
-    ...trace.criteria.filter(({ id }) => !linked.has(id)).map((it) => ['-', ...cells(it)]),
-    ...trace.mustNevers.map((it) => ['MUST NEVER', ...cells(it)]),
+    ...trace.criteria
+      .filter(({ id }) => !linked.has(id))
+      .flatMap(cells)
+      .map((row) => ['-', ...row]),
+    ...trace.mustNevers.flatMap(cells).map((row) => ['MUST NEVER', ...row]),
   ];
 }
 
@@ -41,7 +55,11 @@ export const renderMatrix = (trace: Trace): string =>
 export function renderTrace(trace: Trace): string {
   const { gaps, codeHash } = trace;
   const verdict = gaps.length ? `${plural(gaps.length, 'gap')}.` : `No gap, for code ${codeHash.slice(0, 12)}.`;
-  return [renderMatrix(trace), '', ...gaps.map((gap) => inert(describe(gap))), verdict].join('\n');
+  const isOfCommand = [...trace.criteria, ...trace.mustNevers].some(({ tests }) => tests.some((it) => it.isOfCommand));
+  const notes = isOfCommand
+    ? [`"${WHOLE_COMMAND}": strut cannot read this runner's tests, so it goes by the exit code.`]
+    : [];
+  return [renderMatrix(trace), '', ...notes, ...gaps.map((gap) => inert(describe(gap))), verdict].join('\n');
 }
 
 export function renderLint({ spec, findings, requirements, criteria }: Lint): string {

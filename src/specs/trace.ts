@@ -8,6 +8,7 @@ import { placed } from './finding.ts';
 import { isRequirement } from './ids.ts';
 import { mustNevers } from './must-never.ts';
 import { anyTests, changedTests, type NamedTest } from './named-tests.ts';
+import { type OwnResult, ownResultOf } from './own-result.ts';
 import { readMarkdown } from './source.ts';
 
 /** A criterion or a MUST NEVER, and what shows that it holds. */
@@ -16,8 +17,8 @@ export interface Traced {
   text: string;
   file: string;
   line: number;
-  tests: NamedTest[];
-  result: Standing['state'] | 'no-test' | 'skipped';
+  tests: (Pick<NamedTest, 'id' | 'file' | 'line'> & OwnResult)[];
+  result: OwnResult['result'] | 'no-test';
 }
 
 export interface Trace {
@@ -33,18 +34,31 @@ export interface Trace {
   unproven?: Problem;
 }
 
-function traced(subject: Omit<Traced, 'tests' | 'result'>, all: NamedTest[], { state }: Standing): Traced {
-  const tests = all.filter(({ id }) => id === subject.id);
-  const lack = tests.length ? 'skipped' : 'no-test';
-  return { ...subject, tests, result: tests.some(({ skipped }) => !skipped) ? state : lack };
+/** One test that ran is enough for a criterion, unless another failed. */
+function traced(subject: Omit<Traced, 'tests' | 'result'>, all: NamedTest[], standing: Standing): Traced {
+  const tests = all
+    .filter(({ id }) => id === subject.id)
+    .map((test) => ({ id: test.id, file: test.file, line: test.line, ...ownResultOf(test, standing) }));
+  const results = tests.map(({ result }) => result);
+  const ran = results.find((result) => result !== 'skipped' && result !== 'left-out');
+  return { ...subject, tests, result: results.includes('failed') ? 'failed' : (ran ?? results[0] ?? 'no-test') };
 }
 
-function gapOf({ id, tests: [test], result, ...place }: Traced, problem: string, what: string): Problem[] {
-  if (result === 'no-test') return [placed({ ...place, problem, next: `write ${what}, with ${id} in its name` })];
-  if (result !== 'skipped' || !test) return [];
-  return [
-    placed({ ...test, problem: `The test for ${id} is skipped, or still to do.`, next: 'make it run, and pass' }),
-  ];
+const TEST_GAPS: Partial<Record<Traced['result'], [problem: string, next: string]>> = {
+  skipped: ['is skipped, or still to do', 'make it run, and pass'],
+  'left-out': ['is not among those that the test command ran', 'make the command run it, with the id in its name'],
+  failed: ['failed', 'make it pass'],
+  'never-run': ['was not reached, as the test command stopped first', 'make the command run it'],
+};
+
+/** `isUnproven`: another gap already says that the tests have not passed. */
+function gapOf(subject: Traced, isUnproven: boolean, problem: string, what: string): Problem[] {
+  const { id, tests, result } = subject;
+  if (result === 'no-test') return [placed({ ...subject, problem, next: `write ${what}, with ${id} in its name` })];
+  const test = tests.find((it) => it.result === result);
+  const gap = TEST_GAPS[result];
+  if (!test || !gap || (isUnproven && (result === 'failed' || result === 'never-run'))) return [];
+  return [placed({ ...test, problem: `The test for ${id} ${gap[0]}.`, next: gap[1] })];
 }
 
 export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }): Promise<Trace> {
@@ -72,6 +86,7 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
   const next = `${run('strut', 'spec', 'lint', spec)} and mend what it reports`;
   const linked = new Set(requirements.flatMap((requirement) => requirement.criteria));
   const unproven = await checks.unmet(['test']);
+  const isUnproven = unproven.length > 0;
   const gaps = [
     ...(requirements.length ? [] : [{ problem: `${spec} has no requirement with an id.`, next }]),
     ...requirements
@@ -81,10 +96,15 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
       .filter(({ id }) => !linked.has(id))
       .map((it) => placed({ ...it, problem: `${it.id} is linked to no requirement.`, next })),
     ...criteria.flatMap((it) =>
-      gapOf(it, `No test that changed on this branch names ${it.id} outside a comment.`, 'a test of it'),
+      gapOf(it, isUnproven, `No test that changed on this branch names ${it.id} outside a comment.`, 'a test of it'),
     ),
     ...nevers.flatMap((it) =>
-      gapOf(it, `No test names the MUST NEVER ${it.id} outside a comment.`, 'a test that tries it and sees it refused'),
+      gapOf(
+        it,
+        isUnproven,
+        `No test names the MUST NEVER ${it.id} outside a comment.`,
+        'a test that tries it and sees it refused',
+      ),
     ),
     ...unproven,
   ];

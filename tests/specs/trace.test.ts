@@ -101,3 +101,58 @@ test('the result is the recorded run of the code as it is', async () => {
   await s.strut('verify', 'test');
   expect(await traced('--trust')).toBe(`0 MUST NEVER ${id} tests/never.test.js:5 passed`);
 });
+
+const SPEC_TEST = 'tests/T001-cart.test.js';
+const nodeTests = (...lines: string[]) => `import { describe, test } from 'node:test';\n${lines.join('\n')}\n`;
+
+async function traceAfter(files: Record<string, string | null>, command: string, s = scene('ready')) {
+  s.repo.put({ ...files, '.strut.yml': JSON.stringify({ checks: { test: command } }) });
+  await s.strut('verify', 'test');
+  const { code, stdout } = await s.strut('spec', 'trace');
+  return `${code} ${stdout.replace(/ +/g, ' ')}`;
+}
+
+test.for([
+  ['passed', "test('AC-001 sums', () => {});\ntest('other', () => { throw 1; });"],
+  ['passed', 'for (const n of [1, 2]) test(`AC-001 sums ${n} items`, () => {});'],
+  ['passed', "describe('AC-001', () => {\n  test('sums', () => {});\n});"],
+  ['passed', "test('AC-001', { skip: process.platform === 'none' }, () => {});"],
+  ['failed', "test('AC-001 sums', () => {});\nimport './absent.js';"],
+  ['skipped', "const later = test.skip; later('AC-001 sums', () => {});"],
+  ['left out', "if (!process) test('AC-001 sums', () => {});\ntest('other', () => {});"],
+])('a test has its own result: %s for %j', async ([result = '', text = '']) => {
+  expect(await traceAfter({ [SPEC_TEST]: nodeTests(text) }, 'node --test')).toContain(`${SPEC_TEST}:2 ${result}\n`);
+});
+
+test('a test in a file that the command leaves out is a gap', async () => {
+  const traced = await traceAfter(
+    { 'tests/other.js': nodeTests("test('a', () => {});") },
+    'node --test tests/other.js',
+  );
+  expect(traced).toMatch(/^1 /);
+  expect(traced).toContain(`${SPEC_TEST}:5: The test for AC-001 is not among those that the test command ran.`);
+});
+
+test("an earlier spec's test in the same file does not pass for one that was left out", async () => {
+  const old = "test('AC-001 logs in', () => {});";
+  const s = scene('ready');
+  s.repo
+    .git('stash', '-uq')
+    .git('switch', '-q', 'main')
+    .commit({ 'tests/both.js': nodeTests(old) });
+  s.repo.git('switch', '-q', '-').git('merge', '-q', '--no-edit', 'main');
+  if (s.repo.ask('stash', 'list')) s.repo.git('stash', 'pop');
+  const files = { [SPEC_TEST]: null, 'tests/both.js': nodeTests(old, "if (!process) test('AC-001 sums', () => {});") };
+  expect(await traceAfter(files, 'node --test tests/both.js', s)).toContain('tests/both.js:3 left out\n');
+});
+
+test('a failed test is a gap though the command hides its exit code', async () => {
+  expect(await traceAfter({}, 'node --test || true')).toContain('The test for AC-001 failed.');
+});
+
+test('with an unknown runner, the result is that of the whole command, and says so', async () => {
+  const traced = await traceAfter({}, 'true');
+  expect(traced).toMatch(/^0 /);
+  expect(traced).toContain(`${SPEC_TEST}:5 passed (whole command)\n`);
+  expect(traced).toContain('goes by the exit code');
+});
