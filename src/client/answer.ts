@@ -67,6 +67,7 @@ async function storeNotices({ name }: HookEvent, workspace: Workspace, warm?: Wa
 
 async function judge(event: HookEvent, caller: Caller, modules: readonly Module[], shared?: Warm) {
   const workspace = new Workspace(caller, shared);
+  workspace.store.runs.caller = 'hook';
   try {
     if (caller.relayed && !(await workspace.here()).policy.resident.enabled) throw new NeedsOwnProcess();
     const unsafe = CHECKS_SETTINGS.includes(event.name)

@@ -8,7 +8,7 @@ import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { GitFailure } from '../repo/git/git-failure.ts';
-import { causeOf } from '../store/unavailable.ts';
+import { causeOf, LockHeld } from '../store/unavailable.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
 import { type Facts, factsOf } from './context.ts';
@@ -194,6 +194,8 @@ async function settle(
         });
       } catch (error) {
         if (error instanceof NeedsOwnProcess) throw error;
+        // A later event does what this one could not. Only a person's prompt, which may resume a run, comes once.
+        if (error instanceof LockHeld && !event.prompt?.fromPerson) continue;
         failures.push(`[${module.id}] ${causeOf(error, project.workspace.store.dir)}`);
       }
     }

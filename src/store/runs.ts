@@ -7,13 +7,15 @@ import { parseJson } from '../base/json.ts';
 import { ensureStrutDir } from './folder.ts';
 
 const FORMAT = 1;
-const LOCK = { realpath: false, stale: 5000, retries: { retries: 120, minTimeout: 10, maxTimeout: 100 } };
+const WAIT_MS = { command: 10_000, hook: 500 };
 
 /** A project has at most one run under way, and remembers the last one that finished. */
 type Slot = 'active' | 'finished';
 
 /** Workflow runs, one JSON document for each project root. They are plain files so that gates need no SQLite. */
 export class RunFiles {
+  /** A hook waits for a lock only briefly, as the agent waits for the hook. */
+  caller: keyof typeof WAIT_MS = 'command';
   readonly #dir: string;
 
   constructor(private readonly strutDir: string) {
@@ -35,17 +37,13 @@ export class RunFiles {
     throw new BadInput(`The workflow run in ${path} ${cause}. A person can discard it with \`strut-workflow reset\`.`);
   }
 
-  /** Runs `work` while no other process changes this project's run. Readers need no lock. */
+  /** Runs `work` while no other process changes this project's run. Readers need no lock. Throws `LockHeld`. */
   async locked<T>(root: string, work: () => Promise<T>): Promise<T> {
     ensureStrutDir(this.strutDir);
     mkdirSync(this.#dir, { recursive: true });
-    const { lock } = await import('proper-lockfile');
-    const release = await lock(this.#path(root), LOCK);
-    try {
-      return await work();
-    } finally {
-      await release();
-    }
+    const { ownCommand, withWorkLock } = await import('./work-lock.ts');
+    const doing = this.caller === 'hook' ? "strut's hook" : ownCommand();
+    return withWorkLock(this.#path(root), { subject: root, doing, waitMs: WAIT_MS[this.caller] }, work);
   }
 
   async write(root: string, run: object): Promise<void> {

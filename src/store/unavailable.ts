@@ -8,6 +8,9 @@ import { shellWord } from '../base/text.ts';
 /** Stored state cannot be used. The message gives the cause and the fix. */
 export class StoreUnavailable extends Refused {}
 
+/** Another process holds the lock on a run. The message says which, since when, and what to do. */
+export class LockHeld extends Refused {}
+
 export const databasePath = (dir: string): string => join(dir, 'strut.db');
 
 export const isSqliteError = (error: unknown): boolean => Boolean(codeOf(error)?.startsWith('SQLITE_'));
