@@ -9,7 +9,11 @@ import type { Worktree } from '../repo/worktree.ts';
 import type { AuditEntry } from '../store/audit.ts';
 import { Grants } from '../store/grants.ts';
 import { excludedFiles } from './excluded-files.ts';
+import { gitPlaces, plainPlace, recordPlaces } from './place.ts';
 import type { Workspace } from './workspace.ts';
+
+/** Whatever stores state under a project's path logs an entry of one of these kinds. */
+const STORES_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
 
 /** A git worktree or a plain folder, and the policy that governs it. */
 export class Project {
@@ -66,8 +70,11 @@ export class Project {
   }
 
   /** Records an entry under this project and, unless it names one, the caller's session. */
-  audit(entry: AuditEntry): Promise<void> {
+  async audit(entry: AuditEntry): Promise<void> {
     const { store, caller } = this.workspace;
+    const worktree = (this.checkout ?? this.bare)?.worktree;
+    if (STORES_STATE.includes(entry.kind))
+      await recordPlaces(store, worktree ? gitPlaces(worktree) : [plainPlace(this.root)]);
     return store.audit({ project: this.root, session: caller.env.CLAUDE_CODE_SESSION_ID, ...entry });
   }
 }

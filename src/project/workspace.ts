@@ -8,6 +8,7 @@ import type { Patience } from '../repo/git/git.ts';
 import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';
+import { followMoves, gitPlaces, type Place, plainPlaces } from './place.ts';
 import { Project } from './project.ts';
 
 /** What the resident keeps from call to call. */
@@ -22,6 +23,7 @@ export class Workspace {
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #locations = new Map<string, WorktreeLocation | undefined>();
   readonly #worktrees = new Map<string, Worktree>();
+  readonly #followed = new Map<string, Promise<void>>();
   readonly #patience: Patience = {};
 
   constructor(
@@ -37,18 +39,25 @@ export class Workspace {
   }
 
   /** The worktree that holds a real path, else the plain folder that does. */
-  projectAt(path: string): Promise<Project> {
+  async projectAt(path: string): Promise<Project> {
     const worktree = this.worktreeAt(path);
+    await this.#followMoves(worktree ? gitPlaces(worktree) : plainPlaces(path));
     const root = worktree?.root ?? this.#plainRoot(path);
     const open = async () =>
       new Project(this, root, await loadPolicy(root, this.caller.env, this.shared?.cache), worktree);
     return remember(this.#projects, root, open);
   }
 
+  /** Each place is looked at once. */
+  async #followMoves(places: Place[]): Promise<void> {
+    for (const place of places) await remember(this.#followed, place.key, () => followMoves(this.store, place));
+  }
+
   /** The project as it is now, after this process has changed it. */
   reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
     this.#patience.lost = undefined;
     this.#locations.clear();
+    this.#followed.clear();
     this.#projects.delete(root);
     this.#worktrees.delete(root);
     return this.projectAt(root);

@@ -8,6 +8,7 @@ import type { Module } from '../engine/api.ts';
 import { dispatch } from '../engine/dispatch.ts';
 import { seatOf } from '../engine/seats.ts';
 import { overlay } from '../policy/policy.ts';
+import { followMoves, gitPlaces } from '../project/place.ts';
 import type { Workspace } from '../project/workspace.ts';
 import type { Worktree } from '../repo/worktree.ts';
 import { Grants } from '../store/grants.ts';
@@ -87,6 +88,8 @@ export async function judgeRange(workspace: Workspace, options: RangeOptions, mo
     throw new BadInput(
       `${cwd} is in no git checkout. Next: run this where the work is checked out, with its .git folder`,
     );
+  // The trust in its modules may be stored under an earlier path.
+  for (const place of gitPlaces(worktree)) await followMoves(workspace.store, place);
   return judge(worktree, options, modules).catch((error) => {
     throw error instanceof Refused ? new BadInput(error.message) : error;
   });

@@ -8,6 +8,7 @@ import { dispatch } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { followMoves, gitPlaces } from '../project/place.ts';
 import { maskSecrets } from '../secrets/mask.ts';
 import { commitIn, diffGates, ViewedWorkspace } from './gates.ts';
 import { worktreeOfHook } from './hook-worktree.ts';
@@ -51,6 +52,7 @@ export async function judgeGitHook(
     : { name: 'pre-commit', actions: [commitIn(root)] };
   const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env.CLAUDE_CODE_SESSION_ID, cwd: root, tool };
   try {
+    for (const place of gitPlaces(worktree)) await followMoves(workspace.store, place);
     const { verdict, settle } = await dispatch(event, workspace, diffGates(modules, 'audit-logger'));
     // Claude Code has put the call to the person by now.
     if (verdict.decision === 'ask') verdict.decision = 'warn';

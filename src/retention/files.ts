@@ -5,6 +5,9 @@ import { isFolder, listDir, statOf, walk } from '../base/files.ts';
 import { jsonIn } from '../base/json.ts';
 import { DAY_MS } from '../base/time.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
+import { keyedFolder } from '../store/folder.ts';
+import type { PlaceRecord } from '../store/places.ts';
+import { Store } from '../store/store.ts';
 import { TALLIES_FOLDER } from '../store/tally.ts';
 import { RESTORED_FOLDER } from '../workflow/restore.ts';
 import type { Expired } from './expired.ts';
@@ -28,7 +31,9 @@ function measure(path: string): { bytes: number; changed: number } {
 }
 
 /** Undefined for a file that is damaged or from a newer strut, which is then kept. */
-function stored(path: string): { root?: string; scope?: string; grant?: { until?: string } } | undefined {
+function stored(
+  path: string,
+): { root?: string; scope?: string; grant?: { until?: string }; place?: PlaceRecord } | undefined {
   const content = jsonIn(path);
   return content?.format === 1 ? content : undefined;
 }
@@ -53,6 +58,15 @@ function spentGrants(dir: string): string[] {
   });
 }
 
+/** A record outlasts its project's run and grants, or a new project at that path would inherit them. */
+function spentPlaces(dir: string): string[] {
+  const store = new Store(dir);
+  return inside(store.places.dir).filter((path) => {
+    const key = stored(path)?.place?.key;
+    return key !== undefined && isGone(key) && !store.runs.has(key) && !listDir(keyedFolder(dir, 'grants', key)).length;
+  });
+}
+
 /** `repositories` are the git folders that may hold copies made by `strut restore`. */
 export function expiredFiles(dir: string, repositories: readonly string[], before: number): Expired[] {
   const under = (...names: string[]) => inside(...names.map((name) => join(dir, name)));
@@ -70,6 +84,7 @@ export function expiredFiles(dir: string, repositories: readonly string[], befor
     ['files of earlier runs', inside(...under('earlier-runs')), before],
     ['runs of removed projects', spentRuns(dir, before), before],
     ['ended grants', spentGrants(dir), before],
+    ['records of removed projects', spentPlaces(dir), before],
   ];
   return kinds.map(([what, paths, since]) => {
     const found = paths.map((path) => ({ path, ...measure(path) })).filter(({ changed }) => changed < since);

@@ -1,6 +1,14 @@
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { statOf } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+
+/** These hold a folder for each project that has any such state. */
+export const KEYED_FOLDERS = ['grants', 'steps', 'outputs', 'earlier-runs', 'specs'] as const;
+
+/** `key` is the path of a project's root, or of a repository's common git folder. */
+export const keyedFolder = (strutDir: string, kind: (typeof KEYED_FOLDERS)[number], key: string): string =>
+  join(strutDir, kind, shortHash(key));
 
 /** Makes strut's own folder: private, and ignored by git for those who keep `~/.claude` in a repository. */
 export function ensureStrutDir(dir: string): void {

@@ -5,7 +5,7 @@ import { messageOf } from '../base/errors.ts';
 import { listDir } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
 import { jsonIn } from '../base/json.ts';
-import { ensureStrutDir } from './folder.ts';
+import { ensureStrutDir, keyedFolder } from './folder.ts';
 import { StoreUnavailable, unavailable } from './unavailable.ts';
 
 const FORMAT = 1;
@@ -27,7 +27,7 @@ export class Grants {
     private readonly strutDir: string,
     readonly scope?: string,
   ) {
-    this.#dir = scope ? join(strutDir, 'grants', shortHash(scope)) : strutDir;
+    this.#dir = scope ? keyedFolder(strutDir, 'grants', scope) : strutDir;
   }
 
   /** The file need only exist, so that a person can make it by hand. */

@@ -4,13 +4,14 @@ import { BadInput } from '../base/errors.ts';
 import { readText, statOf } from '../base/files.ts';
 import { shortHash } from '../base/hash.ts';
 import { parseJson } from '../base/json.ts';
-import { ensureStrutDir } from './folder.ts';
+import { ensureStrutDir, keyedFolder } from './folder.ts';
 
 const FORMAT = 1;
 const WAIT_MS = { command: 10_000, hook: 500 };
 
 /** A project has at most one run under way, and remembers the last one that finished. */
-type Slot = 'active' | 'finished';
+export const SLOTS = ['active', 'finished'] as const;
+type Slot = (typeof SLOTS)[number];
 
 /** Workflow runs, one JSON document for each project root. They are plain files so that gates need no SQLite. */
 export class RunFiles {
@@ -24,11 +25,11 @@ export class RunFiles {
 
   /** Whether a run is under way. */
   has(root: string): boolean {
-    return statOf(this.#path(root)) !== undefined;
+    return statOf(this.path(root)) !== undefined;
   }
 
   read<Run>(root: string, slot: Slot = 'active'): Run | undefined {
-    const path = this.#path(root, slot);
+    const path = this.path(root, slot);
     const text = readText(path);
     if (text === undefined) return undefined;
     const stored = parseJson(text);
@@ -43,30 +44,30 @@ export class RunFiles {
     mkdirSync(this.#dir, { recursive: true });
     const { ownCommand, withWorkLock } = await import('./work-lock.ts');
     const doing = this.caller === 'hook' ? "strut's hook" : ownCommand();
-    return withWorkLock(this.#path(root), { subject: root, doing, waitMs: WAIT_MS[this.caller] }, work);
+    return withWorkLock(this.path(root), { subject: root, doing, waitMs: WAIT_MS[this.caller] }, work);
   }
 
   async write(root: string, run: object): Promise<void> {
     const { default: writeAtomically } = await import('write-file-atomic');
-    await writeAtomically(this.#path(root), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
+    await writeAtomically(this.path(root), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
   }
 
   /** Where the run keeps what its current step started with. */
   stepFolder(root: string): string {
-    return join(this.strutDir, 'steps', shortHash(root));
+    return keyedFolder(this.strutDir, 'steps', root);
   }
 
   retire(root: string): void {
     rmSync(this.stepFolder(root), { force: true, recursive: true });
-    renameSync(this.#path(root), this.#path(root, 'finished'));
+    renameSync(this.path(root), this.path(root, 'finished'));
   }
 
   remove(root: string): void {
     rmSync(this.stepFolder(root), { force: true, recursive: true });
-    for (const slot of ['active', 'finished'] as const) rmSync(this.#path(root, slot), { force: true });
+    for (const slot of SLOTS) rmSync(this.path(root, slot), { force: true });
   }
 
-  #path(root: string, slot: Slot = 'active'): string {
+  path(root: string, slot: Slot = 'active'): string {
     return join(this.#dir, `${shortHash(root)}.${slot}.json`);
   }
 }

@@ -3,18 +3,21 @@ import { codeOf } from '../base/errors.ts';
 import { statOf } from '../base/files.ts';
 import { type AuditEntry, appendAudit } from './audit.ts';
 import { closeDatabase, openDatabase } from './database.ts';
+import { Places } from './places.ts';
 import { RunFiles } from './runs.ts';
 import { causeOf, databasePath } from './unavailable.ts';
 
 /** All that strut keeps in its own folder. Nothing is opened or made until it is needed. */
 export class Store {
   readonly runs: RunFiles;
+  readonly places: Places;
   #opening: Promise<Database> | undefined;
   #open: Database | undefined;
   #failure: unknown;
 
   constructor(readonly dir: string) {
     this.runs = new RunFiles(dir);
+    this.places = new Places(dir);
   }
 
   /** The database would not open, or take an entry. Only a new store sees a repair: a connection stays read-only. */

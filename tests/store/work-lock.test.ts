@@ -19,7 +19,7 @@ async function longCheck() {
   const signals = scratchDir();
   const check = `touch ${signals}/began; until [ -e ${signals}/go ]; do sleep 0.1; done`;
   const here = scene((dir) => repo(dir, { '.strut.yml': JSON.stringify({ checks: { test: check } }) }));
-  await started(here, [{ id: 'build', completion: { require_checks: ['test'] } }, { id: 'ship' }]);
+  await started(here, [{ id: 'build', run: 'checks', completion: { require_checks: ['test'] } }, { id: 'ship' }]);
   const first = spawn(process.execPath, [bundle('strut-workflow'), 'complete'], { cwd: here.dir, env: here.agentEnv });
   const ended = once(first, 'exit');
   const letGo = () => void put(signals, { go: '' });

@@ -2,12 +2,12 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { readText } from '../../base/files.ts';
-import { sha256, shortHash } from '../../base/hash.ts';
+import { sha256 } from '../../base/hash.ts';
 import { parseJson } from '../../base/json.ts';
 import { linesOf } from '../../base/text.ts';
 import type { Project } from '../../project/project.ts';
 import { withoutSecrets } from '../../secrets/mask.ts';
-import { ensureStrutDir } from '../../store/folder.ts';
+import { ensureStrutDir, keyedFolder } from '../../store/folder.ts';
 import { type RunState, stepOpenedAt } from '../machine/machine.ts';
 import { approvalPatterns, digestsOf } from '../requirements/approved-files.ts';
 import type { Observer } from '../requirements/observer.ts';
@@ -40,7 +40,7 @@ export async function subjectOf(observer: Observer): Promise<Subject> {
 
 /** This project's place, of one kind, in strut's folder. */
 export const keptFolder = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
-  join(workspace.store.dir, kind, shortHash(root));
+  keyedFolder(workspace.store.dir, kind, root);
 
 export class Records {
   readonly #dir: string;
