@@ -1,4 +1,18 @@
-import { type Context, defineModule, type Finding, plural, refuse, run } from 'strut/module';
+import {
+  type Context,
+  defineModule,
+  earlierWork,
+  type Finding,
+  noteEarlierWork,
+  pathFrom,
+  plural,
+  refuse,
+  resolve,
+  run,
+  sample,
+  statOf,
+  strutArguments,
+} from 'strut/module';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
 
@@ -38,16 +52,43 @@ async function rewrittenHistory({ pushes }: Context): Promise<Finding[]> {
     : [];
 }
 
+/** `strut restore` is for single files that the agent knows it changed. Anything wider is `git checkout .` by another name. */
+function broadRestores({ event, effects, project }: Context): Finding[] {
+  const typed = event.tool?.actions.map((action) => ('command' in action ? action.command : '')).join('\n') ?? '';
+  return effects.flatMap((effect) => {
+    const [command, ...args] = (effect.kind === 'run' && strutArguments(effect.argv)) || [];
+    const words = command === 'restore' ? args.filter((word) => !word.startsWith('-')) : [];
+    const paths = words.map((word) => resolve(effect.path, word));
+    // A word that the line does not spell out came from a glob, a variable or another command.
+    if (words.some((word) => !typed.includes(word)) || paths.some((path) => statOf(path)?.isDirectory())) {
+      const problem = "This throws away every uncommitted change that it covers, the person's too.";
+      return [refuse(problem, 'name each file that you yourself changed')];
+    }
+    const earlier = words.length ? new Set(earlierWork(project, event.session)) : undefined;
+    const theirs = paths.map((path) => pathFrom(project.root, path)).filter((path) => earlier?.has(path));
+    if (!theirs.length) return [];
+    const problem = `This takes back changes to ${sample(theirs)} that were there before this session began.`;
+    if (theirs.length > 1)
+      return [refuse(problem, 'the person allows this call, or the files stay as they are', { ask: true })];
+    return [refuse(problem, 'tell the person where its copy is saved', { warn: true })];
+  });
+}
+
 export default defineModule({
   id: 'danger',
   description: 'No command destroys work or skips a safeguard.',
-  on: ['PreToolUse'],
+  on: ['SessionStart', 'PreToolUse'],
   guard: true,
   async check(context) {
     const byForm = context.effects.flatMap((effect) =>
       effect.kind === 'hazard' ? refuse(effect.harm, effect.instead) : [],
     );
     const found = [...byForm, ...deletions(context)];
-    return found.length ? found : [...(await lostCommits(context)), ...(await rewrittenHistory(context))];
+    return found.length
+      ? found
+      : [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
+  },
+  async after({ event, project }) {
+    if (event.start === 'startup' || event.start === 'clear') await noteEarlierWork(project, event.session);
   },
 });

@@ -5,6 +5,7 @@ import {
   type Finding,
   type GitStep,
   isKnown,
+  noteMatcher,
   refuse,
   run,
 } from 'strut/module';
@@ -44,8 +45,7 @@ async function codeOf({ project }: Context, checkout: Checkout, { revision = 'HE
   const source = revision === 'HEAD' ? name : revision;
   const isCheckedOut = source === (await project.checkout?.branch())?.name;
   if (isCheckedOut && (into === 'default' || checkout.commitsOn(source))) {
-    const edited = [...checkout.pending.files.keys()].map((path) => checkout.classOf(path));
-    return { source, exists: edited.every((kind) => kind === 'docs' || kind === 'spec') };
+    return { source, exists: [...checkout.pending.files.keys()].every(await noteMatcher(project)) };
   }
   const commit = (await checkout.resolve(source)) ?? (await checkout.resolve(`${remote}/${source}`));
   return { source, commit, exists: commit !== undefined && !checkout.commitsOn(source) };

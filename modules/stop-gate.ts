@@ -1,4 +1,13 @@
-import { type Context, claimsTestsPass, defineModule, type Finding, refuse, run, type Work } from 'strut/module';
+import {
+  type Context,
+  claimsTestsPass,
+  defineModule,
+  type Finding,
+  refuse,
+  run,
+  sample,
+  type Work,
+} from 'strut/module';
 
 /** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
 const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;
@@ -31,6 +40,12 @@ async function unfinished({ changedSource, checks, workflow }: Work, agent?: str
 
 async function unprovenClaim({ checks }: Pick<Work, 'checks'>): Promise<Finding[]> {
   if ((await checks.commandsFor('test')).length === 0) return [];
+  const { state, evidence } = await checks.standing('test');
+  const old = state === 'fails-on-base' ? sample(evidence?.oldFailures ?? []) : undefined;
+  if (old)
+    return [
+      refuse(`Your last message says that tests pass, but these fail, as on the base: ${old}.`, 'tell the person so'),
+    ];
   return (await checks.unmet(['test'])).map(({ problem, next }) =>
     refuse(
       `Your last message says that tests pass, and no green run matches the code. ${problem}`,

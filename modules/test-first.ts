@@ -23,7 +23,7 @@ export default defineModule<{ require: 'written' | 'red' }>({
       if (branch?.toLowerCase().startsWith('refactor/')) {
         // In CI the pipeline's own test job stands for that run.
         if (event.sender === 'ci' || (await checks.seenOn(branch, 'green'))) continue;
-        if (['passed', 'stale', 'never-run'].includes((await checks.standing('test')).state)) {
+        if (['passed', 'fails-on-base', 'stale', 'never-run'].includes((await checks.standing('test')).state)) {
           return refuse(
             `${path} has to wait until the tests have passed once on this branch. A new test counts too.`,
             run('strut', 'verify', 'test'),

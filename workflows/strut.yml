@@ -180,5 +180,6 @@ steps:
     name: Add the accepted proposals to the pull request
     when: [proposals]
     gate: { require_review: true }
-    run: [apply-truth, commit, open-pr]
+    run: [apply-truth, checks, commit, open-pr]
     allow: { write: [docs] }
+    completion: { require_checks: *verbs }

@@ -9,6 +9,7 @@ import {
   sample,
 } from 'strut/module';
 import { isBy, judgeHandover, type Run } from './authorship.ts';
+import { judgePersonsFiles, releaseCleanFiles } from './persons-files.ts';
 
 type Rules = Awaited<ReturnType<Run['rules']>>;
 
@@ -91,12 +92,16 @@ async function judge(run: Run, { checkout, files }: ChangeSet, handedOver: strin
 
 export default defineModule({
   id: 'workflow-gate',
-  description: 'While a workflow runs, each step changes only what it is for.',
+  description:
+    'While a workflow runs, each step changes only what it is for, and none touches the person’s uncommitted work.',
   on: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
-  async check({ event, workflow, changes, effects, handovers }) {
+  async check(context) {
+    const { event, workflow, changes, effects, handovers } = context;
     if (event.name !== 'PreToolUse') return;
+    const persons = await judgePersonsFiles(context);
+    if (persons.some(({ ask }) => !ask)) return persons;
     const run = await workflow();
-    if (!run) return;
+    if (!run) return persons;
     // A commit may carry the work of earlier steps.
     const edits = (await changes()).filter(({ via }) => via === 'edit');
     const touched = (await handovers())?.touched ?? [];
@@ -106,10 +111,13 @@ export default defineModule({
       ...edits.map((set) => judge(run, set, paths)),
       ...effects.map((effect) => judgeCommand(run, effect)),
     ];
-    return (await Promise.all(found)).flat();
+    return [...persons, ...(await Promise.all(found)).flat()];
   },
-  async after({ event, verdict, workflow, handovers }) {
-    const files = event.name === 'PreToolUse' && verdict.decision !== 'deny' ? await handovers() : undefined;
+  async after(outcome) {
+    const { event, verdict, workflow, handovers } = outcome;
+    const goesAhead = event.name === 'PreToolUse' && verdict.decision !== 'deny';
+    if (goesAhead) await releaseCleanFiles(outcome);
+    const files = goesAhead ? await handovers() : undefined;
     for (const handover of files?.touched ?? []) {
       // Where the gate only warns, another's write is made and still does not count.
       if (isBy(handover.owed?.output.agent?.name, event.agent)) await files?.record(handover, event.agent);

@@ -1,45 +1,55 @@
-// Whether a failure of the tests is one that the branch's base did not have.
+// How the checks do on the branch's base, so that a failure can be told from one that was there before.
+import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
 import { type Code, readCode } from './code.ts';
+import type { CheckCommand } from './commands.ts';
 import { inIsolatedCopy } from './copy/isolated-copy.ts';
-import { type CommandRun, commandsHashOf, type Evidence, Ledger, type Redness } from './evidence.ts';
+import { type CommandRun, commandsHashOf, Ledger, outcomeOf } from './evidence.ts';
 import { record } from './record.ts';
-import { outcomeOf, runCommands, type Watching } from './run.ts';
+import { runCommands, type Watching } from './run.ts';
 
-async function baselineOf(project: Project, base: Code, watching: Watching): Promise<Evidence | undefined> {
-  const commands = await base.commands('test');
-  if (!commands.length || !(await base.version.tests()).size) return undefined;
-  const key = { codeHash: base.version.hash(), commandsHash: commandsHashOf(commands) };
-  for (const verb of ['test', 'baseline'] as const) {
-    const known = await new Ledger(project).latest({ verb, ...key });
-    if (known?.outcome === 'passed' || known?.outcome === 'failed') return known;
-  }
-  watching.onOutput?.("Running the base's tests in a copy, to see whether this failure is new.\n");
-  const runs = await inIsolatedCopy(project, { commit: base.version.commit }, (copy) =>
-    runCommands(project, commands, { signal: watching.signal, copy, readsTests: true }),
-  );
-  return record(project, { verb: 'baseline', outcome: outcomeOf(runs), ...key, runs }, watching.signal);
+export interface BaselineOptions extends Watching {
+  /** Run the base's checks again, even if a result for them is recorded. */
+  force?: boolean;
 }
 
-function failsAnew({ folder, command, failures = [] }: CommandRun, baseline: CommandRun[]): boolean {
-  const before = baseline.find((run) => run.folder === folder && run.command === command)?.failures;
-  // Where the base's output names no failure there is nothing to compare, and no test could ever count.
-  if (!before?.length) return true;
-  const count = (lines: string[], line: string) => lines.filter((it) => it === line).length;
-  return failures.some((line) => count(failures, line) > count(before, line));
-}
+/** The verbs whose commands run tests. */
+export const runsTests = (verb: Verb): boolean => verb === 'test' || verb === 'e2e';
 
-export async function rednessOf(
-  project: Project,
-  code: Code,
-  runs: CommandRun[],
-  watching: Watching,
-): Promise<Redness> {
+/** Undefined outside git, and for a branch that never left a protected one. */
+export async function readBase(project: Project): Promise<Code | undefined> {
   const commit = await project.checkout?.base();
-  const base = commit ? await readCode(project, commit) : undefined;
-  const baseTests = await base?.version.tests();
-  const tests = [...(await code.version.tests())];
-  if (tests.every(([path, id]) => baseTests?.get(path) === id)) return 'tests-unchanged';
-  const baseline = base && (await baselineOf(project, base, watching));
-  return runs.some((run) => run.outcome === 'failed' && failsAnew(run, baseline?.runs ?? [])) ? 'red' : 'as-baseline';
+  return commit ? readCode(project, commit) : undefined;
 }
+
+/** Runs `commands` in a copy of the base, unless their results there are recorded. */
+export async function baselineOf(
+  project: Project,
+  base: Code,
+  verb: Verb,
+  commands: CheckCommand[],
+  { force, signal, onOutput }: BaselineOptions,
+): Promise<CommandRun[]> {
+  // A project that the branch adds has nothing to compare with.
+  const paths = [...base.version.files.keys()];
+  const present = commands.filter(
+    ({ folder }) => folder === '.' || paths.some((path) => path.startsWith(`${folder}/`)),
+  );
+  if (!present.length) return [];
+  const key = { codeHash: base.version.hash(), commandsHash: commandsHashOf(present) };
+  for (const kind of force ? [] : (['baseline', verb] as const)) {
+    const known = await new Ledger(project).latest({ verb: kind, ...key, withTests: true });
+    if (known && known.outcome !== 'stale' && known.runs.every(({ exitCode }) => exitCode !== null)) return known.runs;
+  }
+  onOutput?.(`Running the ${verb} check on a copy of the base, to see what fails there.\n`);
+  const runs = await inIsolatedCopy(project, { commit: base.version.commit }, (copy) =>
+    runCommands(project, present, { signal, copy, readsTests: runsTests(verb) }),
+  );
+  await record(project, { verb: 'baseline', outcome: outcomeOf(runs), ...key, runs }, signal);
+  return runs;
+}
+
+type Placed = Pick<CheckCommand, 'folder' | 'command'>;
+
+export const sameCommandIn = <T extends Placed>(list: T[], { folder, command }: Placed): T | undefined =>
+  list.find((it) => it.folder === folder && it.command === command);

@@ -28,6 +28,12 @@ export class Checks {
     return (await this.#code(commit)).version.hash();
   }
 
+  /** The same, leaving out some more files. */
+  async codeHashWithout(isLeftOut: (path: string) => boolean): Promise<string> {
+    const { digestOf } = await import('./listing.ts');
+    return digestOf([...(await this.#code()).version.files].filter(([path]) => !isLeftOut(path)));
+  }
+
   async testsHash(): Promise<string> {
     return (await this.#code()).version.testsHash();
   }
@@ -71,7 +77,7 @@ export class Checks {
     if (!commands.length) return this.#noTestCommand();
     const key = { verb: 'test', testsHash: await this.testsHash(), commandsHash: commandsHashOf(commands) } as const;
     // Tests that an earlier task left green are not this one's, whatever breaks them now.
-    const green = await this.#ledger.latest({ ...key, outcome: 'passed', before: since });
+    const green = await this.#ledger.latest({ ...key, green: true, before: since });
     if (green) return notRed(green);
     if (await this.#ledger.latest({ ...key, redness: 'red', since })) return undefined;
     return notRed(await this.#ledger.latest(key));
@@ -80,7 +86,7 @@ export class Checks {
   /** Whether the tests were ever seen green, or red, on this branch. */
   async seenOn(name: string | undefined, colour: 'green' | 'red'): Promise<boolean> {
     const branch = await this.#ledger.branchKey(name);
-    const result = colour === 'green' ? ({ outcome: 'passed' } as const) : ({ redness: 'red' } as const);
+    const result = colour === 'green' ? { green: true } : ({ redness: 'red' } as const);
     return branch !== undefined && (await this.#ledger.latest({ verb: 'test', branch, ...result })) !== undefined;
   }
 

@@ -13,6 +13,21 @@ export interface CheckCommand {
   /** From the project root, which is `.`. */
   folder: string;
   probe?: string;
+  /** Why strut runs it, as `strut verify --list` shows. */
+  reason: string;
+  /** strut made it up from the project's files. The project names no such command itself. */
+  guessed?: boolean;
+}
+
+/** A rule that holds in a folder, and what in the project it rests on. */
+interface Choice {
+  rule: Rule;
+  reason: string;
+  /** The name of a script in package.json, and its text. */
+  script?: string;
+  text?: string;
+  /** The arguments that a script gives the rule's program. */
+  args?: string;
 }
 
 /** A manifest here belongs to a sample or to someone else's code. */
@@ -26,7 +41,7 @@ const listOf = (rules: Rules = []): Rule[] => (typeof rules === 'string' ? [{ ru
 async function runnerFor(folders: Folders, { runners = [] }: Stack, folder: string): Promise<string> {
   for (const dir of upFrom(folder)) {
     for (const { run, when } of runners) {
-      if (when && (await folders.holds(dir, when)))
+      if (when && (await folders.fileMeeting(dir, when)))
         return run.replace('{up}', posix.relative(`/${folder}`, `/${dir}`) || '.');
     }
   }
@@ -37,46 +52,79 @@ async function commandOf(
   folders: Folders,
   stack: Stack,
   folder: string,
-  rule: Rule,
-  values: { script?: string; file?: string },
+  { rule, reason, script, args }: Choice,
+  file?: string,
 ): Promise<CheckCommand> {
-  const all: Record<string, string | undefined> = { ...values, runner: await runnerFor(folders, stack, folder) };
+  const all: Record<string, string | undefined> = {
+    script,
+    args,
+    file,
+    runner: await runnerFor(folders, stack, folder),
+  };
   const fill = (line: string) =>
-    line.replace(/(?<!\$)\{(runner|script|file)\}/g, (whole, name) => all[name] ?? whole).trim();
-  return { command: fill(rule.run), folder, ...(rule.probe && { probe: fill(rule.probe) }) };
+    line.replace(/(?<!\$)\{(runner|script|args|file)\}/g, (whole, name) => all[name] ?? whole).trim();
+  return { command: fill(rule.run), folder, reason, ...(rule.probe && { probe: fill(rule.probe) }) };
 }
 
-/** The first rule that holds in a folder, with the script that it found. */
-async function choose(folders: Folders, folder: string, rules: Rule[], verb: Verb) {
-  for (const rule of rules) {
-    if (rule.when && !(await folders.holds(folder, rule.when))) continue;
-    if (!rule.scripts) return { rule };
-    const scripts = await folders.scripts(folder);
-    // A broken package.json must fail the tests, and the package manager says best what is wrong with it.
-    if (!scripts && verb === 'test') return { rule, script: verb };
-    for (const script of rule.scripts) {
-      const text = scripts?.[script];
-      if (typeof text === 'string' && text.trim() && new RegExp(rule.script_like ?? '').test(text))
-        return { rule, script, text };
+/** One simple command of a script. A quoted glob may hold `|`. */
+const ARGUMENTS = String.raw`((?:\s+(?:"[^"]*"|'[^']*'|[^\s&;|"'])+)*)(?=\s*(?:$|[&;|]))`;
+
+/** The first script that runs the rule's program with the arguments that it looks for. */
+function chooseCall(rule: Rule, scripts: [name: string, text: string][]): Choice | undefined {
+  const { program, like = '', drop } = rule.call ?? {};
+  const pattern = new RegExp(String.raw`(?:^|[&;|])\s*(?:npx |yarn |pnpm (?:exec )?)?${program}${ARGUMENTS}`, 'g');
+  for (const [name, text] of scripts) {
+    for (const [, args = ''] of text.matchAll(pattern)) {
+      if (!new RegExp(like).test(args)) continue;
+      const reason = `the "${name}" script runs ${program} so`;
+      return { rule, reason, args: (drop ? args.replace(new RegExp(drop, 'g'), '') : args).trim() };
     }
   }
   return undefined;
 }
 
+function chooseScript(rule: Rule, scripts: [name: string, text: string][]): Choice | undefined {
+  for (const script of rule.scripts ?? []) {
+    const [, text] = scripts.find(([name]) => name === script) ?? [];
+    if (text?.trim() && new RegExp(rule.script_like ?? '').test(text))
+      return { rule, script, text, reason: `the "${script}" script in package.json` };
+  }
+  return undefined;
+}
+
+/** The first rule that holds in a folder. */
+async function choose(folders: Folders, folder: string, rules: Rule[], verb: Verb, manifest = '') {
+  for (const rule of rules) {
+    const found = rule.when ? await folders.fileMeeting(folder, rule.when) : manifest;
+    if (found === undefined) continue;
+    if (!rule.scripts && !rule.call) return { rule, reason: `found ${found}` } as Choice;
+    const scripts = await folders.scripts(folder);
+    // A broken package.json must fail the tests, and the package manager says best what is wrong with it.
+    if (!scripts && verb === 'test') return { rule, script: verb, reason: 'package.json cannot be read' } as Choice;
+    const texts = Object.entries(scripts ?? {}).filter(
+      (entry): entry is [string, string] => typeof entry[1] === 'string',
+    );
+    const choice = (rule.call ? chooseCall : chooseScript)(rule, texts);
+    if (choice) return choice;
+  }
+  return undefined;
+}
+
 async function commandsOfStack(folders: Folders, stack: Stack, verb: Verb): Promise<CheckCommand[]> {
-  const homes = new Set(stack.manifests.flatMap((glob) => [...folders.find(glob).keys()]));
-  const outerFirst = [...homes]
+  const homes = new Map(stack.manifests.toReversed().flatMap((glob) => [...folders.find(glob)]));
+  const isBuiltIn = Object.values(STACKS).includes(stack);
+  const outerFirst = [...homes.keys()]
     .filter((dir) => !NOT_OURS.test(dir))
     .sort((a, b) => +(b === '.') - +(a === '.') || (a < b ? -1 : 1));
   const commands: CheckCommand[] = [];
   const covering = new Set<string>();
   for (const folder of outerFirst) {
-    const isWorkspace = await folders.holds(folder, stack.workspace ?? {});
+    const isWorkspace = await folders.fileMeeting(folder, stack.workspace ?? {});
     // A nested workspace may be a member or a project of its own. To run it twice is the smaller harm.
     if (!isWorkspace && upFrom(folder).some((dir) => covering.has(dir))) continue;
-    const chosen = await choose(folders, folder, listOf(stack.checks[verb]), verb);
+    const chosen = await choose(folders, folder, listOf(stack.checks[verb]), verb, homes.get(folder)?.[0]);
     if (!chosen) continue;
-    commands.push(await commandOf(folders, stack, folder, chosen.rule, { script: chosen.script }));
+    commands.push({ ...(await commandOf(folders, stack, folder, chosen)), guessed: isBuiltIn && !chosen.script });
     if (isWorkspace || (stack.workspace_script && chosen.text?.match(stack.workspace_script))) covering.add(folder);
   }
   return commands;
@@ -84,7 +132,8 @@ async function commandsOfStack(folders: Folders, stack: Stack, verb: Verb): Prom
 
 export async function findCommands(folders: Folders, policy: Policy, verb: Verb): Promise<CheckCommand[]> {
   const set = policy.checks[verb];
-  if (set !== undefined) return set ? [{ command: set.trim(), folder: '.' }] : [];
+  if (set !== undefined)
+    return set ? [{ command: set.trim(), folder: '.', reason: `\`checks.${verb}\` in the policy` }] : [];
   return (await Promise.all(stacksOf(policy).map((stack) => commandsOfStack(folders, stack, verb)))).flat();
 }
 
@@ -96,7 +145,7 @@ export async function findFormatter(folders: Folders, policy: Policy, path: stri
       if (!rules.length || !stack.manifests.some((glob) => folders.find(glob).has(folder))) continue;
       const chosen = await choose(folders, folder, rules, 'fmt');
       const file = shellWord(`./${posix.relative(`/${folder}`, `/${path}`)}`);
-      if (chosen) return commandOf(folders, stack, folder, chosen.rule, { file });
+      if (chosen) return commandOf(folders, stack, folder, chosen, file);
     }
   }
   return undefined;

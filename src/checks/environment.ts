@@ -32,5 +32,8 @@ const SET = {
 export function checkEnvironment(env: Env, root: string, folder: string): Env {
   const kept = Object.entries(env).filter(([name]) => FETCHING.test(name) || !STEERING.some((it) => it.test(name)));
   const own = upFrom(folder).flatMap((dir) => PROGRAM_FOLDERS.map((programs) => join(root, dir, programs)));
-  return { ...Object.fromEntries(kept), ...SET, PATH: [...own.filter((dir) => statOf(dir)), env.PATH].join(delimiter) };
+  const present = own.filter((dir) => statOf(dir));
+  // `uv run` would otherwise install into, and remove from, the environment that the person made.
+  const asInstalled = present.some((dir) => dir.endsWith(join('.venv', 'bin'))) && { UV_NO_SYNC: '1' };
+  return { ...Object.fromEntries(kept), ...SET, ...asInstalled, PATH: [...present, env.PATH].join(delimiter) };
 }

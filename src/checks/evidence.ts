@@ -2,12 +2,13 @@ import { sha256 } from '../base/hash.ts';
 import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
 import type { CheckCommand } from './commands.ts';
-import type { TestResult } from './results/test-result.ts';
+import type { TestReport } from './results/test-result.ts';
 
-export interface CommandRun {
+export interface CommandRun extends TestReport {
   command: string;
   folder: string;
-  outcome: 'passed' | 'failed' | 'cannot-run';
+  /** `fails-on-base` is a failure that the branch's base has too. It is no pass, but it holds nothing up. */
+  outcome: 'passed' | 'failed' | 'fails-on-base' | 'cannot-run';
   /** Follows the command in a sentence. */
   cause?: string;
   exitCode: number | null;
@@ -15,15 +16,14 @@ export interface CommandRun {
   /** The end of its output, secrets masked. */
   tail: string;
   failures?: string[];
-  /** Absent where strut knows no runner in the command, so that the exit code alone decides. */
-  tests?: TestResult[];
 }
 
 /** Why a run of `test` is, or is not, a failure that the tests' change brought. */
-export type Redness = 'red' | 'tests-unchanged' | 'as-baseline';
+export type Redness =
+  'red' | 'tests-unchanged' | 'as-baseline' | 'no-test-failed' | 'other-tests' | 'load-error' | 'code-exists';
 
 export interface Evidence {
-  /** `baseline` is the base's `test`, run in a copy. It is no evidence for the base. */
+  /** `baseline` is a check of the base, run in a copy. It is no evidence for the base. */
   verb: Verb | 'baseline';
   /** When it ended, in milliseconds since 1970. */
   time: number;
@@ -32,17 +32,46 @@ export interface Evidence {
   codeHash: string;
   commandsHash: string;
   testsHash?: string;
+  sourceHash?: string;
   /** Tells a branch from an earlier one of the same name. */
   branch?: string;
   redness?: Redness;
+  /** The failing tests that fail on the base too. */
+  oldFailures?: string[];
   /** Files that changed while it ran. */
   changed?: string[];
   runs: CommandRun[];
 }
 
-const COLUMNS = ['verb', 'outcome', 'codeHash', 'commandsHash', 'testsHash', 'branch', 'redness'] as const;
+const COLUMNS = [
+  'verb',
+  'outcome',
+  'codeHash',
+  'commandsHash',
+  'testsHash',
+  'sourceHash',
+  'branch',
+  'redness',
+] as const;
 
-type Query = Partial<Pick<Evidence, (typeof COLUMNS)[number]>> & { since?: number; before?: number };
+type Query = Partial<Pick<Evidence, (typeof COLUMNS)[number]>> & {
+  since?: number;
+  before?: number;
+  /** Only runs that hold nothing up. */
+  green?: boolean;
+  /** Only runs that were recorded with each test's result, where the runner gave any. */
+  withTests?: boolean;
+};
+
+const GREEN = ['passed', 'fails-on-base'];
+
+/** Whether a check with this outcome lets work go on. */
+export const isGreen = (outcome: string): boolean => GREEN.includes(outcome);
+
+/** The worst outcome among the commands of one check. */
+export const outcomeOf = (runs: CommandRun[]): CommandRun['outcome'] =>
+  (['failed', 'cannot-run', 'fails-on-base'] as const).find((bad) => runs.some(({ outcome }) => outcome === bad)) ??
+  'passed';
 
 export const commandsHashOf = (commands: CheckCommand[]): string =>
   sha256(JSON.stringify(commands.map(({ folder, command }) => [folder, command])));
@@ -56,23 +85,33 @@ export class Ledger {
   }
 
   /** The newest run that matches. Without the database there is none. */
-  async latest({ since = 0, before = Number.MAX_SAFE_INTEGER, ...wanted }: Query): Promise<Evidence | undefined> {
+  async latest(query: Query): Promise<Evidence | undefined> {
+    const { since = 0, before = Number.MAX_SAFE_INTEGER, green, withTests, ...wanted } = query;
     const db = await this.project.workspace.store.existingDb();
-    const tests = COLUMNS.filter((name) => name in wanted).map((name) => `AND record ->> '${name}' = :${name}`);
-    const record = db
-      ?.prepare(
-        `SELECT record FROM evidence WHERE repository = :repository AND time >= :since AND time < :before
-         ${tests.join(' ')} ORDER BY id DESC LIMIT 1`,
+    const conditions = [
+      ...COLUMNS.filter((name) => name in wanted).map((name) => `AND record ->> '${name}' = :${name}`),
+      green ? `AND record ->> 'outcome' IN ('${GREEN.join("', '")}')` : '',
+      withTests ? 'AND tests IS NOT NULL' : '',
+    ];
+    const row = db
+      ?.prepare<object, { record: string; tests: Buffer | null }>(
+        `SELECT record, tests FROM evidence WHERE repository = :repository AND time >= :since AND time < :before
+         ${conditions.join(' ')} ORDER BY id DESC LIMIT 1`,
       )
-      .pluck()
       .get({ ...wanted, repository: this.#repository, since, before });
-    return record ? JSON.parse(record as string) : undefined;
+    if (!row) return undefined;
+    const evidence: Evidence = JSON.parse(row.record);
+    const tests = row.tests ? JSON.parse((await import('node:zlib')).inflateSync(row.tests).toString()) : [];
+    return { ...evidence, runs: evidence.runs.map((run, at) => ({ ...run, tests: tests[at] ?? undefined })) };
   }
 
+  /** A large suite's results would slow every search of the records, so they have a column of their own. */
   async add(evidence: Evidence): Promise<void> {
     const db = await this.project.workspace.store.db();
-    const insert = db.prepare('INSERT INTO evidence (repository, time, record) VALUES (?, ?, ?)');
-    insert.run(this.#repository, evidence.time, JSON.stringify(evidence));
+    const record = JSON.stringify({ ...evidence, runs: evidence.runs.map(({ tests, ...run }) => run) });
+    const tests = (await import('node:zlib')).deflateSync(JSON.stringify(evidence.runs.map((run) => run.tests)));
+    const insert = db.prepare('INSERT INTO evidence (repository, time, record, tests) VALUES (?, ?, ?, ?)');
+    insert.run(this.#repository, evidence.time, record, tests);
   }
 
   /** The start of a branch's reflog lasts through commits and rebases, and goes when the branch is deleted. */

@@ -22,7 +22,8 @@ export class Folders {
   readonly #found = new Map<string, Map<string, string[]>>();
 
   constructor(readonly version: CodeVersion) {
-    for (const path of version.files.keys())
+    // A manifest among the docs or the specs belongs to an example or a site.
+    for (const path of version.pathsOf('source', 'test', 'other'))
       remember(this.#byName, path.slice(path.lastIndexOf('/') + 1), () => []).push(path);
   }
 
@@ -41,13 +42,14 @@ export class Folders {
     });
   }
 
-  async holds(dir: string, condition: Condition): Promise<boolean> {
+  /** The first file that meets a condition, if any does. */
+  async fileMeeting(dir: string, condition: Condition): Promise<string | undefined> {
     for (const [glob, pattern] of Object.entries(condition)) {
       for (const path of this.find(glob).get(dir) ?? []) {
-        if (pattern === true || compile(pattern).test((await this.version.read(path)) ?? '')) return true;
+        if (pattern === true || compile(pattern).test((await this.version.read(path)) ?? '')) return path;
       }
     }
-    return false;
+    return undefined;
   }
 
   /** Undefined where package.json cannot be read. */

@@ -26,6 +26,10 @@ export const digestOf = (entries: Iterable<readonly [string, string]>): string =
       .join(''),
   );
 
+/** The paths that only one of two listings has, or that they give different content. */
+export const differingPaths = (a: Listing, b: Listing): string[] =>
+  [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path)).sort();
+
 function readListing(records: string[], idOf: (words: string[]) => string): Listing {
   const listing: Listing = new Map();
   for (const record of records) {

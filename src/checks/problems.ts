@@ -2,10 +2,11 @@
 import { type Problem, run, write } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import type { Verb } from '../policy/checks.ts';
-import type { Evidence, Redness } from './evidence.ts';
+import { type CommandRun, type Evidence, isGreen, type Redness } from './evidence.ts';
+import { failedTests, labelOf } from './old-failures.ts';
 
 export interface Standing {
-  state: 'passed' | 'failed' | 'stale' | 'never-run' | 'cannot-run' | 'not-applicable';
+  state: Evidence['outcome'] | 'never-run' | 'not-applicable';
   evidence?: Evidence;
 }
 
@@ -18,20 +19,31 @@ export const noTestCommand = (hasPackage: boolean): Problem => ({
     : `${write('.strut.yml', '`checks: { test: COMMAND }`')}, then ${verifyStep('test')}`,
 });
 
-function causes({ state, evidence }: Standing): string {
-  const bad = evidence?.runs.filter(({ outcome }) => outcome === state) ?? [];
-  return sample(
-    bad.map(({ command, folder, cause }) => `\`${command}\`${folder === '.' ? '' : ` in ${folder}`} ${cause}`),
-  );
+export const causesOf = (runs: CommandRun[]): string =>
+  sample(runs.map(({ command, folder, cause }) => `\`${command}\`${folder === '.' ? '' : ` in ${folder}`} ${cause}`));
+
+const causes = ({ state, evidence }: Standing): string =>
+  causesOf(evidence?.runs.filter(({ outcome }) => outcome === state) ?? []);
+
+function failingTests(verb: Verb, { evidence }: Standing): string {
+  const { runs = [], oldFailures = [] } = evidence ?? {};
+  const fresh = runs
+    .flatMap(failedTests)
+    .map(labelOf)
+    .filter((name) => !oldFailures.includes(name));
+  if (fresh.length) return `Failing: ${sample(fresh, 5)}. Mend what it reports.`;
+  if (!oldFailures.length) return 'Mend what it reports.';
+  return `Only tests that fail on the base failed (${sample(oldFailures)}), but the command did not go on to run the others. Mend those, or ask the person for a \`checks.${verb}\` in .strut.yml that goes on past a failure.`;
 }
 
 export function problemOf(verb: Verb, standing: Standing): Problem | undefined {
   const changed = standing.evidence?.changed;
   const problem = {
     passed: undefined,
+    'fails-on-base': undefined,
     'not-applicable': undefined,
     'never-run': `The ${verb} check has not been run.`,
-    failed: `The ${verb} check failed: ${causes(standing)}. Mend what it reports.`,
+    failed: `The ${verb} check failed: ${causes(standing)}. ${failingTests(verb, standing)}`,
     'cannot-run': `The ${verb} check could not run: ${causes(standing)}. Mend that, or set \`checks.${verb}\` in .strut.yml.`,
     stale: changed
       ? `The ${verb} check does not count, because ${sample(changed, 5)} changed meanwhile. Add to .gitignore what is only a tool's output.`
@@ -46,12 +58,20 @@ const NOT_RED: Record<Exclude<Redness, 'red'> | 'passed', string> = {
     'The tests fail, but none was added or changed on this branch. Add one that fails without the change.',
   'as-baseline':
     'The tests fail only as they did before this branch. Add one that fails too, ahead of the old failure if the runner stops at the first, or set `checks.test` in .strut.yml to leave the old one out.',
+  'no-test-failed':
+    'The command fails, but no test did: something else in it failed, such as a linter, or no test was collected. Mend that, so that the new test runs and fails.',
+  'other-tests':
+    'Tests fail, but none that was added or changed on this branch. Add one that fails without the change, and leave the others passing.',
+  'load-error':
+    'A changed test file does not load, and not for want of the code: look for a syntax error, or a package that is not installed.',
+  'code-exists':
+    'A new test fails, but the source has changed too, so that may be a fault in the code rather than the want of it. Commit or stash the source changes, and see the test fail on its own.',
 };
 
 /** Why the newest run of the current tests, if there is one, does not count as red. */
 export function notRed(latest: Evidence | undefined): Problem {
   const next = verifyStep('test');
-  const reason = latest?.outcome === 'passed' ? 'passed' : latest?.redness;
+  const reason = latest?.redness ?? (latest && isGreen(latest.outcome) ? 'passed' : undefined);
   if (reason && reason !== 'red') return { problem: NOT_RED[reason], next };
   const unfinished = latest && !reason && problemOf('test', { state: latest.outcome, evidence: latest });
   return unfinished || { problem: 'strut has not seen the tests fail as they are now.', next };

@@ -6,6 +6,7 @@ import type { CheckCommand } from './commands.ts';
 import type { IsolatedCopy } from './copy/isolated-copy.ts';
 import { checkEnvironment } from './environment.ts';
 import type { CommandRun } from './evidence.ts';
+import { failedTests } from './old-failures.ts';
 import { Output } from './output.ts';
 import type { TestReport } from './results/test-result.ts';
 import { type Ending, type Launch, runLine } from './run-line.ts';
@@ -67,6 +68,9 @@ export async function runCommand(
   const tail = await output.tail(env);
   const run = { command: shown, folder, exitCode, milliseconds: Date.now() - started, tail, ...report };
   if (cutShort) return { ...run, outcome: 'cannot-run', cause: cutShort };
+  // A script such as `vitest | tee log` or `vitest || true` loses the runner's own exit code.
+  if (exitCode === 0 && failedTests(report as TestReport).length)
+    return { ...run, outcome: 'failed', cause: 'hid a failing test behind exit code 0' };
   if (exitCode === 0) return { ...run, outcome: 'passed' };
   const isMissing =
     NOT_STARTED.includes(exitCode as number) ||
@@ -86,6 +90,3 @@ export async function runCommands(
   for (const command of commands) runs.push(await runCommand(project, command, options));
   return runs;
 }
-
-export const outcomeOf = (runs: CommandRun[]): CommandRun['outcome'] =>
-  (['failed', 'cannot-run'] as const).find((bad) => runs.some(({ outcome }) => outcome === bad)) ?? 'passed';

@@ -2,64 +2,75 @@ import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
 import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
-import { rednessOf } from './baseline.ts';
+import { type BaselineOptions, runsTests } from './baseline.ts';
 import { type Code, readCode } from './code.ts';
-import { commandsHashOf, type Evidence, Ledger } from './evidence.ts';
+import { compareWithBase } from './compare.ts';
+import { commandsHashOf, type Evidence, isGreen, Ledger, outcomeOf } from './evidence.ts';
 import { noTestCommand, problemOf, type Standing } from './problems.ts';
 import { record } from './record.ts';
-import { outcomeOf, runCommands, type Watching } from './run.ts';
+import { type Runner, withRunner } from './without-excluded.ts';
 
-export interface VerifyOptions extends Watching {
-  /** Run even what has passed on this code. */
-  force?: boolean;
+export interface VerifyOptions extends BaselineOptions {
+  /** Let a recorded pass on the same code stand in for a run. Only the engine does, on its way through a workflow. */
+  reuse?: boolean;
 }
 
 export interface VerifyResult extends Standing {
   verb: Verb;
-  /** An earlier pass on the same code stood in for a run. */
-  reused: boolean;
   /** Absent if nothing stands in the way. */
   problem?: Problem;
 }
 
 const MAX_CHANGED = 100;
 
-const resultOf = (verb: Verb, standing: Standing, reused = false): VerifyResult => ({
+const resultOf = (verb: Verb, standing: Standing): VerifyResult => ({
   verb,
   ...standing,
-  reused,
   problem: problemOf(verb, standing),
 });
 
 const changesSince = (before: Code, after: Code) => after.version.differingFrom(before.version).slice(0, MAX_CHANGED);
 
-/** Checks one verb, and gives the code as it is afterwards. */
-async function check(project: Project, code: Code, verb: Verb, options: VerifyOptions): Promise<[VerifyResult, Code]> {
-  const commands = await code.commands(verb);
-  if (!commands.length && verb === 'test') {
-    const problem = noTestCommand(code.version.files.has('package.json'));
-    return [{ verb, state: 'cannot-run', reused: false, problem }, code];
-  }
-  if (!commands.length) return [resultOf(verb, { state: 'not-applicable' }), code];
+async function keyOf(project: Project, code: Code, verb: Verb) {
+  const name = verb === 'test' ? (await project.checkout?.head())?.branch : undefined;
+  const branch = await new Ledger(project).branchKey(name);
+  return { verb, codeHash: code.version.hash(), commandsHash: commandsHashOf(await code.commands(verb)), branch };
+}
 
+/** The result of a verb that needs no run. */
+async function withoutRunning(project: Project, code: Code, verb: Verb, { reuse, signal }: VerifyOptions) {
+  if (signal?.aborted) return resultOf(verb, { state: 'never-run' });
+  if (!(await code.commands(verb)).length) {
+    if (verb !== 'test') return resultOf(verb, { state: 'not-applicable' });
+    return { verb, state: 'cannot-run', problem: noTestCommand(code.version.files.has('package.json')) } as const;
+  }
+  if (!reuse) return undefined;
   const ledger = new Ledger(project);
-  const key = { verb, codeHash: code.version.hash(), commandsHash: commandsHashOf(commands) };
-  const branch = verb === 'test' ? await ledger.branchKey((await project.checkout?.head())?.branch) : undefined;
-  const earlier = options.force ? undefined : await ledger.latest(key);
-  if (earlier?.outcome === 'passed') {
-    if (earlier.branch !== branch) await ledger.add({ ...earlier, branch });
-    return [resultOf(verb, { state: 'passed', evidence: earlier }, true), code];
-  }
+  const { branch, ...key } = await keyOf(project, code, verb);
+  const earlier = await ledger.latest(key);
+  if (!earlier || !isGreen(earlier.outcome)) return undefined;
+  if (earlier.branch !== branch) await ledger.add({ ...earlier, branch });
+  return resultOf(verb, { state: earlier.outcome, evidence: earlier });
+}
 
-  const testsHash = verb === 'test' ? await code.version.testsHash() : undefined;
-  const runs = await runCommands(project, commands, { ...options, readsTests: verb === 'test' });
+/** Runs one verb, and gives the code as it is afterwards. */
+async function check(
+  project: Project,
+  code: Code,
+  verb: Verb,
+  runner: Runner,
+  options: VerifyOptions,
+): Promise<[VerifyResult, Code]> {
+  const { version } = code;
+  const key = await keyOf(project, code, verb);
+  const hashes = verb === 'test' && { testsHash: await version.testsHash(), sourceHash: await version.sourceHash() };
+  const runs = await runner(await code.commands(verb), { ...options, readsTests: runsTests(verb) });
   const after = await readCode(project);
   const changed = changesSince(code, after);
-  const run: Omit<Evidence, 'time'> = { ...key, testsHash, branch, outcome: outcomeOf(runs), runs };
-  if (changed.length) Object.assign(run, { outcome: 'stale', changed });
-  if (verb === 'test' && run.outcome === 'failed') run.redness = await rednessOf(project, code, runs, options);
-  const evidence = await record(project, run, options.signal);
-  const result = resultOf(verb, { state: evidence.outcome, evidence });
+  const compared = changed.length ? { runs, changed } : await compareWithBase(project, code, verb, runs, options);
+  const outcome = changed.length ? 'stale' : outcomeOf(compared.runs);
+  const evidence: Evidence = await record(project, { ...key, ...hashes, ...compared, outcome }, options.signal);
+  const result = resultOf(verb, { state: outcome, evidence });
   const failure = changed.length ? problemOf(verb, { state: outcomeOf(runs), evidence }) : undefined;
   if (failure && result.problem) result.problem.problem = `${failure.problem} ${result.problem.problem}`;
   return [result, after];
@@ -75,19 +86,27 @@ export async function verify(
   await project.workspace.store.db();
   let code = await readCode(project);
   const checked: [VerifyResult, Code][] = [];
-  for (const verb of new Set(verbs)) {
-    if (options.signal?.aborted) {
-      checked.push([resultOf(verb, { state: 'never-run' }), code]);
-      continue;
+  const waiting = [...new Set(verbs)];
+
+  /** Goes on until a verb needs a runner and has none, or the code is no longer what the runner holds. */
+  async function checkWaiting(runner?: Runner): Promise<void> {
+    const hash = code.version.hash();
+    for (let verb = waiting[0]; verb && code.version.hash() === hash; verb = waiting[0]) {
+      const known = await withoutRunning(project, code, verb, options);
+      const done = known ? ([known, code] as const) : runner && (await check(project, code, verb, runner, options));
+      if (!done) return;
+      checked.push([...done]);
+      [, code] = done;
+      waiting.shift();
     }
-    const [result, after] = await check(project, code, verb, options);
-    checked.push([result, after]);
-    code = after;
   }
+  await checkWaiting();
+  while (waiting.length) await withRunner(project, code.version, checkWaiting);
+
   // A later check may have changed the code that an earlier one passed.
   return checked.map(([result, seen]) => {
     const changed = seen === code ? [] : changesSince(seen, code);
-    if (result.state !== 'passed' || !result.evidence || !changed.length) return result;
+    if (!isGreen(result.state) || !result.evidence || !changed.length) return result;
     return resultOf(result.verb, { state: 'stale', evidence: { ...result.evidence, changed } });
   });
 }

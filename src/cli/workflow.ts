@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { BadInput } from '../base/errors.ts';
 import { decode } from '../base/files.ts';
+import { sample } from '../base/text.ts';
 import { activeRun } from '../workflow/active-run.ts';
 import { copyWorkflow, findWorkflow } from '../workflow/definition/catalog.ts';
 import { graphOf } from '../workflow/definition/graph.ts';
+import type { Step } from '../workflow/definition/workflow.ts';
+import { describeExclusions, exclude, include } from '../workflow/exclusions.ts';
 import { goBack, resetRun, startRun } from '../workflow/moves.ts';
 import { nextOf } from '../workflow/next.ts';
 import { listWorkflows, statusOf, validateWorkflows } from '../workflow/overview.ts';
@@ -11,6 +14,11 @@ import type { AddCommand } from './command.ts';
 import { listText, nextText, statusText, validationText } from './workflow-text.ts';
 
 type Options = { json?: boolean };
+
+/** The client gives an agent's command two minutes. Slower tests of the base are run when a failure calls for them. */
+const BASELINE_MS = 90_000;
+
+const runsTests = ({ completion }: Step) => completion?.require_failing || completion?.require_checks?.includes('test');
 
 /** Adds the subcommands to `strut workflow`, or to the root of `strut-workflow`. */
 export const addWorkflowCommands: AddCommand = (parent, cli) => {
@@ -38,7 +46,15 @@ export const addWorkflowCommands: AddCommand = (parent, cli) => {
       const project = await here();
       const change = options.change === '-' ? decode(readFileSync(0)) : options.change;
       await startRun(project, { ...findWorkflow(project, name), change, stepwise: options.step });
-      await standing(options);
+      const started = await cli.workspace.reopen(project);
+      const { excluded = [], workflow } = (await activeRun(started))?.stored ?? {};
+      const { baseNotices } = await import('../checks/before-start.ts');
+      const signal = AbortSignal.timeout(BASELINE_MS);
+      const notices = [
+        ...(excluded.length ? [describeExclusions(excluded)] : []),
+        ...(workflow?.steps.some(runsTests) ? await baseNotices(started, { signal }) : []),
+      ];
+      await standing(options, notices.map((notice) => `${notice}\n\n`).join(''), { excluded, notices });
     });
 
   command('next', 'show who is to do what now, with which inputs and output').action(async (options: Options) => {
@@ -87,6 +103,20 @@ export const addWorkflowCommands: AddCommand = (parent, cli) => {
       await goBack(project, step, options.reason);
       await standing(options);
     });
+
+  command('exclude <path...>', "keep the person's uncommitted changes to these files out of the run").action(
+    async (paths: string[], options: Options) => {
+      const excluded = await exclude(await here(), paths);
+      cli.report(options, { excluded }, () => describeExclusions(excluded));
+    },
+  );
+
+  command('include <path...>', 'make excluded files part of the run (an agent has to ask the person)').action(
+    async (paths: string[], options: Options) => {
+      const included = await include(await here(), paths);
+      cli.report(options, { included }, () => `Now part of the run, whole: ${sample(included, 10)}.`);
+    },
+  );
 
   command('reset', 'discard the run and keep its files (only a person can)').action(async (options: Options) => {
     const reset = await resetRun(await here());

@@ -32,6 +32,7 @@ const ALLOWED = [
   'strut restore',
   'strut-workflow next',
   'strut-workflow back',
+  'strut-workflow exclude',
   'git diff',
   'git status',
   'git log',
@@ -44,10 +45,11 @@ const MAX_CAUSE = 400;
 export const outsideSession = (env: Env): Env =>
   Object.fromEntries(Object.entries(env).filter(([name]) => !SESSION.test(name)));
 
-/** Standard error is mixed in, so not every line is JSON. */
+/** Standard error is mixed in, so not every line is JSON. With the setting `verbose`, one line lists every message. */
 const resultIn = (output: string) =>
   linesOf(output)
-    .map((line) => fieldsOf(parseJson(line)))
+    .flatMap((line) => parseJson(line))
+    .map(fieldsOf)
     .findLast(({ type }) => type === 'result');
 
 export const headless =

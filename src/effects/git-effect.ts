@@ -20,6 +20,8 @@ export interface Stage {
   pathspecs: string[];
   /** `tracked` is `git add -u`, `forced` takes ignored files too, `removal` is `git rm`, and `none` unstages. */
   reach: 'all' | 'tracked' | 'forced' | 'removal' | 'none';
+  /** It is a stash, which also takes the changes off the disk: those of tracked files, or all. */
+  stashes?: 'tracked' | 'all';
 }
 
 export interface Commit {

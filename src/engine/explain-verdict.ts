@@ -14,7 +14,7 @@ const HEADINGS = {
   deny: 'strut refused this. Do what each line says, in order, then try again:',
 };
 
-const CHANGED_UNSEEN = 'That command ran, and changed files that strut would have refused. Do what each line says:';
+const CHANGED_UNSEEN = 'Files changed while that command ran:';
 
 /** These events come when there is no call left to refuse. */
 const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {

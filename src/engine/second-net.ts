@@ -1,5 +1,8 @@
 // For programs whose effects strut cannot read: note the files before the call, and judge what changed after it.
+
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { shortHash } from '../base/hash.ts';
 import { isFileEffect } from '../effects/effect.ts';
 import { takeSnapshot } from '../project/snapshot.ts';
 import { stashTip } from '../repo/head-moves.ts';
@@ -8,7 +11,8 @@ import { causeOf } from '../store/unavailable.ts';
 import type { Facts } from './context.ts';
 import type { Judgement } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
-import { type Trial, unseenChanges, type Watch } from './unseen-changes.ts';
+import { copier, saveOverwritten } from './overwritten-work.ts';
+import { changedDuring, judgeUnseen, type Trial, type Watch } from './unseen-changes.ts';
 
 /** In strut's folder. A hook entry looks here for its session, and starts nothing after a call that was not watched. */
 export const WATCHING_FOLDER = 'watching';
@@ -21,6 +25,7 @@ async function needsWatching({ project, effects, workflow }: Facts, trial: Trial
   const running = await workflow().catch(() => undefined);
   if (running?.limitsWrites) return true;
   if (!project.checkout) return false;
+  if ((await project.checkout.excluded()).size > 0) return true;
   // What a person's own gates refuse cannot be told from a stand-in.
   if (project.loaded.modulesHome) return true;
   if (project.policy.rules.some(({ paths, generated, mode }) => paths && !generated && mode !== 'off')) return true;
@@ -29,9 +34,12 @@ async function needsWatching({ project, effects, workflow }: Facts, trial: Trial
   return (await trial([{ type: 'write', path: join(project.root, STAND_IN) }])).length > 0;
 }
 
-async function watchOn({ project, effects }: Facts): Promise<Watch[]> {
+async function watchOn({ project, effects }: Facts, copies: string): Promise<Watch[]> {
   const worktree = project.checkout?.worktree;
-  const [snapshot, stash] = await Promise.all([takeSnapshot(project), worktree && stashTip(worktree)]);
+  const [snapshot, stash] = await Promise.all([
+    takeSnapshot(project, await copier(project, copies)),
+    worktree && stashTip(worktree),
+  ]);
   if (!snapshot) return [];
   const isStash = (effect: Facts['effects'][number]) =>
     effect.kind === 'run' && effect.name === 'git' && effect.argv.includes('stash');
@@ -66,6 +74,9 @@ export async function withSecondNet(
     WATCHING_FOLDER,
     workspace.caller.env.CLAUDE_CODE_SESSION_ID ?? session,
   );
+  // Beside the session's notes, since a hook entry takes any file among those for a call to look at.
+  const copies = join(workspace.store.dir, WATCHING_FOLDER, `copies-${shortHash(session)}`);
+  const notices: string[] = [];
   const callId = tool?.callId;
   const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
   const trial: Trial = async (actions) =>
@@ -74,7 +85,18 @@ export async function withSecondNet(
 
   async function report(): Promise<void> {
     for (const watch of (isAfter && callId && notes.read(callId)) || []) {
-      const found = await unseenChanges(await workspace.projectAt(watch.root), watch, trial);
+      const project = await workspace.projectAt(watch.root);
+      const theirs = await project.checkout?.excluded();
+      const saved = theirs?.size ? await saveOverwritten(project, watch.snapshot, copies) : [];
+      notices.push(...saved);
+      verdict.notes.push(
+        ...saved.map((notice) => `strut has told the person: "${notice}" If your command did it, say so.`),
+      );
+      const found = await judgeUnseen(
+        project,
+        (await changedDuring(project, watch)).filter((path) => !theirs?.has(path)),
+        trial,
+      );
       verdict.findings.push(...found);
       if (found.length > 0 && verdict.decision !== 'deny')
         verdict.decision = found[0]?.mode === 'block' ? 'deny' : 'warn';
@@ -82,11 +104,14 @@ export async function withSecondNet(
   }
 
   async function keepNotes(): Promise<void> {
-    if (name === 'SessionEnd') notes.clear();
+    if (name === 'SessionEnd') {
+      notes.clear();
+      rmSync(copies, { force: true, recursive: true });
+    }
     if (isAfter && callId) notes.remove(callId);
     if (name !== 'PreToolUse' || !callId || verdict.decision === 'deny') return;
     const watches: Watch[] = [];
-    for (const facts of scopes) if (await needsWatching(facts, trial)) watches.push(...(await watchOn(facts)));
+    for (const facts of scopes) if (await needsWatching(facts, trial)) watches.push(...(await watchOn(facts, copies)));
     if (watches.length > 0) notes.add(callId, watches);
   }
 
@@ -95,6 +120,7 @@ export async function withSecondNet(
     ...judgement,
     settle: async (later) => [
       ...failures,
+      ...notices,
       ...(await failuresOf(keepNotes(), workspace.store.dir)),
       ...(await judgement.settle(later)),
     ],

@@ -2,15 +2,13 @@
 import { join } from 'node:path';
 import { decode, isWithin } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
-import { run } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
 import type { Action } from '../effects/action.ts';
 import type { Project } from '../project/project.ts';
 import { changedSince, type Snapshot, stagedAsTheyAre } from '../project/snapshot.ts';
 import { workingStatePath } from '../repo/docs-change.ts';
 import { bytesAt, entryAt } from '../repo/file-state.ts';
-import { headMoves, stashedFiles, stashTip } from '../repo/head-moves.ts';
-import { restoring } from '../workflow/restore-advice.ts';
+import { stashedFiles, stashTip } from '../repo/head-moves.ts';
 import { startOf } from '../workflow/step-start.ts';
 import type { GateFinding } from './api.ts';
 
@@ -52,14 +50,6 @@ async function undone(project: Project, { commit, dirty }: Snapshot, changed: st
   return edited.filter((file) => !outstanding.has(file));
 }
 
-/** A protected branch starts at its own tip, so a commit there is out of the reach of `strut restore`. */
-async function uncommitting({ checkout }: Project, { commit, moves }: Snapshot): Promise<string> {
-  if (!checkout || !commit || !(await checkout.branch()).isProtected) return '';
-  const since = (await headMoves(checkout.worktree)).slice(moves);
-  const onlyCommitted = since.length > 0 && since.every(({ isOwn }) => isOwn);
-  return onlyCommitted ? `${run('git', 'reset', '--soft', commit.slice(0, 12))} to take back its commit, then ` : '';
-}
-
 function actionOn(root: string, file: string): Action {
   const [path, stats] = [join(root, file), entryAt(root, file)];
   // A write would follow the link, where a deletion is judged by the link's own path.
@@ -67,16 +57,19 @@ function actionOn(root: string, file: string): Action {
   return { type: 'write', path, content: stats.size > MAX_TEXT_BYTES ? undefined : decode(bytesAt(root, file, stats)) };
 }
 
-export async function unseenChanges(project: Project, watch: Watch, trial: Trial): Promise<GateFinding[]> {
-  const { root, classOf } = project;
+/** The files that changed during a call, other than by git or by what the gates have already passed. */
+export async function changedDuring(project: Project, watch: Watch): Promise<string[]> {
+  const { root } = project;
   // Another tab may have ended while the command ran.
   const own = workingStatePath(root);
   const all = (await changedSince(project, watch.snapshot)).filter((file) => file !== own);
   if (all.length === 0) return [];
   const excused = new Set([...(await movedByGit(project, watch)), ...(await undone(project, watch.snapshot, all))]);
-  const changed = all.filter(
-    (file) => !excused.has(file) && !watch.judged.some((path) => isWithin(path, join(root, file))),
-  );
+  return all.filter((file) => !excused.has(file) && !watch.judged.some((path) => isWithin(path, join(root, file))));
+}
+
+/** The person may have saved any of these files meanwhile, so the report blames nobody and never says to undo one. */
+export async function judgeUnseen({ root, classOf }: Project, changed: string[], trial: Trial): Promise<GateFinding[]> {
   const tryOut = (files: string[]) => trial(files.map((file) => actionOn(root, file)));
   const findings = changed.length > 0 ? await tryOut(changed) : [];
   const [first] = findings;
@@ -89,12 +82,10 @@ export async function unseenChanges(project: Project, watch: Watch, trial: Trial
   const files = faulty.length > 0 ? faulty : changed;
 
   const blocks = findings.find(({ mode }) => mode === 'block');
-  const hadEdits = project.checkout ? watch.snapshot.dirty.flatMap(([file]) => (files.includes(file) ? file : [])) : [];
-  const caution = hadEdits.length > 0 ? ` Restoring may also take back earlier edits to ${sample(hadEdits)}.` : '';
   const report: GateFinding = {
     ...(blocks ?? first),
-    problem: `The command ran, and changed ${sample(files)}, which the gates ${blocks ? 'would have refused' : 'warn of'}. Nothing was undone.${caution}`,
-    next: `${await uncommitting(project, watch.snapshot)}${await restoring(project, files)}, which saves a copy first, or keep the change by doing what the lines below say`,
+    problem: `${sample(files)} changed while the command ran, and the gates ${blocks ? 'refuse' : 'warn of'} such a change from you. It may be the person's own edit. Nothing was undone.`,
+    next: 'if this command does not write there, leave it as it is and go on. If it does, tell the person, or keep the change by doing what the lines below say',
   };
   return [report, ...findings].map((finding) => ({ ...finding, ask: false }));
 }

@@ -9,7 +9,7 @@ import { takeUp } from '../workflow/moves.ts';
 import { Driver, type Driving } from './drive.ts';
 import { type Ending, Journal } from './journal.ts';
 import { keepLessons } from './lessons.ts';
-import { checkTools } from './preflight.ts';
+import { checkTools, openingNotices } from './preflight.ts';
 import { foldersOf, loopWorkflow, newJournal, prepare } from './prepare.ts';
 import { writeReport } from './report.ts';
 import { holdingSpec } from './spec-claim.ts';
@@ -69,6 +69,7 @@ async function drive(
   let ending: Ending;
   try {
     const project = await prepare(home, journal, means.signal);
+    if (type === 'start') for (const notice of await openingNotices(home, project)) means.progress(notice);
     if (await activeRun(project)) await takeUp(project, loopWorkflow(home).workflow.limits);
     await answer?.(await home.workspace.reopen(project));
     ending = await new Driver(project, { ...means, journal, retrySeconds: home.policy.loop.retry_seconds }).run();

@@ -1,12 +1,16 @@
 // What a loop checks before it spends anything.
+
 import { Refused } from '../base/errors.ts';
 import { describe, type Problem, run } from '../base/problem.ts';
+import { inert, sample } from '../base/text.ts';
+import { describeOldFailures } from '../checks/before-start.ts';
 import { Checks } from '../checks/checks.ts';
 import { runLine } from '../checks/run-line.ts';
 import { outsideSession } from '../client/headless.ts';
 import { installProblems } from '../doctor/install.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf } from '../project/standing.ts';
+import { uncommittedPaths } from '../repo/uncommitted.ts';
 import { findCiScan } from '../secrets/ci-scan.ts';
 
 const ANSWER_SECONDS = 60;
@@ -84,7 +88,7 @@ export async function checkTools(project: Project, needsClient: boolean): Promis
   refuse([...(needsClient ? await clientProblems(project) : []), ...forPullRequest]);
 }
 
-/** In the loop's own worktree. Tests that were red already would hide what the loop breaks. */
+/** In the loop's own worktree. A test that fails already holds nothing up, but a check that fails as a whole would. */
 export async function checkBaseline(project: Project, signal: AbortSignal): Promise<void> {
   const [result] = await new Checks(project).verify(['test'], { signal });
   const problem = result?.problem?.problem;
@@ -95,4 +99,16 @@ export async function checkBaseline(project: Project, signal: AbortSignal): Prom
         next: 'make them pass and commit that, then go on',
       },
     ]);
+}
+
+/** What the loop leaves alone in the person's checkout `home`, and which tests fail before it has changed anything. */
+export async function openingNotices(home: Project, project: Project): Promise<string[]> {
+  const theirs = await uncommittedPaths(home.requireCheckout().worktree);
+  const oldFailures = (await new Checks(project).standing('test')).evidence?.oldFailures;
+  return [
+    ...(theirs.length
+      ? [`The loop starts from your last commit, and leaves alone your uncommitted ${sample(theirs, 10)}.`]
+      : []),
+    ...(oldFailures ? [describeOldFailures(oldFailures)] : []),
+  ].map(inert);
 }

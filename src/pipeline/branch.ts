@@ -1,16 +1,26 @@
-import type { Problem } from '../base/problem.ts';
-import { commandLine } from '../base/text.ts';
+import { type Problem, run } from '../base/problem.ts';
 import { startBranch } from '../repo/start-branch.ts';
+import { commitLine, ownChanges, personsChanges } from '../repo/uncommitted.ts';
+import { findCiScan } from '../secrets/ci-scan.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
 import { topicOf } from '../workflow/run.ts';
-import { commitLine, pushLine } from './commands.ts';
+import { pushLine } from './commands.ts';
 
 /** What `strut init` writes changes the code hash. Asked for at the push, it would void every review and check. */
-async function wantOfCiScan({ judge, running }: ActionContext, remote: string, name: string): Promise<Problem[]> {
-  const refusals = await judge(`${commitLine('Work')} && ${pushLine(remote, name)}`);
-  if (!refusals.some(({ next }) => next.includes(commandLine('strut', 'init')))) return [];
+async function wantOfCiScan(
+  { project, judge, running }: ActionContext,
+  remote: string,
+  name: string,
+): Promise<Problem[]> {
+  const checkout = project.requireCheckout();
+  const refusals = await judge(`${commitLine('Work', await ownChanges(checkout))} && ${pushLine(remote, name)}`);
+  if (!refusals.some(({ problem }) => problem.includes('No CI file'))) return [];
   const problem = 'No CI file runs a secret scan, so the push at the end of this run would be refused.';
-  return [{ problem, next: `run \`strut init\`, which writes one, then ${running.completing}` }];
+  const theirs = await findCiScan({ paths: await personsChanges(checkout), read: (path) => checkout.read(path) });
+  const way = theirs
+    ? `${run('strut-workflow', 'include', ...theirs)}, as the person has not committed that scan`
+    : 'run `strut init`, which writes one';
+  return [{ problem, next: `${way}, then ${running.completing}` }];
 }
 
 export const branch: Action = async (context) => {

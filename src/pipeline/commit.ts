@@ -7,10 +7,11 @@ import { commandClaimant } from '../claims/claimant.ts';
 import { Claims } from '../claims/claims.ts';
 import { tick } from '../claims/tick.ts';
 import { readTasks, type Task } from '../repo/tasks/task-list.ts';
+import { commitLine, type OwnChanges, ownChanges } from '../repo/uncommitted.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
 import { goingBack } from '../workflow/machine/machine.ts';
 import { rememberStart } from '../workflow/step-start.ts';
-import { commitLine, failureOf } from './commands.ts';
+import { failureOf } from './commands.ts';
 import { clipped, publishable, titleOf } from './run-facts.ts';
 
 const MAX_SUBJECT = 72;
@@ -50,12 +51,16 @@ function wayOn({ running }: ActionContext): string {
 }
 
 /** The tick, and what the hooks rewrite, are not the agent's doing, and must not hold up a second try at the step. */
-const ownChanges = async ({ project, running }: ActionContext): Promise<void> =>
+const absorbChanges = async ({ project, running }: ActionContext): Promise<void> =>
   rememberStart(await project.workspace.reopen(project), running.current.id);
+
+const withPaths = (own: OwnChanges | undefined, more: string[]): OwnChanges | undefined =>
+  own && { paths: [...new Set([...own.paths, ...more])], unstaged: [...new Set([...own.unstaged, ...more])] };
 
 export const commit: Action = async (context) => {
   const { project, running, judge } = context;
-  const { worktree } = project.requireCheckout();
+  const checkout = project.requireCheckout();
+  const { worktree } = checkout;
   const lock = `${worktree.index}.lock`;
   if (statOf(lock))
     throw new Refused(
@@ -65,19 +70,24 @@ export const commit: Action = async (context) => {
     throw new Refused(`Some files have conflicts. Next: resolve and \`git add\` them, then ${running.completing}`);
 
   const task = await listedTask(context);
-  const line = commitLine(await messageOf(context, task));
-  const hasWork = (await worktree.status()).length > 0 || (task !== undefined && task.state !== 'done');
+  const ticked = task && task.state !== 'done' && !(await checkout.excluded()).has(task.list) ? [task.list] : [];
+  const own = withPaths(await ownChanges(checkout), ticked);
+  const line = commitLine(await messageOf(context, task), own);
+  const hasWork = ticked.length > 0 || (own?.paths ?? (await worktree.status())).length > 0;
   const problems: Problem[] = hasWork ? await judge(line) : [];
   if (problems.length) return { problems };
   if (task) {
     await finish(context, task);
-    await ownChanges(context);
+    await absorbChanges(context);
   }
   if (!hasWork) return {};
 
   const failure = await failureOf(project, line);
-  await ownChanges(context);
+  await absorbChanges(context);
   // Staging can show that there was nothing to commit after all, as when only line ends differed.
-  if (!failure || !(await worktree.git.text(['status', '--porcelain', '--ignore-submodules']))) return {};
+  const isLeft = async () =>
+    (await ownChanges(checkout))?.paths.length ??
+    (await worktree.git.text(['status', '--porcelain', '--ignore-submodules']));
+  if (!failure || !(await isLeft())) return {};
   return { problems: [{ problem: `git commit ${failure}`, next: wayOn(context) }] };
 };

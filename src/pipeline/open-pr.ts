@@ -5,10 +5,11 @@ import { Checks } from '../checks/checks.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { excludeFromGit } from '../repo/start-branch.ts';
 import { tasksNamedIn } from '../repo/tasks/tasks.ts';
+import { commitLine, ownChanges } from '../repo/uncommitted.ts';
 import type { Action, ActionContext } from '../workflow/action.ts';
 import { putFile } from '../workflow/contracts/pipeline-files.ts';
 import { isOn, PIPELINE } from '../workflow/outputs.ts';
-import { commitLine, failureOf, pushLine } from './commands.ts';
+import { failureOf, pushLine } from './commands.ts';
 import { Gh } from './gh.ts';
 import { bodyWith } from './pr-body.ts';
 import { renderReport } from './report.ts';
@@ -49,8 +50,10 @@ async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
 /** The body vouches for what is pushed, and a commit hook may have changed the code since the step's gate was met. */
 async function unvouched({ project, running }: ActionContext, head: string): Promise<Problem[]> {
   const checks = new Checks(project);
-  if ((await checks.codeHash()) === (await checks.codeHash(head))) return running.unmetGate();
-  const next = `run \`${commitLine('WHAT')}\`, then ${running.completing}`;
+  if ((await checks.codeHash()) === (await checks.codeHash(head))) {
+    return [...(await running.unmetGate()), ...(await checks.unmet(running.current.completion?.require_checks ?? []))];
+  }
+  const next = `run \`${commitLine('WHAT', await ownChanges(project.requireCheckout()))}\`, then ${running.completing}`;
   return [{ problem: 'Some code is not committed, and would be missing from the pull request.', next }];
 }
 

@@ -46,7 +46,7 @@ const runsSection = ({ testRuns, checks }: RunRecord) =>
       ['Step', 'Tests', 'Command', 'Code', 'When'],
       ...testRuns.map(({ visit, evidence }) => [
         stepOf(visit),
-        evidence.outcome === 'passed' ? 'green' : 'red',
+        evidence.outcome === 'passed' ? 'green' : evidence.redness === 'red' ? 'red' : 'green, but for old failures',
         commandsOf(evidence),
         short(evidence.codeHash),
         when(evidence.time),
@@ -54,8 +54,9 @@ const runsSection = ({ testRuns, checks }: RunRecord) =>
     ]),
     table([
       ['Check', 'On the final code', 'Command'],
-      ...checks.map(({ verb, state, evidence }) => [verb, state.replace('-', ' '), commandsOf(evidence)]),
+      ...checks.map(({ verb, state, evidence }) => [verb, state.replaceAll('-', ' '), commandsOf(evidence)]),
     ]),
+    section('These tests fail on the base too:', list(checks.flatMap(({ evidence }) => evidence?.oldFailures ?? []))),
   );
 
 const reviewsSection = ({ verdicts, reviews }: RunRecord) =>

@@ -38,7 +38,7 @@ async function testRunsOf(project: Project, { workflow, state }: Run): Promise<R
   for (const visit of state.visits) {
     const { require_failing, require_checks } = workflow.steps.find(({ id }) => id === visit.step)?.completion ?? {};
     if (!require_failing && !require_checks?.includes('test')) continue;
-    const result = require_failing ? ({ redness: 'red' } as const) : ({ outcome: 'passed' } as const);
+    const result = require_failing ? ({ redness: 'red' } as const) : { green: true };
     const evidence = await ledger.latest({
       verb: 'test',
       ...(branch && { branch }),

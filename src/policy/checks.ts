@@ -20,6 +20,8 @@ export interface Rule {
   /** Needs one of these `scripts` in package.json, with a text that matches `script_like`. */
   scripts?: string[];
   script_like?: string;
+  /** Needs a script that runs `program` with arguments that match `like`. They fill `{args}`, less what `drop` matches. */
+  call?: { program: string; like?: string; drop?: string };
   /** For `format`: globs of the files that it takes. */
   files?: string[];
 }

@@ -4,16 +4,20 @@ import type { RunFiles } from '../store/runs.ts';
 
 /** The part of a stored run that says which files are the person's. */
 export interface RunExclusions {
-  /** Paths from the project root. */
+  /** What was uncommitted at the start, and what has been excluded since. Paths start at the project root. */
   excluded?: string[];
+  /** The first unprotected branch that the run entered. */
   branch?: string;
 }
 
-/** They stay excluded on the run's branch after it has finished, as its work may still have to be committed. */
+/** The run whose list applies: the one under way, else the one that finished on this branch, whose work may be uncommitted. */
+export async function exclusionSlot(runs: RunFiles, worktree: Worktree): Promise<'active' | 'finished' | undefined> {
+  if (runs.has(worktree.root)) return 'active';
+  const branch = runs.read<RunExclusions>(worktree.root, 'finished')?.branch;
+  return branch && branch === (await worktree.head()).branch ? 'finished' : undefined;
+}
+
 export async function excludedFiles(runs: RunFiles, worktree: Worktree): Promise<ReadonlySet<string>> {
-  const active = runs.read<RunExclusions>(worktree.root);
-  if (active) return new Set(active.excluded);
-  const finished = runs.read<RunExclusions>(worktree.root, 'finished');
-  const applies = finished?.excluded?.length && finished.branch === (await worktree.head()).branch;
-  return new Set(applies ? finished.excluded : []);
+  const slot = await exclusionSlot(runs, worktree);
+  return new Set(slot && runs.read<RunExclusions>(worktree.root, slot)?.excluded);
 }

@@ -46,7 +46,7 @@ async function dirtyFiles({ root, checkout }: Project): Promise<string[] | undef
 /** `keep` is handed the bytes of each uncommitted file. */
 export async function takeSnapshot(
   project: Project,
-  keep?: (digest: string, bytes: Buffer) => void,
+  keep?: (digest: string, bytes: Buffer, path: string) => void,
 ): Promise<Snapshot | undefined> {
   const worktree = project.checkout?.worktree;
   const [paths, head, moves] = await Promise.all([
@@ -63,7 +63,7 @@ export async function takeSnapshot(
     budget -= stats.size;
     const bytes = bytesAt(project.root, path, stats);
     const digest = sha256(bytes);
-    keep?.(digest, bytes);
+    keep?.(digest, bytes, path);
     return { mode, digest };
   };
   const dirty = paths?.map((path): Snapshot['dirty'][number] => [path, printOf(path)]);

@@ -23,7 +23,13 @@ const sameText = (a = '', b = ''): boolean => linesOf(a).join('\n') === linesOf(
 /** Follows each file through the branch's commits, the uncommitted changes and the pending ones. */
 export async function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {
   const { worktree } = checkout;
-  const [base, head, uncommitted] = await Promise.all([checkout.base(), checkout.head(), worktree.status()]);
+  const [base, head, status, theirs] = await Promise.all([
+    checkout.base(),
+    checkout.head(),
+    worktree.status(),
+    checkout.excluded(),
+  ]);
+  const uncommitted = status.filter(({ path }) => !theirs.has(path));
   const movedAway = new Set([...checkout.pending.files.values()].map(({ from }) => from));
   const pending = [...checkout.pending.files]
     .filter(([path, { deleted }]) => !(deleted && movedAway.has(path)))

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Watch } from '../base/file-cache.ts';
+import { sha256 } from '../base/hash.ts';
 import { lazy } from '../base/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
 import { type Branch, describeBranch, protectedCommits, protection } from './branch.ts';
@@ -114,13 +115,14 @@ export class Checkout {
 
   /**
    * A fact about the branch's changes as they are, apart from the pending ones. It is kept while the commits, the index,
-   * the file classes and what `compute` watches stay the same. Undefined after a pending switch, move or delete.
+   * the file classes, the excluded files and what `compute` watches stay the same. Undefined after a pending switch, move or delete.
    */
   async keptFact<T>(name: string, compute: (real: Checkout, watch: Watch) => Promise<T>): Promise<T | undefined> {
     const { worktree, policy, pending } = this;
     if (!worktree.cache.keeps || pending.head || [...pending.files.values()].some(({ deleted }) => deleted))
       return undefined;
-    const key = [name, await this.base(), (await this.head()).commit, JSON.stringify(policy.files)].join(' ');
+    const excluded = sha256([...(await this.excluded())].join('\0'));
+    const key = [name, excluded, await this.base(), (await this.head()).commit, JSON.stringify(policy.files)].join(' ');
     return worktree.kept(key, (watch) => {
       watch([worktree.index, ...configSources(worktree, worktree.git.env)]);
       return compute(new Checkout(worktree, policy, this.classOf, this.excluded), watch);

@@ -7,6 +7,7 @@ import type { Trace, Traced } from './trace.ts';
 const RESULTS: Record<Traced['result'], string> = {
   passed: 'passed',
   failed: 'failed',
+  'fails-on-base': 'fails as on the base',
   stale: 'stale',
   skipped: 'skipped',
   'left-out': 'left out',

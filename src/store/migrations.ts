@@ -45,4 +45,5 @@ export const MIGRATIONS: readonly string[] = [
      present INTEGER NOT NULL,
      PRIMARY KEY (root, tab)
    );`,
+  'ALTER TABLE evidence ADD COLUMN tests BLOB;',
 ];

@@ -47,9 +47,9 @@ export class RunFiles {
     return withWorkLock(this.path(root), { subject: root, doing, waitMs: WAIT_MS[this.caller] }, work);
   }
 
-  async write(root: string, run: object): Promise<void> {
+  async write(root: string, run: object, slot: Slot = 'active'): Promise<void> {
     const { default: writeAtomically } = await import('write-file-atomic');
-    await writeAtomically(this.path(root), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
+    await writeAtomically(this.path(root, slot), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
   }
 
   /** Where the run keeps what its current step started with. */

@@ -5,6 +5,7 @@ import type { ActionContext, Actions } from './action.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { enter, tooManyTasks } from './entering.ts';
 import { saidIn, touchedPaths, workSeen } from './evidence.ts';
+import { migrateExclusions } from './exclusions.ts';
 import type { RunState } from './machine/machine.ts';
 import { placesAhead } from './machine/plan.ts';
 import { complete, type Evidence, obstacles } from './machine/transitions.ts';
@@ -54,7 +55,8 @@ async function attempt(project: Project, running: ActiveRun, { actions, judge, p
     ...lacking.filter(({ awaitsPerson }) => awaitsPerson),
     ...(await tooManyTasks(now.project, now.running.stored)),
   ];
-  failed.unshift(...lacking.filter(({ awaitsPerson }) => !awaitsPerson));
+  const isSaid = ({ problem }: Problem) => failed.some((said) => problem.endsWith(said.problem));
+  failed.unshift(...lacking.filter((unmet) => !unmet.awaitsPerson && !isSaid(unmet)));
   const said = failed.length ? {} : await saidIn(now.project, now.running);
   const seen = { touched: await touchedPaths(now.project, now.running), ...(await workSeen(now.running)) };
   const evidence: Omit<Evidence, 'now'> = {
@@ -73,7 +75,8 @@ function outcomeOf(before: RunState, after: RunState): Completion['outcome'] {
 }
 
 /** Ends the current step, or throws `Refused` with all that it lacks. */
-export function completeStep(start: Project, tools: Tools, named?: string): Promise<Completion> {
+export async function completeStep(opened: Project, tools: Tools, named?: string): Promise<Completion> {
+  const start = (await migrateExclusions(opened)) ? await opened.workspace.reopen(opened) : opened;
   return withRun(start, async (running) => {
     const { stored, current, task } = running;
     const { workflow } = stored;

@@ -39,7 +39,7 @@ export async function tooManyTasks(project: Project, run: Run): Promise<Problem[
 export async function enter(project: Project, run: Run, reached: RunState): Promise<void> {
   const { runs } = project.workspace.store;
   const branch = (await branchToAdopt(run, project.checkout)) ?? run.branch;
-  const entered = { ...run, branch, state: reached };
+  const entered = { ...run, branch, included: undefined, state: reached };
   const repeat = placesAhead(run.workflow, reached)[0]?.step.each;
   if (repeat && !own(reached.tasks, repeat.id)) {
     entered.state = {

@@ -45,11 +45,17 @@ export async function saidIn(
 }
 
 /** The code and the spec as they are, for a step that judges them. */
-export async function workSeen(running: ActiveRun): Promise<Pick<Evidence, 'codeHash' | 'fingerprint'>> {
+export async function workSeen(
+  running: ActiveRun,
+): Promise<Pick<Evidence, 'codeHash' | 'hashBeforeTruth' | 'fingerprint'>> {
   const { on_fail, completion } = running.current;
   if (!on_fail && !completion?.require_contract) return {};
   const observer = running.observer();
   const codeHash = await observer.checks().codeHash();
   const spec = digestsOf(observer, await approvalPatterns(observer, ['{spec}/']));
-  return { codeHash, fingerprint: sha256(codeHash + JSON.stringify(spec)) };
+  return {
+    codeHash,
+    hashBeforeTruth: await observer.hashBeforeTruth(),
+    fingerprint: sha256(codeHash + JSON.stringify(spec)),
+  };
 }

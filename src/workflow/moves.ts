@@ -1,4 +1,5 @@
 // What moves a run: each move reads, decides and writes under the run's lock, and is recorded.
+
 import { assertPerson, isAgent } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
 import { didYouMean } from '../base/nearest.ts';
@@ -9,6 +10,7 @@ import { beginRunFiles } from './contracts/pipeline-files.ts';
 import type { Workflow } from './definition/workflow.ts';
 import { earlierSpec } from './earlier-spec.ts';
 import { enter } from './entering.ts';
+import { exclusionsAtStart } from './exclusions.ts';
 import { clocked, spent, withinLimits } from './machine/limits.ts';
 import { begin } from './machine/machine.ts';
 import { back } from './machine/transitions.ts';
@@ -50,6 +52,9 @@ export async function startRun(
     if (leftover) throw new Refused(describe(leftover));
     const branch = await branchToAdopt(started, project.checkout);
     await beginRunFiles(project, started);
+    started.excluded = await exclusionsAtStart(project, started);
+    // The first step's files are made from the run's diff, which has to know by then what to leave out.
+    if (started.excluded.length) await runs.write(project.root, started);
     await enter(await project.workspace.reopen(project), started, started.state);
     await record(project, `${workflow.name} started`, { move: 'start', workflow: workflow.name, file, branch, change });
   });

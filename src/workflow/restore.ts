@@ -1,6 +1,8 @@
 // `strut restore`: saves a copy, then puts back what the step, or else the branch, started with.
+
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isAgent } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
 import { absoluteFrom, ancestors, isFolder, isWithin, listDir, pathFrom, statOf, walk } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
@@ -39,9 +41,22 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
   const start = await startOf(project);
   const covers = (path: string, file: string) => isWithin(`/${path}`, `/${file}`) || isWithin(`/${file}`, `/${path}`);
   const among = (files: string[]) => files.filter((file) => paths.some((path) => covers(path, file)));
+  const theirs = await checkout?.excluded();
   const changed = among(await start.changed());
   const status = checkout && !checkout.worktree.isMidOperation() ? await checkout.worktree.status() : [];
   const staged = among(pathsIn(status.filter((entry) => entry.staged)));
+  if (isAgent(project.workspace.caller.env)) {
+    const all = [...changed, ...staged];
+    const persons = all.filter((file) => theirs?.has(file));
+    if (persons.length)
+      throw new Refused(`${sample(persons)} holds the person's uncommitted work. Nothing was changed.`);
+    const swept = all.filter((file) => !paths.some((path) => isWithin(`/${file}`, `/${path}`)));
+    if (swept.length) {
+      throw new Refused(
+        `A folder may hold the person's changes too, as in ${sample(swept)}. Nothing was changed. Next: name each file that you yourself changed`,
+      );
+    }
+  }
 
   for (const path of paths.filter((named) => ![...changed, ...staged].some((file) => covers(named, file)))) {
     if (!entryAt(root, path) && !statOf(join(root, path))) {
@@ -92,7 +107,7 @@ async function atRisk({ project: { root, checkout }, contents, staged }: Plan): 
 }
 
 /** The copy goes where neither git nor a test runner looks. */
-function save({ checkout, workspace }: Project, files: Map<string, Content>): string {
+export function saveCopies({ checkout, workspace }: Project, files: Map<string, Content>): string {
   const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, RESTORED_FOLDER);
   mkdirSync(shelf, { recursive: true });
   const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
@@ -104,7 +119,7 @@ async function carryOut(planned: Plan): Promise<Restored> {
   const { project, to, contents, staged } = planned;
   const { root, checkout, workspace } = project;
   const replaced = await atRisk(planned);
-  const copy = replaced.size > 0 ? save(project, replaced) : undefined;
+  const copy = replaced.size > 0 ? saveCopies(project, replaced) : undefined;
   if (staged.length > 0) {
     const args = ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'];
     await checkout?.worktree.git.text(args, { input: staged.join('\0') });

@@ -1,10 +1,11 @@
+import type { RunExclusions } from '../project/excluded-files.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { slugOf } from '../repo/names.ts';
 import type { Workflow } from './definition/workflow.ts';
 import type { RunState } from './machine/machine.ts';
 
 /** What is stored of a run. */
-export interface Run {
+export interface Run extends RunExclusions {
   /** The definition as it was at the start. Later edits to its file do not reach the run. */
   workflow: Workflow;
   file: string;
@@ -12,8 +13,8 @@ export interface Run {
   change?: string;
   /** It pauses after each agent. */
   stepwise?: boolean;
-  /** The first unprotected branch that the run entered. */
-  branch?: string;
+  /** Files that the person has handed over during the current step, with whatever they had changed in them. */
+  included?: string[];
   state: RunState;
 }
 

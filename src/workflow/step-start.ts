@@ -1,4 +1,5 @@
 // What the current step started with. Uncommitted files are copied into strut's own folder.
+
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Refused } from '../base/errors.ts';
@@ -6,6 +7,7 @@ import { listDir, readText, statOf } from '../base/files.ts';
 import type { Project } from '../project/project.ts';
 import { changedSince, type Snapshot, takeSnapshot } from '../project/snapshot.ts';
 import { type Content, contentIn, type Tree, treeOf } from '../repo/file-state.ts';
+import { pathsIn } from '../repo/head-moves.ts';
 import { livingBranch, type Run } from './run.ts';
 
 const FORMAT = 1;
@@ -29,6 +31,14 @@ class Start {
 
   changed(): Promise<string[]> {
     return changedSince(this.project, this.snapshot);
+  }
+
+  /** Those of `paths` that an earlier step changed and left uncommitted, or that were committed during this one. */
+  async runsWorkAmong(paths: string[]): Promise<string[]> {
+    const { checkout } = this.project;
+    const [theirs, head] = [await checkout?.excluded(), await checkout?.head()];
+    const committed = new Set(pathsIn((await checkout?.worktree.diff(this.snapshot.commit, head?.commit)) ?? []));
+    return paths.filter((path) => !theirs?.has(path) && (!checkout || this.#dirty.has(path) || committed.has(path)));
   }
 
   /** False for an uncommitted file that was too large to copy. */

@@ -16,5 +16,5 @@ export const shop = (files: Files = {}): Scene => scene((dir) => repo(dir, files
 
 export const policy = (settings: object): Files => ({ '.strut.yml': JSON.stringify(settings) });
 
-export const nodeTest = (name: string, passes: boolean): string =>
+export const nodeTest = (name: string, passes: boolean | string): string =>
   `import assert from 'node:assert';\nimport test from 'node:test';\ntest('${name}', () => assert.ok(${passes}));\n`;

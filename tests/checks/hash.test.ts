@@ -42,10 +42,28 @@ test.each<[string, (r: Repo) => unknown]>([
   expect([await hash(s, 'HEAD'), await hash(s)]).toEqual([changed, changed]);
 });
 
-test('docs, specs, task lists, ignored files and the folder asked from do not count', async () => {
+test("the branch's spec prose, task lists, strut's notes, ignored files and the folder asked from do not count", async () => {
   const s = shop();
-  s.repo.put({ 'README.md': 'x', 'TODO.md': 'x', 'specs/001-cart/a.json': 'x', 'dist/a.js': 'x', '.pipeline/a': 'x' });
-  expect(await (await checksOf(s, {}, join(s.dir, 'src'))).codeHash()).toBe(await hash(s, 'HEAD'));
+  s.repo.branch('001-cart').put({ 'TODO.md': 'x', 'specs/001-cart/spec.md': 'x', 'specs/001-cart/notes/plan.md': 'x' });
+  s.repo.put({ 'WORKING_STATE.md': 'x', 'dist/a.js': 'x', '.pipeline/a': 'x' });
+  const changed = await (await checksOf(s, {}, join(s.dir, 'src'))).codeHash();
+  expect(changed).toBe(await hash(s, 'HEAD'));
+  s.repo.commit().git('switch', '-q', 'main');
+  expect(await hash(s, '001-cart')).toBe(changed);
+});
+
+test.each([
+  'src/prompts/system.md',
+  'docs/src/nav.js',
+  'docs/guide.md',
+  'README.md',
+  'specs/openapi.yaml',
+  'specs/001-cart/contracts/api.json',
+  'specs/000-other/spec.md',
+])('%s counts, since a test may read it', async (path) => {
+  const s = shop({ [path]: 'One' });
+  s.repo.branch('001-cart').put({ [path]: 'Two' });
+  expect(await hash(s)).not.toBe(await hash(s, 'HEAD'));
 });
 
 test.each(['--assume-unchanged', '--skip-worktree'])('%s hides no edit', async (flag) => {
@@ -58,7 +76,7 @@ test.each(['--assume-unchanged', '--skip-worktree'])('%s hides no edit', async (
 
 test('a sparse checkout has the hash of its commit', async () => {
   const s = shop();
-  s.repo.git('sparse-checkout', 'set', 'src').put({ 'README.md': 'x' });
+  s.repo.git('sparse-checkout', 'set', 'src').put({ 'TODO.md': 'x' });
   expect(await hash(s)).toBe(await hash(s, 'HEAD'));
 });
 

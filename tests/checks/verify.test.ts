@@ -12,20 +12,18 @@ const running = (checks: object) => shop(policy({ checks }));
 const state = async (s, verb = 'test', commit?: string) => (await (await checksOf(s)).standing(verb, commit)).state;
 const verify = async (s, verbs = ['test'], options = {}) => (await checksOf(s)).verify(verbs, options);
 
-test('a pass counts for its code wherever that is, and is reused until the code changes', async () => {
+test('a pass counts for its code wherever that is, until the code changes, and asking again runs it again', async () => {
   const s = shop();
   expect(await state(s)).toBe('never-run');
   s.repo.put({ 'src/new.js': '1' });
   expect(await s.strut('verify')).toMatchObject({ code: 0, stdout: expect.stringMatching(/loads.*test +passed/s) });
-  s.repo.commit({ 'README.md': 'More' });
+  s.repo.commit({ 'TODO.md': 'More' });
   expect([await state(s), await state(s, 'test', 'HEAD'), await state(s, 'lint')]).toEqual([
     'passed',
     'passed',
     'not-applicable',
   ]);
-  const reused = async (...flags) =>
-    JSON.parse((await s.strut('verify', 'test', '--json', ...flags)).stdout).checks[0].reused;
-  expect([await reused(), await reused('--force')]).toEqual([true, false]);
+  expect((await s.strut('verify', 'test')).stdout).toContain('loads');
   s.repo.put({ 'src/new.js': '2' });
   expect([await state(s), await state(s, 'test', 'HEAD')]).toEqual(['stale', 'passed']);
   expect((await s.strut('log')).stdout.match(/test passed: npm run test/g)).toHaveLength(2);
@@ -35,9 +33,9 @@ test('a failure is run again, and the newest run counts', async () => {
   const s = running({ test: 'test -e dist/up' });
   expect((await s.strut('verify')).code).toBe(1);
   s.repo.put({ 'dist/up': '' });
-  expect(await verify(s)).toMatchObject([{ state: 'passed', reused: false }]);
+  expect(await verify(s)).toMatchObject([{ state: 'passed' }]);
   s.repo.put({ dist: null });
-  await verify(s, ['test'], { force: true });
+  await verify(s);
   expect(await state(s)).toBe('failed');
 });
 
@@ -148,4 +146,34 @@ test.each(['SIGINT', 'SIGKILL'] as const)('%s ends the whole group, and leaves n
   expect((await once(child, 'close'))[0]).toBe(signal === 'SIGINT' ? 1 : null);
   await expectEnded(s);
   expect(await state(s)).toBe('never-run');
+});
+
+test('a script that swallows the exit code of failing tests does not pass', async () => {
+  const s = shop({ 'package.json': '{ "type": "module", "scripts": { "test": "node --test || true" } }' });
+  s.repo.put({ 'tests/a.test.js': nodeTest('a', false) });
+  expect(await verify(s)).toMatchObject([{ state: 'failed' }]);
+});
+
+test('with an unknown runner the exit code decides, and the result says so', async () => {
+  expect((await running({ test: 'true' }).strut('verify', 'test')).stdout).toMatch(/test +passed \(by exit code/);
+});
+
+test('--list shows what would run and why, and runs nothing', async () => {
+  const s = shop({ 'tsconfig.json': '{}', ...policy({ checks: { lint: 'touch ran', e2e: false } }) });
+  const { stdout } = await s.strut('verify', '--list');
+  expect(
+    stdout
+      .split('\n')
+      .slice(0, 7)
+      .map((line) => line.split(/ {2,}/)),
+  ).toEqual([
+    ['fmt', '-', 'the project has no script or tool for it'],
+    ['lint', 'touch ran', '`checks.lint` in the policy'],
+    ['typecheck', 'tsc --noEmit', 'a guess: found tsconfig.json'],
+    ['test', 'npm run test', 'the "test" script in package.json'],
+    ['build', '-', 'the project has no script or tool for it'],
+    ['securityscan', '-', 'the project has no script or tool for it'],
+    ['e2e', '-', 'the policy switches it off'],
+  ]);
+  expect(s.repo.ask('status', '--porcelain')).toBe('');
 });

@@ -14,7 +14,7 @@ test.each<[string, (repo: Repo) => unknown, string]>([
   [
     'a new file and a deletion',
     (repo) => repo.put({ 'src/a b.js': 'x\n', 'src/util.js': null }),
-    "'src/a b.js' src/util.js",
+    'src/a b.js, src/util.js',
   ],
   [
     'a folder of new files',
@@ -22,13 +22,15 @@ test.each<[string, (repo: Repo) => unknown, string]>([
       repo
         .put(Object.fromEntries([...Array(50).keys()].map((n) => [`src/gen/${n}.js`, 'x'])))
         .put({ 'src/notes.md': 'Fine\n' }),
-    'src/gen',
+    'src/gen/0.js, src/gen/1.js, src/gen/10.js and 47 more',
   ],
   ['an edit that it committed', (repo) => repo.commit(EDIT), 'src/cart.js'],
 ])('reports %s by a script on main', async (_, work, paths) => {
   const s = scene('main');
   const { text } = await during(s, SCRIPT, () => work(s.repo), 'PostToolUseFailure');
-  expect(text).toContain(`run \`strut restore ${paths}\``);
+  expect(text).toContain(`] ${paths} changed while the command ran`);
+  // The person may have saved the file, or made the commit, in that time.
+  expect(text).not.toMatch(/restore|reset/);
   expect(text).toContain('run `strut branch');
   expect(notes(s)).toEqual([]);
 });
@@ -66,16 +68,8 @@ test.each([
 test("reports a frozen test, and not the step's own files", async () => {
   const s = await started(scene('ready'), [{ id: 'code', allow: { write: ['source'] } }]);
   const { text } = await during(s, SCRIPT, () => s.repo.put({ ...EDIT, 'tests/util.test.js': 'x\n' }));
-  expect(text).toMatch(/^\[workflow-gate\] The command ran, and changed tests\/util\.test\.js,/m);
+  expect(text).toMatch(/^\[workflow-gate\] tests\/util\.test\.js changed while the command ran,/m);
   expect(text).not.toContain('src/cart.js');
-});
-
-test('following the report takes back a commit on main', async () => {
-  const s = scene('main');
-  const { text } = await during(s, SCRIPT, () => s.repo.commit(EDIT));
-  s.repo.git('reset', '--soft', /`git reset --soft (\w+)`/.exec(text)?.[1] ?? '');
-  await s.strut('restore', 'src/cart.js');
-  expect(s.repo.ask('diff', '--name-only', 'origin/main', '--', 'src')).toBe('');
 });
 
 test('a note whose call never ended goes with the session', async () => {

@@ -86,7 +86,7 @@ test('code that changes at the sign-off does not reach the pull request unreview
   put(gate.worktree, { 'src/cancel.js': `// By hand.\n${CAREFUL}` });
   const edited = await loop.follow(rejected);
   expect([edited.state, published(loop)]).toEqual(['stopped', []]);
-  const advice = /`strut (restore [^`]+)`/.exec(edited.why)?.[1] ?? edited.why;
+  const advice = /`strut-(workflow exclude [^`]+)`/.exec(edited.why)?.[1] ?? edited.why;
   expect(await new Scene(new Repo(gate.worktree), loop.home).person(...advice.split(' '))).toMatchObject({ code: 0 });
   expect(await loop.follow(edited)).toMatchObject({ state: 'finished' });
   expect(loop.gh.pulls).toMatchObject([{ isDraft: false }]);

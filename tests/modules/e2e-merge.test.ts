@@ -7,13 +7,16 @@ import { repo, TEST, worlds } from '../support/worlds.ts';
 
 const SUMS = 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n';
 const working = (dir, files = {}) =>
-  repo(dir, files).branch('001-cart').commit({ 'tests/cart.test.js': TEST, 'src/cart.js': SUMS }).push();
+  repo(dir, files)
+    .branch('001-cart')
+    .commit({ 'tests/cart.test.js': TEST, 'src/cart.js': SUMS, 'docs/guide.md': 'Sums.\n' })
+    .push();
 const gatesOn = async (here, command) => (await here.call('Bash', { command })).gates;
 
 test("a green run opens the merge of that branch's code, from main too, until the code changes", async () => {
   const here = scene(working);
   expect((await here.strut('verify', 'test')).code).toBe(0);
-  here.repo.commit({ 'docs/guide.md': 'Docs are no code.\n' }).git('switch', 'main');
+  here.repo.commit({ 'specs/001-cart/plan.md': 'A plan is no code.\n' }).git('switch', 'main');
   expect(await gatesOn(here, 'git merge 001-cart')).toEqual([]);
   expect(await gatesOn(here, 'gh pr merge 001-cart')).toEqual([]);
   expect(
@@ -65,4 +68,12 @@ test('in the real client a marker opens no merge, strut verify does, and an edit
   expect(results.map(({ isError }) => isError)).toEqual([false, true, false, false, false, true]);
   expect(results[3].text).toContain('merged');
   expect(results[5].text).toMatch(/\[e2e-merge\].*last run on other code/);
+});
+
+test('a page that changed after the run needs another, since a test may read it', async () => {
+  const here = scene(working);
+  expect((await here.strut('verify', 'test')).code).toBe(0);
+  expect(await gatesOn(here, 'echo x > README.md && git commit -am x && gh pr merge')).toEqual(['e2e-merge']);
+  here.repo.commit({ 'README.md': 'Broken\n' }).git('switch', 'main');
+  expect(await gatesOn(here, 'git merge 001-cart')).toEqual(['e2e-merge']);
 });

@@ -19,7 +19,7 @@ const perTask = (...steps: object[]) => ({ id: 'tasks', for_each: { from: '{spec
 
 interface Setting {
   base?: Files;
-  /** Written before the run starts. */
+  /** Written before the run starts, and handed to it. */
   work?: Files;
   branch?: string;
   remote?: boolean;
@@ -32,7 +32,8 @@ async function running(steps: object[], { base, work, branch, remote, change = '
   const s = scene((dir) => repo(dir, { ...flow, ...base }, { remote }));
   if (branch) await must(s.strut('branch', branch));
   s.repo.put({ ...DRAFT, ...work });
-  await must(workflow(s, 'start', 'flow', '--change', change));
+  const { excluded } = JSON.parse(await must(workflow(s, 'start', 'flow', '--change', change, '--json')));
+  if (excluded.length) await must(s.person('workflow', 'include', '.'));
   const gh = new ScriptedGh(scratchDir());
   const complete = (PATH = gh.PATH) =>
     exec(process.execPath, [bundle('strut-workflow'), 'complete'], {

@@ -56,10 +56,12 @@ describe('the real diff of a step', () => {
 
   test.each(['ready', 'no-git'] as const)('holds `complete` and `back` until it is restored, in %s', async (world) => {
     const s = await atDocs(world);
-    s.repo.put({ 'src/util.js': 'x\n', 'src/new.js': 'x\n', 'tests/search.test.js': null, 'README.md': 'Fine\n' });
-    const paths = ['src/new.js', 'src/util.js', 'tests/search.test.js'];
-    expect(await refusal(s, 'complete')).toContain(`run \`strut restore ${paths.join(' ')}\``);
-    expect(await refusal(s, 'back', 'a', '--reason', 'x')).toContain('`strut restore src/new.js src/util.js`');
+    s.repo.put({ 'src/cart.js': 'x\n', 'src/new.js': 'x\n', 'tests/search.test.js': null, 'README.md': 'Fine\n' });
+    const paths = ['src/cart.js', 'src/new.js', 'tests/search.test.js'];
+    const refused = await refusal(s, 'complete');
+    for (const path of paths) expect(refused).toContain(path);
+    expect(refused).not.toContain('restore');
+    expect(await refusal(s, 'back', 'a', '--reason', 'x')).toContain('] src/cart.js, src/new.js changed during step b');
     await must(s.strut('restore', ...paths));
     await must(workflow(s, 'complete'));
   });
@@ -71,7 +73,8 @@ describe('the real diff of a step', () => {
       .git('switch', '-q', 'main')
       .git('switch', '-q', '-')
       .git('rebase', '-qf', 'main');
-    expect(await refusal(s, 'complete')).toContain('`strut restore src/cart.js`');
+    expect(await refusal(s, 'complete')).toContain('src/cart.js changed during step b');
+    expect((await workflow(s, 'exclude', 'src/cart.js')).code).not.toBe(0);
     await must(s.strut('restore', 'src/cart.js'));
     await must(workflow(s, 'complete'));
   });
@@ -93,7 +96,7 @@ describe('the real diff of a step', () => {
       .git('merge', '-q', 'main');
     s.repo.put({ 'dist/a.js': 'x', 'tests/__pycache__/a.pyc': 'x', '.gitignore': 'dist/\n.env\n' });
     expect((await statusOf(s)).missing).toMatchObject([
-      { next: expect.stringContaining('`strut restore .gitignore`') },
+      { next: expect.stringContaining('`strut-workflow exclude .gitignore`') },
     ]);
   });
 });

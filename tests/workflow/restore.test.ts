@@ -6,7 +6,7 @@ import { type Scene, scene } from '../support/scene.ts';
 
 const BINARY = Buffer.from([0, 255, 13, 10, 128]);
 const restore = async (s: Scene, ...paths: string[]) =>
-  JSON.parse(await must(s.strut('restore', '--json', ...paths)))[0];
+  JSON.parse(await must(s.person('restore', '--json', ...paths)))[0];
 
 test.each(['branch', 'step'])('puts back modes, links, folders and bytes as the %s began', async (start) => {
   const s = scene('main');

@@ -32,6 +32,11 @@ const green = (files: Record<string, string>) => async (s: Scene) => {
   await must(s.strut('verify'));
 };
 
+const documented = (files: Record<string, string>) => async (s: Scene) => {
+  await writeAll(s, files);
+  await must(s.strut('verify'));
+};
+
 const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefined, steps: Record<string, Work>]> = [
   [
     'feature',
@@ -43,7 +48,7 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       tasks: { [`${HOME}/tasks.md`]: '- [ ] T001 Scan\n' },
       tests: red(TESTS),
       code: green({ ...SOURCE, 'TODO.md': '- [x] T001 Scan\n' }),
-      docs: { 'docs/guide.md': '# Guide\nSearch.\n' },
+      docs: documented({ 'docs/guide.md': '# Guide\nSearch.\n' }),
     },
   ],
   [
@@ -56,7 +61,7 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       tasks: { 'specs/search/tasks.md': '- [ ] T001 Scan\n' },
       tests: red({ ...TESTS, 'package.json': '{ "type": "module", "scripts": { "test": "node --test" } }' }),
       code: green(SOURCE),
-      docs: { 'README.md': 'Search.\n' },
+      docs: documented({ 'README.md': 'Search.\n' }),
     },
   ],
   [
@@ -69,7 +74,7 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       fixtures: { 'tests/fixtures/page.json': '{ "items": [] }\n' },
       tests: red(TESTS),
       client: green(SOURCE),
-      docs: { 'README.md': '# Shop\nSearch.\n' },
+      docs: documented({ 'README.md': '# Shop\nSearch.\n' }),
     },
   ],
   [
@@ -82,10 +87,7 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       service: green(SOURCE),
       image: { Dockerfile: 'FROM node:22\nUSER node\n', '.dockerignore': '.git\n' },
       manifests: { 'k8s/deployment.yaml': 'kind: Deployment\n' },
-      async runbook(s) {
-        await writeAll(s, { 'docs/runbook.md': 'Roll back with kubectl rollout undo.\n' });
-        await must(s.strut('verify'));
-      },
+      runbook: documented({ 'docs/runbook.md': 'Roll back with kubectl rollout undo.\n' }),
     },
   ],
   [
@@ -97,7 +99,7 @@ const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefi
       interface: { [`${HOME}/usage.md`]: 'search WORD\n' },
       tests: red(TESTS),
       code: green(SOURCE),
-      docs: { 'README.md': '# Shop\nsearch WORD\n', 'CHANGELOG.md': 'Added search.\n' },
+      docs: documented({ 'README.md': '# Shop\nsearch WORD\n', 'CHANGELOG.md': 'Added search.\n' }),
     },
   ],
   [

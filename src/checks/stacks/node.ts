@@ -21,7 +21,14 @@ const locked = LOCKFILES.map(([run, lockfile]): Rule => ({ run, when: { [lockfil
 const PRETTIER: Condition = { '{.prettierrc*,prettier.config.*}': true, 'package.json': '"prettier"\\s*:' };
 const BIOME: Condition = { 'biome.json{,c}': true };
 const ONLY_CHECKS = String.raw`^(?!.*\s(--write|--fix|-w)\b)`;
+const NO_EMIT = String.raw`^(?!.*\s(--watch|-w)\b).*\s--noEmit\b`;
 const WEB = '{js,cjs,mjs,jsx,ts,cts,mts,tsx,json,jsonc,css,graphql}';
+
+/** Checks just the files that one of the project's own scripts gives Prettier. */
+const prettierAs = (like: string): Rule => ({
+  run: 'prettier --check {args}',
+  call: { program: 'prettier', like, drop: String.raw`\s+(--write|--check|--list-different|-[wcl])(?!\S)` },
+});
 
 export const node: Stack = {
   manifests: ['package.json'],
@@ -31,12 +38,17 @@ export const node: Stack = {
     fmt: [
       script(['fmt:check', 'format:check', 'check:format', 'format-check', 'check-format', 'prettier:check']),
       script(['fmt', 'format', 'prettier'], String.raw`${ONLY_CHECKS}.*\s(--check|--list-different)\b`),
+      prettierAs(String.raw`\s(--check|--list-different|-[cl])(?!\S)`),
+      prettierAs(String.raw`\s(?!-)\S`),
       { run: 'prettier --check .', when: PRETTIER },
       { run: 'biome format .', when: BIOME },
     ],
     lint: [script(['lint:check', 'lint:ci', 'lint'])],
     typecheck: [
-      script(['typecheck', 'type-check', 'check-types', 'check:types', 'types']),
+      script(['typecheck', 'type-check', 'check-types', 'check:types', 'types', 'test:types', 'lint:types']),
+      ...['tsc', 'vue-tsc'].map((program) => ({ run: `${program} {args}`, call: { program, like: NO_EMIT } })),
+      // Without --build, tsc does not follow references, and a file that only lists them has nothing of its own to check.
+      { run: 'tsc --build', when: { 'tsconfig.json': String.raw`"references"\s*:\s*\[\s*[^\s\]]` } },
       { run: 'tsc --noEmit', when: { 'tsconfig.json': true } },
     ],
     test: [

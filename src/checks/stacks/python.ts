@@ -14,6 +14,10 @@ const program = (tool: string, args: string, when: Condition): Rule => ({
 
 const RUFF = uses('ruff', '{,.}ruff.toml');
 const BLACK = uses('black');
+/** Any path on mypy's command line would take the place of these. */
+const MYPY_NAMES_FILES: Condition = {
+  '{pyproject.toml,setup.cfg,mypy.ini,.mypy.ini}': String.raw`^\[(tool\.)?mypy\][^\n]*\n((?!\[)[^\n]*\n)*?\s*(files|packages|modules)\s*[=:]`,
+};
 const pytest = (when: Condition) => program('python3 -m pytest', '', when);
 
 export const python: Stack = {
@@ -28,6 +32,7 @@ export const python: Stack = {
     fmt: [program('black', '--check .', BLACK), program('ruff', 'format --check .', RUFF)],
     lint: [program('ruff', 'check --no-fix .', RUFF), program('flake8', '', uses('flake8', '.flake8'))],
     typecheck: [
+      program('mypy', '', MYPY_NAMES_FILES),
       program('mypy', '.', uses('mypy', '{,.}mypy.ini')),
       program('pyright', '', uses('pyright', 'pyrightconfig.json')),
     ],

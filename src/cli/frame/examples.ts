@@ -61,9 +61,9 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   verify: [
     ['', 'every check'],
     ['lint test', 'only these'],
-    ['test --force', 'though it has passed on this code'],
+    ['--list', 'what would run, and why'],
   ],
-  restore: [['tests/cart.test.js', 'undo a change that the step forbids']],
+  restore: [['tests/cart.test.js', 'take back a change of your own']],
   'workflow list': [['', 'what can be started here']],
   'workflow start': [
     ['feature', 'spec, tests, code, pull request'],
@@ -74,6 +74,8 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   'workflow complete': [['', 'check the step, and move on']],
   'workflow graph': [['feature', 'a flowchart to paste into Markdown']],
   'workflow back': [["tests --reason 'Wrong total'", 'reopen the step named tests']],
+  'workflow exclude': [['notes.txt', "keep the person's uncommitted file out of the run"]],
+  'workflow include': [['src/cart.js', 'let the run change, review and commit it']],
   'workflow reset': [['', 'give up the run']],
   'workflow validate': [
     ['', 'every workflow'],

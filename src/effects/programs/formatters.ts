@@ -1,4 +1,5 @@
 // A formatter is a write only to the files that it is told to rewrite. What it does to a folder shows after the call.
+import { own } from '../../base/own.ts';
 import type { Program } from '../call.ts';
 import { glob } from '../glob.ts';
 import { readOptions } from '../options.ts';
@@ -13,6 +14,8 @@ interface Formatter {
 }
 
 const CHECKS = '--check --check-only --diff --dry-run --help --version';
+
+const SUBCOMMANDS = ['check', 'fmt', 'format', 'lint'];
 
 const TABLE: Record<string, Formatter> = {
   prettier: { writes: '-w --write', valued: '--ignore-path --plugin --parser --stdin-filepath' },
@@ -39,18 +42,24 @@ const TABLE: Record<string, Formatter> = {
   stylua: {},
 };
 
-const formatter =
-  ({ writes, checks = '', valued = '' }: Formatter): Program =>
-  (call) => {
-    const options = readOptions(call.args, { valued: `--config ${valued}`.trim() });
-    const isTold = !writes || options.has(writes) || writes.split(' ').includes(options.operands[0] ?? '');
-    call.markOpaque();
-    if (!isTold || options.has(`${CHECKS} ${checks}`)) return;
-    for (const word of options.operands.filter((word) => /\.\w+$/.test(word))) {
-      for (const file of word.includes('*') ? glob(word, call) : [word]) writeFile(call, file);
-    }
-  };
+/** The files, folders and globs that a formatter is told to rewrite. Undefined if it only checks, or is no formatter. */
+export function formatterOperands(name: string, args: string[]): string[] | undefined {
+  const formatter = own(TABLE, name);
+  if (!formatter) return undefined;
+  const { writes, checks = '', valued = '' } = formatter;
+  const options = readOptions(args, { valued: `--config ${valued}`.trim() });
+  const isTold = !writes || options.has(writes) || writes.split(' ').includes(options.operands[0] ?? '');
+  if (!isTold || options.has(`${CHECKS} ${checks}`)) return undefined;
+  return options.operands.filter((word, at) => at > 0 || !SUBCOMMANDS.includes(word));
+}
+
+const formatter: Program = (call) => {
+  call.markOpaque();
+  for (const word of formatterOperands(call.name, call.args)?.filter((operand) => /\.\w+$/.test(operand)) ?? []) {
+    for (const file of word.includes('*') ? glob(word, call) : [word]) writeFile(call, file);
+  }
+};
 
 export const FORMATTERS: Record<string, Program> = Object.fromEntries(
-  Object.entries(TABLE).map(([name, entry]) => [name, formatter(entry)]),
+  Object.keys(TABLE).map((name) => [name, formatter]),
 );

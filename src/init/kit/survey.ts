@@ -49,7 +49,7 @@ export async function survey(project: Project): Promise<Survey> {
   const commands: Survey['commands'] = [];
   for (const verb of VERBS) {
     for (const found of await checks.commandsFor(verb))
-      commands.push({ verb, folder: found.folder, command: forPlainShell(project.root, found) });
+      commands.push({ ...found, verb, command: forPlainShell(project.root, found) });
   }
   const paths = [...(await CodeVersion.take(project)).files.keys()];
   const names = paths.filter((path) => !NOT_OURS.test(posix.dirname(path))).map((path) => posix.basename(path));

@@ -19,6 +19,7 @@ const RESULTS = new Map<string, [Tone, label: string]>([
   ['passed', ['good', 'passed']],
   ['failed', ['bad', 'failed']],
   ['red', ['info', 'red, as test-first asks']],
+  ['fails-on-base', ['warn', 'fails as on the base']],
   ['stale', ['warn', 'stale']],
   ['cannot-run', ['bad', 'could not run']],
 ]);

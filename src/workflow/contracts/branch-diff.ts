@@ -1,15 +1,19 @@
 // The whole change as one patch. It is made in a scratch repository, so neither settings nor attributes can shape it.
+
 import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
+import type { Env } from '../../base/caller.ts';
 import { statOf } from '../../base/files.ts';
 import { inTemporaryFolder } from '../../base/temporary.ts';
 import type { Checkout } from '../../repo/checkout.ts';
 import { Git } from '../../repo/git/git.ts';
+import { ownChanges } from '../../repo/uncommitted.ts';
 import { MASK } from '../../secrets/mask.ts';
 import { findSecrets } from '../../secrets/scan.ts';
 
-const ADD_ALL = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'add', '--all', '--ignore-errors'];
+const QUIET_INDEX = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false'];
+const ADD_ALL = [...QUIET_INDEX, 'add', '--all', '--ignore-errors'];
 const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--patch', '--find-renames', '--full-index'];
 
 /** Masks what `secret-scan` would find. The log's wider mask would hide code such as `token = read()` from reviewers. */
@@ -26,7 +30,15 @@ async function masked(section: string): Promise<string> {
   return result + section.slice(copied);
 }
 
-/** The branch against its base, as it would be with everything committed. */
+/** Makes the index that `env` names hold the last commit and these changes, so that git never reads the person's. */
+async function stageOnly(checkout: Checkout, paths: string[], env: Env): Promise<void> {
+  const { git } = checkout.worktree;
+  await git.bytes([...QUIET_INDEX, 'read-tree', (await checkout.head()).commit ?? '--empty'], { env });
+  const update = [...QUIET_INDEX, 'update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+  await git.bytes(update, { env, input: paths.map((path) => `${path}\0`).join('') });
+}
+
+/** The branch against its base, as it would be with all of its own work committed. */
 export function branchDiff(checkout: Checkout): Promise<string> {
   const { git, root, index } = checkout.worktree;
   return inTemporaryFolder(async (dir) => {
@@ -46,7 +58,9 @@ export function branchDiff(checkout: Checkout): Promise<string> {
       utimesSync(env.GIT_INDEX_FILE, stats.atime, Math.floor(stats.mtimeMs / 1000));
     }
     // An inner repository with no commit cannot be added, and would not be committed either.
-    await git.bytes(ADD_ALL, { env, tolerate: [1] });
+    const own = await ownChanges(checkout);
+    if (!own) await git.bytes(ADD_ALL, { env, tolerate: [1] });
+    else await stageOnly(checkout, own.paths, env);
     const tree = await git.text(['write-tree'], { env });
     const base = (await checkout.base()) ?? (await scratch.text(['mktree']));
     const patch = (await scratch.bytes([...DIFF, base, tree])).toString();

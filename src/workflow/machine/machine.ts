@@ -11,6 +11,8 @@ export interface Visit {
   /** A review's verdict, and the code that it was of. */
   verdict?: string;
   codeHash?: string;
+  /** That code less the documents which `apply-truth` adds to after the review. */
+  hashBeforeTruth?: string;
   /** What the engine's own actions gave, such as a pull request's address. */
   result?: string;
 }

@@ -11,7 +11,7 @@ const PASSING = ['PASS', 'READY', 'CAVEATS'];
 /** How often a step may send the run back, and an agent may reopen one, where the workflow does not say. */
 const ROUNDS = 3;
 
-export interface Evidence extends Pick<Visit, 'codeHash' | 'result'> {
+export interface Evidence extends Pick<Visit, 'codeHash' | 'hashBeforeTruth' | 'result'> {
   now: number;
   /** What keeps the step from being judged at all. */
   unmet: Problem[];
@@ -114,7 +114,7 @@ export function obstacles(workflow: Workflow, state: RunState, unmet: Problem[],
 
 /** Ends the current step: on to the next, back by one of its routes, or to a halt. */
 export function complete(workflow: Workflow, before: RunState, evidence: Evidence, named?: string): Transition {
-  const { now, unmet, failed = [], verdicts = [], codeHash, result } = evidence;
+  const { now, unmet, failed = [], verdicts = [], codeHash, hashBeforeTruth, result } = evidence;
   const [place] = placesAhead(workflow, before);
   const refused = obstacles(workflow, before, unmet, named);
   if (!place || refused.length) return { refused };
@@ -129,7 +129,7 @@ export function complete(workflow: Workflow, before: RunState, evidence: Evidenc
   const verdict = verdicts[0]?.verdict;
   const next = route
     ? sentBack(workflow, state, place, route, reason, evidence)
-    : past(state, place, { endedAt: now, verdict, codeHash: verdict && codeHash, result });
+    : past(state, place, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
   return { state: placesAhead(workflow, next).length ? withinLimits(workflow, next) : next };
 }
 

@@ -11,6 +11,7 @@ import { nextNumber, slugOf } from '../../repo/names.ts';
 import { isWritten } from '../../repo/specs/spec-text.ts';
 import type { Spec } from '../../repo/specs/specs.ts';
 import { testPathFor } from '../../repo/test-path.ts';
+import { isTruthFile } from '../contracts/truth-files.ts';
 import { type Run, topicOf } from '../run.ts';
 import { type ClassedFile, isGlob, pathMatcher, resolvePattern, SPEC_FOLDER } from './patterns.ts';
 
@@ -31,6 +32,11 @@ export class Observer {
   ) {}
 
   readonly checks = lazy(() => new Checks(this.project));
+
+  /** The code hash less the documents that `apply-truth` adds to. A person accepts those changes, not a reviewer. */
+  hashBeforeTruth(): Promise<string> {
+    return this.checks().codeHashWithout(isTruthFile);
+  }
 
   /** Patterns with their placeholder filled in. */
   async resolve(patterns: readonly string[] = []): Promise<string[]> {

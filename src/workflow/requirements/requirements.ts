@@ -119,6 +119,8 @@ async function unmetApproval(written: string[], inquiry: Inquiry): Promise<Unmet
 async function unmetReview(inquiry: Inquiry): Promise<Problem[]> {
   const review = inquiry.state.visits.findLast(({ verdict }) => verdict);
   if (review?.codeHash === (await inquiry.observer.checks().codeHash())) return [];
+  const appliesTruth = [inquiry.step.run].flat().includes('apply-truth');
+  if (appliesTruth && review?.hashBeforeTruth === (await inquiry.observer.hashBeforeTruth())) return [];
   const problem = `${needs(inquiry)} a review of the code as it is, and ${review ? 'it has changed since the last' : 'no earlier step gave one'}.`;
   return [
     {

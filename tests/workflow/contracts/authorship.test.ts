@@ -67,7 +67,7 @@ test('a verdict lasts while the code and the spec do, and not into the next roun
     [spec, 'spec'],
   ] as const) {
     await hand(s, 'review', PASS);
-    s.repo.commit({ 'README.md': `About the ${part}.` });
+    s.repo.put({ 'TODO.md': `About the ${part}.` }).git('commit', '-qm', 'Tick', 'TODO.md');
     expect(await missing(s)).toBe('');
     s.repo.put({ [file]: `${read(s, file)}\n// More.\n` });
     expect(await missing(s)).toContain(`older than the ${part}. Next: have the agent review-agent review again`);

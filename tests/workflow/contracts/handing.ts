@@ -36,10 +36,12 @@ export async function start(s: Scene, steps: object[], more: object = {}): Promi
   return s;
 }
 
-export function running(steps: object[], files: Files = {}): Promise<Scene> {
+export async function running(steps: object[], files: Files = {}): Promise<Scene> {
   const s = scene('ready');
   s.repo.put({ 'src/cart.js': 'export const total = 0;\n', ...files });
-  return start(s, steps);
+  await start(s, steps);
+  await must(s.person('workflow', 'include', '.'));
+  return s;
 }
 
 /** A subagent's Write of `.pipeline/NAME.json`, made if it passes. A null is the main session. */

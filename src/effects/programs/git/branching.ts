@@ -17,11 +17,13 @@ async function discards(git: GitCall, options: Options, paths: string[], source?
   const allInConflict = paths.length > 0 && git.pathspecs(paths).every((path) => conflicts.has(path));
   if (allInConflict || (picksSide && (conflicts.size > 0 || followsMerge))) return;
   const named = paths.filter(isKnown);
+  const fromSource =
+    source && source !== 'HEAD' && isKnown(source)
+      ? `, then write the output of \`git show ${source}:PATH\` to each file`
+      : '';
   git.hazard(
     `This throws away the uncommitted changes in ${named.join(', ') || 'these files'}.`,
-    source && source !== 'HEAD' && isKnown(source)
-      ? `${run('strut', 'restore', ...named)} for the content that the branch started with, or write the output of \`git show ${source}:PATH\` to the file`
-      : `${run('git', 'stash', 'push', '--', ...named)}, which does the same and keeps a copy`,
+    `${run('git', 'stash', 'push', '--', ...named)}, which ${fromSource ? '' : 'does the same and '}keeps a copy${fromSource}`,
   );
 }
 
@@ -138,14 +140,16 @@ const updateRef: Subcommand = (git) => {
 };
 
 const stash: Subcommand = (git) => {
-  const [verb = 'push'] = git.options({ valued: '-m --message' }).operands;
+  const options = git.options({ valued: '-m --message', long: '--include-untracked --all' });
+  const [verb = 'push', ...paths] = options.separator === 0 ? ['push', ...options.operands] : options.operands;
   if (verb === 'drop' || verb === 'clear') {
     git.hazard(
       'This deletes stashed work for good.',
       `leave the stash as it is, or ${run('git', 'stash', 'pop')} to take the work back`,
     );
-  } else if (verb === 'push' && !git.args.includes('--')) {
-    git.emit({ kind: 'stage', reach: 'none', pathspecs: [] });
+  } else if (verb === 'push' || verb === 'save') {
+    const stashes = options.has('-u --include-untracked -a --all') ? 'all' : 'tracked';
+    git.emit({ kind: 'stage', reach: 'none', pathspecs: verb === 'push' ? git.pathspecs(paths) : [], stashes });
   }
 };
 

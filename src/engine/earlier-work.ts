@@ -1,0 +1,16 @@
+// What was uncommitted when a session began. The session did not make it, so it is not the session's to undo.
+import type { Project } from '../project/project.ts';
+import { pathsIn } from '../repo/head-moves.ts';
+import { SessionNotes } from '../store/session-notes.ts';
+
+const notesOf = ({ workspace }: Project, session: string) =>
+  new SessionNotes<string[]>(workspace.store.dir, 'memory', session);
+
+export async function noteEarlierWork(project: Project, session = ''): Promise<void> {
+  const paths = pathsIn((await project.checkout?.worktree.status()) ?? []);
+  if (paths.length) notesOf(project, session).add(`uncommitted ${project.root}`, paths);
+}
+
+/** Paths from the project root. */
+export const earlierWork = (project: Project, session = ''): string[] =>
+  notesOf(project, session).read(`uncommitted ${project.root}`) ?? [];

@@ -1,0 +1,225 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { readText } from '../../src/base/files.ts';
+import { PlayedRun } from '../pipeline/played-run.ts';
+import { adviceIn } from '../support/advice.ts';
+import type { Repo } from '../support/repo.ts';
+import { during, must, started, workflow } from '../support/running-workflow.ts';
+import { type Scene, scene } from '../support/scene.ts';
+import { exec } from '../support/scratch.ts';
+import { repo, SPEC, TEST } from '../support/worlds.ts';
+
+const HALF_EDITED = 'export const round = (half written\n';
+const THEIRS = { 'customers.csv': 'ann,private\n', 'src/util.js': HALF_EDITED };
+const CODE = { 'src/cart.js': 'export const total = ([a, b]) => a + b;\n' };
+
+/** One file of each kind: untracked, half edited, staged and edited again, and deleted. */
+const leaveWork = (r: Repo) =>
+  r
+    .put({ 'README.md': '# Staged private\n' })
+    .git('add', 'README.md')
+    .put({ ...THEIRS, 'README.md': '# Edited private\n', 'docs/guide.md': null, 'app/[id].txt': 'private\n' });
+const workOf = (r: Repo) => [r.ask('status', '--porcelain', '-uall'), r.ask('diff'), r.ask('diff', '--cached')];
+
+/** On a branch that meets every other gate. */
+async function running(steps: object[] = [{ id: 'work' }], files = {}): Promise<Scene> {
+  const s = scene((dir) =>
+    repo(dir, { 'workflows/flow.yml': JSON.stringify({ name: 'flow', steps }), ...files })
+      .branch('001-cart')
+      .commit({ 'tests/cart.test.js': TEST })
+      .push(),
+  );
+  leaveWork(s.repo);
+  await must(workflow(s, 'start', 'flow'));
+  return s;
+}
+
+const bash = (s: Scene, command: string) => s.call('Bash', { command });
+
+test("the pipeline reaches a pull request with none of the person's work in a diff or a commit", async () => {
+  const run = new PlayedRun({ trust: true });
+  leaveWork(run.repo).put({ 'specs/007-draft/spec.md': `${SPEC}private\n` });
+  const before = workOf(run.repo);
+  await (await run.start()).until('review');
+  const diff = readText(join(run.dir, '.pipeline/diff.patch'));
+  expect(diff).toContain('src/cancel.js');
+  expect(diff).not.toMatch(/private|half written|guide\.md/);
+
+  await run.until('finished');
+  expect(run.gh.pulls).toHaveLength(1);
+  expect(run.repo.ask('log', '-p', 'main..@{u}')).not.toMatch(/private|half written|guide\.md/);
+  expect(run.repo.ask('diff', '--name-only', 'main', '@{u}')).toContain('docs/decision-log.md');
+  expect(workOf(run.repo)).toEqual(before);
+});
+
+test('the start says what is left alone, but takes the spec of a work branch', async () => {
+  const s = scene((dir) =>
+    repo(dir)
+      .branch('002-search')
+      .put({ ...THEIRS, 'specs/002-search/spec.md': SPEC }),
+  );
+  expect(await must(workflow(s, 'start', 'feature'))).toMatch(/^Left alone.*: src\/util\.js, customers\.csv\. /);
+  await must(workflow(s, 'complete', 'spec'));
+});
+
+describe('during a run', () => {
+  test.each([
+    ['rm customers.csv', 'change or delete'],
+    ['rm -r app', 'change or delete'],
+    ['mv customers.csv data.csv', 'change or delete'],
+    ['sed -i s/a/b/ src/util.js', 'change or delete'],
+    ['echo x > docs/guide.md', 'change or delete'],
+    ['git rm -f README.md', 'change or delete'],
+    ['git add -A', 'stage or commit'],
+    ['git add src', 'stage or commit'],
+    ['git commit -am Work', 'stage or commit'],
+    ['git add src/cart.js && git commit -m Work', 'stage or commit'],
+    ['git stash', 'stash or unstage'],
+    ['git stash -u -- customers.csv', 'stash or unstage'],
+    ['git reset', 'stash or unstage'],
+    ['npx prettier --write .', 'reformat'],
+    ['npm run format', 'reformat'],
+    ['ruff check --fix', 'reformat'],
+    ['git add src/cart.js && git commit -m Work -- src/cart.js', undefined],
+    ['git stash push -- src/cart.js', undefined],
+    ['npx prettier --write src/cart.js tests', undefined],
+    ['npx prettier --check .', undefined],
+    ['cat customers.csv', undefined],
+  ])('%s: %s', async (command, harm) => {
+    const manifest = { type: 'module', scripts: { format: 'prettier --write "src/**/*.js"' } };
+    const s = await running(undefined, { 'package.json': JSON.stringify(manifest) });
+    s.repo.put(CODE);
+    const { decision, text } = await bash(s, command);
+    expect(decision, text).toBe(harm ? 'deny' : 'pass');
+    if (harm) expect(text).toContain(`[workflow-gate] This would ${harm} the person's uncommitted work`);
+  });
+});
+
+test("once the run has finished, its work is committed without the person's, by following the refusal", async () => {
+  const s = await running();
+  const before = workOf(s.repo);
+  await must(workflow(s, 'complete'));
+  s.repo.put({ ...CODE, 'app/[i].txt': 'ours\n' }).git('rm', '-q', 'TODO.md');
+  const [{ run }] = adviceIn((await bash(s, 'git add -A && git commit -m Work')).text);
+  expect(await bash(s, run)).toMatchObject({ decision: 'pass' });
+  expect(await exec('bash', ['-c', run], { home: s.home, cwd: s.dir })).toMatchObject({ code: 0 });
+  expect(s.repo.ask('show', '--format=', '--name-only').split('\n')).toEqual(['TODO.md', 'app/[i].txt', 'src/cart.js']);
+  expect(workOf(s.repo)).toEqual(before);
+
+  s.repo.git('switch', '-qc', 'chore/other');
+  expect(await bash(s, 'rm customers.csv')).toMatchObject({ decision: 'pass' });
+});
+
+test('a file joins the run only when the person says so', async () => {
+  const s = await running([{ id: 'work', run: 'commit' }]);
+  const refusal = await s.askWrite('src/util.js');
+  expect(refusal.text).toContain('`strut-workflow include src/util.js`');
+  expect(await bash(s, 'cd src && strut-workflow include util.js')).toMatchObject({
+    decision: 'ask',
+    text: expect.stringContaining('hands your uncommitted work in src/util.js to the run'),
+  });
+  await must(workflow(s, 'include', 'src'));
+  expect(await s.write('src/util.js')).toMatchObject({ decision: 'pass' });
+  await must(workflow(s, 'complete'));
+  expect(s.repo.ask('show', '--format=', '--name-only')).toBe('src/util.js');
+});
+
+test("a file that the person has stashed is the run's once the agent writes it", async () => {
+  const s = await running([{ id: 'work', run: 'commit' }]);
+  s.repo.git('stash', 'push', '--', 'src/util.js');
+  expect(await s.write('src/util.js')).toMatchObject({ decision: 'pass' });
+  await must(workflow(s, 'complete'));
+  expect(s.repo.ask('show', '--format=', '--name-only')).toBe('src/util.js');
+});
+
+test("checks neither fail on the person's files, nor pass thanks to them", async () => {
+  const s = await running();
+  s.repo.put(CODE);
+  expect(await must(s.strut('verify', 'test'))).toContain("without the person's uncommitted changes");
+  s.repo.put({ 'src/cart.js': `import fs from 'node:fs';\nfs.readFileSync('customers.csv');\n${CODE['src/cart.js']}` });
+  expect(await s.strut('verify', 'test')).toMatchObject({ code: 1, stdout: expect.stringContaining('ENOENT') });
+});
+
+test("a check that rewrites code reaches the run's files, and never the person's", async () => {
+  const lint = 'sed -i s/const/let/ src/*.js';
+  const s = await running(undefined, { 'package.json': JSON.stringify({ scripts: { lint } }) });
+  expect(await s.strut('verify', 'lint')).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining('src/cart.js changed'),
+  });
+  await must(s.strut('verify', 'lint'));
+  expect(readText(join(s.dir, 'src/cart.js'))).toContain('export let');
+  expect(readText(join(s.dir, 'src/util.js'))).toBe(HALF_EDITED);
+});
+
+test('what a script overwrites is saved, and the person is told where', async () => {
+  const s = await running();
+  s.repo.put({ 'customers.csv': 'saved since the start\n' });
+  const { notice, text } = await during(s, 'node tidy.js', () => s.repo.put({ 'customers.csv': null }));
+  const [, copy] = /customers\.csv changed .* is in (.*)/.exec(notice);
+  expect(readFileSync(join(copy, 'customers.csv'), 'utf8')).toBe('saved since the start\n');
+  expect(text).not.toContain('strut restore');
+});
+
+describe('a file that changes in a step which may not change it', () => {
+  const STEPS = [
+    { id: 'tests', allow: { write: ['test'] } },
+    { id: 'code', allow: { write: ['source'] } },
+    { id: 'commit', run: 'commit' },
+  ];
+
+  test('is kept, and left out of the run', async () => {
+    const s = await running(STEPS);
+    s.repo.put(CODE);
+    const { stderr } = await workflow(s, 'complete');
+    expect(stderr).toContain('Next: run `strut-workflow exclude src/cart.js`');
+    expect(stderr).not.toContain('restore');
+    await must(workflow(s, 'exclude', 'src/cart.js'));
+    for (const _ of STEPS) await must(workflow(s, 'complete'));
+    expect(s.repo.ask('status', '--porcelain')).toContain(' M src/cart.js');
+  });
+
+  test("cannot be excluded by the agent if it is the run's own frozen test", async () => {
+    const s = await running(STEPS);
+    s.repo.put({ 'tests/new.test.js': TEST });
+    await must(workflow(s, 'complete'));
+    s.repo.put({ 'tests/new.test.js': '// gutted\n' });
+    expect((await workflow(s, 'complete')).stderr).toContain('strut-workflow back tests');
+    expect(await workflow(s, 'exclude', 'tests')).toMatchObject({ code: 1 });
+  });
+});
+
+describe('strut restore', () => {
+  test.each([
+    'strut restore .',
+    'strut restore src',
+    'strut restore src/*.js',
+    'git diff --name-only | xargs strut restore',
+  ])('is refused as `%s`', async (command) => {
+    expect(await bash(scene('ready'), command)).toMatchObject({ decision: 'deny', gates: ['danger'] });
+  });
+
+  test('takes no folder from an agent, even from inside a script', async () => {
+    const s = scene('ready');
+    expect(await s.strut('restore', '.')).toMatchObject({ code: 1, stderr: expect.stringContaining('name each file') });
+    expect(s.repo.ask('status', '--porcelain')).toBe('M src/util.js');
+  });
+
+  test('warns of undoing an edit from before the session, and asks before it sweeps away several', async () => {
+    const s = scene('ready');
+    s.repo.put({ 'customers.csv': 'private\n' });
+    await s.fire('SessionStart', { source: 'startup' });
+    s.repo.put(CODE);
+    expect(await bash(s, 'strut restore src/cart.js')).toMatchObject({ decision: 'pass', gates: [] });
+    expect(await bash(s, 'strut restore src/util.js')).toMatchObject({ decision: 'pass', gates: ['danger'] });
+    expect(await bash(s, 'strut restore src/util.js customers.csv')).toMatchObject({ decision: 'ask' });
+  });
+
+  test("leaves a run's excluded file alone", async () => {
+    const s = await started(scene('ready'), [{ id: 'work' }]);
+    s.repo.put({ 'src/util.js': HALF_EDITED });
+    expect((await s.strut('restore', 'src/util.js')).code).toBe(1);
+    expect(readText(join(s.dir, 'src/util.js'))).toBe(HALF_EDITED);
+  });
+});
