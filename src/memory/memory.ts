@@ -5,6 +5,7 @@ import { WORKING_STATE } from '../repo/docs-change.ts';
 import { SessionNotes } from '../store/session-notes.ts';
 import { brief, fit } from './lines.ts';
 import type { Trials } from './orientation.ts';
+import type { SessionRecord } from './session-record.ts';
 
 /** For all that SessionStart says. The rest of 4,000 is for the client's own words around it. */
 const MAX_TOLD = 3800;
@@ -37,21 +38,21 @@ export class Memory {
 
   async noteRequest(text: string): Promise<void> {
     const request = await brief(text, MAX_REQUEST);
-    const earlier = (this.#notes.read('requests') ?? []).filter((it) => it !== request);
+    const earlier = this.#requests.filter((it) => it !== request);
     if (request) this.#keep('requests', [request, ...earlier].slice(0, MAX_REQUESTS));
   }
 
-  async #recap(): Promise<string[]> {
-    if (!this.session) return [];
-    const { sessionRecord } = await import('./session-record.ts');
-    const requests = (this.#notes.read('requests') ?? []).map(
-      (request, at) => `${at ? 'Earlier' : 'Latest'} request: ${request}`,
-    );
-    return [...requests, ...(await sessionRecord(this.project, this.session))];
+  get #requests(): string[] {
+    return this.#notes.read('requests') ?? [];
+  }
+
+  async #record(): Promise<SessionRecord | undefined> {
+    return this.session ? (await import('./session-record.ts')).sessionRecord(this.project, this.session) : undefined;
   }
 
   async saveSnapshot(): Promise<void> {
-    this.#keep('snapshot', await this.#recap());
+    const requests = this.#requests.map((request, at) => `${at ? 'Earlier' : 'Latest'} request: ${request}`);
+    this.#keep('snapshot', [...requests, ...((await this.#record())?.all ?? [])]);
   }
 
   /** Empty where none is waiting. */
@@ -64,11 +65,13 @@ export class Memory {
     this.#notes.remove('snapshot');
   }
 
-  /** Only where the file exists. A session that did nothing leaves the last one's notes. */
+  /** Only where the file exists. Git may commit it, so the person's requests never go there. */
   async refreshWorkingState(): Promise<void> {
     if (!statOf(join(this.project.root, WORKING_STATE))?.isFile()) return;
-    const recap = await this.#recap();
-    if (recap.length) await (await import('./working-state.ts')).refreshWorkingState(this.project, this.session, recap);
+    const { all = [], shareable = [] } = (await this.#record()) ?? {};
+    const isIdle = !all.length && !this.#requests.length;
+    const { refreshWorkingState } = await import('./working-state.ts');
+    await refreshWorkingState(this.project, this.session, { context: shareable, isIdle });
   }
 
   forget(): void {

@@ -1,13 +1,11 @@
 import { join } from 'node:path';
 import { isWithin, listDir, readText, realLocation } from '../base/files.ts';
 import { linesOf } from '../base/text.ts';
-import { proseOf } from '../repo/markdown-prose.ts';
+import { blocksOf } from '../parsing/markdown-blocks.ts';
 import { readTaskLine } from '../repo/tasks/task-line.ts';
 
 const NAMES = ['roadmap.md', 'todo.md'];
 const MAX_BYTES = 1 << 20;
-const HEADING = /^ {0,3}(#{1,6})\s(.*)/;
-const ITEM = /^ ?(?:[-*+•]|\d{1,9}[.)])\s+(\S.*)/;
 const FINISHED = /^\W*(?:done|completed?|finished|shipped|released)\b/i;
 const NEXT = /\bnext\b/i;
 
@@ -15,11 +13,13 @@ const NEXT = /\bnext\b/i;
 function openItems(text: string): string[] {
   const items: { text: string; boxed: boolean; next: boolean }[] = [];
   let headings: string[] = [];
-  for (const line of proseOf(linesOf(text)).lines) {
-    const [, marks, title = ''] = HEADING.exec(line) ?? [];
-    if (marks) headings = [...Array.from({ length: marks.length - 1 }, (_, at) => headings[at] ?? ''), title];
-    const task = readTaskLine(line);
-    const item = task ? task.state !== 'done' && `${task.id ?? ''} ${task.title}` : ITEM.exec(line)?.[1];
+  const lines = linesOf(text);
+  for (const { kind, text: words, line, depth } of blocksOf(text, (wrapped) => Boolean(readTaskLine(wrapped)))) {
+    if (kind === 'heading') headings = [...Array.from({ length: depth - 1 }, (_, at) => headings[at] ?? ''), words];
+    const task = readTaskLine(lines[line - 1] ?? '');
+    const item = task
+      ? task.state !== 'done' && words.replace(/^\[.?\]\s*/, '')
+      : kind === 'item' && depth < 2 && words;
     if (!item || /^(?:~~|✅)/.test(item) || (!task && headings.some((it) => FINISHED.test(it)))) continue;
     items.push({ text: item, boxed: Boolean(task), next: headings.some((it) => NEXT.test(it)) });
   }

@@ -1,78 +1,52 @@
-// Replaces sections of a Markdown file, and keeps every other byte.
-import MarkdownIt from 'markdown-it';
-import type Token from 'markdown-it/lib/token.mjs';
-import { decode } from '../base/files.ts';
+// Refreshes strut's own lines in sections of a Markdown file, and keeps every other byte.
+import { sha256 } from '../base/hash.ts';
 import { inert } from '../base/text.ts';
-import { proseOf } from '../repo/markdown-prose.ts';
+import { MarkdownFile } from '../parsing/markdown-file.ts';
 
-const markdown = new MarkdownIt().disable(['reference', 'table']);
+export const ACTIVE_TASK = 'Active Task';
+export const CONTEXT = 'Conversation Context';
 
-/** Not headings to Markdown, but meant as such. */
-const NEAR_HEADING = /^ {0,3}(?:#{2,6}[^#\s]|#{1,6}\u00a0|\*\*(?:corrections|learnings)\W*$)/i;
-const BLANK = /^[ \t]*[\r\n]*$/;
-const RULE = /^ {0,3}(?:[-*_] *){3,}[\r\n]*$/;
+export const MARKED = /^[-*+] (.*) <!-- strut (\w{6}) -->\s*$/s;
 
-/** Latin-1 gives each byte a character of its own, so any bytes come back as they were. */
-const asBytes = (text: string): string => Buffer.from(text).toString('latin1');
-const linesWithEnds = (bytes: string): string[] => bytes.match(/[^\r\n]*(?:\r\n?|\n)|[^\r\n]+/g) ?? [];
-const keyOf = (title: string): string => title.toLowerCase().replace(/\P{L}/gu, '');
+/** Leaves out what a Markdown formatter may change. */
+const checksumOf = (text: string): string => sha256(text.replace(/[\s\\*_]/g, '')).slice(0, 6);
 
-/** The heading's level, and the lines from after it up to the next heading of any level. */
-function find(raw: string[], title: string): { level: number; start: number; end: number } | undefined {
-  const lines = raw.map((line) => decode(Buffer.from(line, 'latin1')).replace(/[\r\n]+$/, ''));
-  const tokens: Token[] = [];
-  markdown.block.parse(`${lines.join('\n')}\n`, markdown, {}, tokens);
-  const prose = proseOf(lines);
-  const startOf = ({ map }: Token) => map?.[0] ?? 0;
-  const isHeading = (token: Token) => token.type === 'heading_open' && prose.lines[startOf(token)]?.trim();
-  const own = tokens.find(
-    (token, at) => isHeading(token) && token.level === 0 && keyOf(tokens[at + 1]?.content ?? '') === keyOf(title),
-  );
-  if (!own?.map) return undefined;
-
-  // A fence that lacks its end pairs with the next one, and hides the person's headings in between.
-  const fences = tokens.filter(({ type }) => type === 'fence');
-  const isMispaired = prose.unclosed || fences.some(({ markup, content }) => content.includes(`\n${markup}`));
-  const start = own.map[1];
-  const stops = [
-    ...[...tokens.filter(isHeading), ...(isMispaired ? fences : [])].map(startOf),
-    ...prose.lines.flatMap((line, at) => (NEAR_HEADING.test(line) ? at : [])),
-    prose.unclosed?.index ?? raw.length,
-  ];
-  const end = stops.reduce((least, at) => (at >= start && at < least ? at : least), raw.length);
-  return prose.unclosed && prose.unclosed.index < start ? undefined : { level: Number(own.tag[1]), start, end };
+/** The mark holds a checksum of the text, so a line that someone has edited is theirs from then on. */
+function isOwn(line: string): boolean {
+  const [, text = '', checksum] = MARKED.exec(line) ?? [];
+  return checksum === checksumOf(text);
 }
 
 /** After "- " and a letter, on one line, with no `<`, nothing can open a heading, a fence or a comment. */
-const item = (text: string): string =>
-  asBytes(
-    `- ${inert(text)
-      .replace(/^\P{L}+/u, '')
-      .replaceAll('<', '&lt;')}`,
-  );
+function ownLine(item: string): string {
+  const text = inert(item)
+    .replace(/^\P{L}+/u, '')
+    .replaceAll('<', '&lt;');
+  return `- ${text} <!-- strut ${checksumOf(text)} -->`;
+}
 
-const ended = (bytes: string, eol: string): string => (/[^\r\n]$/.test(bytes) ? bytes + eol : bytes);
-
-function replaced(bytes: string, title: string, items: string[], eol: string): string {
-  const raw = linesWithEnds(bytes);
-  const { start, end } = find(raw, title) ?? {};
-  if (start === undefined || end === undefined) return bytes;
-  const lastText = raw.slice(start, end).findLast((line) => !BLANK.test(line)) ?? '';
-  const rule = RULE.test(lastText) ? [lastText.trim(), ''] : [];
-  const body = ['', ...items.map(item), ...(end < raw.length || rule.length ? [''] : []), ...rule];
-  return ended(raw.slice(0, start).join(''), eol) + body.join(eol) + eol + raw.slice(end).join('');
+/** The new lines go where the old ones were, else first in the section. */
+function refresh(file: MarkdownFile, title: string, items: string[]): void {
+  const section = file.section(title);
+  if (!section || !items.length) return;
+  const { start, end } = section;
+  const [lines, prose] = [file.lines(), file.parse().lines];
+  const own = lines.flatMap((line, at) => (at >= start && at < end && prose[at] && isOwn(line) ? at : []));
+  const add = items.map(ownLine);
+  if (own.length) file.edit({ remove: own, at: own[0], add });
+  else file.edit({ at: start, add: ['', ...add, ...(lines[start]?.trim() ? [''] : [])] });
 }
 
 /** With `add`, a missing section goes at the end, unless an open fence or comment would swallow it. */
-export function withSections(file: Buffer, sections: Record<string, string[]>, add: boolean): Buffer {
-  let bytes = file.toString('latin1');
-  const eol = /\r\n?|\n/.exec(bytes)?.[0] ?? '\n';
-  const has = (text: string, title: string) => find(linesWithEnds(text), title);
-  const level = Object.keys(sections).flatMap((title) => has(bytes, title)?.level ?? [])[0] ?? 2;
-  for (const title of Object.keys(sections)) {
-    const longer = `${ended(bytes, eol)}${bytes && eol}${'#'.repeat(level)} ${title}${eol}`;
-    if (add && !has(bytes, title) && has(longer, title)) bytes = longer;
+export function withSections(bytes: Buffer, sections: Record<string, string[]>, add: boolean): Buffer {
+  const file = new MarkdownFile(bytes);
+  const level = Object.keys(sections).flatMap((title) => file.section(title)?.level ?? [])[0] ?? 2;
+  for (const [title, items] of Object.entries(sections)) {
+    if (add && !file.section(title) && !file.parse().unclosed) {
+      const heading = `${'#'.repeat(level)} ${title}`;
+      file.edit({ at: Infinity, add: file.bytes.length ? ['', heading] : [heading] });
+    }
+    refresh(file, title, items);
   }
-  for (const [title, items] of Object.entries(sections)) bytes = replaced(bytes, title, items, eol);
-  return Buffer.from(bytes, 'latin1');
+  return file.bytes;
 }

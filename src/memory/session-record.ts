@@ -1,5 +1,5 @@
 // What strut recorded of one session: files changed, checks and refusals.
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { isWithin, pathFrom, realLocation } from '../base/files.ts';
 import { Checks } from '../checks/checks.ts';
 import { Ledger } from '../checks/evidence.ts';
@@ -46,14 +46,27 @@ async function checksRun(project: Project, since: number): Promise<string[]> {
   return states;
 }
 
-/** Lines that each start with a label. Empty for a session that did nothing. */
-export async function sessionRecord(project: Project, session: string): Promise<string[]> {
+/** Lines that each start with a label. */
+export interface SessionRecord {
+  all: string[];
+  /** Fit for a file that git may commit: no command, and no path that is ignored or outside the project. */
+  shareable: string[];
+}
+
+async function shareablePaths({ checkout }: Project, paths: string[]): Promise<string[]> {
+  const inside = paths.filter((path) => !isAbsolute(path));
+  const ignored = await checkout?.worktree.ignores.among(inside);
+  return inside.filter((path) => !ignored?.has(path));
+}
+
+/** Undefined for a session that the log does not know. */
+export async function sessionRecord(project: Project, session: string): Promise<SessionRecord | undefined> {
   const all = await latestEvents(project.workspace.store, {}, MAX_RECORDS);
   const records = all.filter((record) => record.session === session).reverse();
   const first = records.at(-1);
-  if (!first) return [];
+  if (!first) return undefined;
   const calls = records.filter(({ detail }) => detail?.event === 'PreToolUse');
-  const files = await listed(await filesChanged(project, calls), 400);
+  const files = await filesChanged(project, calls);
   const checks = (await checksRun(project, Date.parse(first.time))).join(', ');
   const refusals = calls
     .filter(({ decision }) => decision === 'deny')
@@ -62,9 +75,13 @@ export async function sessionRecord(project: Project, session: string): Promise<
       const call = summary.replaceAll(`${project.root}/`, '');
       return `by ${gates.join(', ')}: ${call} — ${reasonOf(record) ?? ''}`;
     });
-  return [
-    ...(files ? [`Files changed: ${files}`] : []),
+  const work = async (paths: string[]) => [
+    ...(paths.length ? [`Files changed: ${await listed(paths, 400)}`] : []),
     ...(checks ? [`Checks: ${checks}`] : []),
-    ...(await briefAll([...new Set(refusals)].slice(0, MAX_REFUSALS), 200)).map((refusal) => `Refused ${refusal}`),
   ];
+  const refused = await briefAll([...new Set(refusals)].slice(0, MAX_REFUSALS), 200);
+  return {
+    all: [...(await work(files)), ...refused.map((refusal) => `Refused ${refusal}`)],
+    shareable: await work(await shareablePaths(project, files)),
+  };
 }

@@ -1,5 +1,5 @@
 // The requirements and criteria of a spec, and the links between them.
-import { type Block, blocksOf, isUnder } from './blocks.ts';
+import { type Block, blocksOf, isUnder } from '../parsing/markdown-blocks.ts';
 import { ID, idsIn, isRequirement, withoutIds } from './ids.ts';
 
 export interface Entry {

@@ -1,10 +1,12 @@
 // What shows that a document is unfinished.
 import { inert, linesOf } from '../base/text.ts';
-import { proseOf } from '../repo/markdown-prose.ts';
+import { parseMarkdown, withoutCodeSpans } from '../parsing/markdown.ts';
 import type { Finding } from './finding.ts';
 
 const HTML =
   'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
+
+const NEXT_BLOCK = /\n(?=[ \t]*(?:\n|[-*+#|]|\d+[.)]))/;
 
 const QUESTION = /NEEDS[\s_-]+CLARIFICATION|(?<=\[)[Nn]eeds\s+[Cc]larification|[Nn]eeds [Cc]larification(?=:)/g;
 
@@ -16,8 +18,9 @@ const PLACEHOLDERS = [
 ];
 
 export function leftoversIn(text: string): Omit<Finding, 'file'>[] {
-  const { lines, unclosed } = proseOf(linesOf(text));
-  const prose = lines.map((line) => line.replace(/`[^`]*`/g, '``'));
+  const { lines, unclosed } = parseMarkdown(linesOf(text));
+  // A code span may be wrapped, but ends with its paragraph or list item.
+  const prose = lines.join('\n').split(NEXT_BLOCK).map(withoutCodeSpans).join('\n').split('\n');
   const found: Omit<Finding, 'file'>[] = [];
   for (const [index, words] of prose.entries()) {
     const line = index + 1;

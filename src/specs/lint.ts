@@ -1,7 +1,7 @@
 import { BadInput } from '../base/errors.ts';
+import { blocksOf } from '../parsing/markdown-blocks.ts';
 import type { Project } from '../project/project.ts';
 import { readTasks } from '../repo/tasks/task-list.ts';
-import { blocksOf } from './blocks.ts';
 import { type Entry, readDocument, type SpecDocument, statementsOf } from './document.ts';
 import { earsFault } from './ears.ts';
 import type { Finding } from './finding.ts';
@@ -103,7 +103,7 @@ function* listFaults(text: string, file: string): Generator<Found> {
 
 /** A list that names criteria at all has to name each of them, or its requirement. */
 function* taskFaults(text: string, known: Map<string, Entry>): Generator<Found> {
-  const blocks = blocksOf(text, () => false);
+  const blocks = blocksOf(text);
   for (const block of blocks) yield* unknownIds(block.text, block.line, known);
   const named = new Set(blocks.flatMap((block) => idsIn(block.text)));
   for (const { id, links } of named.size ? known.values() : [])

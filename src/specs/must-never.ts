@@ -3,8 +3,8 @@ import picomatch from 'picomatch';
 import { listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
 import { globMatcher } from '../base/globs.ts';
 import { sha256 } from '../base/hash.ts';
+import { type Block, blocksOf, isUnder } from '../parsing/markdown-blocks.ts';
 import type { Project } from '../project/project.ts';
-import { type Block, blocksOf, isUnder } from './blocks.ts';
 
 export interface MustNever {
   /** Made from the words, so it outlives reordering, wrapping and a move to another file. */

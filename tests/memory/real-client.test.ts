@@ -14,7 +14,7 @@ test('the orientation reaches the model, and after a real /compact so does the s
   ];
   const first = await runClient({ home, cwd: dir, script, args: ['--session-id', session] });
   expect(JSON.stringify(first.requests[0])).toMatch(/Your task is T001.*Branch: main.*Refused now.*Last commits/);
-  expect(readFileSync(join(dir, 'WORKING_STATE.md'), 'utf8')).toContain('- Latest request: go\n');
+  expect(readFileSync(join(dir, 'WORKING_STATE.md'), 'utf8')).toContain('- Files changed: docs/coupons.md <!--');
 
   const resumed = { home, cwd: dir, script: [], args: ['--resume', session] };
   await runClient({ ...resumed, prompt: '/compact' });

@@ -9,6 +9,8 @@ const refresh = (file: string, task = 'Task: new', add = true) =>
     add,
   ).toString('latin1');
 
+const unmarked = (text: string) => text.replace(/ <!-- strut \w+ -->/g, '');
+
 const block = fc.oneof(
   fc
     .uint8Array({ min: 14, maxLength: 20 })
@@ -36,7 +38,7 @@ const hostile = fc
   .map((it) => it.join(''));
 const literal = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 
-test('any file keeps every byte outside the two sections, whatever is written into them', () => {
+test('any file keeps every byte, in the two sections too, whatever is written into them', () => {
   const parts = fc.tuple(theirs, heading('Active Task'), body, theirs, heading('Conversation Context'), body, theirs);
   const form = fc.record({
     eol: fc.constantFrom('\n', '\r\n', '\r'),
@@ -49,8 +51,10 @@ test('any file keeps every byte outside the two sections, whatever is written in
         (bare && at === 6 ? it.trimEnd() : it).replaceAll('\n', eol),
       );
       const once = refresh(bom + a + h1 + old1 + b + h2 + old2 + c, text);
-      const own = `(?:${eol})- [^\\r\\n]*(?:${eol}|\\*\\*\\*)+`;
-      expect(once).toMatch(new RegExp(`^${literal(bom + a + h1)}${own}${literal(b + h2)}${own}${literal(c)}$`));
+      const own = `${eol}- [^\\r\\n]* -->(?:${eol}){1,2}`;
+      expect(once).toMatch(
+        new RegExp(`^${literal(bom + a + h1)}${own}${literal(old1 + b + h2)}${own}${literal(old2 + c)}$`),
+      );
       expect(refresh(once)).toBe(refresh(bom + a + h1 + old1 + b + h2 + old2 + c));
     }),
     { seed: 8, numRuns: 300 },
@@ -71,14 +75,23 @@ test.each([
   ['an unclosed fence', '```\n## Corrections\nkept\n'],
   ['a fence that pairs with a later one', '```\n## Corrections\nkept\n```js\nx\n```\n'],
   ['an unclosed comment', '<!--\n## Corrections\nkept\n'],
-])('%s ends a section', (_, rest) => {
-  expect(refresh(`## Active Task\nold\n\n${rest}`, 'Task: new', false)).toBe(
-    `## Active Task\n\n- Task: new\n\n${rest}`,
+])('%s stays', (_, rest) => {
+  expect(unmarked(refresh(`## Active Task\nold\n\n${rest}`, 'Task: new', false))).toBe(
+    `## Active Task\n\n- Task: new\n\nold\n\n${rest}`,
   );
 });
 
 test('a missing section is added, in the style of the file', () => {
-  expect(refresh('# Active Task\r\n# Mine\r\nkept')).toBe(
+  expect(unmarked(refresh('# Active Task\r\n# Mine\r\nkept'))).toBe(
     '# Active Task\r\n\r\n- Task: new\r\n\r\n# Mine\r\nkept\r\n\r\n# Conversation Context\r\n\r\n- Said: this\r\n',
   );
+});
+
+test("a line of strut's is the person's once they edit it, but not once a formatter does", () => {
+  const once = refresh('## Active Task\n', 'Task: a_b', false);
+  const again = (edited: string) => unmarked(refresh(edited, 'Task: new', false));
+  expect(again(once.replace('a_b', 'a_b, and ask Ann'))).toBe(
+    '## Active Task\n\n- Task: new\n\n- Task: a_b, and ask Ann\n',
+  );
+  expect(again(once.replace('- Task: a_b', 'Above\n* Task: a\\_b'))).toBe('## Active Task\n\nAbove\n- Task: new\n');
 });

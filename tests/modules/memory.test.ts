@@ -9,7 +9,8 @@ import { secrets } from '../support/secrets.ts';
 const start = async (s: Scene, source = 'startup', more = {}) =>
   (await s.fire('SessionStart', { source, ...more })).text;
 const ask = (s: Scene, prompt: string, more = {}) => s.fire('UserPromptSubmit', { prompt, ...more });
-const read = (s: Scene, path = 'WORKING_STATE.md') => readFileSync(join(s.dir, path), 'utf8');
+const read = (s: Scene, path = 'WORKING_STATE.md') =>
+  readFileSync(join(s.dir, path), 'utf8').replace(/ <!-- strut \w+ -->/g, '');
 
 describe('orientation', () => {
   test('gives key facts first', async () => {
@@ -76,9 +77,64 @@ describe('WORKING_STATE.md', () => {
       return must(exec(process.execPath, [bundle('hook')], { home: s.home, cwd: s.dir, input }));
     };
     expect(await Promise.all(tabs.map(end))).toEqual(['', '', '']);
-    expect(read(s).replace(/From [abc]/, 'From one')).toBe(
-      `# State\n## Active Task\n\n- Task: none claimed\n- Branch: 001-cart\n\n## Conversation Context\n\n- Latest request: From one\n\n${MINE}`,
+    expect(read(s)).toBe(
+      `# State\n## Active Task\n\n- Task: none claimed\n- Branch: 001-cart\n\nold\n## Conversation Context\nold\n${MINE}`,
     );
+  });
+
+  test.each<[string, (s: Scene) => unknown]>([
+    ['tracked', (s) => s.repo.commit({ 'WORKING_STATE.md': STATE })],
+    ['untracked', (s) => s.repo.put({ 'WORKING_STATE.md': STATE })],
+    ['ignored', (s) => s.repo.put({ 'WORKING_STATE.md': STATE, '.git/info/exclude': 'WORKING_STATE.md' })],
+    ['linked', (s) => s.repo.commit({ 'notes.md': STATE }).link('WORKING_STATE.md', 'notes.md')],
+  ])('%s, it gets no prompt, command or private path', async (_, place) => {
+    const s = scene('ready');
+    place(s);
+    await ask(s, 'Ann is leaving');
+    await s.write('docs/coupons.md', 'x');
+    await s.askWrite('dist/salaries.txt');
+    await s.askWrite(join(s.home, 'diary.md'));
+    await s.call('Bash', { command: 'git push --force origin main' });
+    for (const event of ['PreCompact', 'SessionEnd']) {
+      await s.fire(event);
+      expect(read(s)).toBe(
+        '# State\n## Active Task\n\n- Task: none claimed\n- Branch: 001-cart\n\nold\n' +
+          `## Conversation Context\n\n- Files changed: docs/coupons.md\n\nold\n${MINE}`,
+      );
+    }
+  });
+
+  const state = (task: string, context: string) =>
+    `## Active Task\n\n${task}\n## Conversation Context\n\n${context}\n${MINE}`;
+  const OLD_TASK =
+    '- Task: T002 Round\n- Branch: main (protected)\n- Workflow: flow, at step a (`strut-workflow status`)\n';
+  const OLD_CONTEXT = [
+    '- Latest request: Ann is leaving',
+    '- Earlier request: Say nothing',
+    '- Files changed: /home/me/my diary.md, src/a.js and 2 more',
+    '- Checks: lint passed, test was last run on other code',
+    '- Refused by danger: Bash rm -rf ~/ann — It would delete…\n',
+  ].join('\n');
+  const NEW_TASK = '- Task: none claimed\n- Branch: 001-cart\n\n';
+  const MY_TASK = '- Task: ring the bank\n- Branch: the one in town\n';
+  const MY_CONTEXT = '- Latest request: from sales, by Friday\n- Checks: ask Bob about these\n';
+
+  test.each([
+    ['alone', state(OLD_TASK, OLD_CONTEXT), state(NEW_TASK, '')],
+    ['above mine', state(OLD_TASK + MY_TASK, OLD_CONTEXT + MY_CONTEXT), state(NEW_TASK + MY_TASK, MY_CONTEXT)],
+    ['below mine', state(MY_TASK + OLD_TASK, MY_CONTEXT + OLD_CONTEXT), state(NEW_TASK + MY_TASK, MY_CONTEXT)],
+    [
+      'in one section only',
+      state(MY_TASK, OLD_CONTEXT),
+      state(NEW_TASK + MY_TASK, '- Checks: lint passed, test was last run on other code\n'),
+    ],
+  ])('the lines that strut 0.1 wrote, %s, go even after an idle session', async (_, before, after) => {
+    const s = scene('ready');
+    s.repo.put({ 'WORKING_STATE.md': before });
+    for (const _round of [1, 2]) {
+      await s.fire('SessionEnd');
+      expect(read(s)).toBe(after);
+    }
   });
 
   test('a link stays a link, and a file without the sections is not written through one', async () => {

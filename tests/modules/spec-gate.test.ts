@@ -28,6 +28,11 @@ test.each([
   ['CRLF, a BOM and capitals', { 'specs/009-x/SPEC.md': `\uFEFF${SPEC.replaceAll('\n', '\r\n')}` }, false],
   ['a spec in one file', { 'specs/search.md': SPEC }, false],
   ['a spec in another script', { 'specs/009-x/spec.md': '# 検索\n商品を名前で探せる。\n' }, false],
+  [
+    'a heading that mentions a comment',
+    { 'specs/009-x/spec.md': '# Strip `<!--` comments\nPages lose them.\n' },
+    false,
+  ],
   ['only headings', { 'specs/009-x/spec.md': '\uFEFF# Search\r\n\r\nGoals\r\n=====\r\n' }, true],
   [
     'only placeholders',

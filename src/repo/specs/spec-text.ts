@@ -1,4 +1,5 @@
 import { linesOf } from '../../base/text.ts';
+import { parseMarkdown } from '../../parsing/markdown.ts';
 
 export const specTemplate = (title: string): string => `# ${title}
 
@@ -15,12 +16,6 @@ export const specTemplate = (title: string): string => `# ${title}
 <!-- What this change will not do. -->
 `;
 
-const NOT_PROSE = [
-  /^---\n[\s\S]*?\n---(\n|$)/,
-  /<!--[\s\S]*?(-->|$)/g,
-  /^[ \t]*#.*/gm,
-  /^[^\n]+\n[ \t]*(=+|-{2,})[ \t]*$/gm,
-];
 /** What a tool fills in when it copies its template. */
 const METADATA = /^\W*(feature branch|created|status|input|date|author)\W*:/i;
 const PLACEHOLDERS = /\[[^\]]*\](?!\()|<[^>]*>|\b(todo|tbd|tba|wip|placeholder|n\/a)\b/gi;
@@ -34,6 +29,7 @@ const wordsOf = (line: string) =>
 /** Someone has written in this spec: it holds more than headings, placeholders and lines of a template. */
 export function isWritten(text: string, otherTemplate = ''): boolean {
   const given = new Set(['', ...linesOf(`${specTemplate('')}${otherTemplate}`).map(wordsOf)]);
-  const prose = NOT_PROSE.reduce((rest, pattern) => rest.replace(pattern, ''), linesOf(text).join('\n').trimStart());
-  return linesOf(prose).some((line) => !METADATA.test(line) && !given.has(wordsOf(line)));
+  const { lines, headings } = parseMarkdown(linesOf(text));
+  for (const { start, end } of headings) lines.fill('', start, end);
+  return lines.some((line) => !METADATA.test(line) && !given.has(wordsOf(line)));
 }

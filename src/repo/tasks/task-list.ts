@@ -1,7 +1,7 @@
 import { BadInput } from '../../base/errors.ts';
 import { decode } from '../../base/files.ts';
 import { sha256 } from '../../base/hash.ts';
-import { type Prose, proseOf } from '../markdown-prose.ts';
+import { type Markdown, parseMarkdown } from '../../parsing/markdown.ts';
 import { dependenciesIn, readTaskLine, strayId, type TaskState } from './task-line.ts';
 
 export interface Task {
@@ -38,7 +38,7 @@ export function readTasks(content: string | Buffer, path = 'the task list'): Tas
   if (bytes.includes(0)) throw new BadInput(`${path} is UTF-16 or binary. Save it as UTF-8.`);
   const source = decode(bytes).split(LINE_END, MAX_LINES + 2);
   if (source.length > MAX_LINES + 1) throw new BadInput(`${path} is over the limit of 500,000 lines. Split it.`);
-  const { lines, blanked, unclosed } = proseOf(source);
+  const { lines, blanked, unclosed } = parseMarkdown(source);
   if (unclosed && source.slice(unclosed.index + 1).some(readTaskLine)) {
     throw new BadInput(`${path}:${unclosed.index + 1}: This ${unclosed.what} hides the tasks after it. Close it.`);
   }
@@ -83,7 +83,7 @@ function idFrom(title: string, repeats: Map<string, number>): string {
 }
 
 /** Latin-1 gives one character for each byte, whatever the bytes are. Brackets in a comment are passed over. */
-function boxFinder(bytes: Buffer, source: string[], blanked: Prose['blanked']): (lineIndex: number) => Task['box'] {
+function boxFinder(bytes: Buffer, source: string[], blanked: Markdown['blanked']): (lineIndex: number) => Task['box'] {
   const raw = bytes.toString('latin1');
   const starts = [0, ...Array.from(raw.matchAll(LINE_END), (end) => end.index + end[0].length)];
   function find(bracket: string, lineIndex: number): number {

@@ -1,6 +1,6 @@
 // Markdown as a list of statements, however they are laid out.
 import { linesOf } from '../base/text.ts';
-import { proseOf } from '../repo/markdown-prose.ts';
+import { parseMarkdown } from './markdown.ts';
 
 export interface Block {
   kind: 'heading' | 'item' | 'row' | 'paragraph';
@@ -12,7 +12,7 @@ export interface Block {
   depth: number;
 }
 
-const HEADING = /^(#{1,6})(?:\s+|(?=\p{L}))/u;
+/** Looser than Markdown, as word processors and people write bullets in many ways. */
 const MARKER = /^(?:(?:[-*+–—]|\(?(?:\d{1,9}|[a-z])[.)])\s+|[•◦‣·]\s*|-(?=\p{Lu}|\*\*))+/u;
 const BOX = /^\[[ xX~-]?\]\s+/;
 const RULE = /^[-=*_|:\s]+$/;
@@ -33,26 +33,27 @@ function blockAt(source: string, line: number, inTable: boolean): Block {
   const lead = /^[\s>]*/.exec(source)?.[0] ?? '';
   const rest = source.slice(lead.length).trimEnd();
   const depth = lead.replaceAll('\t', '    ').length;
-  const level = HEADING.exec(rest)?.[1]?.length;
-  if (level) return { kind: 'heading', text: plain(rest.slice(level).replace(/ #+$/, '')), line, depth: level };
   if (inTable || rest.startsWith('|')) return { kind: 'row', text: plain(rest.replace(/^\||\|$/g, '')), line, depth };
   const marker = MARKER.exec(rest)?.[0] ?? '';
   return { kind: marker ? 'item' : 'paragraph', text: plain(rest.slice(marker.length).replace(BOX, '')), line, depth };
 }
 
 /** Code blocks and comments are left out. A wrapped line joins the one above, unless it `opens` a statement. */
-export function blocksOf(text: string, opens: (line: string, above: string) => boolean): Block[] {
+export function blocksOf(text: string, opens: (line: string, above: string) => boolean = () => false): Block[] {
+  const { lines, headings } = parseMarkdown(linesOf(text));
+  const headingAt = new Map(headings.map((heading) => [heading.start, heading]));
   const blocks: Block[] = [];
   let open: Block | undefined;
   let above = '';
   let inTable = false;
-  for (const [index, source] of proseOf(linesOf(text)).lines.entries()) {
+  for (const [index, source] of lines.entries()) {
     inTable = TABLE_RULE.test(source) || (inTable && source.includes('|'));
     const block = blockAt(source, index + 1, inTable);
+    const heading = headingAt.get(index);
+    const isStatementAboveRule = heading?.end === index + 2 && (block.kind !== 'paragraph' || opens(block.text, ''));
+    if (heading && !isStatementAboveRule)
+      Object.assign(block, { kind: 'heading', text: plain(heading.title), depth: heading.level });
     if (!block.text || RULE.test(source)) {
-      const underline = /^(=+|--+)\s*$/.exec(source)?.[1];
-      if (underline && open?.kind === 'paragraph' && open.line === index && !opens(open.text, ''))
-        Object.assign(open, { kind: 'heading', depth: underline.startsWith('=') ? 1 : 2 });
       open = undefined;
     } else if (open && block.kind === 'paragraph' && !opens(block.text, above)) {
       open.text += ` ${block.text}`;

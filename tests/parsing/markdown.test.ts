@@ -1,0 +1,60 @@
+import { expect, test } from 'vitest';
+import { linesOf } from '../../src/base/text.ts';
+import { parseMarkdown } from '../../src/parsing/markdown.ts';
+import { isWritten } from '../../src/repo/specs/spec-text.ts';
+import { readTasks } from '../../src/repo/tasks/task-list.ts';
+import { readDocument } from '../../src/specs/document.ts';
+import { leftoversIn } from '../../src/specs/leftovers.ts';
+
+const parse = (text: string) => parseMarkdown(linesOf(text));
+
+test.each([
+  '# Strip `<!--` comments',
+  '# Strip ``<!-- ` `` comments',
+  '# Strip \\<!-- comments',
+  '# Strip <!-- comments',
+  'Strip `all that starts\nwith <!--` from a page.',
+  'Strip `<!--` and `-->`.',
+  '```html\n<!-- open\n```',
+  '    <!-- open',
+  '<!--\n```\n-->',
+  '<!--\n\n    indented -->',
+  'Text <!-- it`s gone --> and `code`.',
+  '---\ntitle: <!-- x\n---',
+])('%j hides nothing after it, from any reader', (opening) => {
+  const text = `${opening}\n\n- REQ-001: A --> B shall hold.\n- [ ] T001 Strip\n\n<!-- a note -->\n`;
+  expect(isWritten(text)).toBe(true);
+  expect(readDocument(text).entries.map(({ id }) => id)).toEqual(['REQ-001']);
+  expect(readTasks(text).map(({ id }) => id)).toEqual(['T001']);
+  expect(leftoversIn(text)).toEqual([]);
+});
+
+test.each([
+  ['# One #\ntext\n## C#', ['1 One', '2 C#']],
+  ['One\n===\nTwo\n---', ['1 One', '2 Two']],
+  ['##One\n#\u00a0Two\n#1 is no heading', ['2 One', '1 Two']],
+  ['## One <!-- note -->', ['2 One']],
+  ['<details>\n## One\n</details>', ['2 One']],
+  ['---\ntitle: x\n# no\n---\n# One', ['1 One']],
+  ['---\n# One\n---', ['1 One']],
+  ['```\n# no\n```\n<!--\n# no\n-->\n\n    # no', []],
+  ['Two lines\nof text\n---', []],
+])('the headings of %j are %j', (text, headings) =>
+  expect(parse(text).headings.map(({ level, title }) => `${level} ${title}`)).toEqual(headings),
+);
+
+test.each([
+  ['a <!-- b --> c <!-- d -->', ['a  c ']],
+  ['a <!-- b\nc --> d', ['a ', ' d']],
+  ['`<!--` a <!-- b -->', ['`<!--` a ']],
+  ['- a `\n- b <!-- c --> `', ['- a `', '- b  `']],
+])('without its comments, %j is %j', (text, lines) => expect(parse(text).lines).toEqual(lines));
+
+test('a placeholder in a code span that is wrapped is only mentioned', () => {
+  expect(leftoversIn('Run `strut spec\nnew <name>` and `<other>`,\nthen <act>.')).toMatchObject([{ line: 3 }]);
+});
+
+test.each(['<!-- ', 'a <!-- ', '` `` ', '<!--\n', 'a <!--\n\n', '---\na: b\n\n'])('reads a megabyte of %j', (unit) => {
+  const source = linesOf(`x\n\n${unit.repeat(1e6 / unit.length)}-->`);
+  expect(parseMarkdown(source).lines).toHaveLength(source.length);
+});
