@@ -57,7 +57,8 @@ export async function shownKeyFiles(scan: Scan) {
 export async function copiedKeyFiles(scan: Scan) {
   for (const effect of scan.effects) {
     if (effect.kind !== 'read' || !effect.unseen || !(await kindAt(scan, effect.path))) continue;
-    const text = readText(effect.path)?.trim();
+    // The content of a write shows each NUL, as of UTF-16, as an ellipsis.
+    const text = readText(effect.path)?.trim().replaceAll('\0', '…');
     for (const copy of text ? scan.allEffects : []) {
       if (copy.kind !== 'write' || !text || !copy.content?.includes(text)) continue;
       if (!scan.project.workspace.worktreeAt(copy.path) || (await mayHoldSecrets(scan.project, copy.path))) continue;

@@ -3,7 +3,7 @@ import type { Action } from '../effects/action.ts';
 import { UNKNOWN } from '../effects/call.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { Project } from '../project/project.ts';
-import { maskSecrets } from '../secrets/mask.ts';
+import { maskArguments, maskSecrets } from '../secrets/mask.ts';
 import type { GateFinding, Module, Verdict } from './api.ts';
 import { decide, dispatch } from './dispatch.ts';
 import { gatesOf } from './user-gates/gates.ts';
@@ -52,28 +52,13 @@ export async function explainCall(action: Action, project: Project, modules: rea
   return shown({ root, decision: verdict.decision, effects: placed, gates });
 }
 
-/** Masks every text in a value. A program's arguments are masked together, since one can mark the next as a secret. */
+/** Masks every text in a value. */
 async function shown<T>(value: T, key = ''): Promise<T> {
   if (typeof value === 'string') return (await maskSecrets(value.replaceAll(UNKNOWN, '…'))) as T;
-  if (key === 'argv') return (await maskWords((value as string[]).map((word) => word.replaceAll(UNKNOWN, '…')))) as T;
+  if (key === 'argv')
+    return (await maskArguments((value as string[]).map((word) => word.replaceAll(UNKNOWN, '…')))) as T;
   if (Array.isArray(value)) return (await Promise.all(value.map((item) => shown(item)))) as T;
   if (!value || typeof value !== 'object') return value;
   const fields = Object.entries(value).map(async ([name, field]) => [name, await shown(field, name)]);
   return Object.fromEntries(await Promise.all(fields));
-}
-
-const quoted = (word: string) => (/\s/.test(word) ? `"${word}"` : word);
-
-/** Masks the words as one line, then parts them again. Words that one mask runs over stay together. */
-async function maskWords(words: string[]): Promise<string[]> {
-  let rest = await maskSecrets(words.map(quoted).join(' '));
-  const kept: string[] = [];
-  for (const word of await Promise.all(words.map((one) => maskSecrets(quoted(one))))) {
-    if (!rest) break;
-    const isIntact = `${rest} `.startsWith(`${word} `);
-    const piece = isIntact ? word : (/^.*?\[masked\]\S*|^.*/s.exec(rest)?.[0] ?? '');
-    kept.push(piece.replace(/^"(.*\s.*|\[masked\])"$/s, '$1'));
-    rest = rest.slice(piece.length + 1);
-  }
-  return kept;
 }

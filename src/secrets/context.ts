@@ -7,8 +7,8 @@ export const SECRET_NAME =
   'secret|token|pass(?:word|wd|phrase)|[_-](?:pass|pwd)|credentials?|key_base|' +
   '(?:api|access|account|secret|private|auth|signing|encryption|master)[_-]?key';
 
-/** `=`, `:`, `:=` or `=>`, after any closing quote or type. */
-export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t\xa0]{0,40}(?::[ \t\xa0]?&?\w{1,10}[ \t\xa0]?=|:=|=>|[:=])[ \t\xa0]{0,40}`;
+/** `=`, `:`, `:=` or `=>`, after any closing quote or type. Outside UTF-8, a no-break space is read as U+FFFD. */
+export const ASSIGNED = String.raw`\\?["'\]]{0,2}[ \t\xa0\ufffd]{0,40}(?::[ \t\xa0\ufffd]?&?\w{1,10}[ \t\xa0\ufffd]?=|:=|=>|[:=])[ \t\xa0\ufffd]{0,40}`;
 
 export const URL_PASSWORD: PatternRule = {
   kind: 'password in a URL',

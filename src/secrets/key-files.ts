@@ -1,6 +1,7 @@
 // Files whose whole purpose is to hold credentials.
 import { globMatcher } from '../base/globs.ts';
 import { lazy } from '../base/lazy.ts';
+import { withoutNuls } from './padded.ts';
 
 interface KeyFile {
   kind: string;
@@ -75,6 +76,10 @@ export async function keyFileKind(
   path: string,
   read: () => Promise<string | undefined> | string | undefined,
 ): Promise<string | undefined> {
-  for (const { kind, confirm } of candidates(path)) if (!confirm || (await confirm(await read(), path))) return kind;
+  for (const { kind, confirm } of candidates(path)) {
+    if (!confirm) return kind;
+    const text = await read();
+    if (await confirm(text && withoutNuls(text), path)) return kind;
+  }
   return undefined;
 }

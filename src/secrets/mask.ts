@@ -1,15 +1,16 @@
 import { ASSIGNED, PRIVATE_KEY, SECRET_NAME, URL_PASSWORD } from './context.ts';
+import { findPastPadding } from './padded.ts';
+import { findPasswords } from './passwords.ts';
 import { matchRules, merged, type PatternRule, type Span } from './span.ts';
 import { findTokens } from './tokens.ts';
 
 export const MASK = '[masked]';
 
 const VALUE = String.raw`(?:\\?"([^"\n]+)|'([^'\n]+)|\x60?([^\s"'\x60]+))`;
-const SAME_COMMAND = String.raw`\b[^\n|;&]{0,200}?[ \t]`;
 
 /** A mask that is not needed costs little, so these go by position alone, whatever the value looks like. */
 const PLACES: [clues: string[], place: string][] = [
-  [[':', '='], `(?:${SECRET_NAME}|_key|_auth|[?&;](?:key|sig|signature|pwd))${ASSIGNED}${VALUE}`],
+  [[':', '='], `(?:${SECRET_NAME}|_key|_auth|sshpass|[?&;](?:key|sig|signature|pwd))${ASSIGNED}${VALUE}`],
   [
     ['--', '_'],
     String.raw`(?:--[\w-]{0,30}(?:${SECRET_NAME})|--pass|_(?:secret|token|password|key))[ \t]{1,40}(?!-)${VALUE}`,
@@ -17,7 +18,12 @@ const PLACES: [clues: string[], place: string][] = [
   [[':', '='], String.raw`(?:authorization|cookie)${ASSIGNED}\\?["']?([^\n"']+)`],
   [['r ', 'R '], String.raw`bearer ([\w.~+/=-]{8,512})`],
   [[':'], String.raw`[ \t](?:-u|--(?:proxy-)?user)[ \t=]?["']?[^\s:]{0,100}:(?!//)([^\s"']+)`],
-  [['-p', '-P'], String.raw`(?:sshpass|login|mysql\w{0,5}|mariadb)${SAME_COMMAND}-p[ \t]?${VALUE}`],
+  [["'"], String.raw`\b(?:identified (?:with \w+ )?by|password) (?:\\?['"]){1,3}([^'"\s][^'"\n]*)`],
+  [['-cli', '6379'], String.raw`(?:^|["'\n])auth ([^\n"'|;&]+)`],
+  [
+    ['-stdin', 'sudo -', 'passwd'],
+    String.raw`\b(?:echo|printf) +(?:-n +|["']?%s\S* +)?${VALUE}(?=["']? *\|[^|;&\n]{0,200}(?:-stdin|sudo -k?S|passwd))`,
+  ],
 ];
 
 const RULES: PatternRule[] = [
@@ -41,9 +47,32 @@ function hide(text: string, spans: readonly Span[]): string {
   return masked + text.slice(copied);
 }
 
+const credentialsIn = (text: string): Promise<Span[]> =>
+  findPastPadding(text, async (part) => [
+    ...(await findTokens(part, true)),
+    ...matchRules(part, RULES),
+    ...findPasswords(part),
+  ]);
+
 /** Hides all that `findSecrets` finds, and whatever else stands where a credential would. Shorten text only afterwards. */
-export const maskSecrets = async (text: string): Promise<string> =>
-  hide(text, [...(await findTokens(text, true)), ...matchRules(text, RULES)]);
+export const maskSecrets = async (text: string): Promise<string> => hide(text, await credentialsIn(text));
+
+/** Masks a program's arguments, of which one can mark the next as a secret. */
+export async function maskArguments(words: readonly string[]): Promise<string[]> {
+  // Read as one line, each word must stay one word, and keep its length.
+  const solid = words.map((word) => word.replace(/[\s;&|"'`\\]/g, '_'));
+  const inLine = await credentialsIn(solid.join(' '));
+  let next = 0;
+  const masked = words.map(async (word) => {
+    const from = next;
+    next += word.length + 1;
+    const own = inLine
+      .filter(({ start }) => start >= from && start < from + word.length)
+      .map(({ kind, start, end }) => ({ kind, start: start - from, end: Math.min(end - from, word.length) }));
+    return hide(word, [...own, ...(await credentialsIn(word))]);
+  });
+  return Promise.all(masked);
+}
 
 /** Too short for a secret, or a UUID. Most ids and arguments are, which spares loading the scanner. */
 const PLAIN = /^(?:.{0,15}|[\da-f-]+)$/s;

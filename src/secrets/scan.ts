@@ -1,5 +1,6 @@
 import { sha256 } from '../base/hash.ts';
 import { contextRules } from './context.ts';
+import { findPastPadding, withoutNuls, withRealPadding, withTrueLineEnds } from './padded.ts';
 import { matchRules, merged, type Span } from './span.ts';
 import { findTokens } from './tokens.ts';
 
@@ -11,15 +12,18 @@ export interface Secret extends Span {
   fingerprint: string;
 }
 
-const fingerprintOf = (value: string): string => sha256(value.replace(/\\[nr]|\s/g, '')).slice(0, 16);
+const fingerprintOf = (value: string): string => sha256(withoutNuls(value).replace(/\\[nr]|\s/g, '')).slice(0, 16);
 
-/** The secrets in `text`, in order. `path` tells program text from configuration. */
-export async function findSecrets(text: string, path?: string): Promise<Secret[]> {
-  const spans = merged([...(await findTokens(text)), ...matchRules(text, contextRules(path))]);
+/** The secrets in a text, in order. `path` tells program text from configuration. */
+export async function findSecrets(given: string, path?: string): Promise<Secret[]> {
+  const text = withRealPadding(given);
+  const find = async (part: string) => [...(await findTokens(part)), ...matchRules(part, contextRules(path))];
+  const spans = merged(await findPastPadding(text, find));
+  const lines = spans.length ? withTrueLineEnds(text) : '';
   let line = 1;
   let counted = 0;
   return spans.map((span) => {
-    line += text.slice(counted, span.start).match(/\r\n?|\n/g)?.length ?? 0;
+    line += lines.slice(counted, span.start).match(/\r\n?|\n/g)?.length ?? 0;
     counted = span.start;
     return { ...span, line, fingerprint: fingerprintOf(text.slice(span.start, span.end)) };
   });

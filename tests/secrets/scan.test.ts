@@ -1,7 +1,9 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
+import { decode } from '../../src/base/files.ts';
 import { maskSecrets } from '../../src/secrets/mask.ts';
 import { findSecrets } from '../../src/secrets/scan.ts';
+import { ENCODINGS } from '../support/encodings.ts';
 import { noise, secrets } from '../support/secrets.ts';
 
 const { password, aws_secret, private_key, ...known } = secrets;
@@ -109,6 +111,50 @@ describe('findSecrets', () => {
       expect(await maskSecrets(text)).not.toContain(known.stripe_key);
     },
   );
+});
+
+describe.each(Object.entries(ENCODINGS))('in %s', (_, encode) => {
+  const found = async (text: string, path?: string) =>
+    (await findSecrets(text, path)).map(({ kind, line, fingerprint }) => ({ kind, line, fingerprint }));
+  const samples = [...tokens.map(([, token]) => [token]), ...inContext.map(([, text, , path]) => [text, path])];
+
+  test.each(['\n', '\r\n'])('a secret has the line and fingerprint that it has in UTF-8, with %j', async (end) => {
+    for (const [sample = '', path] of samples) {
+      for (const text of [sample, `# Café${end}${end}${sample}${end}${known.npm_token}${end}`]) {
+        expect(await found(decode(encode(text)), path)).toEqual(await found(text, path));
+      }
+    }
+  });
+
+  test('a secret is masked', async () => {
+    const masked = await maskSecrets(decode(encode(`${known.npm_token} then\nredis-cli -a tulip ping`)));
+    expect(masked.replace(/[\0\ufffd]/g, '')).toBe('[masked] then\nredis-cli -a [masked] ping');
+  });
+});
+
+describe('padding', () => {
+  const wide = ENCODINGS['UTF-16LE with a mark'];
+  const linesIn = async (...parts: Buffer[]) =>
+    (await findSecrets(decode(Buffer.concat(parts)))).map(({ line }) => line);
+
+  test('each part of a file that mixes encodings is read', async () => {
+    const [first, second, third] = [known.npm_token, known.stripe_key, known.github_token];
+    const parts = [Buffer.from(`a\n${first}\n`), wide(`b\r\n${second}\r\n`), Buffer.from(`c\n${third}\n`)];
+    expect(await linesIn(...parts)).toEqual([2, 4, 6]);
+  });
+
+  test('half of a character is neither a line end nor the start of a word', async () => {
+    expect(await linesIn(wide(`上不\n# 上 不\n令牌是${known.github_token}。`))).toEqual([3]);
+  });
+
+  test('the strings of a program are not joined, and each is still read', async () => {
+    expect(await linesIn(Buffer.from(`\0password=\0${password}\0AKIA\0${known.aws_key_id.slice(4)}\0`))).toEqual([]);
+    expect(await linesIn(Buffer.from(`\0${known.github_token}\0a\0b\0`))).toEqual([1]);
+  });
+
+  test('a token is reached after megabytes', async () => {
+    expect(await linesIn(wide(`${'word '.repeat(1e6)}\n${known.stripe_key}`))).toEqual([2]);
+  });
 });
 
 describe('maskSecrets', () => {
