@@ -57,7 +57,7 @@ export function withoutUnmarkedNotes(bytes: Buffer): Buffer {
   const { lines } = file.parse();
   const within = (title: string, find: (lines: string[]) => number[]) => {
     const { start = 0, end = 0 } = file.section(title) ?? {};
-    return find(lines.slice(start, end).map((line) => line.trimEnd())).map((at) => start + at);
+    return find(lines.slice(start, end).map((line) => line.replace(/\s/g, ' ').trimEnd())).map((at) => start + at);
   };
   const [task, context] = [within(ACTIVE_TASK, taskLines), within(CONTEXT, contextLines)];
   // strut always wrote both sections. Lines in only one may be the person's, and stay unless they are private.

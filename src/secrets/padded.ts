@@ -3,9 +3,19 @@
 import type { Span } from './span.ts';
 
 /** Eight or more characters at an even pace. Other NULs, as between the strings of a program, join nothing. */
-const PADDED = /(?:[^\0]\0){8}(?:[^\0]\0)*[^\0]?|(?:[^\0]\0\0\0){8}(?:[^\0]\0\0\0)*[^\0]?/g;
+const PADDED = ['\0', '\0\0\0'].map((padding) => {
+  const char = `[\t-\r -~\ufffd]${padding}`;
+  return new RegExp(`${char.repeat(8)}(?:${char})*[^\0]?`, 'g');
+});
 
-export const withoutNuls = (text: string): string => text.replaceAll('\0', '');
+/** Copies by hand, as `replaceAll` takes seconds over the millions of NULs in a large file. */
+export function withoutNuls(text: string): string {
+  if (!text.includes('\0')) return text;
+  const kept = Buffer.allocUnsafe(2 * text.length);
+  let end = 0;
+  for (let at = 0; at < text.length; at++) if (text.charCodeAt(at)) end = kept.writeUInt16LE(text.charCodeAt(at), end);
+  return kept.toString('utf16le', 0, end);
+}
 
 /** In the text that a shell command would write, each NUL is shown as an ellipsis. */
 const SHOWN_PADDING = /(?:…(?:……)?[^…]){8}/;
@@ -19,7 +29,7 @@ export async function findPastPadding(text: string, find: (text: string) => Prom
   if (!text.includes('\0')) return spans;
   let joined = '';
   const stretches: { from: number; to: number; width: number }[] = [];
-  for (const { 0: stretch, index } of text.matchAll(PADDED)) {
+  for (const { 0: stretch, index } of PADDED.flatMap((pattern) => [...text.matchAll(pattern)])) {
     stretches.push({ from: joined.length, to: index, width: stretch[2] === '\0' ? 4 : 2 });
     joined += `${withoutNuls(stretch)}\n`;
   }

@@ -5,6 +5,7 @@ import { globMatcher } from '../base/globs.ts';
 import { sha256 } from '../base/hash.ts';
 import { type Block, blocksOf, isUnder } from '../parsing/markdown-blocks.ts';
 import type { Project } from '../project/project.ts';
+import { withoutNuls } from '../secrets/padded.ts';
 
 export interface MustNever {
   /** Made from the words, so it outlives reordering, wrapping and a move to another file. */
@@ -62,7 +63,8 @@ export function mustNevers({ root, policy }: Project): MustNever[] {
   const files = [...new Set(found)].map((path) => pathFrom(root, path)).filter(globMatcher(globs));
   const rules = new Map<string, Omit<MustNever, 'id'>>();
   for (const file of files.sort()) {
-    for (const { text, line } of rulesIn(readText(join(root, file)) ?? '')) {
+    // Rules that were saved as UTF-16 must not be passed over in silence.
+    for (const { text, line } of rulesIn(withoutNuls(readText(join(root, file)) ?? ''))) {
       if (!rules.has(digestOf(text))) rules.set(digestOf(text), { text, file, line });
     }
   }

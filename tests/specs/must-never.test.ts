@@ -13,6 +13,7 @@ function rulesOf(files: Files) {
 const FILE = '.claude/rules/web/security.md';
 
 test.each([
+  [...'MUST NEVER: log a password\nMUST NEVER: trust the client\n'].join('\0'),
   'MUST NEVER: log a password.\nMUST NEVER: trust the client.',
   '\ufeff- **MUST NEVER:** trust the\r\n  client\r\n* **Must never**: Log a password\r\n',
   '## MUST NEVER\n1. log a password\n2. trust the client\n## Style\n- tabs',
