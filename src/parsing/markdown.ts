@@ -3,7 +3,6 @@ import type MarkdownIt from 'markdown-it';
 // The block parser alone loads in a fraction of the time of the whole library, which matters to a cold hook call.
 import ParserBlock from 'markdown-it/lib/parser_block.mjs';
 import type Token from 'markdown-it/lib/token.mjs';
-import { lazy } from '../base/lazy.ts';
 
 export interface Heading {
   title: string;
@@ -25,18 +24,12 @@ export interface Markdown {
   unclosed?: { what: string; index: number };
 }
 
-const parser = lazy(() => {
-  const block = new ParserBlock();
-  // These two can take quadratic time, and tell nothing that is needed here.
-  block.ruler.disable(['reference', 'table']);
-  return { block, options: { html: true, maxNesting: 100 } } as unknown as MarkdownIt;
-});
-
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:#[^\n]*\n)*[A-Za-z_][A-Za-z_-]*:.*?\n---[ \t]*(?![^\n])/s;
 /** `##Title`, and a no-break space after the marks: not headings to Markdown, but meant as such. */
 const NEAR_HEADING = /^( {0,3}#{1,6})(?:\xa0|(?=[A-Za-z\xc0-\uffff]))/gm;
 /** People write Markdown right after a tag such as `<details>`, so a comment is the only HTML that counts. */
 const TAG = /<(?!!--)/g;
+const UNDERLINE = /\n(?<!\n\n)[ >]*(?:=+|-+)[ \t]*\n/;
 const HEADING_MARKS = /^[^#]*#+|\s#+\s*$/g;
 
 /** Whichever starts first wins: a comment, an escape, a code span, or backticks that open none. */
@@ -50,11 +43,31 @@ const blank = (text: string, filler: string): string => text.replace(/[^\n]/g, f
 export const withoutCodeSpans = (paragraph: string): string =>
   paragraph.replace(INLINE, (found, literal) => (literal ? blank(found, '`') : found));
 
+const WANTED = new Set(['fence', 'code_block', 'heading_open']);
+
 /** Keeps few tokens, as a long list has five for each line. */
 class Tokens extends Array<Token> {
+  #last?: Token;
+
   override push(token: Token): number {
-    return /^(?:fence|code_block|heading_open|inline)$/.test(token.type) ? super.push(token) : this.length;
+    // A token is filled in only after it has been pushed.
+    if (this.#last?.type === 'inline' && /<!--|-->/.test(this.#last.content)) super.push(this.#last);
+    this.#last = token;
+    return WANTED.has(token.type) ? super.push(token) : this.length;
   }
+}
+
+/** Code blocks, headings, and the text of each block that may hold a comment. */
+function tokensOf(lines: string[]): Token[] {
+  const text = `${lines.join('\n').replace(NEAR_HEADING, '$1 ').replace(TAG, '!')}\n`;
+  const block = new ParserBlock();
+  // The first two can take quadratic time. The others cost time on every line, so they run only where needed.
+  block.ruler.disable(['reference', 'table']);
+  if (!UNDERLINE.test(text)) block.ruler.disable('lheading');
+  if (!text.includes('<!--')) block.ruler.disable('html_block');
+  const tokens = new Tokens();
+  block.parse(text, { block, options: { html: true, maxNesting: 100 } } as unknown as MarkdownIt, {}, tokens);
+  return tokens;
 }
 
 /** Takes the comments out of `lines`. Each of the `paragraphs` may only mention one, in a code span. */
@@ -85,17 +98,15 @@ export function parseMarkdown(source: readonly string[]): Markdown {
   const hasFrontMatter = /^---\s*$/.test(source.find((line) => line.trim()) ?? '');
   const frontMatter = hasFrontMatter ? FRONT_MATTER.exec(source.join('\n'))?.[0] : undefined;
   const lines = [...source].fill('', 0, frontMatter?.split('\n').length ?? 0);
-  const tokens = new Tokens();
-  parser().block.parse(`${lines.join('\n').replace(NEAR_HEADING, '$1 ').replace(TAG, '!')}\n`, parser(), {}, tokens);
 
   let openFence: Markdown['unclosed'];
   const paragraphs: [number, number][] = [];
   const headings: Heading[] = [];
-  for (const { type, map, content, tag, level } of tokens) {
+  for (const { type, map, content, tag, level } of tokensOf(lines)) {
     if (!map) continue;
     const [start, end] = map;
     if (type === 'inline') {
-      if (content.includes('<!--') || content.includes('-->')) paragraphs.push(map);
+      paragraphs.push(map);
     } else if (type === 'heading_open') {
       // A whole paragraph above `---` was meant as text above a rule.
       if (end - start <= 2) headings.push({ title: '', level: Number(tag[1]), start, end, nested: level > 0 });

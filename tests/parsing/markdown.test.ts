@@ -58,3 +58,12 @@ test.each(['<!-- ', 'a <!-- ', '` `` ', '<!--\n', 'a <!--\n\n', '---\na: b\n\n']
   const source = linesOf(`x\n\n${unit.repeat(1e6 / unit.length)}-->`);
   expect(parseMarkdown(source).lines).toHaveLength(source.length);
 });
+
+test.each([
+  ['front matter', `---\n${'key: some words\n'.repeat(40)}---\n`],
+  ['a comment', `# Title <!--\n${'some words\n'.repeat(40)}-->\n`],
+  ['underlined headings', 'Title\n===\n\n'.repeat(40)],
+  ['underlined headings, a line lower', `\n\n${'Title\n===\n\n'.repeat(40)}`],
+])('a spec with only %s is unwritten, however long', (_, text) => {
+  expect([isWritten(text), isWritten(`${text}\nSome words.`)]).toEqual([false, true]);
+});

@@ -26,10 +26,22 @@ const wordsOf = (line: string) =>
     .replace(/[^\p{L}]+/gu, '')
     .toLowerCase();
 
+/** Most specs show within this many lines that they are written, which spares a hook call parsing the rest. */
+const OPENING_LINES = 12;
+
+function bodyOf(source: string[]): string[] {
+  const { lines, headings } = parseMarkdown(source);
+  for (const { start, end } of headings) lines.fill('', start, end);
+  return lines;
+}
+
 /** Someone has written in this spec: it holds more than headings, placeholders and lines of a template. */
 export function isWritten(text: string, otherTemplate = ''): boolean {
   const given = new Set(['', ...linesOf(`${specTemplate('')}${otherTemplate}`).map(wordsOf)]);
-  const { lines, headings } = parseMarkdown(linesOf(text));
-  for (const { start, end } of headings) lines.fill('', start, end);
-  return lines.some((line) => !METADATA.test(line) && !given.has(wordsOf(line)));
+  const isOwn = (line: string) => !METADATA.test(line) && !given.has(wordsOf(line));
+  const source = linesOf(text);
+  // Later lines can make a heading of the opening's last line, or close front matter or a comment that it starts.
+  const opening = bodyOf(source.slice(0, OPENING_LINES)).slice(0, -1);
+  const isSettled = !/^\s*---/.test(text) && !source.slice(0, OPENING_LINES).some((line) => /\S.*<!--/.test(line));
+  return (isSettled && opening.some(isOwn)) || bodyOf(source).some(isOwn);
 }
