@@ -30,7 +30,11 @@ root=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
 find_node '' || exit 1
 PATH=${node%/*}:$PATH
 
-[ "$*" != --dev ] || exec "$node" "$root/scripts/dependencies.mjs" --dev
+if [ "$*" = --dev ]; then
+  cd "$root"
+  "$node" scripts/dependencies.mjs --dev
+  exec "$node" --import tsx scripts/addon.ts
+fi
 
 # A working install checks and removes itself, with no build.
 strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut

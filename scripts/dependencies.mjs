@@ -1,20 +1,10 @@
 // Installs what is missing or outdated in node_modules. Plain JavaScript, since nothing can compile TypeScript yet.
-//   (none)    what the build needs, and the SQLite addon
-//   --dev     all of the lock file
-//   --bundle  what the build needs, with nothing compiled
-//   --addon   only the addon, which is all that the npm package needs
-import { spawn, spawnSync } from 'node:child_process';
+//   (none)  what the build needs
+//   --dev   all of the lock file
+// Neither builds the SQLite addon, which src/install/addon.ts does for a Node that needs it.
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import {
-  copyFileSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { copyFileSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
@@ -23,8 +13,9 @@ import { fileURLToPath } from 'node:url';
 const TOOL = /^(?:@anthropic-ai\/|@biomejs\/|@types\/|(?:fast-check|knip|playwright-core|typescript|vitest)$)/;
 /** An npm that runs this script hands down its own options. These are not meant for the npm started here. */
 const OUTER_OPTION = /^npm_config_(?:global|location|prefix|dry_run|json|omit|allow_scripts|install_links)$/i;
+/** better-sqlite3 13 asks for a newer Node than 20, and is installed there all the same, to be ready for one. */
+const CLEAN_INSTALL = 'ci --ignore-scripts --include=dev --no-engine-strict';
 const PROGRESS_MS = 10_000;
-const COMPILES = 'Where SQLite has to be compiled, this takes a minute or two.';
 
 const root = dirname(dirname(fileURLToPath(import.meta.url)));
 const modules = join(root, 'node_modules');
@@ -39,20 +30,6 @@ function installedVersion(path) {
   }
 }
 
-const addonLoads = () =>
-  spawnSync(process.execPath, ['-e', "require('better-sqlite3')(':memory:')"], { cwd: root }).status === 0;
-
-/** Node's own headers spare node-gyp a download. */
-function headers() {
-  const prefix = dirname(dirname(process.execPath));
-  return existsSync(join(prefix, 'include', 'node', 'node.h')) ? { npm_config_nodedir: prefix } : {};
-}
-
-function fail(message) {
-  console.error(message);
-  process.exit(1);
-}
-
 async function npm(doing, command, cwd = root) {
   console.log(doing);
   const started = Date.now();
@@ -61,29 +38,37 @@ async function npm(doing, command, cwd = root) {
   // Through a shell, because npm is a script on Windows.
   const child = spawn(`npm ${command} --no-audit --no-fund --no-update-notifier 2>&1`, {
     cwd,
-    env: { ...headers(), ...Object.fromEntries(inherited) },
+    env: Object.fromEntries(inherited),
     shell: true,
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'close')]);
   clearInterval(progress);
   if (code === 0) return;
-  fail(
-    `${output}\n\`npm ${command}\` failed in ${cwd}. It needs npm and its registry and, to compile SQLite, python3, make and a C++ compiler. Next: fix the cause above, then run this command again`,
+  console.error(
+    `${output}\n\`npm ${command}\` failed in ${cwd}. It needs npm and its registry. Next: fix the cause above, then run this command again`,
   );
+  process.exit(1);
 }
 
 /** npm cannot leave out some devDependencies only, so it is given a manifest without the tools. */
-async function installForBuild(dependencies, allowScripts) {
+async function installForBuild(dependencies) {
   const staging = join(root, 'generated', 'dependencies');
   removeAll(staging);
   mkdirSync(staging, { recursive: true });
-  writeFileSync(join(staging, 'package.json'), JSON.stringify({ dependencies, allowScripts }));
+  writeFileSync(join(staging, 'package.json'), JSON.stringify({ dependencies }));
   copyFileSync(join(root, 'package-lock.json'), join(staging, 'package-lock.json'));
-  await npm('Installing dependencies.', 'ci --ignore-scripts --include=dev', staging);
+  await npm('Installing dependencies.', CLEAN_INSTALL, staging);
   removeAll(modules);
   renameSync(join(staging, 'node_modules'), modules);
   removeAll(staging);
+}
+
+/** Only the allowed scripts run. An older npm would run them all, and so start a compiler for better-sqlite3. */
+async function installAll(allowScripts) {
+  await npm('Installing dependencies.', CLEAN_INSTALL);
+  const allowed = Object.keys(allowScripts).filter((name) => allowScripts[name]);
+  await npm('Setting them up.', `rebuild ${allowed.join(' ')}`);
 }
 
 async function followLockFile(mode) {
@@ -100,20 +85,9 @@ async function followLockFile(mode) {
 
   if (!outdated) return;
   if (isLinked) console.error(`${outdated} differs from the lock file. node_modules is a link, so it is left alone.`);
-  else if (withTools) await npm(`Installing dependencies. ${COMPILES}`, 'ci --include=dev');
-  else await installForBuild(forBuild, allowScripts);
+  else if (withTools) await installAll(allowScripts);
+  else await installForBuild(forBuild);
 }
 
-async function buildAddon() {
-  if (isLinked || addonLoads()) return;
-  await npm(`Setting up SQLite for Node ${process.version}. ${COMPILES}`, 'rebuild better-sqlite3');
-  if (addonLoads()) return;
-  fail(
-    `npm did not build the SQLite addon, as happens with its setting ignore-scripts. Next: run \`npm rebuild better-sqlite3 --ignore-scripts=false\` in ${root}, then run this command again`,
-  );
-}
-
-const [mode] = process.argv.slice(2);
 const isLinked = lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink();
-if (mode !== '--addon') await followLockFile(mode);
-if (mode !== '--bundle') await buildAddon();
+await followLockFile(process.argv[2]);

@@ -32,6 +32,6 @@ function run(...args) {
 
 // The first npm runs this script again, and the build is left until then.
 if (!undoLinkToClone()) {
-  run('scripts/dependencies.mjs', '--bundle');
+  run('scripts/dependencies.mjs');
   run('--import', 'tsx', 'scripts/build.ts');
 }

@@ -1,7 +1,18 @@
 // Splits a program into chunks at each `await import()`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { build, transform } from 'esbuild';
+import { build, type Plugin, transform } from 'esbuild';
+
+/** better-sqlite3 13 looks for its addon from the folder of one file. Once bundled, that file has to be told where it was. */
+const addon13: Plugin = {
+  name: 'addon-13',
+  setup({ onLoad }) {
+    const folder = "path.dirname(require.resolve('better-sqlite3-13'))";
+    onLoad({ filter: /better-sqlite3-13[/\\]lib[/\\]binding\.js$/ }, ({ path }) => ({
+      contents: `let folder;${readFileSync(path, 'utf8').replaceAll('__dirname', `(folder ??= ${folder})`)}`,
+    }));
+  },
+};
 
 /** Writes `dist/NAME.js` and its chunks, from `src/NAME.ts`. Gives the files that went into them. */
 export async function bundle(name: string): Promise<string[]> {
@@ -17,9 +28,9 @@ export async function bundle(name: string): Promise<string[]> {
     platform: 'node',
     target: 'node20',
     mainFields: ['module', 'main'],
-    alias: { bindings: './scripts/bundle/addon.cjs' },
+    alias: { bindings: './scripts/bundle/addon-12.cjs' },
+    plugins: [addon13],
     inject: ['./scripts/bundle/clock.js'],
-    external: ['*.node'],
     define: { BUNDLE_DIR: '__dirname', 'import.meta.dirname': '__dirname' },
     logLevel: 'warning',
   });

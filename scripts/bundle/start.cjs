@@ -44,6 +44,7 @@ function load(id) {
   if (id.startsWith('./')) return start(id.slice(2));
   return DEFERRED.test(id) ? deferred(id) : require(id);
 }
+load.resolve = require.resolve;
 
 // Once no work is left, this spares Node freeing its heap piece by piece.
 process.once('beforeExit', () => process.exit());

@@ -9,7 +9,7 @@ export interface Current {
   root: string;
   /** The Node that it was installed with. */
   node: string;
-  /** Of that Node, and so of the addon. */
+  /** Of that Node, and so of an addon that was built for it. */
   abi: string;
 }
 

@@ -6,11 +6,15 @@ import type { Env } from '../base/caller.ts';
 import { type Current, currentRuntime } from '../base/current-runtime.ts';
 import { readText, statOf } from '../base/files.ts';
 import { adviceFor, reinstallAdvice } from '../base/origin.ts';
+import { run } from '../base/problem.ts';
 import { sample } from '../base/text.ts';
+import { addonFault } from '../install/addon.ts';
+import { uncachedChunks } from '../install/code-cache.ts';
+import { refitRuntime } from '../install/install.ts';
 import type { Layout } from '../install/layout.ts';
 import { exclusively } from '../install/lock.ts';
 import { installPlugin, pluginFault } from '../install/plugin.ts';
-import { addonFault, isIntact, SHELL_DIR } from '../install/runtime.ts';
+import { isIntact, SHELL_DIR } from '../install/runtime.ts';
 import { ownScripts, writeOwnScripts } from '../install/scripts.ts';
 import { isOlder } from './programs.ts';
 import { fail, ok, type Result, warn } from './result.ts';
@@ -75,21 +79,32 @@ export function nodeOfHooks({ root, node, abi }: Current, env: Env): string | un
 }
 
 export function checkNode(runtime: Current, node: string | undefined, { dir }: Layout, env: Env): Result[] {
-  const next = reinstallAdvice(dir);
-  const [version, abi] =
-    (node && outputOf(node, ['-p', 'process.versions.node + " " + process.versions.modules'], env)?.split(' ')) || [];
+  const version = node && outputOf(node, ['-p', 'process.versions.node'], env);
   if (!node || !version || isOlder(version, OLDEST_NODE)) {
     const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';
     const problem = `Hooks run on ${node ?? runtime.node}, which ${state}.`;
-    return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${next}` })];
+    return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${reinstallAdvice(dir)}` })];
   }
-  const moved = `${runtime.node} is gone, so hooks search for a Node, which is slower. They find ${version} in ${node}.`;
+  const next = run('strut', 'doctor', '--fix');
+  const refit = async () => {
+    await refitRuntime(runtime.root, env);
+    return `Fitted strut to Node ${process.versions.node} in ${process.execPath}.`;
+  };
   const fault = addonFault(runtime.root, node, env);
-  const outgrown = `The SQLite addon was built for another Node (ABI ${runtime.abi}), and does not load in Node ${version} (ABI ${abi}). Until it is rebuilt, claims and check results cannot be read or kept. Nothing stored is lost.`;
+  const slower = slowness(runtime, node, version);
+  const until =
+    'Until it is built for this Node, claims and check results cannot be read or kept. Nothing stored is lost.';
   return [
-    node === runtime.node ? ok('node', `${version} in ${node}`) : warn('node', { problem: moved, next }),
-    fault
-      ? fail('addon', { problem: abi === runtime.abi ? fault : outgrown, next })
-      : ok('addon', 'the SQLite addon loads'),
+    // One repair serves both.
+    slower ? warn('node', { problem: slower, next }, fault ? undefined : refit) : ok('node', `${version} in ${node}`),
+    fault ? fail('addon', { problem: `${fault} ${until}`, next }, refit) : ok('addon', 'the SQLite addon loads'),
   ];
+}
+
+/** Why hooks start more slowly on this Node than they could. */
+function slowness(runtime: Current, node: string, version: string): string | undefined {
+  if (node !== runtime.node)
+    return `${runtime.node} is gone, so hooks search for a Node, which is slower. They find ${version} in ${node}.`;
+  if (uncachedChunks(runtime.root, `v${version}`).length)
+    return `${node} is now version ${version}, for which strut has no compiled code, so hooks start more slowly.`;
 }

@@ -5,12 +5,15 @@ import { setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 import { statOf, walk } from '../base/files.ts';
 
-const cacheOf = (chunk: string): string => `${chunk}.${process.version}.cache`;
+const cacheOf = (chunk: string, version = process.version): string => `${chunk}.${version}.cache`;
+
+/** The chunks under `root` that have no cache for that version of Node, such as `v22.14.0`. */
+export const uncachedChunks = (root: string, version?: string): string[] =>
+  [...walk(join(root, 'dist', 'chunks'))].filter((path) => path.endsWith('.js') && !statOf(cacheOf(path, version)));
 
 /** Compiles each chunk under `root` that has no cache for this Node. */
 export function compileChunks(root: string): void {
-  const chunks = [...walk(join(root, 'dist', 'chunks'))].filter((path) => path.endsWith('.js'));
-  for (const chunk of chunks.filter((path) => !statOf(cacheOf(path)))) {
+  for (const chunk of uncachedChunks(root)) {
     // Left to itself, V8 compiles a function when it is first called. A cache is valid only under the usual flags.
     setFlagsFromString('--no-lazy');
     const script = new Script(readFileSync(chunk, 'utf8'), { filename: basename(chunk) });

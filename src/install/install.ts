@@ -8,28 +8,34 @@ import { statOf } from '../base/files.ts';
 import { adviceFor, type Origin, reinstallAdvice, reinstallPath, runningFrom } from '../base/origin.ts';
 import { describe } from '../base/problem.ts';
 import { runtimeRoot } from '../base/runtime.ts';
-import { commandLine } from '../base/text.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { hookBlockers } from '../client/settings-levels.ts';
 import { stopResident } from '../resident/address.ts';
 import { startingPath } from '../resident/start.ts';
 import { appendAudit } from '../store/audit.ts';
 import { ensureStrutDir } from '../store/folder.ts';
+import { withAddon } from './addon.ts';
 import { type Layout, layoutOf } from './layout.ts';
 import { exclusively } from './lock.ts';
-import { readyPackage } from './npm-package.ts';
+import { compilePackage, packageNotes } from './npm-package.ts';
 import { installPlugin, removePlugin } from './plugin.ts';
 import { readSettings, register, unregister } from './registration.ts';
 import { stageRuntime, switchTo } from './runtime.ts';
 import { removeScripts, writeOwnScripts, writeUserLaunchers } from './scripts.ts';
 
-const notRemovedByNpm = ({ bin }: Layout): string =>
-  `npm does not upgrade or remove this copy: \`strut install\` and \`${commandLine(join(bin, 'strut'), 'uninstall')}\` do.`;
+interface Installation {
+  /** The clone, npm package or runtime that is copied. */
+  from: string;
+  /** An SQLite addon that was built for this Node, and that `from` could not keep. */
+  addon?: string;
+  layout: Layout;
+  env: Env;
+}
 
 /** Without an origin, an install is repairing itself, and the recorded one still holds. */
-function installRuntime(layout: Layout, env: Env, origin: Origin | undefined): Current {
+function installRuntime({ from, addon, layout, env }: Installation, origin?: Origin): Current {
   ensureStrutDir(layout.dir);
-  const runtime = stageRuntime(runtimeRoot(), layout, env);
+  const runtime = stageRuntime(from, layout, env, addon);
   writeOwnScripts(runtime.root, layout);
   if (origin) replaceFile(reinstallPath(layout.dir), `${adviceFor(origin, layout.dir)}\n`);
   switchTo(runtime, layout);
@@ -37,16 +43,25 @@ function installRuntime(layout: Layout, env: Env, origin: Origin | undefined): C
   return runtime;
 }
 
+/** The addon is built before the lock is taken, which would go stale while a compiler runs. */
+function installing<T>(from: string, env: Env, work: (installation: Installation) => T): Promise<T> {
+  const layout = layoutOf(env);
+  return withAddon(from, env, (addon) => exclusively(layout, () => work({ from, addon, layout, env })));
+}
+
+/** Fits the installed runtime at `root` to the Node that runs this, and has hooks start that Node. */
+export const refitRuntime = (root: string, env: Env): Promise<Current> => installing(root, env, installRuntime);
+
 /** The plugin supplies the hook entries, skills and agents itself. Gives a report. */
 export function installForPlugin(env: Env, version: string): Promise<string[]> {
-  const layout = layoutOf(env);
-  return exclusively(layout, () => {
+  return installing(runtimeRoot(), env, (installation) => {
+    const { layout } = installation;
     if (readSettings(layout).hasEntries) {
       throw new Refused(
         `${layout.settings} calls strut already. Next: to use the plugin alone, run \`strut uninstall\``,
       );
     }
-    installRuntime(layout, env, 'plugin');
+    installRuntime(installation, 'plugin');
     replaceFile(layout.pluginStamp, `${version}\n`);
     return [`Installed strut in ${layout.dir}, for the plugin.`, ...writeUserLaunchers(layout, env)];
   });
@@ -54,19 +69,18 @@ export function installForPlugin(env: Env, version: string): Promise<string[]> {
 
 /** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
 export function install(env: Env): Promise<string[]> {
-  // Before the lock, which goes stale while a compiler runs.
-  if (runningFrom() === 'npm') readyPackage(runtimeRoot(), env);
-  const layout = layoutOf(env);
-  return exclusively(layout, () => {
+  if (runningFrom() === 'npm') compilePackage();
+  return installing(runtimeRoot(), env, (installation) => {
+    const { layout } = installation;
     const warnings = hookBlockers([{ level: 'user', settings: readSettings(layout) }], env, false).map(describe);
-    const runtime = installRuntime(layout, env, runningFrom() ?? (statOf(layout.pluginStamp) && 'clone'));
+    const runtime = installRuntime(installation, runningFrom() ?? (statOf(layout.pluginStamp) && 'clone'));
     register(layout);
     removeAll(layout.pluginStamp);
     return [
       `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
       ...installPlugin(runtime.root, layout),
       ...writeUserLaunchers(layout, env),
-      ...(runningFrom() === 'npm' ? [notRemovedByNpm(layout)] : []),
+      ...(runningFrom() === 'npm' ? packageNotes(layout, !installation.addon) : []),
       ...warnings,
     ];
   });

@@ -1,22 +1,23 @@
-import { spawnSync } from 'node:child_process';
+// What an install does besides, when it runs from the package that npm installed.
 import { join } from 'node:path';
-import type { Env } from '../base/caller.ts';
-import { codeOf, Refused } from '../base/errors.ts';
+import { codeOf } from '../base/errors.ts';
+import { runtimeRoot } from '../base/runtime.ts';
+import { commandLine } from '../base/text.ts';
 import { compileChunks } from './code-cache.ts';
+import type { Layout } from './layout.ts';
 
-/** Fits the package at `root` to this Node: npm may have skipped the addon, or built it for another. */
-export function readyPackage(root: string, env: Env): void {
-  const script = join(root, 'scripts', 'dependencies.mjs');
-  const { status, stderr } = spawnSync(process.execPath, [script, '--addon'], {
-    env,
-    stdio: ['ignore', 'inherit', 'pipe'],
-    encoding: 'utf8',
-  });
-  if (status !== 0) throw new Refused(stderr.trim());
+export function compilePackage(): void {
   try {
-    compileChunks(root);
+    compileChunks(runtimeRoot());
   } catch (error) {
     // The package may be root's. Its own `strut` then starts more slowly, and the runtime still gets its caches.
     if (!codeOf(error)) throw error;
   }
+}
+
+/** What the person should know about the package. */
+export function packageNotes({ bin, userBin }: Layout, hasAddon: boolean): string[] {
+  const removal = `npm does not upgrade or remove this copy: \`strut install\` and \`${commandLine(join(bin, 'strut'), 'uninstall')}\` do.`;
+  const readOnly = `${runtimeRoot()} is read-only, so the \`strut\` there has no SQLite addon. Put ${userBin} first on PATH.`;
+  return hasAddon ? [removal] : [removal, readOnly];
 }

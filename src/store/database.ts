@@ -7,6 +7,7 @@ import { statOf } from '../base/files.ts';
 import { remember } from '../base/lazy.ts';
 import { ensureStrutDir } from './folder.ts';
 import { MIGRATIONS } from './migrations.ts';
+import { loadSqlite } from './sqlite.ts';
 import { databasePath, isSqliteError, StoreUnavailable, unavailable } from './unavailable.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
@@ -17,7 +18,7 @@ export async function openDatabase(dir: string): Promise<Database> {
   const path = databasePath(dir);
   let db: Database | undefined;
   try {
-    const { default: Connection } = await import('better-sqlite3');
+    const Connection = await loadSqlite();
     ensureStrutDir(dir);
     // Only a missing file: closing any handle on an open database would drop this process's locks on it.
     if (!statOf(path)) closeSync(openSync(path, 'a', 0o600));

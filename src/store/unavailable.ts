@@ -2,7 +2,7 @@
 import { dirname, join } from 'node:path';
 import { codeOf, messageOf, Refused } from '../base/errors.ts';
 import { isWithin, statOf } from '../base/files.ts';
-import { reinstallAdvice } from '../base/origin.ts';
+import { reinstallAdvice, runningFrom } from '../base/origin.ts';
 import { shellWord } from '../base/text.ts';
 
 /** Stored state cannot be used. The message gives the cause and the fix. */
@@ -27,6 +27,9 @@ function makeWritable(dir: string): string {
   return `Make it writable: \`${owning}chmod -R u+rwX ${shellWord(dir)}\`.`;
 }
 
+const refitAddon = (): string =>
+  `The SQLite addon may not fit this version of Node: ${runningFrom() ? reinstallAdvice() : 'run `strut doctor --fix`'}.`;
+
 const FIXES: [code: RegExp, fix: (dir: string) => string][] = [
   [/^SQLITE_(?:CORRUPT|NOTADB)/, () => MOVE_ASIDE],
   [/^SQLITE_BUSY/, () => 'Close the program that holds it, then try again.'],
@@ -39,7 +42,7 @@ const FIXES: [code: RegExp, fix: (dir: string) => string][] = [
 export function unavailable(path: string, error: unknown, dir = dirname(path)): StoreUnavailable {
   if (error instanceof StoreUnavailable) return error;
   const [, fixIn] = FIXES.find(([code]) => code.test(codeOf(error) ?? '')) ?? [];
-  const fix = fixIn?.(dir) ?? `The SQLite addon may not fit this version of Node: ${reinstallAdvice()}.`;
+  const fix = fixIn?.(dir) ?? refitAddon();
   const [cause] = messageOf(error).split('\n');
   return new StoreUnavailable(`strut cannot use ${path} (${cause}). ${fix}`, { cause: error });
 }

@@ -8,10 +8,10 @@ export const barePath = (...more: string[]): Promise<string> =>
   pathWith('git', 'sh', 'bash', 'cat', 'grep', 'sed', 'dirname', 'ps', ...more);
 
 /** Runs the installed launcher. */
-export async function strut(home: Home, args: string[], { cwd, env }: Partial<Launch> = {}) {
+export async function strut(home: Home, args: string[], { env, ...launch }: Partial<Launch> = {}) {
   return exec(join(home.dir, '.local/bin/strut'), args, {
     home: home.dir,
-    cwd,
+    ...launch,
     env: { PATH: await barePath(), ...env },
   });
 }

@@ -61,10 +61,12 @@ describe('finding Node', () => {
 
   test('prefers one that can load the addon, and settles for any', async () => {
     const dir = scratchDir();
-    const other = nodeAt(dir, 'bin/node', { modules: '901' });
-    const same = nodeAt(dir, '.nvm/versions/node/v22.1.0/bin/node', { modules: '902' });
+    const other = nodeAt(dir, 'bin/node', { modules: '901', napi: '9' });
+    const same = nodeAt(dir, '.nvm/versions/node/v22.1.0/bin/node', { modules: '902', napi: '9' });
     expect(await findNode(dir, `${dir}/bin`, '902')).toBe(same);
     expect(await findNode(dir, `${dir}/bin`, '903')).toBe(other);
+    const recent = nodeAt(dir, '.volta/tools/image/node/24.1.0/bin/node', { modules: '904', napi: '10' });
+    expect(await findNode(dir, `${dir}/bin`, '903')).toBe(recent);
   });
 });
 

@@ -50,12 +50,11 @@ describe('dependencies', () => {
   const installed = (name: string, version: string) => ({
     [`node_modules/${name}/package.json`]: JSON.stringify({ version }),
   });
-  const ADDON = { 'node_modules/better-sqlite3/index.js': 'module.exports = () => {};' };
   const NPM = `#!/bin/sh
 echo "$1 $2" >>"$HOME/asked"
-/bin/mkdir -p node_modules/better-sqlite3
-echo 'module.exports = () => {};' >node_modules/better-sqlite3/index.js
+/bin/mkdir -p node_modules
 `;
+  const WITH_TOOLS = 'ci --ignore-scripts\nrebuild vitest';
 
   /** What npm is asked to do. It only takes a note here, since the real one would need the registry. */
   async function npmCall(files: Record<string, string> | 'linked', args: string[]): Promise<string> {
@@ -66,7 +65,10 @@ echo 'module.exports = () => {};' >node_modules/better-sqlite3/index.js
     }
     put(clone, {
       'package-lock.json': JSON.stringify({ packages }),
-      'package.json': JSON.stringify({ devDependencies: { lib: '2', vitest: '1' } }),
+      'package.json': JSON.stringify({
+        devDependencies: { lib: '2', vitest: '1' },
+        allowScripts: { lib: false, vitest: true },
+      }),
       asked: '',
       'bin/npm': NPM,
     });
@@ -78,16 +80,10 @@ echo 'module.exports = () => {};' >node_modules/better-sqlite3/index.js
 
   test.each<[string, Record<string, string> | 'linked', string[], string]>([
     ['a fresh clone', {}, [], 'ci --ignore-scripts'],
-    ['up to date', { ...ADDON, ...installed('lib', '2.0.0') }, [], ''],
+    ['up to date', installed('lib', '2.0.0'), [], ''],
     ['outdated', installed('lib', '1.0.0'), [], 'ci --ignore-scripts'],
-    [
-      'an outdated dev install',
-      { ...installed('lib', '1.0.0'), ...installed('vitest', '1.0.0') },
-      [],
-      'ci --include=dev',
-    ],
-    ['--dev after a plain install', installed('lib', '2.0.0'), ['--dev'], 'ci --include=dev'],
-    ['an addon that does not load', installed('lib', '2.0.0'), [], 'rebuild better-sqlite3'],
+    ['an outdated dev install', { ...installed('lib', '1.0.0'), ...installed('vitest', '1.0.0') }, [], WITH_TOOLS],
+    ['--dev after a plain install', installed('lib', '2.0.0'), ['--dev'], WITH_TOOLS],
     ['a linked node_modules', 'linked', ['--dev'], ''],
   ])('%s', async (_, files, args, call) => {
     expect(await npmCall(files, args)).toBe(call);

@@ -53,14 +53,19 @@ describe('install', () => {
     expect(runtimes(home)).not.toContain(first);
   });
 
-  test('an addon that does not load leaves the old install working', async () => {
+  test('an addon that neither loads nor can be built leaves the old install working', async () => {
     const home = await new Home().install();
     const broken = checkoutOf('package.json');
     rmSync(join(broken, 'node_modules'));
     await exec('cp', ['-R', `${inRuntime(home, '')}/.`, broken], { home: home.dir });
-    put(broken, { 'node_modules/better-sqlite3/build/Release/better_sqlite3.node': 'for another Node' });
-    const { code, stderr } = await home.strut(['install'], {}, join(broken, 'dist/strut.js'));
-    expect([code, stderr]).toEqual([1, expect.stringContaining('The SQLite addon does not load')]);
+    for (const name of ['better-sqlite3', 'better-sqlite3-13'])
+      put(broken, { [`node_modules/${name}/build/Release/better_sqlite3.node`]: 'for another Node' });
+    const { code, stderr } = await home.strut(
+      ['install'],
+      { npm_config_offline: 'true' },
+      join(broken, 'dist/strut.js'),
+    );
+    expect([code, stderr]).toEqual([1, expect.stringMatching(/The SQLite addon does not load.*ENOTCACHED.*Next: /s)]);
     expect(runtimes(home)).toHaveLength(1);
     expect((await home.strut(['install', '--check'])).code).toBe(0);
   });

@@ -34,9 +34,8 @@ test('install.sh fetches no test tool, and its install outlives the clone', asyn
 test('a git URL installs, installs again, and outlives the repository and the package', async () => {
   const [home, clone] = [new Home(), freshClone()];
   const { must, packageDir } = terminal(home.dir);
-  for (const flag of ['', '--allow-scripts=strut,better-sqlite3'])
-    await must(`npm install -g ${flag} git+file://${clone}`);
-  expect(existsSync(join(packageDir, 'node_modules/better-sqlite3/build/Release/better_sqlite3.node'))).toBe(true);
+  for (const flag of ['', '--allow-scripts=strut']) await must(`npm install -g ${flag} git+file://${clone}`);
+  expect(existsSync(join(packageDir, 'node_modules/better-sqlite3-13/prebuilds'))).toBe(true);
   expect(readdirSync(join(packageDir, '..'))).toEqual(['strut']);
   rmSync(clone, { recursive: true });
   await must('strut install && npm uninstall -g strut');
@@ -56,7 +55,6 @@ describe('the tarball', () => {
     const clone = freshClone();
     await must('npm pack --pack-destination ~', clone);
     rmSync(clone, { recursive: true });
-    // With no addon built, which `strut install` has to put right.
     await must('npm install -g --ignore-scripts ~/strut-*.tgz && strut install');
   });
 
@@ -73,8 +71,8 @@ describe('the tarball', () => {
 
   test('depends on nothing but the addon, in the version whose JavaScript is bundled', () => {
     const manifest = (dir: string) => JSON.parse(readFileSync(join(dir, 'package.json'), 'utf8'));
-    const bundled = manifest(join(ROOT, 'node_modules/better-sqlite3')).version;
-    expect(manifest(packageDir).dependencies).toEqual({ 'better-sqlite3': bundled });
+    const bundled = manifest(join(ROOT, 'node_modules/better-sqlite3-13')).version;
+    expect(manifest(packageDir).dependencies).toEqual({ 'better-sqlite3-13': `npm:better-sqlite3@${bundled}` });
   });
 
   test('gets code caches for this Node', () => {

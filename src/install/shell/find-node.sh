@@ -1,6 +1,7 @@
 # shellcheck shell=sh
 
-# Sets `node` to the first Node of 20.19 or later, preferring one that loads addons of the ABI given, if any.
+# Sets `node` to the first Node of 20.19 or later, preferring one that loads the SQLite addon of the ABI given, if any.
+# A Node with Node-API 10 is as good, since it loads the prebuilt addon (src/store/sqlite.ts).
 find_node() {
   node=
   wanted_abi=$1
@@ -41,8 +42,8 @@ find_node() {
 try_node() {
   # A relative entry of PATH would run a program from whichever project is open.
   case $1 in /*) [ -x "$1" ] || return 1 ;; *) return 1 ;; esac
-  found_abi=$("$1" -p 'var v = process.versions.node.split("."); v[0] * 1000 + +v[1] >= 20019 ? process.versions.modules : ""' </dev/null 2>/dev/null) || return 1
+  found_abi=$("$1" -p 'var v = process.versions.node.split("."); v[0] * 1000 + +v[1] >= 20019 ? (process.versions.napi >= 10 ? "any" : process.versions.modules) : ""' </dev/null 2>/dev/null) || return 1
   [ -n "$found_abi" ] || return 1
   [ -n "$node" ] || node=$1
-  [ "$found_abi" = "${wanted_abi:-$found_abi}" ] && node=$1
+  case $found_abi in any | "${wanted_abi:-$found_abi}") node=$1 ;; *) return 1 ;; esac
 }
