@@ -147,7 +147,7 @@ test("an earlier spec's test in the same file does not pass for one that was lef
 });
 
 test('a failed test is a gap though the command hides its exit code', async () => {
-  expect(await traceAfter({}, 'node --test || true')).toContain('The test for AC-001 failed.');
+  expect(await traceAfter({}, 'node --test || true')).toContain('Failing: tests/T001-cart.test.js: AC-001');
 });
 
 test('with an unknown runner, the result is that of the whole command, and says so', async () => {
