@@ -26,10 +26,14 @@ const NOT_STARTED = [126, 127];
 /** Some package managers turn that status into 1. */
 const SHELL_FOUND_NONE = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?not found$/m;
 
-async function runReadingTests(command: string, root: string, launch: Launch): Promise<Ending & TestReport> {
+async function runReadingTests(
+  command: string,
+  roots: { root: string; projectRoot: string },
+  launch: Launch,
+): Promise<Ending & TestReport> {
   const { ResultCollector } = await import('./results/collector.ts');
   return inTemporaryFolder(async (dir) => {
-    const collector = new ResultCollector(dir, { command, root, cwd: launch.cwd, env: launch.env });
+    const collector = new ResultCollector(dir, { command, ...roots, cwd: launch.cwd, env: launch.env });
     const ending = await runLine(command, {
       ...launch,
       env: collector.env,
@@ -62,7 +66,7 @@ export async function runCommand(
     },
   };
   const { exitCode, cutShort, ...report } = await (readsTests
-    ? runReadingTests(command, root, watched)
+    ? runReadingTests(command, { root, projectRoot }, watched)
     : runLine(command, watched));
   output.add('\n');
   const tail = await output.tail(env);

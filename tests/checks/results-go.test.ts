@@ -59,3 +59,10 @@ test('Go tells missing code from a broken test, and reports crashes', async () =
   ]);
   expect(run.stoppedEarly).toBe(true);
 });
+
+test('go vet in front of the tests reports missing code', async () => {
+  const s = project({ ...MODULE, 'a_test.go': goTest('Tax()') });
+  expect(rows(await runTests(s, 'go vet ./... && go test ./...', env))).toEqual([
+    'a_test.go | a_test.go | missing-code',
+  ]);
+});

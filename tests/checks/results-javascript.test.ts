@@ -67,7 +67,9 @@ test('Vitest with only a reporter of its own', async (context) => {
 test('Jest gives each test, beside its configured reporters', async (context) => {
   const s = projectWith(context, 'jest', {
     ...NESTED,
-    'package.json': JSON.stringify({ jest: { cacheDirectory: '.cache', reporters: ['default', './own.js'] } }),
+    'package.json': JSON.stringify({
+      jest: { cacheDirectory: '.cache', workerThreads: true, reporters: ['default', './own.js'] },
+    }),
     'own.js': "module.exports = class { onRunComplete() { require('fs').writeFileSync('own.txt', 'ran'); } };",
     'a.test.js': `jest.retryTimes(1);
       let tries = 0;

@@ -25,7 +25,7 @@ test('RSpec gives each example, beside its own formatter', async () => {
   ]);
   expect(messageOf(run, 'cart > when "full" > adds')).toContain('expected: 2 got: 1');
   expect(run.tail).toContain('adds (FAILED - 1)');
-  expect((await runTests(s, 'rspec --fail-fast')).stoppedEarly).toBe(true);
+  expect((await runTests(s, 'SPEC_OPTS=--fail-fast rspec')).stoppedEarly).toBe(true);
 });
 
 test('RSpec tells missing code from a broken spec', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { walk } from '../../src/base/files.ts';
 import { nodeTest } from './checking.ts';
-import { project, projectWith, rows, runTests } from './results-support.ts';
+import { needs, project, projectWith, rows, runTests } from './results-support.ts';
 
 const scripts = (all: object, more = {}) => JSON.stringify({ scripts: all, ...more });
 const TESTS = { 'a.test.mjs': nodeTest('adds', true) };
@@ -80,10 +80,41 @@ test('no secret stays in a name or a message', async () => {
   ]);
 });
 
-test('a runner that is killed leaves a failure', async () => {
-  const s = project({});
-  const run = await runTests(s, `node -e "require('node:test')('hangs', () => process.kill(process.pid, 'SIGKILL'))"`);
-  expect([rows(run), run.stoppedEarly]).toEqual([['- | outside any test | failed'], true]);
+test.for(["process.kill(process.pid, 'SIGKILL')", 'process.exit(1)'])(
+  'a runner that ends by %s leaves a failure',
+  async (end) => {
+    const run = await runTests(project({}), `node -e "require('node:test')('ends', () => ${end})"`);
+    expect([rows(run), run.stoppedEarly]).toEqual([['- | outside any test | failed'], true]);
+  },
+);
+
+test('a copy gives the same results as the project', async () => {
+  const files = {
+    'a.test.mjs': "import './tax.mjs';",
+    'b.test.cjs': "require('node:test')(__filename, () => { throw Error(process.cwd()); });",
+  };
+  const [s, copy] = [project(files), project(files)];
+  const { tests } = await runTests(s, 'node --test', {}, { copy: { root: copy.dir, env: copy.agentEnv } });
+  expect(tests).toEqual((await runTests(s, 'node --test')).tests);
+  expect(tests?.map(({ name, message }) => `${name} ${message}`)).toEqual([
+    "a.test.mjs Error [ERR_MODULE_NOT_FOUND]: Cannot find module 'tax.mjs' imported from a.test.mjs",
+    'b.test.cjs Error: .',
+  ]);
+});
+
+test('mypy in front of the runner reports missing code, and nothing else', async (context) => {
+  await needs(context, 'mypy', 'mypy --version');
+  const s = project({
+    'shop/__init__.py': '',
+    'test_module.py': 'import shop.tax',
+    'test_name.py': 'from shop import total',
+    'test_package.py': 'import left_pad',
+    'test_type.py': "count: int = ''",
+  });
+  expect(rows(await runTests(s, 'mypy . && pytest'))).toEqual([
+    'test_module.py | test_module.py | missing-code',
+    'test_name.py | test_name.py | missing-code',
+  ]);
 });
 
 test('tsc in front of the runner reports missing code, and nothing else', async (context) => {

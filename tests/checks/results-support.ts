@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, type TestContext } from 'vitest';
 import type { TestReport } from '../../src/checks/results/test-result.ts';
-import { runCommand } from '../../src/checks/run.ts';
+import { type RunOptions, runCommand } from '../../src/checks/run.ts';
 import { Workspace } from '../../src/project/workspace.ts';
 import { ROOT } from '../support/environment.ts';
 import type { Files } from '../support/repo.ts';
@@ -32,10 +32,10 @@ export function projectWith({ skip }: TestContext, name: string, files: Files): 
   return s;
 }
 
-export async function runTests(s: Scene, command: string, env: Record<string, string> = {}) {
+export async function runTests(s: Scene, command: string, env: Record<string, string> = {}, options: RunOptions = {}) {
   const workspace = new Workspace({ cwd: s.dir, env: { ...s.agentEnv, ...env } });
   onTestFinished(() => workspace.store.close());
-  return runCommand(await workspace.here(), { command, folder: '.' }, { readsTests: true });
+  return runCommand(await workspace.here(), { command, folder: '.' }, { ...options, readsTests: true });
 }
 
 /** One sorted line for each result: `file | name | outcome`, with a load error's cause as the outcome. */

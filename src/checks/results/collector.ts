@@ -5,16 +5,25 @@ import type { Env } from '../../base/caller.ts';
 import { listDir, readText, realLocation } from '../../base/files.ts';
 import { parseJson } from '../../base/json.ts';
 import { linesOf } from '../../base/text.ts';
+import { blockedFiles } from './blocked-files.ts';
 import { injectReporters } from './injection.ts';
 import { normalise } from './normalise.ts';
 import { ADDITIONS, FOLDERS, type RawResult, REPORTS, type ReportLine, type RunnerReport } from './report-format.ts';
 import { type FinishedCommand, RUNNERS, UNKNOWN_RUNNER } from './runners.ts';
 import { scriptText } from './script-text.ts';
-import { missingCodeIn } from './static-errors.ts';
 import type { TestReport } from './test-result.ts';
 
 const MAX_OUTPUT = 8 << 20;
 const MAX_REPORT = 256 << 20;
+
+interface TestCommand {
+  command: string;
+  cwd: string;
+  env: Env;
+  /** That of the copy, if it runs in one. */
+  root: string;
+  projectRoot: string;
+}
 
 function readReport(path: string): RunnerReport {
   const lines: ReportLine[] = linesOf(readText(path, MAX_REPORT) ?? '').flatMap((line) => parseJson(line) ?? []);
@@ -47,7 +56,7 @@ export class ResultCollector {
   /** `dir` is an empty folder outside the project, which must last until `read` is done. */
   constructor(
     private readonly dir: string,
-    private readonly run: { command: string; root: string; cwd: string; env: Env },
+    private readonly run: TestCommand,
   ) {
     this.env = injectReporters(dir, run.env);
   }
@@ -77,9 +86,8 @@ export class ResultCollector {
     if (!reports.length && !neverStarted) return {};
 
     const results = reports.flatMap((report) => report.results);
-    // Once a test has failed, such lines in the output may be that test's own.
-    if (!hasPassed && results.every(({ outcome }) => outcome !== 'failed')) results.push(...missingCodeIn(finished));
-    const tests = await normalise(results, finished.root, run.env);
+    if (!hasPassed) results.push(...blockedFiles(finished, results));
+    const tests = await normalise(results, [finished.root, run.projectRoot], run.env);
     const isUnreached = started.some(([name, { read }]) => !read && !reports.some(({ runner }) => runner === name));
     return {
       tests,

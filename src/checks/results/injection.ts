@@ -8,12 +8,13 @@ import { commandLine, shellWord } from '../../base/text.ts';
 import { ADDITIONS, type Additions, applyAdditions, REPORTS } from './report-format.ts';
 
 /** A task that these tools replay from their cache starts no runner. */
-const NO_TASK_CACHE = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true', WIREIT_CACHE: 'none' };
+const NO_TASK_CACHE = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
 
 /** Scripts often replace these variables, as in `PYTHONPATH=src pytest`. A shim for each program adds strut's part again. */
 const RESTORED_FOR = {
   NODE_OPTIONS: ['node'],
   PYTHONPATH: ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'],
+  SPEC_OPTS: ['rspec', 'bundle', 'rake'],
 };
 
 /** These take no plugin, so their shim hands `PROGRAM test` to a wrapper that reads the output. */
@@ -36,7 +37,7 @@ function writeShims(dir: string, additions: ReturnType<typeof additionsFor>, pat
     writeFileSync(join(additions.PATH.item, program), text, { mode: 0o755 });
   };
   mkdirSync(additions.PATH.item);
-  for (const name of ['NODE_OPTIONS', 'PYTHONPATH'] as const) {
+  for (const name of Object.keys(RESTORED_FOR) as (keyof typeof RESTORED_FOR)[]) {
     const { item, separator } = additions[name];
     const added = shellWord(item);
     for (const program of RESTORED_FOR[name])

@@ -2,6 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
 import { listDir, readText, statOf } from '../../base/files.ts';
+import { jvmErrors } from './diagnostics.ts';
 import { fullName, loadErrorsOf, type RawResult, type RunnerReport } from './report-format.ts';
 import type { FinishedCommand } from './runners.ts';
 
@@ -22,9 +23,6 @@ const NO_REPORTS_INSIDE = /^(\..*|node_modules|src|(test-)?classes)$/;
 const MODULE_OF_REPORT = /^(.*)\/(?:target|build)\//;
 const LANGUAGES = { java: 'java', kotlin: 'kt', groovy: 'groovy', scala: 'scala' };
 
-/** javac's, as Maven and Gradle print them, and kotlinc's. */
-const COMPILE_ERROR =
-  /^(?:\[ERROR\] |e: )(?:file:\/\/)?(\/.+?\.(?:java|kt))(?::\[\d+,\d+\]|: \(\d+, \d+\):?|:\d+:\d+) (.*)|^(?::[\w:-]+)?(\/.+?\.java):\d+: error: (.*)/gm;
 const CRASH =
   /The forked VM terminated.*|There was a timeout.* in the fork|Process 'Gradle Test Executor \d+' finished with non-zero.*/;
 
@@ -85,8 +83,7 @@ export function readJvmReports(finished: FinishedCommand): RunnerReport | undefi
   const { output, root, startedMs } = finished;
   const isCurrent = (path: string) => (statOf(path)?.mtimeMs ?? 0) >= startedMs || isUpToDate(path, finished);
   const tests = [...reportsUnder(root)].filter(isCurrent).sort().flatMap(resultsIn);
-  const errors = [...output.matchAll(COMPILE_ERROR)].map(([, ...groups]) => groups.filter(Boolean) as [string, string]);
-  const stops = loadErrorsOf(errors);
+  const stops = loadErrorsOf(jvmErrors(output));
   const crash = CRASH.exec(output)?.[0].replace(/ Executor \d+/, ' Executor');
   if (crash) stops.push({ outcome: 'failed', message: crash });
   if (!tests.length && !stops.length && !/No tests to run|:test NO-SOURCE/.test(output)) return undefined;

@@ -14,15 +14,19 @@ import type { TestResult } from './test-result.ts';
 const MESSAGE = 300;
 /** Far more than is kept, so that a secret which begins in the kept part is seen whole. */
 const SCANNED = 8000;
-const STACK_FRAME = /^\s+at .*$/gm;
+/** Stack frames, and what Node prints after them. */
+const TRACE = /^\s+at .*|^Require stack:(\n- .*)*|^\s+(code|url|requireStack): [\s\S]*^Node\.js v.*/gm;
 
-export async function normalise(results: RawResult[], root: string, env: Env): Promise<TestResult[]> {
+/** `roots` has the root that the tests ran under first. In a copy, linked dependencies can bring up the project's too. */
+export async function normalise(results: RawResult[], roots: [string, string], env: Env): Promise<TestResult[]> {
+  const [root] = roots;
   const hide = hideEnvSecrets(env);
-  const rootPaths = [`${pathToFileURL(root)}/`, `${root}/`];
+  const spellings = roots
+    .flatMap((path) => [`${pathToFileURL(path)}`, path])
+    .map((path) => path.replace(/\W/g, '\\$&'));
+  const rootPath = new RegExp(String.raw`(?<![\w.-])(?:${spellings.join('|')})(?:(/)|(?![\w-]))`, 'g');
   const plain = (text: string) =>
-    rootPaths
-      .reduce((rest, path) => rest.replaceAll(path, ''), hide(stripVTControlCharacters(text)))
-      .replaceAll(root, '.');
+    hide(stripVTControlCharacters(text).replace(rootPath, (_path, slash) => (slash ? '' : '.')));
   const files = new Map<string, string | undefined>();
   const fromRoot = (path: string) =>
     remember(files, path, () => {
@@ -39,7 +43,7 @@ export async function normalise(results: RawResult[], root: string, env: Env): P
       name: await withoutSecrets(plain(name || file || 'outside any test')),
       outcome,
     };
-    const text = outcome === 'failed' ? plain(message.slice(0, SCANNED)).replace(STACK_FRAME, '') : '';
+    const text = outcome === 'failed' ? plain(message.slice(0, SCANNED)).replace(TRACE, '') : '';
     if (text.trim()) test.message = (await maskSecrets(text)).replace(/\s+/g, ' ').trim().slice(0, MESSAGE);
     if (loadError === true) {
       const isMissing = asksForMissingCode(stripVTControlCharacters(message), path ?? join(root, 'unknown'), root);

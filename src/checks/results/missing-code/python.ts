@@ -2,9 +2,11 @@ import { join } from 'node:path';
 import { listDir, statOf } from '../../../base/files.ts';
 import { foldersAbove, textsIn } from './project-files.ts';
 
-const NO_MODULE = /^ModuleNotFoundError: No module named '(\w+)(\.?)/;
-const NO_NAME = /^(?:ImportError: cannot import name '\w+' from|AttributeError: module) '(\w+)/;
-const NO_MEMBER = /^AttributeError: |^TypeError: .*(unexpected keyword argument|positional arguments? but)/;
+/** Each has Python's wording, then mypy's. */
+const NO_MODULE = /(?:No module|library stub for module) named ['"](\w+)(\.?)/;
+const NO_NAME = /^(?:ImportError: cannot import name '\w+' from|AttributeError: module|Module) ['"](\w+)/m;
+const NO_MEMBER =
+  /^AttributeError: |^TypeError: .*(unexpected keyword argument|positional arguments? but)|\[(attr-defined|call-arg)\]$/m;
 const MANIFESTS = /^(pyproject\.toml|setup\.(py|cfg)|Pipfile|tox\.ini|.*requirements.*\.(txt|in))$/;
 
 export function inPython(error: string, file: string, root: string): boolean {

@@ -4,6 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { readText, statOf } from '../../../base/files.ts';
 import { parseJson } from '../../../base/json.ts';
+import { rustErrors } from '../diagnostics.ts';
 import { loadErrorsOf } from '../report-format.ts';
 import { type TestBinary, testBinariesIn } from './cargo-output.ts';
 import { Report } from './report.ts';
@@ -14,8 +15,6 @@ interface Metadata {
   packages: { targets: { name: string; src_path: string }[] }[];
 }
 
-const COMPILE_ERROR = /^(error(?:\[\w+\])?: .*)\n *--> (.+):\d+:\d+((?:\n.+)*)/gm;
-const LABEL = /^ *\| +\^+ (.+)/m;
 /** As opposed to `(lib test)`: the code is broken without its tests. */
 const BROKEN_SOURCE = /^error: could not compile \S+ \((lib|bin "[^"]+"|build script)\)/m;
 const DOC_TEST = /^(.+?) - (.*?) ?\(line \d+\)/;
@@ -80,12 +79,8 @@ async function test(): Promise<void> {
       else report.add({ ...result, file: top && fileOf(name, top), name });
     }
   }
-  const errors = hasFailed && !binaries.length ? [...output.matchAll(COMPILE_ERROR)] : [];
-  const located = errors.map(
-    ([, headline, path = '', rest = '']) =>
-      [resolve(root, path), `${headline} ${LABEL.exec(rest)?.[1] ?? ''}`] as const,
-  );
-  for (const result of loadErrorsOf(located))
+  const errors = hasFailed && !binaries.length ? rustErrors(output) : [];
+  for (const result of loadErrorsOf(errors.map(([path, text]) => [resolve(root, path), text])))
     report.add(BROKEN_SOURCE.test(output) ? { ...result, loadError: 'other' } : result);
   const goesOn = args.includes('--no-fail-fast') && binaries.length > 0;
   report.end((hasFailed && !goesOn) || binaries.some(({ hasCrashed }) => hasCrashed));

@@ -4,12 +4,11 @@ import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { listDir, readText } from '../../../base/files.ts';
 import { parseJson } from '../../../base/json.ts';
+import { goErrors } from '../diagnostics.ts';
 import { loadErrorsOf } from '../report-format.ts';
 import { type GoEvent, GoResults } from './go-events.ts';
 import { Report } from './report.ts';
 import { exitStatusOf, outputOf, passThrough } from './wrapper.ts';
-
-const COMPILE_ERROR = /^(?:vet: )?(\S.*?\.go):\d+(?::\d+)?: (.*)/gm;
 
 const args = process.argv.slice(2);
 const hasFlag = (names: string) => args.some((arg) => new RegExp(`^--?(${names})(=(?!false).*)?$`).test(arg));
@@ -51,8 +50,8 @@ async function test(): Promise<void> {
     const file = files.get(`${name}.${test?.split('/')[0] ?? 'TestMain'}`);
     report.add({ ...result, file, name: file && test ? test : `${name} ${test ?? ''}`.trim() });
   }
-  const errors = hasFailed ? [...compilerOutput.matchAll(COMPILE_ERROR)] : [];
-  const loadErrors = loadErrorsOf(errors.map(([, path = '', text = '']) => [resolve(folder[1] ?? '', path), text]));
+  const errors = hasFailed ? goErrors(compilerOutput) : [];
+  const loadErrors = loadErrorsOf(errors.map(([path, text]) => [resolve(folder[1] ?? '', path), text]));
   for (const result of loadErrors) report.add(result);
   for (const name of loadErrors.length ? [] : results.notBuilt)
     report.add({ name, outcome: 'failed', message: compilerOutput, loadError: 'other' });

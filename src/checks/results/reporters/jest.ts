@@ -24,12 +24,12 @@ export const watchJest = (exported: JestConfig): JestConfig =>
         // With no test file to run, Jest exits without making its reporters.
         const end = () => report.end();
         process.on('exit', end);
-        const options = {
-          takeReport() {
-            process.off('exit', end);
-            return report;
-          },
+        const takeReport = () => {
+          process.off('exit', end);
+          return report;
         };
+        // Not enumerable, as Jest copies its configuration to worker threads, which take no function.
+        const options = Object.defineProperty({}, 'takeReport', { value: takeReport });
         const ours = [join(__dirname, 'jest-reporter.cjs'), options];
         return {
           ...configs,

@@ -27,15 +27,20 @@ class Listener {
   readonly #open: { name: string; hasChildren: boolean }[] = [];
   readonly #printed = new Map<string | undefined, string>();
   readonly #loaded = new Set<string | undefined>();
+  #isMidway = false;
 
   constructor() {
-    process.on('exit', () => this.#report.end());
+    process.on('exit', (code) => {
+      if (code === 0 || !this.#isMidway) this.#report.end();
+    });
   }
 
   on(type: string, event: TestEvent): void {
     const file = event.file && pathOf(event.file);
     // A file is reported as a test of its own if it has none, or fails outside them.
     const isFile = event.nesting === 0 && event.name !== undefined && resolve(event.name) === file;
+    if (type === 'test:enqueue') this.#isMidway = true;
+    if (type === 'test:plan' && event.nesting === 0) this.#isMidway = false;
     if (type === 'test:stderr' || type === 'test:diagnostic') {
       this.#printed.set(file, `${this.#printed.get(file) ?? ''}${event.message}`.slice(-20_000));
     } else if (type === 'test:enqueue' && !isFile) {

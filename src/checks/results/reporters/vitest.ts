@@ -36,9 +36,12 @@ function* resultsOf(task: Task, names: string[]): Generator<RawResult> {
 
 function writeResults({ state, config }: Vitest, out: Report): void {
   let failures = 0;
-  for (const file of state.getFiles()) {
-    // One file can run in several projects.
-    const project = file.projectName ? [`[${file.projectName}]`] : [];
+  const files = state.getFiles();
+  const paths = files.map(({ filepath }) => filepath);
+  for (const file of files) {
+    // Only where it is needed: a project without a name takes its folder's, which differs in a copy.
+    const isShared = paths.indexOf(file.filepath) !== paths.lastIndexOf(file.filepath);
+    const project = isShared && file.projectName ? [`[${file.projectName}]`] : [];
     for (const result of resultsOf(file, project)) {
       if (result.message?.includes('No test suite found in file')) continue;
       if (result.outcome === 'failed') failures++;
