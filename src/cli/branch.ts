@@ -1,10 +1,13 @@
+import { isAgent } from '../base/caller.ts';
 import { commandLine } from '../base/text.ts';
-import { type StartedBranch, startBranch } from '../repo/start-branch.ts';
+import { type StartedBranch, startBranch, worktreeForSession } from '../repo/start-branch.ts';
 import type { AddCommand } from './command.ts';
 
-function render({ name, created, upstream, worktree }: StartedBranch): string {
+function render({ name, created, upstream, worktree }: StartedBranch, isForAgent: boolean): string {
   const line = `On ${created ? 'new ' : ''}branch ${name}${upstream ? `, which tracks ${upstream}` : ''}.`;
-  return worktree ? `${line} Work there: ${commandLine('cd', worktree)}` : line;
+  if (!worktree) return line;
+  // The client undoes a `cd` that leaves the project.
+  return `${line} Work there: ${isForAgent ? `call EnterWorktree with the path ${worktree}` : commandLine('cd', worktree)}`;
 }
 
 export const addBranch: AddCommand = (program, { workspace, report }) =>
@@ -16,11 +19,14 @@ export const addBranch: AddCommand = (program, { workspace, report }) =>
     .option('--json', 'print JSON')
     .action(async (name: string, options: { worktree?: boolean; json?: boolean }) => {
       const project = await workspace.here();
-      const started = await startBranch(project.requireCheckout(), name, options.worktree ?? false);
+      const checkout = project.requireCheckout();
+      const { env } = workspace.caller;
+      const folder = options.worktree ? worktreeForSession(checkout.worktree, name) : false;
+      const started = await startBranch(checkout, name, folder);
       await project.audit({
         kind: 'branch',
         summary: `${started.created ? 'created' : 'entered'} ${name}`,
         detail: { ...started },
       });
-      report(options, started, render);
+      report(options, started, (it) => render(it, isAgent(env)));
     });

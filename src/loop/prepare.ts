@@ -3,15 +3,18 @@ import { cpSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { version } from '../../package.json';
 import { BadInput, Refused } from '../base/errors.ts';
+import { NO_CACHE } from '../base/file-cache.ts';
 import { isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
 import { sha256 } from '../base/hash.ts';
 import { didYouMean } from '../base/nearest.ts';
-import { readCode } from '../checks/code.ts';
-import { lendDependencies } from '../checks/dependencies.ts';
+import { surveyOf } from '../checks/copy/runnable.ts';
+import { equipWorktree } from '../checks/copy/worktree.ts';
 import type { Project } from '../project/project.ts';
+import { Workspace } from '../project/workspace.ts';
 import { slugOf } from '../repo/names.ts';
 import { choiceKey } from '../repo/specs/specs.ts';
-import { excludeFromGit, startBranch, worktreeFor } from '../repo/start-branch.ts';
+import { startBranch, worktreeFor } from '../repo/start-branch.ts';
+import { preparePipelineFolder } from '../workflow/contracts/pipeline-files.ts';
 import { findWorkflow } from '../workflow/definition/catalog.ts';
 import type { Step, Workflow } from '../workflow/definition/workflow.ts';
 import { startRun } from '../workflow/moves.ts';
@@ -60,12 +63,12 @@ export async function newJournal(
       .replace('T', '-')}-${name}`,
     ...folders,
     branch,
-    worktree: worktreeFor(checkout.worktree, branch),
+    worktree: join(worktreeFor(checkout.worktree, branch), (await surveyOf(checkout.worktree)).nesting),
     base,
     policyHash: sha256(JSON.stringify(project.policy)),
     versions: { strut: version, node: process.version, ...(await versionsOf(project, programs)) },
   });
-  excludeFromGit(checkout.worktree, `/${PIPELINE}/`);
+  preparePipelineFolder(project);
   await journal.save();
   return journal;
 }
@@ -120,25 +123,30 @@ export async function prepare(home: Project, journal: Journal, signal: AbortSign
       throw new Refused(
         `The loop's worktree ${worktree} is gone. Next: run \`git worktree add ${worktree} ${branch}\``,
       );
-    await configuring(home, () => startBranch(home.requireCheckout(), branch, true));
+    await configuring(home, () => startBranch(home.requireCheckout(), branch, worktree));
   }
-  const project = await workspace.projectAt(worktree);
-  if (!hasRun()) await begin(home, await caughtUp(home, project, journal), journal.record, signal);
+  const isNew = !hasRun();
+  if (isNew) await catchUp(home, journal);
+  const env = await equipWorktree(home, { ...journal.record, isNew }, { signal });
+  // Checks and agents take their environment from the workspace.
+  const inWorktree = new Workspace({ ...workspace.caller, env }, { store: workspace.store, cache: NO_CACHE });
+  const project = await inWorktree.projectAt(worktree);
+  if (isNew) await begin(home, project, journal.record, signal);
   // Afresh at each resume, so that a person can answer a question by editing a source document.
   for (const name of documentsIn(join(root, source)))
     copy(join(root, source, name), join(worktree, PIPELINE, 'source', name));
   copy(join(root, MEMORY), join(worktree, MEMORY));
-  return workspace.reopen(project);
+  return inWorktree.reopen(project);
 }
 
 /** A loop that has not begun takes in what was committed since, such as the mending of red tests. */
-async function caughtUp(home: Project, project: Project, journal: Journal): Promise<Project> {
+async function catchUp(home: Project, journal: Journal): Promise<void> {
   const { commit } = await home.requireCheckout().head();
-  if (!commit || commit === journal.record.base) return project;
+  if (!commit || commit === journal.record.base) return;
+  const project = await home.workspace.projectAt(journal.record.worktree);
   await project.requireCheckout().worktree.git.text(['merge', '-q', '--ff-only', commit]);
   journal.record.base = commit;
   await journal.save();
-  return home.workspace.reopen(project);
 }
 
 function titleOf(dir: string): string {
@@ -155,11 +163,9 @@ async function begin(
   { worktree, branch, source, spec }: LoopRecord,
   signal: AbortSignal,
 ): Promise<void> {
-  const { workspace, root, policy } = home;
+  const { root, policy } = home;
+  const { workspace } = project;
   await configuring(home, () => project.requireCheckout().worktree.git.text(['config', choiceKey(branch), spec]));
-  // A rule such as `node_modules/` ignores a folder, but not a link to one.
-  for (const path of await lendDependencies(root, worktree, await readCode(project)))
-    excludeFromGit(home.requireCheckout().worktree, `/${path}`);
   copy(join(root, CONSTITUTION), join(worktree, CONSTITUTION));
   await checkBaseline(await workspace.reopen(project), signal);
   const { require_human_gates, open_pr, pr_draft } = policy.loop;

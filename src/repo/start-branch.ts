@@ -1,15 +1,16 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { homeDir } from '../base/caller.ts';
 import { BadInput, Refused } from '../base/errors.ts';
-import { readText } from '../base/files.ts';
+import { readText, realLocation } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+import { isWritableFolder } from '../base/temporary.ts';
 import type { Checkout } from './checkout.ts';
+import { findWorktree } from './locate.ts';
 import type { Worktree } from './worktree.ts';
 
-/** Where Claude Code keeps its own worktrees, and so where the agent may already write. */
-const WORKTREES = '.claude/worktrees';
-
 /** A checkout that is cut short leaves files from two branches. */
-const UNHURRIED = { seconds: 3600 };
+export const UNHURRIED = { seconds: 3600 };
 
 export interface StartedBranch {
   name: string;
@@ -19,11 +20,42 @@ export interface StartedBranch {
   worktree?: string;
 }
 
-export const worktreeFor = ({ commonDir, root }: Worktree, branch: string): string =>
-  join(basename(commonDir) === '.git' ? dirname(commonDir) : root, WORKTREES, branch.replaceAll('/', '-'));
+/** Where Claude Code keeps its own worktrees, and so where the agent may write without asking. */
+const CLIENT_WORKTREES = '.claude/worktrees';
 
-/** Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network. */
-export async function startBranch(checkout: Checkout, name: string, inWorktree: boolean): Promise<StartedBranch> {
+const mainRootOf = ({ commonDir, root }: Worktree): string =>
+  basename(commonDir) === '.git' ? dirname(commonDir) : root;
+
+/** A branch's name as a folder's. */
+export const folderNameOf = (branch: string): string => branch.replaceAll('/', '-');
+
+/**
+ * Beside the project: inside it, the project's own tools would collect the worktree's files, and Node would find the
+ * project's packages from there. If that place is read-only or in another repository, it is in the user's data folder.
+ */
+export function worktreeFor(worktree: Worktree, branch: string): string {
+  const main = mainRootOf(worktree);
+  const { env } = worktree.git;
+  const data = env.XDG_DATA_HOME || join(homeDir(env), '.local', 'share');
+  const folder =
+    isWritableFolder(dirname(main)) && !findWorktree(dirname(main))
+      ? `${main}.worktrees`
+      : join(data, 'strut', 'worktrees', `${basename(main)}-${shortHash(main).slice(0, 8)}`);
+  return join(realLocation(folder), folderNameOf(branch));
+}
+
+/** The client asks the person before a session leaves its project. With nobody to ask, the worktree has to be inside. */
+export function worktreeForSession(worktree: Worktree, branch: string): string {
+  if (worktree.git.env.CLAUDE_CODE_SESSION_ATTENDED !== '0') return worktreeFor(worktree, branch);
+  excludeFromGit(worktree, `/${CLIENT_WORKTREES}/`);
+  return join(mainRootOf(worktree), CLIENT_WORKTREES, folderNameOf(branch));
+}
+
+/**
+ * Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network.
+ * `folder` is the place for a new worktree to check it out in.
+ */
+export async function startBranch(checkout: Checkout, name: string, folder: string | false): Promise<StartedBranch> {
   const { git } = checkout.worktree;
   const valid = await git.text(['check-ref-format', '--branch', name], { tolerate: [1, 128] });
   if (valid !== name)
@@ -37,9 +69,8 @@ export async function startBranch(checkout: Checkout, name: string, inWorktree: 
   const pushed = `refs/remotes/${remote}/${name}`;
   const start = (await checkout.worktree.refs()).has(pushed) ? [pushed] : [];
 
-  const worktree = inWorktree ? worktreeFor(checkout.worktree, name) : undefined;
+  const worktree = folder || undefined;
   if (worktree) {
-    excludeFromGit(checkout.worktree, `/${WORKTREES}/`);
     const args = created ? ['--no-track', '-b', name, worktree, ...start] : [worktree, name];
     await git.text(['worktree', 'add', '-q', ...args], UNHURRIED);
   } else if (head.branch !== name) {

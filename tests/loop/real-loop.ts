@@ -18,7 +18,7 @@ const promptIn = ({ messages }: ModelRequest): string =>
 
 /** The built `strut loop`, with the real client and a scripted model. */
 export class RealLoop extends Shop {
-  readonly worktree = join(this.repo.dir, '.claude/worktrees/loop-cancel');
+  readonly worktree = `${this.repo.dir}.worktrees/loop-cancel`;
   /** One for each start of the client that reached the model. */
   readonly calls: (Brief & { model: string })[] = [];
   child?: ChildProcess;

@@ -1,17 +1,12 @@
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Env } from '../../base/caller.ts';
-import { inTemporaryFolder } from '../../base/temporary.ts';
 import type { Project } from '../../project/project.ts';
-import { readCode } from '../code.ts';
-import { lendDependencies } from '../dependencies.ts';
-
-/** Which files a copy holds. */
-export interface CopyContents {
-  /** Absent before the first commit. */
-  commit: string | undefined;
-  /** Paths to take as they are on disk instead. One that is not on disk is left out of the copy. */
-  fromDisk?: readonly string[];
-}
+import { Git } from '../../repo/git/git.ts';
+import type { Watching } from '../run.ts';
+import { repointTrackedLinks } from './ignored-files.ts';
+import { type CopyContents, checkOut } from './repository.ts';
+import { RunnableCopy, surveyOf } from './runnable.ts';
+import { inSlot } from './slots.ts';
 
 /** A runnable copy of a project, which loads its own code and cannot change the original. */
 export interface IsolatedCopy {
@@ -20,21 +15,31 @@ export interface IsolatedCopy {
   env: Env;
 }
 
-/** Gives `work` a copy of a git checkout with its installed dependencies, and removes the copy afterwards. */
+/**
+ * Gives `work` a copy of a git checkout with its installed dependencies, and removes the copy afterwards.
+ * `watching` can interrupt the copying, and hears of what was left out or had to be built.
+ */
 export function inIsolatedCopy<T>(
   project: Project,
-  { commit, fromDisk = [] }: CopyContents,
+  contents: CopyContents,
   work: (copy: IsolatedCopy) => Promise<T>,
+  watching: Watching = {},
 ): Promise<T> {
-  return inTemporaryFolder(async (dir) => {
-    const { git } = project.requireCheckout().worktree;
-    const root = join(dir, 'copy');
-    const env = { GIT_INDEX_FILE: join(dir, 'index') };
-    const settings = ['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false'];
-    await git.bytes([...settings, 'read-tree', commit ?? '--empty'], { env });
-    await git.bytes([...settings, 'update-index', '--add', '--remove', '--replace', '--', ...fromDisk], { env });
-    await git.bytes([...settings, 'checkout-index', '--all', `--prefix=${root}/`], { env });
-    await lendDependencies(project.root, root, await readCode(project, commit));
-    return work({ root, env: project.workspace.caller.env });
+  return inSlot(project.workspace.caller.env, project.root, async (slot) => {
+    const { worktree } = project.requireCheckout();
+    const survey = await surveyOf(worktree);
+    const top = join(slot.work, 'tree');
+    const root = join(top, survey.nesting || basename(project.root));
+    await checkOut(worktree, root, contents);
+    const place = { root, top, support: join(slot.work, 'support'), cache: slot.cache };
+    const copy = new RunnableCopy(project, survey, place, watching);
+    try {
+      const env = await copy.addDependencies();
+      await repointTrackedLinks(new Git(root, env), copy.copier.relocation);
+      await copy.addIgnoredFiles(contents, env);
+      return await work({ root, env });
+    } finally {
+      copy.copier.putBack();
+    }
   });
 }

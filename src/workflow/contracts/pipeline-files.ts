@@ -2,7 +2,7 @@
 import { cpSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refused } from '../../base/errors.ts';
-import { listDir } from '../../base/files.ts';
+import { isTaken, listDir } from '../../base/files.ts';
 import { describe } from '../../base/problem.ts';
 import type { Project } from '../../project/project.ts';
 import { excludeFromGit } from '../../repo/start-branch.ts';
@@ -15,8 +15,15 @@ import { DIFF, MUST_NEVER, possibleOutputs, REQUEST, SCHEMAS, usesPipeline } fro
 import { keptFolder, Records } from './records.ts';
 import { CONTRACT_SCHEMAS, isShipped } from './schemas.ts';
 
+/** Formatters do not read `.git/info/exclude`, but they do read the settings that are nearest to a file. */
+const TOOL_SETTINGS = {
+  // Prettier then skips a file with no `@format` comment. Its JSON parser would not.
+  '.prettierrc': { requirePragma: true, overrides: [{ files: '*', options: { parser: 'yaml' } }] },
+  'biome.json': { root: false, formatter: { enabled: false }, linter: { enabled: false }, assist: { enabled: false } },
+};
+
 /** These are meant for later runs. */
-const LASTING = ['runs', 'memory.md', 'backlog.md'];
+const LASTING = ['runs', 'memory.md', 'backlog.md', ...Object.keys(TOOL_SETTINGS)];
 
 const remove = ({ root }: Project, file: string): void => rmSync(join(root, file), { force: true, recursive: true });
 
@@ -29,9 +36,14 @@ function ensureFolder({ root }: Project, folder: string): void {
   mkdirSync(join(root, folder), { recursive: true });
 }
 
-function prepare(project: Project): void {
+/** Makes .pipeline/, hidden from git and from the project's formatters. */
+export function preparePipelineFolder(project: Project): void {
   ensureFolder(project, PIPELINE);
   if (project.checkout) excludeFromGit(project.checkout.worktree, `/${PIPELINE}/`);
+  for (const [name, settings] of Object.entries(TOOL_SETTINGS)) {
+    const file = join(project.root, PIPELINE, name);
+    if (!isTaken(file)) writeFileSync(file, `${JSON.stringify(settings, null, 2)}\n`);
+  }
 }
 
 export function putFile(project: Project, file: string, text: string): void {
@@ -46,7 +58,7 @@ const putRequest = (project: Project, { change }: Run): void =>
 /** At the start of a run: puts an earlier run's files out of sight, and writes request.md. */
 export async function beginRunFiles(project: Project, run: Run): Promise<void> {
   if (!usesPipeline(run.workflow)) return;
-  prepare(project);
+  preparePipelineFolder(project);
   new Records(project).clear();
   const tracked = (await project.checkout?.worktree.git.fields(['ls-files', '-z', '--', PIPELINE])) ?? [];
   const staying = new Set([...LASTING, ...tracked.map((path) => path.split('/')[1])]);
@@ -69,7 +81,7 @@ function mustNeverText(project: Project): string {
 /** As a step opens: removes its old outputs, and writes its schema and those of its inputs that the engine makes. */
 export async function openStepFiles(project: Project, run: Run, step: Step): Promise<void> {
   if (!usesPipeline(run.workflow)) return;
-  prepare(project);
+  preparePipelineFolder(project);
   putRequest(project, run);
 
   const records = new Records(project);

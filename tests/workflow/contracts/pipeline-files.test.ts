@@ -18,7 +18,7 @@ test("a new run hides the last one's files, and keeps those that are lasting or 
   s.repo.put({ '.pipeline/intent.json': 'old', '.pipeline/memory.md': 'a', '.pipeline/runs/1/report.md': 'b' });
   await start(s, [{ ...owing('review'), inputs: ['.pipeline/diff.patch'] }]);
   expect(readdirSync(join(s.dir, '.pipeline')).sort().join(' ')).toBe(
-    'config.yml diff.patch memory.md request.md runs schemas',
+    '.prettierrc biome.json config.yml diff.patch memory.md request.md runs schemas',
   );
   expect(read(s, '.pipeline/request.md')).toBe('Add a discount\n');
   expect(read(s, '.pipeline/schemas/review.schema.json')).toBe(

@@ -1,0 +1,125 @@
+// Copies installed dependencies, and re-points the links and scripts in them that lead to the original.
+import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isFolder, isLink, isTaken, isWithin, readText, realLocation, statOf } from '../../base/files.ts';
+import { shortHash } from '../../base/hash.ts';
+import { parseJson } from '../../base/json.ts';
+import { type MirrorRules, mirror } from './mirror.ts';
+import { surroundingsOf } from './path-dependencies.ts';
+import { Relocation } from './relocation.ts';
+import { isBuildToolFolder } from './untracked.ts';
+import { relocatePackageMap } from './yarn-pnp.ts';
+
+/** The files in which installers write absolute paths. A package's own code is never changed. */
+const HOLDS_PATHS = new RegExp(
+  [
+    String.raw`/node_modules/(\.bin/[^/]+|\.[^/]+|\.prisma/.+\.js)$`,
+    String.raw`/site-packages/([^/]+\.(pth|egg-link)|_[^/]+\.py|[^/]+/direct_url\.json)$`,
+    String.raw`/(pyvenv\.cfg|\.bundle/config)$`,
+  ].join('|'),
+);
+const PACKAGE_MAP = /\/\.pnp\.(c?js|data\.json)$/;
+/** What tools have cached about the original's code. */
+const TOOL_CACHE = /\/node_modules\/\.(cache|tmp|vite|vite-temp|vitest)$/;
+
+function isPythonScript(path: string): boolean {
+  const folder = dirname(path);
+  return folder.endsWith('/bin') && ['pyvenv.cfg', 'conda-meta'].some((name) => statOf(join(folder, '..', name)));
+}
+
+/** Where a copy and the things that go with it are put. */
+export interface CopyPlace {
+  root: string;
+  /** For copies of what lies outside the project. */
+  support: string;
+  /** Folders are filled here and then moved into place, so that one cut short is never taken for whole. */
+  cache: string;
+}
+
+export class DependencyCopier {
+  readonly relocation = new Relocation();
+  readonly #pending: [from: string, to: string][] = [];
+  readonly #placed: string[] = [];
+
+  constructor(
+    private readonly original: string,
+    private readonly place: CopyPlace,
+    private readonly signal?: AbortSignal,
+  ) {
+    this.relocation.add(original, place.root);
+  }
+
+  /** Plans a copy of a file or folder, and gives its place. */
+  add(path: string, to = join(this.place.support, shortHash(path).slice(0, 8), basename(path))): string {
+    const from = realLocation(path);
+    if (!isWithin(this.original, from)) this.relocation.add(from, to);
+    this.#pending.push([from, to]);
+    return to;
+  }
+
+  /** Makes the planned copies, and those of the packages that they link to. One that is in place already is left alone. */
+  async copy(): Promise<void> {
+    for (let next = this.#pending.shift(); next; next = this.#pending.shift()) {
+      const [from, to] = next;
+      if (isLink(to) && realLocation(to) === from) rmSync(to);
+      if (isTaken(to) || !statOf(from)) continue;
+      const cached = this.#cachedAt(to);
+      mkdirSync(dirname(cached), { recursive: true, mode: 0o700 });
+      const stamps = await mirror(from, cached, this.#rules(from, to), parseJson(readText(`${cached}.json`)));
+      writeFileSync(`${cached}.json`, JSON.stringify(stamps));
+      this.keep(to);
+    }
+  }
+
+  /** Puts in place what the last copy had at this path, if anything, and saves it for the next. */
+  keep(path: string): void {
+    this.#placed.push(path);
+    if (isTaken(path) || !isTaken(this.#cachedAt(path))) return;
+    mkdirSync(dirname(path), { recursive: true });
+    renameSync(this.#cachedAt(path), path);
+  }
+
+  /** Moves the folders back to the cache. Whatever has been changed in them is put right when they are next used. */
+  putBack(): void {
+    for (const path of this.#placed) {
+      if (!isFolder(path) || realLocation(path) !== path || isTaken(this.#cachedAt(path))) continue;
+      mkdirSync(this.place.cache, { recursive: true, mode: 0o700 });
+      renameSync(path, this.#cachedAt(path));
+    }
+  }
+
+  #cachedAt(path: string): string {
+    return join(this.place.cache, shortHash(path));
+  }
+
+  #rules(from: string, to: string): MirrorRules {
+    const { relocation, signal } = this;
+    const isProject = isTaken(join(from, '.git'));
+    return {
+      signal,
+      skips: (path) => TOOL_CACHE.test(path) || (isProject && (path === join(from, '.git') || isBuildToolFolder(path))),
+      link: (path, target) => this.#link(path, target, from, to),
+      rewriter(path) {
+        if (HOLDS_PATHS.test(path) || isPythonScript(path)) return (text) => relocation.text(text);
+        if (!PACKAGE_MAP.test(path)) return undefined;
+        const folder = dirname(join(to, relative(from, path)));
+        return (text) => relocatePackageMap(text, dirname(path), folder, (it) => relocation.path(it) ?? it);
+      },
+    };
+  }
+
+  #link(path: string, target: string, from: string, to: string): string | undefined {
+    const leadsTo = resolve(dirname(path), target);
+    const routeTo = (place: string) => relative(dirname(join(to, relative(from, path))), place) || '.';
+    if (isWithin(from, leadsTo)) return relative(dirname(path), leadsTo) || '.';
+    const real = realLocation(leadsTo);
+    const copied = this.relocation.path(leadsTo) ?? this.relocation.path(real);
+    if (copied) return routeTo(copied);
+    const stats = statOf(real);
+    // An interpreter finds its standard library from where it really is.
+    if (!stats || (stats.isFile() && /^\.?bin$/.test(basename(dirname(path))))) return leadsTo;
+    if (!stats.isDirectory()) return undefined;
+    const whole = surroundingsOf(real, this.original);
+    return whole ? routeTo(join(this.add(whole), relative(whole, real))) : leadsTo;
+  }
+}
