@@ -52,13 +52,13 @@ async function judgeCall({ event, effects, project }: Context): Promise<Finding[
   const harmed = changes.flatMap((effect) => own.changedBy(effect) ?? []);
   if (harmed.length) return [refuse(`This would change strut's own files: ${sample(harmed)}.`, LOOK_INSTEAD)];
   const refused = effects.flatMap((effect) => (effect.kind === 'run' && judgeRun(effect, own)) || []);
-  if (refused.length) return refused;
+  if (refused.some(({ ask }) => !ask)) return refused;
 
   const steering = new Set(await Promise.all(changes.map((effect) => own.steeringChangedBy(effect))));
   const files = [...steering].filter((file) => file !== undefined);
-  if (!files.length) return [];
-  const problem = `This changes ${sample(files)}, which sets the rules that the agent works under.`;
-  return [refuse(problem, 'the person allows this call, or makes the change themselves', { ask: true })];
+  if (!files.length) return refused;
+  const problem = `This changes ${sample(files)}, which sets the rules that the agent works under.${await own.whatIsAccepted(effects)}`;
+  return [...refused, refuse(problem, 'the person allows this call, or makes the change themselves', { ask: true })];
 }
 
 export default defineModule({

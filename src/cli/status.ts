@@ -4,6 +4,7 @@ import { inert } from '../base/text.ts';
 import { findingLines } from '../engine/explain-verdict.ts';
 import { type Status, statusOf } from '../engine/status.ts';
 import { stateOf } from '../engine/user-gates/listing.ts';
+import { waitingProblem } from '../policy/waiting.ts';
 import { describeWaiver } from '../project/standing.ts';
 import { runningResident } from '../resident/address.ts';
 import type { AddCommand } from './command.ts';
@@ -35,6 +36,7 @@ function render({
   off,
   waivers,
   untrusted,
+  waiting,
   own,
   resident,
 }: Report): string {
@@ -43,6 +45,7 @@ function render({
     row('Project', root),
     ...(off ? [row('Off', OFF[off])] : []),
     ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
+    ...(waiting.length ? [row('Waiting', describe(waitingProblem(waiting)))] : []),
     ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
     ...own.map((gate) =>
       row(gate.kind === 'rule' ? 'Rule' : 'Module', `${inert(gate.id)} (${gate.scope}, ${stateOf(gate)})`),

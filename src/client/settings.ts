@@ -16,9 +16,13 @@ interface Registration {
   markers?: string;
   /** Left out until some project formats, as even a file test would slow every edit. */
   toFormat?: boolean;
+  /** A permission rule. The client starts nothing for a call that it does not match. */
+  only?: string;
 }
 
 const SHELL_TOOLS = 'Bash|PowerShell';
+/** In any folder, as the client's permission rules spell it. */
+const POLICY_FILES = '//**/.strut.y*ml';
 
 const REGISTRATIONS: readonly Registration[] = [
   { event: 'SessionStart' },
@@ -26,6 +30,9 @@ const REGISTRATIONS: readonly Registration[] = [
   { event: 'PreToolUse', matcher: '*', failClosed: true },
   { event: 'PostToolUse', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
   { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER, toFormat: true },
+  // An edit of the policy that ends was allowed by the person.
+  { event: 'PostToolUse', matcher: 'Write', markers: WATCHING_FOLDER, only: `Write(${POLICY_FILES})` },
+  { event: 'PostToolUse', matcher: 'Edit', markers: WATCHING_FOLDER, only: `Edit(${POLICY_FILES})` },
   { event: 'PostToolUseFailure', matcher: SHELL_TOOLS, markers: WATCHING_FOLDER },
   { event: 'ConfigChange' },
   { event: 'PreCompact' },
@@ -85,8 +92,11 @@ function pluginCommandFor({ event, failClosed, markers }: Registration): string 
   return `${unmarked}${registered} || ${failClosed ? `exec ${call}` : `${call} || exit 1`}`;
 }
 
-function groupOf({ matcher, failClosed }: Registration, command: string, timeout = TIMEOUT_SECONDS) {
-  return { matcher, hooks: [{ type: 'command', command, timeout, onFailure: failClosed ? 'block' : undefined }] };
+function groupOf({ matcher, failClosed, only }: Registration, command: string, timeout = TIMEOUT_SECONDS) {
+  return {
+    matcher,
+    hooks: [{ type: 'command', if: only, command, timeout, onFailure: failClosed ? 'block' : undefined }],
+  };
 }
 
 const groupFor = (registration: Registration, paths: HookPaths) =>
@@ -147,11 +157,12 @@ export class Settings {
     return ownEntries(this.#json).length > 0;
   }
 
-  /** Each of strut's entries is there, for the tools that it is meant for. */
+  /** Each entry that strut's refusals rest on is there, for the tools that it is meant for. */
   get callsStrut(): boolean {
     const found = ownEntries(this.#json);
     return REGISTRATIONS.every(
-      ({ event, matcher, toFormat }) => toFormat || found.some((it) => it.event === event && it.matcher === matcher),
+      ({ event, matcher, toFormat, only }) =>
+        toFormat || only || found.some((it) => it.event === event && it.matcher === matcher),
     );
   }
 

@@ -14,6 +14,7 @@ import { listGates, stateOf } from '../engine/user-gates/listing.ts';
 import { InvalidFile } from '../parsing/yaml-file.ts';
 import { VERBS } from '../policy/checks.ts';
 import { DEFAULT_POLICY } from '../policy/policy.ts';
+import { nameOf, waitingProblem } from '../policy/waiting.ts';
 import type { Project } from '../project/project.ts';
 import { describeWaiver, standingOf } from '../project/standing.ts';
 import { catalog } from '../workflow/definition/catalog.ts';
@@ -40,6 +41,7 @@ export async function checkPolicy(project: Project, modules: readonly Module[]):
     const problem = `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`;
     return [fail('policy', { problem, next: `mend ${broken.paths.join(' or ')}` })];
   }
+  if (project.waiting.length) return [warn('policy', waitingProblem(project.waiting.map(nameOf)))];
   const untrusted = await untrustedKeys(project, (await gatesOf(project, modules)).filter(isShielded));
   if (untrusted.length) {
     const problem = `This project's policy is not trusted, so ${sample(untrusted)} cannot weaken the guards or your global gates.`;

@@ -4,10 +4,12 @@ import { lazy, remember } from '../base/lazy.ts';
 import { bucketOf } from '../claims/fleet/bucket-name.ts';
 import type { Effect } from '../effects/effect.ts';
 import { effectsOf } from '../effects/effects-of.ts';
+import { NO_GATES } from '../policy/rules.ts';
 import type { Project } from '../project/project.ts';
 import { standingOf, waiverFor } from '../project/standing.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { GitFailure } from '../repo/git/git-failure.ts';
+import { takeOffer } from '../self-protect/policy-prompt.ts';
 import { causeOf, LockHeld } from '../store/unavailable.ts';
 import type { Finding, GateFinding, Module, Verdict } from './api.ts';
 import { brokenGate, brokenModule, brokenPolicy } from './breakage.ts';
@@ -19,6 +21,7 @@ import { trialChanges } from './trial-changes.ts';
 import { hasNobodyToAsk, unasked } from './unasked.ts';
 import { type Gate, gatesOf } from './user-gates/gates.ts';
 import { skippedNotice } from './user-gates/skipped.ts';
+import { followPolicy, waitingLine } from './waiting-policy.ts';
 
 /** Takes work that may follow the reply. */
 export type Later = (work: () => Promise<string[]>) => void;
@@ -46,6 +49,7 @@ export async function dispatch(
   modules: readonly Module[],
   adapt?: (gate: Gate) => Gate,
 ): Promise<Judgement> {
+  if (event.name.startsWith('PostToolUse')) await takeOffer(workspace, event);
   const setting = { ...workspace.caller, cwd: event.cwd, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = (await Promise.all((event.tool?.actions ?? []).map((action) => effectsOf(action, setting)))).flat();
   const scopes = await byProject(event, effects, workspace);
@@ -55,7 +59,10 @@ export async function dispatch(
     const gates = await gatesOf(facts.project, modules);
     benches.push({ facts, gates: adapt ? gates.map(adapt) : gates });
   }
-  for (const { facts, gates } of benches) await judge(facts, gates, verdict);
+  for (const { facts, gates } of benches) {
+    await judge(facts, gates, verdict);
+    if (await isLiftedAsWritten(facts, modules, verdict)) verdict.notes.push(waitingLine(facts.project));
+  }
   if (hasNobodyToAsk(event, workspace.caller.env)) verdict.findings = verdict.findings.map(unasked);
   verdict.decision = decide(verdict.findings);
   const again = (trial: HookEvent) => dispatch(trial, workspace, modules, adapt);
@@ -68,11 +75,15 @@ export async function dispatch(
       !scopes.some(({ project }) => bucketOf(project));
     const isLate = ({ late }: Gate) => Boolean(mayWait && late);
     if (modules.some(isLate)) later?.(() => settle(benches, isLate, verdict, again));
-    const skipped = benches.flatMap(({ facts, gates }) => skippedNotice(facts, gates) ?? []);
-    verdict.notes.push(...skipped);
+    const notices = benches.flatMap(({ facts, gates }) => skippedNotice(facts, gates) ?? []);
+    for (const facts of scopes) {
+      const said = await followPolicy(facts, verdict).catch((error) => [causeOf(error, workspace.store.dir)]);
+      notices.push(...said);
+    }
+    verdict.notes.push(...notices.filter((notice) => !verdict.notes.includes(notice)));
     // A call that is held up gives the cause itself.
     const faults = event.name === 'PreToolUse' ? [] : (verdict.faults ?? []);
-    return [...skipped, ...faults, ...(await settle(benches, (gate) => !isLate(gate), verdict, again))];
+    return [...notices, ...faults, ...(await settle(benches, (gate) => !isLate(gate), verdict, again))];
   };
   const judgement = { verdict, effects, settle: settleAll };
   return withSecondNet(judgement, scopes, again);
@@ -105,7 +116,7 @@ async function judge(real: Facts, modules: readonly Module[], verdict: Verdict):
   }
   // With its policy unread, strut cannot tell which gates this project has turned off.
   const sitting = enlist(modules, real).filter(({ check, guard }) => check && (guard || !loaded.broken));
-  const global = lazy(() => factsOf(event, project.underGlobalPolicy(), effects, allEffects));
+  const global = lazy(() => factsOf(event, project.under(project.vettedPolicy), effects, allEffects));
   let facts = real;
   for (const module of sitting) {
     const alsoGlobal = await answersToGlobal(module, project);
@@ -122,6 +133,22 @@ async function judge(real: Facts, modules: readonly Module[], verdict: Verdict):
     const assumed = found.flatMap(({ assuming, mode }) => (mode === 'block' && assuming) || []);
     if (assumed.length) facts = factsOf(event, project, [...assumed, ...facts.effects], allEffects);
   }
+}
+
+/** Whether a gate that found something would find less, if the loosenings that wait were accepted. */
+async function isLiftedAsWritten(facts: Facts, modules: readonly Module[], verdict: Verdict): Promise<boolean> {
+  const { event, project, effects, allEffects } = facts;
+  const written = project.loaded.held?.written.policy;
+  const found = written ? verdict.findings.filter(({ root }) => root === project.root) : [];
+  if (!written || !found.length) return false;
+  const asWritten = factsOf(event, project.under(written), effects, allEffects);
+  const gates = await gatesOf(asWritten.project, modules);
+  for (const id of new Set(found.map(({ gate }) => gate).filter((gate) => !NO_GATES.includes(gate)))) {
+    const module = gates.find((gate) => gate.id === id);
+    const left = module ? await consult(module, asWritten, { ...verdict, findings: [] }) : [];
+    if (weightOf(left) < weightOf(found.filter(({ gate }) => gate === id))) return true;
+  }
+  return false;
 }
 
 /** What one module finds under the policy of `facts`. A failure that the verdict already reports is not given again. */
@@ -152,9 +179,10 @@ async function consult(module: Gate, facts: Facts, verdict: Verdict): Promise<Ga
   }));
 }
 
+const weightOf = (found: GateFinding[]): number => ['pass', 'warn', 'ask', 'deny'].indexOf(decide(found));
+
 function stricter(own: GateFinding[], global: GateFinding[]): GateFinding[] {
-  const weight = (found: GateFinding[]) => ['pass', 'warn', 'ask', 'deny'].indexOf(decide(found));
-  return weight(global) > weight(own) ? global.map((finding) => ({ ...finding, wantsTrust: true })) : own;
+  return weightOf(global) > weightOf(own) ? global.map((finding) => ({ ...finding, wantsTrust: true })) : own;
 }
 
 /** A guard judges paths anywhere, so the waivers of the project that the caller stands in count for it too. */
@@ -182,7 +210,7 @@ async function settle(
     const { project, event } = facts;
     for (const module of enlist(gates, facts).filter((gate) => gate.after && isDue(gate))) {
       try {
-        const seat = seatOf(module, (await answersToGlobal(module, project)) ? project.loaded.global : project.policy);
+        const seat = seatOf(module, (await answersToGlobal(module, project)) ? project.vettedPolicy : project.policy);
         if (!seat) continue;
         await module.after?.({
           ...facts,

@@ -20,9 +20,10 @@ export function seatOf(module: Module, policy: Policy): Seat | undefined {
 
 /** The keys of the project's own policy that could weaken these gates, while no person has trusted it. */
 export async function untrustedKeys(project: Project, guards: readonly Module[]): Promise<string[]> {
-  const { policy, global } = project.loaded;
+  const { policy, vettedPolicy: global } = project;
   if (policy === global) return [];
-  const differs = (own: unknown, base: unknown) => own !== base && JSON.stringify(own) !== JSON.stringify(base);
+  const differs = (own: unknown, base: unknown) =>
+    own !== base && JSON.stringify(own ?? {}) !== JSON.stringify(base ?? {});
   const sections = (Object.keys(policy) as (keyof Policy)[]).filter((name) => name !== 'gates' && name !== 'rules');
   const keys = [
     ...guards.filter(({ id }) => differs(policy.gates[id], global.gates[id])).map(({ id }) => `gates.${id}`),

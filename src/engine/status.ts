@@ -1,6 +1,7 @@
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
 import { SessionClaims } from '../claims/session-claims.ts';
+import { nameOf } from '../policy/waiting.ts';
 import type { Project } from '../project/project.ts';
 import { type Standing, standingOf } from '../project/standing.ts';
 import type { Branch } from '../repo/branch.ts';
@@ -23,6 +24,8 @@ export interface Status extends Standing {
   trusted: boolean;
   /** Keys of the project's policy that cannot weaken the guards until it is trusted. */
   untrusted: string[];
+  /** Settings that loosen the base's policy, and do not count until a person accepts them. */
+  waiting: string[];
   /** The rules and modules that were added to the built-in gates. */
   own: ListedGate[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
@@ -52,6 +55,7 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
     ...standing,
     trusted: await project.isTrusted(),
     untrusted: await untrustedKeys(project, gates.filter(isShielded)),
+    waiting: project.waiting.map(nameOf),
     own: await listGates(
       project,
       gates.filter(({ own }) => own),

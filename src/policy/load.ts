@@ -2,7 +2,9 @@ import { join } from 'node:path';
 import { type Env, strutDir } from '../base/caller.ts';
 import { BadInput, messageOf } from '../base/errors.ts';
 import { type FileCache, NO_CACHE } from '../base/file-cache.ts';
-import { realLocation, statOf } from '../base/files.ts';
+import { readText, realLocation, statOf } from '../base/files.ts';
+import { shortHash } from '../base/hash.ts';
+import type { Change } from './compare.ts';
 import { moduleFolders, moduleNamesIn } from './module-folder.ts';
 import { DEFAULT_POLICY, overlay, type Policy } from './policy.ts';
 import { readPolicyFile } from './read-file.ts';
@@ -18,6 +20,14 @@ export interface LoadedPolicy {
   /** Set where there are modules, trusted or not: strut's folder, which holds the global ones and the trust in others. */
   modulesHome?: string;
   broken?: { cause: string; paths: string[] };
+  /** Of what the files say. */
+  digest?: string;
+  /** Set where `policy` leaves out loosenings that no person has accepted. */
+  held?: { waiting: Change[]; written: LoadedPolicy };
+  /** The global policy, with the project's settings that a person accepted at a prompt. Guards need no trust for those. */
+  vetted?: Policy;
+  /** Remembers what comparing the policy with its base's has found. Only a real event calls it. */
+  save?(): Promise<void>;
 }
 
 /** The names that the global policy may have, then those of the project's. */
@@ -26,7 +36,10 @@ export const policyPaths = (root: string, env: Env): string[][] => [
   POLICY_NAMES.map((name) => join(root, name)),
 ];
 
-/** The project's policy over the global one over the defaults. */
+export const policyTextIn = (root: string): string | undefined =>
+  POLICY_NAMES.map((name) => readText(join(root, name))).find((text) => text !== undefined);
+
+/** The project's policy as it is written, over the global one over the defaults. */
 export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE): Promise<LoadedPolicy> =>
   cache.get(`policy ${root} ${strutDir(env)}`, (watch) => {
     const layers = policyPaths(root, env);
@@ -53,6 +66,7 @@ async function readLayers(layers: string[][], modules: string[], dir: string): P
         throw new BadInput(`${path}: \`retention\` is for the whole machine. Move it to ${join(dir, 'policy.yml')}.`);
       }
       loaded.policy = overlay(loaded.policy, file);
+      loaded.digest = shortHash(JSON.stringify([loaded.digest, paths === layers[0], file]));
     } catch (error) {
       loaded.broken ??= { cause: messageOf(error), paths: paths.map((it) => realLocation(it)) };
     }

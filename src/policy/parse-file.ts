@@ -1,8 +1,11 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import validate from '#validators/policy';
 import schema from '../../schemas/policy.schema.json';
 import { didYouMean } from '../base/nearest.ts';
+import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Mistake } from '../parsing/schema-errors.ts';
-import { readYamlFile } from '../parsing/yaml-file.ts';
+import { InvalidFile, readYamlFile } from '../parsing/yaml-file.ts';
 import type { PolicyFile } from './policy.ts';
 import type { OwnIds } from './read-file.ts';
 import { RESERVED_IDS, ruleMistakes } from './rules.ts';
@@ -27,8 +30,20 @@ function gateMistakes({ gates, rules }: PolicyFile, ownIds: OwnIds): Mistake[] {
   });
 }
 
-export const parsePolicyFile = (path: string, ownIds: OwnIds): PolicyFile =>
+/** Without `ownIds`, `gates` may name anything. */
+export const parsePolicyFile = (path: string, ownIds?: OwnIds): PolicyFile =>
   readYamlFile<PolicyFile>(path, validate, (file) => [
     ...ruleMistakes(file.rules ?? [], [...BUILT_IN, ...RESERVED_IDS]),
-    ...gateMistakes(file, ownIds),
+    ...(ownIds ? gateMistakes(file, ownIds) : []),
   ]);
+
+export const parsePolicyText = (text: string): Promise<PolicyFile | undefined> =>
+  inTemporaryFolder(async (dir) => {
+    writeFileSync(join(dir, 'policy.yml'), text);
+    try {
+      return parsePolicyFile(join(dir, 'policy.yml'));
+    } catch (error) {
+      if (error instanceof InvalidFile) return undefined;
+      throw error;
+    }
+  });

@@ -10,6 +10,10 @@ export interface OwnIds {
   modules: string[];
 }
 
+/** A policy may hold a key in a check's command or an endpoint, and no secret is copied. */
+const isClean = async (text = ''): Promise<boolean> =>
+  !(await (await import('../secrets/scan.ts')).findSecrets(text)).length;
+
 /** Reads and validates one policy file. Loading the YAML parser and the validator would be most of a cold call. */
 export async function readPolicyFile(
   path: string,
@@ -22,8 +26,17 @@ export async function readPolicyFile(
   if (known) return known;
 
   const policy = (await import('./parse-file.ts')).parsePolicyFile(path, ownIds);
-  // A policy may hold a key in a check's command or an endpoint, and no secret is copied.
-  const isClean = async () => !(await (await import('../secrets/scan.ts')).findSecrets(text ?? '')).length;
-  if (text === readText(path)) await kept?.write(policy, isClean);
+  if (text === readText(path)) await kept?.write(policy, () => isClean(text));
+  return policy;
+}
+
+/** The same for text from a commit or a call, which may name modules that are not here. Undefined if it is invalid. */
+export async function readPolicyText(text: string, strutDir: string): Promise<PolicyFile | undefined> {
+  const kept = new Kept<PolicyFile>(strutDir, text, text);
+  const known = kept.read();
+  if (known) return known;
+
+  const policy = await (await import('./parse-file.ts')).parsePolicyText(text);
+  if (policy && text.length <= MAX_KEPT_BYTES) await kept.write(policy, () => isClean(text));
   return policy;
 }

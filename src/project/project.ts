@@ -1,5 +1,6 @@
 import { BadInput, Refused } from '../base/errors.ts';
 import { lazy } from '../base/lazy.ts';
+import type { Change } from '../policy/compare.ts';
 import { projectContent } from '../policy/content.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
@@ -51,9 +52,19 @@ export class Project {
     return this.grants.trusts(projectContent(this.root).digest);
   }
 
-  /** This project as it would be with no policy of its own. */
-  underGlobalPolicy(): Project {
-    const loaded = { ...this.loaded, policy: this.loaded.global };
+  /** The loosenings in the policy file that do not count, because no person has accepted them. */
+  get waiting(): Change[] {
+    return this.loaded.held?.waiting ?? [];
+  }
+
+  /** What the guards also go by, until a person trusts the project. */
+  get vettedPolicy(): Policy {
+    return this.loaded.vetted ?? this.loaded.global;
+  }
+
+  /** This project as it would be under another policy. */
+  under(policy: Policy): Project {
+    const loaded = { ...this.loaded, policy, held: undefined };
     return new Project(this.workspace, this.root, loaded, (this.checkout ?? this.bare)?.worktree);
   }
 

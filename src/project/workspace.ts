@@ -8,6 +8,7 @@ import type { Patience } from '../repo/git/git.ts';
 import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
 import { Worktree } from '../repo/worktree.ts';
 import { Store } from '../store/store.ts';
+import { countedPolicy } from './base-policy/counted.ts';
 import { followMoves, gitPlaces, type Place, plainPlaces } from './place.ts';
 import { Project } from './project.ts';
 
@@ -43,8 +44,10 @@ export class Workspace {
     const worktree = this.worktreeAt(path);
     await this.#followMoves(worktree ? gitPlaces(worktree) : plainPlaces(path));
     const root = worktree?.root ?? this.#plainRoot(path);
-    const open = async () =>
-      new Project(this, root, await loadPolicy(root, this.caller.env, this.shared?.cache), worktree);
+    const open = async () => {
+      const written = await loadPolicy(root, this.caller.env, this.shared?.cache);
+      return new Project(this, root, await countedPolicy(this.store.dir, written, worktree), worktree);
+    };
     return remember(this.#projects, root, open);
   }
 

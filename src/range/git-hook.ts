@@ -1,5 +1,5 @@
 // Judges a commit or a push from inside git's own hook, whoever makes it.
-import type { Caller } from '../base/caller.ts';
+import { type Caller, strutDir } from '../base/caller.ts';
 import { BadInput } from '../base/errors.ts';
 import { commandLine, linesOf } from '../base/text.ts';
 import type { Action } from '../effects/action.ts';
@@ -8,8 +8,10 @@ import { dispatch } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { explainVerdict } from '../engine/explain-verdict.ts';
 import { loadPolicy } from '../policy/load.ts';
+import { countedPolicy } from '../project/base-policy/counted.ts';
 import { followMoves, gitPlaces } from '../project/place.ts';
 import { maskSecrets } from '../secrets/mask.ts';
+import { Store } from '../store/store.ts';
 import { commitIn, diffGates, ViewedWorkspace } from './gates.ts';
 import { worktreeOfHook } from './hook-worktree.ts';
 
@@ -46,13 +48,16 @@ export async function judgeGitHook(
   const { env } = caller;
   const worktree = await worktreeOfHook(caller);
   const { root } = worktree;
-  const workspace = new ViewedWorkspace({ cwd: root, env }, worktree, await loadPolicy(root, env));
+  const store = new Store(strutDir(env));
+  for (const place of gitPlaces(worktree)) await followMoves(store, place);
+  store.close();
+  const loaded = await countedPolicy(store.dir, await loadPolicy(root, env), worktree);
+  const workspace = new ViewedWorkspace({ cwd: root, env }, worktree, loaded);
   const tool = push
     ? { name: 'pre-push', actions: [pushIn(root, push.remote, push.input)] }
     : { name: 'pre-commit', actions: [commitIn(root)] };
   const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env.CLAUDE_CODE_SESSION_ID, cwd: root, tool };
   try {
-    for (const place of gitPlaces(worktree)) await followMoves(workspace.store, place);
     const { verdict, settle } = await dispatch(event, workspace, diffGates(modules, 'audit-logger'));
     // Claude Code has put the call to the person by now.
     if (verdict.decision === 'ask') verdict.decision = 'warn';

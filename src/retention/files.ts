@@ -7,6 +7,7 @@ import { DAY_MS } from '../base/time.ts';
 import { FORMATTING_FOLDER } from '../checks/formatting.ts';
 import { keyedFolder } from '../store/folder.ts';
 import type { PlaceRecord } from '../store/places.ts';
+import { BASES_FOLDER } from '../store/policy-bases.ts';
 import { Store } from '../store/store.ts';
 import { TALLIES_FOLDER } from '../store/tally.ts';
 import { RESTORED_FOLDER } from '../workflow/restore.ts';
@@ -84,7 +85,11 @@ export function expiredFiles(dir: string, repositories: readonly string[], befor
     ['files of earlier runs', inside(...under('earlier-runs')), before],
     ['runs of removed projects', spentRuns(dir, before), before],
     ['ended grants', spentGrants(dir), before],
-    ['records of removed projects', spentPlaces(dir), before],
+    [
+      'records of removed projects',
+      [...spentPlaces(dir), ...under(BASES_FOLDER).filter((path) => isGone(stored(path)?.scope))],
+      before,
+    ],
   ];
   return kinds.map(([what, paths, since]) => {
     const found = paths.map((path) => ({ path, ...measure(path) })).filter(({ changed }) => changed < since);

@@ -4,11 +4,12 @@ import { claudeDir, type Env, homeDir, strutDir } from '../base/caller.ts';
 import { isLink, isWithin, listDir, pathFrom, readText, realLocation, statOf } from '../base/files.ts';
 import { lazy } from '../base/lazy.ts';
 import { isKnown } from '../effects/call.ts';
-import type { FileEffect, Run } from '../effects/effect.ts';
+import type { Effect, FileEffect, Run } from '../effects/effect.ts';
 import { asksForHelp, strutArguments } from '../person/commands.ts';
 import { POLICY_NAMES } from '../policy/load.ts';
 import { MODULES_FOLDER, moduleFolders, realPlacesOf } from '../policy/module-folder.ts';
 import type { Project } from '../project/project.ts';
+import { whatIsAccepted } from './policy-prompt.ts';
 import { isReader } from './readers.ts';
 import { INTERPRETER } from './routes.ts';
 
@@ -114,6 +115,11 @@ export class OwnFiles {
       if (steers) return isWithin(root, path) && this.project.checkout ? name : path;
     }
     return undefined;
+  }
+
+  /** The sentence that tells the person what they accept by allowing these effects. Empty if nothing loosens. */
+  whatIsAccepted(effects: readonly Effect[]): Promise<string> {
+    return whatIsAccepted(this.project, effects);
   }
 
   readonly #modulePlaces = lazy(() => {

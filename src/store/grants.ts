@@ -19,6 +19,13 @@ export interface Waiver {
   branch?: string;
 }
 
+/** One setting that loosens the policy, at one value. */
+export interface Acceptance {
+  path: string[];
+  digest: string;
+  by: 'prompt' | 'trust';
+}
+
 /** The grants for one repository or plain folder, or for every project where `scope` is left out. */
 export class Grants {
   readonly #dir: string;
@@ -48,7 +55,7 @@ export class Grants {
 
   /** Those that have not run out. */
   waivers(): Waiver[] {
-    return this.#waiverFiles()
+    return this.#files('waiver')
       .flatMap((name) => this.#read<Waiver>(name) ?? [])
       .filter(({ until, branch }) => (until ? Date.parse(until) > Date.now() : branch));
   }
@@ -59,7 +66,7 @@ export class Grants {
 
   /** Ends `off` and every waiver. */
   turnOn(): void {
-    for (const name of ['off', ...this.#waiverFiles()]) rmSync(join(this.#dir, name), { force: true });
+    for (const name of ['off', ...this.#files('waiver')]) rmSync(join(this.#dir, name), { force: true });
   }
 
   trusts(digest: string): boolean {
@@ -70,8 +77,21 @@ export class Grants {
     return this.#write(`trust-${digest}.json`, {});
   }
 
-  #waiverFiles(): string[] {
-    return listDir(this.#dir).flatMap(({ name }) => (/^waiver-\w+\.json$/.test(name) ? name : []));
+  acceptances(): Acceptance[] {
+    return this.#files('accepted').flatMap((name) => this.#read<Acceptance>(name) ?? []);
+  }
+
+  /** The values are not stored, as a command may hold a secret. */
+  async accept(settings: Omit<Acceptance, 'by'>[], by: Acceptance['by']): Promise<void> {
+    for (const { path, digest } of settings) await this.#write(`accepted-${digest}.json`, { path, digest, by });
+  }
+
+  endAcceptance({ digest }: Acceptance): void {
+    rmSync(join(this.#dir, `accepted-${digest}.json`), { force: true });
+  }
+
+  #files(kind: 'waiver' | 'accepted'): string[] {
+    return listDir(this.#dir).flatMap(({ name }) => (/^(\w+)-\w+\.json$/.exec(name)?.[1] === kind ? name : []));
   }
 
   /** A file that is damaged, or from a newer strut, grants nothing. */
