@@ -7,7 +7,7 @@ import type { Project } from '../project/project.ts';
 import type { Checkout } from '../repo/checkout.ts';
 import { Git } from '../repo/git/git.ts';
 import { mayHoldTests, splitInlineTests } from '../repo/inline-tests.ts';
-import type { CopyContents } from './copy/isolated-copy.ts';
+import type { CopyContents } from './copy/repository.ts';
 import { differingPaths, digestOf, type Listing, listCommit, listPlainFolder, listWorktree } from './listing.ts';
 import { noteMatcher } from './notes.ts';
 

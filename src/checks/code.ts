@@ -1,10 +1,8 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { lazy, remember } from '../base/lazy.ts';
-import { inTemporaryFolder } from '../base/temporary.ts';
 import type { Verb } from '../policy/checks.ts';
-import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
+import { POLICY_NAMES } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
+import { policyOfCommit } from '../project/base-policy/review.ts';
 import type { Project } from '../project/project.ts';
 import { CodeVersion } from './code-version.ts';
 import { type CheckCommand, findCommands } from './commands.ts';
@@ -27,11 +25,7 @@ async function policyFor(project: Project, version: CodeVersion): Promise<Policy
   const fork = head && (await worktree.mergeBase(commit, [head]));
   const text = await version.read(name);
   if (text === undefined || (fork && text === (await worktree.textAt(fork, name)))) return project.policy;
-  return inTemporaryFolder(async (dir) => {
-    writeFileSync(join(dir, name), text);
-    const { policy, broken } = await loadPolicy(dir, project.workspace.caller.env);
-    return broken ? project.policy : policy;
-  });
+  return (await policyOfCommit(project, commit)) ?? project.policy;
 }
 
 export async function readCode(project: Project, commit?: string): Promise<Code> {

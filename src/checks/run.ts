@@ -48,7 +48,7 @@ async function runReadingTests(
 
 export async function runCommand(
   { workspace, policy, root: projectRoot }: Project,
-  { command, folder, probe }: CheckCommand,
+  { command, folder, probe }: Pick<CheckCommand, 'command' | 'folder' | 'probe'>,
   { signal, onOutput, copy, readsTests, seconds = policy.checks.timeout_seconds }: RunOptions,
 ): Promise<CommandRun & TestReport> {
   const root = copy?.root ?? projectRoot;

@@ -129,10 +129,7 @@ const ruby: Stack = {
 
 export const STACKS: Record<string, Stack> = { node, python, go, rust, maven, gradle, dotnet, ruby };
 
-/** Ignored folders that hold a project's installed dependencies. */
-export const DEPENDENCY_FOLDERS = ['node_modules', '.venv', 'venv', 'vendor', '.bundle'];
-
-/** Where those keep their programs. */
+/** Where a project's installed dependencies keep their programs. */
 export const PROGRAM_FOLDERS = ['.venv/bin', 'venv/bin', 'node_modules/.bin'];
 
 /** What tools leave behind. A plain folder need not have a .gitignore that says so. */

@@ -1,4 +1,5 @@
 // What the project's documents would hold with the proposals in them. Nothing is written here.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin, realLocation, statOf } from '../../base/files.ts';
@@ -6,10 +7,7 @@ import { remember } from '../../base/lazy.ts';
 import { linesOf } from '../../base/text.ts';
 import { MarkdownFile } from '../../parsing/markdown-file.ts';
 import type { Truth } from './content.ts';
-
-const DECISION_LOG = 'docs/decision-log.md';
-const SYSTEM_MAP = 'docs/system-map.md';
-const RULES = '.claude/rules';
+import { DECISION_LOG, RULES, SYSTEM_MAP } from './truth-files.ts';
 
 const BULLET = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+/;
 
