@@ -31,9 +31,13 @@ const SET = {
 /** The caller's environment as a check gets it, with the project's own programs first on PATH. */
 export function checkEnvironment(env: Env, root: string, folder: string): Env {
   const kept = Object.entries(env).filter(([name]) => FETCHING.test(name) || !STEERING.some((it) => it.test(name)));
-  const own = upFrom(folder).flatMap((dir) => PROGRAM_FOLDERS.map((programs) => join(root, dir, programs)));
+  const own = programFoldersOf(root, folder);
   const present = own.filter((dir) => statOf(dir));
   // `uv run` would otherwise install into, and remove from, the environment that the person made.
   const asInstalled = present.some((dir) => dir.endsWith(join('.venv', 'bin'))) && { UV_NO_SYNC: '1' };
   return { ...Object.fromEntries(kept), ...SET, ...asInstalled, PATH: [...present, env.PATH].join(delimiter) };
 }
+
+/** Where the dependencies of a folder's project, and of those above it, keep their programs. */
+export const programFoldersOf = (root: string, folder: string): string[] =>
+  upFrom(folder).flatMap((dir) => PROGRAM_FOLDERS.map((programs) => join(root, dir, programs)));

@@ -82,3 +82,15 @@ test.each<[string, Files, Files, string]>([
   expect(await checks.verify(['typecheck'])).toMatchObject([{ state }]);
   expect(await checks.unmet(['typecheck'])).toHaveLength(state === 'failed' ? 1 : 0);
 });
+
+test.each([
+  ['a tool was missing', 'runner', {}],
+  ['dependencies were not installed', 'test -e node_modules/.bin/runner', { 'node_modules/.bin/other': '' }],
+])('the base is checked again where it failed because %s', async (_, command, before) => {
+  const s = onBranch(policy({ checks: { test: command } }), before);
+  expect(await must(workflow(s, 'start', 'feature'))).toContain('does not pass on the base');
+  await must(s.person('workflow', 'reset'));
+  s.repo.put({ 'node_modules/.bin/runner': '#!/bin/sh' });
+  chmodSync(join(s.dir, 'node_modules/.bin/runner'), 0o755);
+  expect(await must(workflow(s, 'start', 'feature'))).not.toContain('does not pass on the base');
+});
