@@ -5,6 +5,8 @@ import {
   type Finding,
   noteEarlierWork,
   pathFrom,
+  pathspecMatcher,
+  personsWork,
   plural,
   refuse,
   resolve,
@@ -15,6 +17,20 @@ import {
 } from 'strut/module';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
+
+/** The usual safer way is a stash, which would still take the person's changes from where they left them. */
+async function hazards({ event, effects, project }: Context): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const effect of effects) {
+    if (effect.kind !== 'hazard') continue;
+    const theirs = effect.discards
+      ? (await personsWork(project, event.session)).filter(pathspecMatcher(effect.discards))
+      : [];
+    const leave = `leave ${sample(theirs)} alone, as that may be the person's work. To undo your own, name each file to \`strut restore\``;
+    findings.push(refuse(effect.harm, theirs.length ? leave : effect.instead));
+  }
+  return findings;
+}
 
 function deletions({ effects, stakeOf }: Context): Finding[] {
   const removed = effects.flatMap((effect) => {
@@ -80,9 +96,7 @@ export default defineModule({
   on: ['SessionStart', 'PreToolUse'],
   guard: true,
   async check(context) {
-    const byForm = context.effects.flatMap((effect) =>
-      effect.kind === 'hazard' ? refuse(effect.harm, effect.instead) : [],
-    );
+    const byForm = await hazards(context);
     const found = [...byForm, ...deletions(context)];
     return found.length
       ? found

@@ -1,5 +1,6 @@
 import { BadInput } from '../base/errors.ts';
 import type { Problem } from '../base/problem.ts';
+import { sample } from '../base/text.ts';
 import type { Verb } from '../policy/checks.ts';
 import type { Project } from '../project/project.ts';
 import { type BaselineOptions, runsTests } from './baseline.ts';
@@ -84,7 +85,25 @@ export async function verify(
   if (project.loaded.broken) throw new BadInput(project.loaded.broken.cause);
   // Fail before a long run whose result could not be kept.
   await project.workspace.store.db();
-  let code = await readCode(project);
+  const code = await readCode(project);
+  const results = await checkAll(project, code, verbs, options);
+  // A fixing linter or a docs generator settles after one run. A new file may be output that should be ignored instead.
+  const changed = [
+    ...new Set(results.flatMap(({ state, evidence }) => (state === 'stale' && evidence?.changed) || [])),
+  ];
+  if (!changed.length || options.signal?.aborted || !changed.every((path) => code.version.files.has(path)))
+    return results;
+  options.onOutput?.(`${sample(changed)} changed while the checks ran, so they run once more.\n`);
+  return checkAll(project, await readCode(project), verbs, options);
+}
+
+async function checkAll(
+  project: Project,
+  start: Code,
+  verbs: readonly Verb[],
+  options: VerifyOptions,
+): Promise<VerifyResult[]> {
+  let code = start;
   const checked: [VerifyResult, Code][] = [];
   const waiting = [...new Set(verbs)];
 

@@ -58,6 +58,8 @@ export interface Hazard {
   harm: string;
   /** The safer way, to follow "Next: ". */
   instead: string;
+  /** Pathspecs, from the worktree's root, of the files whose uncommitted changes it throws away. */
+  discards?: string[];
 }
 
 export type FileEffect = Write | Delete | Move;

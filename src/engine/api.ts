@@ -48,7 +48,7 @@ export type { Handover } from '../workflow/contracts/handovers.ts';
 export { release } from '../workflow/exclusions.ts';
 export { runsCommand } from '../workflow/requirements/commands.ts';
 export { defineModule, refuse } from './define.ts';
-export { earlierWork, noteEarlierWork } from './earlier-work.ts';
+export { earlierWork, noteEarlierWork, personsWork } from './earlier-work.ts';
 export { subjectOf } from './subject.ts';
 export type { Work } from './turn.ts';
 export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };

@@ -14,3 +14,10 @@ export async function noteEarlierWork(project: Project, session = ''): Promise<v
 /** Paths from the project root. */
 export const earlierWork = (project: Project, session = ''): string[] =>
   notesOf(project, session).read(`uncommitted ${project.root}`) ?? [];
+
+/** The files that still hold changes, of those that did when the session or the run began. */
+export async function personsWork(project: Project, session?: string): Promise<string[]> {
+  const { checkout } = project;
+  const earlier = new Set([...earlierWork(project, session), ...((await checkout?.excluded()) ?? [])]);
+  return checkout && earlier.size ? pathsIn(await checkout.worktree.status()).filter((path) => earlier.has(path)) : [];
+}

@@ -86,6 +86,14 @@ test('a check that changes the code counts for nothing, names the files, and pas
   expect((await s.strut('verify')).code).toBe(0);
 });
 
+test('checks run once more after one has regenerated a file, and never a third time', async () => {
+  const settles = running({ test: 'grep -q made README.md', build: 'echo made > README.md' });
+  expect(await verify(settles, ['test', 'build'])).toMatchObject([{ state: 'passed' }, { state: 'passed' }]);
+  const grows = running({ build: 'echo again >> README.md' });
+  expect(await verify(grows, ['build'])).toMatchObject([{ state: 'stale' }]);
+  expect(grows.repo.ask('diff', '--numstat')).toBe('2\t0\tREADME.md');
+});
+
 test.each(['here', 'in a worktree'])(
   "the advice for a branch %s gets it through, by the branch's own policy",
   async (where) => {

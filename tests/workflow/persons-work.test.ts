@@ -144,11 +144,7 @@ test("checks neither fail on the person's files, nor pass thanks to them", async
 test("a check that rewrites code reaches the run's files, and never the person's", async () => {
   const lint = 'sed -i s/const/let/ src/*.js';
   const s = await running(undefined, { 'package.json': JSON.stringify({ scripts: { lint } }) });
-  expect(await s.strut('verify', 'lint')).toMatchObject({
-    code: 1,
-    stdout: expect.stringContaining('src/cart.js changed'),
-  });
-  await must(s.strut('verify', 'lint'));
+  expect(await must(s.strut('verify', 'lint'))).toContain('src/cart.js changed while the checks ran');
   expect(readText(join(s.dir, 'src/cart.js'))).toContain('export let');
   expect(readText(join(s.dir, 'src/util.js'))).toBe(HALF_EDITED);
 });
@@ -223,3 +219,12 @@ describe('strut restore', () => {
     expect(readText(join(s.dir, 'src/util.js'))).toBe(HALF_EDITED);
   });
 });
+
+test.each(['git checkout src/util.js', 'git restore .', 'git reset --hard', 'git clean -fd', 'git switch -f main'])(
+  "the refusal of `%s` does not advise stashing the person's work",
+  async (command) => {
+    const { text } = await bash(await running(), command);
+    expect(text).toMatch(/\[danger\] .* Next: leave .*src\/util.js.* alone/);
+    expect(text).not.toContain('git stash');
+  },
+);

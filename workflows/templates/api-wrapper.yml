@@ -50,7 +50,8 @@ steps:
       require_step: tests
     allow:
       # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
-      write: [spec, source, other, TODO.md]
+      # Docs may change, as a build can generate them from the source.
+      write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]
       require_checks: [lint, typecheck, test, build]

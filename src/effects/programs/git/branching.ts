@@ -24,6 +24,7 @@ async function discards(git: GitCall, options: Options, paths: string[], source?
   git.hazard(
     `This throws away the uncommitted changes in ${named.join(', ') || 'these files'}.`,
     `${run('git', 'stash', 'push', '--', ...named)}, which ${fromSource ? '' : 'does the same and '}keeps a copy${fromSource}`,
+    git.pathspecs(paths),
   );
 }
 
@@ -38,7 +39,7 @@ async function destination(git: GitCall, name: string) {
 
 async function moveHead(git: GitCall, options: Options, mayDetach: boolean): Promise<void> {
   if (options.has('-f --force --discard-changes'))
-    git.hazard('A forced switch throws away uncommitted changes.', STASH_ALL);
+    git.hazard('A forced switch throws away uncommitted changes.', STASH_ALL, ['.']);
   const [typed] = options.operands;
   const target = typed === '-' ? await git.previousBranch() : typed;
   const created = options.value('-b -B -c -C --create --force-create --orphan');
@@ -96,7 +97,7 @@ const reset: Subcommand = async (git) => {
   const paths = options.operands.slice(revision ? 1 : 0);
   if (options.has('--hard')) {
     const move = revision && isKnown(revision) && revision !== 'HEAD' ? `, then \`git reset --keep ${revision}\`` : '';
-    git.hazard('A hard reset throws away uncommitted changes.', `${STASH_ALL}${move}`);
+    git.hazard('A hard reset throws away uncommitted changes.', `${STASH_ALL}${move}`, ['.']);
   }
   if (!options.has('--soft')) git.emit({ kind: 'stage', reach: 'none', pathspecs: git.pathspecs(paths) });
   if (revision && !paths.length && isKnown(revision) && (await git.worktree?.resolve(revision)))
@@ -160,13 +161,14 @@ const clean: Subcommand = (git) => {
   git.hazard(
     'A forced clean deletes files that git has no copy of.',
     `${STASH_ALL}, or delete just the files that you made`,
+    ['.'],
   );
 };
 
 const overwritesFiles =
   (flags: string): Subcommand =>
   (git) => {
-    if (git.options().has(flags)) git.hazard('This overwrites uncommitted changes.', STASH_ALL);
+    if (git.options().has(flags)) git.hazard('This overwrites uncommitted changes.', STASH_ALL, ['.']);
   };
 
 export const BRANCHING: Record<string, Subcommand> = {

@@ -35,8 +35,8 @@ export class GitCall {
     if (this.worktree || effect.kind === 'hazard') this.call.emit({ ...effect, path: this.dir } as Effect);
   }
 
-  hazard(harm: string, instead: string): void {
-    this.emit({ kind: 'hazard', harm, instead });
+  hazard(harm: string, instead: string, discards?: string[]): void {
+    this.emit({ kind: 'hazard', harm, instead, ...(discards && { discards }) });
   }
 
   /** The switches that the command line has already made in this worktree. */
