@@ -71,13 +71,16 @@ export class Checks {
     return noTestCommand((await this.#code(commit)).version.files.has('package.json'));
   }
 
-  /** Undefined once the tests, as they are now, have failed where the baseline did not. `since` is in milliseconds. */
-  async seenRed(since = 0): Promise<Problem | undefined> {
+  /**
+   * Undefined once the tests, as they are now, have failed where the baseline did not. In a workflow, `since` is when the
+   * step opened and `runStart` when the run began, in milliseconds.
+   */
+  async seenRed(since = 0, runStart = 0): Promise<Problem | undefined> {
     const commands = await this.commandsFor('test');
     if (!commands.length) return this.#noTestCommand();
     const key = { verb: 'test', testsHash: await this.testsHash(), commandsHash: commandsHashOf(commands) } as const;
     // Tests that an earlier task left green are not this one's, whatever breaks them now.
-    const green = await this.#ledger.latest({ ...key, green: true, before: since });
+    const green = await this.#ledger.latest({ ...key, green: true, since: runStart, before: since });
     if (green) return notRed(green);
     if (await this.#ledger.latest({ ...key, redness: 'red', since })) return undefined;
     return notRed(await this.#ledger.latest(key));

@@ -105,3 +105,12 @@ test('a test that was committed together with its code is not red', async () => 
   s.repo.branch('work').commit({ ...FAILING, 'src/cart.js': '1' });
   expect(await (await checksOf(s)).verify(['test'])).toMatchObject([{ evidence: { redness: 'code-exists' } }]);
 });
+
+test('tests that passed before a run began are red in it, once their code has been taken back', async () => {
+  const needsCode = { 'tests/tax.test.js': `import '../src/tax.js';\n${nodeTest('taxes', true)}` };
+  const { s, checks } = await verified({}, { ...needsCode, 'src/tax.js': '1' });
+  const runStart = Date.now() + 1;
+  s.repo.put({ 'src/tax.js': null });
+  await checks.verify(['test']);
+  expect(await checks.seenRed(runStart, runStart)).toBeUndefined();
+});

@@ -85,7 +85,7 @@ async function unmetRed(inquiry: Inquiry): Promise<Problem[]> {
   // Once the code is written, a test that is mended can no longer be seen to fail.
   const wasSeen = state.passed?.includes(placeOf(observer.run.workflow, state, step.id)?.key ?? '');
   if (wasSeen && (await observer.changed()).some((file) => file.class === 'source')) return [];
-  const unmet = await observer.checks().seenRed(stepOpenedAt(state));
+  const unmet = await observer.checks().seenRed(stepOpenedAt(state), state.startedAt);
   return unmet ? [{ ...unmet, problem: `${needs(inquiry)} a failing run of the tests. ${unmet.problem}` }] : [];
 }
 
