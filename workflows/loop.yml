@@ -83,7 +83,8 @@ steps:
           inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
           allow: { write: [source, docs, other] }
           run: checks
-          completion: { require_checks: [test] }
+          # A build may generate files, which the review then sees.
+          completion: { require_checks: [build, test] }
 
         - id: commit
           name: Commit the task

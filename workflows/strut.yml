@@ -86,7 +86,8 @@ steps:
           inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
           allow: { write: [source, docs, other] }
           run: checks
-          completion: { require_checks: [test] }
+          # A build may generate files, which the review then sees.
+          completion: { require_checks: [build, test] }
 
         - id: review
           name: Review the diff
