@@ -77,7 +77,7 @@ export async function withSecondNet(
   // Beside the session's notes, since a hook entry takes any file among those for a call to look at.
   const copies = join(workspace.store.dir, WATCHING_FOLDER, `copies-${shortHash(session)}`);
   const notices: string[] = [];
-  const callId = tool?.callId;
+  const callId = tool?.callId && shortHash(tool.callId);
   const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
   const trial: Trial = async (actions) =>
     (await judge({ name: 'PreToolUse', session, cwd, agent, unseen: true, tool: { name: 'Write', actions } })).verdict

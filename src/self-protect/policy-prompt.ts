@@ -1,5 +1,6 @@
 // The client's own prompt accepts a loosening of the policy. The client reports a call's end only if the call ran,
 // which after strut has asked about it means that the person allowed it.
+import { shortHash } from '../base/hash.ts';
 import { inert, inertJson } from '../base/text.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { Change } from '../policy/compare.ts';
@@ -23,7 +24,7 @@ interface Offer {
 const offersOf = ({ store, caller }: Workspace, { session = '' }: Call) =>
   new SessionNotes<Offer>(store.dir, 'watching', caller.env.CLAUDE_CODE_SESSION_ID ?? session);
 
-const noteOf = ({ tool }: Call): string | undefined => tool?.callId && `policy-${tool.callId}`;
+const noteOf = ({ tool }: Call): string | undefined => tool?.callId && `policy-${shortHash(tool.callId)}`;
 
 async function loosened(project: Project, effects: readonly Effect[]): Promise<Change[]> {
   return (await import('./policy-edit.ts')).loosenedBy(project, effects);

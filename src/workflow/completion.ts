@@ -5,10 +5,10 @@ import type { ActionContext, Actions } from './action.ts';
 import { type ActiveRun, activeRun } from './active-run.ts';
 import { enter, tooManyTasks } from './entering.ts';
 import { saidIn, touchedPaths, workSeen } from './evidence.ts';
-import { migrateExclusions } from './exclusions.ts';
 import type { RunState } from './machine/machine.ts';
 import { placesAhead } from './machine/plan.ts';
 import { complete, type Evidence, obstacles } from './machine/transitions.ts';
+import { migrateRun } from './migration.ts';
 import { assertStepExists, NO_RUN, record, refusal, withRun } from './moves.ts';
 
 /** What a driver lends the engine for a step's `run`. */
@@ -76,7 +76,7 @@ function outcomeOf(before: RunState, after: RunState): Completion['outcome'] {
 
 /** Ends the current step, or throws `Refused` with all that it lacks. */
 export async function completeStep(opened: Project, tools: Tools, named?: string): Promise<Completion> {
-  const start = (await migrateExclusions(opened)) ? await opened.workspace.reopen(opened) : opened;
+  const start = await migrateRun(opened, { onOutput: tools.print, signal: tools.signal });
   return withRun(start, async (running) => {
     const { stored, current, task } = running;
     const { workflow } = stored;

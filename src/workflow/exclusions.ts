@@ -8,7 +8,6 @@ import { sample } from '../base/text.ts';
 import { entryLocation } from '../effects/paths.ts';
 import { exclusionSlot } from '../project/excluded-files.ts';
 import type { Project } from '../project/project.ts';
-import { entryAt } from '../repo/file-state.ts';
 import { uncommittedPaths } from '../repo/uncommitted.ts';
 import { isSpecOfRun } from './earlier-spec.ts';
 import { PIPELINE } from './outputs.ts';
@@ -89,14 +88,4 @@ export async function exclude(project: Project, typed: string[]): Promise<string
   await amend(project, ({ excluded = [] }) => ({ excluded: [...new Set([...excluded, ...paths])] }));
   await project.audit({ kind: 'exclusion', summary: `excluded ${sample(paths)} from the run`, detail: { paths } });
   return paths;
-}
-
-/** The first stored form of a run has no such list. There the person's files are those that are older than the run. */
-export async function migrateExclusions(project: Project): Promise<boolean> {
-  const stored = project.workspace.store.runs.read<Run>(project.root);
-  if (!stored || stored.excluded || !project.checkout) return false;
-  const isOlder = (path: string) => (entryAt(project.root, path)?.mtimeMs ?? Infinity) < stored.state.startedAt;
-  const excluded = (await exclusionsAtStart(project, stored)).filter(isOlder);
-  await amend(project, () => ({ excluded }));
-  return true;
 }

@@ -98,6 +98,6 @@ test.each<[string, Verb, Files, string[]]>([
     ['a: zig build test'],
   ],
 ])('%s (%s)', async (_, verb, files, expected) => {
-  const checks = await checksOf(scene((dir) => new Repo(dir).init().put(files)));
+  const checks = await checksOf(scene((dir) => new Repo(dir).init().commit(files)));
   expect((await checks.commandsFor(verb)).map(({ folder, command }) => `${folder}: ${command}`)).toEqual(expected);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../support/accept.ts';
 import type { Files } from '../support/repo.ts';
 import { checksOf, nodeTest, policy, shop } from './checking.ts';
 
@@ -16,6 +17,7 @@ const READS_DATA = readsFile('data.json');
 async function verified(base: Files, branch: Files) {
   const s = shop(base);
   s.repo.branch('work').put(branch);
+  await acceptPolicy(s);
   const checks = await checksOf(s);
   await checks.verify(['test']);
   return { s, checks };

@@ -4,6 +4,7 @@ import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readText, walk } from '../../src/base/files.ts';
+import { acceptPolicy } from '../support/accept.ts';
 import { bundle, exec, put } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 import { checksOf, nodeTest, policy, shop } from './checking.ts';
@@ -98,10 +99,9 @@ test.each(['here', 'in a worktree'])(
   "the advice for a branch %s gets it through, by the branch's own policy",
   async (where) => {
     const s = shop();
-    s.repo
-      .branch('work')
-      .commit(policy({ checks: { e2e: 'true' } }))
-      .git('switch', '-q', 'main');
+    s.repo.branch('work').commit(policy({ checks: { e2e: 'true' } }));
+    await acceptPolicy(s);
+    s.repo.git('switch', '-q', 'main');
     if (where !== 'here') s.repo.git('worktree', 'add', '-q', `${s.dir} work`, 'work');
     const [{ next }] = await (await checksOf(s)).unmet(['e2e'], 'work');
     const line = `strut() { node ${bundle('strut')} "$@"; }; ${next.slice(5, -1)}`;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../support/accept.ts';
 import { scene } from '../support/scene.ts';
 import { secrets } from '../support/secrets.ts';
 
@@ -30,6 +31,7 @@ test('agrees with the hook on a write', async () => {
 test('exits 0 for a pass, and shows a gate that is off', async () => {
   const here = scene('ready');
   here.repo.put({ '.strut.yml': 'gates:\n  spec-gate: off\n' });
+  await acceptPolicy(here);
   const { code, stdout } = await here.strut('explain', '--powershell', 'ren src\\util.js tools.js');
   expect(code).toBe(0);
   expect(stdout).toContain('src/util.js → src/tools.js');

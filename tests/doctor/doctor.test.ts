@@ -25,6 +25,7 @@ import { barePath, diagnosis, strut } from './doctoring.ts';
 const POLICY = '.claude/strut/policy.yml';
 const OFF = '{"disableAllHooks": true}';
 
+const cloned = (files) => worlds.main(join(scratchDir(), 'shop')).commit(files).dir;
 const shop = (files: Record<string, string> = {}) => put(worlds.main(join(scratchDir(), 'shop')).dir, files);
 const matching = (pattern: string | RegExp) => expect.arrayContaining([expect.stringMatching(pattern)]);
 
@@ -171,7 +172,7 @@ describe('exits 1 with the cause and a fix', () => {
 describe("the person's choices", () => {
   test('a gate that policy turns off or down is reported so, and an untrusted policy leaves the guards on', async () => {
     const home = await new Home({ [POLICY]: 'gates: { spec-gate: off, test-first: { require: red } }' }).install();
-    const cwd = shop({ '.strut.yml': 'gates: { branch: warn, danger: off }\nbranches: { protected: [release] }' });
+    const cwd = cloned({ '.strut.yml': 'gates: { branch: warn, danger: off }\nbranches: { protected: [release] }' });
     const untrusted = await diagnosis(home, { cwd });
     expect(untrusted.code).toBe(0);
     for (const line of [
@@ -203,7 +204,7 @@ describe("the person's choices", () => {
 
   test("a cloned project's commands and modules are not run", async () => {
     const stack = { manifests: ['package.json'], checks: { lint: [{ run: 'cat >ran', probe: 'cat >ran' }] } };
-    const cwd = shop({
+    const cwd = cloned({
       'package.json': '{}',
       '.strut/modules/theirs.ts': "throw new Error('loaded');",
       '.strut.yml': JSON.stringify({ stacks: { own: stack }, checks: { test: 'cat >ran' } }),

@@ -41,7 +41,7 @@ async function inUse(node: string, clone = builtClone()) {
     'TODO.md': '- [ ] T901 Add up the cart\n',
     '.strut.yml': 'tasks: { in_spec: [], lapse_minutes: 60 }\nchecks: { test: "true" }\ngates: { spec-gate: off }\n',
   });
-  for (const command of ['branch feature/T901-cart', 'tasks claim T901 --session another', 'verify test'])
+  for (const command of ['trust', 'branch feature/T901-cart', 'tasks claim T901 --session another', 'verify test'])
     expect(await strut(home, command.split(' '), { cwd })).toMatchObject({ code: 0 });
   // With no Node on it, a hook that has lost its own finds the one that the test provides.
   const env = { PATH: await barePath() };

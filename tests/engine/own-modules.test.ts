@@ -87,7 +87,7 @@ describe("a project's modules", () => {
     here.repo.branch('fix/a').put({ 'tests/a.test.js': 'test();\n' });
     await here.fire('PreToolUse', call);
     here.repo.put({ '.strut': null });
-    expect((await here.fire('PostToolUse', call)).text).toContain('changed .strut/modules/mine.ts');
+    expect((await here.fire('PostToolUse', call)).text).toContain('.strut/modules/mine.ts changed while');
   });
 
   test('judge no other project', async () => {

@@ -18,7 +18,7 @@ test.each([0, 1])(
     const script = ['node gen.cjs', 'git commit -am Generate', 'strut restore src/cart.js'].map(bashStep);
     const { results, requests } = await runClient({ home: s.home, cwd: s.dir, script });
 
-    expect(JSON.stringify(requests)).toContain('The command ran, and changed src/cart.js');
+    expect(JSON.stringify(requests)).toContain('src/cart.js changed while the command ran');
     expect(results[1]).toMatchObject({ isError: true, text: expect.stringContaining('cannot be committed here') });
     expect(results[2]?.text).toContain('A copy of what was there is in');
     expect(s.repo.ask('status', '--porcelain')).toBe('');

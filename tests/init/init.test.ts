@@ -21,7 +21,11 @@ test('it writes both files once, and logs that', async () => {
 test('the policy changes no default, with its comments or without', async () => {
   const here = scene('no-git');
   expect(await created(here)).toEqual(['.strut.yml']);
-  expect(await loadPolicy(here.dir, here.agentEnv)).toEqual({ policy: DEFAULT_POLICY, global: DEFAULT_POLICY });
+  expect(await loadPolicy(here.dir, here.agentEnv)).toEqual({
+    policy: DEFAULT_POLICY,
+    global: DEFAULT_POLICY,
+    digest: expect.any(String),
+  });
 
   here.repo.put({ '.strut.yml': readText(`${here.dir}/.strut.yml`).replace(/^ {2}# /gm, '  ') });
   const { policy, broken } = await loadPolicy(here.dir, here.agentEnv);

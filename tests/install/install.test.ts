@@ -153,7 +153,16 @@ describe('uninstall', () => {
     expect(home.read(SETTINGS)).toBe(THEIRS);
     expect(readdirSync(join(home.dir, '.local/bin'))).toEqual([]);
     const left = readdirSync(home.strutDir).filter((name) => !name.startsWith('strut.db-'));
-    expect(left.sort()).toEqual(['.gitignore', 'audit.head', 'audit.jsonl', 'strut.db', 'workflows']);
+    expect(left.sort()).toEqual([
+      '.gitignore',
+      'audit.head',
+      'audit.jsonl',
+      'bases',
+      'places',
+      'runs',
+      'strut.db',
+      'workflows',
+    ]);
     expect(home.read('.claude/strut/audit.jsonl')).toMatch(/new\.js.*\n.*Removed strut/);
   });
 

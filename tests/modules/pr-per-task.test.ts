@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../support/accept.ts';
 import { scene } from '../support/scene.ts';
 
 const TICKETS = { '.strut.yml': "gates:\n  pr-per-task:\n    ticket_pattern: 'SHOP-\\d+'\n" };
@@ -7,6 +8,7 @@ const OWN_LIST = { 'specs/001-cart/tasks.md': '- [ ] 1.1 Sum\n' };
 async function ask(files, args: string, world = 'ready' as const) {
   const here = scene(world);
   here.repo.put(files);
+  await acceptPolicy(here);
   return here.call('Bash', { command: `gh pr create ${args}` });
 }
 

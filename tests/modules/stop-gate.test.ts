@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../support/accept.ts';
 import { during, must, SOURCE, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 
@@ -56,6 +57,7 @@ test.each([
 ])('source without docs follows the docs gate: %s', async (mode, answer) => {
   const s = scene('no-remote');
   s.repo.put({ '.strut.yml': `gates: { docs: { mode: ${mode} } }`, 'package.json': '{}', 'WORKING_STATE.md': 'x' });
+  await acceptPolicy(s);
   await edit(s);
   expect(await s.fire('Stop')).toMatchObject(answer);
   await edit(s);

@@ -2,6 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { statOf } from '../../src/base/files.ts';
+import { acceptPolicy } from '../support/accept.ts';
 import { Scene, scene } from '../support/scene.ts';
 import { installedHome, put } from '../support/scratch.ts';
 
@@ -117,6 +118,7 @@ describe('trust', () => {
     const here = scene('ready');
     here.repo.ask('push', 'origin', 'HEAD:develop');
     here.repo.put({ '.strut.yml': policy });
+    await acceptPolicy(here);
     expect(await bash(here, command)).toMatchObject({
       decision: 'deny',
       text: expect.stringContaining('`strut trust`'),
@@ -134,6 +136,7 @@ describe('trust', () => {
     put(here.home, { '.claude/strut/policy.yml': 'gates: { danger: off }' });
     expect((await bash(here, 'git reset --hard')).decision).toBe('pass');
     here.repo.put({ '.strut.yml': 'gates: { danger: block, audit-logger: off }' });
+    await acceptPolicy(here);
     expect((await bash(here, 'git reset --hard')).decision).toBe('deny');
     expect(await logOf(here)).toHaveLength(2);
   });

@@ -61,7 +61,7 @@ test("a new change sees none of an old run's files", async () => {
 
   await run.start('Add gift cards');
   const left = listDir(join(run.dir, '.pipeline')).filter((entry) => entry.isFile() && !entry.name.startsWith('.'));
-  expect(left.map(({ name }) => name)).toEqual(['request.md']);
+  expect(left.map(({ name }) => name)).toEqual(['biome.json', 'request.md']);
   await expect(run.complete()).rejects.toThrow('scan.json');
   await run.until('spec');
   const { spec, inputs } = await run.next();

@@ -1,5 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { acceptPolicy } from '../support/accept.ts';
 import { scene } from '../support/scene.ts';
 import { installedHome, put } from '../support/scratch.ts';
 import { repo } from '../support/worlds.ts';
@@ -10,15 +11,22 @@ const withPolicy = (text, name = '.strut.yml') => {
   return here;
 };
 
+/** What a write of source gets once a person has accepted the policy. */
+async function askUnder(text, name?) {
+  const here = withPolicy(text, name);
+  await acceptPolicy(here);
+  return here.askWrite('src/a.js');
+}
+
 const WARN = '# Équipe café\ngates:\n  test-first: warn\n';
 
 describe('modes', () => {
   test('warn passes and tells the agent', async () => {
-    expect(await withPolicy(WARN).askWrite('src/a.js')).toMatchObject({ decision: 'pass', gates: ['test-first'] });
+    expect(await askUnder(WARN)).toMatchObject({ decision: 'pass', gates: ['test-first'] });
   });
 
   test.each(['gates: { test-first: off }', 'gates: { test-first: { mode: off } }'])('%s is silent', async (text) => {
-    expect(await withPolicy(text).askWrite('src/a.js')).toMatchObject({ decision: 'pass', text: '' });
+    expect(await askUnder(text)).toMatchObject({ decision: 'pass', text: '' });
   });
 
   test("a project's policy lies over the global one", async () => {
@@ -31,6 +39,7 @@ describe('modes', () => {
 
 test('file rules come before the built-in ones', async () => {
   const here = withPolicy('files:\n  source: ["**/*.tf", docs/site/**]\n  test: [checks/**]\n');
+  await acceptPolicy(here);
   const decisions = await Promise.all(
     ['a.tf', 'docs/site/a.js', 'checks/a.js', 'src/a.js'].map((path) => here.askWrite(path)),
   );
@@ -48,13 +57,14 @@ test.each([
   ['the name .strut.yaml', WARN, '.strut.yaml'],
   ['sections left empty', `${WARN}  branch:\nfiles:\nbranches:\n  # light_lines: 80\n`],
 ])('a policy with %s reads as the clean one', async (_, text, name) => {
-  expect(await withPolicy(text, name).askWrite('src/a.js')).toMatchObject({ decision: 'pass', gates: ['test-first'] });
+  expect(await askUnder(text, name)).toMatchObject({ decision: 'pass', gates: ['test-first'] });
 });
 
 test('with an install, a policy that was parsed before still follows its file', async () => {
   const here = scene('no-test', await installedHome());
   const decisionUnder = async (mode) => {
     here.repo.put({ '.strut.yml': `gates: { test-first: ${mode} }` });
+    await acceptPolicy(here);
     return (await here.askWrite('src/a.js')).decision;
   };
   for (const mode of ['off', 'off', 'oof', 'block', 'off'])

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
@@ -69,7 +70,9 @@ async function walk(steps) {
     } catch {}
     // Left alone for a moment, files count as settled and their facts are kept. Otherwise the next change follows at once.
     if (settles) await sleep(40);
-    expect(await here.fire('PreToolUse', call, warm), name).toEqual(await here.fire('PreToolUse', call));
+    // Each in a session of its own, as some notices are given once in a session.
+    const ask = (shared?) => here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+    expect(await ask(warm), name).toEqual(await ask());
   }
   warm.store.close();
 }

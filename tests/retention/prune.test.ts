@@ -291,7 +291,7 @@ test('old evidence stays while the code, a branch or a running workflow rests on
   for (const code of ['current', 'superseded', 'newest on its branch']) await verifyAs(code);
   shop.repo.git('switch', '-qc', 'deleted');
   for (const code of ['on a deleted branch', 'newest']) await verifyAs(code);
-  shop.repo.git('switch', '-q', 'main').git('branch', '-D', 'deleted').put({ 'src/cart.js': '// current\n' });
+  shop.repo.git('switch', '-q', '-').git('branch', '-D', 'deleted').put({ 'src/cart.js': '// current\n' });
   const db = await store.db();
   db.exec(
     "INSERT INTO evidence (repository, time, record) SELECT '/gone/.git', time, record FROM evidence WHERE id = 1",

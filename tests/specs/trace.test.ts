@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { mustNevers } from '../../src/specs/must-never.ts';
 import { changedTests } from '../../src/specs/named-tests.ts';
+import { acceptPolicy } from '../support/accept.ts';
 import { asPerson } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { repo, TEST } from '../support/worlds.ts';
@@ -107,6 +108,7 @@ const nodeTests = (...lines: string[]) => `import { describe, test } from 'node:
 
 async function traceAfter(files: Record<string, string | null>, command: string, s = scene('ready')) {
   s.repo.put({ ...files, '.strut.yml': JSON.stringify({ checks: { test: command } }) });
+  await acceptPolicy(s);
   await s.strut('verify', 'test');
   const { code, stdout } = await s.strut('spec', 'trace');
   return `${code} ${stdout.replace(/ +/g, ' ')}`;

@@ -17,9 +17,11 @@ const LONG_AGO = new Date('2020-01-02T03:04:05');
 /** A `complete` that has been in its check for a long time, and is too busy to show any sign of life. */
 async function longCheck() {
   const signals = scratchDir();
-  const check = `touch ${signals}/began; until [ -e ${signals}/go ]; do sleep 0.1; done`;
+  // `start` runs it too, on the base.
+  const check = `[ -e ${signals}/started ] || exit 0; touch ${signals}/began; until [ -e ${signals}/go ]; do sleep 0.1; done`;
   const here = scene((dir) => repo(dir, { '.strut.yml': JSON.stringify({ checks: { test: check } }) }));
   await started(here, [{ id: 'build', run: 'checks', completion: { require_checks: ['test'] } }, { id: 'ship' }]);
+  put(signals, { started: '' });
   const first = spawn(process.execPath, [bundle('strut-workflow'), 'complete'], { cwd: here.dir, env: here.agentEnv });
   const ended = once(first, 'exit');
   const letGo = () => void put(signals, { go: '' });

@@ -4,10 +4,3 @@ import type { Scene } from './scene.ts';
 /** Accepts whatever the project's policy file loosens, as a person would, but gives no trust. */
 export const acceptPolicy = (here: Scene): Promise<void> =>
   asPerson(here, (project) => project.grants.accept(project.waiting, 'trust'));
-
-/** Writes the project's policy, and has it count. */
-export async function putPolicy(here: Scene, text: string): Promise<Scene> {
-  here.repo.put({ '.strut.yml': text });
-  await acceptPolicy(here);
-  return here;
-}

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../../support/accept.ts';
 import { Repo } from '../../support/repo.ts';
 import { must, workflow } from '../../support/running-workflow.ts';
 import { scene } from '../../support/scene.ts';
@@ -50,6 +51,7 @@ test('the agent may use a heredoc or an edit, but not a program whose output str
 
 test('what a script leaves does not count, nor what a gate in warn mode lets by', async () => {
   const s = await running([owing('review')], { '.strut.yml': 'gates: { workflow-gate: warn }' });
+  await acceptPolicy(s);
   s.repo.put({ '.pipeline/review.json': JSON.stringify(PASS) });
   expect(await missing(s)).toContain('did not see review-agent write');
   expect((await hand(s, 'review', PASS, 'implementer')).decision).toBe('pass');

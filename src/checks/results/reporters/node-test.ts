@@ -59,7 +59,9 @@ class Listener {
     if (!details?.error) return { outcome: 'passed' };
     const hasExited = details.error.failureType === 'testCodeFailure';
     const message = (hasExited && fromTheError(this.#printed.get(file) ?? '')) || messageOf(details.error);
-    return { outcome: 'failed', message, loadError: (hasExited && !this.#loaded.has(file)) || undefined };
+    // A plain script of assertions declares no test, and is one.
+    const hasRun = this.#loaded.has(file) || /^AssertionError\b/m.test(message);
+    return { outcome: 'failed', message, loadError: (hasExited && !hasRun) || undefined };
   }
 
   #testResult({ name: own, nesting, skip, todo, expectFailure, details = {} }: TestEvent): RawResult | undefined {
