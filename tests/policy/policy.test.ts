@@ -69,7 +69,8 @@ test('with an install, a policy that was parsed before still follows its file', 
   };
   for (const mode of ['off', 'off', 'oof', 'block', 'off'])
     expect(await decisionUnder(mode)).toBe(mode === 'off' ? 'pass' : 'deny');
-  expect(readdirSync(`${here.home}/.claude/strut/parsed`)).toHaveLength(1);
+  // One for the file, whatever it has held, and one for the text that was compared with the accepted setting.
+  expect(readdirSync(`${here.home}/.claude/strut/parsed`)).toHaveLength(2);
 });
 
 describe('a policy that cannot be read', () => {

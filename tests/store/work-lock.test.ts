@@ -53,7 +53,7 @@ test('a second command is told who holds the run, and hooks carry on', async () 
   }
 
   // The hook would have the run adopt this branch, for which it needs the lock.
-  here.repo.branch('001-cart');
+  here.repo.branch('work');
   expect(await here.call('Bash', { command: 'ls' })).toMatchObject({ decision: 'pass', notice: undefined });
 
   letGo();
