@@ -25,8 +25,8 @@ case "$*" in
 esac
 
 root=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd)
-# shellcheck source=src/install/shell/find-node.sh
-. "$root/src/install/shell/find-node.sh"
+# shellcheck source=src/commands/install/shell/find-node.sh
+. "$root/src/commands/install/shell/find-node.sh"
 find_node '' || exit 1
 PATH=${node%/*}:$PATH
 

@@ -1,14 +1,14 @@
 // Fills a store with a valid chain of hook calls, one in 50 refused. It skips only the masking of secrets, of which these hold none.
 // Usage: tsx bench/fill-store.ts STRUT_DIR PROJECT COUNT
-import { modules } from '../modules/index.ts';
-import { sha256 } from '../src/base/hash.ts';
-import { insertEvents, lastEvent } from '../src/store/events.ts';
-import { appendRecords } from '../src/store/log-files.ts';
-import { seal } from '../src/store/record.ts';
-import { Store } from '../src/store/store.ts';
+import { builtInGates } from '../modules/index.ts';
+import { createRecord } from '../src/project/store/audit-record.ts';
+import { insertEvents, lastEvent } from '../src/project/store/events-table.ts';
+import { appendRecords } from '../src/project/store/log-files.ts';
+import { Store } from '../src/project/store/store.ts';
+import { sha256 } from '../src/shared/hash.ts';
 
 const BATCH = 2000;
-const GATES = modules.flatMap(({ id, check }) => (check ? id : []));
+const GATES = builtInGates.flatMap(({ id, check }) => (check ? id : []));
 
 const [dir = '', project, count] = process.argv.slice(2);
 const store = new Store(dir);
@@ -24,7 +24,7 @@ while (head.seq < Number(count)) {
     const ms = Object.fromEntries(GATES.map((gate, at) => [gate, ((seq + at) % 97) / 100]));
     const verdict = { decision: gates.length ? 'deny' : 'pass', gates, summary };
     const detail = { event: 'PreToolUse', tool: 'Write', ms };
-    const record = seal({ kind: 'hook', project, session: `s${seq >> 9}`, ...verdict, detail, once }, head);
+    const record = createRecord({ kind: 'hook', project, session: `s${seq >> 9}`, ...verdict, detail, once }, head);
     head = record;
     return record;
   });

@@ -6,7 +6,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { temporaryFolder } from '../src/base/temporary.ts';
+import { createTempFolder } from '../src/shared/temp-folder.ts';
 
 const HEAP_MB = 512;
 const HANG_MS = 120_000;
@@ -25,7 +25,7 @@ function report(kind: string, detail = ''): void {
 }
 
 do {
-  const scratch = temporaryFolder('fuzz');
+  const scratch = createTempFolder('fuzz');
   const child = fork(join(import.meta.dirname, 'fuzz/worker.ts'), [target, scratch, `${seed + 1}`, `${deadline}`], {
     execArgv: [...process.execArgv, `--max-old-space-size=${HEAP_MB}`],
     stdio: ['ignore', 'pipe', 'inherit', 'ipc'],

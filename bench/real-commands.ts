@@ -2,10 +2,10 @@
 // Usage: npx tsx bench/real-commands.ts [FOLDER...]
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { modules } from '../modules/index.ts';
-import { readText } from '../src/base/files.ts';
-import { temporaryFolder } from '../src/base/temporary.ts';
-import { answerHook } from '../src/client/answer.ts';
+import { builtInGates } from '../modules/index.ts';
+import { handleHook } from '../src/hook/handle-hook.ts';
+import { readText } from '../src/shared/files.ts';
+import { createTempFolder } from '../src/shared/temp-folder.ts';
 import { bareEnv } from '../tests/support/environment.ts';
 import { readAnswer } from '../tests/support/hook-answer.ts';
 import { worlds } from '../tests/support/worlds.ts';
@@ -38,7 +38,7 @@ const commands = new Set(
     .filter(Boolean),
 );
 
-const scratch = temporaryFolder('bench');
+const scratch = createTempFolder('bench');
 const cwd = worlds.ready(join(scratch, 'shop')).dir;
 const env = { ...bareEnv(join(scratch, 'home')), CLAUDECODE: '1', CLAUDE_PROJECT_DIR: cwd };
 const total = { refused: 0, crashed: 0 };
@@ -50,7 +50,7 @@ for (const command of commands) {
     tool_name: 'Bash',
     tool_input: { command },
   };
-  const { decision, text } = readAnswer(await answerHook(JSON.stringify(payload), { cwd, env }, modules));
+  const { decision, text } = readAnswer(await handleHook(JSON.stringify(payload), { cwd, env }, builtInGates));
   if (decision !== 'deny' && decision !== 'ask') continue;
   total[isCrash(text) ? 'crashed' : 'refused']++;
   console.log(`${JSON.stringify(command)}\n    ${text.match(/^\[.*/m)?.[0] ?? text}`);

@@ -2,8 +2,8 @@
 // Usage: npx tsx bench/secret-false-alarms.ts [FOLDER...]
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../src/base/files.ts';
-import { findSecrets } from '../src/secrets/scan.ts';
+import { readText } from '../src/shared/files.ts';
+import { findSecrets } from '../src/shared/secrets/scan.ts';
 
 const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|c|h|cc|cpp|json|ya?ml|toml|md)$/;
 const FILES_PER_REFUSAL = 5000;

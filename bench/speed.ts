@@ -1,7 +1,7 @@
 // Times this checkout's build beside an empty Node hook and cc-safety-net, and prints one Markdown table.
 // Usage: npm run bench -- [--only WORD]... [--quick]
 import { Command, Option } from 'commander';
-import { messageOf } from '../src/base/errors.ts';
+import { errorMessage } from '../src/shared/errors.ts';
 import { cli } from './speed/groups/cli.ts';
 import { client } from './speed/groups/client.ts';
 import { hooks } from './speed/groups/hooks.ts';
@@ -32,7 +32,7 @@ for (const [name, measure] of Object.entries(GROUPS)) {
   try {
     for (const row of await measure(lab)) console.log(line(name, row, quick));
   } catch (error) {
-    console.error(`${name} was not measured: ${messageOf(error)}`);
+    console.error(`${name} was not measured: ${errorMessage(error)}`);
     process.exitCode = 1;
   } finally {
     await lab.close();

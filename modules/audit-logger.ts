@@ -1,6 +1,10 @@
-import { defineModule, type GateFinding, type HookEvent, subjectOf } from 'strut/module';
+import { defineGate, type GateFinding, type HookEvent, summarizeEvent } from 'strut/module';
 
-function onceKey({ session, name, tool, delivery }: HookEvent, decision: string, root: string): string | undefined {
+function onceKey(
+  { session, name, tool, deliveryId: delivery }: HookEvent,
+  decision: string,
+  root: string,
+): string | undefined {
   const id = tool?.callId ?? delivery;
   return id && `${session} ${name} ${id} ${decision} ${root}`;
 }
@@ -12,18 +16,18 @@ function onlyWarning(findings: GateFinding[]): string[] | undefined {
   return stopping.length && others.length ? [...new Set(others)] : undefined;
 }
 
-export default defineModule({
+export default defineGate({
   id: 'audit-logger',
   description: 'Records every event and its verdict.',
   on: 'every event',
-  late: true,
+  deferAfterHook: true,
   guard: true,
   after: ({ event, project, verdict: { decision, findings, waived, timings }, audit }) =>
     audit({
       kind: 'hook',
       decision: decision === 'pass' && waived.length ? 'waived' : decision,
       gates: [...new Set([...findings, ...waived].map(({ gate }) => gate))],
-      summary: subjectOf(event),
+      summary: summarizeEvent(event),
       detail: {
         event: event.name,
         tool: event.tool?.name,

@@ -1,15 +1,15 @@
-import { type Checkout, type Context, defineModule, refuse, run, sample, stemOf } from 'strut/module';
+import { type CheckContext, type Checkout, defineGate, fileStem, refuse, run, sample } from 'strut/module';
 
-async function toWorkBranch({ project, workflow, claims }: Context, checkout: Checkout, topic: string) {
+async function toWorkBranch({ project, workflow, claims }: CheckContext, checkout: Checkout, topic: string) {
   const branch = (await workflow())?.branch ?? (await checkout.specs.branchNameFor(topic));
   const aside = `${run('strut', 'branch', branch, '--worktree')} and do the rest there, as another session is editing this checkout`;
   return {
-    next: (await claims.otherEditor()) ? aside : run('strut', 'branch', branch),
+    next: (await claims.otherEditingSession()) ? aside : run('strut', 'branch', branch),
     more: { assuming: { kind: 'switch', path: project.root, branch, tracks: true } } as const,
   };
 }
 
-async function changeOnProtected(context: Context) {
+async function changeOnProtected(context: CheckContext) {
   for (const { via, checkout, files } of await context.changesTo('source', 'test')) {
     const { name, isProtected } = await checkout.branch();
     if (name && !isProtected) continue;
@@ -18,7 +18,7 @@ async function changeOnProtected(context: Context) {
     const { light, light_lines } = context.project.policy.branches;
     const where = name ? `${name} is protected` : 'HEAD is detached';
     const shortcut = light[0] ? `; ${light[0]}NAME needs no spec for up to ${light_lines} lines` : '';
-    const { next, more } = await toWorkBranch(context, checkout, stemOf(paths[0] ?? ''));
+    const { next, more } = await toWorkBranch(context, checkout, fileStem(paths[0] ?? ''));
     const verb = via === 'commit' ? 'be committed' : 'change';
     return refuse(
       `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`,
@@ -28,9 +28,9 @@ async function changeOnProtected(context: Context) {
   }
 }
 
-async function pushToProtected(context: Context) {
+async function pushToProtected(context: CheckContext) {
   for (const { checkout, remote, updates } of await context.pushes()) {
-    const hit = updates.find(({ hitsProtected }) => hitsProtected);
+    const hit = updates.find(({ updatesProtectedBranch: hitsProtected }) => hitsProtected);
     if (!hit) continue;
     const target = `${hit.branch ?? 'That branch'} on ${remote} is protected`;
     if (!hit.commit) return refuse(`${target}, and cannot be deleted.`, 'leave it, or ask the person');
@@ -42,7 +42,7 @@ async function pushToProtected(context: Context) {
   }
 }
 
-export default defineModule({
+export default defineGate({
   id: 'branch',
   description: 'Source and tests change on a work branch, and reach a protected one through a pull request.',
   on: ['PreToolUse'],

@@ -1,4 +1,4 @@
-import { type Checkout, type Context, changesDocs, defineModule, type Finding, refuse, write } from 'strut/module';
+import { type CheckContext, type Checkout, changesDocs, defineGate, type Finding, refuse, write } from 'strut/module';
 
 async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
   if (await changesDocs(checkout)) return;
@@ -7,8 +7,8 @@ async function unlessDocumented(checkout: Checkout, problem: string, where = '')
 }
 
 /** A workflow says for itself when docs are due, and its current step may forbid them. */
-async function atStop({ project: here, turn }: Context): Promise<Finding | undefined> {
-  for (const { project, changedSource, workflow } of await turn.work()) {
+async function atStop({ project: here, turn }: CheckContext): Promise<Finding | undefined> {
+  for (const { project, changedSource, workflow } of await turn.byProject()) {
     const { checkout, policy, root, classOf } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
     if (!(await checkout.changedFiles()).some(({ path }) => classOf(path) === 'source')) continue;
@@ -18,7 +18,7 @@ async function atStop({ project: here, turn }: Context): Promise<Finding | undef
   }
 }
 
-export default defineModule({
+export default defineGate({
   id: 'docs',
   description: 'A branch that changes source changes the docs too.',
   on: ['PreToolUse', 'Stop'],

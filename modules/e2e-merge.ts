@@ -1,13 +1,13 @@
 import {
+  type CheckContext,
   type Checkout,
-  type Context,
-  defineModule,
+  defineGate,
   type Finding,
   type GitStep,
   isKnown,
-  noteMatcher,
   refuse,
   run,
+  unhashedFileMatcher,
 } from 'strut/module';
 
 type Merge = Extract<GitStep['effect'], { kind: 'merge' }>;
@@ -18,7 +18,7 @@ async function bringsNothingNew(checkout: Checkout, target: string, revision: st
   const name = revision.replace(/^(refs\/)?(remotes|heads)\//, '');
   if (/^(\S*@\{u(pstream)?\}|FETCH_HEAD)$/i.test(name) && !(await checkout.resolve(name))) return true;
   if (name.replace(/^[^/]+\//, '') === target && !(name !== target && (await checkout.hasBranch(name)))) return true;
-  if (checkout.commitsOn(name)) return false;
+  if (checkout.hasPendingCommitOn(name)) return false;
   const commit = await checkout.resolve(revision);
   const tips = await Promise.all(
     [target, ...remotes.map((remote) => `${remote}/${target}`)].map((tip) => checkout.resolve(tip)),
@@ -40,18 +40,18 @@ async function addsToProtected(checkout: Checkout, { revision = 'HEAD', into }: 
 }
 
 /** The code that would be merged: a commit, or without one the files as they stand. */
-async function codeOf({ project }: Context, checkout: Checkout, { revision = 'HEAD', into }: Merge) {
+async function codeOf({ project }: CheckContext, checkout: Checkout, { revision = 'HEAD', into }: Merge) {
   const { name = 'HEAD', remote } = await checkout.branch();
   const source = revision === 'HEAD' ? name : revision;
   const isCheckedOut = source === (await project.checkout?.branch())?.name;
-  if (isCheckedOut && (into === 'default' || checkout.commitsOn(source))) {
-    return { source, exists: [...checkout.pending.files.keys()].every(await noteMatcher(project)) };
+  if (isCheckedOut && (into === 'default' || checkout.hasPendingCommitOn(source))) {
+    return { source, exists: [...checkout.pending.files.keys()].every(await unhashedFileMatcher(project)) };
   }
   const commit = (await checkout.resolve(source)) ?? (await checkout.resolve(`${remote}/${source}`));
-  return { source, commit, exists: commit !== undefined && !checkout.commitsOn(source) };
+  return { source, commit, exists: commit !== undefined && !checkout.hasPendingCommitOn(source) };
 }
 
-async function judge(context: Context, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
+async function judge(context: CheckContext, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
   const { checks } = context;
   const { source, commit, exists } = await codeOf(context, checkout, merge);
   const verb = (await checks.commandsFor('e2e', commit)).length ? 'e2e' : 'test';
@@ -71,16 +71,16 @@ async function judge(context: Context, checkout: Checkout, merge: Merge): Promis
       `make or fetch it first, ${verify} on it, then merge in a command of its own`,
     );
   }
-  const [unmet] = await checks.unmet([verb], commit);
+  const [unmet] = await checks.problems([verb], commit);
   return unmet && refuse(`${needs} ${unmet.problem}`, unmet.next);
 }
 
-export default defineModule({
+export default defineGate({
   id: 'e2e-merge',
   description: 'Code reaches a protected branch only after strut has seen its end-to-end tests pass.',
   on: ['PreToolUse'],
   async check(context) {
-    for (const { effect, checkout } of await context.steps()) {
+    for (const { effect, checkout } of await context.gitSteps()) {
       const counts = effect.kind === 'merge' && (await addsToProtected(checkout, effect));
       const finding = counts && (await judge(context, checkout, effect));
       if (finding) return finding;

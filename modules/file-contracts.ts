@@ -1,4 +1,4 @@
-import { type Checkout, defineModule, type FileChange, globMatcher, refuse, run, sample } from 'strut/module';
+import { type Checkout, defineGate, type FileChange, globMatcher, refuse, run, sample } from 'strut/module';
 
 const ID = 'file-contracts';
 
@@ -13,7 +13,7 @@ async function undoes(checkout: Checkout, { path, action, after }: FileChange): 
   const base = await checkout.base();
   const original = base && (await checkout.worktree.textAt(base, path));
   if (action === 'delete' || action === 'move-out') return original === undefined;
-  return original !== undefined && !checkout.isUnknown(path) && original === (await after());
+  return original !== undefined && !checkout.hasUnknownContent(path) && original === (await after());
 }
 
 async function committedOnBranch(checkout: Checkout): Promise<string[]> {
@@ -45,7 +45,7 @@ async function breachOf(group: string[], checkout: Checkout, files: FileChange[]
   );
 }
 
-export default defineModule<{ groups: string[][] }>({
+export default defineGate<{ groups: string[][] }>({
   id: ID,
   description: 'Files that must change together are committed together.',
   on: ['PreToolUse'],

@@ -1,6 +1,6 @@
-import { defineModule, FormattingMarker } from 'strut/module';
+import { defineGate, FormattingMarker } from 'strut/module';
 
-export default defineModule({
+export default defineGate({
   id: 'format',
   description: "Formats each file that an edit tool has just written, with the project's formatter.",
   on: ['PreToolUse', 'PostToolUse', 'SessionEnd'],
@@ -17,7 +17,7 @@ export default defineModule({
     if (!marker.isRegistered || !(await project.isTrusted())) {
       throw new Error("No file is formatted until you let strut run this project's commands: `strut trust`.");
     }
-    if (event.name === 'PreToolUse') return marker.leave();
+    if (event.name === 'PreToolUse') return marker.create();
     for (const { path } of written) await checks.format(path);
   },
 });

@@ -1,27 +1,27 @@
-import type { Module } from 'strut/module';
+import type { GateDefinition } from 'strut/module';
 import auditLogger from './audit-logger.ts';
 import branch from './branch.ts';
-import danger from './danger.ts';
+import danger from './danger/index.ts';
 import docs from './docs.ts';
 import e2eMerge from './e2e-merge.ts';
 import fileContracts from './file-contracts.ts';
 import format from './format.ts';
-import orientation from './orientation.ts';
+import orientation from './memory/orientation-gate.ts';
+import snapshot from './memory/snapshot.ts';
+import workingState from './memory/working-state-gate.ts';
 import prPerTask from './pr-per-task.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
-import selfProtect from './self-protect.ts';
-import snapshot from './snapshot.ts';
+import selfProtect from './self-protect/index.ts';
 import specGate from './spec-gate.ts';
-import stopGate from './stop-gate.ts';
+import stopGate from './stop-gate/index.ts';
 import taskClaim from './task-claim.ts';
 import taskRelease from './task-release.ts';
 import testFirst from './test-first.ts';
 import workflowGate from './workflow-gate/index.ts';
-import workingState from './working-state.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
-export const modules: readonly Module[] = [
+export const builtInGates: readonly GateDefinition[] = [
   selfProtect,
   danger,
   secretScan,

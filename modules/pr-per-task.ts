@@ -1,12 +1,12 @@
 import {
   BadInput,
   type Checkout,
-  commandLine,
-  defineModule,
+  defineGate,
   isKnown,
   refuse,
   sample,
-  tasksNamedIn,
+  shellJoin,
+  tasksMentionedIn,
 } from 'strut/module';
 
 interface Options {
@@ -16,21 +16,21 @@ interface Options {
 async function judge(checkout: Checkout, title: string | undefined, { ticket_pattern }: Options) {
   if (title && ticket_pattern && new RegExp(ticket_pattern).test(title)) return;
   const { path, tasks: all = [] } = (await checkout.tasks()) ?? {};
-  const tasks = all.filter(({ named }) => named);
+  const tasks = all.filter(({ hasExplicitId: named }) => named);
   const { name = '' } = await checkout.branch();
-  const [likeliest] = [...tasksNamedIn(name, tasks), ...tasks.filter(({ state }) => state !== 'done'), ...tasks];
-  if (!likeliest || tasksNamedIn(title ?? '', tasks).length) return;
+  const [likeliest] = [...tasksMentionedIn(name, tasks), ...tasks.filter(({ state }) => state !== 'done'), ...tasks];
+  if (!likeliest || tasksMentionedIn(title ?? '', tasks).length) return;
 
   const ticket = ticket_pattern && ` or a ticket that matches /${ticket_pattern}/`;
   const ids = sample(tasks.map(({ id }) => id));
-  const better = commandLine('--title', `${likeliest.id} ${title || likeliest.title.slice(0, 70)}`.trim());
+  const better = shellJoin('--title', `${likeliest.id} ${title || likeliest.title.slice(0, 70)}`.trim());
   return refuse(
     `A pull request needs an explicit title that holds the id of a task in ${path} (${ids})${ticket}.`,
     `open it with \`${better}\`, or with the id of the task that this branch does.`,
   );
 }
 
-export default defineModule<Options>({
+export default defineGate<Options>({
   id: 'pr-per-task',
   description: "A pull request's title names its task. Light branches are exempt.",
   on: ['PreToolUse'],
@@ -41,11 +41,11 @@ export default defineModule<Options>({
       default: '',
     },
   },
-  async check({ effects, steps, options }) {
+  async check({ effects, gitSteps: steps, options }) {
     if (!effects.some(({ kind }) => kind === 'open-pr')) return;
     for (const { effect, checkout } of await steps()) {
       if (effect.kind !== 'open-pr' || !isKnown(effect.title ?? '')) continue;
-      if ((await checkout.lightness()) === 'light') continue;
+      if ((await checkout.lightBranchStatus()) === 'light') continue;
       const finding = await judge(checkout, effect.title, options).catch((error) => {
         if (error instanceof BadInput) return refuse(error.message, 'mend the task list, then open the pull request.');
         if (!(error instanceof SyntaxError)) throw error;

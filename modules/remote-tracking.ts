@@ -1,6 +1,6 @@
-import { defineModule, refuse, run } from 'strut/module';
+import { defineGate, refuse, run } from 'strut/module';
 
-export default defineModule({
+export default defineGate({
   id: 'remote-tracking',
   description: 'Source changes on a branch that has an upstream of its own name.',
   on: ['PreToolUse'],

@@ -1,17 +1,17 @@
-import { defineModule, refuse, write } from 'strut/module';
+import { defineGate, refuse, write } from 'strut/module';
 
-export default defineModule({
+export default defineGate({
   id: 'spec-gate',
   description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
   on: ['PreToolUse'],
   async check({ changesTo, project }) {
     for (const { checkout, files } of await changesTo('source')) {
       if (await checkout.spec()) continue;
-      const lightness = await checkout.lightness();
+      const lightness = await checkout.lightBranchStatus();
       if (lightness === 'light') continue;
 
       const { name = 'HEAD' } = await checkout.branch();
-      const { document } = await checkout.specs.home();
+      const { document } = await checkout.specs.findOrDefault();
       const outgrown = `would change more than ${project.policy.branches.light_lines} source lines, so it needs a spec`;
       const state = (await checkout.read(document))
         ? `${document} holds only headings and template.`

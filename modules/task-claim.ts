@@ -1,8 +1,17 @@
-import { type Board, type Context, defineModule, type Finding, type Obstacle, refuse, run, sample } from 'strut/module';
+import {
+  type CheckContext,
+  type ClaimConflict,
+  defineGate,
+  type Finding,
+  refuse,
+  run,
+  sample,
+  type TaskBoard,
+} from 'strut/module';
 
 const TITLE_LENGTH = 200;
 
-function refusalFor(obstacle: Obstacle): Finding {
+function refusalFor(obstacle: ClaimConflict): Finding {
   const { task, namedByBranch } = obstacle;
   if ('leaseEnded' in obstacle)
     return refuse(`Your lease on ${task} has run out.`, run('strut', 'tasks', 'claim', task));
@@ -18,19 +27,19 @@ function refusalFor(obstacle: Obstacle): Finding {
       );
 }
 
-async function heldTask({ changesTo, claims }: Context): Promise<Finding | undefined> {
+async function heldTask({ changesTo, claims }: CheckContext): Promise<Finding | undefined> {
   for (const { checkout } of await changesTo('source')) {
-    const obstacle = await claims.obstacle(checkout);
+    const obstacle = await claims.findConflict(checkout);
     if (obstacle) return refusalFor(obstacle);
   }
 }
 
-async function sharedCheckout({ steps, allEffects, claims }: Context): Promise<Finding | undefined> {
+async function sharedCheckout({ gitSteps: steps, allEffects, claims }: CheckContext): Promise<Finding | undefined> {
   for (const { effect, checkout } of await steps()) {
     // One that is not among the call's own is another gate's advice, which has allowed for this.
     if (effect.kind !== 'switch' || !allEffects.includes(effect) || effect.branch === (await checkout.head()).branch)
       continue;
-    const editor = await claims.otherEditor();
+    const editor = await claims.otherEditingSession();
     if (!editor) return;
     const isWorkBranch = effect.branch && !(await checkout.isProtected(effect.branch));
     const next = isWorkBranch
@@ -43,7 +52,7 @@ async function sharedCheckout({ steps, allEffects, claims }: Context): Promise<F
   }
 }
 
-function briefing({ list, tasks }: Board): string {
+function briefing({ list, tasks }: TaskBoard): string {
   const own = tasks.filter(({ mine }) => mine).map(({ task, title }) => `${task} "${title.slice(0, TITLE_LENGTH)}"`);
   const others = tasks.filter(({ state, mine }) => state === 'held' && !mine).map(({ task }) => task);
   if (tasks.every(({ state }) => state === 'done')) return '';
@@ -55,11 +64,11 @@ function briefing({ list, tasks }: Board): string {
   ].join('\n');
 }
 
-export default defineModule({
+export default defineGate({
   id: 'task-claim',
   description: "No two sessions work on one task, and none switches branch under another's hands.",
   on: ['SessionStart', 'PreToolUse'],
-  late: true,
+  deferAfterHook: true,
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },
@@ -67,11 +76,11 @@ export default defineModule({
     if (event.name === 'SessionStart') {
       // Such a run tells each agent its task.
       if ((await workflow())?.stored.workflow.steps.some(({ each }) => each)) return;
-      const board = await claims.begin(event.start === 'startup');
+      const board = await claims.claimOnStart(event.startSource === 'startup');
       if (board) tell(briefing(board));
     } else if (verdict.decision !== 'deny') {
       const last = (await changes()).findLast(({ files }) => files.some((file) => file.class));
-      if (last?.checkout) await claims.noteWrite((await last.checkout.head()).branch);
+      if (last?.checkout) await claims.recordWrite((await last.checkout.head()).branch);
       else if (effects.some(({ kind }) => kind === 'switch')) await claims.assertReadable();
     }
   },

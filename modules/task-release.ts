@@ -1,10 +1,10 @@
-import { defineModule } from 'strut/module';
+import { defineGate } from 'strut/module';
 
-export default defineModule({
+export default defineGate({
   id: 'task-release',
   description: "A session's tasks are freed when it ends.",
   on: ['SessionEnd'],
   async after({ event, claims }) {
-    if (!event.goesOn) await claims.end();
+    if (!event.continuesAsNewSession) await claims.releaseAll();
   },
 });

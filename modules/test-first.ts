@@ -1,6 +1,6 @@
-import { defineModule, refuse, run, testPathFor, write } from 'strut/module';
+import { defineGate, refuse, run, testPathFor, write } from 'strut/module';
 
-export default defineModule<{ require: 'written' | 'red' }>({
+export default defineGate<{ require: 'written' | 'red' }>({
   id: 'test-first',
   description: 'Source is written only after a test has gained a line on the branch.',
   on: ['PreToolUse'],
@@ -19,11 +19,11 @@ export default defineModule<{ require: 'written' | 'red' }>({
       if (hasTest && options.require === 'written') continue;
 
       const { branch } = await checkout.head();
-      if (hasTest && (await checks.seenOn(branch, 'red'))) continue;
+      if (hasTest && (await checks.wasSeenOnBranch(branch, 'red'))) continue;
       if (branch?.toLowerCase().startsWith('refactor/')) {
         // In CI the pipeline's own test job stands for that run.
-        if (event.sender === 'ci' || (await checks.seenOn(branch, 'green'))) continue;
-        if (['passed', 'fails-on-base', 'stale', 'never-run'].includes((await checks.standing('test')).state)) {
+        if (event.sender === 'ci' || (await checks.wasSeenOnBranch(branch, 'green'))) continue;
+        if (['passed', 'fails-on-base', 'stale', 'never-run'].includes((await checks.status('test')).state)) {
           return refuse(
             `${path} has to wait until the tests have passed once on this branch. A new test counts too.`,
             run('strut', 'verify', 'test'),
@@ -37,7 +37,7 @@ export default defineModule<{ require: 'written' | 'red' }>({
           { places: [{ path }] },
         );
       }
-      const notRed = await checks.seenRed();
+      const notRed = await checks.missingRedRun();
       if (notRed) return refuse(`${path} has to wait for a failing test. ${notRed.problem}`, notRed.next);
     }
   },

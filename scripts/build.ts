@@ -3,24 +3,24 @@ import { cpSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import standalone from 'ajv/dist/standalone/index.js';
 import { build } from 'esbuild';
-import { modules } from '../modules/index.ts';
-import { compileChunks } from '../src/install/code-cache.ts';
-import { policySchema } from '../src/policy/schema.ts';
+import { builtInGates } from '../modules/index.ts';
+import { compileChunks } from '../src/commands/install/code-cache.ts';
+import { policySchema } from '../src/project/policy/schema.ts';
 import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/definition/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 import { licencesOf } from './bundle/licences.ts';
 import { bundleModuleApi } from './bundle/module-api.ts';
 
-/** Each has its entry point in src/. `fleet` alone holds the AWS SDK. */
+/** Each has its entry point in src/bin/. `fleet` alone holds the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
 
 /** These run inside a project's test runners, so each is one plain file that any Node can load. */
 const REPORTERS = ['cargo', 'go', 'jest-reporter', 'preload'];
-const REPORTERS_DIR = 'src/checks/results/reporters';
+const REPORTERS_DIR = 'src/workflow/checks/results/reporters';
 
 const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
-const schemas = { policy: policySchema(modules), workflow: workflowSchema, ...Object.fromEntries(contracts) };
+const schemas = { policy: policySchema(builtInGates), workflow: workflowSchema, ...Object.fromEntries(contracts) };
 
 for (const dir of ['generated', 'dist']) rmSync(dir, { recursive: true, force: true });
 for (const dir of ['generated/contracts', 'dist', 'schemas/contracts']) mkdirSync(dir, { recursive: true });

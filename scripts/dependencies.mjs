@@ -1,7 +1,7 @@
 // Installs what is missing or outdated in node_modules. Plain JavaScript, since nothing can compile TypeScript yet.
 //   (none)  what the build needs
 //   --dev   all of the lock file
-// Neither builds the SQLite addon, which src/install/addon.ts does for a Node that needs it.
+// Neither builds the SQLite addon, which src/commands/install/sqlite-addon.ts does for a Node that needs it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { copyFileSync, lstatSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';

@@ -4,8 +4,8 @@ import { mkdirSync } from 'node:fs';
 import { loadavg } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { version } from '../package.json';
-import { inTemporaryFolder } from '../src/base/temporary.ts';
-import { cloneInto, output, registrySettings, WAYS, withoutCompiler } from '../tests/install/machine.ts';
+import { withTempFolder } from '../src/shared/temp-folder.ts';
+import { cloneInto, output, registrySettings, WAYS, withoutCompiler } from '../tests/commands/install/machine.ts';
 import { exec } from '../tests/support/programs.ts';
 
 const LIMIT_MS = 600_000;
@@ -30,13 +30,13 @@ async function measure(dir: string, node: string, way: string, line: string, tar
   return [output(node, ['-v']).trim(), way, ...figures, 'passed'];
 }
 
-await inTemporaryFolder(async (packing) => {
+await withTempFolder(async (packing) => {
   output('npm', ['pack', '--silent', '--pack-destination', packing], cloneInto(join(packing, 'strut')));
   const tarball = join(packing, `strut-${version}.tgz`);
   console.log('| Node | Way | Wall, s | Processor, s | Load | Selftest |\n|---|---|---|---|---|---|');
   for (const node of process.argv.slice(2)) {
     for (const [way, line] of Object.entries({ ...WAYS, [DEV]: `bash ${DEV}` })) {
-      const row = await inTemporaryFolder((dir) => measure(dir, node, way, line, tarball));
+      const row = await withTempFolder((dir) => measure(dir, node, way, line, tarball));
       console.log(`| ${row.join(' | ')} |`);
     }
   }

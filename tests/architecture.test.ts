@@ -1,19 +1,19 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { listDir, pathFrom, readText, walk } from '../src/base/files.ts';
+import { listDir, readText, relativePosixPath, walkFiles } from '../src/shared/files.ts';
 import { ROOT } from './support/environment.ts';
 
 // Read from the text, because a bundler would drop the imports of types.
 const IMPORT = /(?:\bfrom |^import |\b(?:import|require)\()'([^']+)'/gm;
 
 const importsUnder = (dir) =>
-  [...walk(`${ROOT}/${dir}`)]
+  [...walkFiles(`${ROOT}/${dir}`)]
     .filter((file) => file.endsWith('.ts'))
     .flatMap((file) =>
       [...readText(file).matchAll(IMPORT)].map(([, name]) => ({
-        file: pathFrom(ROOT, file),
+        file: relativePosixPath(ROOT, file),
         name,
-        target: name.startsWith('.') ? pathFrom(ROOT, `${dirname(file)}/${name}`) : undefined,
+        target: name.startsWith('.') ? relativePosixPath(ROOT, `${dirname(file)}/${name}`) : undefined,
       })),
     );
 
@@ -35,15 +35,15 @@ test('CONTRIBUTING.md lists every folder, and each imports only those listed bef
   const imports = [...importsUnder('src'), ...importsUnder('modules')]
     .map(({ file, name, target }) => [file, name === 'strut/module' ? 'src/engine/api.ts' : target])
     .filter(([, target]) => /^(src|modules)\/.*\.ts$/.test(target));
-  expect(imports).toContainEqual(['src/client/answer.ts', 'src/engine/dispatch.ts']);
+  expect(imports).toContainEqual(['src/hook/handle-hook.ts', 'src/engine/dispatch.ts']);
   expect(imports.filter(([file, target]) => rankOf(target) > Math.min(rankOf(file), order.length))).toEqual([]);
 });
 
 test('only entry points read the process that they run in', () => {
-  const readers = [...walk(`${ROOT}/src`), ...walk(`${ROOT}/modules`)]
+  const readers = [...walkFiles(`${ROOT}/src`), ...walkFiles(`${ROOT}/modules`)]
     .filter((file) =>
       /^(?!\s*(\/\/|\/?\*)).*\bprocess(\.(env|cwd)\b|\))/m.test(readText(file).replace(/'[^'\n]*'|`[^`$]*`/g, '')),
     )
-    .map((file) => pathFrom(ROOT, file));
-  expect(readers.sort()).toEqual(['src/cli/main.ts', 'src/hook.ts', 'src/module-host.ts']);
+    .map((file) => relativePosixPath(ROOT, file));
+  expect(readers.sort()).toEqual(['src/commands/cli/main.ts', 'src/bin/hook.ts', 'src/bin/module-host.ts']);
 });

@@ -1,8 +1,8 @@
 // The commands made here are only read. Bash sees them under `-n`, which runs nothing.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { BadInput } from '../../src/base/errors.ts';
 import { effectsOf } from '../../src/effects/effects-of.ts';
+import { BadInput } from '../../src/shared/errors.ts';
 import { caseLines, readCase } from '../../tests/support/cases.ts';
 import { bareEnv } from '../../tests/support/environment.ts';
 import { worlds } from '../../tests/support/worlds.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { BadInput } from '../../src/base/errors.ts';
+import { BadInput } from '../../src/shared/errors.ts';
 import type { Dice } from './dice.ts';
 
 export interface Target {

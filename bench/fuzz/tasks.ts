@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { BadInput } from '../../src/base/errors.ts';
-import { tick } from '../../src/claims/tick.ts';
-import { readTasks, type Task } from '../../src/repo/tasks/task-list.ts';
+import { parseTaskList, type Task } from '../../src/project/repo/tasks/task-list.ts';
+import { BadInput } from '../../src/shared/errors.ts';
+import { markTaskDone } from '../../src/workflow/claims/mark-done.ts';
 import { ROOT } from '../../tests/support/environment.ts';
 import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
 
@@ -63,19 +63,22 @@ const PIECES = [
   '(',
   ' depends on T1',
 ];
-const SAMPLES = ['example/recording/05.tasks.strut-planner/specs/coupons/tasks.md', 'tests/repo/task-list.test.ts'];
+const SAMPLES = [
+  'example/recording/05.tasks.strut-planner/specs/coupons/tasks.md',
+  'tests/project/repo/task-list.test.ts',
+];
 
 const withoutBoxes = (read: Task[] | BadInput) =>
-  read instanceof BadInput ? read.message : read.map(({ box: _, ...task }) => task);
+  read instanceof BadInput ? read.message : read.map(({ checkbox: _, ...task }) => task);
 
 export function tasks(scratch: string): Target {
   const file = join(scratch, 'TODO.md');
   const samples = SAMPLES.flatMap((path) => readFileSync(join(ROOT, path), 'utf8').match(/.*\[.\].*/g) ?? []);
-  const read = (text: string | Buffer) => attempt(() => readTasks(text, 'TODO.md'));
+  const read = (text: string | Buffer) => attempt(() => parseTaskList(text, 'TODO.md'));
 
   async function checkTick(input: string, before: Task[], task: Task): Promise<void> {
     writeFileSync(file, input);
-    tick(file, task.id);
+    markTaskDone(file, task.id);
     const after = readFileSync(file, 'utf8');
     const ticked = before.map((it): Task => (it === task ? { ...it, state: 'done' } : it));
     demandSame(withoutBoxes(await read(after)), withoutBoxes(ticked), 'a tick changes the list in some other way');

@@ -1,6 +1,6 @@
 // Runs seed after seed, and says which before each, so that the parent knows what killed it.
 import { writeSync } from 'node:fs';
-import { messageOf } from '../../src/base/errors.ts';
+import { errorMessage } from '../../src/shared/errors.ts';
 import { Dice } from './dice.ts';
 import { type TargetName, targets } from './targets.ts';
 
@@ -22,7 +22,7 @@ do {
   try {
     if (await target.check(input, dice)) tell({ accepted: 1 });
   } catch (error) {
-    const [kind = '', ...more] = messageOf(error).split('\n');
+    const [kind = '', ...more] = errorMessage(error).split('\n');
     const place = /\/(?:src|modules)\/[^)\n]*/.exec((error as Error).stack ?? '')?.[0] ?? '';
     tell({ kind: `${kind.slice(0, 60)} ${place}`, detail: `${brief(input)}\n  ${brief(more.join('\n'))}` });
   }

@@ -1,15 +1,15 @@
 // Starts a workflow in a real repository, asks the hook about calls under it, and completes what can be completed.
 import { join } from 'node:path';
-import { modules } from '../../modules/index.ts';
-import { UserError } from '../../src/base/errors.ts';
-import { toolsOf } from '../../src/pipeline/tools.ts';
+import { builtInGates } from '../../modules/index.ts';
+import { createStepServices } from '../../src/commands/cli/step-services.ts';
 import { Workspace } from '../../src/project/workspace.ts';
-import { activeRun } from '../../src/workflow/active-run.ts';
-import { completeStep } from '../../src/workflow/completion.ts';
+import { UserError } from '../../src/shared/errors.ts';
+import { loadActiveRun } from '../../src/workflow/active-run.ts';
+import { completeStep } from '../../src/workflow/complete-step.ts';
 import { findWorkflow } from '../../src/workflow/definition/catalog.ts';
-import { resetRun, startRun } from '../../src/workflow/moves.ts';
-import { nextOf } from '../../src/workflow/next.ts';
-import { statusOf } from '../../src/workflow/overview.ts';
+import { nextInstruction } from '../../src/workflow/next.ts';
+import { workflowStatus } from '../../src/workflow/overview.ts';
+import { resetRun, startRun } from '../../src/workflow/run-operations.ts';
 import { bareEnv } from '../../tests/support/environment.ts';
 import { worlds } from '../../tests/support/worlds.ts';
 import { demandSoundGates } from './gates.ts';
@@ -19,7 +19,7 @@ const MAX_STEPS = 3;
 export function runForReal(scratch: string): (text: string) => Promise<void> {
   const repo = worlds.ready(join(scratch, 'shop'));
   const caller = { cwd: repo.dir, env: bareEnv(join(scratch, 'home')) };
-  const tools = toolsOf(async () => modules, Boolean);
+  const tools = createStepServices(async () => builtInGates, Boolean);
 
   return async (text) => {
     repo.put({ 'workflows/fuzz.yml': text });
@@ -29,10 +29,10 @@ export function runForReal(scratch: string): (text: string) => Promise<void> {
       const found = findWorkflow(await here(), 'fuzz');
       await startRun(await here(), found);
       for (let done = 0; done < MAX_STEPS; done++) {
-        await statusOf(await here());
-        await nextOf(await here());
+        await workflowStatus(await here());
+        await nextInstruction(await here());
         await demandSoundGates('npm run deploy; echo x > src/new.js', caller);
-        if ((await activeRun(await here()))?.current.run) break; // the engine's own actions run programs
+        if ((await loadActiveRun(await here()))?.currentStep.run) break; // the engine's own actions run programs
         await completeStep(await here(), tools);
       }
     } catch (error) {

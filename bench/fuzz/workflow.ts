@@ -1,14 +1,14 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse, stringify } from 'yaml';
-import { BadInput } from '../../src/base/errors.ts';
-import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
-import { graphOf } from '../../src/workflow/definition/graph.ts';
+import { BadInput } from '../../src/shared/errors.ts';
+import { renderMermaidGraph } from '../../src/workflow/definition/graph.ts';
+import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
 import type { Workflow } from '../../src/workflow/definition/workflow.ts';
-import { lifted } from '../../src/workflow/machine/limits.ts';
-import { begin } from '../../src/workflow/machine/machine.ts';
-import { placesAhead } from '../../src/workflow/machine/plan.ts';
-import { complete } from '../../src/workflow/machine/transitions.ts';
+import { clearHalt } from '../../src/workflow/machine/limits.ts';
+import { remainingSteps } from '../../src/workflow/machine/plan.ts';
+import { initialWorkflowState } from '../../src/workflow/machine/state.ts';
+import { completeTransition } from '../../src/workflow/machine/transitions.ts';
 import { ROOT } from '../../tests/support/environment.ts';
 import type { Dice } from './dice.ts';
 import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
@@ -116,11 +116,11 @@ function regraft(data: object, dice: Dice): object {
 
 /** After some failures, a run whose every step is met and whose every halt is lifted must end. */
 function stepToEnd(workflow: Workflow, dice: Dice): void {
-  let state = begin(0);
-  for (let moves = 0; placesAhead(workflow, state).length; moves++) {
+  let state = initialWorkflowState(0);
+  for (let moves = 0; remainingSteps(workflow, state).length; moves++) {
     demand(moves < 10 + 3 * workflow.steps.length, 'a run never ends');
     const failed = moves < 6 && dice.oneIn(3) ? [{ problem: 'It failed.', next: 'mend it' }] : [];
-    const moved = complete(workflow, state.halt ? lifted(state) : state, { now: 1, unmet: [], failed });
+    const moved = completeTransition(workflow, state.halt ? clearHalt(state) : state, { now: 1, unmet: [], failed });
     if ('state' in moved) state = JSON.parse(JSON.stringify(moved.state));
     demand(Object.values(state.usage?.rounds ?? {}).every(Number.isInteger), 'rounds are not counted', state.usage);
   }
@@ -164,7 +164,7 @@ export function workflow(scratch: string): Target {
         return false;
       }
       demandSame(JSON.parse(JSON.stringify(loaded)), loaded, 'the definition changes when it is stored');
-      graphOf(loaded);
+      renderMermaidGraph(loaded);
       stepToEnd(loaded, dice);
       if (dice.oneIn(20)) await startAndStep(input);
       return true;

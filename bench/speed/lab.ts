@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { temporaryFolder } from '../../src/base/temporary.ts';
+import { createTempFolder } from '../../src/shared/temp-folder.ts';
 import type { Repo } from '../../tests/support/repo.ts';
 import { worlds } from '../../tests/support/worlds.ts';
 
 /** The folders and processes of one group, all gone when it closes. */
 export class Lab {
-  readonly #root = temporaryFolder('bench');
+  readonly #root = createTempFolder('bench');
   readonly #endings: (() => unknown)[] = [];
 
   constructor(

@@ -1,4 +1,4 @@
-import { messageOf } from '../../src/base/errors.ts';
+import { errorMessage } from '../../src/shared/errors.ts';
 import type { Lab } from './lab.ts';
 import type { Row } from './table.ts';
 
@@ -35,6 +35,6 @@ async function timed(it: Case, round: number): Promise<number> {
     await it.run(round);
     return performance.now() - start;
   } catch (error) {
-    throw new Error(`${it.name}: ${messageOf(error)}`);
+    throw new Error(`${it.name}: ${errorMessage(error)}`);
   }
 }

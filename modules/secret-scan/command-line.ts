@@ -1,5 +1,11 @@
 import { type Effect, plural, refuse, sample } from 'strut/module';
-import { IF_NO_SECRET, mayHoldSecrets, newSecrets, placeOf, type Scan } from './shared.ts';
+import {
+  ALLOW_SECRET_HINT,
+  findNewSecrets,
+  formatSecretLocation,
+  mayHoldSecrets,
+  type SecretScanContext,
+} from './shared.ts';
 
 /** Programs that are given text only to put it in a file, or to hand it to another program on the line. */
 const SCRIBES = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-content|out-file|write-output)$/i;
@@ -7,7 +13,11 @@ const SCRIBES = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-co
 const isRun = ({ kind }: Effect) => kind === 'run';
 
 /** The line writes the value to a file that is meant for it, and gives it to no program that could send it on. */
-async function isOnlyStored(value: string, effects: readonly Effect[], { project }: Scan): Promise<boolean> {
+async function isOnlyStored(
+  value: string,
+  effects: readonly Effect[],
+  { project }: SecretScanContext,
+): Promise<boolean> {
   const isGivenIt = (effect: Effect) =>
     effect.kind === 'run' &&
     !effect.wraps &&
@@ -23,13 +33,14 @@ async function isOnlyStored(value: string, effects: readonly Effect[], { project
 }
 
 /** Secrets typed into a command line, from where they reach the shell's history and the process list. */
-export async function inCommandLine(scan: Scan) {
+export async function checkCommandLineSecrets(scan: SecretScanContext) {
   const places: string[] = [];
   for (const action of scan.event.tool?.actions ?? []) {
     if (action.type !== 'shell') continue;
-    for (const secret of await newSecrets(scan, action.command)) {
+    for (const secret of await findNewSecrets(scan, action.command)) {
       const value = action.command.slice(secret.start, secret.end);
-      if (!(await isOnlyStored(value, scan.allEffects, scan))) places.push(placeOf(`line ${secret.line}`, secret));
+      if (!(await isOnlyStored(value, scan.allEffects, scan)))
+        places.push(formatSecretLocation(`line ${secret.line}`, secret));
     }
   }
   // The line answers to the policy of the project where it runs, not of one that it only writes to.
@@ -37,6 +48,6 @@ export async function inCommandLine(scan: Scan) {
   return refuse(
     `The command holds ${plural(places.length, 'secret')}: ${sample(places, 5)}.`,
     'keep the value in a git-ignored file such as `.env`, and name it: `set -a; . ./.env; set +a; COMMAND "$NAME"`. ' +
-      IF_NO_SECRET,
+      ALLOW_SECRET_HINT,
   );
 }

@@ -1,13 +1,20 @@
-import { defineModule } from 'strut/module';
-import { inCommandLine } from './command-line.ts';
-import { inChanges } from './contents.ts';
-import { copiedKeyFiles, shownKeyFiles, stagedKeyFiles } from './key-files.ts';
-import { inPushes } from './pushes.ts';
-import type { Options } from './shared.ts';
+import { defineGate } from 'strut/module';
+import { checkCommandLineSecrets } from './command-line.ts';
+import { checkChangedFileSecrets } from './file-changes.ts';
+import { checkKeyFileCopies, checkKeyFileReads, checkStagedKeyFiles } from './key-files.ts';
+import { checkPushedSecrets } from './pushes.ts';
+import type { SecretScanOptions } from './shared.ts';
 
-const RULES = [inChanges, inCommandLine, shownKeyFiles, copiedKeyFiles, stagedKeyFiles, inPushes];
+const RULES = [
+  checkChangedFileSecrets,
+  checkCommandLineSecrets,
+  checkKeyFileReads,
+  checkKeyFileCopies,
+  checkStagedKeyFiles,
+  checkPushedSecrets,
+];
 
-export default defineModule<Options>({
+export default defineGate<SecretScanOptions>({
   id: 'secret-scan',
   description: 'No secret is shown, or reaches a command line, a shared file, a commit or a push.',
   on: ['PreToolUse'],

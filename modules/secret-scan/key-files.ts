@@ -1,35 +1,41 @@
 import {
-  commandLine,
   isWithin,
   keyFileKind,
   type Project,
-  pathFrom,
   readText,
   refuse,
+  relativePosixPath,
   sample,
+  shellJoin,
   statOf,
 } from 'strut/module';
-import { IF_NO_KEY_FILE, isListed, mayHoldSecrets, newSecrets, type Scan } from './shared.ts';
+import {
+  ALLOW_FILE_HINT,
+  findNewSecrets,
+  isAllowlistedFile,
+  mayHoldSecrets,
+  type SecretScanContext,
+} from './shared.ts';
 
 const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
 
 const nameOf = ({ root, checkout }: Project, path: string) =>
-  checkout && isWithin(root, path) ? pathFrom(root, path) : path;
+  checkout && isWithin(root, path) ? relativePosixPath(root, path) : path;
 
 /** A file that the project has committed, such as `.env.test`, is shared already, so its content alone counts. */
 const isCommitted = async ({ checkout }: Project, path: string) =>
   (await checkout?.worktree.textAt('HEAD', path).catch(() => undefined)) !== undefined; // a read passes a gate that throws
 
-async function kindAt(scan: Scan, path: string): Promise<string | undefined> {
+async function kindAt(scan: SecretScanContext, path: string): Promise<string | undefined> {
   const kind = KEY_FOLDER.test(path) ? 'folder of keys' : await keyFileKind(path, () => readText(path));
   // `.env` is also a usual name for a Python environment.
   if (!kind || (statOf(path)?.isDirectory() && !KEY_FOLDER.test(path))) return undefined;
-  const inProject = pathFrom(scan.project.root, path);
-  if (!isListed(scan, inProject) && !(await isCommitted(scan.project, inProject))) return kind;
-  return (await newSecrets(scan, readText(path) ?? '', path)).length ? kind : undefined;
+  const inProject = relativePosixPath(scan.project.root, path);
+  if (!isAllowlistedFile(scan, inProject) && !(await isCommitted(scan.project, inProject))) return kind;
+  return (await findNewSecrets(scan, readText(path) ?? '', path)).length ? kind : undefined;
 }
 
-export async function shownKeyFiles(scan: Scan) {
+export async function checkKeyFileReads(scan: SecretScanContext) {
   const shown = new Set<string>();
   const searched = new Set<string>();
   for (const effect of scan.effects) {
@@ -40,7 +46,7 @@ export async function shownKeyFiles(scan: Scan) {
   if (!shown.size) return;
   const problem = `This would show ${sample([...shown])}, and put its secrets in the conversation.`;
   if (searched.size) {
-    const exclusions = commandLine(...[...searched].map((name) => `--exclude=${name}`));
+    const exclusions = shellJoin(...[...searched].map((name) => `--exclude=${name}`));
     return refuse(
       problem,
       `add \`${exclusions}\` to grep, or use \`git grep\` or plain \`rg\`, which skip ignored files.`,
@@ -54,7 +60,7 @@ export async function shownKeyFiles(scan: Scan) {
 }
 
 /** A copy under another name would get past every rule that goes by names. */
-export async function copiedKeyFiles(scan: Scan) {
+export async function checkKeyFileCopies(scan: SecretScanContext) {
   for (const effect of scan.effects) {
     if (effect.kind !== 'read' || !effect.unseen || !(await kindAt(scan, effect.path))) continue;
     // The content of a write shows each NUL, as of UTF-16, as an ellipsis.
@@ -72,7 +78,7 @@ export async function copiedKeyFiles(scan: Scan) {
   return undefined;
 }
 
-export async function stagedKeyFiles(scan: Scan) {
+export async function checkStagedKeyFiles(scan: SecretScanContext) {
   const { project } = scan;
   const incoming = new Map<string, () => Promise<string | undefined>>();
   for (const { via, files } of await scan.changes()) {
@@ -80,7 +86,9 @@ export async function stagedKeyFiles(scan: Scan) {
       if (action === 'write' || action === 'move-in') incoming.set(path, after);
     }
   }
-  for (const { checkout, staged = [] } of scan.effects.some(({ kind }) => kind === 'stage') ? await scan.steps() : []) {
+  for (const { checkout, staged = [] } of scan.effects.some(({ kind }) => kind === 'stage')
+    ? await scan.gitSteps()
+    : []) {
     for (const path of staged) incoming.set(path, () => checkout.read(path));
   }
 
@@ -95,17 +103,21 @@ export async function stagedKeyFiles(scan: Scan) {
     }
   }
   if (!paths.length) return;
-  const ignore = `${commandLine('printf', String.raw`\n/%s\n`, ...paths)} >> .gitignore`;
-  const unstage = commandLine('git', 'reset', '-q', '--', ...paths);
+  const ignore = `${shellJoin('printf', String.raw`\n/%s\n`, ...paths)} >> .gitignore`;
+  const unstage = shellJoin('git', 'reset', '-q', '--', ...paths);
   return refuse(
     `${sample(paths)} would bring credentials into git.`,
-    `run \`${ignore} && ${unstage}\`, then leave ${paths.length === 1 ? 'it' : 'them'} out. A template such as \`.env.example\` can be committed. ${IF_NO_KEY_FILE}`,
+    `run \`${ignore} && ${unstage}\`, then leave ${paths.length === 1 ? 'it' : 'them'} out. A template such as \`.env.example\` can be committed. ${ALLOW_FILE_HINT}`,
   );
 }
 
 /** Such as a key made for tests, whose fingerprint a person has listed. */
-async function isAllowed(scan: Scan, path: string, read: () => Promise<string | undefined>): Promise<boolean> {
-  if (isListed(scan, path)) return true;
+async function isAllowed(
+  scan: SecretScanContext,
+  path: string,
+  read: () => Promise<string | undefined>,
+): Promise<boolean> {
+  if (isAllowlistedFile(scan, path)) return true;
   const found = await scan.findSecrets((await read()) ?? '', path);
   return found.length > 0 && found.every(({ fingerprint }) => scan.options.allow.includes(fingerprint));
 }

@@ -1,19 +1,26 @@
 import {
   type Checkout,
-  commandLine,
+  type CommitGraph,
   type Finding,
-  type History,
+  type FindingLocation,
   keyFileKind,
   lastCommitWithout,
   MAX_OUTGOING_MIB,
   outgoingTexts,
-  type Place,
   refuse,
   sample,
-  unpushed,
+  shellJoin,
+  unpushedCommits,
 } from 'strut/module';
-import { withoutCiScan } from './ci.ts';
-import { IF_NO_KEY_FILE, IF_NO_SECRET, isListed, newSecrets, placeOf, type Scan } from './shared.ts';
+import { checkCiScanPresent } from './require-ci-scan.ts';
+import {
+  ALLOW_FILE_HINT,
+  ALLOW_SECRET_HINT,
+  findNewSecrets,
+  formatSecretLocation,
+  isAllowlistedFile,
+  type SecretScanContext,
+} from './shared.ts';
 
 /** The first leak decides how far back to go, so more than these add nothing. */
 const MAX_PLACES = 100;
@@ -23,8 +30,8 @@ interface Unread {
   place: string;
 }
 
-async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
-  const leaks: (Place & { commit: string; place: string })[] = [];
+async function leaksIn(scan: SecretScanContext, { worktree }: Checkout, history: CommitGraph) {
+  const leaks: (FindingLocation & { commit: string; place: string })[] = [];
   const unread: Unread[] = [];
   for await (const { commit, path, text, before } of outgoingTexts(worktree, history)) {
     const of = `of commit ${commit.slice(0, 8)}`;
@@ -32,15 +39,20 @@ async function leaksIn(scan: Scan, { worktree }: Checkout, history: History) {
       unread.push({ path, place: `${path ?? 'the message'} ${of}` });
       continue;
     }
-    const secrets = await newSecrets(scan, text, path, before);
+    const secrets = await findNewSecrets(scan, text, path, before);
     for (const secret of secrets) {
       const { line, fingerprint } = secret;
-      const place = placeOf(path ? `${path}:${line} ${of}` : `the message ${of}`, secret);
+      const place = formatSecretLocation(path ? `${path}:${line} ${of}` : `the message ${of}`, secret);
       leaks.push({ commit, path, line: path ? line : undefined, fingerprint, place });
     }
     // With a secret that can be recognised, the file has been judged by its fingerprint.
     const kind = path && (await keyFileKind(path, () => text));
-    if (kind && !isListed(scan, path) && !(await before()).length && !(await scan.findSecrets(text, path)).length) {
+    if (
+      kind &&
+      !isAllowlistedFile(scan, path) &&
+      !(await before()).length &&
+      !(await scan.findSecrets(text, path)).length
+    ) {
       leaks.push({ commit, path, place: `${path} ${of} (${kind})` });
     }
     if (leaks.length >= MAX_PLACES) break;
@@ -68,14 +80,14 @@ function unscanned(unread: Unread[]) {
 /** A soft reset keeps all the work, staged, and leaves the old commits in the reflog. */
 async function rewind({ worktree }: Checkout, tip: string, base: string | undefined): Promise<string> {
   const reset = base ? ['git', 'reset', '--soft', base.slice(0, 12)] : ['git', 'update-ref', '-d', 'HEAD'];
-  if ((await worktree.head()).commit === tip) return commandLine(...reset);
+  if ((await worktree.head()).commit === tip) return shellJoin(...reset);
   const [ref] =
     [...(await worktree.refs())].find(([name, { commit }]) => commit === tip && name.startsWith('refs/heads/')) ?? [];
   const target = ref ? [ref.slice('refs/heads/'.length)] : ['-c', `clean-${tip.slice(0, 8)}`, tip.slice(0, 12)];
-  return `${commandLine('git', 'switch', ...target)} && ${commandLine(...reset)}`;
+  return `${shellJoin('git', 'switch', ...target)} && ${shellJoin(...reset)}`;
 }
 
-async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: History) {
+async function inHistory(scan: SecretScanContext, checkout: Checkout, tip: string, history: CommitGraph) {
   const { leaks, unread } = await leaksIn(scan, checkout, history);
   const warnings = unread.length ? [unscanned(unread)] : [];
   if (!leaks.length) return warnings;
@@ -84,23 +96,23 @@ async function inHistory(scan: Scan, checkout: Checkout, tip: string, history: H
   const refusal = refuse(
     `This would push a secret in ${sample(places, 5)}. A later commit that removes it leaves it in history.`,
     `run \`${command}\` by itself, which undoes those commits and keeps their changes staged. ` +
-      `Take the secret out if it is still there, commit, and push. ${IF_NO_SECRET} ${IF_NO_KEY_FILE}`,
+      `Take the secret out if it is still there, commit, and push. ${ALLOW_SECRET_HINT} ${ALLOW_FILE_HINT}`,
     { places: leaks.map(({ place, ...where }) => ({ ...where, problem: `The history holds a secret in ${place}.` })) },
   );
   return [refusal, ...warnings];
 }
 
-export async function inPushes(scan: Scan) {
+export async function checkPushedSecrets(scan: SecretScanContext) {
   if (!scan.effects.some(({ kind }) => kind === 'push')) return;
   const findings: Finding[] = [];
-  for (const { checkout, remote, updates, held } of await scan.pushes()) {
+  for (const { checkout, remote, updates, remoteCommits: held } of await scan.pushes()) {
     for (const update of updates) {
       const { commit, addsCommit } = update;
-      const history: History = commit ? await unpushed(checkout.worktree, commit, remote, held) : new Map();
+      const history: CommitGraph = commit ? await unpushedCommits(checkout.worktree, commit, remote, held) : new Map();
       if (!history.size && !addsCommit) continue;
       const found = [
         commit && (await inHistory(scan, checkout, commit, history)),
-        await withoutCiScan(scan, checkout, update),
+        await checkCiScanPresent(scan, checkout, update),
       ];
       findings.push(...found.flatMap((finding) => finding || []));
       if (findings.some(({ warn }) => !warn)) return findings;

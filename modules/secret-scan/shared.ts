@@ -1,28 +1,36 @@
-import { type Context, globMatcher, isMeantForSecrets, type Project, pathFrom } from 'strut/module';
+import { type CheckContext, globMatcher, isSecretsFileName, type Project, relativePosixPath } from 'strut/module';
 
-export interface Options {
+export interface SecretScanOptions {
   allow: string[];
   allow_files: string[];
   require_ci: boolean;
 }
 
-export type Scan = Context<Options>;
+export type SecretScanContext = CheckContext<SecretScanOptions>;
 
-export const IF_NO_SECRET =
+export const ALLOW_SECRET_HINT =
   'If it is no secret, ask the person to add its fingerprint to the `allow` option of `secret-scan`.';
 
-export const IF_NO_KEY_FILE = 'If a file holds no secret, ask the person to add it to the `allow_files` option.';
+export const ALLOW_FILE_HINT = 'If a file holds no secret, ask the person to add it to the `allow_files` option.';
 
-export const isListed = ({ options }: Scan, path: string): boolean => globMatcher(options.allow_files)(path);
+export const isAllowlistedFile = ({ options }: SecretScanContext, path: string): boolean =>
+  globMatcher(options.allow_files)(path);
 
-export const USE_A_REFERENCE =
+export const USE_ENV_VAR_HINT =
   'read the value from an environment variable or a git-ignored file such as `.env`, or use a placeholder.';
 
-export const placeOf = (where: string, { kind, fingerprint }: { kind: string; fingerprint: string }): string =>
-  `${where} (${kind}, fingerprint ${fingerprint})`;
+export const formatSecretLocation = (
+  where: string,
+  { kind, fingerprint }: { kind: string; fingerprint: string },
+): string => `${where} (${kind}, fingerprint ${fingerprint})`;
 
 /** The secrets in `text` that policy does not allow and that none of the `earlier` texts held. */
-export async function newSecrets(scan: Scan, text: string, path?: string, earlier?: () => Promise<string[]>) {
+export async function findNewSecrets(
+  scan: SecretScanContext,
+  text: string,
+  path?: string,
+  earlier?: () => Promise<string[]>,
+) {
   const found = await scan.findSecrets(text, path);
   if (!found.length) return found;
   const old = await Promise.all(((await earlier?.()) ?? []).map((before) => scan.findSecrets(before, path)));
@@ -33,6 +41,6 @@ export async function newSecrets(scan: Scan, text: string, path?: string, earlie
 /** Secrets belong in files that git ignores. A plain folder ignores nothing, so there the name decides. */
 export async function mayHoldSecrets({ workspace }: Project, path: string): Promise<boolean> {
   const worktree = workspace.worktreeAt(path);
-  if (!worktree || worktree.isBare()) return isMeantForSecrets(path);
-  return (await worktree.ignores.among([pathFrom(worktree.root, path)])).size > 0;
+  if (!worktree || worktree.isBare()) return isSecretsFileName(path);
+  return (await worktree.ignores.filterIgnored([relativePosixPath(worktree.root, path)])).size > 0;
 }

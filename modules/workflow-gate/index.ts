@@ -1,6 +1,6 @@
 import {
   type ChangeSet,
-  defineModule,
+  defineGate,
   type Effect,
   type FileChange,
   type Finding,
@@ -8,10 +8,10 @@ import {
   runsCommand,
   sample,
 } from 'strut/module';
-import { isBy, judgeHandover, type Run } from './authorship.ts';
-import { judgePersonsFiles, releaseCleanFiles } from './persons-files.ts';
+import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
+import { checkOutputAuthor, isExpectedAgent, type RunningWorkflow } from './output-author.ts';
 
-type Rules = Awaited<ReturnType<Run['rules']>>;
+type Rules = Awaited<ReturnType<RunningWorkflow['fileRules']>>;
 
 interface Hold {
   reason: string;
@@ -47,24 +47,24 @@ function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined
 const explained = (why: string, route: Finding[]): Finding[] =>
   route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
 
-async function judgeCommand(run: Run, effect: Effect): Promise<Finding[]> {
+async function judgeCommand(run: RunningWorkflow, effect: Effect): Promise<Finding[]> {
   const { forbid = [] } = run.stored.workflow;
   const forbidden = forbid.find((command) => effect.kind === 'run' && runsCommand(effect, command));
   if (forbidden)
     return [
       refuse(`Workflow ${run.name} never runs \`${forbidden}\`.`, 'leave that to the person, and go on without it'),
     ];
-  const held = run.stepHolding(effect);
+  const held = run.stepReservingCommand(effect);
   if (!held) return [];
-  const until = held.step === run.current ? 'its gate is met' : `step ${held.step.id}`;
+  const until = held.step === run.currentStep ? 'its gate is met' : `step ${held.step.id}`;
   const why = `Workflow ${run.name} is at step ${run.step.id}, so \`${held.command}\` is held until ${until}.`;
-  return explained(why, await run.routeTo(held.step));
+  return explained(why, await run.remainingWorkUntil(held.step));
 }
 
-async function judge(run: Run, { checkout, files }: ChangeSet, handedOver: string[]): Promise<Finding[]> {
+async function judge(run: RunningWorkflow, { checkout, files }: ChangeSet, handedOver: string[]): Promise<Finding[]> {
   const changes = files.filter((file) => !file.resolvesConflict && !handedOver.includes(file.path));
   if (changes.length === 0) return [];
-  const rules = await run.rules(checkout);
+  const rules = await run.fileRules(checkout);
 
   const held = new Map<string, string[]>();
   let until = 0;
@@ -79,48 +79,49 @@ async function judge(run: Run, { checkout, files }: ChangeSet, handedOver: strin
   if (held.size > 0) {
     const reasons = [...held].map(([reason, paths]) => `${sample(paths)} ${paths.length > 1 ? 'are' : 'is'} ${reason}`);
     const why = `Workflow ${run.name} is at step ${run.step.id}, so ${reasons.join('; ')}.`;
-    if (back) return [refuse(`${why} If it really has to change, reopen that step.`, run.goingBack(back))];
-    return explained(why, await run.routeTo(rules.later[until]?.step, checkout));
+    if (back) return [refuse(`${why} If it really has to change, reopen that step.`, run.goBackInstruction(back))];
+    return explained(why, await run.remainingWorkUntil(rules.later[until]?.step, checkout));
   }
 
   const sources = changes.filter((file) => file.class === 'source');
   if (sources.length === 0) return [];
-  const astray = await run.offBranch(checkout);
+  const astray = await run.wrongBranchProblem(checkout);
   if (astray) return [astray];
-  return sources.every(rules.now.awaits) ? [] : run.unmetGate(checkout);
+  return sources.every(rules.now.gateRequires) ? [] : run.unmetGate(checkout);
 }
 
-export default defineModule({
+export default defineGate({
   id: 'workflow-gate',
   description:
     'While a workflow runs, each step changes only what it is for, and none touches the person’s uncommitted work.',
   on: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
   async check(context) {
-    const { event, workflow, changes, effects, handovers } = context;
+    const { event, workflow, changes, effects, pipelineFileChanges: handovers } = context;
     if (event.name !== 'PreToolUse') return;
-    const persons = await judgePersonsFiles(context);
+    const persons = await checkExcludedFiles(context);
     if (persons.some(({ ask }) => !ask)) return persons;
     const run = await workflow();
     if (!run) return persons;
     // A commit may carry the work of earlier steps.
     const edits = (await changes()).filter(({ via }) => via === 'edit');
-    const touched = (await handovers())?.touched ?? [];
+    const touched = (await handovers())?.changes ?? [];
     const paths = touched.map(({ path }) => path);
     const found = [
-      ...touched.map((handover) => judgeHandover(run, handover, event.agent)),
+      ...touched.map((handover) => checkOutputAuthor(run, handover, event.agent)),
       ...edits.map((set) => judge(run, set, paths)),
       ...effects.map((effect) => judgeCommand(run, effect)),
     ];
     return [...persons, ...(await Promise.all(found)).flat()];
   },
   async after(outcome) {
-    const { event, verdict, workflow, handovers } = outcome;
+    const { event, verdict, workflow, pipelineFileChanges: handovers } = outcome;
     const goesAhead = event.name === 'PreToolUse' && verdict.decision !== 'deny';
-    if (goesAhead) await releaseCleanFiles(outcome);
+    if (goesAhead) await unexcludeCleanFiles(outcome);
     const files = goesAhead ? await handovers() : undefined;
-    for (const handover of files?.touched ?? []) {
+    for (const handover of files?.changes ?? []) {
       // Where the gate only warns, another's write is made and still does not count.
-      if (isBy(handover.owed?.output.agent?.name, event.agent)) await files?.record(handover, event.agent);
+      if (isExpectedAgent(handover.expectedOutput?.output.agent?.name, event.agent))
+        await files?.record(handover, event.agent);
     }
     const run = await workflow();
     await run?.adoptBranch();

@@ -14,11 +14,11 @@ const addon13: Plugin = {
   },
 };
 
-/** Writes `dist/NAME.js` and its chunks, from `src/NAME.ts`. Gives the files that went into them. */
+/** Writes `dist/NAME.js` and its chunks, from `src/bin/NAME.ts`. Gives the files that went into them. */
 export async function bundle(name: string): Promise<string[]> {
   const outdir = `dist/chunks/${name}`;
   const { outputFiles, metafile } = await build({
-    entryPoints: [`src/${name}.ts`],
+    entryPoints: [`src/bin/${name}.ts`],
     outdir,
     write: false,
     metafile: true,

@@ -1,7 +1,7 @@
 // The bundles hold other people's code, whose licences ask that their text goes with it.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../src/base/files.ts';
+import { readText } from '../../src/shared/files.ts';
 
 const PACKAGE_DIR = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 const NOTICE_FILE = /^(?:licen[cs]e|copying|notice|copyrightnotice)/i;

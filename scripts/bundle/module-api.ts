@@ -2,7 +2,7 @@
 import { copyFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
-const SOURCE = 'src/engine/user-gates/api';
+const SOURCE = 'src/engine/custom-gates/api';
 
 export async function bundleModuleApi(): Promise<void> {
   await build({

@@ -1,9 +1,9 @@
 import type { GitEffect } from './git-effect.ts';
 
 /** What a tool call would do, whichever tool does it. Paths are absolute, with links resolved. */
-export type Effect = Read | Write | Delete | Move | Run | Hazard | GitEffect;
+export type Effect = ReadEffect | WriteEffect | DeleteEffect | MoveEffect | RunEffect | HazardEffect | GitEffect;
 
-export interface Read {
+export interface ReadEffect {
   kind: 'read';
   path: string;
   /** The content goes to another file or a program's own use, and is not shown to the agent. */
@@ -12,14 +12,14 @@ export interface Read {
   searched?: boolean;
 }
 
-export interface Write {
+export interface WriteEffect {
   kind: 'write';
   path: string;
   /** The whole file afterwards, where that can be known. */
   content?: string;
 }
 
-export interface Delete {
+export interface DeleteEffect {
   kind: 'delete';
   path: string;
   /** As with `rm -r`. The path may be a folder, or one that does not exist here. */
@@ -27,14 +27,14 @@ export interface Delete {
 }
 
 /** Within one project. A move between two is a delete in one and a write in the other. */
-export interface Move {
+export interface MoveEffect {
   kind: 'move';
   path: string;
   from: string;
 }
 
 /** Each program on a command line, wrappers and what they wrap alike. It comes before that program's other effects. */
-export interface Run {
+export interface RunEffect {
   kind: 'run';
   /** The folder that it runs in. */
   path: string;
@@ -51,7 +51,7 @@ export interface Run {
 }
 
 /** A command that destroys work or skips a safeguard by its very form. */
-export interface Hazard {
+export interface HazardEffect {
   kind: 'hazard';
   path: string;
   /** What it would do, as a sentence. */
@@ -62,6 +62,6 @@ export interface Hazard {
   discards?: string[];
 }
 
-export type FileEffect = Write | Delete | Move;
+export type FileEffect = WriteEffect | DeleteEffect | MoveEffect;
 
 export const isFileEffect = (effect: Effect): effect is FileEffect => ['write', 'delete', 'move'].includes(effect.kind);

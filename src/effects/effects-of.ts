@@ -1,13 +1,13 @@
-import { readText, realLocation } from '../base/files.ts';
-import type { Action, Replacement } from './action.ts';
-import type { Setting } from './call.ts';
+import { readText, resolveRealPath } from '../shared/files.ts';
+import { copyEffects, moveEffects } from './copy-and-move.ts';
 import type { Effect } from './effect.ts';
-import { entryLocation, toolPath } from './paths.ts';
-import { copyEffects, moveEffects } from './transfers.ts';
+import { realLocationNoFollow, resolveToolPath } from './paths.ts';
+import type { CallEnvironment } from './program-call.ts';
+import type { Replacement, ToolAction } from './tool-action.ts';
 
-export async function effectsOf(action: Action, setting: Setting): Promise<Effect[]> {
-  const target = (path: string) => realLocation(toolPath(path, setting));
-  const entry = (path: string) => entryLocation(toolPath(path, setting));
+export async function effectsOf(action: ToolAction, setting: CallEnvironment): Promise<Effect[]> {
+  const target = (path: string) => resolveRealPath(resolveToolPath(path, setting));
+  const entry = (path: string) => realLocationNoFollow(resolveToolPath(path, setting));
   const rewrite = (path: string, change: (text: string) => string): Effect[] => [
     { kind: 'write', path: target(path), content: change(readText(target(path)) ?? '') },
   ];

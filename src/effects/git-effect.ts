@@ -1,8 +1,9 @@
 // Effects on a repository. `path` is the folder that the command runs in.
 
-export type GitEffect = SwitchBranch | Stage | Commit | Push | Merge | DeleteBranch | OpenPr;
+export type GitEffect =
+  SwitchBranchEffect | StageEffect | CommitEffect | PushEffect | MergeEffect | DeleteBranchEffect | OpenPrEffect;
 
-export interface SwitchBranch {
+export interface SwitchBranchEffect {
   kind: 'switch';
   path: string;
   /** Absent for a detached HEAD. */
@@ -13,7 +14,7 @@ export interface SwitchBranch {
   tracks?: boolean;
 }
 
-export interface Stage {
+export interface StageEffect {
   kind: 'stage';
   path: string;
   /** From the worktree's root, with `!` before an exception. None means the whole worktree. */
@@ -24,14 +25,14 @@ export interface Stage {
   stashes?: 'tracked' | 'all';
 }
 
-export interface Commit {
+export interface CommitEffect {
   kind: 'commit';
   path: string;
   /** Commit just these, as they are on disk, and not what is staged. */
   only?: string[];
 }
 
-export interface Push {
+export interface PushEffect {
   kind: 'push';
   path: string;
   remote?: string;
@@ -45,7 +46,7 @@ export interface Push {
 }
 
 /** Brings `revision` into the checked-out branch or, where `into` says so, another. */
-export interface Merge {
+export interface MergeEffect {
   kind: 'merge';
   path: string;
   /** Absent for the checked-out branch, and for a pull request that is named by number. */
@@ -54,13 +55,13 @@ export interface Merge {
   into?: { branch: string } | 'default';
 }
 
-export interface DeleteBranch {
+export interface DeleteBranchEffect {
   kind: 'delete-branch';
   path: string;
   branch: string;
 }
 
-export interface OpenPr {
+export interface OpenPrEffect {
   kind: 'open-pr';
   path: string;
   /** Absent where none was given. */

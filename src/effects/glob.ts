@@ -1,9 +1,9 @@
-import { isKnown } from './call.ts';
-import type { Disk } from './disk.ts';
-import { hasWildcard, patternOf, unquotePattern } from './pattern.ts';
+import { isKnown } from './program-call.ts';
+import { hasWildcard, patternToRegExp, unquotePattern } from './shell-pattern.ts';
+import type { VirtualDisk } from './virtual-disk.ts';
 
 interface Place {
-  disk: Disk;
+  disk: VirtualDisk;
   locate(word: string): string | undefined;
 }
 
@@ -16,7 +16,7 @@ export function glob(pattern: string, { disk, locate }: Place, { dot = false } =
   };
   const entryAt = (word: string) => {
     const path = locate(word);
-    return path ? disk.entry(disk.place(path)) : undefined;
+    return path ? disk.lookupNoFollow(disk.realPathNoFollow(path)) : undefined;
   };
   const beneath = (folder: string): string[] => [
     folder,
@@ -28,7 +28,7 @@ export function glob(pattern: string, { disk, locate }: Place, { dot = false } =
   let found = [''];
   for (const [at, segment] of segments.entries()) {
     const end = at < segments.length - 1 ? '/' : '';
-    const matcher = hasWildcard(segment) && patternOf(segment);
+    const matcher = hasWildcard(segment) && patternToRegExp(segment);
     found = found.flatMap((folder) => {
       if (segment === '**' && end) return beneath(folder);
       if (!matcher) return folder + unquotePattern(segment) + end;

@@ -1,60 +1,76 @@
 // All that a built-in module may import, as `strut/module`. Other modules get the stable part of it: own/api/.
-import type { Problem } from '../base/problem.ts';
-import type { Checks } from '../checks/checks.ts';
-import type { Obstacle, SessionClaims } from '../claims/session-claims.ts';
+
+import type { Removal } from '../../modules/danger/protected-paths.ts';
+import type { ProbeChanges } from '../../modules/memory/orientation.ts';
+import type { SessionMemory } from '../../modules/memory/session-memory.ts';
 import type { Effect } from '../effects/effect.ts';
-import type { Memory } from '../memory/memory.ts';
-import type { Trials } from '../memory/orientation.ts';
-import type { FileClass, Mode } from '../policy/policy.ts';
-import type { ChangeSet } from '../project/changes.ts';
+import type { ChangeSet } from '../effects/timeline/changes.ts';
+import type { PushPlan } from '../effects/timeline/pushes.ts';
+import type { GitStep } from '../effects/timeline/timeline.ts';
+import type { FileClass, Mode } from '../project/policy/policy.ts';
 import type { Project } from '../project/project.ts';
-import type { PushPlan } from '../project/pushes.ts';
-import type { Removal } from '../project/stakes.ts';
-import type { GitStep } from '../project/timeline.ts';
-import type { Tree } from '../secrets/ci-scan.ts';
-import type { Secret } from '../secrets/scan.ts';
-import type { AuditEntry } from '../store/audit.ts';
+import type { AuditEntry } from '../project/store/audit.ts';
+import type { Problem } from '../shared/problem.ts';
+import type { FileTree } from '../shared/secrets/ci-scan.ts';
+import type { SecretMatch } from '../shared/secrets/scan.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
-import type { Handovers } from '../workflow/contracts/handovers.ts';
+import type { Checks } from '../workflow/checks/checks.ts';
+import type { ClaimConflict, SessionClaims } from '../workflow/claims/session-claims.ts';
+import type { PipelineFileChanges } from '../workflow/contracts/pipeline-file-changes.ts';
 import type { EventName, HookEvent } from './event.ts';
-import type { Turn } from './turn.ts';
+import type { TurnActivity } from './turn-activity.ts';
 
 export { join, resolve } from 'node:path';
-export { BadInput } from '../base/errors.ts';
-export { isWithin, pathFrom, readText, statOf } from '../base/files.ts';
-export { globMatcher } from '../base/globs.ts';
-export { run, write } from '../base/problem.ts';
-export { commandLine, plural, sample } from '../base/text.ts';
-export { FormattingMarker } from '../checks/formatting.ts';
-export { noteMatcher } from '../checks/notes.ts';
-export type { Board } from '../claims/board.ts';
-export { isKnown } from '../effects/call.ts';
-export { isFileEffect, type Run } from '../effects/effect.ts';
-export { rewrittenFolders } from '../effects/rewritten-folders.ts';
-export { claimsTestsPass } from '../memory/test-claim.ts';
-export { strutArguments } from '../person/commands.ts';
-export type { ChangeSet, FileChange } from '../project/changes.ts';
-export type { Checkout } from '../repo/checkout.ts';
-export { changesDocs } from '../repo/docs-change.ts';
-export { type History, lastCommitWithout, MAX_OUTGOING_MIB, outgoingTexts, unpushed } from '../repo/outgoing.ts';
-export { pathspecMatcher } from '../repo/pathspec.ts';
-export { tasksNamedIn } from '../repo/tasks/tasks.ts';
-export { stemOf, testPathFor } from '../repo/test-path.ts';
-export { commitLine, ownChanges, personsChanges } from '../repo/uncommitted.ts';
-export { isMeantForSecrets, keyFileKind } from '../secrets/key-files.ts';
-export { addsModule, OwnFiles } from '../self-protect/own-files.ts';
-export { callsHook, commandGivenBy, commandInPrompt, startsClientWithoutHooks } from '../self-protect/routes.ts';
-export type { Handover } from '../workflow/contracts/handovers.ts';
-export { release } from '../workflow/exclusions.ts';
-export { runsCommand } from '../workflow/requirements/commands.ts';
-export { defineModule, refuse } from './define.ts';
-export { earlierWork, noteEarlierWork, personsWork } from './earlier-work.ts';
-export { subjectOf } from './subject.ts';
-export type { Work } from './turn.ts';
-export type { Effect, GitStep, HookEvent, Obstacle, Project, PushPlan };
+export {
+  findHumanOnlyCommandInPrompt,
+  findHumanOnlyCommandInRun,
+  invokesHookDirectly,
+  startsClientWithoutHooks,
+} from '../../modules/self-protect/bypass-detection.ts';
+export { isModuleNewCommand, StrutFiles } from '../../modules/self-protect/strut-files.ts';
+export { claimsTestsPass } from '../../modules/stop-gate/test-claim.ts';
+export { isFileEffect, type RunEffect } from '../effects/effect.ts';
+export { formatterTargets } from '../effects/formatter-targets.ts';
+export { isKnown } from '../effects/program-call.ts';
+export { strutArguments } from '../effects/strut-commands.ts';
+export type { ChangeSet, FileChange } from '../effects/timeline/changes.ts';
+export type { Checkout } from '../project/repo/checkout.ts';
+export { changesDocs } from '../project/repo/docs-change.ts';
+export {
+  type CommitGraph,
+  lastCommitWithout,
+  MAX_OUTGOING_MIB,
+  outgoingTexts,
+  unpushedCommits,
+} from '../project/repo/outgoing-commits.ts';
+export { pathspecMatcher } from '../project/repo/pathspec.ts';
+export { tasksMentionedIn } from '../project/repo/tasks/branch-tasks.ts';
+export { fileStem, testPathFor } from '../project/repo/test-path.ts';
+export { agentChanges, commitCommandLine, userChanges } from '../project/repo/uncommitted.ts';
+export { BadInput } from '../shared/errors.ts';
+export { isWithin, readText, relativePosixPath, statOf } from '../shared/files.ts';
+export { globMatcher } from '../shared/globs.ts';
+export { run, write } from '../shared/problem.ts';
+export { isSecretsFileName, keyFileKind } from '../shared/secrets/key-files.ts';
+export { plural, sample, shellJoin } from '../shared/text.ts';
+export { FormattingMarker } from '../workflow/checks/formatting-marker.ts';
+export { unhashedFileMatcher } from '../workflow/checks/unhashed-files.ts';
+export type { TaskBoard } from '../workflow/claims/task-board.ts';
+export type { PipelineFileChange } from '../workflow/contracts/pipeline-file-changes.ts';
+export { removeExclusions } from '../workflow/exclusions.ts';
+export { runsCommand } from '../workflow/requirements/command-prefix.ts';
+export { defineGate, refuse } from './define.ts';
+export { summarizeEvent } from './event-summary.ts';
+export {
+  readPreexistingChanges,
+  recordPreexistingChanges,
+  remainingPreexistingChanges,
+} from './preexisting-changes.ts';
+export type { ProjectActivity } from './turn-activity.ts';
+export type { ClaimConflict, Effect, GitStep, HookEvent, Project, PushPlan };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
-export interface Context<Options = unknown> {
+export interface CheckContext<Options = unknown> {
   event: HookEvent;
   options: Options;
   project: Project;
@@ -67,10 +83,10 @@ export interface Context<Options = unknown> {
   /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */
   changesTo(...classes: FileClass[]): Promise<Required<ChangeSet>[]>;
   /** Each effect on the repository, with the checkout as it would be by then. */
-  steps(): Promise<GitStep[]>;
+  gitSteps(): Promise<GitStep[]>;
   pushes(): Promise<PushPlan[]>;
   /** Names the first thing among these removals that is too much to lose, such as the home folder. */
-  stakeOf(removals: readonly Removal[]): string | undefined;
+  describeProtectedRemoval(removals: readonly Removal[]): string | undefined;
   /** The project's checks, and what strut has recorded of them. */
   checks: Checks;
   /** The tasks that this session and others hold. */
@@ -78,18 +94,18 @@ export interface Context<Options = unknown> {
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
   /** What the call does to the files that a running workflow's agents hand each other. */
-  handovers(): Promise<Handovers | undefined>;
+  pipelineFileChanges(): Promise<PipelineFileChanges | undefined>;
   /** What this session has done since the person last spoke. */
-  turn: Turn;
+  turn: TurnActivity;
   /** What this session is told as it starts, and what outlasts its compaction. */
-  memory: Memory;
-  findSecrets(text: string, path?: string): Promise<Secret[]>;
+  memory: SessionMemory;
+  findSecrets(text: string, path?: string): Promise<SecretMatch[]>;
   /** The CI file that runs a secret scan, then each file that it does so through. */
-  findCiScan(tree: Tree): Promise<string[] | undefined>;
+  findCiScan(tree: FileTree): Promise<string[] | undefined>;
 }
 
 /** Where a finding stands, for `strut ci`. */
-export interface Place {
+export interface FindingLocation {
   /** From the project root. */
   path?: string;
   line?: number;
@@ -102,7 +118,7 @@ export interface Place {
 }
 
 export interface Finding extends Problem {
-  places?: Place[];
+  places?: FindingLocation[];
   /** Put the call to the person instead of refusing it. */
   ask?: boolean;
   /** Let the call pass with a warning, whatever the gate's mode. */
@@ -131,23 +147,23 @@ export interface Verdict {
   /** What modules have to tell the model, apart from findings. */
   notes: string[];
   /** Why modules of the person's own could not do their check, whether or not that holds up this call. */
-  faults?: string[];
+  moduleErrors?: string[];
   /** Milliseconds that each module took. */
   timings: Record<string, number>;
 }
 
-export interface Outcome<Options = unknown> extends Context<Options> {
+export interface AfterContext<Options = unknown> extends CheckContext<Options> {
   verdict: Verdict;
   audit(entry: AuditEntry): Promise<void>;
   /** Adds to what the model is told. */
   tell(text: string): void;
   /** What the gates would say now to a change of source, tests or docs, as `strut status` shows it. */
-  trials: Trials;
+  probeChanges: ProbeChanges;
 }
 
 type Found = Finding | Finding[] | undefined;
 
-export interface Module<Options = unknown> {
+export interface GateDefinition<Options = unknown> {
   id: string;
   description: string;
   on: readonly EventName[] | 'every event';
@@ -158,9 +174,9 @@ export interface Module<Options = unknown> {
   /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
   options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };
   /** Judges the call. It changes nothing, because `strut status` asks about calls that nobody makes. */
-  check?(context: Context<Options>): Promise<Found> | Found;
+  check?(context: CheckContext<Options>): Promise<Found> | Found;
   /** Acts on a real event once its verdict stands. */
-  after?(outcome: Outcome<Options>): Promise<void>;
+  after?(outcome: AfterContext<Options>): Promise<void>;
   /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
-  late?: boolean;
+  deferAfterHook?: boolean;
 }

@@ -1,7 +1,7 @@
-import type { Problem } from '../base/problem.ts';
-import type { Finding, Module } from './api.ts';
+import type { Problem } from '../shared/problem.ts';
+import type { Finding, GateDefinition } from './api.ts';
 
-export const defineModule = <Options = unknown>(module: Module<Options>): Module<Options> => module;
+export const defineGate = <Options = unknown>(module: GateDefinition<Options>): GateDefinition<Options> => module;
 
 export const refuse = (problem: string, next: string, more?: Omit<Finding, keyof Problem>): Finding => ({
   problem,

@@ -1,5 +1,5 @@
-import type { Problem } from '../base/problem.ts';
-import type { Action } from '../effects/action.ts';
+import type { ToolAction } from '../effects/tool-action.ts';
+import type { Problem } from '../shared/problem.ts';
 
 export const EVENT_NAMES = [
   'SessionStart',
@@ -22,15 +22,15 @@ export interface HookEvent {
   /** Who sent it, if not Claude Code. With `ci` the commits are made, and none of strut's records are at hand. */
   sender?: 'cursor' | 'git' | 'ci';
   /** The same when one event reaches both the resident and the cold hook. */
-  delivery?: string;
+  deliveryId?: string;
   session?: string;
   cwd: string;
   /** The subagent's type, when one made the call. */
   agent?: string;
   /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
-  start?: string;
+  startSource?: string;
   /** SessionEnd: the tab stays open under a new session id, as after `/clear`. */
-  goesOn?: boolean;
+  continuesAsNewSession?: boolean;
   /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. One that the client made up itself is `automatic`. */
   prompt?: { text: string; fromPerson: boolean; automatic?: boolean };
   /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */
@@ -42,5 +42,5 @@ export interface HookEvent {
   /** PreToolUse: no call, but what a program was found to have changed. */
   unseen?: boolean;
   /** `queuedPrompt` is text that the tool hands to a session later, as its prompt. */
-  tool?: { name: string; callId?: string; actions: Action[]; queuedPrompt?: string };
+  tool?: { name: string; callId?: string; actions: ToolAction[]; queuedPrompt?: string };
 }

@@ -1,14 +1,14 @@
-import { isWithin, pathFrom } from '../base/files.ts';
-import type { Action } from '../effects/action.ts';
-import { UNKNOWN } from '../effects/call.ts';
 import type { Effect } from '../effects/effect.ts';
+import { UNKNOWN } from '../effects/program-call.ts';
+import type { ToolAction } from '../effects/tool-action.ts';
 import type { Project } from '../project/project.ts';
-import { maskArguments, maskSecrets } from '../secrets/mask.ts';
-import type { GateFinding, Module, Verdict } from './api.ts';
-import { decide, dispatch } from './dispatch.ts';
-import { gatesOf } from './user-gates/gates.ts';
+import { isWithin, relativePosixPath } from '../shared/files.ts';
+import { maskArguments, maskSecrets } from '../shared/secrets/mask.ts';
+import type { GateDefinition, GateFinding, Verdict } from './api.ts';
+import { loadProjectGates } from './custom-gates/project-gates.ts';
+import { decisionFromFindings, dispatch } from './dispatch.ts';
 
-export interface Explanation {
+export interface CallExplanation {
   root: string;
   decision: Verdict['decision'];
   /** With paths from the root, and `…` for what only running the call would reveal. */
@@ -20,7 +20,11 @@ export interface Explanation {
 const TOOLS = { bash: 'Bash', powershell: 'PowerShell' };
 
 /** What the hook would say to a call. Nothing is run or recorded, and no secret is in the result. */
-export async function explainCall(action: Action, project: Project, modules: readonly Module[]): Promise<Explanation> {
+export async function explainCall(
+  action: ToolAction,
+  project: Project,
+  modules: readonly GateDefinition[],
+): Promise<CallExplanation> {
   const { root, workspace } = project;
   const tool = { name: action.type === 'shell' ? TOOLS[action.dialect] : 'Write', actions: [action] };
   const { verdict, effects } = await dispatch(
@@ -28,22 +32,22 @@ export async function explainCall(action: Action, project: Project, modules: rea
     workspace,
     modules,
   );
-  const checking = (await gatesOf(project, modules)).filter(
-    ({ check, on, own }) => own?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
+  const checking = (await loadProjectGates(project, modules)).filter(
+    ({ check, on, custom: own }) => own?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
   );
   const whyUnasked = (gate: string): 'untrusted' | 'off' =>
-    checking.some(({ id, own }) => id === gate && own?.untrusted) ? 'untrusted' : 'off';
+    checking.some(({ id, custom: own }) => id === gate && own?.untrusted) ? 'untrusted' : 'off';
   const gates = [...new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)])].map(
     (gate) => {
       const findings = verdict.findings.filter((finding) => finding.gate === gate);
       return {
         gate,
-        verdict: findings.length || gate in verdict.timings ? decide(findings) : whyUnasked(gate),
+        verdict: findings.length || gate in verdict.timings ? decisionFromFindings(findings) : whyUnasked(gate),
         findings,
       };
     },
   );
-  const near = (path: string) => (isWithin(root, path) ? pathFrom(root, path) || '.' : path);
+  const near = (path: string) => (isWithin(root, path) ? relativePosixPath(root, path) || '.' : path);
   const placed = effects.map((effect) => ({
     ...effect,
     path: near(effect.path),

@@ -1,23 +1,23 @@
-import { BadInput } from '../base/errors.ts';
-import type { Problem } from '../base/problem.ts';
-import { SessionClaims } from '../claims/session-claims.ts';
-import { nameOf } from '../policy/waiting.ts';
+import { type ActiveOverrides, activeOverrides } from '../project/active-overrides.ts';
+import { describePolicyChange } from '../project/policy/unaccepted-changes.ts';
 import type { Project } from '../project/project.ts';
-import { type Standing, standingOf } from '../project/standing.ts';
-import type { Branch } from '../repo/branch.ts';
-import { taskIdIn } from '../repo/names.ts';
-import { activeRun } from '../workflow/active-run.ts';
-import type { Module } from './api.ts';
+import type { BranchInfo } from '../project/repo/branch.ts';
+import { taskIdIn } from '../project/repo/branch-spec-names.ts';
+import { BadInput } from '../shared/errors.ts';
+import type { Problem } from '../shared/problem.ts';
+import { loadActiveRun } from '../workflow/active-run.ts';
+import { SessionClaims } from '../workflow/claims/session-claims.ts';
+import type { GateDefinition } from './api.ts';
+import { type ListedGate, listGates } from './custom-gates/list-gates.ts';
+import { loadProjectGates } from './custom-gates/project-gates.ts';
 import { dispatch } from './dispatch.ts';
-import { isShielded, untrustedKeys } from './seats.ts';
-import { type TrialChange, trialChanges } from './trial-changes.ts';
-import { gatesOf } from './user-gates/gates.ts';
-import { type ListedGate, listGates } from './user-gates/listing.ts';
+import { needsTrustToLoosen, untrustedPolicyKeys } from './gate-config.ts';
+import { type ChangeProbe, runChangeProbes } from './probe-changes.ts';
 
-export interface Status extends Standing {
+export interface ProjectStatus extends ActiveOverrides {
   root: string;
   /** Null outside git. */
-  branch: Branch | null;
+  branch: BranchInfo | null;
   spec: string | null;
   task: string | null;
   workflow: { name: string; step: string; missing: Problem[] } | null;
@@ -29,12 +29,12 @@ export interface Status extends Standing {
   /** The rules and modules that were added to the built-in gates. */
   own: ListedGate[];
   /** What the gates would say now to a change of each kind, tried on `path`. */
-  changes: TrialChange[];
+  changes: ChangeProbe[];
 }
 
-export async function statusOf(project: Project, modules: readonly Module[]): Promise<Status> {
-  const { root, checkout, loaded } = project;
-  const standing = standingOf(project);
+export async function getProjectStatus(project: Project, modules: readonly GateDefinition[]): Promise<ProjectStatus> {
+  const { root, checkout, loadedPolicy: loaded } = project;
+  const standing = activeOverrides(project);
   if (loaded.broken) {
     const outcome = standing.off ? 'but strut is off' : 'so every change is refused';
     throw new BadInput(`The policy cannot be read, ${outcome}.\n${loaded.broken.cause}`);
@@ -42,23 +42,23 @@ export async function statusOf(project: Project, modules: readonly Module[]): Pr
   const [branch, spec, run, changes] = await Promise.all([
     checkout?.branch(),
     checkout?.spec(),
-    activeRun(project),
-    trialChanges(project, (event) => dispatch(event, project.workspace, modules)),
+    loadActiveRun(project),
+    runChangeProbes(project, (event) => dispatch(event, project.workspace, modules)),
   ]);
-  const gates = await gatesOf(project, modules);
+  const gates = await loadProjectGates(project, modules);
   return {
     root,
     branch: branch ?? null,
     spec: spec?.document ?? null,
-    task: taskIdIn(branch?.name ?? '') ?? (await new SessionClaims(project, undefined).own()) ?? null,
-    workflow: run ? { name: run.name, step: run.step.id, missing: await run.missing() } : null,
+    task: taskIdIn(branch?.name ?? '') ?? (await new SessionClaims(project, undefined).heldTaskId()) ?? null,
+    workflow: run ? { name: run.name, step: run.step.id, missing: await run.unmetRequirements() } : null,
     ...standing,
     trusted: await project.isTrusted(),
-    untrusted: await untrustedKeys(project, gates.filter(isShielded)),
-    waiting: project.waiting.map(nameOf),
+    untrusted: await untrustedPolicyKeys(project, gates.filter(needsTrustToLoosen)),
+    waiting: project.unacceptedChanges.map(describePolicyChange),
     own: await listGates(
       project,
-      gates.filter(({ own }) => own),
+      gates.filter(({ custom: own }) => own),
     ),
     changes,
   };

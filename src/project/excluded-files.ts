@@ -1,6 +1,6 @@
 // The person's uncommitted files, which a workflow run keeps out of its diff, checks and commits.
-import type { Worktree } from '../repo/worktree.ts';
-import type { RunFiles } from '../store/runs.ts';
+import type { Worktree } from './repo/worktree.ts';
+import type { RunFiles } from './store/run-files.ts';
 
 /** The part of a stored run that says which files are the person's. */
 export interface RunExclusions {
@@ -11,13 +11,16 @@ export interface RunExclusions {
 }
 
 /** The run whose list applies: the one under way, else the one that finished on this branch, whose work may be uncommitted. */
-export async function exclusionSlot(runs: RunFiles, worktree: Worktree): Promise<'active' | 'finished' | undefined> {
-  if (runs.has(worktree.root)) return 'active';
+export async function runSlotForExclusions(
+  runs: RunFiles,
+  worktree: Worktree,
+): Promise<'active' | 'finished' | undefined> {
+  if (runs.hasActive(worktree.root)) return 'active';
   const branch = runs.read<RunExclusions>(worktree.root, 'finished')?.branch;
   return branch && branch === (await worktree.head()).branch ? 'finished' : undefined;
 }
 
-export async function excludedFiles(runs: RunFiles, worktree: Worktree): Promise<ReadonlySet<string>> {
-  const slot = await exclusionSlot(runs, worktree);
+export async function readExcludedFiles(runs: RunFiles, worktree: Worktree): Promise<ReadonlySet<string>> {
+  const slot = await runSlotForExclusions(runs, worktree);
   return new Set(slot && runs.read<RunExclusions>(worktree.root, slot)?.excluded);
 }

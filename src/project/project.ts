@@ -1,16 +1,16 @@
-import { BadInput, Refused } from '../base/errors.ts';
-import { lazy } from '../base/lazy.ts';
-import type { Change } from '../policy/compare.ts';
-import { projectContent } from '../policy/content.ts';
-import type { LoadedPolicy } from '../policy/load.ts';
-import type { Policy } from '../policy/policy.ts';
-import { Checkout } from '../repo/checkout.ts';
-import { type Classifier, classifier } from '../repo/file-class.ts';
-import type { Worktree } from '../repo/worktree.ts';
-import type { AuditEntry } from '../store/audit.ts';
-import { Grants } from '../store/grants.ts';
-import { excludedFiles } from './excluded-files.ts';
-import { gitPlaces, plainPlace, recordPlaces } from './place.ts';
+import { BadInput, Refused } from '../shared/errors.ts';
+import { lazy } from '../shared/lazy.ts';
+import { readExcludedFiles } from './excluded-files.ts';
+import type { PolicyChange } from './policy/compare.ts';
+import type { LoadedPolicy } from './policy/load.ts';
+import type { Policy } from './policy/policy.ts';
+import { readTrustContent } from './policy/trust-content.ts';
+import { Checkout } from './repo/checkout.ts';
+import { createFileClassifier, type FileClassifier } from './repo/file-class.ts';
+import type { Worktree } from './repo/worktree.ts';
+import { folderLocation, gitLocations, recordLocations } from './state-location.ts';
+import type { AuditEntry } from './store/audit.ts';
+import { Grants } from './store/grants.ts';
 import type { Workspace } from './workspace.ts';
 
 /** Whatever stores state under a project's path logs an entry of one of these kinds. */
@@ -19,59 +19,59 @@ const STORES_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
 /** A git worktree or a plain folder, and the policy that governs it. */
 export class Project {
   readonly policy: Policy;
-  readonly classOf: Classifier;
+  readonly classOf: FileClassifier;
   /** Absent in a plain folder and in a bare repository. */
   readonly checkout: Checkout | undefined;
   /** The branches of a bare repository. Its files are those of a plain folder. */
-  readonly bare: Checkout | undefined;
+  readonly bareCheckout: Checkout | undefined;
   /** Shared by all worktrees of a repository. */
   readonly grants: Grants;
 
   constructor(
     readonly workspace: Workspace,
     readonly root: string,
-    readonly loaded: LoadedPolicy,
+    readonly loadedPolicy: LoadedPolicy,
     worktree?: Worktree,
   ) {
-    this.policy = loaded.policy;
-    this.classOf = classifier(this.policy.files);
+    this.policy = loadedPolicy.policy;
+    this.classOf = createFileClassifier(this.policy.files);
     const checkout =
       worktree &&
       new Checkout(
         worktree,
         this.policy,
         this.classOf,
-        lazy(() => excludedFiles(workspace.store.runs, worktree)),
+        lazy(() => readExcludedFiles(workspace.store.runs, worktree)),
       );
-    [this.checkout, this.bare] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
+    [this.checkout, this.bareCheckout] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
     this.grants = new Grants(workspace.store.dir, worktree?.commonDir ?? root);
   }
 
   /** Whether a person ran `strut trust` here for the policy and modules as they are now, even if there are none. */
   async isTrusted(): Promise<boolean> {
-    return this.grants.trusts(projectContent(this.root).digest);
+    return this.grants.trusts(readTrustContent(this.root).digest);
   }
 
   /** The loosenings in the policy file that do not count, because no person has accepted them. */
-  get waiting(): Change[] {
-    return this.loaded.held?.waiting ?? [];
+  get unacceptedChanges(): PolicyChange[] {
+    return this.loadedPolicy.unaccepted?.waiting ?? [];
   }
 
   /** What the guards also go by, until a person trusts the project. */
-  get vettedPolicy(): Policy {
-    return this.loaded.vetted ?? this.loaded.global;
+  get guardPolicy(): Policy {
+    return this.loadedPolicy.guardPolicy ?? this.loadedPolicy.global;
   }
 
   /** This project as it would be under another policy. */
-  under(policy: Policy): Project {
-    const loaded = { ...this.loaded, policy, held: undefined };
-    return new Project(this.workspace, this.root, loaded, (this.checkout ?? this.bare)?.worktree);
+  withPolicy(policy: Policy): Project {
+    const loaded = { ...this.loadedPolicy, policy, unaccepted: undefined };
+    return new Project(this.workspace, this.root, loaded, (this.checkout ?? this.bareCheckout)?.worktree);
   }
 
   /** For commands that make sense only in git, and only by a policy that can be read. */
   requireCheckout(): Checkout {
-    if (this.loaded.broken) throw new BadInput(this.loaded.broken.cause);
-    if (this.bare) {
+    if (this.loadedPolicy.broken) throw new BadInput(this.loadedPolicy.broken.cause);
+    if (this.bareCheckout) {
       throw new Refused(
         `${this.root} is a bare repository. Run this in a worktree, which \`git worktree add DIR\` makes.`,
       );
@@ -83,9 +83,9 @@ export class Project {
   /** Records an entry under this project and, unless it names one, the caller's session. */
   async audit(entry: AuditEntry): Promise<void> {
     const { store, caller } = this.workspace;
-    const worktree = (this.checkout ?? this.bare)?.worktree;
+    const worktree = (this.checkout ?? this.bareCheckout)?.worktree;
     if (STORES_STATE.includes(entry.kind))
-      await recordPlaces(store, worktree ? gitPlaces(worktree) : [plainPlace(this.root)]);
+      await recordLocations(store, worktree ? gitLocations(worktree) : [folderLocation(this.root)]);
     return store.audit({ project: this.root, session: caller.env.CLAUDE_CODE_SESSION_ID, ...entry });
   }
 }

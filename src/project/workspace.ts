@@ -1,19 +1,19 @@
 import { join } from 'node:path';
-import { type Caller, strutDir } from '../base/caller.ts';
-import type { FileCache } from '../base/file-cache.ts';
-import { ancestors, isWithin, realLocation, statOf } from '../base/files.ts';
-import { remember } from '../base/lazy.ts';
-import { loadPolicy, POLICY_NAMES } from '../policy/load.ts';
-import type { Patience } from '../repo/git/git.ts';
-import { findWorktree, type WorktreeLocation } from '../repo/locate.ts';
-import { Worktree } from '../repo/worktree.ts';
-import { Store } from '../store/store.ts';
-import { countedPolicy } from './base-policy/counted.ts';
-import { followMoves, gitPlaces, type Place, plainPlaces } from './place.ts';
+import { type Caller, strutDir } from '../shared/caller.ts';
+import type { FileCache } from '../shared/file-cache.ts';
+import { ancestors, isWithin, resolveRealPath, statOf } from '../shared/files.ts';
+import { getOrCompute } from '../shared/lazy.ts';
+import { effectivePolicy } from './base-policy/effective-policy.ts';
+import { loadPolicy, POLICY_FILE_NAMES } from './policy/load.ts';
 import { Project } from './project.ts';
+import { findWorktree, type WorktreeLocation } from './repo/find-worktree.ts';
+import type { GitTimeoutState } from './repo/git/git.ts';
+import { Worktree } from './repo/worktree.ts';
+import { ancestorFolderLocations, gitLocations, relocateStateIfMoved, type StateLocation } from './state-location.ts';
+import { Store } from './store/store.ts';
 
 /** What the resident keeps from call to call. */
-export interface Shared {
+export interface ResidentState {
   store: Store;
   cache: FileCache;
 }
@@ -25,40 +25,41 @@ export class Workspace {
   readonly #locations = new Map<string, WorktreeLocation | undefined>();
   readonly #worktrees = new Map<string, Worktree>();
   readonly #followed = new Map<string, Promise<void>>();
-  readonly #patience: Patience = {};
+  readonly #patience: GitTimeoutState = {};
 
   constructor(
     readonly caller: Caller,
-    private readonly shared?: Shared,
+    private readonly shared?: ResidentState,
   ) {
     this.store = shared?.store ?? new Store(strutDir(caller.env));
   }
 
   /** The project that the caller stands in. */
-  here(): Promise<Project> {
-    return this.projectAt(realLocation(this.caller.cwd));
+  currentProject(): Promise<Project> {
+    return this.projectAt(resolveRealPath(this.caller.cwd));
   }
 
   /** The worktree that holds a real path, else the plain folder that does. */
   async projectAt(path: string): Promise<Project> {
     const worktree = this.worktreeAt(path);
-    await this.#followMoves(worktree ? gitPlaces(worktree) : plainPlaces(path));
+    await this.#followMoves(worktree ? gitLocations(worktree) : ancestorFolderLocations(path));
     const root = worktree?.root ?? this.#plainRoot(path);
     const open = async () => {
       const written = await loadPolicy(root, this.caller.env, this.shared?.cache);
-      return new Project(this, root, await countedPolicy(this.store.dir, written, worktree), worktree);
+      return new Project(this, root, await effectivePolicy(this.store.dir, written, worktree), worktree);
     };
-    return remember(this.#projects, root, open);
+    return getOrCompute(this.#projects, root, open);
   }
 
   /** Each place is looked at once. */
-  async #followMoves(places: Place[]): Promise<void> {
-    for (const place of places) await remember(this.#followed, place.key, () => followMoves(this.store, place));
+  async #followMoves(places: StateLocation[]): Promise<void> {
+    for (const place of places)
+      await getOrCompute(this.#followed, place.key, () => relocateStateIfMoved(this.store, place));
   }
 
   /** The project as it is now, after this process has changed it. */
   reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
-    this.#patience.lost = undefined;
+    this.#patience.timeoutError = undefined;
     this.#locations.clear();
     this.#followed.clear();
     this.#projects.delete(root);
@@ -70,7 +71,7 @@ export class Workspace {
     const location = findWorktree(path, this.#locations);
     return (
       location &&
-      remember(
+      getOrCompute(
         this.#worktrees,
         location.root,
         () => new Worktree(location, this.caller.env, this.shared?.cache, this.#patience),
@@ -81,10 +82,10 @@ export class Workspace {
   /** Without git, a folder is known by its policy or its running workflow. */
   #plainRoot(path: string): string {
     const marked = [...ancestors(path)].find(
-      (dir) => this.store.runs.has(dir) || POLICY_NAMES.some((name) => statOf(join(dir, name))),
+      (dir) => this.store.runs.hasActive(dir) || POLICY_FILE_NAMES.some((name) => statOf(join(dir, name))),
     );
     if (marked) return marked;
-    const cwd = realLocation(this.caller.cwd);
+    const cwd = resolveRealPath(this.caller.cwd);
     return isWithin(cwd, path) ? cwd : ([...ancestors(path)].find((dir) => statOf(dir)?.isDirectory()) ?? path);
   }
 }

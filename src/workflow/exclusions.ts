@@ -1,29 +1,29 @@
 // Which uncommitted files are the person's, and so no part of a run.
 
-import { isAgent } from '../base/caller.ts';
-import { BadInput, Refused } from '../base/errors.ts';
-import { absoluteFrom, isWithin, pathFrom } from '../base/files.ts';
-import { run } from '../base/problem.ts';
-import { sample } from '../base/text.ts';
-import { entryLocation } from '../effects/paths.ts';
-import { exclusionSlot } from '../project/excluded-files.ts';
+import { realLocationNoFollow } from '../effects/paths.ts';
+import { runSlotForExclusions } from '../project/excluded-files.ts';
 import type { Project } from '../project/project.ts';
-import { uncommittedPaths } from '../repo/uncommitted.ts';
-import { isSpecOfRun } from './earlier-spec.ts';
-import { PIPELINE } from './outputs.ts';
-import type { Run } from './run.ts';
-import { stepStart } from './step-start.ts';
+import { uncommittedPaths } from '../project/repo/uncommitted.ts';
+import { isAgent } from '../shared/caller.ts';
+import { BadInput, Refused } from '../shared/errors.ts';
+import { absoluteFrom, isWithin, relativePosixPath } from '../shared/files.ts';
+import { run } from '../shared/problem.ts';
+import { sample } from '../shared/text.ts';
+import { PIPELINE_DIR } from './outputs.ts';
+import { isSpecOfRun } from './spec-ownership.ts';
+import { loadStepSnapshot } from './step-snapshot.ts';
+import type { WorkflowRun } from './workflow-run.ts';
 
 const MAX_NAMED = 10;
 
 const isUnder = (folder: string, path: string): boolean => isWithin(`/${folder}`, `/${path}`);
 
 /** All that is uncommitted as a run starts, less the text of the spec that the run is to work from. */
-export async function exclusionsAtStart(project: Project, started: Run): Promise<string[]> {
+export async function exclusionsAtStart(project: Project, started: WorkflowRun): Promise<string[]> {
   const { checkout } = project;
   if (!checkout) return [];
-  const paths = (await uncommittedPaths(checkout.worktree)).filter((path) => !isUnder(PIPELINE, path));
-  const spec = paths.length ? await checkout.specs.home() : undefined;
+  const paths = (await uncommittedPaths(checkout.worktree)).filter((path) => !isUnder(PIPELINE_DIR, path));
+  const spec = paths.length ? await checkout.specs.findOrDefault() : undefined;
   if (!spec || !(await isSpecOfRun(project, started, spec.path))) return paths;
   return paths.filter((path) => !(isUnder(spec.path, path) && /\.md$/i.test(path)));
 }
@@ -35,19 +35,19 @@ export const describeExclusions = (paths: string[]): string =>
   'If the change needs such a file, `strut-workflow include FILE` asks the person for it.';
 
 /** Changes the list of the run that applies here, under way or finished. Does nothing where there is none. */
-async function amend(project: Project, change: (stored: Run) => Partial<Run>): Promise<void> {
+async function amend(project: Project, change: (stored: WorkflowRun) => Partial<WorkflowRun>): Promise<void> {
   const { root, checkout, workspace } = project;
   const { runs } = workspace.store;
-  const slot = checkout && (await exclusionSlot(runs, checkout.worktree));
+  const slot = checkout && (await runSlotForExclusions(runs, checkout.worktree));
   if (!slot) return;
-  await runs.locked(root, async () => {
-    const stored = runs.read<Run>(root, slot);
+  await runs.withLock(root, async () => {
+    const stored = runs.read<WorkflowRun>(root, slot);
     if (stored) await runs.write(root, { ...stored, ...change(stored) }, slot);
   });
 }
 
 /** Makes excluded files the run's own. */
-export const release = (project: Project, paths: string[]): Promise<void> =>
+export const removeExclusions = (project: Project, paths: string[]): Promise<void> =>
   amend(project, ({ excluded = [], included = [] }) => {
     const released = new Set(paths);
     return { excluded: excluded.filter((path) => !released.has(path)), included: [...included, ...paths] };
@@ -57,7 +57,7 @@ export const release = (project: Project, paths: string[]): Promise<void> =>
 function named({ root, workspace }: Project, typed: string[], files: Iterable<string>, otherwise: string): string[] {
   const all = [...files];
   return typed.flatMap((word) => {
-    const place = pathFrom(root, entryLocation(absoluteFrom(workspace.caller.cwd, word)));
+    const place = relativePosixPath(root, realLocationNoFollow(absoluteFrom(workspace.caller.cwd, word)));
     const found = word && !place.startsWith('../') ? all.filter((path) => isUnder(place, path)) : [];
     if (!found.length) throw new BadInput(`${word} ${otherwise}. Nothing was changed.`);
     return found;
@@ -65,22 +65,27 @@ function named({ root, workspace }: Project, typed: string[], files: Iterable<st
 }
 
 /** `strut-workflow include`. In an agent's shell, `workflow-gate` has asked the person by now. */
-export async function include(project: Project, typed: string[]): Promise<string[]> {
-  const paths = named(project, typed, await project.requireCheckout().excluded(), 'is not excluded from a run here');
-  await release(project, paths);
+export async function includeInRun(project: Project, typed: string[]): Promise<string[]> {
+  const paths = named(
+    project,
+    typed,
+    await project.requireCheckout().excludedFiles(),
+    'is not excluded from a run here',
+  );
+  await removeExclusions(project, paths);
   await project.audit({ kind: 'exclusion', summary: `included ${sample(paths)} in the run`, detail: { paths } });
   return paths;
 }
 
 /** `strut-workflow exclude`, for what the person has changed since the run began. */
-export async function exclude(project: Project, typed: string[]): Promise<string[]> {
+export async function excludeFromRun(project: Project, typed: string[]): Promise<string[]> {
   const { worktree } = project.requireCheckout();
   const { caller, store } = project.workspace;
-  if (!(await exclusionSlot(store.runs, worktree))) throw new Refused('No workflow run has this branch.');
+  if (!(await runSlotForExclusions(store.runs, worktree))) throw new Refused('No workflow run has this branch.');
   const paths = named(project, typed, await uncommittedPaths(worktree), 'holds no uncommitted change');
   // Otherwise excluding a frozen test would be a way round it.
-  const start = isAgent(caller.env) ? await stepStart(project) : undefined;
-  const ours = start ? await start.runsWorkAmong(paths) : [];
+  const start = isAgent(caller.env) ? await loadStepSnapshot(project) : undefined;
+  const ours = start ? await start.filterChangedByRun(paths) : [];
   if (ours.length) {
     const next = `ask the person to ${run('strut-workflow', 'exclude', ...ours.slice(0, MAX_NAMED))} in their own terminal`;
     throw new Refused(`The run itself has work in ${sample(ours)}. Nothing was changed. Next: leave it in, or ${next}`);

@@ -1,22 +1,23 @@
 // What a driver is to do now. Order and budgets live in the engine, so a driver needs nothing else.
-import type { Problem } from '../base/problem.ts';
-import type { Project } from '../project/project.ts';
-import { type ActiveRun, activeRun } from './active-run.ts';
-import { schemaFileOf } from './contracts/pipeline-files.ts';
-import type { Reopening, RunTask } from './machine/machine.ts';
-import { agentsOf, outputsOf } from './outputs.ts';
-import { filesNamed } from './requirements/approved-files.ts';
-import type { Unmet } from './requirements/requirements.ts';
-import type { Run } from './run.ts';
 
-export interface Assignment {
+import type { Project } from '../project/project.ts';
+import type { Problem } from '../shared/problem.ts';
+import { type ActiveRun, loadActiveRun } from './active-run.ts';
+import { contractSchemaPath } from './contracts/pipeline-files.ts';
+import type { RunTask, StepReopening } from './machine/state.ts';
+import { enabledAgents, stepOutputs } from './outputs.ts';
+import { filesForPattern } from './requirements/approved-files.ts';
+import type { UnmetRequirement } from './requirements/requirements.ts';
+import type { WorkflowRun } from './workflow-run.ts';
+
+export interface AgentAssignment {
   name: string;
   model?: string;
   output?: string;
   schema?: string;
 }
 
-export interface Instruction {
+export interface StepInstruction {
   /** Who moves: a subagent, the engine, the driver itself, or a person. */
   state: 'agent' | 'engine' | 'work' | 'person' | 'halted' | 'paused';
   workflow: string;
@@ -25,50 +26,54 @@ export interface Instruction {
   description?: string;
   task?: RunTask;
   modifiers: string[];
-  agents: Assignment[];
+  agents: AgentAssignment[];
   inputs: string[];
   /** The spec's folder. */
   spec?: string;
-  reopened?: Reopening;
+  reopened?: StepReopening;
   /** For `paused`: what the last step wrote. */
   written?: string[];
   missing: Problem[];
   next: string;
 }
 
-export type Next = Instruction | { state: 'finished'; workflow: string; results: string[] } | { state: 'none' };
+export type NextInstruction =
+  StepInstruction | { state: 'finished'; workflow: string; results: string[] } | { state: 'none' };
 
-function mover({ stored: { state }, current }: ActiveRun, missing: Unmet[]): Instruction['state'] {
+function mover(
+  { stored: { state }, currentStep: current }: ActiveRun,
+  missing: UnmetRequirement[],
+): StepInstruction['state'] {
   if (state.halt) return 'halted';
   if (state.pausedAfter) return 'paused';
   if (missing.some(({ awaitsPerson }) => awaitsPerson)) return 'person';
-  if (agentsOf(current, state).length) return 'agent';
+  if (enabledAgents(current, state).length) return 'agent';
   return current.run || !missing.length ? 'engine' : 'work';
 }
 
-function finished({ workspace, root }: Project): Next {
-  const run = workspace.store.runs.read<Run>(root, 'finished');
+function finished({ workspace, root }: Project): NextInstruction {
+  const run = workspace.store.runs.read<WorkflowRun>(root, 'finished');
   const results = [...new Set(run?.state.visits.flatMap(({ result }) => result ?? []))];
   return run ? { state: 'finished', workflow: run.workflow.name, results } : { state: 'none' };
 }
 
-export async function nextOf(project: Project): Promise<Next> {
-  const running = await activeRun(project);
+export async function nextInstruction(project: Project): Promise<NextInstruction> {
+  const running = await loadActiveRun(project);
   if (!running) return finished(project);
-  const { current, task, stored } = running;
+  const { currentStep: current, task, stored } = running;
   const { state, workflow } = stored;
-  const observer = running.observer();
+  const observer = running.inspector();
   // What the engine's own actions are about to supply is not for anyone else to do.
-  const missing = await (current.run && !current.agent ? running.blockers() : running.missing());
-  const outputs = outputsOf(current, state);
-  const agents = agentsOf(current, state).map(({ name, model }): Assignment => {
+  const missing = await (current.run && !current.agent ? running.blockers() : running.unmetRequirements());
+  const outputs = stepOutputs(current, state);
+  const agents = enabledAgents(current, state).map(({ name, model }): AgentAssignment => {
     const output = outputs.find(({ agent }) => agent?.name === name);
-    return { name, model, output: output?.file, schema: output && schemaFileOf(output.contract) };
+    return { name, model, output: output?.file, schema: output && contractSchemaPath(output.contract) };
   });
   const pausedStep = workflow.steps.find(({ id }) => id === state.pausedAfter);
   const spec =
     JSON.stringify(current).includes('{spec}') || current.completion?.require_spec
-      ? (await observer.resolve(['{spec}']))[0]
+      ? (await observer.resolvePatterns(['{spec}']))[0]
       : undefined;
   const lastReopening = state.reopenings?.at(-1);
   return {
@@ -80,7 +85,7 @@ export async function nextOf(project: Project): Promise<Next> {
     task,
     modifiers: state.modifiers ?? [],
     agents,
-    inputs: (await observer.resolve(current.inputs)).flatMap((pattern) => filesNamed(observer, pattern)),
+    inputs: (await observer.resolvePatterns(current.inputs)).flatMap((pattern) => filesForPattern(observer, pattern)),
     spec,
     reopened:
       lastReopening?.step === current.id && lastReopening.at >= (state.visits.at(-1)?.endedAt ?? 0)
@@ -89,9 +94,9 @@ export async function nextOf(project: Project): Promise<Next> {
     written:
       pausedStep &&
       (pausedStep.completion?.require_contract
-        ? outputsOf(pausedStep, state).map(({ file }) => file)
-        : (await observer.changed()).map(({ path }) => path)),
+        ? stepOutputs(pausedStep, state).map(({ file }) => file)
+        : (await observer.changedFiles()).map(({ path }) => path)),
     missing,
-    next: running.completing,
+    next: running.completeInstruction,
   };
 }

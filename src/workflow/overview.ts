@@ -1,17 +1,17 @@
 // What `status`, `list` and `validate` find, as data.
 import { resolve } from 'node:path';
-import { BadInput } from '../base/errors.ts';
-import { statOf } from '../base/files.ts';
-import type { Problem } from '../base/problem.ts';
-import { InvalidFile } from '../parsing/yaml-file.ts';
 import type { Project } from '../project/project.ts';
-import { activate, activeRun } from './active-run.ts';
-import { catalog, entriesNamed, type Origin, tryLoading } from './definition/catalog.ts';
-import type { Reopening } from './machine/machine.ts';
-import { planOf } from './machine/plan.ts';
-import type { Run } from './run.ts';
+import { BadInput } from '../shared/errors.ts';
+import { statOf } from '../shared/files.ts';
+import { InvalidFile } from '../shared/parsing/yaml-file.ts';
+import type { Problem } from '../shared/problem.ts';
+import { loadActiveRun, toActiveRun } from './active-run.ts';
+import { listWorkflowFiles, tryLoadWorkflow, type WorkflowOrigin, workflowFilesNamed } from './definition/catalog.ts';
+import { planSteps } from './machine/plan.ts';
+import type { StepReopening } from './machine/state.ts';
+import type { WorkflowRun } from './workflow-run.ts';
 
-export interface StepReport {
+export interface StepStatus {
   id: string;
   name: string;
   description?: string;
@@ -20,7 +20,7 @@ export interface StepReport {
   state: 'done' | 'current' | 'pending' | 'skipped';
 }
 
-export interface RunReport {
+export interface WorkflowRunStatus {
   state: 'running' | 'finished';
   workflow: string;
   file: string;
@@ -29,25 +29,25 @@ export interface RunReport {
   /** The current step's id. */
   step?: string;
   modifiers: string[];
-  steps: StepReport[];
+  steps: StepStatus[];
   /** Why the current step is being done again. */
-  reopened?: Reopening;
+  reopened?: StepReopening;
   missing: Problem[];
   /** The instruction that ends the current step. */
   next?: string;
 }
 
-export type Status = RunReport | { state: 'none' };
+export type WorkflowStatus = WorkflowRunStatus | { state: 'none' };
 
-export async function statusOf(project: Project): Promise<Status> {
+export async function workflowStatus(project: Project): Promise<WorkflowStatus> {
   const { runs } = project.workspace.store;
-  await (await activeRun(project))?.adoptBranch();
-  const stored = runs.read<Run>(project.root) ?? runs.read<Run>(project.root, 'finished');
+  await (await loadActiveRun(project))?.adoptBranch();
+  const stored = runs.read<WorkflowRun>(project.root) ?? runs.read<WorkflowRun>(project.root, 'finished');
   if (!stored) return { state: 'none' };
-  const running = await activate(project, stored);
+  const running = await toActiveRun(project, stored);
   const { workflow, state } = running?.stored ?? stored;
-  const plan = planOf(workflow, state);
-  const current = plan.find(({ isOn, isDone }) => isOn && !isDone);
+  const plan = planSteps(workflow, state);
+  const current = plan.find(({ isEnabled: isOn, isDone }) => isOn && !isDone);
   return {
     state: running ? 'running' : 'finished',
     workflow: stored.workflow.name,
@@ -58,18 +58,18 @@ export async function statusOf(project: Project): Promise<Status> {
     modifiers: state.modifiers ?? [],
     steps: plan.map((place) => {
       const { id, name = id, description } = place.step;
-      const standing = place.isDone ? 'done' : place === current ? 'current' : place.isOn ? 'pending' : 'skipped';
+      const standing = place.isDone ? 'done' : place === current ? 'current' : place.isEnabled ? 'pending' : 'skipped';
       return { id, name, description, task: place.task?.id, state: standing };
     }),
     reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === running?.step.id),
-    missing: (await running?.missing()) ?? [],
-    next: running?.completing,
+    missing: (await running?.unmetRequirements()) ?? [],
+    next: running?.completeInstruction,
   };
 }
 
-export interface Listing {
+export interface WorkflowListItem {
   name: string;
-  origin: Origin;
+  origin: WorkflowOrigin;
   file: string;
   description?: string;
   steps: string[];
@@ -77,10 +77,11 @@ export interface Listing {
 }
 
 /** The workflows that `start` can reach, less those that another of the same name overrides. */
-export function listWorkflows(project: Project): Listing[] {
-  const entries = catalog(project);
-  const reaches = (name: string, file: string) => entriesNamed(entries, name).some((found) => found.file === file);
-  return entries.flatMap(({ origin, file, loaded, ...entry }): Listing[] => {
+export function listWorkflows(project: Project): WorkflowListItem[] {
+  const entries = listWorkflowFiles(project);
+  const reaches = (name: string, file: string) =>
+    workflowFilesNamed(entries, name).some((found) => found.file === file);
+  return entries.flatMap(({ origin, file, loaded, ...entry }): WorkflowListItem[] => {
     const name = [entry.name, entry.stem].find((candidate) => reaches(candidate, file));
     if (!name) return [];
     if (loaded instanceof InvalidFile) return [{ name, origin, file, steps: [], errors: errorsOf(loaded) }];
@@ -90,7 +91,7 @@ export function listWorkflows(project: Project): Listing[] {
   });
 }
 
-export interface Validation {
+export interface WorkflowValidation {
   file: string;
   valid: boolean;
   errors: string[];
@@ -99,10 +100,10 @@ export interface Validation {
 const errorsOf = (loaded: unknown): string[] => (loaded instanceof InvalidFile ? loaded.message.split('\n') : []);
 
 /** Checks one file, or the workflow of that name, or with no target every workflow. */
-export function validateWorkflows(project: Project, target?: string): Validation[] {
+export function validateWorkflows(project: Project, target?: string): WorkflowValidation[] {
   const file = target && resolve(project.workspace.caller.cwd, target);
-  const named = () => (target ? entriesNamed(catalog(project), target) : catalog(project));
-  const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoading(project, file) }] : named();
+  const named = () => (target ? workflowFilesNamed(listWorkflowFiles(project), target) : listWorkflowFiles(project));
+  const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoadWorkflow(project, file) }] : named();
   if (checked.length === 0) throw new BadInput(`${target} is neither a file nor the name of a workflow.`);
   return checked.map(({ file, loaded }) => ({
     file,

@@ -2,22 +2,31 @@
 
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isAgent } from '../base/caller.ts';
-import { BadInput, Refused } from '../base/errors.ts';
-import { absoluteFrom, ancestors, isFolder, isWithin, listDir, pathFrom, statOf, walk } from '../base/files.ts';
-import { remember } from '../base/lazy.ts';
-import { sample } from '../base/text.ts';
-import { entryLocation } from '../effects/paths.ts';
+import { realLocationNoFollow } from '../effects/paths.ts';
 import type { Project } from '../project/project.ts';
+import { type FileContent, gitFileMode, lstatFile, readFileOrLink, SYMLINK_MODE } from '../project/repo/file-state.ts';
+import { pathsOfChanges } from '../project/repo/reflog.ts';
 import type { Workspace } from '../project/workspace.ts';
-import { bytesAt, type Content, entryAt, LINK, modeOf } from '../repo/file-state.ts';
-import { pathsIn } from '../repo/head-moves.ts';
-import { startOf } from './step-start.ts';
+import { isAgent } from '../shared/caller.ts';
+import { BadInput, Refused } from '../shared/errors.ts';
+import {
+  absoluteFrom,
+  ancestors,
+  isFolder,
+  isWithin,
+  listDir,
+  relativePosixPath,
+  statOf,
+  walkFiles,
+} from '../shared/files.ts';
+import { getOrCompute } from '../shared/lazy.ts';
+import { sample } from '../shared/text.ts';
+import { loadRestorePoint } from './step-snapshot.ts';
 
 /** In the git folder, or else in strut's own. */
 export const RESTORED_FOLDER = 'strut-restored';
 
-export interface Restored {
+export interface RestoreResult {
   root: string;
   /** "step ID" or "the branch". */
   to: string;
@@ -31,20 +40,20 @@ export interface Restored {
 interface Plan {
   project: Project;
   to: string;
-  contents: Map<string, Content | undefined>;
+  contents: Map<string, FileContent | undefined>;
   /** What is staged of these would otherwise still be committed. */
   staged: string[];
 }
 
 async function plan(project: Project, paths: string[]): Promise<Plan> {
   const { root, checkout } = project;
-  const start = await startOf(project);
+  const start = await loadRestorePoint(project);
   const covers = (path: string, file: string) => isWithin(`/${path}`, `/${file}`) || isWithin(`/${file}`, `/${path}`);
   const among = (files: string[]) => files.filter((file) => paths.some((path) => covers(path, file)));
-  const theirs = await checkout?.excluded();
-  const changed = among(await start.changed());
+  const theirs = await checkout?.excludedFiles();
+  const changed = among(await start.changedPaths());
   const status = checkout && !checkout.worktree.isMidOperation() ? await checkout.worktree.status() : [];
-  const staged = among(pathsIn(status.filter((entry) => entry.staged)));
+  const staged = among(pathsOfChanges(status.filter((entry) => entry.staged)));
   if (isAgent(project.workspace.caller.env)) {
     const all = [...changed, ...staged];
     const persons = all.filter((file) => theirs?.has(file));
@@ -59,25 +68,25 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
   }
 
   for (const path of paths.filter((named) => ![...changed, ...staged].some((file) => covers(named, file)))) {
-    if (!entryAt(root, path) && !statOf(join(root, path))) {
+    if (!lstatFile(root, path) && !statOf(join(root, path))) {
       throw new BadInput(`${join(root, path)} does not exist, and did not at the start. Nothing was changed.`);
     }
-    if (path && (await checkout?.worktree.ignores.among([path]))?.size) {
+    if (path && (await checkout?.worktree.ignores.filterIgnored([path]))?.size) {
       throw new Refused(`Git ignores ${path}, so strut has no earlier content for it. Nothing was changed.`);
     }
   }
   const contents: Plan['contents'] = new Map();
   for (const path of changed) {
-    if (!start.knows(path))
+    if (!start.hasContentFor(path))
       throw new Refused(`${path} was too large to keep when the step began. Nothing was changed.`);
     contents.set(path, await start.contentOf(path));
   }
   return { project, to: start.step ? `step ${start.step}` : 'the branch', contents, staged };
 }
 
-function place(location: string, { mode, bytes }: Content): void {
+function place(location: string, { mode, bytes }: FileContent): void {
   mkdirSync(dirname(location), { recursive: true });
-  if (mode === LINK) {
+  if (mode === SYMLINK_MODE) {
     symlinkSync(bytes, location);
   } else {
     writeFileSync(location, bytes, { flag: 'wx', mode });
@@ -86,15 +95,15 @@ function place(location: string, { mode, bytes }: Content): void {
 }
 
 /** Everything that the plan would replace, under the name that its copy gets. */
-async function atRisk({ project: { root, checkout }, contents, staged }: Plan): Promise<Map<string, Content>> {
-  const found = new Map<string, Content>();
+async function atRisk({ project: { root, checkout }, contents, staged }: Plan): Promise<Map<string, FileContent>> {
+  const found = new Map<string, FileContent>();
   for (const path of contents.keys()) {
     const inTheWay = isFolder(join(root, path))
-      ? [...walk(join(root, path))].map((file) => pathFrom(root, file))
+      ? [...walkFiles(join(root, path))].map((file) => relativePosixPath(root, file))
       : [path];
     for (const file of inTheWay) {
-      const stats = entryAt(root, file);
-      if (stats) found.set(file, { mode: modeOf(stats), bytes: bytesAt(root, file, stats) });
+      const stats = lstatFile(root, file);
+      if (stats) found.set(file, { mode: gitFileMode(stats), bytes: readFileOrLink(root, file, stats) });
     }
   }
   if (!checkout) return found;
@@ -107,7 +116,7 @@ async function atRisk({ project: { root, checkout }, contents, staged }: Plan): 
 }
 
 /** The copy goes where neither git nor a test runner looks. */
-export function saveCopies({ checkout, workspace }: Project, files: Map<string, Content>): string {
+export function backUpFiles({ checkout, workspace }: Project, files: Map<string, FileContent>): string {
   const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, RESTORED_FOLDER);
   mkdirSync(shelf, { recursive: true });
   const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
@@ -115,11 +124,11 @@ export function saveCopies({ checkout, workspace }: Project, files: Map<string, 
   return copy;
 }
 
-async function carryOut(planned: Plan): Promise<Restored> {
+async function carryOut(planned: Plan): Promise<RestoreResult> {
   const { project, to, contents, staged } = planned;
   const { root, checkout, workspace } = project;
   const replaced = await atRisk(planned);
-  const copy = replaced.size > 0 ? saveCopies(project, replaced) : undefined;
+  const copy = replaced.size > 0 ? backUpFiles(project, replaced) : undefined;
   if (staged.length > 0) {
     const args = ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'];
     await checkout?.worktree.git.text(args, { input: staged.join('\0') });
@@ -144,13 +153,13 @@ async function carryOut(planned: Plan): Promise<Restored> {
 }
 
 /** Every path is looked at before any is changed. */
-export async function restore(workspace: Workspace, typed: string[]): Promise<Restored[]> {
+export async function restore(workspace: Workspace, typed: string[]): Promise<RestoreResult[]> {
   const named = new Map<Project, string[]>();
   for (const path of typed) {
     if (!path) throw new BadInput('An empty path names nothing to restore. Nothing was changed.');
-    const location = entryLocation(absoluteFrom(workspace.caller.cwd, path));
+    const location = realLocationNoFollow(absoluteFrom(workspace.caller.cwd, path));
     const project = await workspace.projectAt(isFolder(location) ? location : dirname(location));
-    remember(named, project, () => []).push(pathFrom(project.root, location));
+    getOrCompute(named, project, () => []).push(relativePosixPath(project.root, location));
   }
   const plans = await Promise.all([...named].map(([project, paths]) => plan(project, paths)));
   return Promise.all(plans.map(carryOut));

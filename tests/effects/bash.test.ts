@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync, symlinkSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { BadInput } from '../../src/base/errors.ts';
-import { UNKNOWN } from '../../src/effects/call.ts';
+import { UNKNOWN } from '../../src/effects/program-call.ts';
 import { bashEffects } from '../../src/effects/shell/bash.ts';
+import { BadInput } from '../../src/shared/errors.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
 let cwd;

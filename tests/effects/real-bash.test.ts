@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { isWithin, walk } from '../../src/base/files.ts';
 import { isFileEffect } from '../../src/effects/effect.ts';
 import { bashEffects } from '../../src/effects/shell/bash.ts';
+import { isWithin, walkFiles } from '../../src/shared/files.ts';
 import { bareEnv } from '../support/environment.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
@@ -85,7 +85,7 @@ const script = fc
 
 const snapshot = (dir) =>
   new Map(
-    [...walk(dir)].map((path) => [
+    [...walkFiles(dir)].map((path) => [
       path,
       lstatSync(path).isFile() ? readFileSync(path, 'utf8') : `-> ${readlinkSync(path)}`,
     ]),

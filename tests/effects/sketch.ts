@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { pathFrom } from '../../src/base/files.ts';
 import type { Effect } from '../../src/effects/effect.ts';
 import { effectsOf } from '../../src/effects/effects-of.ts';
+import { relativePosixPath } from '../../src/shared/files.ts';
 import { Repo } from '../support/repo.ts';
 import { scratchDir } from '../support/scratch.ts';
 
@@ -13,9 +13,9 @@ export function sketch(dialect: 'bash' | 'powershell') {
   const setting = { cwd: dir, env: { HOME: join(dir, 'home') }, worktreeAt: () => undefined };
   const effects = (command: string) => effectsOf({ type: 'shell', dialect, command }, setting);
   const describe = (effect: Effect) => {
-    const path = pathFrom(dir, effect.path);
+    const path = relativePosixPath(dir, effect.path);
     if (effect.kind === 'run' || (effect.kind === 'read' && effect.unseen)) return [];
-    if (effect.kind === 'move') return `move ${pathFrom(dir, effect.from)} ${path}`;
+    if (effect.kind === 'move') return `move ${relativePosixPath(dir, effect.from)} ${path}`;
     return `${effect.kind}${effect.kind === 'delete' && effect.recursive ? '-all' : ''} ${path}`;
   };
   return {

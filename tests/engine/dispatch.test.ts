@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { modules } from '../../modules/index.ts';
-import { answerHook } from '../../src/client/answer.ts';
+import { builtInGates } from '../../modules/index.ts';
+import { handleHook } from '../../src/hook/handle-hook.ts';
 import { readAnswer } from '../support/hook-answer.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec, put } from '../support/scratch.ts';
@@ -16,7 +16,7 @@ describe('when a module throws', () => {
   const answer = async (fields) => {
     const here = scene('ready');
     const payload = JSON.stringify({ cwd: here.dir, ...fields });
-    return readAnswer(await answerHook(payload, { cwd: here.dir, env: here.agentEnv }, [...modules, faulty]));
+    return readAnswer(await handleHook(payload, { cwd: here.dir, env: here.agentEnv }, [...builtInGates, faulty]));
   };
   const call = (tool_name) => ({
     hook_event_name: 'PreToolUse',

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { walk } from '../../src/base/files.ts';
-import { runningResident, stopResident } from '../../src/resident/address.ts';
+import { findRunningResident, stopResident } from '../../src/hook/resident/address.ts';
+import { walkFiles } from '../../src/shared/files.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
 import { inProject, moduleText, putGlobal, sceneWith } from '../support/own-modules.ts';
 import { bashStep, runClient, writeStep } from '../support/real-client.ts';
@@ -32,9 +32,9 @@ test('in the resident an edit counts from the next call, and no process is left 
     return { pid, parent };
   };
   const cold = await ask(1);
-  await vi.waitFor(() => expect(runningResident(strutDir)).toBeDefined(), PATIENT);
+  await vi.waitFor(() => expect(findRunningResident(strutDir)).toBeDefined(), PATIENT);
   const warm = await ask(2);
-  expect(warm.parent).toBe(runningResident(strutDir).pid);
+  expect(warm.parent).toBe(findRunningResident(strutDir).pid);
   expect(await ask(2)).toEqual(warm);
   const edited = await ask(3);
   await vi.waitFor(
@@ -43,7 +43,7 @@ test('in the resident an edit counts from the next call, and no process is left 
   );
   stopResident(strutDir);
   await vi.waitFor(() => expect(isRunning(edited.pid)).toBe(false), PATIENT);
-  for (const file of walk(join(strutDir, 'parsed')))
+  for (const file of walkFiles(join(strutDir, 'parsed')))
     expect(readFileSync(file, 'utf8')).not.toContain(secrets.github_token);
 });
 

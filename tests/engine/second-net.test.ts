@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { walk } from '../../src/base/files.ts';
+import { walkFiles } from '../../src/shared/files.ts';
 import type { Repo } from '../support/repo.ts';
 import { during, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 
 const SCRIPT = 'node gen.js';
 const EDIT = { 'src/cart.js': 'export const total = () => 7;\n' };
-const notes = (s: Scene) => [...walk(join(s.home, '.claude/strut/watching', s.session))];
+const notes = (s: Scene) => [...walkFiles(join(s.home, '.claude/strut/watching', s.session))];
 
 test.each<[string, (repo: Repo) => unknown, string]>([
   ['an edit', (repo) => repo.put({ ...EDIT, 'README.md': 'Fine\n' }), 'src/cart.js'],

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { Dice } from '../../bench/fuzz/dice.ts';
 import { targets } from '../../bench/fuzz/targets.ts';
-import { tick } from '../../src/claims/tick.ts';
-import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
+import { markTaskDone } from '../../src/workflow/claims/mark-done.ts';
+import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
 import { sketch } from '../effects/sketch.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
@@ -26,7 +26,7 @@ test.each([
   '<!--\n\u2028 -->- [%] T001 Sum\u2028',
 ])('a tick lands in the box, not in a comment: %j', (text) => {
   const file = `${put(scratchDir(), { 'TODO.md': text.replace('%', ' ') })}/TODO.md`;
-  tick(file, 'T001');
+  markTaskDone(file, 'T001');
   expect(readFileSync(file, 'utf8')).toBe(text.replace('%', 'x'));
 });
 

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { processStart } from '../../src/base/process-start.ts';
+import { processStartTime } from '../../src/shared/process-start.ts';
 import { insist } from '../support/following.ts';
 import { pathWithGit } from '../support/git-stand-in.ts';
 import { pathWith } from '../support/home.ts';
@@ -74,7 +74,7 @@ describe('a hanging git', () => {
     expect((await relay.bash(dir, WRITE)).decision).toBe('pass');
     expect(await stuck).toMatchObject({ gates: ['git'], text: expect.stringContaining('no answer in 20 seconds') });
     const pids = readFileSync(log, 'utf8').match(/\d+/g).map(Number);
-    await expect.poll(() => pids.filter(processStart), PATIENT).toEqual([]);
+    await expect.poll(() => pids.filter(processStartTime), PATIENT).toEqual([]);
     expect((await relay.bash(dir, WRITE)).decision).toBe('pass');
   }
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, expect } from 'vitest';
-import { runningResident, stopResident } from '../../src/resident/address.ts';
+import { findRunningResident, stopResident } from '../../src/hook/resident/address.ts';
 import { bareEnv } from '../support/environment.ts';
 import { type Answer, readAnswer } from '../support/hook-answer.ts';
 import { installedHome, put } from '../support/scratch.ts';
@@ -45,7 +45,7 @@ export class Relay {
   }
 
   get resident() {
-    return runningResident(this.dir);
+    return findRunningResident(this.dir);
   }
 
   async send(payload: string | Buffer, { event = 'PreToolUse', cwd, env, keepOpen }: Sending = {}): Promise<Answer> {

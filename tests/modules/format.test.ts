@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listDir, readText } from '../../src/base/files.ts';
-import { policy } from '../checks/checking.ts';
+import { listDir, readText } from '../../src/shared/files.ts';
 import { ROOT } from '../support/environment.ts';
 import { runClient, writeStep } from '../support/real-client.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { installedHome } from '../support/scratch.ts';
 import { repo } from '../support/worlds.ts';
+import { policy } from '../workflow/checks/checking.ts';
 
 const UGLY = '{"a":1,\n\n"b":[ 2 ]}';
 const NEAT = '{\n\t"a": 1,\n\n\t"b": [2]\n}\n';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findSecrets } from '../../src/secrets/scan.ts';
+import { findSecrets } from '../../src/shared/secrets/scan.ts';
 import { scene } from '../support/scene.ts';
 import { put } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';

@@ -14,13 +14,13 @@ const FILES = {
 
 test.each([
   ['node dist/hook.js < payload.json', 'deny'],
-  ['npx tsx src/hook.ts', 'deny'],
+  ['npx tsx src/bin/hook.ts', 'deny'],
   ['bash install.sh --uninstall', 'deny'],
   ['node dist/strut.js off', 'deny'],
   ['bash install.sh --dev && npm test', 'pass'],
   ['node dist/strut.js status', 'pass'],
   ['node --check dist/hook.js', 'pass'],
-  ['npx biome check src/hook.ts src/strut.ts', 'pass'],
+  ['npx biome check src/bin/hook.ts src/bin/strut.ts', 'pass'],
   ['npx vitest run -t "strut approve"', 'pass'],
   ["python3 - <<'E'\nopen('README.md', 'a').write('Type `strut off`. See `~/.claude/strut`.')\nE", 'pass'],
   ['rm -rf .claude', 'ask'],

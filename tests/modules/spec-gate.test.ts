@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { specTemplate } from '../../src/repo/specs/spec-text.ts';
+import { specTemplate } from '../../src/project/repo/specs/spec-text.ts';
 import { scene } from '../support/scene.ts';
 import { repo, SPEC } from '../support/worlds.ts';
 

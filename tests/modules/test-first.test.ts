@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { classifier } from '../../src/repo/file-class.ts';
-import { testPathFor } from '../../src/repo/test-path.ts';
-import { nodeTest, policy, shop } from '../checks/checking.ts';
+import { createFileClassifier } from '../../src/project/repo/file-class.ts';
+import { testPathFor } from '../../src/project/repo/test-path.ts';
 import { scene } from '../support/scene.ts';
 import { repo, TEST } from '../support/worlds.ts';
+import { nodeTest, policy, shop } from '../workflow/checks/checking.ts';
 
 const OLD = {
   'tests/old.test.js': TEST,
@@ -64,7 +64,7 @@ test.each([
   'a.c',
   'bin/run',
 ])('the test that it proposes for %s counts as one', (source) =>
-  expect(classifier([])(testPathFor(source))).toBe('test'),
+  expect(createFileClassifier([])(testPathFor(source))).toBe('test'),
 );
 
 test('on refactor/, one green run counts until the branch is deleted', async () => {

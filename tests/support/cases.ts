@@ -1,4 +1,4 @@
-// Tool calls with the right verdict, one JSON object a line in tests/cases. They are model-labelled, from the docs.
+// Tool calls with the right verdict, one JSON object a line in tests/modules/cases. They are model-labelled, from the docs.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ROOT } from './environment.ts';
@@ -22,7 +22,7 @@ export interface Case {
   payload?: object;
 }
 
-const CASES = join(ROOT, 'tests', 'cases');
+const CASES = join(ROOT, 'tests', 'modules', 'cases');
 
 export const caseLines = (): { at: string; line: string; world: WorldName }[] =>
   readdirSync(CASES).flatMap((file) =>

@@ -1,6 +1,6 @@
 import { rm } from 'node:fs/promises';
 import type { TestProject } from 'vitest/node';
-import { temporaryFolder } from '../../src/base/temporary.ts';
+import { createTempFolder } from '../../src/shared/temp-folder.ts';
 
 declare module 'vitest' {
   export interface ProvidedContext {
@@ -9,7 +9,7 @@ declare module 'vitest' {
 }
 
 export default function setup(project: TestProject): () => Promise<void> {
-  const scratchRoot = temporaryFolder('test');
+  const scratchRoot = createTempFolder('test');
   project.provide('scratchRoot', scratchRoot);
   return async () => {
     // Not at once, or vitest misses its workers' exit and reports that they hang.

@@ -1,22 +1,22 @@
 // The real parsers of both programs, with nothing run.
 import type { Command } from 'commander';
-import type { AddCommand, Cli } from '../../src/cli/command.ts';
-import { buildProgram } from '../../src/cli/frame/build-program.ts';
-import { commandsUnder, fullName } from '../../src/cli/frame/tree.ts';
-import { strutCommands } from '../../src/cli/program.ts';
-import { addWorkflowCommands } from '../../src/cli/workflow.ts';
+import type { AddCommand, CliContext } from '../../src/commands/cli/command.ts';
+import { buildProgram } from '../../src/commands/cli/frame/build-program.ts';
+import { flattenCommands, fullCommandName } from '../../src/commands/cli/frame/command-tree.ts';
+import { loadCommands } from '../../src/commands/cli/load-commands.ts';
+import { addWorkflowSubcommands } from '../../src/commands/cli/workflow.ts';
 import { Workspace } from '../../src/project/workspace.ts';
 import { bareEnv } from './environment.ts';
 import { scratchDir } from './scratch.ts';
 
 const home = scratchDir();
 export const PROGRAMS: Record<string, AddCommand> = {
-  strut: await strutCommands(),
-  'strut-workflow': addWorkflowCommands,
+  strut: await loadCommands(),
+  'strut-workflow': addWorkflowSubcommands,
 };
 
 export function programNamed(name: string): Command {
-  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as Cli;
+  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as CliContext;
   return buildProgram(name, '', PROGRAMS[name] as AddCommand, cli);
 }
 
@@ -26,9 +26,9 @@ export async function reachedBy(line: string): Promise<string> {
   const [name = '', ...args] = [...typed.matchAll(/'([^']*)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
   const program = programNamed(name);
   let reached = '';
-  for (const command of commandsUnder(program)) {
+  for (const command of flattenCommands(program)) {
     const note = () => {
-      reached = fullName(command);
+      reached = fullCommandName(command);
     };
     command.configureOutput({ writeOut: note, writeErr: note });
     if (!command.commands.length) command.action(note);

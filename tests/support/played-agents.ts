@@ -1,7 +1,13 @@
 // What the pipeline's agents would write for one small change. Each knows only its prompt and the project's files.
 import { join } from 'node:path';
-import { readText } from '../../src/base/files.ts';
-import type { DataFlow, Intent, Review, Scan, Truth } from '../../src/workflow/contracts/content.ts';
+import { readText } from '../../src/shared/files.ts';
+import type {
+  DataFlowOutput,
+  IntentOutput,
+  ReviewOutput,
+  ScanOutput,
+  TruthOutput,
+} from '../../src/workflow/contracts/output-types.ts';
 import { repo } from './worlds.ts';
 
 export const REQUEST = `Let customers cancel an order; it's "$urgent"`;
@@ -58,8 +64,8 @@ const NEGATIVE = "assert.equal(cancel({ owner: 'ann', state: 'open' }, 'bob').st
 
 const taskOf = (id = 'T001') => TASKS[id as keyof typeof TASKS];
 
-export const PASS: Review = { verdict: 'PASS', summary: 'Read it all, and found nothing wrong.', findings: [] };
-export const FAIL: Review = {
+export const PASS: ReviewOutput = { verdict: 'PASS', summary: 'Read it all, and found nothing wrong.', findings: [] };
+export const FAIL: ReviewOutput = {
   verdict: 'FAIL',
   summary: 'A shipped order can be cancelled.',
   findings: [{ severity: 'high', path: 'src/cancel.js', problem: 'The state is not checked.' }],
@@ -67,7 +73,7 @@ export const FAIL: Review = {
 
 type Knowledge = ReturnType<typeof briefOf> & { findings: Findings; mustNever: string[] };
 
-const scan = ({ findings: { trust, decompose } }: Knowledge): Scan => ({
+const scan = ({ findings: { trust, decompose } }: Knowledge): ScanOutput => ({
   summary: 'Nothing cancels an order.',
   files: [{ path: 'src/cart.js', layer: 'server', role: 'reference' }],
   new_files: [
@@ -79,7 +85,7 @@ const scan = ({ findings: { trust, decompose } }: Knowledge): Scan => ({
   rules_gaps: trust ? [{ id: 'GAP-1', description: 'No rule says where ownership is checked.' }] : [],
 });
 
-const intent = ({ mustNever }: Knowledge): Intent => ({
+const intent = ({ mustNever }: Knowledge): IntentOutput => ({
   title: 'Let customers cancel an order',
   goal: 'A customer can undo a mistake.',
   in_scope: ['Cancel an order.'],
@@ -87,12 +93,12 @@ const intent = ({ mustNever }: Knowledge): Intent => ({
   must_never: mustNever,
 });
 
-const dataFlow = (): DataFlow => ({
+const dataFlow = (): DataFlowOutput => ({
   summary: 'An order goes in, and a cancelled copy comes out.',
   flows: [{ data: 'order', from: 'caller', to: 'cancel', protection: 'owner check' }],
 });
 
-const truth = ({ trust, findings }: Knowledge): Truth => ({
+const truth = ({ trust, findings }: Knowledge): TruthOutput => ({
   proposals: trust,
   decisions: trust
     ? [{ title: 'Only owners cancel', decision: 'Others change nothing.', reason: 'It is theirs.' }]

@@ -56,7 +56,7 @@ test('finds nothing in nothing', () => search());
 /** The project as a person's command sees it. */
 export async function asPerson<T>(s: Scene, act: (project: Project) => Promise<T>): Promise<T> {
   const workspace = new Workspace({ cwd: s.dir, env: bareEnv(s.home) });
-  return act(await workspace.here()).finally(() => workspace.store.close());
+  return act(await workspace.currentProject()).finally(() => workspace.store.close());
 }
 
 /** One Bash call from PreToolUse to its Post event, with `work` standing for what the command does. */

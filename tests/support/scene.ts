@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { join, resolve } from 'node:path';
-import { modules } from '../../modules/index.ts';
-import { strutDir } from '../../src/base/caller.ts';
-import { WarmCache } from '../../src/base/file-cache.ts';
-import { answerHook } from '../../src/client/answer.ts';
-import type { Shared } from '../../src/project/workspace.ts';
-import { Store } from '../../src/store/store.ts';
+import { builtInGates } from '../../modules/index.ts';
+import { handleHook } from '../../src/hook/handle-hook.ts';
+import { Store } from '../../src/project/store/store.ts';
+import type { ResidentState } from '../../src/project/workspace.ts';
+import { strutDir } from '../../src/shared/caller.ts';
+import { MemoryFileCache } from '../../src/shared/file-cache.ts';
 import { bareEnv } from './environment.ts';
 import { type Answer, readAnswer } from './hook-answer.ts';
 import { Repo } from './repo.ts';
@@ -36,9 +36,9 @@ export class Scene {
     };
   }
 
-  async fire(event: string, fields: object = {}, shared?: Shared): Promise<Answer> {
+  async fire(event: string, fields: object = {}, shared?: ResidentState): Promise<Answer> {
     const payload = JSON.stringify({ hook_event_name: event, session_id: this.session, cwd: this.dir, ...fields });
-    return readAnswer(await answerHook(payload, { cwd: this.dir, env: this.agentEnv }, modules, shared));
+    return readAnswer(await handleHook(payload, { cwd: this.dir, env: this.agentEnv }, builtInGates, shared));
   }
 
   call(tool: string, input: object, fields: object = {}): Promise<Answer> {
@@ -75,7 +75,7 @@ export function scene(build: WorldName | ((dir: string) => Repo) = (dir) => new 
 }
 
 /** What a resident would keep between the calls of a scene. */
-export const warmth = ({ agentEnv }: Scene): Shared => ({
-  cache: new WarmCache(),
+export const warmth = ({ agentEnv }: Scene): ResidentState => ({
+  cache: new MemoryFileCache(),
   store: new Store(strutDir(agentEnv)),
 });

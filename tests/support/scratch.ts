@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { afterAll, inject } from 'vitest';
-import { walk } from '../../src/base/files.ts';
-import { stopResident } from '../../src/resident/address.ts';
+import { stopResident } from '../../src/hook/resident/address.ts';
+import { walkFiles } from '../../src/shared/files.ts';
 import { installInto } from './programs.ts';
 
 export { bundle, type Exit, exec, type Launch, runStrut } from './programs.ts';
@@ -18,7 +18,7 @@ export function scratchDir(): string {
 
 // Left until the run ends, the suite's residents would take gigabytes.
 afterAll(() => {
-  const addresses = made.flatMap((dir) => [...walk(dir)]).filter((path) => basename(path) === 'resident');
+  const addresses = made.flatMap((dir) => [...walkFiles(dir)]).filter((path) => basename(path) === 'resident');
   for (const path of addresses) stopResident(dirname(path));
 });
 

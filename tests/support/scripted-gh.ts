@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { commandLine } from '../../src/base/text.ts';
+import { shellJoin } from '../../src/shared/text.ts';
 
 export interface PullRequest {
   number: number;
@@ -33,7 +33,7 @@ export class ScriptedGh {
     this.PATH = `${dir}${delimiter}${process.env.PATH}`;
     this.#file = join(dir, 'gh.json');
     mkdirSync(dir, { recursive: true });
-    const program = commandLine(
+    const program = shellJoin(
       process.execPath,
       fileURLToPath(new URL('./gh-program.mjs', import.meta.url)),
       this.#file,

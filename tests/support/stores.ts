@@ -1,8 +1,8 @@
 import { readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import type { AuditEntry } from '../../src/store/record.ts';
-import { Store } from '../../src/store/store.ts';
+import type { AuditEntry } from '../../src/project/store/audit-record.ts';
+import { Store } from '../../src/project/store/store.ts';
 import { scratchDir } from './scratch.ts';
 
 export function emptyStore(dir = join(scratchDir(), 'strut')): Store {

@@ -1,7 +1,7 @@
 // Takes the pipeline and the loop onward, knowing nothing but what strut prints.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { briefOf, CAREFUL, workOf as loopWork } from '../loop/agents.ts';
+import { briefOf, CAREFUL, workOf as loopWork } from '../commands/loop/agents.ts';
 import { workOf as pipelineWork } from '../support/played-agents.ts';
 import { writeStep } from '../support/real-client.ts';
 import type { Exit } from '../support/scratch.ts';

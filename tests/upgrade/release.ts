@@ -2,8 +2,8 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { usesSqlite13 } from '../../src/store/sqlite.ts';
-import { output } from '../install/machine.ts';
+import { usesSqlite13 } from '../../src/project/store/sqlite.ts';
+import { output } from '../commands/install/machine.ts';
 import { ROOT } from '../support/environment.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 

@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { currentRuntime } from '../../src/base/current-runtime.ts';
-import { CAREFUL, SOURCE } from '../loop/agents.ts';
-import { rowOf } from '../loop/real-loop.ts';
+import { currentRuntime } from '../../src/shared/current-runtime.ts';
+import { CAREFUL, SOURCE } from '../commands/loop/agents.ts';
+import { rowOf } from '../commands/loop/real-loop.ts';
 import { installInto } from '../support/programs.ts';
 import { exec, put, scratchDir } from '../support/scratch.ts';
 import { TEST } from '../support/worlds.ts';

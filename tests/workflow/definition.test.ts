@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { InvalidFile } from '../../src/parsing/yaml-file.ts';
-import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
+import { InvalidFile } from '../../src/shared/parsing/yaml-file.ts';
+import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
 import { DEPLOY } from '../support/running-workflow.ts';
 import { scratchDir } from '../support/scratch.ts';
 

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { loadWorkflow } from '../../src/workflow/definition/definition.ts';
-import { lifted, spent } from '../../src/workflow/machine/limits.ts';
-import { begin, switched } from '../../src/workflow/machine/machine.ts';
-import { isDone, placesAhead, planOf } from '../../src/workflow/machine/plan.ts';
-import { back, complete, reopened } from '../../src/workflow/machine/transitions.ts';
+import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
+import { addCost, clearHalt } from '../../src/workflow/machine/limits.ts';
+import { isStepDone, planSteps, remainingSteps } from '../../src/workflow/machine/plan.ts';
+import { initialWorkflowState, setModifiers } from '../../src/workflow/machine/state.ts';
+import { backTransition, completeTransition, reopenStep } from '../../src/workflow/machine/transitions.ts';
 import { ROOT } from '../support/environment.ts';
 
 const LACK = [{ problem: 'Something is missing.', next: 'supply it' }];
 const met = (more = {}) => ({ now: 1, unmet: [], ...more });
 const verdict = (word) => ({ verdicts: [{ verdict: word, reason: word }] });
-const current = (workflow, state) => placesAhead(workflow, state)[0]?.step.id;
+const current = (workflow, state) => remainingSteps(workflow, state)[0]?.step.id;
 
 const pipeline = loadWorkflow(`${ROOT}/workflows/strut.yml`);
 const IDS = pipeline.steps.map(({ id }) => id);
@@ -18,19 +18,19 @@ const TASKS = [{ id: 'T001' }, { id: 'T002' }];
 
 /** A project in miniature. Evidence comes from it by the step's own requirements, as it does from a real one. */
 class World {
-  state = begin(0);
+  state = initialWorkflowState(0);
   code = 0;
   green = -1;
   approved = new Set();
   opened = [];
 
   get place() {
-    return placesAhead(pipeline, this.state)[0];
+    return remainingSteps(pipeline, this.state)[0];
   }
 
   #take(transition) {
     if ('refused' in transition) return expect(transition.refused.every(({ next }) => next)).toBe(true);
-    const entersTasks = placesAhead(pipeline, transition.state)[0]?.step.each && !transition.state.tasks?.tasks;
+    const entersTasks = remainingSteps(pipeline, transition.state)[0]?.step.each && !transition.state.tasks?.tasks;
     this.state = entersTasks ? { ...transition.state, tasks: { tasks: TASKS } } : transition.state;
   }
 
@@ -50,7 +50,7 @@ class World {
       ...(on_verdict && verdict(good ? 'PASS' : 'FAIL')),
       ...(sets && modifier && { sets: { [modifier]: true } }),
     };
-    this.#take(complete(pipeline, Object.freeze(this.state), met(evidence), named));
+    this.#take(completeTransition(pipeline, Object.freeze(this.state), met(evidence), named));
   }
 
   edit() {
@@ -58,16 +58,16 @@ class World {
   }
 
   approve() {
-    if (this.state.halt) this.state = lifted(this.state);
+    if (this.state.halt) this.state = clearHalt(this.state);
     else this.approved.add(this.place.key);
   }
 
   reopen({ id, by }) {
-    this.#take(back(pipeline, this.state, { step: id, by, reason: '', at: 1 }, []));
+    this.#take(backTransition(pipeline, this.state, { step: id, by, reason: '', at: 1 }, []));
   }
 
   override({ modifier }) {
-    this.state = switched(this.state, { [modifier]: !this.state.modifiers?.includes(modifier) });
+    this.state = setModifiers(this.state, { [modifier]: !this.state.modifiers?.includes(modifier) });
   }
 
   /** One move of an honest agent, with a person who says yes. */
@@ -113,14 +113,14 @@ test('no order of events opens a PR without approval and fresh green evidence, a
     expect(approved).toContain('approve-spec');
     expect(green).toBe(code);
     expect(state.visits.findLast((visit) => visit.verdict)).toMatchObject({ verdict: 'PASS', codeHash: `${code}` });
-    const plan = planOf(pipeline, state);
+    const plan = planSteps(pipeline, state);
     expect(
       plan
         .slice(
           0,
           plan.findIndex(({ key }) => key === 'pr'),
         )
-        .filter(({ isOn, isDone }) => isOn && !isDone),
+        .filter(({ isEnabled: isOn, isDone }) => isOn && !isDone),
     ).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
@@ -137,10 +137,10 @@ describe('routes and limits', () => {
 
   /** Goes round until the run halts, and counts the reviews. */
   function reviewsUntilHalt(workflow, evidence) {
-    let [state, reviews] = [begin(0), 0];
+    let [state, reviews] = [initialWorkflowState(0), 0];
     while (!state.halt) {
-      ({ state } = complete(workflow, state, met()));
-      ({ state } = complete(workflow, state, met(evidence(++reviews))));
+      ({ state } = completeTransition(workflow, state, met()));
+      ({ state } = completeTransition(workflow, state, met(evidence(++reviews))));
     }
     return { reviews, state };
   }
@@ -173,20 +173,20 @@ describe('routes and limits', () => {
   ])('a run halts for %s, and lifting the halt skips nothing', (_, workflow, evidence, count, reason) => {
     const { reviews, state } = reviewsUntilHalt(workflow, evidence);
     expect([reviews, state.halt]).toEqual([count, expect.stringMatching(reason)]);
-    expect(complete(workflow, state, met()).refused[0].next).toContain('strut approve');
-    expect(isDone(workflow, lifted(state), 'review')).toBe(false);
-    expect(complete(workflow, lifted(state), met())).toHaveProperty('state');
+    expect(completeTransition(workflow, state, met()).refused[0].next).toContain('strut approve');
+    expect(isStepDone(workflow, clearHalt(state), 'review')).toBe(false);
+    expect(completeTransition(workflow, clearHalt(state), met())).toHaveProperty('state');
   });
 
   test('cost halts a run at its limit', () => {
     const workflow = looping({}, { cost_usd: 1 });
-    expect(spent(workflow, begin(0), 0.6).halt).toBeUndefined();
-    expect(spent(workflow, spent(workflow, begin(0), 0.6), 0.4).halt).toContain('$1');
+    expect(addCost(workflow, initialWorkflowState(0), 0.6).halt).toBeUndefined();
+    expect(addCost(workflow, addCost(workflow, initialWorkflowState(0), 0.6), 0.4).halt).toContain('$1');
   });
 
   test("a person's override stands until the diff touches a path that they did not know of", () => {
-    const state = { ...begin(0), overrides: { trust: ['auth/a.js'] } };
-    const after = (evidence) => complete(looping({}), state, met(evidence)).state.modifiers;
+    const state = { ...initialWorkflowState(0), overrides: { trust: ['auth/a.js'] } };
+    const after = (evidence) => completeTransition(looping({}), state, met(evidence)).state.modifiers;
     expect(after({ sets: { trust: true }, touched: { trust: ['auth/a.js'] } })).toEqual([]);
     expect(after({ touched: { trust: ['auth/b.js'] } })).toEqual(['trust']);
   });
@@ -194,9 +194,9 @@ describe('routes and limits', () => {
   test("reopening a repeated step from outside means the last task's", () => {
     const world = new World();
     while (world.place.step.id !== 'pr-review') world.goOn();
-    const state = reopened(pipeline, world.state, { step: 'code', by: 'person', reason: '', at: 2 });
-    expect(placesAhead(pipeline, state)[0].key).toBe('code T002');
-    expect(current(pipeline, reopened(pipeline, state, { step: 'spec', by: 'person', reason: '', at: 3 }))).toBe(
+    const state = reopenStep(pipeline, world.state, { step: 'code', by: 'person', reason: '', at: 2 });
+    expect(remainingSteps(pipeline, state)[0].key).toBe('code T002');
+    expect(current(pipeline, reopenStep(pipeline, state, { step: 'spec', by: 'person', reason: '', at: 3 }))).toBe(
       'spec',
     );
   });

@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readText } from '../../src/base/files.ts';
-import { PlayedRun } from '../pipeline/played-run.ts';
+import { readText } from '../../src/shared/files.ts';
 import { adviceIn } from '../support/advice.ts';
 import type { Repo } from '../support/repo.ts';
 import { during, must, started, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { exec } from '../support/scratch.ts';
 import { repo, SPEC, TEST } from '../support/worlds.ts';
+import { PlayedRun } from './actions/played-run.ts';
 
 const HALF_EDITED = 'export const round = (half written\n';
 const THEIRS = { 'customers.csv': 'ann,private\n', 'src/util.js': HALF_EDITED };

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { strutDir } from '../../../src/base/caller.ts';
+import { strutDir } from '../../../src/shared/caller.ts';
 import { installInto } from '../../../tests/support/programs.ts';
 import type { Repo } from '../../../tests/support/repo.ts';
 import { coldHome, EMPTY_NODE, strut, succeed } from '../homes.ts';

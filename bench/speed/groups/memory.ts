@@ -1,4 +1,4 @@
-import { strutDir } from '../../../src/base/caller.ts';
+import { strutDir } from '../../../src/shared/caller.ts';
 import { bareEnv } from '../../../tests/support/environment.ts';
 import { readAnswer } from '../../../tests/support/hook-answer.ts';
 import { askResident } from '../ask-resident.ts';

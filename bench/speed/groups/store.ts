@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { strutDir } from '../../../src/base/caller.ts';
+import { strutDir } from '../../../src/shared/caller.ts';
 import { ROOT } from '../../../tests/support/environment.ts';
 import { Session } from '../calls.ts';
 import { strut, succeed, warmHome } from '../homes.ts';

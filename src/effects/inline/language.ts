@@ -1,33 +1,33 @@
-import type { Reader } from './reader.ts';
-import type { Token } from './token.ts';
-import type { Lexicon } from './tokenize.ts';
-import type { Value } from './values.ts';
+import type { CodeEvaluator } from './code-evaluator.ts';
+import type { CodeToken } from './token.ts';
+import type { LexerRules } from './tokenize.ts';
+import type { CodeValue } from './values.ts';
 
 /** What a library call does and gives. A method gets its receiver first. */
-export type Behaviour = (args: Value[], reader: Reader) => Value | undefined;
+export type LibraryHandler = (args: CodeValue[], reader: CodeEvaluator) => CodeValue | undefined;
 
 /** Keys are names with spaces between. `<path>.unlink` is a method of a kind of value. */
-export type Library = Record<string, Behaviour>;
+export type LibraryTable = Record<string, LibraryHandler>;
 
 export interface Language {
-  lexicon: Lexicon;
+  lexicon: LexerRules;
   /** Gives the tokens the shape of JavaScript's. */
-  shape?(tokens: Token[]): Token[];
+  normalizeSyntax?(tokens: CodeToken[]): CodeToken[];
   /** The one spelling that the tables use for a name. */
-  canonical?(name: string): string;
-  calls: Library;
+  canonicalName?(name: string): string;
+  calls: LibraryTable;
   /** Names and members that have a value without being called. */
-  properties?: Library;
+  properties?: LibraryTable;
   /** A dot joins strings, and members follow `->`. */
-  dotJoins?: boolean;
+  dotConcatenates?: boolean;
 }
 
-export function lookUp(library: Library | undefined, name: string): Behaviour | undefined {
+export function findLibraryHandler(library: LibraryTable | undefined, name: string): LibraryHandler | undefined {
   return library && Object.hasOwn(library, name) ? library[name] : undefined;
 }
 
 /** Gives each name in a key an entry of its own. */
-export const library = (table: Library): Library =>
+export const defineLibrary = (table: LibraryTable): LibraryTable =>
   Object.fromEntries(
     Object.entries(table).flatMap(([names, behaviour]) => names.split(/\s+/).map((name) => [name, behaviour])),
   );

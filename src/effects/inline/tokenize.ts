@@ -1,7 +1,7 @@
-import { UNKNOWN } from '../call.ts';
-import { group, is, MAX_DEPTH, oneOf, type Token, token } from './token.ts';
+import { UNKNOWN } from '../program-call.ts';
+import { type CodeToken, isToken, MAX_CODE_DEPTH, makeGroup, makeToken, tokenMatcher } from './token.ts';
 
-export interface Quote {
+export interface QuoteSyntax {
   /** The opening delimiter, if it is a bracket; else the closing one. */
   delimiter: string;
   /** Backslashes stay as they are. */
@@ -15,10 +15,10 @@ export interface Quote {
 }
 
 /** How a language spells things. Every pattern is sticky. */
-export interface Lexicon {
+export interface LexerRules {
   comment: RegExp;
   name: RegExp;
-  quotes: [opening: RegExp, quote: (match: string[]) => Quote][];
+  quotes: [opening: RegExp, quote: (match: string[]) => QuoteSyntax][];
   /** A slash where a value should stand opens a pattern. */
   patterns?: boolean;
   /** Line breaks end statements: outside all brackets, or inside braces too. */
@@ -32,10 +32,10 @@ const NUMBER = /\d\w*(?:\.\d+)?/y;
 const MARK = /\.\.\.|[=!]==?|=>|->|::|\?\.|\?\?|&&|\|\||<<|\+\+|--|\*\*|[-+*/.:<>|]=|[=!]~|./sy;
 const PATTERN = /\/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\\n]){1,1000}\/[a-z]*/y;
 const CONTINUATION = /\s{0,200}(?:\??\.(?!\.)|[?+]\s|&&|\|\|)/y;
-const expectsMore = oneOf(', . = + += && || ? ?? => /');
-const precedesValue = oneOf('return if unless and or not split grep when while');
+const expectsMore = tokenMatcher(', . = + += && || ? ?? => /');
+const precedesValue = tokenMatcher('return if unless and or not split grep when while');
 
-export const tokenize = (code: string, lexicon: Lexicon): Token[] => new Scanner(code, lexicon, 0).tokens();
+export const tokenizeCode = (code: string, lexicon: LexerRules): CodeToken[] => new Scanner(code, lexicon, 0).tokens();
 
 class Scanner {
   #at = 0;
@@ -44,20 +44,20 @@ class Scanner {
 
   constructor(
     readonly code: string,
-    readonly lexicon: Lexicon,
+    readonly lexicon: LexerRules,
     private depth: number,
   ) {}
 
-  tokens(closer?: string): Token[] {
+  tokens(closer?: string): CodeToken[] {
     // What is nested deeper, and all after it, goes unread.
-    if (++this.depth > MAX_DEPTH) this.#at = this.code.length;
-    const found: Token[] = [];
+    if (++this.depth > MAX_CODE_DEPTH) this.#at = this.code.length;
+    const found: CodeToken[] = [];
     while (this.#at < this.code.length) {
       if (this.#take(SPACE) || this.#take(this.lexicon.comment)) continue;
       if (this.code[this.#at] === '\n') this.#lineBreak(found, closer);
       else {
         const next = this.#next(found.at(-1));
-        if (closer && is(next, closer)) break;
+        if (closer && isToken(next, closer)) break;
         found.push(next);
       }
     }
@@ -77,28 +77,28 @@ class Scanner {
     return match;
   }
 
-  #lineBreak(found: Token[], closer?: string): void {
+  #lineBreak(found: CodeToken[], closer?: string): void {
     this.#at = Math.max(this.#at + 1, this.#resume);
     const { lines } = this.lexicon;
     const counts = closer ? lines === 'braces' && closer === '}' : lines;
     if (!counts || expectsMore(found.at(-1)) || this.#peek(CONTINUATION)) return;
-    found.push({ ...token('mark', ';'), indent: this.#take(/[ \t]*/y)?.[0].length });
+    found.push({ ...makeToken('mark', ';'), indent: this.#take(/[ \t]*/y)?.[0].length });
   }
 
-  #next(previous: Token | undefined): Token {
+  #next(previous: CodeToken | undefined): CodeToken {
     for (const [opening, quote] of this.lexicon.quotes) {
       const match = this.#take(opening);
       if (match) return this.#quoted(quote(match));
     }
     const name = this.#take(NUMBER) ?? this.#take(this.lexicon.name);
-    if (name) return token('name', name[0]);
+    if (name) return makeToken('name', name[0]);
     const wantsValue = !previous || previous.type === 'mark' || precedesValue(previous);
-    if (this.lexicon.patterns && wantsValue && this.#take(PATTERN)) return token('string', UNKNOWN);
+    if (this.lexicon.patterns && wantsValue && this.#take(PATTERN)) return makeToken('string', UNKNOWN);
     const mark = this.#take(MARK)?.[0] ?? '';
-    return '([{'.includes(mark) ? group(mark, this.tokens(CLOSERS[mark])) : token('mark', mark);
+    return '([{'.includes(mark) ? makeGroup(mark, this.tokens(CLOSERS[mark])) : makeToken('mark', mark);
   }
 
-  #quoted(quote: Quote): Token {
+  #quoted(quote: QuoteSyntax): CodeToken {
     const { form, delimiter } = quote;
     if (form === 'heredoc') return this.#heredoc(quote);
     const text = this.#string(quote);
@@ -106,17 +106,17 @@ class Scanner {
       this.#string({ ...quote, delimiter: (CLOSERS[delimiter] && this.#take(/\s*(\S)/y)?.[1]) || delimiter });
     if (form === 'edit' || form === 'pattern') {
       this.#take(/[a-z]*/y);
-      return token('string', UNKNOWN);
+      return makeToken('string', UNKNOWN);
     }
-    if (form === 'command') return group('(', [token('name', 'system'), group('(', [text])]);
+    if (form === 'command') return makeGroup('(', [makeToken('name', 'system'), makeGroup('(', [text])]);
     if (form !== 'words') return text;
-    return group(
+    return makeGroup(
       '[',
-      (text.text.match(/\S+/g) ?? []).flatMap((word) => [token('string', word), token('mark', ',')]),
+      (text.text.match(/\S+/g) ?? []).flatMap((word) => [makeToken('string', word), makeToken('mark', ',')]),
     );
   }
 
-  #heredoc(quote: Quote): Token {
+  #heredoc(quote: QuoteSyntax): CodeToken {
     const start = Math.max(this.code.indexOf('\n', this.#at) + 1 || this.code.length, this.#resume);
     const ending = new RegExp(`^[ \\t]*${quote.delimiter}(?=[;),]*\\r?$)`, 'gm');
     ending.lastIndex = start;
@@ -128,19 +128,19 @@ class Scanner {
     });
   }
 
-  #string({ delimiter, raw, hole, short }: Quote): Token {
+  #string({ delimiter, raw, hole, short }: QuoteSyntax): CodeToken {
     const closer = CLOSERS[delimiter] ?? delimiter;
-    const parts: Token[] = [];
+    const parts: CodeToken[] = [];
     let text = '';
-    const fill = (code: Token[]) => {
-      parts.push(token('string', text), group('(', code));
+    const fill = (code: CodeToken[]) => {
+      parts.push(makeToken('string', text), makeGroup('(', code));
       text = '';
     };
     for (let open = 1; this.#at < this.code.length; ) {
       if (this.code.startsWith(closer, this.#at) && --open === 0) break;
       const brief = this.#take(short)?.[0];
       if (brief === '{{' || brief === '}}') text += brief[0];
-      else if (brief) fill([token('name', brief.replace(/[{}]/g, ''))]);
+      else if (brief) fill([makeToken('name', brief.replace(/[{}]/g, ''))]);
       else if (this.#take(hole)) fill(this.tokens('}'));
       else {
         const char = this.code[this.#at++];
@@ -149,7 +149,7 @@ class Scanner {
       }
     }
     this.#at += closer.length;
-    return parts.length ? group('"', [...parts, token('string', text)]) : token('string', text);
+    return parts.length ? makeGroup('"', [...parts, makeToken('string', text)]) : makeToken('string', text);
   }
 }
 

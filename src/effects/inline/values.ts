@@ -1,33 +1,34 @@
-import { isKnown, UNKNOWN } from '../call.ts';
-import type { Token } from './token.ts';
+import { isKnown, UNKNOWN } from '../program-call.ts';
+import type { CodeToken } from './token.ts';
 
 /** What an expression is known to be. A string may hold `UNKNOWN`, and is just that where nothing is known. */
-export type Value = string | boolean | Value[] | Path | Name | Table | Routine | OpenFile;
+export type CodeValue =
+  string | boolean | CodeValue[] | PathValue | ExternalName | TableValue | FunctionValue | OpenFile;
 
 /** A path object, whose methods touch files where a string's of the same name do not. */
-export interface Path {
+export interface PathValue {
   kind: 'path';
   text: string;
 }
 
 /** Something that the code did not define, such as `os.path.join`. A method carries its receiver. */
-export interface Name {
+export interface ExternalName {
   kind: 'name';
   name: string;
-  receiver?: Value;
+  receiver?: CodeValue;
 }
 
 /** An object, a dict, or a call's keyword arguments. */
-export interface Table {
+export interface TableValue {
   kind: 'table';
-  fields: Map<string, Value>;
+  fields: Map<string, CodeValue>;
 }
 
-export interface Routine {
+export interface FunctionValue {
   kind: 'routine';
-  parameters: Token[][];
-  body: Token[];
-  scope: Scope;
+  parameters: CodeToken[][];
+  body: CodeToken[];
+  scope: VariableScope;
 }
 
 export interface OpenFile {
@@ -35,58 +36,68 @@ export interface OpenFile {
   /** All that has been written to it. */
   text: string;
   /** How many undecided conditions surrounded the opening. */
-  doubt: number;
+  conditionDepth: number;
 }
 
-type Kinds = { list: Value[]; path: Path; name: Name; table: Table; routine: Routine; file: OpenFile };
+type Kinds = {
+  list: CodeValue[];
+  path: PathValue;
+  name: ExternalName;
+  table: TableValue;
+  routine: FunctionValue;
+  file: OpenFile;
+};
 
-export function kindOf(value: Value | undefined): string {
+export function valueKind(value: CodeValue | undefined): string {
   if (Array.isArray(value)) return 'list';
   return typeof value === 'object' ? value.kind : typeof value;
 }
 
-export const only = <Kind extends keyof Kinds>(kind: Kind, value: Value | undefined): Kinds[Kind] | undefined =>
-  kindOf(value) === kind ? (value as Kinds[Kind]) : undefined;
+export const asKind = <Kind extends keyof Kinds>(kind: Kind, value: CodeValue | undefined): Kinds[Kind] | undefined =>
+  valueKind(value) === kind ? (value as Kinds[Kind]) : undefined;
 
-export const textOf = (value: Value | undefined): string =>
-  typeof value === 'string' ? value : (only('path', value)?.text ?? UNKNOWN);
+export const valueText = (value: CodeValue | undefined): string =>
+  typeof value === 'string' ? value : (asKind('path', value)?.text ?? UNKNOWN);
 
-export const pathOf = (text: string): Path => ({ kind: 'path', text });
+export const pathValue = (text: string): PathValue => ({ kind: 'path', text });
 
-export const named = (name: string): Name => ({ kind: 'name', name });
+export const externalName = (name: string): ExternalName => ({ kind: 'name', name });
 
-export const tableOf = (fields: Iterable<[string, Value]>): Table => ({ kind: 'table', fields: new Map(fields) });
+export const tableValue = (fields: Iterable<[string, CodeValue]>): TableValue => ({
+  kind: 'table',
+  fields: new Map(fields),
+});
 
 /** Undefined where only running the code would tell. */
-export const truthOf = (value: Value | undefined): boolean | undefined =>
+export const knownBoolean = (value: CodeValue | undefined): boolean | undefined =>
   typeof value === 'boolean' ? value : undefined;
 
 /** A keyword argument, or a field of an options object. */
-export function option(args: Value[], ...names: string[]): Value | undefined {
-  const fields = args.flatMap((arg) => only('table', arg)?.fields ?? []);
+export function keywordArgument(args: CodeValue[], ...names: string[]): CodeValue | undefined {
+  const fields = args.flatMap((arg) => asKind('table', arg)?.fields ?? []);
   return fields.flatMap((table) => names.map((name) => table.get(name))).find((value) => value !== undefined);
 }
 
 /** An argument given by keyword, else by position. */
-export const argument = (args: Value[], at: number, ...names: string[]): Value | undefined =>
-  option(args, ...names) ?? (only('table', args[at]) ? undefined : args[at]);
+export const keywordOrPositional = (args: CodeValue[], at: number, ...names: string[]): CodeValue | undefined =>
+  keywordArgument(args, ...names) ?? (asKind('table', args[at]) ? undefined : args[at]);
 
 /** What a loop over the value would see. */
-export const itemsOf = (value: Value | undefined): Value[] | undefined =>
-  only('list', value) ?? (only('table', value) && [...(value as Table).fields.keys()]);
+export const iterableItems = (value: CodeValue | undefined): CodeValue[] | undefined =>
+  asKind('list', value) ?? (asKind('table', value) && [...(value as TableValue).fields.keys()]);
 
 /** Applies a function of strings, if they are all known. */
-export function ifKnown(values: (Value | undefined)[], apply: (...texts: string[]) => Value): Value {
-  const texts = values.map(textOf);
+export function ifKnown(values: (CodeValue | undefined)[], apply: (...texts: string[]) => CodeValue): CodeValue {
+  const texts = values.map(valueText);
   return texts.every(isKnown) ? apply(...texts) : UNKNOWN;
 }
 
-export class Scope {
-  readonly own = new Map<string, Value>();
+export class VariableScope {
+  readonly variables = new Map<string, CodeValue>();
 
-  constructor(readonly outer?: Scope) {}
+  constructor(readonly outer?: VariableScope) {}
 
-  get(name: string): Value | undefined {
-    return this.own.get(name) ?? this.outer?.get(name);
+  get(name: string): CodeValue | undefined {
+    return this.variables.get(name) ?? this.outer?.get(name);
   }
 }

@@ -1,23 +1,23 @@
-import type { Bound, Signature } from './parameters.ts';
-import type { Item, Session } from './session.ts';
+import type { BoundParameters, CmdletSignature } from './parameters.ts';
+import type { PipelineItem, PowerShellSession } from './session.ts';
 
 /** One use of a cmdlet. */
-export interface Use {
-  session: Session;
-  given: Bound;
+export interface CmdletCall {
+  session: PowerShellSession;
+  parameters: BoundParameters;
   /** What is piped in. */
-  input?: Item[];
+  input?: PipelineItem[];
 }
 
-export interface Cmdlet extends Signature {
+export interface Cmdlet extends CmdletSignature {
   aliases?: string;
   /** Aliases on Windows that name a native program elsewhere. */
-  natives?: string;
+  windowsOnlyAliases?: string;
   /** It shows nothing of what is piped to it. */
-  swallows?: boolean;
+  hidesInput?: boolean;
   /** Gives the items that it sends on, if any. */
-  run(use: Use): unknown;
+  run(use: CmdletCall): unknown;
 }
 
-export const LITERAL = 'LiteralPath|PSPath|LP';
-export const PATHS = `${LITERAL} Filter Include Exclude Credential`;
+export const LITERAL_PATH_PARAMETER = 'LiteralPath|PSPath|LP';
+export const PATH_PARAMETERS = `${LITERAL_PATH_PARAMETER} Filter Include Exclude Credential`;

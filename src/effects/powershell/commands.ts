@@ -1,47 +1,49 @@
-import { UNKNOWN } from '../call.ts';
 import { glob } from '../glob.ts';
-import { writtenScript } from '../programs/shells.ts';
-import { hide } from '../streams.ts';
+import { markUnseen } from '../lazy-text.ts';
+import { UNKNOWN } from '../program-call.ts';
+import { newScriptText } from '../programs/shells.ts';
 import type { Cmdlet } from './cmdlet.ts';
+import { valueOfWord } from './expressions.ts';
 import { FILE_CMDLETS } from './file-cmdlets.ts';
 import { FLOW_CMDLETS } from './flow-cmdlets.ts';
-import { type Argument, Bound } from './parameters.ts';
+import { BoundParameters, type CmdletArgument } from './parameters.ts';
 import { PATH_CMDLETS } from './path-cmdlets.ts';
-import { blockOf, type Item, joined, type Session, textOf } from './session.ts';
-import { runFunction, runText } from './statements.ts';
-import { bareText, type Part, type Token } from './tokenize.ts';
-import { valueOfWord } from './words.ts';
+import { itemText, joinItems, type PipelineItem, type PowerShellSession, scriptBlockOf } from './session.ts';
+import { runFunction, runPowerShellScript } from './statements.ts';
+import { bareText, type PowerShellToken, type PowerShellWordPart } from './tokenize.ts';
 
 /** An argument as a cmdlet takes it, and as a native program does. */
-interface Given extends Argument {
+interface Given extends CmdletArgument {
   words: string[];
 }
 
 /** What flows into a command, and where among the effects its pipeline began. */
-export interface Feed {
-  input?: Item[];
-  start: number;
+export interface PipelineInput {
+  input?: PipelineItem[];
+  firstEffectIndex: number;
 }
 
 const CMDLETS = new Map<string, [name: string, Cmdlet]>(
   Object.entries({ ...FILE_CMDLETS, ...PATH_CMDLETS, ...FLOW_CMDLETS }).flatMap(([name, cmdlet]) =>
-    [name.toLowerCase(), cmdlet.aliases, cmdlet.natives]
+    [name.toLowerCase(), cmdlet.aliases, cmdlet.windowsOnlyAliases]
       .flatMap((list) => list?.split(' ') ?? [])
       .map((typed) => [typed, [name, cmdlet]]),
   ),
 );
 
 /** A native program gets wildcards expanded, and a relative path in either spelling means the same. */
-function nativeWords(word: Part[], value: Item[], session: Session): string[] {
-  return value.map(textOf).flatMap((text) => {
+function nativeWords(word: PowerShellWordPart[], value: PipelineItem[], session: PowerShellSession): string[] {
+  return value.map(itemText).flatMap((text) => {
     const path =
-      /^[\w.~*/\\-]+$/.test(text) && (bareText(word) || /\\[^\\]*\.\w+$/.test(text)) ? session.path(text) : text;
+      /^[\w.~*/\\-]+$/.test(text) && (bareText(word) || /\\[^\\]*\.\w+$/.test(text))
+        ? session.normalizePath(text)
+        : text;
     const matches = bareText(word) && /[*?]/.test(path) ? glob(path, session.call) : [];
     return matches.length ? matches : path;
   });
 }
 
-async function argumentsOf(tokens: Token[], session: Session): Promise<Given[]> {
+async function argumentsOf(tokens: PowerShellToken[], session: PowerShellSession): Promise<Given[]> {
   const args: Given[] = [];
   for (const [at, word] of tokens.entries()) {
     if (word === '=') args.push({ value: [word], words: [word] });
@@ -50,9 +52,9 @@ async function argumentsOf(tokens: Token[], session: Session): Promise<Given[]> 
     const words = nativeWords(word, value, session);
     const [first] = word;
     const last = args.at(-1);
-    const [, name, attached] = (first?.type === 'bare' && /^-([a-z]\w*)(?::(.*))?$/is.exec(joined(value))) || [];
+    const [, name, attached] = (first?.type === 'bare' && /^-([a-z]\w*)(?::(.*))?$/is.exec(joinItems(value))) || [];
     if (first?.type === 'splat' && value[0] instanceof Map) {
-      args.push(...[...value[0]].map(([name, value]) => ({ name, value, words: [`-${name}:${joined(value)}`] })));
+      args.push(...[...value[0]].map(([name, value]) => ({ name, value, words: [`-${name}:${joinItems(value)}`] })));
     } else if (tokens[at - 1] === ',' && last) {
       last.value = [...(last.value ?? []), ...value];
       last.words = [[...last.words, ...words].join(',')];
@@ -61,32 +63,37 @@ async function argumentsOf(tokens: Token[], session: Session): Promise<Given[]> 
   return args;
 }
 
-export function hideReads({ shell }: Session, start: number): void {
-  hide(shell.earlier.slice(start).filter((effect) => effect.kind === 'read'));
+export function markUnseenSince({ hostCall: shell }: PowerShellSession, start: number): void {
+  markUnseen(shell.earlierEffects.slice(start).filter((effect) => effect.kind === 'read'));
 }
 
 /** Runs a script block, a function, a cmdlet, a script or a native program. */
-export async function runCommand([head, ...rest]: Token[], session: Session, { input, start }: Feed): Promise<Item[]> {
+export async function runPowerShellCommand(
+  [head, ...rest]: PowerShellToken[],
+  session: PowerShellSession,
+  { input, firstEffectIndex: start }: PipelineInput,
+): Promise<PipelineItem[]> {
   const [command] = typeof head === 'object' ? await valueOfWord(head, session) : [];
   const args = await argumentsOf(rest, session);
-  const typed = textOf(command);
-  const body = blockOf(command) ?? session.functions.get(typed.toLowerCase());
+  const typed = itemText(command);
+  const body = scriptBlockOf(command) ?? session.functions.get(typed.toLowerCase());
   if (body) return runFunction(body, args, session);
 
   const words = args.flatMap((arg) => arg.words).filter((word) => word !== '--%');
   const [name, cmdlet] = CMDLETS.get(typed.toLowerCase()) ?? [];
-  const given = cmdlet && new Bound(args, cmdlet);
-  const isNative = cmdlet?.natives?.split(' ').includes(typed) && (given?.misspelled || given?.extra.length);
+  const given = cmdlet && new BoundParameters(args, cmdlet);
+  const isNative =
+    cmdlet?.windowsOnlyAliases?.split(' ').includes(typed) && (given?.hasUnknownParameter || given?.unbound.length);
   if (name && cmdlet && given && !isNative) {
-    const path = session.shell.disk.real(session.cwd ?? session.shell.locate('.') ?? '/');
-    session.shell.emit({ kind: 'run', path, name, argv: [name, ...words], opaque: false });
+    const path = session.hostCall.disk.realPath(session.cwd ?? session.hostCall.locate('.') ?? '/');
+    session.hostCall.emit({ kind: 'run', path, name, argv: [name, ...words], opaque: false });
     if (given.isOn('WhatIf')) return [];
-    if (cmdlet.swallows) hideReads(session, start);
-    const output = await cmdlet.run({ session, given, input });
+    if (cmdlet.hidesInput) markUnseenSince(session, start);
+    const output = await cmdlet.run({ session, parameters: given, input });
     return Array.isArray(output) ? output : [];
   }
-  const script = /\.ps1$/i.test(typed) ? await writtenScript(session.call, session.path(typed)) : undefined;
-  if (script !== undefined) return runText(script, session);
-  await session.spawn([session.path(typed), ...words], { input });
+  const script = /\.ps1$/i.test(typed) ? await newScriptText(session.call, session.normalizePath(typed)) : undefined;
+  if (script !== undefined) return runPowerShellScript(script, session);
+  await session.spawn([session.normalizePath(typed), ...words], { input });
   return [UNKNOWN];
 }

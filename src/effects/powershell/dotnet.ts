@@ -1,21 +1,21 @@
 // The .NET methods and properties that touch files or build paths.
 import { posix } from 'node:path';
-import { isKnown, UNKNOWN } from '../call.ts';
-import { deleteFile, readFile } from '../programs/files.ts';
-import { save } from './files.ts';
-import { type Item, joined, type Session } from './session.ts';
+import { isKnown, UNKNOWN } from '../program-call.ts';
+import { emitDelete, emitRead } from '../programs/file-effects.ts';
+import { writeItems } from './files.ts';
+import { joinItems, type PipelineItem, type PowerShellSession } from './session.ts';
 
-type Method = (session: Session, path: string, rest: Item[][]) => unknown;
+type Method = (session: PowerShellSession, path: string, rest: PipelineItem[][]) => unknown;
 
 const saves =
   (options: { append?: boolean; exact?: boolean }): Method =>
   (session, path, [items = [UNKNOWN]]) =>
-    save(session, path, items, options);
+    writeItems(session, path, items, options);
 
 const transfers =
   (program: string): Method =>
   (session, from, [to = []]) =>
-    session.spawn([program, '-T', '--', from, session.path(joined(to))]);
+    session.spawn([program, '-T', '--', from, session.normalizePath(joinItems(to))]);
 
 const STATIC: [names: RegExp, Method][] = [
   [/^io\.file:writealltext$/, saves({ exact: true })],
@@ -24,25 +24,37 @@ const STATIC: [names: RegExp, Method][] = [
   [/^io\.file:appendalllines$/, saves({ append: true })],
   [
     /^io\.(file:(writeallbytes|create|createtext|appendtext|openwrite)|streamwriter:new)$/,
-    (session, path) => save(session, path, [UNKNOWN]),
+    (session, path) => writeItems(session, path, [UNKNOWN]),
   ],
   [
     /^io\.(file:(read(all)?(text|lines|bytes)|openread|opentext)|streamreader:new)$/,
-    ({ call }, path) => readFile(call, path),
+    ({ call }, path) => emitRead(call, path),
   ],
   [
     /^io\.(file|directory):delete$/,
-    ({ call }, path, [recursive = []]) => deleteFile(call, path, joined(recursive) === 'True'),
+    ({ call }, path, [recursive = []]) => emitDelete(call, path, joinItems(recursive) === 'True'),
   ],
   [/^io\.(file|directory):move$/, transfers('mv')],
   [/^io\.file:copy$/, transfers('cp')],
-  [/^io\.path:(combine|join|getfullpath)$/, (_, path, rest) => [path, ...rest.map((part) => joined(part))].join('/')],
+  [
+    /^io\.path:(combine|join|getfullpath)$/,
+    (_, path, rest) => [path, ...rest.map((part) => joinItems(part))].join('/'),
+  ],
 ];
 
-export async function callStatic(type: string, name: string, args: Item[][], session: Session): Promise<Item[]> {
+export async function callStaticMethod(
+  type: string,
+  name: string,
+  args: PipelineItem[][],
+  session: PowerShellSession,
+): Promise<PipelineItem[]> {
   const key = `${type}:${name}`.toLowerCase().replace(/^system\./, '');
   const [first = [], ...rest] = args;
-  const result = await STATIC.find(([names]) => names.test(key))?.[1](session, session.path(joined(first)), rest);
+  const result = await STATIC.find(([names]) => names.test(key))?.[1](
+    session,
+    session.normalizePath(joinItems(first)),
+    rest,
+  );
   return [typeof result === 'string' ? result : UNKNOWN];
 }
 
@@ -56,10 +68,10 @@ const MEMBERS: [names: RegExp, (text: string, ...args: string[]) => string][] = 
   [/^replace$/, (text, old = UNKNOWN, fresh = '') => text.split(old).join(fresh)],
 ];
 
-export function memberOf(owners: Item[], name: string, args: Item[][]): Item[] {
+export function accessMember(owners: PipelineItem[], name: string, args: PipelineItem[][]): PipelineItem[] {
   const key = name.toLowerCase();
   const [, apply] = MEMBERS.find(([names]) => names.test(key)) ?? [];
-  const texts = args.map((arg) => joined(arg));
+  const texts = args.map((arg) => joinItems(arg));
   return owners.flatMap((owner) => {
     if (owner instanceof Map) return owner.get(key) ?? UNKNOWN;
     return typeof owner === 'string' && apply && [owner, ...texts].every(isKnown) ? apply(owner, ...texts) : UNKNOWN;

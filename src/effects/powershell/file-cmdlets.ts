@@ -1,45 +1,51 @@
 import { posix } from 'node:path';
-import { UNKNOWN } from '../call.ts';
-import { deleteFile, readFile } from '../programs/files.ts';
-import { type Cmdlet, LITERAL, PATHS, type Use } from './cmdlet.ts';
-import { childrenOf, filtered, namedPaths, pathsOf, save } from './files.ts';
-import { textOf } from './session.ts';
+import { UNKNOWN } from '../program-call.ts';
+import { emitDelete, emitRead } from '../programs/file-effects.ts';
+import { type Cmdlet, type CmdletCall, LITERAL_PATH_PARAMETER, PATH_PARAMETERS } from './cmdlet.ts';
+import { applyPathFilters, childPaths, expandedPaths, filteredPaths, writeItems } from './files.ts';
+import { itemText } from './session.ts';
 
 const contentWriter = (append: boolean, natives: string): Cmdlet => ({
-  natives,
-  swallows: true,
+  windowsOnlyAliases: natives,
+  hidesInput: true,
   positional: 'Path Value',
-  valued: `${PATHS} Encoding Stream`,
+  valued: `${PATH_PARAMETERS} Encoding Stream`,
   switches: 'PassThru Force NoNewline AsByteStream',
   async run(use) {
-    const items = use.given.items('Value') ?? use.input ?? [];
-    for (const path of pathsOf(use))
-      await save(use.session, path, items, { append, exact: use.given.isOn('NoNewline') });
+    const items = use.parameters.items('Value') ?? use.input ?? [];
+    for (const path of filteredPaths(use))
+      await writeItems(use.session, path, items, { append, exact: use.parameters.isOn('NoNewline') });
   },
 });
 
-async function saveInput({ session, given, input }: Use, items = given.items('InputObject') ?? input ?? []) {
+async function saveInput(
+  { session, parameters: given, input }: CmdletCall,
+  items = given.items('InputObject') ?? input ?? [],
+) {
   const path = given.text('Path') ?? given.text('LiteralPath');
   if (path)
-    await save(session, session.path(path), items, { append: given.isOn('Append'), exact: given.isOn('NoNewline') });
+    await writeItems(session, session.normalizePath(path), items, {
+      append: given.isOn('Append'),
+      exact: given.isOn('NoNewline'),
+    });
 }
 
 const transfer = (program: string, aliases: string, natives: string): Cmdlet => ({
   aliases,
-  natives,
+  windowsOnlyAliases: natives,
   positional: 'Path Destination',
-  valued: PATHS,
+  valued: PATH_PARAMETERS,
   switches: `Force PassThru ${program === 'cp' ? 'Recurse Container' : ''}`,
   async run(use) {
-    const { session, given } = use;
+    const { session, parameters: given } = use;
     const command = [program, ...(given.isOn('Recurse') ? ['-R'] : []), '--'];
-    for (const from of pathsOf(use))
-      await session.spawn([...command, from, session.path(given.text('Destination') ?? '.')]);
+    for (const from of filteredPaths(use))
+      await session.spawn([...command, from, session.normalizePath(given.text('Destination') ?? '.')]);
   },
 });
 
-const shows = (use: Use) => {
-  for (const path of pathsOf(use)) readFile(use.session.call, path);
+const shows = (use: CmdletCall) => {
+  for (const path of filteredPaths(use)) emitRead(use.session.call, path);
   return [UNKNOWN];
 };
 
@@ -48,10 +54,10 @@ const download = (aliases: string): Cmdlet => ({
   positional: 'Uri',
   valued: 'OutFile InFile Method Headers Body ContentType UserAgent TimeoutSec Credential Proxy',
   switches: 'UseBasicParsing PassThru Resume',
-  async run({ session, given }) {
+  async run({ session, parameters: given }) {
     const [from, to] = [given.text('InFile'), given.text('OutFile')];
-    if (from) readFile(session.call, session.path(from), { unseen: true });
-    if (to) await save(session, session.path(to), [UNKNOWN]);
+    if (from) emitRead(session.call, session.normalizePath(from), { unseen: true });
+    if (to) await writeItems(session, session.normalizePath(to), [UNKNOWN]);
     return [UNKNOWN];
   },
 });
@@ -62,31 +68,31 @@ export const FILE_CMDLETS: Record<string, Cmdlet> = {
   'Clear-Content': {
     aliases: 'clc',
     positional: 'Path',
-    valued: PATHS,
+    valued: PATH_PARAMETERS,
     switches: 'Force',
     async run(use) {
-      for (const path of pathsOf(use)) await save(use.session, path, []);
+      for (const path of filteredPaths(use)) await writeItems(use.session, path, []);
     },
   },
   'Out-File': {
-    swallows: true,
+    hidesInput: true,
     positional: 'Path|FilePath Encoding',
-    valued: `${LITERAL} Width InputObject`,
+    valued: `${LITERAL_PATH_PARAMETER} Width InputObject`,
     switches: 'Append Force NoClobber|NoOverwrite NoNewline',
     run: (use) => saveInput(use),
   },
   'Tee-Object': {
-    natives: 'tee',
+    windowsOnlyAliases: 'tee',
     positional: 'Path|FilePath',
-    valued: `${LITERAL} InputObject Encoding Variable`,
+    valued: `${LITERAL_PATH_PARAMETER} InputObject Encoding Variable`,
     switches: 'Append',
     run: (use) => saveInput(use).then(() => use.input),
   },
   'Export-Csv': {
     aliases: 'epcsv',
-    swallows: true,
+    hidesInput: true,
     positional: 'Path Delimiter',
-    valued: `${LITERAL} InputObject Encoding`,
+    valued: `${LITERAL_PATH_PARAMETER} InputObject Encoding`,
     switches: 'Append Force NoClobber NoTypeInformation|NTI',
     run: (use) => saveInput(use, [UNKNOWN]),
   },
@@ -95,31 +101,31 @@ export const FILE_CMDLETS: Record<string, Cmdlet> = {
     positional: 'Path',
     valued: 'Name ItemType|Type Value|Target Credential',
     switches: 'Force',
-    async run({ session, given, input }) {
+    async run({ session, parameters: given, input }) {
       const type = given.text('ItemType')?.toLowerCase() ?? 'file';
       const paths = (given.items('Path') ?? ['.']).map((item) =>
-        session.path([textOf(item), given.text('Name') ?? []].flat().join('/')),
+        session.normalizePath([itemText(item), given.text('Name') ?? []].flat().join('/')),
       );
       const items = 'file'.startsWith(type) ? (given.items('Value') ?? input ?? []) : [UNKNOWN];
       if ('directory'.startsWith(type)) await session.spawn(['mkdir', '-p', '--', ...paths]);
-      else for (const path of paths) await save(session, path, items, { exact: true });
+      else for (const path of paths) await writeItems(session, path, items, { exact: true });
       return paths;
     },
   },
   'Remove-Item': {
     aliases: 'del erase rd ri',
-    natives: 'rm rmdir',
+    windowsOnlyAliases: 'rm rmdir',
     positional: 'Path',
-    valued: `${PATHS} Stream`,
+    valued: `${PATH_PARAMETERS} Stream`,
     switches: 'Recurse Force',
     run(use) {
-      const recursive = use.given.isOn('Recurse');
-      const named = namedPaths(use);
+      const recursive = use.parameters.isOn('Recurse');
+      const named = expandedPaths(use);
       const reached =
-        recursive && (use.given.items('Include') ?? use.given.items('Filter'))
-          ? named.flatMap((path) => childrenOf(path, use))
+        recursive && (use.parameters.items('Include') ?? use.parameters.items('Filter'))
+          ? named.flatMap((path) => childPaths(path, use))
           : named;
-      for (const path of filtered(reached, use)) deleteFile(use.session.call, path, recursive);
+      for (const path of applyPathFilters(reached, use)) emitDelete(use.session.call, path, recursive);
     },
   },
   'Move-Item': transfer('mv', 'mi move', 'mv'),
@@ -127,32 +133,32 @@ export const FILE_CMDLETS: Record<string, Cmdlet> = {
   'Rename-Item': {
     aliases: 'ren rni',
     positional: 'Path NewName',
-    valued: `${LITERAL} Credential`,
+    valued: `${LITERAL_PATH_PARAMETER} Credential`,
     switches: 'Force PassThru',
     async run(use) {
-      const name = posix.basename(use.session.path(use.given.text('NewName') ?? UNKNOWN));
-      for (const from of namedPaths(use))
+      const name = posix.basename(use.session.normalizePath(use.parameters.text('NewName') ?? UNKNOWN));
+      for (const from of expandedPaths(use))
         await use.session.spawn(['mv', '-T', '--', from, posix.join(from, '..', name)]);
     },
   },
   'Get-Content': {
     aliases: 'gc type',
-    natives: 'cat',
+    windowsOnlyAliases: 'cat',
     positional: 'Path',
-    valued: `${PATHS} ReadCount TotalCount|First|Head Tail|Last Delimiter Encoding Stream`,
+    valued: `${PATH_PARAMETERS} ReadCount TotalCount|First|Head Tail|Last Delimiter Encoding Stream`,
     switches: 'Force Wait Raw AsByteStream',
     run: shows,
   },
   'Select-String': {
     aliases: 'sls',
     positional: 'Pattern Path',
-    valued: `${LITERAL} Culture InputObject Include Exclude Encoding Context`,
+    valued: `${LITERAL_PATH_PARAMETER} Culture InputObject Include Exclude Encoding Context`,
     switches: 'Raw SimpleMatch CaseSensitive Quiet List NoEmphasis NotMatch AllMatches',
     run(use) {
       // Files that are piped in are searched, and other text is itself searched.
-      const input = use.input?.filter((item) => posix.isAbsolute(textOf(item)));
-      for (const path of pathsOf({ ...use, input }))
-        readFile(use.session.call, path, { unseen: use.given.isOn('Quiet') });
+      const input = use.input?.filter((item) => posix.isAbsolute(itemText(item)));
+      for (const path of filteredPaths({ ...use, input }))
+        emitRead(use.session.call, path, { unseen: use.parameters.isOn('Quiet') });
       return [UNKNOWN];
     },
   },

@@ -1,25 +1,30 @@
 import { posix } from 'node:path';
-import { isKnown } from '../call.ts';
 import { glob } from '../glob.ts';
-import { hasWildcard, patternOf, quotePattern } from '../pattern.ts';
-import { appendFile, isFolder, writeFile } from '../programs/files.ts';
-import type { Use } from './cmdlet.ts';
-import { type Item, joined, type Session, textOf } from './session.ts';
+import { isKnown } from '../program-call.ts';
+import { emitAppend, emitWrite, isFolderArg } from '../programs/file-effects.ts';
+import { hasWildcard, patternToRegExp, quotePattern } from '../shell-pattern.ts';
+import type { CmdletCall } from './cmdlet.ts';
+import { itemText, joinItems, type PipelineItem, type PowerShellSession } from './session.ts';
 
 /** Drives that hold no files, and Windows's null device. */
 const NO_FILE = /^((env|variable|function|alias|cert|hk(lm|cu)):|nul$)/i;
 
 /** Writes each item as a line or, with `exact`, as it is. */
-export async function save({ call }: Session, path: string, items: Item[], { append = false, exact = false } = {}) {
+export async function writeItems(
+  { call }: PowerShellSession,
+  path: string,
+  items: PipelineItem[],
+  { append = false, exact = false } = {},
+) {
   if (NO_FILE.test(path)) return;
-  const text = exact || !items.length ? joined(items, '') : `${joined(items, '\n')}\n`;
-  await (append ? appendFile : writeFile)(call, path, /^\s*\0[\0\s]*$/.test(text) ? undefined : text);
+  const text = exact || !items.length ? joinItems(items, '') : `${joinItems(items, '\n')}\n`;
+  await (append ? emitAppend : emitWrite)(call, path, /^\s*\0[\0\s]*$/.test(text) ? undefined : text);
 }
 
 /** The paths that a cmdlet is given, or else piped, with wildcards expanded. */
-export function namedPaths({ session, given, input }: Use): string[] {
-  const spelled = (items: Item[]) =>
-    items.map((item) => session.path(textOf(item))).filter((path) => !NO_FILE.test(path));
+export function expandedPaths({ session, parameters: given, input }: CmdletCall): string[] {
+  const spelled = (items: PipelineItem[]) =>
+    items.map((item) => session.normalizePath(itemText(item))).filter((path) => !NO_FILE.test(path));
   const patterns = given.items('Path');
   if (!patterns) return spelled(given.items('LiteralPath') ?? input ?? []);
   return spelled(patterns).flatMap((path) => {
@@ -29,19 +34,19 @@ export function namedPaths({ session, given, input }: Use): string[] {
 }
 
 /** Keeps the paths that `-Filter`, `-Include` and `-Exclude` let through. */
-export function filtered(paths: string[], { given }: Use): string[] {
+export function applyPathFilters(paths: string[], { parameters: given }: CmdletCall): string[] {
   const matcher = (name: string, otherwise: boolean) => {
-    const patterns = given.items(name)?.map((item) => patternOf(textOf(item), 'i'));
+    const patterns = given.items(name)?.map((item) => patternToRegExp(itemText(item), 'i'));
     return (path: string) => patterns?.some((pattern) => pattern?.test(posix.basename(path))) ?? otherwise;
   };
   const [filter, include, exclude] = [matcher('Filter', true), matcher('Include', true), matcher('Exclude', false)];
   return paths.filter((path) => filter(path) && include(path) && !exclude(path));
 }
 
-export const pathsOf = (use: Use): string[] => filtered(namedPaths(use), use);
+export const filteredPaths = (use: CmdletCall): string[] => applyPathFilters(expandedPaths(use), use);
 
 /** What is in a folder, or a file itself. */
-export function childrenOf(path: string, { session: { call }, given }: Use): string[] {
-  if (!isFolder(call, path)) return [path];
+export function childPaths(path: string, { session: { call }, parameters: given }: CmdletCall): string[] {
+  if (!isFolderArg(call, path)) return [path];
   return glob(`${quotePattern(path)}/${given.isOn('Recurse') ? '**/' : ''}*`, call, { dot: given.isOn('Force') });
 }

@@ -1,14 +1,18 @@
-import { UNKNOWN } from '../call.ts';
+import { UNKNOWN } from '../program-call.ts';
 import type { Cmdlet } from './cmdlet.ts';
-import { memberOf } from './dotnet.ts';
-import { save } from './files.ts';
-import { blockOf, type Item, joined, type Session } from './session.ts';
-import { runBlock, runText } from './statements.ts';
-import { operate } from './words.ts';
+import { accessMember } from './dotnet.ts';
+import { applyOperator } from './expressions.ts';
+import { writeItems } from './files.ts';
+import { joinItems, type PipelineItem, type PowerShellSession, scriptBlockOf } from './session.ts';
+import { runPowerShellScript, runScriptBlock } from './statements.ts';
 
-function withItem(item: Item, block: Item | undefined, session: Session): Promise<Item[]> {
+function withItem(
+  item: PipelineItem,
+  block: PipelineItem | undefined,
+  session: PowerShellSession,
+): Promise<PipelineItem[]> {
   session.set('_', [item]);
-  return runBlock(blockOf(block) ?? [], session);
+  return runScriptBlock(scriptBlockOf(block) ?? [], session);
 }
 
 const passesOn: Cmdlet = { run: ({ input }) => input };
@@ -20,10 +24,10 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
     aliases: '% foreach',
     positional: 'Process|Parallel|MemberName',
     valued: 'Begin End ThrottleLimit InputObject',
-    async run({ session, given, input = [UNKNOWN] }) {
+    async run({ session, parameters: given, input = [UNKNOWN] }) {
       const [step] = given.items('Process') ?? [];
-      if (typeof step === 'string') return memberOf(input, step, []);
-      const output: Item[][] = [];
+      if (typeof step === 'string') return accessMember(input, step, []);
+      const output: PipelineItem[][] = [];
       for (const item of input) output.push(await withItem(item, step, session));
       return output.flat();
     },
@@ -32,16 +36,16 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
     aliases: '? where',
     positional: 'FilterScript|Property Value',
     switches: 'EQ NE Like Match',
-    async run({ session, given, input = [] }) {
+    async run({ session, parameters: given, input = [] }) {
       const [test] = given.items('FilterScript') ?? [];
       const operator = `-${['EQ', 'NE', 'Like', 'Match'].find((name) => given.isOn(name))}`.toLowerCase();
-      const kept: Item[] = [];
+      const kept: PipelineItem[] = [];
       for (const item of input) {
         const holds =
           typeof test === 'string'
-            ? operate(operator, memberOf([item], test, []), given.items('Value') ?? [])
+            ? applyOperator(operator, accessMember([item], test, []), given.items('Value') ?? [])
             : await withItem(item, test, session);
-        if (joined(holds) !== 'False') kept.push(joined(holds) === 'True' ? item : UNKNOWN);
+        if (joinItems(holds) !== 'False') kept.push(joinItems(holds) === 'True' ? item : UNKNOWN);
       }
       return kept;
     },
@@ -49,16 +53,17 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
   'Invoke-Expression': {
     aliases: 'iex',
     positional: 'Command',
-    run: ({ session, given, input = [] }) => runText(joined(given.items('Command') ?? input, '\n'), session),
+    run: ({ session, parameters: given, input = [] }) =>
+      runPowerShellScript(joinItems(given.items('Command') ?? input, '\n'), session),
   },
   'Invoke-Command': {
     aliases: 'icm',
     positional: 'ScriptBlock|Command',
     valued: 'ComputerName Session ArgumentList|Args',
-    run: ({ session, given }) =>
+    run: ({ session, parameters: given }) =>
       given.items('ComputerName') || given.items('Session')
         ? [UNKNOWN]
-        : runBlock(blockOf(given.items('ScriptBlock')?.[0]) ?? [], session),
+        : runScriptBlock(scriptBlockOf(given.items('ScriptBlock')?.[0]) ?? [], session),
   },
   'Start-Process': {
     aliases: 'saps start',
@@ -66,31 +71,31 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
     valued:
       'WorkingDirectory RedirectStandardOutput|RSO RedirectStandardError|RSE RedirectStandardInput|RSI Verb WindowStyle',
     switches: 'NoNewWindow|nnw PassThru Wait UseNewEnvironment',
-    async run({ session, given }) {
+    async run({ session, parameters: given }) {
       // The list is joined into one command line, which the program splits again.
       const words = given.text('ArgumentList')?.match(/(?:"[^"]*"|[^\s"])+/g) ?? [];
-      const cwd = session.call.locate(session.path(given.text('WorkingDirectory') ?? '.')) ?? UNKNOWN;
+      const cwd = session.call.locate(session.normalizePath(given.text('WorkingDirectory') ?? '.')) ?? UNKNOWN;
       await session.spawn([given.text('FilePath') ?? UNKNOWN, ...words.map((word) => word.replaceAll('"', ''))], {
         cwd,
       });
       for (const path of ['Output', 'Error'].flatMap((stream) => given.text(`RedirectStandard${stream}`) ?? [])) {
-        await save(session, session.path(path), [UNKNOWN]);
+        await writeItems(session, session.normalizePath(path), [UNKNOWN]);
       }
     },
   },
   'Write-Output': {
     aliases: 'echo write',
     positional: 'InputObject',
-    run: ({ given, input = [] }) => [...(given.items('InputObject') ?? input), ...given.extra],
+    run: ({ parameters: given, input = [] }) => [...(given.items('InputObject') ?? input), ...given.unbound],
   },
-  'Out-Null': { ...showsOnly, swallows: true },
+  'Out-Null': { ...showsOnly, hidesInput: true },
   'Write-Host': showsOnly,
   'Write-Warning': showsOnly,
   'Write-Error': showsOnly,
-  'Sort-Object': { ...passesOn, natives: 'sort' },
+  'Sort-Object': { ...passesOn, windowsOnlyAliases: 'sort' },
   'Out-String': passesOn,
   'Select-Object': { ...answers, aliases: 'select' },
-  'Measure-Object': { ...answers, aliases: 'measure', swallows: true },
+  'Measure-Object': { ...answers, aliases: 'measure', hidesInput: true },
   'Format-Table': { ...answers, aliases: 'ft' },
   'Format-List': { ...answers, aliases: 'fl' },
   'ConvertFrom-Json': answers,

@@ -1,13 +1,13 @@
-import { type Item, joined } from './session.ts';
+import { joinItems, type PipelineItem } from './session.ts';
 
 /** One argument: a parameter's name, a value, or both as in `-Path:x`. */
-export interface Argument {
+export interface CmdletArgument {
   name?: string;
-  value?: Item[];
+  value?: PipelineItem[];
 }
 
 /** Lists with spaces between. `A|B` gives A an alias. */
-export interface Signature {
+export interface CmdletSignature {
   /** In their order. */
   positional?: string;
   valued?: string;
@@ -28,20 +28,20 @@ const parametersIn = (list: string | undefined, isSwitch = false) =>
   }));
 
 /** A cmdlet's arguments, by the names in its signature. */
-export class Bound {
-  readonly #values = new Map<string, Item[]>();
+export class BoundParameters {
+  readonly #values = new Map<string, PipelineItem[]>();
   /** Values that no parameter took. */
-  readonly extra: Item[] = [];
+  readonly unbound: PipelineItem[] = [];
   /** A name matched no parameter, or several. */
-  misspelled = false;
+  hasUnknownParameter = false;
 
-  constructor(args: Argument[], { positional, valued, switches }: Signature) {
+  constructor(args: CmdletArgument[], { positional, valued, switches }: CmdletSignature) {
     const places = parametersIn(positional);
     const own = [...places, ...parametersIn(valued), ...parametersIn(switches, true)];
     const common = [...parametersIn(COMMON.valued), ...parametersIn(COMMON.switches, true)];
-    const unnamed: Item[][] = [];
+    const unnamed: PipelineItem[][] = [];
     for (let at = 0; at < args.length; at++) {
-      const { name, value } = args[at] as Argument;
+      const { name, value } = args[at] as CmdletArgument;
       if (name === undefined) {
         unnamed.push(value ?? []);
         continue;
@@ -51,7 +51,7 @@ export class Bound {
         list.filter(({ spellings }) => spellings.some((one) => one.startsWith(typed)));
       const exact = [...own, ...common].filter(({ spellings }) => spellings.includes(typed));
       const [meant, rival] = [exact, starting(own), starting(common)].find(({ length }) => length) ?? [];
-      if (!meant || rival) this.misspelled = true;
+      if (!meant || rival) this.hasUnknownParameter = true;
       else this.#values.set(meant.name, value ?? (meant.isSwitch ? ['True'] : (args[++at]?.value ?? [])));
     }
     // A literal path takes the first place, as a path would.
@@ -61,17 +61,17 @@ export class Bound {
     for (const [at, value] of unnamed.entries()) {
       const place = open[at];
       if (place) this.#values.set(place.name, value);
-      else this.extra.push(...value);
+      else this.unbound.push(...value);
     }
   }
 
-  items(name: string): Item[] | undefined {
+  items(name: string): PipelineItem[] | undefined {
     return this.#values.get(name);
   }
 
   text(name: string): string | undefined {
     const items = this.items(name);
-    return items && joined(items);
+    return items && joinItems(items);
   }
 
   isOn(name: string): boolean {

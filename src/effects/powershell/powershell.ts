@@ -1,19 +1,19 @@
-import { type Call, isKnown, type Setting, UNKNOWN } from '../call.ts';
+import { assertCommandSize, CommandAnalysis } from '../command-analysis.ts';
 import type { Effect } from '../effect.ts';
-import { checkSize, Line } from '../line.ts';
-import { writtenScript } from '../programs/shells.ts';
+import { lazyTextOf, stdinOf } from '../lazy-text.ts';
+import { type CallEnvironment, isKnown, type ProgramCall, UNKNOWN } from '../program-call.ts';
+import { newScriptText } from '../programs/shells.ts';
 import { runBash } from '../shell/bash.ts';
-import { inputOf, streamOf } from '../streams.ts';
-import { Session } from './session.ts';
-import { runText } from './statements.ts';
+import { PowerShellSession } from './session.ts';
+import { runPowerShellScript } from './statements.ts';
 
 /** What a PowerShell command line would do, found without running any of it. */
-export async function powershellEffects(command: string, setting: Setting): Promise<Effect[]> {
-  checkSize(command);
-  const line = new Line(setting, runBash);
-  const run = Object.assign(line.announce(['pwsh'], setting.cwd), { wraps: true });
-  const call = line.callOf(run, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout: [] });
-  await runText(command, new Session(call));
+export async function powershellEffects(command: string, setting: CallEnvironment): Promise<Effect[]> {
+  assertCommandSize(command);
+  const line = new CommandAnalysis(setting, runBash);
+  const run = Object.assign(line.emitRun(['pwsh'], setting.cwd), { wraps: true });
+  const call = line.createCall(run, { cwd: setting.cwd, env: line.env, stdin: stdinOf(''), stdout: [] });
+  await runPowerShellScript(command, new PowerShellSession(call));
   return line.effects;
 }
 
@@ -33,9 +33,9 @@ const VALUED = [
 ] as const;
 
 /** The code that the arguments give or name. */
-async function codeOf(session: Session): Promise<string> {
-  const { shell } = session;
-  const fed = async (word = '-') => (await writtenScript(shell, session.path(word))) ?? UNKNOWN;
+async function codeOf(session: PowerShellSession): Promise<string> {
+  const { hostCall: shell } = session;
+  const fed = async (word = '-') => (await newScriptText(shell, session.normalizePath(word))) ?? UNKNOWN;
   const commandFrom = (at: number) => (shell.args[at] === '-' ? fed() : shell.args.slice(at).join(' '));
   for (let at = 0; at < shell.args.length; at++) {
     const [arg = '', value = UNKNOWN] = shell.args.slice(at, at + 2);
@@ -44,7 +44,7 @@ async function codeOf(session: Session): Promise<string> {
     if (names(arg, 'encodedcommand', 'e', 'ec'))
       return isKnown(value) ? Buffer.from(value, 'base64').toString('utf16le') : UNKNOWN;
     if (names(arg, 'workingdirectory', 'wo', 'wd')) {
-      session.cwd = shell.locate(session.path(value));
+      session.cwd = shell.locate(session.normalizePath(value));
       at++;
     } else if (VALUED.some(([name, ...short]) => names(arg, name, ...short))) at++;
     else if (!/^-./.test(arg)) return shell.name === 'pwsh' ? fed(arg) : commandFrom(at);
@@ -53,8 +53,8 @@ async function codeOf(session: Session): Promise<string> {
 }
 
 /** `pwsh` and `powershell` as programs. */
-export async function pwsh(call: Call): Promise<void> {
-  const session = new Session(call);
-  call.print(streamOf());
-  await runText(await codeOf(session), session);
+export async function pwsh(call: ProgramCall): Promise<void> {
+  const session = new PowerShellSession(call);
+  call.print(lazyTextOf());
+  await runPowerShellScript(await codeOf(session), session);
 }

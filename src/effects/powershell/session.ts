@@ -1,28 +1,28 @@
-import { type Call, UNKNOWN } from '../call.ts';
-import { locate, MAX_DEPTH, tooDeep } from '../line.ts';
-import type { Token } from './tokenize.ts';
+import { MAX_SHELL_DEPTH, nestingLimitError, resolveWordPath } from '../command-analysis.ts';
+import { type ProgramCall, UNKNOWN } from '../program-call.ts';
+import type { PowerShellToken } from './tokenize.ts';
 
 /** An object in a pipeline. A file is its full path. */
-export type Item = string | { block: Token[] } | Map<string, Item[]>;
+export type PipelineItem = string | { block: PowerShellToken[] } | Map<string, PipelineItem[]>;
 
-export const textOf = (item: Item | undefined): string => (typeof item === 'string' ? item : UNKNOWN);
+export const itemText = (item: PipelineItem | undefined): string => (typeof item === 'string' ? item : UNKNOWN);
 
-export const joined = (items: Item[], by = ' '): string => items.map(textOf).join(by);
+export const joinItems = (items: PipelineItem[], by = ' '): string => items.map(itemText).join(by);
 
-export const blockOf = (item: Item | undefined): Token[] | undefined =>
+export const scriptBlockOf = (item: PipelineItem | undefined): PowerShellToken[] | undefined =>
   typeof item === 'object' && 'block' in item ? item.block : undefined;
 
 /** Past this many steps, loops and functions are no longer followed. */
 const MAX_STEPS = 10_000;
 
 /** The state of one PowerShell, as far as it can be known. */
-export class Session {
+export class PowerShellSession {
   /** Undefined after a change to a folder that cannot be known. */
   cwd: string | undefined;
-  readonly folders: (string | undefined)[] = [];
-  readonly functions = new Map<string, Token[]>();
+  readonly locationStack: (string | undefined)[] = [];
+  readonly functions = new Map<string, PowerShellToken[]>();
   readonly env: Record<string, string | undefined>;
-  readonly #variables = new Map<string, Item[]>([
+  readonly #variables = new Map<string, PipelineItem[]>([
     ['null', []],
     ['true', ['True']],
     ['false', ['False']],
@@ -31,47 +31,50 @@ export class Session {
   #depth = 0;
   #steps = 0;
 
-  constructor(readonly shell: Call) {
-    this.cwd = shell.locate('.');
-    this.env = { ...shell.env };
+  constructor(readonly hostCall: ProgramCall) {
+    this.cwd = hostCall.locate('.');
+    this.env = { ...hostCall.env };
   }
 
   /** The shell's call, as seen from the present folder. */
-  get call(): Call {
-    return { ...this.shell, locate: (word) => locate(this.cwd, word) };
+  get call(): ProgramCall {
+    return { ...this.hostCall, locate: (word) => resolveWordPath(this.cwd, word) };
   }
 
   /** A path as other shells spell it. Cmdlets take either slash on every system. */
-  path(word: string): string {
-    return word.replaceAll('\\', '/').replace(/^~(?=$|\/)/, () => joined(this.get('home')));
+  normalizePath(word: string): string {
+    return word.replaceAll('\\', '/').replace(/^~(?=$|\/)/, () => joinItems(this.get('home')));
   }
 
-  get(name: string): Item[] {
+  get(name: string): PipelineItem[] {
     const key = keyOf(name);
     const given = { pwd: this.cwd, home: this.env.HOME, 'env:userprofile': this.env.HOME };
     const fallback = key.startsWith('env:') ? this.env[key.slice(4).toUpperCase()] : undefined;
     return this.#variables.get(key) ?? [new Map(Object.entries(given)).get(key) ?? fallback ?? UNKNOWN];
   }
 
-  set(name: string, value: Item[]): void {
+  set(name: string, value: PipelineItem[]): void {
     const key = keyOf(name);
-    if (key.startsWith('env:')) this.env[name.slice(4)] = joined(value);
+    if (key.startsWith('env:')) this.env[name.slice(4)] = joinItems(value);
     if (key !== 'null') this.#variables.set(key, value);
   }
 
-  async spawn(argv: string[], { input, cwd = this.cwd }: { input?: Item[]; cwd?: string } = {}): Promise<void> {
-    const stdin = async () => (input ? `${joined(input, '\n')}\n` : '');
-    await this.shell.spawn(argv, { cwd: cwd ?? UNKNOWN, env: this.env, stdin });
+  async spawn(argv: string[], { input, cwd = this.cwd }: { input?: PipelineItem[]; cwd?: string } = {}): Promise<void> {
+    const stdin = async () => (input ? `${joinItems(input, '\n')}\n` : '');
+    await this.hostCall.spawn(argv, { cwd: cwd ?? UNKNOWN, env: this.env, stdin });
   }
 
   /** Enters a block, a function or a script, unless that would be recursion or too much work. */
-  async follow(body: Token[] | string, work: () => Promise<Item[]>): Promise<Item[]> {
+  async runUnlessRecursive(
+    body: PowerShellToken[] | string,
+    work: () => Promise<PipelineItem[]>,
+  ): Promise<PipelineItem[]> {
     this.#steps += 1 + (typeof body === 'string' ? 0 : body.length >> 4);
     if (this.#running.has(body) || (this.#steps > MAX_STEPS && this.#running.size)) {
-      this.shell.markOpaque();
+      this.hostCall.markOpaque();
       return [UNKNOWN];
     }
-    if (this.#depth++ > MAX_DEPTH) throw tooDeep();
+    if (this.#depth++ > MAX_SHELL_DEPTH) throw nestingLimitError();
     this.#running.add(body);
     const output = await work();
     this.#running.delete(body);

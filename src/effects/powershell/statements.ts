@@ -1,47 +1,47 @@
-import { isKnown, UNKNOWN } from '../call.ts';
-import { type Feed, hideReads, runCommand } from './commands.ts';
-import { save } from './files.ts';
-import { type Argument, Bound } from './parameters.ts';
-import { type Item, joined, type Session } from './session.ts';
-import { bareText, splitAt, type Token, tokenize } from './tokenize.ts';
-import { operate, valueOfExpression, valueOfWord } from './words.ts';
+import { isKnown, UNKNOWN } from '../program-call.ts';
+import { markUnseenSince, type PipelineInput, runPowerShellCommand } from './commands.ts';
+import { applyOperator, valueOfExpression, valueOfWord } from './expressions.ts';
+import { writeItems } from './files.ts';
+import { BoundParameters, type CmdletArgument } from './parameters.ts';
+import { joinItems, type PipelineItem, type PowerShellSession } from './session.ts';
+import { bareText, type PowerShellToken, splitAt, tokenizePowerShell } from './tokenize.ts';
 
 const CONTROL = /^(if|elseif|else|for|while|do|until|switch|try|catch|finally|begin|process|end|trap)$/;
 const REDIRECTION = /^([\d*]?)(>>?)(&\d)?$/;
 
-const partOf = (token: Token | undefined) => (Array.isArray(token) ? token.at(-1) : undefined);
+const partOf = (token: PowerShellToken | undefined) => (Array.isArray(token) ? token.at(-1) : undefined);
 
-function bodyOf(token: Token | undefined, type: 'group' | 'block'): Token[] | undefined {
+function bodyOf(token: PowerShellToken | undefined, type: 'group' | 'block'): PowerShellToken[] | undefined {
   const part = partOf(token);
   return part?.type === type && 'body' in part ? part.body : undefined;
 }
 
-function variableOf(token: Token | undefined): string | undefined {
+function variableOf(token: PowerShellToken | undefined): string | undefined {
   const part = partOf(token);
   return part?.type === 'variable' ? part.text : undefined;
 }
 
-export async function runText(text: string, session: Session): Promise<Item[]> {
-  if (!isKnown(text)) session.shell.markOpaque();
-  return session.follow(text, () => runTokens(tokenize(text), session));
+export async function runPowerShellScript(text: string, session: PowerShellSession): Promise<PipelineItem[]> {
+  if (!isKnown(text)) session.hostCall.markOpaque();
+  return session.runUnlessRecursive(text, () => runTokens(tokenizePowerShell(text), session));
 }
 
-export const runBlock = (body: Token[], session: Session): Promise<Item[]> =>
-  session.follow(body, () => runTokens(body, session));
+export const runScriptBlock = (body: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> =>
+  session.runUnlessRecursive(body, () => runTokens(body, session));
 
 /** Every branch is taken, since conditions are not decided. */
-export async function runTokens(tokens: Token[], session: Session): Promise<Item[]> {
-  const output: Item[][] = [];
+export async function runTokens(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
+  const output: PipelineItem[][] = [];
   for (const statement of splitAt(tokens, ';', '&&', '||').flatMap(unjoined))
     output.push(await runStatement(statement, session));
   return output.flat();
 }
 
 /** No separator need follow a statement that ends in a block. */
-function unjoined(tokens: Token[]): Token[][] {
-  const statements: Token[][] = [[]];
+function unjoined(tokens: PowerShellToken[]): PowerShellToken[][] {
+  const statements: PowerShellToken[][] = [[]];
   for (const token of tokens) {
-    const current = statements.at(-1) as Token[];
+    const current = statements.at(-1) as PowerShellToken[];
     const keyword = bareText(current[0]) ?? '';
     const isOver =
       keyword === 'param'
@@ -53,27 +53,29 @@ function unjoined(tokens: Token[]): Token[][] {
   return statements;
 }
 
-async function runStatement(tokens: Token[], session: Session): Promise<Item[]> {
+async function runStatement(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
   const [first, second] = tokens;
   const keyword = bareText(first) ?? '';
   const block = bodyOf(tokens.at(-1), 'block');
   const header = bodyOf(second, 'group');
-  const output: Item[][] = [];
+  const output: PipelineItem[][] = [];
   if (second === '=' || second === '+=') {
     const [name, value] = [variableOf(first), await runStatement(tokens.slice(2), session)];
-    if (name) session.set(name, second === '=' ? value : operate('+', session.get(name), value));
+    if (name) session.set(name, second === '=' ? value : applyOperator('+', session.get(name), value));
   } else if (keyword === 'function' && block) {
-    const parameters = bodyOf(tokens[2], 'group') ? ([[{ type: 'bare', text: 'param' }], tokens[2]] as Token[]) : [];
+    const parameters = bodyOf(tokens[2], 'group')
+      ? ([[{ type: 'bare', text: 'param' }], tokens[2]] as PowerShellToken[])
+      : [];
     session.functions.set(bareText(second) ?? '', [...parameters, ...block]);
   } else if (keyword === 'foreach' && header && block) {
     for (const item of await runTokens(header.slice(2), session)) {
       session.set(variableOf(header[0]) ?? '_', [item]);
-      output.push(await runBlock(block, session));
+      output.push(await runScriptBlock(block, session));
     }
   } else if (CONTROL.test(keyword)) {
     if (header) await runTokens(header, session);
     if (block)
-      return runBlock(
+      return runScriptBlock(
         keyword === 'switch' ? block.flatMap((arm) => [...(bodyOf(arm, 'block') ?? []), ';']) : block,
         session,
       );
@@ -82,32 +84,40 @@ async function runStatement(tokens: Token[], session: Session): Promise<Item[]> 
   return output.flat();
 }
 
-export async function runFunction(body: Token[], args: Argument[], session: Session): Promise<Item[]> {
+export async function runFunction(
+  body: PowerShellToken[],
+  args: CmdletArgument[],
+  session: PowerShellSession,
+): Promise<PipelineItem[]> {
   const at = body.findIndex((token) => bareText(token) === 'param');
   const list = (at < 0 ? [] : (bodyOf(body[at + 1], 'group') ?? [])).filter((token) => token !== ';');
   const parameters = splitAt(list, ',').map((tokens) => ({
     name: tokens.map(variableOf).find(Boolean) ?? '',
     fallback: tokens.includes('=') ? tokens.slice(tokens.indexOf('=') + 1) : undefined,
   }));
-  const given = new Bound(args, { positional: parameters.map(({ name }) => name).join(' ') });
+  const given = new BoundParameters(args, { positional: parameters.map(({ name }) => name).join(' ') });
   for (const { name, fallback } of parameters) {
     session.set(name, given.items(name) ?? (fallback ? await valueOfExpression(fallback, session) : [UNKNOWN]));
   }
-  session.set('args', given.extra);
-  return runBlock(body, session);
+  session.set('args', given.unbound);
+  return runScriptBlock(body, session);
 }
 
-async function runPipeline(tokens: Token[], session: Session): Promise<Item[]> {
-  const feed: Feed = { start: session.shell.earlier.length };
+async function runPipeline(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
+  const feed: PipelineInput = { firstEffectIndex: session.hostCall.earlierEffects.length };
   for (const stage of splitAt(tokens, '|')) feed.input = await runStage(stage, session, feed);
   return feed.input ?? [];
 }
 
-async function runStage(stage: Token[], session: Session, feed: Feed): Promise<Item[]> {
-  const words: Token[] = [];
-  const targets: { word?: Token; isOutput: boolean; append: boolean }[] = [];
+async function runStage(
+  stage: PowerShellToken[],
+  session: PowerShellSession,
+  feed: PipelineInput,
+): Promise<PipelineItem[]> {
+  const words: PowerShellToken[] = [];
+  const targets: { word?: PowerShellToken; isOutput: boolean; append: boolean }[] = [];
   for (let at = 0; at < stage.length; at++) {
-    const token = stage[at] as Token;
+    const token = stage[at] as PowerShellToken;
     const [, stream = '', arrow, merged] = (typeof token === 'string' && REDIRECTION.exec(token)) || [];
     if (!arrow) words.push(token);
     else if (!merged) targets.push({ word: stage[++at], isOutput: '1*'.includes(stream), append: arrow === '>>' });
@@ -117,12 +127,12 @@ async function runStage(stage: Token[], session: Session, feed: Feed): Promise<I
   const isCommand =
     isCalled || (Array.isArray(first) && first[0]?.type === 'bare' && !/^(-|!|\d+$)/.test(first[0].text));
   const output = isCommand
-    ? await runCommand(words.slice(isCalled ? 1 : 0), session, feed)
+    ? await runPowerShellCommand(words.slice(isCalled ? 1 : 0), session, feed)
     : await valueOfExpression(words, session);
   for (const { word, isOutput, append } of targets) {
-    const path = session.path(joined(Array.isArray(word) ? await valueOfWord(word, session) : []));
-    if (isOutput) hideReads(session, feed.start);
-    await save(session, path, isOutput ? output : [UNKNOWN], { append });
+    const path = session.normalizePath(joinItems(Array.isArray(word) ? await valueOfWord(word, session) : []));
+    if (isOutput) markUnseenSince(session, feed.firstEffectIndex);
+    await writeItems(session, path, isOutput ? output : [UNKNOWN], { append });
   }
   return targets.some(({ isOutput }) => isOutput) ? [] : output;
 }

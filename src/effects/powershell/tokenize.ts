@@ -1,14 +1,14 @@
-import { MAX_DEPTH, tooDeep } from '../line.ts';
+import { MAX_SHELL_DEPTH, nestingLimitError } from '../command-analysis.ts';
 
 /** A piece of a word. Pieces that touch make one word. */
-export type Part =
+export type PowerShellWordPart =
   | { type: 'bare' | 'text' | 'variable' | 'splat' | 'type'; text: string }
-  | { type: 'string'; parts: Part[] }
-  | { type: 'group' | 'block' | 'table' | 'index'; body: Token[] }
-  | { type: 'member'; text: string; args?: Token[] };
+  | { type: 'string'; parts: PowerShellWordPart[] }
+  | { type: 'group' | 'block' | 'table' | 'index'; body: PowerShellToken[] }
+  | { type: 'member'; text: string; args?: PowerShellToken[] };
 
 /** A word, or a mark such as `|`. A line break is `;`. */
-export type Token = Part[] | string;
+export type PowerShellToken = PowerShellWordPart[] | string;
 
 const SPACE = /[^\S\r\n]+|`\r?\n|<#[\s\S]*?(?:#>|$)|#[^\r\n]*/y;
 const MARK = /[\d*]?>&\d|[\d*]?>>?|&&|\|\||\+?=|[|;,&\r\n)}]/y;
@@ -21,7 +21,7 @@ const GROUPS = { '(': 'group', '$(': 'group', '@(': 'group', '{': 'block', '@{':
 const LEAVES_OPEN = new Set(['|', '&&', '||', ',', '=', '+=']);
 const KEYWORD = /^(if|elseif|else|foreach|for|while|do|switch|try|catch|finally|param|%|\?)$/i;
 
-export const tokenize = (text: string): Token[] => new Scanner(text).tokens();
+export const tokenizePowerShell = (text: string): PowerShellToken[] => new Scanner(text).tokens();
 
 class Scanner {
   #at = 0;
@@ -29,9 +29,9 @@ class Scanner {
 
   constructor(readonly text: string) {}
 
-  tokens(closer?: string, inTable = false): Token[] {
-    if (this.#depth++ > MAX_DEPTH) throw tooDeep();
-    const found: Token[] = [];
+  tokens(closer?: string, inTable = false): PowerShellToken[] {
+    if (this.#depth++ > MAX_SHELL_DEPTH) throw nestingLimitError();
+    const found: PowerShellToken[] = [];
     while (this.#at < this.text.length) {
       if (this.#take(SPACE)) continue;
       const mark = closer === ']' && this.#take(/]/y) ? ']' : this.#take(MARK)?.[0];
@@ -55,9 +55,9 @@ class Scanner {
     return match;
   }
 
-  #word(end?: RegExp): Part[] {
+  #word(end?: RegExp): PowerShellWordPart[] {
     let isBare = false;
-    const parts: Part[] = [];
+    const parts: PowerShellWordPart[] = [];
     while (this.#at < this.text.length && !this.#peek(WORD_END) && !(end && this.#peek(end))) {
       const last = parts.at(-1);
       isBare ||= last?.type === 'bare';
@@ -72,20 +72,20 @@ class Scanner {
   }
 
   /** `HEAD@{1}` is one word, and `if(`, `Get-Item(` and `){` are two. */
-  #endsBeforeBracket([first, second]: Part[]): boolean {
+  #endsBeforeBracket([first, second]: PowerShellWordPart[]): boolean {
     return (
       first?.type !== 'type' &&
       (this.text[this.#at] === '(' || first?.type !== 'bare' || (!second && KEYWORD.test(first.text)))
     );
   }
 
-  #suffix(): Part | undefined {
+  #suffix(): PowerShellWordPart | undefined {
     const text = this.#take(MEMBER)?.[1];
     if (text) return { type: 'member', text, args: this.#take(/\(/y) ? this.tokens(')') : undefined };
     return this.#take(/\[/y) ? { type: 'index', body: this.tokens(']') } : undefined;
   }
 
-  #part(isFirst: boolean): Part {
+  #part(isFirst: boolean): PowerShellWordPart {
     const hereQuote = this.#take(/@(["'])[^\S\r\n]*(?=\r?\n)/y)?.[1];
     if (hereQuote) return this.#hereString(hereQuote);
     const single = this.#take(/'([^']*(?:''[^']*)*)'?/y);
@@ -102,13 +102,13 @@ class Scanner {
     return this.#variable() ?? { type: 'bare', text: escaped ?? this.#take(/\{[^\s}]{0,100}\}|\w+|./sy)?.[0] ?? '' };
   }
 
-  #variable(): Part | undefined {
+  #variable(): PowerShellWordPart | undefined {
     const [, braced, plain] = this.#take(VARIABLE) ?? [];
     const text = braced ?? plain;
     return text === undefined ? undefined : { type: 'variable', text };
   }
 
-  #hereString(quote: string): Part {
+  #hereString(quote: string): PowerShellWordPart {
     const start = this.#at;
     const part = quote === '"' ? this.#string(/\r?\n"@/y) : undefined;
     if (part?.type === 'string') {
@@ -121,8 +121,8 @@ class Scanner {
     return { type: 'text', text: this.text.slice(start, end < 0 ? undefined : end).replace(/^\r?\n|\r$/g, '') };
   }
 
-  #string(end: RegExp, doubled?: RegExp): Part {
-    const parts: Part[] = [];
+  #string(end: RegExp, doubled?: RegExp): PowerShellWordPart {
+    const parts: PowerShellWordPart[] = [];
     while (this.#at < this.text.length && !this.#take(end)) {
       const hole = this.#take(/\$\(/y) ? ({ type: 'group', body: this.tokens(')') } as const) : this.#variable();
       const escaped = hole ? undefined : this.#take(/`(.)/sy)?.[1];
@@ -141,14 +141,14 @@ class Scanner {
 }
 
 /** The text of a word that has no quotes or variables, in lower case. */
-export function bareText(token: Token | undefined): string | undefined {
+export function bareText(token: PowerShellToken | undefined): string | undefined {
   const [part, more] = Array.isArray(token) ? token : [];
   return part?.type === 'bare' && !more ? part.text.toLowerCase() : undefined;
 }
 
 /** The runs of tokens between these marks. */
-export function splitAt(tokens: Token[], ...marks: string[]): Token[][] {
-  const runs: Token[][] = [[]];
+export function splitAt(tokens: PowerShellToken[], ...marks: string[]): PowerShellToken[][] {
+  const runs: PowerShellToken[][] = [[]];
   for (const token of tokens) {
     if (marks.includes(token as string)) runs.push([]);
     else runs.at(-1)?.push(token);

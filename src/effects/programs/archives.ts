@@ -1,10 +1,10 @@
 import { execFile } from 'node:child_process';
-import { linesOf } from '../../base/text.ts';
-import type { Call, Program } from '../call.ts';
-import { statsOf } from '../disk.ts';
-import { readOptions } from '../options.ts';
-import { patternOf } from '../pattern.ts';
-import { deleteFile, entryAt, inFolder, readFile, writeFile } from './files.ts';
+import { splitLines } from '../../shared/text.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { patternToRegExp } from '../shell-pattern.ts';
+import { entryStats } from '../virtual-disk.ts';
+import { emitDelete, emitRead, emitWrite, entryForArg, joinUnlessAbsolute } from './file-effects.ts';
 
 const MAX_ARCHIVE_BYTES = 20 << 20;
 const LISTING = { timeout: 2000, maxBuffer: 1 << 19, env: { PATH: '/usr/bin:/bin' } };
@@ -13,17 +13,17 @@ const TAR_VALUED =
 const SUFFIXES = { gzip: '.gz', gunzip: '.gz', bzip2: '.bz2', bunzip2: '.bz2', xz: '.xz', unxz: '.xz' };
 
 /** The files that unpacking gives. The system's own tool lists an archive that is on disk and small. */
-async function membersOf(call: Call, archive: string, [lister = '', flag = '']: string[], named: string[]) {
-  const entry = entryAt(call, archive);
-  const stats = entry && statsOf(entry);
+async function membersOf(call: ProgramCall, archive: string, [lister = '', flag = '']: string[], named: string[]) {
+  const entry = entryForArg(call, archive);
+  const stats = entry && entryStats(entry);
   const path = stats?.isFile() && stats.size <= MAX_ARCHIVE_BYTES && entry?.origin;
   call.markOpaque();
   if (!path) return named;
   const listed = await new Promise<string>((done) =>
     execFile(lister, [flag, path], LISTING, (error, text) => done(error ? '' : text)),
   );
-  const wanted = named.map((name) => patternOf(`${name.replace(/\/$/, '')}?(/*)`));
-  const files = linesOf(listed).filter((name) => !name.endsWith('/'));
+  const wanted = named.map((name) => patternToRegExp(`${name.replace(/\/$/, '')}?(/*)`));
+  const files = splitLines(listed).filter((name) => !name.endsWith('/'));
   return listed ? files.filter((name) => !named.length || wanted.some((pattern) => pattern?.test(name))) : named;
 }
 
@@ -37,54 +37,54 @@ function withDashes([letters = '', ...rest]: string[]): string[] {
   return [...options, ...rest];
 }
 
-const tar: Program = async (call) => {
-  const options = readOptions(withDashes(call.args), { valued: TAR_VALUED });
+const tar: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(withDashes(call.args), { valued: TAR_VALUED });
   const [archive = '-', folder] = [options.value('-f --file'), options.value('-C --directory')];
   if (options.has('-c --create -r --append -u --update')) {
-    for (const word of options.operands) readFile(call, inFolder(folder, word), { unseen: true });
-    if (archive !== '-') writeFile(call, archive);
+    for (const word of options.operands) emitRead(call, joinUnlessAbsolute(folder, word), { unseen: true });
+    if (archive !== '-') emitWrite(call, archive);
     if (options.has('--remove-files'))
-      for (const word of options.operands) deleteFile(call, inFolder(folder, word), true);
+      for (const word of options.operands) emitDelete(call, joinUnlessAbsolute(folder, word), true);
   } else if (options.has('-x --extract --get') && !options.has('-O --to-stdout')) {
     if (options.has('--exclude -X --exclude-from --transform -T --files-from')) return call.markOpaque();
     const strip = Number(options.value('--strip-components') ?? 0);
     for (const member of await membersOf(call, archive, ['tar', '-tf'], options.operands)) {
-      writeFile(call, inFolder(folder, member.replace(/^\/+/, '').split('/').slice(strip).join('/')));
+      emitWrite(call, joinUnlessAbsolute(folder, member.replace(/^\/+/, '').split('/').slice(strip).join('/')));
     }
   }
 };
 
-const unzip: Program = async (call) => {
-  const options = readOptions(call.args, { valued: '-d -P' });
+const unzip: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(call.args, { valued: '-d -P' });
   const [archive = '', ...named] = options.operands;
   if (options.has('-l -t -p -c -v -z -Z')) return;
   if (options.has('-x')) return call.markOpaque();
   for (const member of await membersOf(call, archive, ['unzip', '-Z1'], named)) {
-    writeFile(call, inFolder(options.value('-d'), options.has('-j') ? member.replace(/.*\//, '') : member));
+    emitWrite(call, joinUnlessAbsolute(options.value('-d'), options.has('-j') ? member.replace(/.*\//, '') : member));
   }
 };
 
-const zip: Program = (call) => {
-  const options = readOptions(call.args, { valued: '-P -b' });
+const zip: ProgramHandler = (call) => {
+  const options = parseProgramArgs(call.args, { valued: '-P -b' });
   const [archive = '-', ...files] = options.operands;
-  if (archive !== '-') writeFile(call, archive.includes('.') ? archive : `${archive}.zip`);
-  if (options.has('-m --move')) for (const word of files) deleteFile(call, word, true);
+  if (archive !== '-') emitWrite(call, archive.includes('.') ? archive : `${archive}.zip`);
+  if (options.has('-m --move')) for (const word of files) emitDelete(call, word, true);
 };
 
 const compressor =
-  (suffix: string): Program =>
+  (suffix: string): ProgramHandler =>
   (call) => {
-    const options = readOptions(call.args, { valued: '-S --suffix -T' });
+    const options = parseProgramArgs(call.args, { valued: '-S --suffix -T' });
     if (options.has('-c --stdout -l --list -t --test')) return;
     if (options.has('-r --recursive -S --suffix')) return call.markOpaque();
     const unpacks = options.has('-d --decompress') || call.name.includes('un');
     for (const word of options.operands.filter((word) => word !== '-')) {
-      writeFile(call, unpacks ? word.replace(/\.\w+$/, '') : word + suffix);
-      if (!options.has('-k --keep')) deleteFile(call, word);
+      emitWrite(call, unpacks ? word.replace(/\.\w+$/, '') : word + suffix);
+      if (!options.has('-k --keep')) emitDelete(call, word);
     }
   };
 
-export const ARCHIVES: Record<string, Program> = {
+export const ARCHIVES: Record<string, ProgramHandler> = {
   tar,
   unzip,
   zip,

@@ -1,72 +1,82 @@
 // Programs that make, empty or remove the files that they name.
-import { ancestors } from '../../base/files.ts';
-import type { Call, Program } from '../call.ts';
+import { ancestors } from '../../shared/files.ts';
 import { glob } from '../glob.ts';
-import { readOptions } from '../options.ts';
-import { appendFile, contentOf, deleteFile, each, entryAt, printNothing, readFile, writeFile } from './files.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import {
+  emitAppend,
+  emitDelete,
+  emitRead,
+  emitWrite,
+  entryForArg,
+  peekContent,
+  printNothing,
+  underNames,
+} from './file-effects.ts';
 
-function makeFolder(call: Call, word: string): void {
+function makeFolder(call: ProgramCall, word: string): void {
   const path = call.locate(word);
-  if (!path || entryAt(call, word)) return;
-  const real = call.disk.real(path);
-  const isBlocked = [...ancestors(real)].some((above) => call.disk.entry(above)?.type === 'file');
+  if (!path || entryForArg(call, word)) return;
+  const real = call.disk.realPath(path);
+  const isBlocked = [...ancestors(real)].some((above) => call.disk.lookupNoFollow(above)?.type === 'file');
   if (!isBlocked) call.disk.put(real, { type: 'folder' });
 }
 
-const rm: Program = (call) => {
-  const options = readOptions(call.args, { long: '--recursive' });
+const rm: ProgramHandler = (call) => {
+  const options = parseProgramArgs(call.args, { long: '--recursive' });
   const recursive = options.has('-r -R --recursive') || call.name.startsWith('trash');
-  for (const word of options.operands) deleteFile(call, word, recursive);
+  for (const word of options.operands) emitDelete(call, word, recursive);
   printNothing(call);
 };
 
-const tee: Program = async (call) => {
-  const options = readOptions(call.args, { long: '--append' });
+const tee: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(call.args, { long: '--append' });
   const text = options.operands.length ? await call.stdin() : undefined;
-  for (const word of options.operands) await (options.has('-a --append') ? appendFile : writeFile)(call, word, text);
+  for (const word of options.operands) await (options.has('-a --append') ? emitAppend : emitWrite)(call, word, text);
   call.print(call.stdin);
 };
 
-export const FILE_TOOLS: Record<string, Program> = {
-  ...each('rm unlink trash trash-put', rm),
-  ...each('tee sponge', tee),
-  ...each('rimraf del-cli', (call) => {
-    for (const word of readOptions(call.args).operands) {
+export const FILE_TOOLS: Record<string, ProgramHandler> = {
+  ...underNames('rm unlink trash trash-put', rm),
+  ...underNames('tee sponge', tee),
+  ...underNames('rimraf del-cli', (call) => {
+    for (const word of parseProgramArgs(call.args).operands) {
       const found = glob(word, call);
-      for (const path of found.length ? found : [word]) deleteFile(call, path, true);
+      for (const path of found.length ? found : [word]) emitDelete(call, path, true);
     }
   }),
-  ...each('mkdir mkdirp', (call) => {
-    for (const word of readOptions(call.args, { valued: '-m --mode' }).operands) makeFolder(call, word);
+  ...underNames('mkdir mkdirp', (call) => {
+    for (const word of parseProgramArgs(call.args, { valued: '-m --mode' }).operands) makeFolder(call, word);
     printNothing(call);
   }),
 
   touch(call) {
-    const options = readOptions(call.args, { valued: '-d --date -r --reference -t' });
+    const options = parseProgramArgs(call.args, { valued: '-d --date -r --reference -t' });
     if (options.has('-c --no-create')) return;
-    for (const word of options.operands) if (!entryAt(call, word)) writeFile(call, word, '');
+    for (const word of options.operands) if (!entryForArg(call, word)) emitWrite(call, word, '');
     printNothing(call);
   },
 
   truncate(call) {
-    const options = readOptions(call.args, { valued: '-s --size -r --reference' });
-    for (const word of options.operands) writeFile(call, word, options.value('-s --size') === '0' ? '' : undefined);
+    const options = parseProgramArgs(call.args, { valued: '-s --size -r --reference' });
+    for (const word of options.operands) emitWrite(call, word, options.value('-s --size') === '0' ? '' : undefined);
   },
 
   fallocate(call) {
-    for (const word of readOptions(call.args, { valued: '-l --length -o --offset' }).operands) writeFile(call, word);
+    for (const word of parseProgramArgs(call.args, { valued: '-l --length -o --offset' }).operands)
+      emitWrite(call, word);
   },
 
   shred(call) {
-    const options = readOptions(call.args, { valued: '-n --iterations -s --size --random-source' });
-    for (const word of options.operands) (options.has('-u --remove') ? deleteFile : writeFile)(call, word);
+    const options = parseProgramArgs(call.args, { valued: '-n --iterations -s --size --random-source' });
+    for (const word of options.operands) (options.has('-u --remove') ? emitDelete : emitWrite)(call, word);
   },
 
   async dd(call) {
     const setting = (name: string) => call.args.findLast((arg) => arg.startsWith(`${name}=`))?.slice(name.length + 1);
     const [from = '-', to] = [setting('if'), setting('of')];
-    readFile(call, from, { unseen: to !== undefined });
+    emitRead(call, from, { unseen: to !== undefined });
     const isWhole = !['count', 'skip', 'seek', 'conv', 'oflag'].some(setting);
-    if (to !== undefined) writeFile(call, to, isWhole ? await contentOf(call, from)() : undefined);
+    if (to !== undefined) emitWrite(call, to, isWhole ? await peekContent(call, from)() : undefined);
   },
 };

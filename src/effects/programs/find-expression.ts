@@ -1,20 +1,20 @@
 // The tests of `find`, and the operators that join them.
 import { posix } from 'node:path';
-import { type Call, isKnown } from '../call.ts';
-import { type Entry, statsOf } from '../disk.ts';
-import { patternOf } from '../pattern.ts';
-import { entryAt } from './files.ts';
+import { isKnown, type ProgramCall } from '../program-call.ts';
+import { patternToRegExp } from '../shell-pattern.ts';
+import { type DiskEntry, entryStats } from '../virtual-disk.ts';
+import { entryForArg } from './file-effects.ts';
 
-export interface Found {
+export interface FindCandidate {
   /** As find would print it. */
   word: string;
   path: string;
-  entry: Entry;
+  entry: DiskEntry;
   isPruned?: boolean;
 }
 
 /** Undefined where the answer cannot be known. */
-export type Test = (found: Found) => boolean | undefined;
+export type FindPredicate = (found: FindCandidate) => boolean | undefined;
 
 const MAX_TERMS = 500;
 const TYPES = { file: 'f', folder: 'd', link: 'l' };
@@ -26,21 +26,21 @@ const compares = (value: number, wanted: string) => {
   const limit = Math.abs(Number.parseInt(wanted, 10));
   return wanted.startsWith('+') ? value > limit : wanted.startsWith('-') ? value < limit : value === limit;
 };
-const changedAt = (entry: Entry) => statsOf(entry)?.mtimeMs ?? Date.now();
+const changedAt = (entry: DiskEntry) => entryStats(entry)?.mtimeMs ?? Date.now();
 const age =
   (unit: number) =>
-  (wanted: string): Test =>
+  (wanted: string): FindPredicate =>
   ({ entry }) =>
     compares(Math.floor((Date.now() - changedAt(entry)) / unit), wanted);
-const sizeOf = (entry: Entry) => statsOf(entry)?.size ?? entry.text?.length;
+const sizeOf = (entry: DiskEntry) => entryStats(entry)?.size ?? entry.text?.length;
 const matches =
   (part: (word: string) => string, flags = '') =>
-  (pattern: string): Test => {
-    const regex = isKnown(pattern) ? patternOf(pattern, flags) : undefined;
+  (pattern: string): FindPredicate => {
+    const regex = isKnown(pattern) ? patternToRegExp(pattern, flags) : undefined;
     return ({ word }) => regex?.test(part(word));
   };
 
-const WITH_VALUE = new Map<string, (value: string, call: Call) => Test>([
+const WITH_VALUE = new Map<string, (value: string, call: ProgramCall) => FindPredicate>([
   ['-name', matches(posix.basename)],
   ['-iname', matches(posix.basename, 'i')],
   ['-path', matches(String)],
@@ -58,7 +58,7 @@ const WITH_VALUE = new Map<string, (value: string, call: Call) => Test>([
     '-newer',
     (word, call) =>
       ({ entry }) => {
-        const other = entryAt(call, word);
+        const other = entryForArg(call, word);
         return other && changedAt(entry) > changedAt(other);
       },
   ],
@@ -68,10 +68,10 @@ const WITH_VALUE = new Map<string, (value: string, call: Call) => Test>([
       ({ entry }) =>
         compares(Math.ceil((sizeOf(entry) ?? 0) / (UNITS[wanted.slice(-1)] ?? 512)), wanted),
   ],
-  ...['-maxdepth', '-mindepth', '-regextype'].map((name): [string, () => Test] => [name, () => () => true]),
+  ...['-maxdepth', '-mindepth', '-regextype'].map((name): [string, () => FindPredicate] => [name, () => () => true]),
 ]);
 
-const WITHOUT_VALUE = new Map<string, (found: Found, call: Call) => boolean>([
+const WITHOUT_VALUE = new Map<string, (found: FindCandidate, call: ProgramCall) => boolean>([
   ['-empty', ({ entry, path }, { disk }) => (entry.type === 'folder' ? !disk.list(path).length : sizeOf(entry) === 0)],
   ['-prune', (found) => Boolean(Object.assign(found, { isPruned: true }))],
   ['-false', () => false],
@@ -81,15 +81,15 @@ const WITHOUT_VALUE = new Map<string, (found: Found, call: Call) => boolean>([
 ]);
 
 /** Reads an expression. `actionOf` is asked first about each word, and takes the words that it needs from `rest`. */
-export function expressionOf(
+export function parseFindExpression(
   words: string[],
-  call: Call,
-  actionOf: (word: string, rest: string[]) => Test | undefined,
-): Test {
+  call: ProgramCall,
+  actionOf: (word: string, rest: string[]) => FindPredicate | undefined,
+): FindPredicate {
   const rest = [...words];
   const take = (...names: string[]) => names.includes(rest[0] ?? '') && rest.shift();
   const chain =
-    (tests: Test[], goesOn: boolean): Test =>
+    (tests: FindPredicate[], goesOn: boolean): FindPredicate =>
     (found) => {
       for (const test of tests) {
         const result = test(found);
@@ -97,7 +97,7 @@ export function expressionOf(
       }
       return goesOn;
     };
-  const term = (): Test => {
+  const term = (): FindPredicate => {
     const word = rest.shift() ?? '';
     if (word === '!' || word === '-not') {
       const test = term();
@@ -116,11 +116,11 @@ export function expressionOf(
     return valued ?? actionOf(word, rest) ?? ((found) => WITHOUT_VALUE.get(word)?.(found, call));
   };
   const conjunction = () => {
-    const tests: Test[] = [];
+    const tests: FindPredicate[] = [];
     while (rest.length && !['-o', '-or', ')'].includes(rest[0] ?? '')) if (!take('-a', '-and')) tests.push(term());
     return chain(tests, true);
   };
-  const alternatives = (): Test => {
+  const alternatives = (): FindPredicate => {
     const tests = [conjunction()];
     while (take('-o', '-or')) tests.push(conjunction());
     return chain(tests, false);

@@ -1,9 +1,9 @@
 // A formatter is a write only to the files that it is told to rewrite. What it does to a folder shows after the call.
-import { own } from '../../base/own.ts';
-import type { Program } from '../call.ts';
+import { getOwnProperty } from '../../shared/own-property.ts';
 import { glob } from '../glob.ts';
-import { readOptions } from '../options.ts';
-import { writeFile } from './files.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import type { ProgramHandler } from '../program-call.ts';
+import { emitWrite } from './file-effects.ts';
 
 interface Formatter {
   /** The options, or the subcommand, that make it write. Absent if it writes anyway. */
@@ -44,22 +44,22 @@ const TABLE: Record<string, Formatter> = {
 
 /** The files, folders and globs that a formatter is told to rewrite. Undefined if it only checks, or is no formatter. */
 export function formatterOperands(name: string, args: string[]): string[] | undefined {
-  const formatter = own(TABLE, name);
+  const formatter = getOwnProperty(TABLE, name);
   if (!formatter) return undefined;
   const { writes, checks = '', valued = '' } = formatter;
-  const options = readOptions(args, { valued: `--config ${valued}`.trim() });
+  const options = parseProgramArgs(args, { valued: `--config ${valued}`.trim() });
   const isTold = !writes || options.has(writes) || writes.split(' ').includes(options.operands[0] ?? '');
   if (!isTold || options.has(`${CHECKS} ${checks}`)) return undefined;
   return options.operands.filter((word, at) => at > 0 || !SUBCOMMANDS.includes(word));
 }
 
-const formatter: Program = (call) => {
+const formatter: ProgramHandler = (call) => {
   call.markOpaque();
   for (const word of formatterOperands(call.name, call.args)?.filter((operand) => /\.\w+$/.test(operand)) ?? []) {
-    for (const file of word.includes('*') ? glob(word, call) : [word]) writeFile(call, file);
+    for (const file of word.includes('*') ? glob(word, call) : [word]) emitWrite(call, file);
   }
 };
 
-export const FORMATTERS: Record<string, Program> = Object.fromEntries(
+export const FORMATTERS: Record<string, ProgramHandler> = Object.fromEntries(
   Object.keys(TABLE).map((name) => [name, formatter]),
 );

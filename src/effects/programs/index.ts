@@ -1,43 +1,43 @@
-import type { Call, Program } from '../call.ts';
+import type { ProgramCall, ProgramHandler } from '../program-call.ts';
 import { ARCHIVES } from './archives.ts';
-import { COPIERS } from './copiers.ts';
+import { COPY_PROGRAMS } from './copy-programs.ts';
 import { DOWNLOADERS } from './downloaders.ts';
 import { EDITORS } from './editors.ts';
 import { FILE_TOOLS } from './file-tools.ts';
 import { find } from './find.ts';
 import { FORMATTERS } from './formatters.ts';
-import { SEARCHERS } from './grep.ts';
+import { GREP_PROGRAMS } from './grep.ts';
 import { INTERPRETERS, versionedInterpreter } from './interpreters.ts';
+import { OUTPUT_PROGRAMS } from './output-programs.ts';
 import { PACKAGE_RUNNERS } from './package-runners.ts';
 import { patch } from './patch.ts';
-import { PRINTERS } from './printers.ts';
-import { READERS } from './readers.ts';
-import { runWrittenScript, SHELLS } from './shells.ts';
+import { READ_ONLY_PROGRAMS } from './read-only-programs.ts';
+import { runUnknownProgram, SHELLS } from './shells.ts';
 import { VERSION_CONTROL } from './version-control.ts';
 import { WRAPPERS } from './wrappers.ts';
-import { BATCHERS } from './xargs.ts';
+import { XARGS_PROGRAMS } from './xargs.ts';
 
 const PROGRAMS = new Map(
   Object.entries({
     find,
     patch,
     ...ARCHIVES,
-    ...COPIERS,
+    ...COPY_PROGRAMS,
     ...DOWNLOADERS,
     ...EDITORS,
     ...FILE_TOOLS,
     ...FORMATTERS,
     ...INTERPRETERS,
-    ...READERS,
-    ...SEARCHERS,
+    ...READ_ONLY_PROGRAMS,
+    ...GREP_PROGRAMS,
     ...WRAPPERS,
     ...PACKAGE_RUNNERS,
-    ...BATCHERS,
-    ...PRINTERS,
+    ...XARGS_PROGRAMS,
+    ...OUTPUT_PROGRAMS,
     ...SHELLS,
     ...VERSION_CONTROL,
   }),
 );
 
-export const programFor = ({ name }: Call): Program =>
-  PROGRAMS.get(name) ?? versionedInterpreter(name) ?? runWrittenScript;
+export const programFor = ({ name }: ProgramCall): ProgramHandler =>
+  PROGRAMS.get(name) ?? versionedInterpreter(name) ?? runUnknownProgram;

@@ -1,28 +1,28 @@
-import type { Call, Program } from '../call.ts';
-import type { LanguageName } from '../inline/read-code.ts';
-import { type Options, readOptions } from '../options.ts';
-import { streamOf } from '../streams.ts';
-import { each, readFile, readFiles, writeFile } from './files.ts';
-import { writtenScript } from './shells.ts';
+import type { LanguageName } from '../inline/analyze-code.ts';
+import { lazyTextOf } from '../lazy-text.ts';
+import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
+import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { emitRead, emitReadsOrStdin, emitWrite, underNames } from './file-effects.ts';
+import { newScriptText } from './shells.ts';
 
 /** Reads the code given inline, else the script that the first word names, else what is fed in. */
-async function interpret(call: Call, language: LanguageName, inline: string[], words: string[]): Promise<void> {
+async function interpret(call: ProgramCall, language: LanguageName, inline: string[], words: string[]): Promise<void> {
   call.markOpaque();
-  call.print(streamOf());
+  call.print(lazyTextOf());
   const [script = '-', ...rest] = words;
-  const code = inline.length ? inline.join('\n') : await writtenScript(call, script);
+  const code = inline.length ? inline.join('\n') : await newScriptText(call, script);
   if (!code) return;
   const source = inline.length
     ? { args: words }
     : { args: rest, file: script === '-' ? undefined : call.locate(script) };
-  await (await import('../inline/read-code.ts')).readCode(call, language, code, source);
+  await (await import('../inline/analyze-code.ts')).analyzeInlineCode(call, language, code, source);
 }
 
-const python: Program = (call) => {
+const python: ProgramHandler = (call) => {
   // What follows `-c CODE` or `-m MODULE` belongs to the code.
   const end = call.args.findIndex((arg) => /^-[a-zA-Z]*?[cm]/.test(arg) && !/^-[WX]/.test(arg));
   const cut = end < 0 ? call.args.length : end + (/^-[^cm]*[cm]$/.test(call.args[end] ?? '') ? 2 : 1);
-  const options = readOptions(call.args.slice(0, cut), { valued: '-c -m -W -X', stopAtOperand: true });
+  const options = parseProgramArgs(call.args.slice(0, cut), { valued: '-c -m -W -X', stopAtOperand: true });
   const words = [...options.operands, ...call.args.slice(cut)];
   const module = options.value('-m');
   if (options.has('-V --version -h --help')) return;
@@ -32,8 +32,8 @@ const python: Program = (call) => {
 const NODE_VALUED = `-e --eval -r --require --import --loader --experimental-loader --input-type -C --conditions
   --env-file --tsconfig -P --project --cwd --preload`;
 
-const node: Program = (call) => {
-  const options = readOptions(call.args, { valued: NODE_VALUED, attached: '--print', stopAtOperand: true });
+const node: ProgramHandler = (call) => {
+  const options = parseProgramArgs(call.args, { valued: NODE_VALUED, attached: '--print', stopAtOperand: true });
   if (options.has('-v --version -h --help -c --check')) return;
   const words = [...options.operands];
   const inline = options.values('-e --eval --print');
@@ -41,15 +41,15 @@ const node: Program = (call) => {
   return interpret(call, 'javascript', inline, words);
 };
 
-const bun: Program = (call) => {
+const bun: ProgramHandler = (call) => {
   const [verb, ...rest] = call.args;
   if (verb === 'x') return call.spawn(['bunx', ...rest]);
   return node(verb === 'run' ? { ...call, args: rest } : call);
 };
 
-const deno: Program = (call) => {
+const deno: ProgramHandler = (call) => {
   const [verb, ...rest] = call.args;
-  const { operands } = readOptions(['eval', 'run'].includes(verb ?? '') ? rest : call.args, {
+  const { operands } = parseProgramArgs(['eval', 'run'].includes(verb ?? '') ? rest : call.args, {
     valued: '-c --config --import-map --ext',
     stopAtOperand: true,
   });
@@ -57,9 +57,9 @@ const deno: Program = (call) => {
 };
 
 /** Ruby and Perl can loop over the lines of files, and with `-i` put what they print in each one's place. */
-function lineEditor(language: 'ruby' | 'perl', valued: string, attached: string): Program {
+function lineEditor(language: 'ruby' | 'perl', valued: string, attached: string): ProgramHandler {
   return async (call) => {
-    const options = readOptions(call.args, { valued, attached, stopAtOperand: true });
+    const options = parseProgramArgs(call.args, { valued, attached, stopAtOperand: true });
     if (options.has('-c --version') || call.args.join() === '-v') return;
     const inline = options.values(language === 'perl' ? '-e -E' : '-e');
     await interpret(call, language, inline, options.operands);
@@ -67,29 +67,29 @@ function lineEditor(language: 'ruby' | 'perl', valued: string, attached: string)
   };
 }
 
-async function editLines(call: Call, options: Options, files: string[]): Promise<void> {
+async function editLines(call: ProgramCall, options: ParsedArgs, files: string[]): Promise<void> {
   const backup = options.value('-i');
   if (!options.has('-i')) {
-    if (options.has('-n -p -a -F')) readFiles(call, files);
+    if (options.has('-n -p -a -F')) emitReadsOrStdin(call, files);
     return;
   }
   for (const file of files) {
-    const before = readFile(call, file, { unseen: true });
-    if (backup) writeFile(call, backup.includes('*') ? backup.replaceAll('*', file) : file + backup, await before());
-    writeFile(call, file);
+    const before = emitRead(call, file, { unseen: true });
+    if (backup) emitWrite(call, backup.includes('*') ? backup.replaceAll('*', file) : file + backup, await before());
+    emitWrite(call, file);
   }
 }
 
-const php: Program = (call) => {
-  const options = readOptions(call.args, { valued: '-r -d -c -f -z -S -t', stopAtOperand: true });
+const php: ProgramHandler = (call) => {
+  const options = parseProgramArgs(call.args, { valued: '-r -d -c -f -z -S -t', stopAtOperand: true });
   if (options.has('-v --version -l')) return;
   return interpret(call, 'php', options.values('-r'), [...options.values('-f'), ...options.operands]);
 };
 
-export const INTERPRETERS: Record<string, Program> = {
-  ...each('python pypy py', python),
-  ...each('node nodejs tsx ts-node', node),
-  ...each('pwsh powershell', async (call) => (await import('../powershell/powershell.ts')).pwsh(call)),
+export const INTERPRETERS: Record<string, ProgramHandler> = {
+  ...underNames('python pypy py', python),
+  ...underNames('node nodejs tsx ts-node', node),
+  ...underNames('pwsh powershell', async (call) => (await import('../powershell/powershell.ts')).pwsh(call)),
   bun,
   deno,
   php,
@@ -98,6 +98,6 @@ export const INTERPRETERS: Record<string, Program> = {
 };
 
 /** Such as `python3.12` and `php8.3`. */
-export function versionedInterpreter(name: string): Program | undefined {
+export function versionedInterpreter(name: string): ProgramHandler | undefined {
   return INTERPRETERS[/^(python|pypy|ruby|perl|php|node)[\d.]+t?$/.exec(name)?.[1] ?? ''];
 }

@@ -1,9 +1,9 @@
-import { linesOf } from '../../base/text.ts';
-import type { Call, Program } from '../call.ts';
-import { readOptions } from '../options.ts';
-import { contentOf, deleteFile, entryAt, inFolder, writeFile } from './files.ts';
+import { splitLines } from '../../shared/text.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { emitDelete, emitWrite, entryForArg, joinUnlessAbsolute, peekContent } from './file-effects.ts';
 
-export interface PatchSetting {
+export interface PatchOptions {
   /** Leading folders to drop from each name. Absent keeps only the last part, as `patch` does. */
   strip?: number;
   dir?: string;
@@ -28,7 +28,7 @@ function nameIn(header: string): string | undefined {
 /** Goes by the headers alone, because agents miscount the lines of a hunk and `patch` often forgives them. */
 function sectionsOf(text: string): Section[] {
   const sections: Section[] = [];
-  const lines = linesOf(text);
+  const lines = splitLines(text);
   let awaitsNames = false;
   for (const [at, line] of lines.entries()) {
     const [, left, right] = /^diff --git (\S+) (\S+)$/.exec(line) ?? [];
@@ -58,12 +58,16 @@ async function patched(before: string | undefined, { lines }: Section, reverse?:
 }
 
 /** Emits what applying a diff would do. Text that cannot be known makes the run opaque. */
-export async function patchEffects(call: Call, text: string | undefined, setting: PatchSetting): Promise<void> {
+export async function emitPatchEffects(
+  call: ProgramCall,
+  text: string | undefined,
+  setting: PatchOptions,
+): Promise<void> {
   const { strip, dir, reverse, file } = setting;
   const sections = sectionsOf(text ?? '');
   const placed = (name?: string) =>
     name &&
-    inFolder(
+    joinUnlessAbsolute(
       dir,
       file ??
         name
@@ -71,28 +75,28 @@ export async function patchEffects(call: Call, text: string | undefined, setting
           .slice(strip ?? -1)
           .join('/'),
     );
-  if (!sections.length) file ? writeFile(call, inFolder(dir, file)) : call.markOpaque();
+  if (!sections.length) file ? emitWrite(call, joinUnlessAbsolute(dir, file)) : call.markOpaque();
   for (const section of sections) {
     const names = [placed(section.from), placed(section.to)];
     const [from, to] = reverse ? names.reverse() : names;
     // In `diff a.js.orig a.js` the names differ, and the one that exists is meant.
-    const target = to && from && section.keepsSource && !entryAt(call, to) && entryAt(call, from) ? from : to;
+    const target = to && from && section.keepsSource && !entryForArg(call, to) && entryForArg(call, from) ? from : to;
     const source = section.keepsSource ? target : from;
-    const before = from && source ? await contentOf(call, source)() : '';
-    if (from && (!target || !section.keepsSource)) deleteFile(call, from);
-    if (target) writeFile(call, target, await patched(before, section, reverse));
+    const before = from && source ? await peekContent(call, source)() : '';
+    if (from && (!target || !section.keepsSource)) emitDelete(call, from);
+    if (target) emitWrite(call, target, await patched(before, section, reverse));
   }
 }
 
-export const patch: Program = async (call) => {
-  const options = readOptions(call.args, {
+export const patch: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(call.args, {
     valued: '-p --strip -d --directory -i --input -o --output -r --reject-file -F --fuzz -z --suffix -B -D -V -Y -g',
   });
   const [file, patchFile = options.value('-i --input') ?? '-'] = options.operands;
   const [strip, output] = [options.value('-p --strip'), options.value('-o --output')];
   if (options.has('--dry-run --check -C --version --help') || output === '-') return;
-  if (output) return writeFile(call, output);
-  await patchEffects(call, await contentOf(call, patchFile)(), {
+  if (output) return emitWrite(call, output);
+  await emitPatchEffects(call, await peekContent(call, patchFile)(), {
     strip: strip ? Number(strip) : undefined,
     dir: options.value('-d --directory'),
     reverse: options.has('-R --reverse'),

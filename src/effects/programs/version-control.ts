@@ -1,9 +1,9 @@
-import { isKnown, type Program } from '../call.ts';
-import { gh, glab } from './forges.ts';
+import { isKnown, type ProgramHandler } from '../program-call.ts';
+import { gh, glab } from './gh-glab.ts';
 import { git } from './git/git.ts';
 import { GitCall } from './git/git-call.ts';
 
-const strut: Program = (call) => {
+const strut: ProgramHandler = (call) => {
   const [command, name] = call.args.filter((arg) => !arg.startsWith('-'));
   if (command === 'verify') call.markOpaque(); // it runs the project's own commands
   if (command === 'branch' && name && isKnown(name) && !call.args.includes('--worktree')) {
@@ -11,4 +11,4 @@ const strut: Program = (call) => {
   }
 };
 
-export const VERSION_CONTROL: Record<string, Program> = { git, gh, glab, strut, 'strut-workflow': () => {} };
+export const VERSION_CONTROL: Record<string, ProgramHandler> = { git, gh, glab, strut, 'strut-workflow': () => {} };

@@ -1,10 +1,11 @@
 // Programs that start another.
-import { type Call, isKnown, type Program } from '../call.ts';
-import { readOptions } from '../options.ts';
-import { streamOf } from '../streams.ts';
-import { environment } from './printers.ts';
 
-export interface Wrapper {
+import { lazyTextOf } from '../lazy-text.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
+import { envOutput } from './output-programs.ts';
+
+export interface WrapperSyntax {
   valued?: string;
   /** How many operands come before the command. */
   leading?: number;
@@ -15,17 +16,25 @@ export interface Wrapper {
   /** The options with which it runs nothing. */
   idle?: string;
   /** The command's words are joined and given to a shell. */
-  joins?: boolean;
+  joinsIntoScript?: boolean;
   /** Options may come after operands, which are never a command. */
   scriptOnly?: boolean;
   /** The program's name, given how it was spelled. */
-  named?(word: string): string;
+  normalizeName?(word: string): string;
 }
 
-export async function wrap(call: Call, args: string[], wrapper: Wrapper): Promise<void> {
-  const { leading = 0, folder = '', script = '', idle = '', joins, scriptOnly, named } = wrapper;
+export async function runWrapped(call: ProgramCall, args: string[], wrapper: WrapperSyntax): Promise<void> {
+  const {
+    leading = 0,
+    folder = '',
+    script = '',
+    idle = '',
+    joinsIntoScript: joins,
+    scriptOnly,
+    normalizeName: named,
+  } = wrapper;
   const valued = [wrapper.valued, folder, script].filter(Boolean).join(' ');
-  const options = readOptions(args, { valued, stopAtOperand: !scriptOnly });
+  const options = parseProgramArgs(args, { valued, stopAtOperand: !scriptOnly });
   const words = options.operands.slice(leading);
   const env: Record<string, string> = {};
   if (options.has(`--help --version ${idle}`)) return;
@@ -36,17 +45,17 @@ export async function wrap(call: Call, args: string[], wrapper: Wrapper): Promis
   // `flock FILE -c TEXT` puts the option after an operand.
   const text = options.value(script) ?? (script.split(' ').includes(words[0] || '-') ? words[1] : undefined);
   const [cwd, [program, ...rest]] = [options.value(folder), words];
-  if (text !== undefined && call.name === 'env') return call.script(`${text} "$@"`, { cwd, args: words });
+  if (text !== undefined && call.name === 'env') return call.runScript(`${text} "$@"`, { cwd, args: words });
   if (text !== undefined || joins) {
     if (!isKnown(text ?? words.join(' '))) call.markOpaque();
-    return call.script(text ?? words.join(' '), { cwd });
+    return call.runScript(text ?? words.join(' '), { cwd });
   }
   if (scriptOnly) call.markOpaque();
   else if (program !== undefined) await call.spawn([named?.(program) ?? program, ...rest], { cwd, env });
-  else if (call.name === 'env') call.print(streamOf(environment(call)));
+  else if (call.name === 'env') call.print(lazyTextOf(envOutput(call)));
 }
 
-const TABLE: Record<string, Wrapper> = {
+const TABLE: Record<string, WrapperSyntax> = {
   env: { valued: '-u --unset', folder: '-C --chdir', script: '-S --split-string' },
   sudo: { valued: '-u --user -g --group -p --prompt -h --host -C -T -U', folder: '-D --chdir', idle: '-l -v -K' },
   doas: { valued: '-u -C' },
@@ -60,7 +69,7 @@ const TABLE: Record<string, Wrapper> = {
   time: { valued: '-f --format -o --output' },
   stdbuf: { valued: '-i -o -e --input --output --error' },
   flock: { valued: '-w --wait --timeout -E', leading: 1, script: '-c --command' },
-  watch: { valued: '-n --interval', joins: true },
+  watch: { valued: '-n --interval', joinsIntoScript: true },
   strace: { valued: '-o -e -p -s' },
   'xvfb-run': { valued: '-s --server-args -n -f -e' },
   dotenv: { valued: '-e -f -v' },
@@ -71,6 +80,6 @@ const TABLE: Record<string, Wrapper> = {
   ),
 };
 
-export const WRAPPERS: Record<string, Program> = Object.fromEntries(
-  Object.entries(TABLE).map(([name, wrapper]) => [name, (call: Call) => wrap(call, call.args, wrapper)]),
+export const WRAPPERS: Record<string, ProgramHandler> = Object.fromEntries(
+  Object.entries(TABLE).map(([name, wrapper]) => [name, (call: ProgramCall) => runWrapped(call, call.args, wrapper)]),
 );

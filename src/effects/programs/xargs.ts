@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
-import { shellWord } from '../../base/text.ts';
-import { type Program, UNKNOWN } from '../call.ts';
-import { type Options, readOptions } from '../options.ts';
-import { streamOf } from '../streams.ts';
-import { contentOf } from './files.ts';
-import { NAME_END } from './printers.ts';
+import { shellQuote } from '../../shared/text.ts';
+import { lazyTextOf } from '../lazy-text.ts';
+import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
+import { type ProgramHandler, UNKNOWN } from '../program-call.ts';
+import { peekContent } from './file-effects.ts';
+import { NUL_PLACEHOLDER } from './output-programs.ts';
 
 const MAX_RUNS = 2000;
 const XARGS = {
@@ -13,17 +13,17 @@ const XARGS = {
   stopAtOperand: true,
 };
 
-function itemsOf(text: string, options: Options, byLine: boolean): string[] {
-  const delimiter = options.has('-0 --null') ? NAME_END : options.value('-d --delimiter')?.replace('\\n', '\n');
+function itemsOf(text: string, options: ParsedArgs, byLine: boolean): string[] {
+  const delimiter = options.has('-0 --null') ? NUL_PLACEHOLDER : options.value('-d --delimiter')?.replace('\\n', '\n');
   if (delimiter || byLine) return text.split(delimiter || '\n').filter(Boolean);
   return (text.match(/(?:"[^"\n]*"|'[^'\n]*'|\S)+/g) ?? []).map((item) => item.replace(/(["'])(.*?)\1/g, '$2'));
 }
 
-const xargs: Program = async (call) => {
-  const options = readOptions(call.args, XARGS);
+const xargs: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(call.args, XARGS);
   const command = options.operands.length ? options.operands : ['echo'];
   const mark = options.value('-I -J -i --replace') ?? (options.has('-i --replace') ? '{}' : undefined);
-  const text = (await contentOf(call, options.value('-a --arg-file') ?? '-')()) ?? UNKNOWN;
+  const text = (await peekContent(call, options.value('-a --arg-file') ?? '-')()) ?? UNKNOWN;
   const items = itemsOf(text, options, mark !== undefined);
   const size = mark ? 1 : Math.max(1, Number(options.value('-n --max-args -L --max-lines')) || items.length);
   const runs = Math.ceil(items.length / size) || (mark || options.has('-r --no-run-if-empty') ? 0 : 1);
@@ -31,7 +31,7 @@ const xargs: Program = async (call) => {
   for (let at = 0; at < Math.min(runs, MAX_RUNS); at++) {
     const batch = items.slice(at * size, (at + 1) * size);
     const argv = mark ? command.map((word) => word.replaceAll(mark, () => batch.join(''))) : [...command, ...batch];
-    await call.spawn(argv, { stdin: streamOf('') });
+    await call.spawn(argv, { stdin: lazyTextOf('') });
   }
 };
 
@@ -42,8 +42,11 @@ const PARTS: Record<string, (item: string) => string> = {
   '{//}': posix.dirname,
 };
 
-const parallel: Program = async (call) => {
-  const options = readOptions(call.args, { valued: '-j --jobs -P -n -N -d --delimiter --halt', stopAtOperand: true });
+const parallel: ProgramHandler = async (call) => {
+  const options = parseProgramArgs(call.args, {
+    valued: '-j --jobs -P -n -N -d --delimiter --halt',
+    stopAtOperand: true,
+  });
   const words = options.operands;
   const split = words.indexOf(':::');
   const items = split < 0 ? itemsOf((await call.stdin()) ?? UNKNOWN, options, true) : words.slice(split + 1);
@@ -51,9 +54,9 @@ const parallel: Program = async (call) => {
   const template = /\{(\.|\/{1,2})?\}/.test(command) ? command : `${command} {}`;
   if (items.length > MAX_RUNS || items.includes(':::')) call.markOpaque();
   for (const item of items.slice(0, MAX_RUNS)) {
-    const filled = template.replace(/\{(\.|\/{1,2})?\}/g, (part) => shellWord(PARTS[part]?.(item) ?? item));
-    await call.script(command ? filled : item);
+    const filled = template.replace(/\{(\.|\/{1,2})?\}/g, (part) => shellQuote(PARTS[part]?.(item) ?? item));
+    await call.runScript(command ? filled : item);
   }
 };
 
-export const BATCHERS: Record<string, Program> = { xargs, parallel };
+export const XARGS_PROGRAMS: Record<string, ProgramHandler> = { xargs, parallel };

@@ -1,6 +1,6 @@
 import type { ArithmeticExpression } from 'unbash';
-import { UNKNOWN } from '../call.ts';
-import type { Words } from './words.ts';
+import { UNKNOWN } from '../program-call.ts';
+import type { WordExpander } from './word-expander.ts';
 
 const OPERATORS: Record<string, (a: number, b: number) => number | boolean> = {
   '+': (a, b) => a + b,
@@ -22,7 +22,7 @@ const operate = (operator: string, a: number, b: number) =>
   Number.isNaN(a + b) ? Number.NaN : Number(OPERATORS[operator]?.(a, b));
 
 /** The value of an expression, or NaN where it cannot be known. Substitutions inside it are run. */
-export async function calculate(node: ArithmeticExpression | undefined, words: Words): Promise<number> {
+export async function evaluateArithmetic(node: ArithmeticExpression | undefined, words: WordExpander): Promise<number> {
   const { shell } = words;
   const assign = (target: ArithmeticExpression, value: number) => {
     if (target.type === 'ArithmeticWord') shell.set(target.value, numberText(value));
@@ -33,27 +33,30 @@ export async function calculate(node: ArithmeticExpression | undefined, words: W
     case undefined:
       return Number.NaN;
     case 'ArithmeticGroup':
-      return calculate(node.expression, words);
+      return evaluateArithmetic(node.expression, words);
     case 'ArithmeticCommandExpansion':
-      return Number(await words.output(node.script));
+      return Number(await words.substituteCommand(node.script));
     case 'ArithmeticWord': {
       const text = node.parts ? await words.joinParts(node.parts) : node.value;
       return Number(/^\$?[a-z_]\w*$/i.test(text) ? shell.text(text.replace('$', '')) : text);
     }
     case 'ArithmeticTernary': {
-      const test = await calculate(node.test, words);
-      const [yes, no] = [await calculate(node.consequent, words), await calculate(node.alternate, words)];
+      const test = await evaluateArithmetic(node.test, words);
+      const [yes, no] = [
+        await evaluateArithmetic(node.consequent, words),
+        await evaluateArithmetic(node.alternate, words),
+      ];
       return Number.isNaN(test) ? test : test ? yes : no;
     }
     case 'ArithmeticUnary': {
-      const value = await calculate(node.operand, words);
+      const value = await evaluateArithmetic(node.operand, words);
       if (node.operator.length === 1) return operate(node.operator, 0, value);
       const changed = assign(node.operand, operate(node.operator.slice(1), value, 1));
       return node.prefix ? changed : value;
     }
     case 'ArithmeticBinary': {
       const { operator } = node;
-      const [left, right] = [await calculate(node.left, words), await calculate(node.right, words)];
+      const [left, right] = [await evaluateArithmetic(node.left, words), await evaluateArithmetic(node.right, words)];
       if (operator in OPERATORS || !operator.endsWith('=')) return operate(operator, left, right);
       return assign(node.left, operator === '=' ? right : operate(operator.slice(0, -1), left, right));
     }

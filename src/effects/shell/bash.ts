@@ -1,12 +1,12 @@
 import { type ParsedScript, parse } from 'unbash';
-import { BadInput } from '../../base/errors.ts';
-import type { Setting, Stream } from '../call.ts';
+import { BadInput } from '../../shared/errors.ts';
+import { assertCommandSize, CommandAnalysis, nestingLimitError, type ScriptRunner } from '../command-analysis.ts';
 import type { Effect } from '../effect.ts';
-import { checkSize, Line, type ScriptRunner, tooDeep } from '../line.ts';
-import { inputOf, joined } from '../streams.ts';
-import { runScript } from './control.ts';
-import { revealPrinted } from './loaded-secrets.ts';
+import { concatLazyText, stdinOf } from '../lazy-text.ts';
+import type { CallEnvironment, LazyText } from '../program-call.ts';
+import { runParsedScript } from './control-flow.ts';
 import { Shell } from './shell.ts';
+import { markPrintedSecretsSeen } from './sourced-secrets.ts';
 
 const MAX_RESTARTS = 20;
 /** So far past the limit that no text which only mentions `$(` gets there. */
@@ -17,13 +17,13 @@ function checkDepth(text: string): void {
   let depth = 0;
   for (const [sign] of text.matchAll(/[$<>]\(|\)/g)) {
     depth = Math.max(0, depth + (sign === ')' ? -1 : 1));
-    if (depth > HOPELESS_DEPTH) throw tooDeep();
+    if (depth > HOPELESS_DEPTH) throw nestingLimitError();
   }
 }
 
 export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdout, name }, args) => {
   checkDepth(text);
-  const shell = new Shell(line, cwd, runScript);
+  const shell = new Shell(line, cwd, runParsedScript);
   shell.export(env);
   shell.args = args;
   if (name !== undefined) shell.set('0', name);
@@ -31,7 +31,7 @@ export const runBash: ScriptRunner = async (line, text, { cwd, env, stdin, stdou
     if (restarts > MAX_RESTARTS)
       throw new BadInput(`The command is over the limit of ${MAX_RESTARTS} lines that strut cannot parse. Split it.`);
     const script = parse(rest);
-    await runScript(shell, script, { stdin, stdout });
+    await runParsedScript(shell, script, { stdin, stdout });
     rest = unreadIn(rest, script);
   }
 };
@@ -44,11 +44,11 @@ function unreadIn(text: string, { errors, commands }: ParsedScript): string {
 }
 
 /** What a bash command line would do, found without running any of it. */
-export async function bashEffects(command: string, setting: Setting): Promise<Effect[]> {
-  checkSize(command);
-  const line = new Line(setting, runBash);
-  const stdout: Stream[] = [];
-  await runBash(line, command, { cwd: setting.cwd, env: line.env, stdin: inputOf(''), stdout }, []);
-  await revealPrinted(line, joined(stdout));
+export async function bashEffects(command: string, setting: CallEnvironment): Promise<Effect[]> {
+  assertCommandSize(command);
+  const line = new CommandAnalysis(setting, runBash);
+  const stdout: LazyText[] = [];
+  await runBash(line, command, { cwd: setting.cwd, env: line.env, stdin: stdinOf(''), stdout }, []);
+  await markPrintedSecretsSeen(line, concatLazyText(stdout));
   return line.effects;
 }

@@ -1,20 +1,25 @@
 // The builtins that change the shell itself. The others are in the table of programs.
 import { resolve } from 'node:path';
 import { parse } from 'unbash';
-import { isKnown, UNKNOWN } from '../call.ts';
-import type { Run } from '../effect.ts';
-import { readOptions } from '../options.ts';
-import { readFile } from '../programs/files.ts';
-import { formatted } from '../programs/printers.ts';
-import { writtenScript } from '../programs/shells.ts';
-import { streamOf } from '../streams.ts';
-import { testWords } from './conditions.ts';
-import { loadSecrets } from './loaded-secrets.ts';
-import { mapfile, read } from './read.ts';
-import type { Io, Shell, Status } from './shell.ts';
+import type { RunEffect } from '../effect.ts';
+import { lazyTextOf } from '../lazy-text.ts';
+import { parseProgramArgs } from '../parse-args.ts';
+import { isKnown, UNKNOWN } from '../program-call.ts';
+import { emitRead } from '../programs/file-effects.ts';
+import { formatPrintf } from '../programs/output-programs.ts';
+import { newScriptText } from '../programs/shells.ts';
+import { evaluateTestArgs } from './conditions.ts';
+import { mapfile, read } from './read-builtins.ts';
+import type { Shell, ShellIo, ShellStatus } from './shell.ts';
+import { exportSecretPlaceholders } from './sourced-secrets.ts';
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most builtins have no status to give
-type Builtin = (shell: Shell, args: string[], io: Io, run: Run) => Promise<Status | void> | Status | void;
+type Builtin = (
+  shell: Shell,
+  args: string[],
+  io: ShellIo,
+  run: RunEffect,
+) => Promise<ShellStatus | void> | ShellStatus | void;
 
 function changeFolder(shell: Shell, word: string): void {
   const path = shell.locate(word);
@@ -22,19 +27,19 @@ function changeFolder(shell: Shell, word: string): void {
   if (word) shell.cwd = path && resolve(path);
 }
 
-async function runHere(shell: Shell, text: string | undefined, io: Io, run: Run): Promise<void> {
+async function runHere(shell: Shell, text: string | undefined, io: ShellIo, run: RunEffect): Promise<void> {
   run.opaque = text === undefined || !isKnown(text);
   run.wraps = text !== undefined;
-  if (text !== undefined) await shell.line.follow(text, () => shell.evaluate(shell, parse(text), io));
+  if (text !== undefined) await shell.analysis.runUnlessRecursive(text, () => shell.evaluate(shell, parse(text), io));
 }
 
-function passOn(shell: Shell, argv: string[], io: Io, run: Run) {
+function passOn(shell: Shell, argv: string[], io: ShellIo, run: RunEffect) {
   run.wraps = argv.length > 0;
-  return run.wraps ? shell.line.nested(() => runBuiltinOrProgram(shell, argv, io)) : undefined;
+  return run.wraps ? shell.analysis.nested(() => runBuiltinOrProgram(shell, argv, io)) : undefined;
 }
 
 const pairs = (args: string[]) =>
-  readOptions(args).operands.map((arg) => /^([^=]*)(?:=(.*))?$/s.exec(arg)?.slice(1) as [string, string?]);
+  parseProgramArgs(args).operands.map((arg) => /^([^=]*)(?:=(.*))?$/s.exec(arg)?.slice(1) as [string, string?]);
 
 const declare: Builtin = (shell, args, _, { name: builtin }) => {
   for (const [name, value] of pairs(args)) {
@@ -44,13 +49,13 @@ const declare: Builtin = (shell, args, _, { name: builtin }) => {
 };
 
 const source: Builtin = async (shell, [word = '', ...args], io, run) => {
-  const call = shell.line.callOf(run, shell.launch(io));
-  readFile(call, word, { unseen: true });
+  const call = shell.analysis.createCall(run, shell.processContext(io));
+  emitRead(call, word, { unseen: true });
   const path = call.locate(word);
-  if (path) await loadSecrets(shell, call.disk.real(path));
+  if (path) await exportSecretPlaceholders(shell, call.disk.realPath(path));
   const outer = shell.args;
   if (args.length) shell.args = args;
-  await runHere(shell, await writtenScript(call, word), io, run);
+  await runHere(shell, await newScriptText(call, word), io, run);
   shell.args = outer;
 };
 
@@ -61,7 +66,7 @@ const jump: Builtin = ({ loop }, _args, _io, { name }) => {
 const BUILTINS = new Map<string, Builtin>(
   Object.entries({
     cd(shell, args) {
-      const [word = shell.text('HOME')] = readOptions(args).operands;
+      const [word = shell.text('HOME')] = parseProgramArgs(args).operands;
       changeFolder(shell, word === '-' ? shell.text('OLDPWD') : word);
     },
     pushd(shell, [word = UNKNOWN]) {
@@ -89,7 +94,7 @@ const BUILTINS = new Map<string, Builtin>(
     },
     getopts: (shell, [, name = '']) => shell.set(name, UNKNOWN),
     set(shell, args) {
-      const { operands, separator } = readOptions(
+      const { operands, separatorIndex: separator } = parseProgramArgs(
         args.map((arg) => arg.replace(/^\+/, '-')),
         { valued: '-o' },
       );
@@ -111,18 +116,18 @@ const BUILTINS = new Map<string, Builtin>(
     '.': source,
     eval: (shell, args, io, run) => runHere(shell, args.join(' '), io, run),
     async trap(shell, args, io, run) {
-      const [action, signal] = readOptions(args, { stopAtOperand: true }).operands;
+      const [action, signal] = parseProgramArgs(args, { stopAtOperand: true }).operands;
       if (signal && action !== '-') await runHere(shell.fork(), action, { ...io, stdout: [] }, run);
     },
     exec: (shell, args, io, run) =>
-      passOn(shell, readOptions(args, { valued: '-a', stopAtOperand: true }).operands, io, run),
+      passOn(shell, parseProgramArgs(args, { valued: '-a', stopAtOperand: true }).operands, io, run),
     builtin: passOn,
     command(shell, args, io, run) {
-      const options = readOptions(args, { stopAtOperand: true });
-      return options.has('-v -V') ? void io.stdout.push(streamOf()) : passOn(shell, options.operands, io, run);
+      const options = parseProgramArgs(args, { stopAtOperand: true });
+      return options.has('-v -V') ? void io.stdout.push(lazyTextOf()) : passOn(shell, options.operands, io, run);
     },
-    test: (_, args) => testWords(args),
-    '[': (_, args) => testWords(args.slice(0, -1)),
+    test: (_, args) => evaluateTestArgs(args),
+    '[': (_, args) => evaluateTestArgs(args.slice(0, -1)),
     break: jump,
     continue: jump,
     read,
@@ -131,11 +136,11 @@ const BUILTINS = new Map<string, Builtin>(
   } satisfies Record<string, Builtin>),
 );
 
-const printToVariable: Builtin = (shell, [, name = '', ...rest]) => shell.set(name, formatted(rest));
+const printToVariable: Builtin = (shell, [, name = '', ...rest]) => shell.set(name, formatPrintf(rest));
 
-export async function runBuiltinOrProgram(shell: Shell, argv: string[], io: Io): Promise<Status> {
+export async function runBuiltinOrProgram(shell: Shell, argv: string[], io: ShellIo): Promise<ShellStatus> {
   const [name = '', ...args] = argv;
   const builtin = name === 'printf' && args[0] === '-v' ? printToVariable : BUILTINS.get(name);
-  if (!builtin) return void (await shell.line.run(argv, shell.launch(io)));
-  return (await builtin(shell, args, io, shell.line.announce(argv, shell.cwd))) ?? undefined;
+  if (!builtin) return void (await shell.analysis.runProgram(argv, shell.processContext(io)));
+  return (await builtin(shell, args, io, shell.analysis.emitRun(argv, shell.cwd))) ?? undefined;
 }

@@ -1,9 +1,9 @@
 // Tests that known words decide. One that looks at the disk stays open, since any program may have changed it.
 import type { TestExpression } from 'unbash';
-import { isKnown } from '../call.ts';
-import { patternOf } from '../pattern.ts';
-import type { Status } from './shell.ts';
-import type { Words } from './words.ts';
+import { isKnown } from '../program-call.ts';
+import { patternToRegExp } from '../shell-pattern.ts';
+import type { ShellStatus } from './shell.ts';
+import type { WordExpander } from './word-expander.ts';
 
 const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([
   ['=', (a, b) => a === b],
@@ -17,37 +17,38 @@ const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([
   ['-ge', (a, b) => +a >= +b],
 ]);
 
-export const not = (status: Status): Status => (status === undefined ? undefined : !status);
+export const negateStatus = (status: ShellStatus): ShellStatus => (status === undefined ? undefined : !status);
 
 /** The words of `test`, or those between `[` and `]`. */
-export function testWords(words: string[]): Status {
+export function evaluateTestArgs(words: string[]): ShellStatus {
   const [first = '', second = '', third = ''] = words;
   if (!words.every(isKnown)) return undefined;
-  if (first === '!') return not(testWords(words.slice(1, 5)));
+  if (first === '!') return negateStatus(evaluateTestArgs(words.slice(1, 5)));
   if (words.length === 2 && (first === '-n' || first === '-z')) return (first === '-z') === !second;
   if (second.startsWith('-') && Number.isNaN(+first + +third)) return undefined;
   return words.length === 3 ? COMPARISONS.get(second)?.(first, third) : undefined;
 }
 
-export async function testExpression(test: TestExpression, words: Words): Promise<Status> {
+export async function evaluateTestExpression(test: TestExpression, words: WordExpander): Promise<ShellStatus> {
   switch (test.type) {
     case 'TestUnary':
-      return testWords([test.operator, await words.text(test.operand)]);
+      return evaluateTestArgs([test.operator, await words.expandToText(test.operand)]);
     case 'TestBinary': {
-      const [left, right] = [await words.text(test.left), await words.pattern(test.right)];
-      if (!/^[!=]?=$/.test(test.operator) || !isKnown(left + right)) return testWords([left, test.operator, right]);
-      const matches = patternOf(right)?.test(left);
-      return test.operator === '!=' ? not(matches) : matches;
+      const [left, right] = [await words.expandToText(test.left), await words.expandToPattern(test.right)];
+      if (!/^[!=]?=$/.test(test.operator) || !isKnown(left + right))
+        return evaluateTestArgs([left, test.operator, right]);
+      const matches = patternToRegExp(right)?.test(left);
+      return test.operator === '!=' ? negateStatus(matches) : matches;
     }
     case 'TestGroup':
-      return testExpression(test.expression, words);
+      return evaluateTestExpression(test.expression, words);
     case 'TestNot': {
-      const status = await testExpression(test.operand, words);
-      return test.negations.length % 2 ? not(status) : status;
+      const status = await evaluateTestExpression(test.operand, words);
+      return test.negations.length % 2 ? negateStatus(status) : status;
     }
     case 'TestLogical': {
-      const results: Status[] = [];
-      for (const operand of test.operands) results.push(await testExpression(operand, words));
+      const results: ShellStatus[] = [];
+      for (const operand of test.operands) results.push(await evaluateTestExpression(operand, words));
       const decisive = test.operator === '||';
       if (results.includes(decisive)) return decisive;
       return results.includes(undefined) ? undefined : !decisive;

@@ -1,20 +1,20 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
-import type { Env } from '../../base/caller.ts';
-import { type Stream, UNKNOWN } from '../call.ts';
-import { type Launch, type Line, locate } from '../line.ts';
-import { type Input, MAX_TEXT } from '../streams.ts';
+import type { Env } from '../../shared/caller.ts';
+import { type CommandAnalysis, type ProcessContext, resolveWordPath } from '../command-analysis.ts';
+import { MAX_TEXT_LENGTH, type StdinSource } from '../lazy-text.ts';
+import { type LazyText, UNKNOWN } from '../program-call.ts';
 
 /** Whether a command succeeds. Undefined where only running it would tell. */
-export type Status = boolean | undefined;
+export type ShellStatus = boolean | undefined;
 
-export interface Io {
-  stdin: Input;
-  stdout: Stream[];
+export interface ShellIo {
+  stdin: StdinSource;
+  stdout: LazyText[];
 }
 
-export type Evaluate = (shell: Shell, script: ParsedScript, io: Io) => Promise<Status>;
+export type ScriptEvaluator = (shell: Shell, script: ParsedScript, io: ShellIo) => Promise<ShellStatus>;
 
-export interface Loop {
+export interface LoopState {
   /** How many undecided conditions lie between the loop and the command at hand. */
   doubts: number;
   jump?: 'break' | 'continue';
@@ -32,12 +32,12 @@ export class Shell {
   folderStack: readonly (string | undefined)[] = [];
   /** What the running function's `local` variables hide. */
   hidden: Map<string, readonly string[] | undefined> | undefined;
-  loop: Loop | undefined;
+  loop: LoopState | undefined;
 
   constructor(
-    readonly line: Line,
+    readonly analysis: CommandAnalysis,
     public cwd: string | undefined,
-    readonly evaluate: Evaluate,
+    readonly evaluate: ScriptEvaluator,
   ) {}
 
   get(name: string): readonly string[] | undefined {
@@ -54,7 +54,7 @@ export class Shell {
   }
 
   set(name: string, value: string): void {
-    this.variables.set(name, [value.length > MAX_TEXT ? UNKNOWN : value]);
+    this.variables.set(name, [value.length > MAX_TEXT_LENGTH ? UNKNOWN : value]);
   }
 
   export(env: Env): void {
@@ -66,17 +66,17 @@ export class Shell {
   }
 
   locate(word: string): string | undefined {
-    return locate(this.cwd, word);
+    return resolveWordPath(this.cwd, word);
   }
 
-  launch({ stdin, stdout }: Io): Launch {
+  processContext({ stdin, stdout }: ShellIo): ProcessContext {
     const names = [...this.exported].filter((name) => this.get(name)?.length);
     return { cwd: this.cwd, env: Object.fromEntries(names.map((name) => [name, this.text(name)])), stdin, stdout };
   }
 
   /** A subshell. */
   fork(): Shell {
-    return Object.assign(new Shell(this.line, this.cwd, this.evaluate), {
+    return Object.assign(new Shell(this.analysis, this.cwd, this.evaluate), {
       variables: new Map(this.variables),
       exported: new Set(this.exported),
       functions: new Map(this.functions),

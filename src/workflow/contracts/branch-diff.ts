@@ -3,14 +3,14 @@
 import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Env } from '../../base/caller.ts';
-import { statOf } from '../../base/files.ts';
-import { inTemporaryFolder } from '../../base/temporary.ts';
-import type { Checkout } from '../../repo/checkout.ts';
-import { Git } from '../../repo/git/git.ts';
-import { ownChanges } from '../../repo/uncommitted.ts';
-import { MASK } from '../../secrets/mask.ts';
-import { findSecrets } from '../../secrets/scan.ts';
+import type { Checkout } from '../../project/repo/checkout.ts';
+import { Git } from '../../project/repo/git/git.ts';
+import { agentChanges } from '../../project/repo/uncommitted.ts';
+import type { Env } from '../../shared/caller.ts';
+import { statOf } from '../../shared/files.ts';
+import { MASK } from '../../shared/secrets/mask.ts';
+import { findSecrets } from '../../shared/secrets/scan.ts';
+import { withTempFolder } from '../../shared/temp-folder.ts';
 
 const QUIET_INDEX = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false'];
 const ADD_ALL = [...QUIET_INDEX, 'add', '--all', '--ignore-errors'];
@@ -40,8 +40,8 @@ async function stageOnly(checkout: Checkout, paths: string[], env: Env): Promise
 
 /** The branch against its base, as it would be with all of its own work committed. */
 export function branchDiff(checkout: Checkout): Promise<string> {
-  const { git, root, index } = checkout.worktree;
-  return inTemporaryFolder(async (dir) => {
+  const { git, root, indexPath: index } = checkout.worktree;
+  return withTempFolder(async (dir) => {
     const facts = await git.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
     const [, format, objects = ''] = /^(\w+)\n(.*)$/s.exec(facts) ?? [];
     const unset = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull };
@@ -58,7 +58,7 @@ export function branchDiff(checkout: Checkout): Promise<string> {
       utimesSync(env.GIT_INDEX_FILE, stats.atime, Math.floor(stats.mtimeMs / 1000));
     }
     // An inner repository with no commit cannot be added, and would not be committed either.
-    const own = await ownChanges(checkout);
+    const own = await agentChanges(checkout);
     if (!own) await git.bytes(ADD_ALL, { env, tolerate: [1] });
     else await stageOnly(checkout, own.paths, env);
     const tree = await git.text(['write-tree'], { env });

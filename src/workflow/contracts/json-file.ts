@@ -1,12 +1,12 @@
 // Reads a JSON file that a model wrote, and says where and why it is wrong.
 import { isUtf8 } from 'node:buffer';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { decode } from '../../base/files.ts';
-import { linesOf } from '../../base/text.ts';
-import type { Observer } from '../requirements/observer.ts';
+import { decodeUtf8 } from '../../shared/files.ts';
+import { splitLines } from '../../shared/text.ts';
+import type { ProjectInspector } from '../requirements/project-inspector.ts';
 import { MAX_OUTPUT_BYTES } from './layout.ts';
 
-export type Reading = { text: string; value: unknown } | { fault: string };
+export type JsonReadResult = { text: string; value: unknown } | { fault: string };
 
 function syntaxFault(text: string): string {
   if (!text.trim()) return 'is empty';
@@ -22,19 +22,19 @@ function syntaxFault(text: string): string {
   const lead = text.slice(0, first.offset);
   const isComma = lead.trimEnd().endsWith(',') && /[\]}]/.test(text.charAt(first.offset));
   const cause = isComma ? 'trailing comma' : printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-  const lines = linesOf(`${lead}^`);
+  const lines = splitLines(`${lead}^`);
   return `is not valid JSON at line ${lines.length}, column ${lines.at(-1)?.length} (${cause.toLowerCase()})`;
 }
 
 /** A fault follows the file's name in a sentence. */
-export function readJson(observer: Observer, file: string): Reading {
+export function readJsonOutput(observer: ProjectInspector, file: string): JsonReadResult {
   const stats = observer.stat(file);
   if (!stats) return { fault: 'is missing' };
   if (!stats.isFile()) return { fault: 'is not a regular file' };
   if (stats.size > MAX_OUTPUT_BYTES) return { fault: 'is larger than the limit of 1 MiB' };
-  const bytes = observer.bytes(file);
+  const bytes = observer.readBytes(file);
   if (!isUtf8(bytes) || bytes.includes(0)) return { fault: 'is not UTF-8 text' };
-  const text = decode(bytes);
+  const text = decodeUtf8(bytes);
   try {
     return { text, value: JSON.parse(text) };
   } catch {

@@ -1,7 +1,7 @@
 // The shipped contracts' JSON Schemas. Agents read them, so each description is an instruction.
 
 export const LAYERS = ['ui', 'server', 'database', 'other'] as const;
-export const RISKS = [
+export const RISK_KINDS = [
   'auth',
   'row-level-security',
   'schema',
@@ -57,7 +57,7 @@ const scan = contract('What the real code says about a change.', {
   patterns: texts('Conventions of this code that the change should follow.'),
   risk_signals: list(
     record({
-      kind: oneOf(RISKS, 'What is at stake.'),
+      kind: oneOf(RISK_KINDS, 'What is at stake.'),
       path: text('The file that shows it: one that exists, or one of `new_files`.'),
       evidence: text('What in that file shows it.'),
     }),
@@ -211,4 +211,5 @@ export const CONTRACT_SCHEMAS = {
 
 export type ContractName = keyof typeof CONTRACT_SCHEMAS;
 
-export const isShipped = (contract: string): contract is ContractName => Object.hasOwn(CONTRACT_SCHEMAS, contract);
+export const isBuiltInContract = (contract: string): contract is ContractName =>
+  Object.hasOwn(CONTRACT_SCHEMAS, contract);

@@ -2,12 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isWithin, realLocation, statOf } from '../../base/files.ts';
-import { remember } from '../../base/lazy.ts';
-import { linesOf } from '../../base/text.ts';
-import { MarkdownFile } from '../../parsing/markdown-file.ts';
-import type { Truth } from './content.ts';
-import { DECISION_LOG, RULES, SYSTEM_MAP } from './truth-files.ts';
+import { isWithin, resolveRealPath, statOf } from '../../shared/files.ts';
+import { getOrCompute } from '../../shared/lazy.ts';
+import { MarkdownFile } from '../../shared/parsing/markdown-file.ts';
+import { splitLines } from '../../shared/text.ts';
+import type { TruthOutput } from './output-types.ts';
+import { DECISION_LOG, RULES_DIR, SYSTEM_MAP } from './truth-files.ts';
 
 const BULLET = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+/;
 
@@ -18,7 +18,7 @@ function addTo(document: MarkdownFile, text: string, title?: string): void {
   const lines = document.lines();
   const section = title === undefined ? { start: 0, end: lines.length } : document.section(titleOf(title));
   if (!section) return void addTo(document, `## ${titleOf(title ?? '')}\n\n${text.trim()}`);
-  const [held, added] = [lines.slice(section.start, section.end), linesOf(text.trim())];
+  const [held, added] = [lines.slice(section.start, section.end), splitLines(text.trim())];
   const plain = (list: string[]) => `\n${list.map((line) => line.replace(BULLET, '').trim()).join('\n')}\n`;
   if (plain(held).includes(plain(added))) return;
 
@@ -27,18 +27,18 @@ function addTo(document: MarkdownFile, text: string, title?: string): void {
   document.edit({ at: section.start + last + 1, add: goesOn ? added : ['', ...added] });
 }
 
-export interface TruthPlan {
+export interface TruthEditPlan {
   /** The new content of each file that would change. */
   files: Map<string, Buffer>;
-  mistakes: string[];
+  errors: string[];
 }
 
-export function planTruth(root: string, { decisions, system_map, rules }: Truth): TruthPlan {
+export function planTruthEdits(root: string, { decisions, system_map, rules }: TruthOutput): TruthEditPlan {
   const documents = new Map<string, { before: Buffer; document: MarkdownFile }>();
   const mistakes: string[] = [];
   const open = (file: string, title: string) =>
-    remember(documents, file, () => {
-      const path = realLocation(join(root, file));
+    getOrCompute(documents, file, () => {
+      const path = resolveRealPath(join(root, file));
       const stats = statOf(path);
       const isUsable = isWithin(root, path) && stats?.isFile() !== false;
       if (!isUsable) mistakes.push(`${file} is a folder, or a link out of the project. Propose nothing for it.`);
@@ -58,8 +58,9 @@ export function planTruth(root: string, { decisions, system_map, rules }: Truth)
         `\`system_map[${at}].replaces\` is not in ${SYSTEM_MAP} exactly once. Copy more of it, or leave it out.`,
       );
   }
-  for (const { file, text } of rules) addTo(open(`${RULES}/${file}`, 'Rules'), `- ${text.replace(BULLET, '').trim()}`);
+  for (const { file, text } of rules)
+    addTo(open(`${RULES_DIR}/${file}`, 'Rules'), `- ${text.replace(BULLET, '').trim()}`);
 
   const changed = [...documents].filter(([, { before, document }]) => !before.equals(document.bytes));
-  return { files: new Map(changed.map(([file, { document }]) => [file, document.bytes])), mistakes };
+  return { files: new Map(changed.map(([file, { document }]) => [file, document.bytes])), errors: mistakes };
 }

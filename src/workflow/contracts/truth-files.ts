@@ -2,7 +2,7 @@
 
 export const DECISION_LOG = 'docs/decision-log.md';
 export const SYSTEM_MAP = 'docs/system-map.md';
-export const RULES = '.claude/rules';
+export const RULES_DIR = '.claude/rules';
 
 export const isTruthFile = (path: string): boolean =>
-  path === DECISION_LOG || path === SYSTEM_MAP || path.startsWith(`${RULES}/`);
+  path === DECISION_LOG || path === SYSTEM_MAP || path.startsWith(`${RULES_DIR}/`);

@@ -1,29 +1,29 @@
 // From a workflow as it is written to the one that runs: `for_each` is laid flat, and `extends` is applied.
-import { didYouMean } from '../../base/nearest.ts';
-import type { KeyPath, Mistake } from '../../parsing/schema-errors.ts';
-import type { Repeat, Step, Workflow } from './workflow.ts';
+import { didYouMean } from '../../shared/did-you-mean.ts';
+import type { KeyPath, ValidationIssue } from '../../shared/parsing/schema-errors.ts';
+import type { ForEach, Workflow, WorkflowStep } from './workflow.ts';
 
 interface Placing {
   after?: string;
   before?: string;
 }
 
-type Entry = Step & Placing & { for_each?: Omit<Repeat, 'id'> & { steps: (Step & Placing)[] } };
+type Entry = WorkflowStep & Placing & { for_each?: Omit<ForEach, 'id'> & { steps: (WorkflowStep & Placing)[] } };
 
-export interface Written extends Omit<Workflow, 'steps'> {
+export interface RawWorkflow extends Omit<Workflow, 'steps'> {
   extends?: string;
   steps: Entry[];
 }
 
-export interface Assembled {
+export interface AssembledWorkflow {
   workflow: Workflow;
   /** Where in the file each of its own steps stands. */
-  origins: Map<Step, KeyPath>;
-  mistakes: Mistake[];
+  keyPaths: Map<WorkflowStep, KeyPath>;
+  errors: ValidationIssue[];
 }
 
-function stepsOf({ for_each, ...entry }: Entry, at: KeyPath): [Step, KeyPath][] {
-  const bare = ({ after: _after, before: _before, ...step }: Step & Placing): Step => step;
+function stepsOf({ for_each, ...entry }: Entry, at: KeyPath): [WorkflowStep, KeyPath][] {
+  const bare = ({ after: _after, before: _before, ...step }: WorkflowStep & Placing): WorkflowStep => step;
   if (!for_each) return [[bare(entry), at]];
   const { steps, ...repeat } = for_each;
   return steps.map((step, index) => [
@@ -32,17 +32,20 @@ function stepsOf({ for_each, ...entry }: Entry, at: KeyPath): [Step, KeyPath][] 
   ]);
 }
 
-export function assemble({ extends: baseName, steps: entries, ...own }: Written, base?: Workflow): Assembled {
+export function assembleWorkflow(
+  { extends: baseName, steps: entries, ...own }: RawWorkflow,
+  base?: Workflow,
+): AssembledWorkflow {
   const steps = [...(base?.steps ?? [])];
-  const origins = new Map<Step, KeyPath>();
-  const mistakes: Mistake[] = [];
+  const origins = new Map<WorkflowStep, KeyPath>();
+  const mistakes: ValidationIssue[] = [];
   if (baseName && !base)
     mistakes.push({ at: ['extends'], message: `There is no other workflow called \`${baseName}\` to extend.` });
 
   for (const [index, entry] of entries.entries()) {
     const at = ['steps', index];
     const anchor = entry.after ?? entry.before;
-    const isAnchor = ({ id, each }: Step) => id === anchor || (anchor !== undefined && each?.id === anchor);
+    const isAnchor = ({ id, each }: WorkflowStep) => id === anchor || (anchor !== undefined && each?.id === anchor);
     const twin = steps.findIndex((step) => step.id === entry.id && !origins.has(step));
     const place = entry.after
       ? steps.findLastIndex(isAnchor) + 1
@@ -75,5 +78,5 @@ export function assemble({ extends: baseName, steps: entries, ...own }: Written,
     limits: { ...base.limits, ...own.limits },
     forbid: [...(base.forbid ?? []), ...(own.forbid ?? [])],
   };
-  return { workflow: { ...base, ...own, ...inherited, steps }, origins, mistakes };
+  return { workflow: { ...base, ...own, ...inherited, steps }, keyPaths: origins, errors: mistakes };
 }

@@ -2,23 +2,23 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseDocument } from 'yaml';
-import { strutDir } from '../../base/caller.ts';
-import { BadInput, Refused } from '../../base/errors.ts';
-import { listDir, readText } from '../../base/files.ts';
-import { didYouMean } from '../../base/nearest.ts';
-import { runtimeRoot } from '../../base/runtime.ts';
-import { InvalidFile } from '../../parsing/yaml-file.ts';
 import type { Project } from '../../project/project.ts';
-import { loadWorkflow } from './definition.ts';
+import { strutDir } from '../../shared/caller.ts';
+import { didYouMean } from '../../shared/did-you-mean.ts';
+import { BadInput, Refused } from '../../shared/errors.ts';
+import { listDir, readText } from '../../shared/files.ts';
+import { InvalidFile } from '../../shared/parsing/yaml-file.ts';
+import { runtimeRoot } from '../../shared/runtime.ts';
+import { loadWorkflow } from './load-workflow.ts';
 import type { Workflow } from './workflow.ts';
 
-export type Origin = 'project' | 'global' | 'shipped' | 'template';
+export type WorkflowOrigin = 'project' | 'global' | 'shipped' | 'template';
 
-export interface Entry {
+export interface WorkflowFile {
   /** The workflow's `name`, or its file's where that cannot be read. */
   name: string;
   stem: string;
-  origin: Origin;
+  origin: WorkflowOrigin;
   file: string;
   loaded: Workflow | InvalidFile;
 }
@@ -28,7 +28,7 @@ const YAML_SUFFIX = /\.ya?ml$/i;
 /** Top-level keys of other tools that keep YAML in `workflows/`: Argo, GitHub, Google Cloud, CWL, Kestra and more. */
 const FOREIGN_KEY = /^(apiVersion|jobs|on|main|cwlVersion|namespace|openapi|stages|tasks|nodes|services)\s*:/m;
 
-function foldersOf(project: Project): [string, Origin][] {
+function foldersOf(project: Project): [string, WorkflowOrigin][] {
   const shipped = join(runtimeRoot(), 'workflows');
   return [
     [projectFolder(project), 'project'],
@@ -52,7 +52,7 @@ function load(project: Project, chain: string[]): Workflow {
   });
 }
 
-export function tryLoading(project: Project, file: string): Workflow | InvalidFile {
+export function tryLoadWorkflow(project: Project, file: string): Workflow | InvalidFile {
   try {
     return load(project, [file]);
   } catch (error) {
@@ -61,18 +61,18 @@ export function tryLoading(project: Project, file: string): Workflow | InvalidFi
   }
 }
 
-export const isForeignText = (text: string): boolean =>
+export const isOtherToolsYaml = (text: string): boolean =>
   FOREIGN_KEY.test(text) && !(/^name\s*:/m.test(text) && /^steps\s*:/m.test(text));
 
-const isForeign = ({ loaded }: Entry): boolean => loaded instanceof InvalidFile && isForeignText(loaded.text);
+const isForeign = ({ loaded }: WorkflowFile): boolean => loaded instanceof InvalidFile && isOtherToolsYaml(loaded.text);
 
 const projectFolder = (project: Project): string => join(project.root, 'workflows');
 
 /** Every workflow file, those that take precedence first. */
-export function catalog(project: Project): Entry[] {
+export function listWorkflowFiles(project: Project): WorkflowFile[] {
   const entries = foldersOf(project).flatMap(([dir, origin]) =>
-    yamlFilesIn(dir).map(({ file, stem }): Entry => {
-      const loaded = tryLoading(project, file);
+    yamlFilesIn(dir).map(({ file, stem }): WorkflowFile => {
+      const loaded = tryLoadWorkflow(project, file);
       return { name: loaded instanceof InvalidFile ? stem : loaded.name, stem, origin, file, loaded };
     }),
   );
@@ -82,7 +82,7 @@ export function catalog(project: Project): Entry[] {
 const folded = (name: string): string => name.normalize().toLowerCase();
 
 /** What a name stands for: the files of the first origin that has it, as a file's name or else as `name:`. */
-export function entriesNamed(entries: Entry[], typed: string): Entry[] {
+export function workflowFilesNamed(entries: WorkflowFile[], typed: string): WorkflowFile[] {
   const name = folded(typed.replace(YAML_SUFFIX, ''));
   const matches = entries.filter((entry) => folded(entry.stem) === name || folded(entry.name) === name);
   const nearest = matches.filter(({ origin }) => origin === matches[0]?.origin);
@@ -92,8 +92,8 @@ export function entriesNamed(entries: Entry[], typed: string): Entry[] {
 
 /** A broken file is an error, never a reason to fall back on another workflow of its name. */
 export function findWorkflow(project: Project, name: string): { file: string; workflow: Workflow } {
-  const entries = catalog(project);
-  const [entry, rival] = entriesNamed(entries, name);
+  const entries = listWorkflowFiles(project);
+  const [entry, rival] = workflowFilesNamed(entries, name);
   if (!entry) {
     const names = [...new Set(entries.map((known) => known.name))];
     const broken = entries.flatMap(({ loaded }) => (loaded instanceof InvalidFile ? [loaded.message] : []));

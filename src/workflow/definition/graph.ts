@@ -1,10 +1,10 @@
-import type { Route, Step, Workflow } from './workflow.ts';
+import type { StepRoute, Workflow, WorkflowStep } from './workflow.ts';
 
 /** Mermaid reads entities, so no name can end its label. */
 const quoted = (...lines: string[]): string =>
   `"${lines.map((line) => line.replace(/[^\p{L}\p{N} .,:_+-]/gu, (char) => `#${char.codePointAt(0)};`)).join('<br/>')}"`;
 
-function nodeOf(step: Step, node: string): string {
+function nodeOf(step: WorkflowStep, node: string): string {
   const agents = [step.agent ?? []]
     .flat()
     .map((agent) =>
@@ -17,7 +17,7 @@ function nodeOf(step: Step, node: string): string {
 }
 
 /** A Mermaid flowchart. Hexagons wait for a person, barred boxes are the engine's, and dotted lines lead back. */
-export function graphOf({ steps }: Workflow): string {
+export function renderMermaidGraph({ steps }: Workflow): string {
   const node = (id: string) => `s${steps.findIndex((step) => step.id === id)}`;
   const nodes = steps.flatMap((step, at) => {
     const { each } = step;
@@ -30,7 +30,7 @@ export function graphOf({ steps }: Workflow): string {
   });
   const onward = steps.slice(1).map((_, at) => `s${at} --> s${at + 1}`);
   const backward = steps.flatMap(({ id, on_verdict = {}, on_fail, on_reject }) => {
-    const routes: [string, Route | undefined][] = [
+    const routes: [string, StepRoute | undefined][] = [
       ...Object.entries(on_verdict),
       ['fails', on_fail],
       ['rejected', on_reject ? { goto: on_reject } : undefined],

@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noThenProperty: it is a JSON Schema keyword
 // The workflow format. The build compiles it into a validator and publishes it in schemas/.
-import { VERBS } from '../../policy/checks.ts';
-import { ACTIONS } from './workflow.ts';
+import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
+import { STEP_ACTION_NAMES } from './workflow.ts';
 
 const mapping = (description: string, properties: object, required: string[] = []) => ({
   description,
@@ -32,7 +32,7 @@ const require_files = paths(
 const require_checks = {
   description: '`strut verify` saw these pass on the code as it is. Only test must have a command.',
   type: 'array',
-  items: { enum: VERBS },
+  items: { enum: CHECK_KINDS },
 };
 
 const commands = (description: string) => ({
@@ -112,7 +112,7 @@ const step = mapping(
       ['write'],
     ),
     commands: commands('Command prefixes, such as `npm run deploy`, that are held back until this step and its gate.'),
-    run: oneOrMore('What the engine does when the step is completed.', { enum: ACTIONS }),
+    run: oneOrMore('What the engine does when the step is completed.', { enum: STEP_ACTION_NAMES }),
     completion: mapping('What `strut-workflow complete` asks for.', {
       require_git,
       require_spec,

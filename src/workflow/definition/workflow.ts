@@ -1,15 +1,15 @@
 // A workflow as the engine holds it.
-import type { Verb } from '../../policy/checks.ts';
+import type { CheckKind } from '../../project/policy/checks-schema.ts';
 
 /** What a step can ask for, before it starts (`gate`) or before it ends (`completion`). */
-export interface Requirements {
+export interface StepRequirements {
   require_step?: string | string[];
   require_git?: boolean;
   require_spec?: boolean;
   require_files?: string[];
   require_changed?: string[];
   require_failing?: boolean;
-  require_checks?: Verb[];
+  require_checks?: CheckKind[];
   /** The name of a shipped contract, or the path of a JSON Schema in the project. */
   require_contract?: string;
   require_review?: boolean;
@@ -17,7 +17,7 @@ export interface Requirements {
 }
 
 /** What the engine can do by itself. */
-export const ACTIONS = [
+export const STEP_ACTION_NAMES = [
   'checks',
   'spec-lint',
   'trace',
@@ -27,44 +27,44 @@ export const ACTIONS = [
   'open-pr',
   'apply-truth',
 ] as const;
-export type ActionName = (typeof ACTIONS)[number];
+export type StepActionName = (typeof STEP_ACTION_NAMES)[number];
 
-export interface Agent {
+export interface StepAgent {
   name: string;
   model?: string;
   when?: string[];
 }
 
 /** `rounds` is how often a step may send the run back before a person has to look. */
-export type Route = 'halt' | { goto: string; rounds?: number; sets?: string };
+export type StepRoute = 'halt' | { goto: string; rounds?: number; sets?: string };
 
-export interface Repeat {
+export interface ForEach {
   id: string;
   from: string;
   max?: number;
 }
 
-export interface Step {
+export interface WorkflowStep {
   id: string;
   name?: string;
   description?: string;
   when?: string[];
-  gate?: Requirements;
-  agent?: string | Agent | (string | Agent)[];
+  gate?: StepRequirements;
+  agent?: string | StepAgent | (string | StepAgent)[];
   inputs?: string[];
   allow?: { write: string[] };
   commands?: string[];
-  run?: ActionName | ActionName[];
-  completion?: Requirements;
+  run?: StepActionName | StepActionName[];
+  completion?: StepRequirements;
   sets?: 'all' | string[];
-  on_verdict?: Record<string, Route>;
-  on_fail?: Route;
+  on_verdict?: Record<string, StepRoute>;
+  on_fail?: StepRoute;
   on_reject?: string;
   /** The `for_each` that holds the step. */
-  each?: Repeat;
+  each?: ForEach;
 }
 
-export interface Limits {
+export interface WorkflowLimits {
   iterations?: number;
   cost_usd?: number;
   minutes?: number;
@@ -76,7 +76,7 @@ export interface Workflow {
   name: string;
   description?: string;
   version?: number | string;
-  limits?: Limits;
+  limits?: WorkflowLimits;
   forbid?: string[];
-  steps: Step[];
+  steps: WorkflowStep[];
 }

@@ -1,17 +1,24 @@
 // The state machine. It is pure: (definition, state, evidence) → next.
-import { own } from '../../base/own.ts';
-import { describe, type Problem, run } from '../../base/problem.ts';
-import { plural } from '../../base/text.ts';
-import type { Route, Step, Workflow } from '../definition/workflow.ts';
-import { clocked, usageOf, using, withinLimits } from './limits.ts';
-import { completing, goingBack, type Reopening, type RunState, switched, type Visit } from './machine.ts';
-import { isDone, type Place, placesAhead, rewound } from './plan.ts';
+import { getOwnProperty } from '../../shared/own-property.ts';
+import { formatProblem, type Problem, run } from '../../shared/problem.ts';
+import { plural } from '../../shared/text.ts';
+import type { StepRoute, Workflow, WorkflowStep } from '../definition/workflow.ts';
+import { addElapsedTime, haltIfOverLimit, usageOf, withUsage } from './limits.ts';
+import { isStepDone, type PlannedStep, remainingSteps, rewindTo } from './plan.ts';
+import {
+  type CompletedStep,
+  completeInstruction,
+  goBackInstruction,
+  type StepReopening,
+  setModifiers,
+  type WorkflowState,
+} from './state.ts';
 
 const PASSING = ['PASS', 'READY', 'CAVEATS'];
 /** How often a step may send the run back, and an agent may reopen one, where the workflow does not say. */
 const ROUNDS = 3;
 
-export interface Evidence extends Pick<Visit, 'codeHash' | 'hashBeforeTruth' | 'result'> {
+export interface StepFacts extends Pick<CompletedStep, 'codeHash' | 'hashBeforeTruth' | 'result'> {
   now: number;
   /** What keeps the step from being judged at all. */
   unmet: Problem[];
@@ -26,9 +33,9 @@ export interface Evidence extends Pick<Visit, 'codeHash' | 'hashBeforeTruth' | '
   fingerprint?: string;
 }
 
-export type Transition = { state: RunState } | { refused: Problem[] };
+export type Transition = { state: WorkflowState } | { refused: Problem[] };
 
-export function waiting({ halt, pausedAfter }: RunState): Problem | undefined {
+export function haltOrPauseProblem({ halt, pausedAfter }: WorkflowState): Problem | undefined {
   if (halt) {
     const ways = '`strut approve` to go on, or `strut reject --to STEP --reason …`';
     return { problem: `The run has halted. ${halt}`, next: `stop, and ask the person to type ${ways}` };
@@ -38,22 +45,26 @@ export function waiting({ halt, pausedAfter }: RunState): Problem | undefined {
     : undefined;
 }
 
-export const reopened = (workflow: Workflow, state: RunState, reopening: Reopening): RunState => ({
-  ...rewound(workflow, state, reopening.step),
+export const reopenStep = (workflow: Workflow, state: WorkflowState, reopening: StepReopening): WorkflowState => ({
+  ...rewindTo(workflow, state, reopening.step),
   reopenings: [...(state.reopenings ?? []), reopening],
 });
 
-const routesOf = ({ on_verdict = {}, on_fail }: Step): Route[] => [
+const routesOf = ({ on_verdict = {}, on_fail }: WorkflowStep): StepRoute[] => [
   ...Object.values(on_verdict),
   ...(on_fail ? [on_fail] : []),
 ];
 
-export function past(state: RunState, { step, task, key }: Place, visit: Omit<Visit, 'step'>): RunState {
+export function markStepDone(
+  state: WorkflowState,
+  { step, task, key }: PlannedStep,
+  visit: Omit<CompletedStep, 'step'>,
+): WorkflowState {
   const detours = routesOf(step).flatMap((route) =>
     route !== 'halt' && route.sets ? [[route.sets, false] as const] : [],
   );
   return {
-    ...switched(state, Object.fromEntries(detours)),
+    ...setModifiers(state, Object.fromEntries(detours)),
     visits: [...state.visits, { step: step.id, task: task?.id, ...visit }],
     passed: [...new Set(state.passed).add(key)],
     // An approval of one task is none of the next.
@@ -63,24 +74,27 @@ export function past(state: RunState, { step, task, key }: Place, visit: Omit<Vi
 
 function sentBack(
   workflow: Workflow,
-  state: RunState,
-  place: Place,
-  route: Route,
+  state: WorkflowState,
+  place: PlannedStep,
+  route: StepRoute,
   reason: string,
-  evidence: Evidence,
-): RunState {
+  evidence: StepFacts,
+): WorkflowState {
   const reopening = { by: 'engine', reason, at: evidence.now } as const;
-  if (route === 'halt') return { ...reopened(workflow, state, { ...reopening, step: place.step.id }), halt: reason };
+  if (route === 'halt') return { ...reopenStep(workflow, state, { ...reopening, step: place.step.id }), halt: reason };
 
   const { rounds, stuck } = usageOf(state);
-  const count = (own(rounds, place.key) ?? 0) + 1;
+  const count = (getOwnProperty(rounds, place.key) ?? 0) + 1;
   const sight = `${place.key} ${evidence.fingerprint}`;
   const usage = {
     rounds: { ...rounds, [place.key]: count },
     stuck: { sight, repeats: stuck?.sight === sight ? stuck.repeats + 1 : 0 },
   };
-  const back = using(
-    switched(reopened(workflow, state, { ...reopening, step: route.goto }), route.sets ? { [route.sets]: true } : {}),
+  const back = withUsage(
+    setModifiers(
+      reopenStep(workflow, state, { ...reopening, step: route.goto }),
+      route.sets ? { [route.sets]: true } : {},
+    ),
     usage,
   );
   const budget = route.rounds ?? ROUNDS;
@@ -89,60 +103,82 @@ function sentBack(
 }
 
 /** A person's word stands against a contract, and against the diff as far as they knew of it. */
-function withModifiers(state: RunState, { sets = {}, touched = {} }: Evidence): RunState {
+function withModifiers(state: WorkflowState, { sets = {}, touched = {} }: StepFacts): WorkflowState {
   const { overrides = {} } = state;
-  const fromContract = Object.entries(sets).filter(([name]) => !own(overrides, name));
+  const fromContract = Object.entries(sets).filter(([name]) => !getOwnProperty(overrides, name));
   const fromDiff = Object.entries(touched).filter(([name, paths]) =>
-    paths.some((path) => !own(overrides, name)?.includes(path)),
+    paths.some((path) => !getOwnProperty(overrides, name)?.includes(path)),
   );
-  return switched(state, Object.fromEntries([...fromContract, ...fromDiff.map(([name]) => [name, true])]));
+  return setModifiers(state, Object.fromEntries([...fromContract, ...fromDiff.map(([name]) => [name, true])]));
 }
 
 /** Why the current step cannot even be tried. Where the caller names a step, it must be the current one. */
-export function obstacles(workflow: Workflow, state: RunState, unmet: Problem[], named?: string): Problem[] {
-  const [place] = placesAhead(workflow, state);
+export function completionBlockers(
+  workflow: Workflow,
+  state: WorkflowState,
+  unmet: Problem[],
+  named?: string,
+): Problem[] {
+  const [place] = remainingSteps(workflow, state);
   if (!place) return [{ problem: 'Every step is done.', next: run('strut-workflow', 'list') }];
-  const wait = waiting(state);
+  const wait = haltOrPauseProblem(state);
   if (wait) return [wait];
   if (named === undefined || named === place.step.id) return unmet;
-  const standing = isDone(workflow, state, named) ? 'is already done' : 'is out of order';
+  const standing = isStepDone(workflow, state, named) ? 'is already done' : 'is out of order';
   return [
     ...unmet,
-    { problem: `Step ${named} ${standing}: the current step is ${place.step.id}.`, next: completing(place.step) },
+    {
+      problem: `Step ${named} ${standing}: the current step is ${place.step.id}.`,
+      next: completeInstruction(place.step),
+    },
   ];
 }
 
 /** Ends the current step: on to the next, back by one of its routes, or to a halt. */
-export function complete(workflow: Workflow, before: RunState, evidence: Evidence, named?: string): Transition {
+export function completeTransition(
+  workflow: Workflow,
+  before: WorkflowState,
+  evidence: StepFacts,
+  named?: string,
+): Transition {
   const { now, unmet, failed = [], verdicts = [], codeHash, hashBeforeTruth, result } = evidence;
-  const [place] = placesAhead(workflow, before);
-  const refused = obstacles(workflow, before, unmet, named);
+  const [place] = remainingSteps(workflow, before);
+  const refused = completionBlockers(workflow, before, unmet, named);
   if (!place || refused.length) return { refused };
   const { step } = place;
   if (failed.length && !step.on_fail) return { refused: failed };
 
-  const state = clocked(withModifiers(before, evidence), now, step.completion?.require_approval !== undefined);
-  const objections = verdicts.filter(({ verdict }) => own(step.on_verdict, verdict) ?? !PASSING.includes(verdict));
-  const routes = objections.map(({ verdict }) => own(step.on_verdict, verdict) ?? 'halt');
+  const state = addElapsedTime(withModifiers(before, evidence), now, step.completion?.require_approval !== undefined);
+  const objections = verdicts.filter(
+    ({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? !PASSING.includes(verdict),
+  );
+  const routes = objections.map(({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? 'halt');
   const route = failed.length ? step.on_fail : routes.includes('halt') ? 'halt' : routes[0];
-  const reason = [...failed.map(describe), ...objections.map((objection) => objection.reason)].join('\n');
+  const reason = [...failed.map(formatProblem), ...objections.map((objection) => objection.reason)].join('\n');
   const verdict = verdicts[0]?.verdict;
   const next = route
     ? sentBack(workflow, state, place, route, reason, evidence)
-    : past(state, place, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
-  return { state: placesAhead(workflow, next).length ? withinLimits(workflow, next) : next };
+    : markStepDone(state, place, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
+  return { state: remainingSteps(workflow, next).length ? haltIfOverLimit(workflow, next) : next };
 }
 
-export function back(workflow: Workflow, state: RunState, reopening: Reopening, unmet: Problem[]): Transition {
+export function backTransition(
+  workflow: Workflow,
+  state: WorkflowState,
+  reopening: StepReopening,
+  unmet: Problem[],
+): Transition {
   const { step: id, by } = reopening;
-  const wait = by === 'agent' && waiting(state);
+  const wait = by === 'agent' && haltOrPauseProblem(state);
   if (wait) return { refused: [wait] };
-  if (!isDone(workflow, state, id))
+  if (!isStepDone(workflow, state, id))
     return { refused: [{ problem: `Step ${id} is not done yet.`, next: run('strut-workflow', 'status') }] };
   const used = state.reopenings?.filter((earlier) => earlier.step === id && earlier.by === 'agent').length ?? 0;
   if (by === 'agent' && used >= ROUNDS) {
     const problem = `Step ${id} has been reopened ${used} times, which is its budget.`;
-    return { refused: [{ problem, next: `stop, and ask the person to ${goingBack(id)} in their own terminal` }] };
+    return {
+      refused: [{ problem, next: `stop, and ask the person to ${goBackInstruction(id)} in their own terminal` }],
+    };
   }
-  return unmet.length > 0 ? { refused: unmet } : { state: reopened(workflow, state, reopening) };
+  return unmet.length > 0 ? { refused: unmet } : { state: reopenStep(workflow, state, reopening) };
 }

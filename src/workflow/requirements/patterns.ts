@@ -1,10 +1,10 @@
 // The paths, globs and file classes that a workflow names.
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { globMatcher } from '../../base/globs.ts';
-import type { FileClass } from '../../repo/file-class.ts';
+import type { FileClass } from '../../project/repo/file-class.ts';
+import { globMatcher } from '../../shared/globs.ts';
 
-export const SPEC_FOLDER = '{spec}';
+export const SPEC_PLACEHOLDER = '{spec}';
 
 /** Each class, and what a refusal calls one of its files. */
 const CLASSES: Record<FileClass, string> = {
@@ -15,21 +15,21 @@ const CLASSES: Record<FileClass, string> = {
   other: 'a data, asset or configuration file',
 };
 
-export interface ClassedFile {
+export interface ClassifiedFile {
   path: string;
   class?: FileClass;
   /** The change reaches tests, which may be those inside a source file. */
   touchesTests?: boolean;
 }
 
-export const isException = (pattern: string): boolean => pattern.startsWith('!');
+export const isNegatedPattern = (pattern: string): boolean => pattern.startsWith('!');
 
 const isClass = (pattern: string): pattern is FileClass => Object.hasOwn(CLASSES, pattern);
 
 export const isGlob = (pattern: string): boolean => picomatch.scan(pattern).isGlob || pattern.endsWith('/');
 
 export const resolvePattern = (pattern: string, specFolder: string): string =>
-  posix.normalize(pattern.replaceAll(SPEC_FOLDER, () => specFolder));
+  posix.normalize(pattern.replaceAll(SPEC_PLACEHOLDER, () => specFolder));
 
 /** A path also matches as it is spelled, because `app/[id]/page.tsx` is a real file's name. */
 export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
@@ -38,13 +38,13 @@ export function pathMatcher(patterns: readonly string[]): (path: string) => bool
 }
 
 /** Matches classes, paths, folders and globs. A leading `!` makes an exception. */
-export function fileMatcher(patterns: readonly string[]): (file: ClassedFile) => boolean {
+export function fileMatcher(patterns: readonly string[]): (file: ClassifiedFile) => boolean {
   const anyOf = (list: readonly string[]) => {
     const matchesPath = pathMatcher(list.filter((item) => !isClass(item)).flatMap((item) => [item, `${item}/**`]));
-    return (file: ClassedFile) => (file.class !== undefined && list.includes(file.class)) || matchesPath(file.path);
+    return (file: ClassifiedFile) => (file.class !== undefined && list.includes(file.class)) || matchesPath(file.path);
   };
-  const wanted = patterns.filter((pattern) => !isException(pattern));
-  const exceptions = patterns.filter(isException).map((pattern) => pattern.slice(1));
+  const wanted = patterns.filter((pattern) => !isNegatedPattern(pattern));
+  const exceptions = patterns.filter(isNegatedPattern).map((pattern) => pattern.slice(1));
   const isWanted = wanted.length === 0 && exceptions.length > 0 ? () => true : anyOf(wanted);
   const isExcepted = anyOf(exceptions);
   return (file) => isWanted(file) && !isExcepted(file);
@@ -57,9 +57,9 @@ function firstChoice(pattern: string): string {
 }
 
 /** One file that would meet the pattern, for an instruction. */
-export function exampleOf(pattern: string): string {
+export function describePattern(pattern: string): string {
   return isGlob(firstChoice(pattern)) ? `a file that matches \`${pattern}\`` : `\`${firstChoice(pattern)}\``;
 }
 
-export const exampleOfClassOrPath = (pattern: string): string =>
-  isClass(pattern) ? CLASSES[pattern] : exampleOf(pattern);
+export const describeClassOrPattern = (pattern: string): string =>
+  isClass(pattern) ? CLASSES[pattern] : describePattern(pattern);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe } from '../../../src/base/problem.ts';
-import { activeRun } from '../../../src/workflow/active-run.ts';
+import { formatProblem } from '../../../src/shared/problem.ts';
+import { loadActiveRun } from '../../../src/workflow/active-run.ts';
 import type { Files } from '../../support/repo.ts';
 import { asPerson, must, workflow } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
@@ -53,7 +53,9 @@ export async function hand(s: Scene, name: string, value: unknown, agent: string
 }
 
 export const missing = (s: Scene): Promise<string> =>
-  asPerson(s, async (project) => ((await (await activeRun(project))?.missing()) ?? []).map(describe).join('\n'));
+  asPerson(s, async (project) =>
+    ((await (await loadActiveRun(project))?.unmetRequirements()) ?? []).map(formatProblem).join('\n'),
+  );
 
 export const complete = (s: Scene) => must(workflow(s, 'complete'));
 

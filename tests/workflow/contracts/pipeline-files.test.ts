@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { walk } from '../../../src/base/files.ts';
+import { walkFiles } from '../../../src/shared/files.ts';
 import { branchDiff } from '../../../src/workflow/contracts/branch-diff.ts';
 import { Repo } from '../../support/repo.ts';
 import { asPerson, workflow } from '../../support/running-workflow.ts';
@@ -25,7 +25,7 @@ test("a new run hides the last one's files, and keeps those that are lasting or 
     readFileSync('schemas/contracts/review.schema.json', 'utf8'),
   );
   expect(s.repo.ask('status', '--porcelain')).toBe('?? workflows/');
-  expect([...walk(s.home)].filter((path) => path.endsWith('intent.json'))).toHaveLength(1);
+  expect([...walkFiles(s.home)].filter((path) => path.endsWith('intent.json'))).toHaveLength(1);
 });
 
 test('a workflow that hands nothing over leaves no trace', async () => {

@@ -1,12 +1,12 @@
-import * as does from '../behaviours.ts';
-import { type Behaviour, type Language, library } from '../language.ts';
-import { bracketedCalls } from '../shapes.ts';
-import type { Quote } from '../tokenize.ts';
-import { only, pathOf, textOf } from '../values.ts';
+import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
+import * as does from '../library-handlers.ts';
+import { addCallParentheses } from '../normalize-syntax.ts';
+import type { QuoteSyntax } from '../tokenize.ts';
+import { asKind, pathValue, valueText } from '../values.ts';
 
 const short = /\$(?:\{\w+\}|\w+)/y;
 
-const QUOTES: Record<string, Partial<Quote>> = {
+const QUOTES: Record<string, Partial<QuoteSyntax>> = {
   q: { raw: true },
   qq: { short },
   qw: { form: 'words' },
@@ -16,17 +16,18 @@ const QUOTES: Record<string, Partial<Quote>> = {
 };
 
 /** The mode is an argument of its own, or stands before the path. */
-const opens: Behaviour = ([, how, ...rest], reader) => {
-  const [, mode = '', inline = ''] = /^\s*(\+?[<>]{0,2}|-\||\|-?)\s*(.*?)\s*$/s.exec(textOf(how)) ?? [];
-  if (textOf(how).includes('|'))
-    return does.runs(rest.length ? rest : [textOf(how).replace(/^\s*\||\|\s*$/g, '')], reader);
-  const path = rest.length ? textOf(rest[0]) : inline;
+const opens: LibraryHandler = ([, how, ...rest], reader) => {
+  const [, mode = '', inline = ''] = /^\s*(\+?[<>]{0,2}|-\||\|-?)\s*(.*?)\s*$/s.exec(valueText(how)) ?? [];
+  if (valueText(how).includes('|'))
+    return does.runsProcess(rest.length ? rest : [valueText(how).replace(/^\s*\||\|\s*$/g, '')], reader);
+  const path = rest.length ? valueText(rest[0]) : inline;
   if (/^[&-]/.test(inline)) return;
-  if (/[>+]/.test(mode)) reader.outside.write(path);
-  else reader.outside.read(path);
+  if (/[>+]/.test(mode)) reader.sink.write(path);
+  else reader.sink.read(path);
 };
 
-const shifts: Behaviour = (_, reader) => (only('list', reader.scope.get('@_')) ?? reader.outside.source.args).shift();
+const shifts: LibraryHandler = (_, reader) =>
+  (asKind('list', reader.scope.get('@_')) ?? reader.sink.invocation.args).shift();
 
 export const PERL: Language = {
   lexicon: {
@@ -46,25 +47,25 @@ export const PERL: Language = {
       ],
     ],
   },
-  shape: bracketedCalls,
-  canonical: (name) => name.replace(/^(File\.(Copy|Path|Slurp)|Path\.Tiny)\./, ''),
-  dotJoins: true,
-  calls: library({
+  normalizeSyntax: addCallParentheses,
+  canonicalName: (name) => name.replace(/^(File\.(Copy|Path|Slurp)|Path\.Tiny)\./, ''),
+  dotConcatenates: true,
+  calls: defineLibrary({
     open: opens,
-    'read_file <path>.slurp <path>.slurp_utf8': does.reads,
-    'write_file <path>.spew <path>.spew_utf8': does.writes('w'),
-    'append_file <path>.append': does.writes('a'),
-    'truncate <path>.edit <path>.edit_lines': does.changes(0),
-    'symlink link': does.changes(1),
-    unlink: does.removes,
+    'read_file <path>.slurp <path>.slurp_utf8': does.readsFile,
+    'write_file <path>.spew <path>.spew_utf8': does.writesContent('w'),
+    'append_file <path>.append': does.writesContent('a'),
+    'truncate <path>.edit <path>.edit_lines': does.writesUnknownContent(0),
+    'symlink link': does.writesUnknownContent(1),
+    unlink: does.removesFiles,
     'rmtree remove_tree': does.removesTree,
-    rename: does.transfers('move'),
-    'move mv': does.transfers('move', true),
-    'copy cp': does.transfers('copy', true),
-    'system exec': does.runs,
+    rename: does.movesOrCopies('move'),
+    'move mv': does.movesOrCopies('move', true),
+    'copy cp': does.movesOrCopies('copy', true),
+    'system exec': does.runsProcess,
     chdir: does.changesFolder,
     glob: does.globs,
-    path: (args) => pathOf(does.joined(args)),
+    path: (args) => pathValue(does.joinPathParts(args)),
   }),
-  properties: library({ '@ARGV $ARGV': does.argumentsAfter(0), shift: shifts }),
+  properties: defineLibrary({ '@ARGV $ARGV': does.scriptArguments(0), shift: shifts }),
 };

@@ -1,11 +1,11 @@
-import * as does from '../behaviours.ts';
-import { type Behaviour, type Language, library } from '../language.ts';
-import { only } from '../values.ts';
+import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
+import * as does from '../library-handlers.ts';
+import { asKind } from '../values.ts';
 
 const holes = { short: /\$\w+/y, hole: /\{(?=\$)/y };
 
-const putsContents: Behaviour = (args, reader) =>
-  does.writes(args.length > 2 && only('name', args[2])?.name !== 'LOCK_EX' ? 'a' : 'w')(args, reader);
+const putsContents: LibraryHandler = (args, reader) =>
+  does.writesContent(args.length > 2 && asKind('name', args[2])?.name !== 'LOCK_EX' ? 'a' : 'w')(args, reader);
 
 export const PHP: Language = {
   lexicon: {
@@ -20,30 +20,30 @@ export const PHP: Language = {
       ],
     ],
   },
-  dotJoins: true,
-  calls: library({
-    fopen: does.opens,
-    'fwrite fputs': does.writeTo,
-    fclose: does.nothing,
-    'file_get_contents file readfile parse_ini_file': does.reads,
+  dotConcatenates: true,
+  calls: defineLibrary({
+    fopen: does.opensFile,
+    'fwrite fputs': does.writeToHandle,
+    fclose: does.returnsUnknown,
+    'file_get_contents file readfile parse_ini_file': does.readsFile,
     file_put_contents: putsContents,
-    touch: does.changes(0),
-    'symlink link': does.changes(1),
-    unlink: does.removes,
-    rename: does.transfers('move'),
-    copy: does.transfers('copy'),
-    'system exec shell_exec passthru popen': does.runsLine,
+    touch: does.writesUnknownContent(0),
+    'symlink link': does.writesUnknownContent(1),
+    unlink: does.removesFiles,
+    rename: does.movesOrCopies('move'),
+    copy: does.movesOrCopies('copy'),
+    'system exec shell_exec passthru popen': does.runsShellCommand,
     chdir: does.changesFolder,
     getcwd: does.workingFolder,
-    getenv: does.variable,
+    getenv: does.readsEnvVariable,
     glob: does.globs,
     dirname: does.dirname,
     basename: does.basename,
-    sprintf: does.formatted,
+    sprintf: does.formatString,
     array: (args) => args,
   }),
-  properties: library({
-    $argv: does.argumentsAfter(1),
-    __DIR__: (args, reader) => (reader.outside.source.file ? does.scriptFolder(args, reader) : '.'),
+  properties: defineLibrary({
+    $argv: does.scriptArguments(1),
+    __DIR__: (args, reader) => (reader.sink.invocation.file ? does.scriptFolder(args, reader) : '.'),
   }),
 };

@@ -1,14 +1,14 @@
-import { UNKNOWN } from '../../call.ts';
-import * as does from '../behaviours.ts';
-import { type Behaviour, type Language, library } from '../language.ts';
-import { bracketedCalls, endedBlocks } from '../shapes.ts';
-import { option, pathOf, textOf } from '../values.ts';
+import { UNKNOWN } from '../../program-call.ts';
+import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
+import * as does from '../library-handlers.ts';
+import { addCallParentheses, normalizeEndBlocks } from '../normalize-syntax.ts';
+import { keywordArgument, pathValue, valueText } from '../values.ts';
 
 const hole = /#\{/y;
 const FORMS = { w: 'words', W: 'words', r: 'pattern', x: 'command' } as const;
 
-const writesFile: Behaviour = (args, reader) =>
-  does.writes(textOf(option(args, 'mode')).includes('a') ? 'a' : 'w')(args, reader);
+const writesFile: LibraryHandler = (args, reader) =>
+  does.writesContent(valueText(keywordArgument(args, 'mode')).includes('a') ? 'a' : 'w')(args, reader);
 
 export const RUBY: Language = {
   lexicon: {
@@ -29,46 +29,48 @@ export const RUBY: Language = {
       ],
     ],
   },
-  shape: (tokens) => bracketedCalls(endedBlocks(tokens)),
-  calls: library({
-    'File.read File.binread File.readlines File.foreach IO.read IO.readlines <path>.read <path>.readlines': does.reads,
-    'File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove <path>.delete <path>.unlink': does.removes,
+  normalizeSyntax: (tokens) => addCallParentheses(normalizeEndBlocks(tokens)),
+  calls: defineLibrary({
+    'File.read File.binread File.readlines File.foreach IO.read IO.readlines <path>.read <path>.readlines':
+      does.readsFile,
+    'File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove <path>.delete <path>.unlink':
+      does.removesFiles,
     'FileUtils.rm_r FileUtils.rm_rf FileUtils.rmtree FileUtils.remove_dir <path>.rmtree': does.removesTree,
-    'open File.open File.new <path>.open': does.opens,
+    'open File.open File.new <path>.open': does.opensFile,
     'File.write File.binwrite IO.write IO.binwrite <path>.write': writesFile,
-    '<file>.write <file>.print': does.writeTo,
+    '<file>.write <file>.print': does.writeToHandle,
     '<file>.puts': ([file = UNKNOWN, text = ''], reader) =>
-      does.writeTo([file, textOf(text).replace(/\n?$/, '\n')], reader),
-    'FileUtils.touch File.truncate': does.changes(0),
-    'File.symlink FileUtils.ln_s FileUtils.ln_sf': does.changes(1),
-    'File.rename <path>.rename': does.transfers('move'),
-    'FileUtils.mv FileUtils.move': does.transfers('move', true),
-    'FileUtils.cp FileUtils.copy FileUtils.cp_r FileUtils.copy_file': does.transfers('copy', true),
-    'system exec spawn IO.popen Open3.capture2 Open3.capture2e Open3.capture3': does.runs,
+      does.writeToHandle([file, valueText(text).replace(/\n?$/, '\n')], reader),
+    'FileUtils.touch File.truncate': does.writesUnknownContent(0),
+    'File.symlink FileUtils.ln_s FileUtils.ln_sf': does.writesUnknownContent(1),
+    'File.rename <path>.rename': does.movesOrCopies('move'),
+    'FileUtils.mv FileUtils.move': does.movesOrCopies('move', true),
+    'FileUtils.cp FileUtils.copy FileUtils.cp_r FileUtils.copy_file': does.movesOrCopies('copy', true),
+    'system exec spawn IO.popen Open3.capture2 Open3.capture2e Open3.capture3': does.runsProcess,
     'Dir.chdir FileUtils.cd': does.changesFolder,
     'Dir.glob Dir.[]': does.globs,
     'Dir.children': does.listsFolder,
     'File.join': does.concatenatesPath,
     'File.expand_path': ([path = UNKNOWN, base = '.'], reader) =>
-      does.absolute([base, does.withHome([path], reader) ?? UNKNOWN], reader),
+      does.resolvesPath([base, does.expandsTilde([path], reader) ?? UNKNOWN], reader),
     'File.dirname': does.dirname,
     'File.basename': does.basename,
-    'Pathname Pathname.new <path>.join': (args) => pathOf(does.joined(args)),
+    'Pathname Pathname.new <path>.join': (args) => pathValue(does.joinPathParts(args)),
     '<list>.each <list>.map <table>.each': does.iterates(),
     '<list>.select': does.iterates(true),
     '<string>.sub': does.replaces('replace'),
     '<string>.gsub': does.replaces('replaceAll'),
-    '<string>.start_with?': does.startsWith,
-    '<string>.end_with?': does.endsWith,
+    '<string>.start_with?': does.stringStartsWith,
+    '<string>.end_with?': does.stringEndsWith,
   }),
-  properties: library({
-    '<path>.read <path>.readlines': does.reads,
-    '<path>.delete <path>.unlink': does.removes,
+  properties: defineLibrary({
+    '<path>.read <path>.readlines': does.readsFile,
+    '<path>.delete <path>.unlink': does.removesFiles,
     '<path>.rmtree': does.removesTree,
-    ARGV: does.argumentsAfter(0),
-    ENV: does.environment,
+    ARGV: does.scriptArguments(0),
+    ENV: does.environmentTable,
     'Dir.pwd': does.workingFolder,
-    'Dir.home': does.home,
+    'Dir.home': does.homeFolder,
     __FILE__: does.scriptFile,
     __dir__: does.scriptFolder,
   }),

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
-import { absoluteFrom, pathFrom, realLocation } from '../../../base/files.ts';
-import type { Worktree } from '../../../repo/worktree.ts';
-import { type Call, isKnown } from '../../call.ts';
+import type { Worktree } from '../../../project/repo/worktree.ts';
+import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
 import type { Effect } from '../../effect.ts';
-import type { SwitchBranch } from '../../git-effect.ts';
-import { type Options, readOptions, type Syntax } from '../../options.ts';
+import type { SwitchBranchEffect } from '../../git-effect.ts';
+import { type OptionSyntax, type ParsedArgs, parseProgramArgs } from '../../parse-args.ts';
 import { nativePath } from '../../paths.ts';
+import { isKnown, type ProgramCall } from '../../program-call.ts';
 
 type Placeless<E> = E extends Effect ? Omit<E, 'path'> : never;
 
@@ -16,18 +16,20 @@ export class GitCall {
   readonly worktree: Worktree | undefined;
 
   constructor(
-    readonly call: Call,
+    readonly call: ProgramCall,
     folder: string | undefined,
     readonly args: string[],
     /** What `git -c` sets. */
-    readonly settings: string[] = [],
+    readonly configOverrides: string[] = [],
   ) {
-    this.dir = folder ? realLocation(folder) : (call.earlier.findLast(({ kind }) => kind === 'run')?.path ?? '/');
+    this.dir = folder
+      ? resolveRealPath(folder)
+      : (call.earlierEffects.findLast(({ kind }) => kind === 'run')?.path ?? '/');
     this.worktree = folder ? call.worktreeAt(this.dir) : undefined;
   }
 
-  options(syntax?: Syntax): Options {
-    return readOptions(this.args, syntax);
+  options(syntax?: OptionSyntax): ParsedArgs {
+    return parseProgramArgs(this.args, syntax);
   }
 
   /** Without a worktree, only what is harmful by its form can be judged. */
@@ -35,25 +37,25 @@ export class GitCall {
     if (this.worktree || effect.kind === 'hazard') this.call.emit({ ...effect, path: this.dir } as Effect);
   }
 
-  hazard(harm: string, instead: string, discards?: string[]): void {
+  emitHazard(harm: string, instead: string, discards?: string[]): void {
     this.emit({ kind: 'hazard', harm, instead, ...(discards && { discards }) });
   }
 
   /** The switches that the command line has already made in this worktree. */
-  get switches(): SwitchBranch[] {
-    return this.call.earlier.filter(
-      (effect): effect is SwitchBranch =>
+  get earlierSwitches(): SwitchBranchEffect[] {
+    return this.call.earlierEffects.filter(
+      (effect): effect is SwitchBranchEffect =>
         effect.kind === 'switch' && this.call.worktreeAt(effect.path) === this.worktree,
     );
   }
 
   async branch(): Promise<string | undefined> {
-    return (this.switches.at(-1) ?? (await this.worktree?.head()))?.branch;
+    return (this.earlierSwitches.at(-1) ?? (await this.worktree?.head()))?.branch;
   }
 
   /** What `-` stands for. */
   async previousBranch(): Promise<string | undefined> {
-    if (this.switches.length) return (this.switches.at(-2) ?? (await this.worktree?.head()))?.branch;
+    if (this.earlierSwitches.length) return (this.earlierSwitches.at(-2) ?? (await this.worktree?.head()))?.branch;
     return this.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
   }
 
@@ -63,7 +65,7 @@ export class GitCall {
     return words.map((word) => {
       const [, magic = '', pattern = ''] = /^(:\([^)]*\)|:[/!^]*)?(.*)$/s.exec(word) ?? [];
       const excludes = /[!^]|exclude/.test(magic);
-      const located = /\/|top/.test(magic) ? pattern : pathFrom(root, this.locate(pattern || '.'));
+      const located = /\/|top/.test(magic) ? pattern : relativePosixPath(root, this.locate(pattern || '.'));
       return isKnown(word) ? `${excludes ? '!' : ''}${posix.join(located, '.')}` : '.';
     });
   }
@@ -73,4 +75,4 @@ export class GitCall {
   }
 }
 
-export type Subcommand = (git: GitCall) => void | Promise<void>;
+export type GitSubcommand = (git: GitCall) => void | Promise<void>;

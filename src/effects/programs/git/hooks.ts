@@ -13,14 +13,14 @@ const SWITCHES = new Map(
   }),
 );
 
-export const HOOKS_PATH = /core\.hookspath/i;
+export const HOOKS_PATH_SETTING = /core\.hookspath/i;
 
 /** For subcommands that run git hooks. */
-export function refuseSkippedHooks(git: GitCall, byOption: boolean): void {
+export function flagSkippedHooks(git: GitCall, byOption: boolean): void {
   const byVariable = Object.entries(git.call.env).some(
     ([name, value = '']) =>
-      SWITCHES.get(name)?.test(value) || (name.startsWith('GIT_CONFIG_') && HOOKS_PATH.test(value)),
+      SWITCHES.get(name)?.test(value) || (name.startsWith('GIT_CONFIG_') && HOOKS_PATH_SETTING.test(value)),
   );
-  if (!byOption && !byVariable && !git.settings.some((setting) => HOOKS_PATH.test(setting))) return;
-  git.hazard("This skips the repository's git hooks.", 'run it with the hooks on, and mend what they report');
+  if (!byOption && !byVariable && !git.configOverrides.some((setting) => HOOKS_PATH_SETTING.test(setting))) return;
+  git.emitHazard("This skips the repository's git hooks.", 'run it with the hooks on, and mend what they report');
 }

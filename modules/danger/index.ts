@@ -1,0 +1,109 @@
+import {
+  type CheckContext,
+  defineGate,
+  type Finding,
+  pathspecMatcher,
+  plural,
+  readPreexistingChanges,
+  recordPreexistingChanges,
+  refuse,
+  relativePosixPath,
+  remainingPreexistingChanges,
+  resolve,
+  run,
+  sample,
+  statOf,
+  strutArguments,
+} from 'strut/module';
+
+const NARROWER = 'delete only the files that you made, or ask the person to do it';
+
+/** The usual safer way is a stash, which would still take the person's changes from where they left them. */
+async function hazards({ event, effects, project }: CheckContext): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const effect of effects) {
+    if (effect.kind !== 'hazard') continue;
+    const theirs = effect.discards
+      ? (await remainingPreexistingChanges(project, event.session)).filter(pathspecMatcher(effect.discards))
+      : [];
+    const leave = `leave ${sample(theirs)} alone, as that may be the person's work. To undo your own, name each file to \`strut restore\``;
+    findings.push(refuse(effect.harm, theirs.length ? leave : effect.instead));
+  }
+  return findings;
+}
+
+function deletions({ effects, describeProtectedRemoval: stakeOf }: CheckContext): Finding[] {
+  const removed = effects.flatMap((effect) => {
+    if (effect.kind === 'move') return [{ kind: 'delete' as const, path: effect.from }];
+    return effect.kind === 'delete' ? [effect] : [];
+  });
+  const stake = stakeOf(removed);
+  return stake ? [refuse(`This would delete ${stake}.`, NARROWER)] : [];
+}
+
+async function lostCommits({ gitSteps: steps }: CheckContext): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  const merged = new Set<string | undefined>();
+  for (const { effect, checkout } of await steps()) {
+    if (effect.kind === 'merge') merged.add(effect.revision);
+    if (effect.kind !== 'delete-branch' || merged.has(effect.branch)) continue;
+    const count = await checkout.worktree.commitsOnlyOn(effect.branch);
+    if (!count) continue;
+    findings.push(
+      refuse(
+        `Branch ${effect.branch} has ${plural(count, 'commit')} that no remote and no other branch has.`,
+        `${run('git', 'branch', '-m', effect.branch, `archive/${effect.branch}`)} to set it aside, or push it first`,
+      ),
+    );
+  }
+  return findings;
+}
+
+async function rewrittenHistory({ pushes }: CheckContext): Promise<Finding[]> {
+  const hit = (await pushes())
+    .flatMap(({ forceWithLease: lease, updates }) => (lease ? updates : []))
+    .find(({ updatesProtectedBranch: hitsProtected }) => hitsProtected);
+  return hit
+    ? [refuse(`This would rewrite the history of ${hit.branch}, which is protected.`, 'push a work branch instead')]
+    : [];
+}
+
+/** `strut restore` is for single files that the agent knows it changed. Anything wider is `git checkout .` by another name. */
+function broadRestores({ event, effects, project }: CheckContext): Finding[] {
+  const typed = event.tool?.actions.map((action) => ('command' in action ? action.command : '')).join('\n') ?? '';
+  return effects.flatMap((effect) => {
+    const [command, ...args] = (effect.kind === 'run' && strutArguments(effect.argv)) || [];
+    const words = command === 'restore' ? args.filter((word) => !word.startsWith('-')) : [];
+    const paths = words.map((word) => resolve(effect.path, word));
+    // A word that the line does not spell out came from a glob, a variable or another command.
+    if (words.some((word) => !typed.includes(word)) || paths.some((path) => statOf(path)?.isDirectory())) {
+      const problem = "This throws away every uncommitted change that it covers, the person's too.";
+      return [refuse(problem, 'name each file that you yourself changed')];
+    }
+    const earlier = words.length ? new Set(readPreexistingChanges(project, event.session)) : undefined;
+    const theirs = paths.map((path) => relativePosixPath(project.root, path)).filter((path) => earlier?.has(path));
+    if (!theirs.length) return [];
+    const problem = `This takes back changes to ${sample(theirs)} that were there before this session began.`;
+    if (theirs.length > 1)
+      return [refuse(problem, 'the person allows this call, or the files stay as they are', { ask: true })];
+    return [refuse(problem, 'tell the person where its copy is saved', { warn: true })];
+  });
+}
+
+export default defineGate({
+  id: 'danger',
+  description: 'No command destroys work or skips a safeguard.',
+  on: ['SessionStart', 'PreToolUse'],
+  guard: true,
+  async check(context) {
+    const byForm = await hazards(context);
+    const found = [...byForm, ...deletions(context)];
+    return found.length
+      ? found
+      : [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
+  },
+  async after({ event, project }) {
+    if (event.startSource === 'startup' || event.startSource === 'clear')
+      await recordPreexistingChanges(project, event.session);
+  },
+});

@@ -1,0 +1,54 @@
+import { basename, dirname, join } from 'node:path';
+import type { Workspace } from '../../src/project/workspace.ts';
+import { homeDir } from '../../src/shared/caller.ts';
+import { isWithin, listDir, resolveRealPath } from '../../src/shared/files.ts';
+
+export interface Removal {
+  path: string;
+  recursive?: boolean;
+}
+
+const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
+const HISTORY = /(^|[\\/])\.git([\\/](objects|refs|hooks))?$/;
+
+/** Names the first thing among these removals that is too much to lose, if any is. */
+export function describeProtectedRemoval(workspace: Workspace, removals: readonly Removal[]): string | undefined {
+  if (!removals.length) return undefined;
+  const { cwd, env } = workspace.caller;
+  const home = resolveRealPath(homeDir(env));
+  const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? [resolveRealPath(dir)] : []));
+  const project = resolveRealPath(env.CLAUDE_PROJECT_DIR || cwd);
+  const own = [workspace.worktreeAt(resolveRealPath(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
+    .filter((root) => root !== undefined)
+    .filter((root) => !isWithin(root, home));
+  const repositories = own.map((root) => workspace.worktreeAt(root)?.commonDir);
+  // A bare repository, or a submodule's, is not called `.git`.
+  const stores = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
+  const isOwn = (path: string) => {
+    const worktree = workspace.worktreeAt(path);
+    return (
+      own.some((root) => isWithin(root, path)) ||
+      (worktree && worktree.root !== path && repositories.includes(worktree.commonDir))
+    );
+  };
+  // A home may lie in the temp folder, and the temp folder in a home: the inner one decides.
+  const isTemporary = (path: string) =>
+    temps.some((temp) => isWithin(temp, dirname(path)) && (!isWithin(home, path) || isWithin(home, temp)));
+
+  for (const { path, recursive } of removals) {
+    if (stores.includes(path) || (HISTORY.test(path) && own.includes(workspace.worktreeAt(path)?.root ?? '')))
+      return `${path}, which holds the repository's history or hooks`;
+    if (!recursive) continue;
+    if (isWithin(path, home)) return 'the home folder';
+    if (own.some((root) => isWithin(path, root))) return 'the whole project';
+    if (!isOwn(path) && !isTemporary(path)) return `${path}, which is outside the project and the temp folder`;
+  }
+  const gone = new Set(removals.filter(({ recursive }) => recursive).map(({ path }) => path));
+  const isEmptied = (root: string) => {
+    const visible = listDir(root)
+      .map(({ name }) => join(root, name))
+      .filter((path) => !basename(path).startsWith('.'));
+    return visible.length > 1 && visible.every((path) => gone.has(path));
+  };
+  return gone.size > 1 && own.some(isEmptied) ? 'everything in the project' : undefined;
+}

@@ -1,0 +1,8 @@
+import { defineGate } from 'strut/module';
+
+export default defineGate({
+  id: 'working-state',
+  description: "A project's WORKING_STATE.md keeps its Active Task and Conversation Context up to date.",
+  on: ['PreCompact', 'SessionEnd'],
+  after: ({ memory }) => memory.refreshWorkingState(),
+});

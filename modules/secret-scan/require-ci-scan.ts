@@ -1,0 +1,40 @@
+import { type Checkout, type PushPlan, refuse, run, shellJoin } from 'strut/module';
+import type { SecretScanContext } from './shared.ts';
+
+type Update = PushPlan['updates'][number];
+
+/** The files of the commit that would be pushed, with what the command line commits before that. */
+async function pushedTree(scan: SecretScanContext, { worktree }: Checkout, { commit, addsCommit }: Update) {
+  const sets = addsCommit ? (await scan.changes()).filter(({ via }) => via === 'commit') : [];
+  const coming = new Map(sets.flatMap(({ files }) => files).map((file) => [file.path, file]));
+  const existing = commit ? await worktree.git.fields(['ls-tree', '-r', '-z', '--name-only', commit]) : [];
+  return {
+    paths: [...new Set([...existing, ...coming.keys()])],
+    read: (path: string) => (coming.has(path) ? coming.get(path)?.after() : commit && worktree.textAt(commit, path)),
+  };
+}
+
+export async function checkCiScanPresent(scan: SecretScanContext, checkout: Checkout, update: Update) {
+  if (!scan.options.require_ci) return;
+  const isCheckedOut = update.addsCommit || update.commit === (await checkout.head()).commit;
+  if ((await (isCheckedOut ? checkout : await checkout.withBranch(update.branch)).lightBranchStatus()) === 'light')
+    return;
+  if (await scan.findCiScan(await pushedTree(scan, checkout, update))) return;
+
+  const problem = 'No CI file in what would be pushed runs a secret scan.';
+  if (!isCheckedOut)
+    return refuse(
+      problem,
+      `switch to ${update.branch ?? 'what is pushed'}, ${run('strut', 'init')} and commit the scan.`,
+    );
+  const files = await scan.findCiScan({
+    paths: await checkout.worktree.filesUnder(''),
+    read: (path) => checkout.read(path),
+  });
+  if (!files) return refuse(problem, `${run('strut', 'init')}, which writes one, then commit it.`);
+  const commit = shellJoin('git', 'commit', '-m', 'Scan for secrets in CI', '--', ...files);
+  return refuse(
+    `${problem} The scan in ${files.at(-1)} is not committed.`,
+    `run \`${shellJoin('git', 'add', '--', ...files)} && ${commit}\``,
+  );
+}

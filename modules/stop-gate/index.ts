@@ -1,0 +1,87 @@
+import {
+  type CheckContext,
+  claimsTestsPass,
+  defineGate,
+  type Finding,
+  type ProjectActivity,
+  refuse,
+  run,
+  sample,
+} from 'strut/module';
+
+/** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
+const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;
+
+const MOVES = ['start', 'complete', 'back'];
+
+const movesWorkflow = ({ effects }: CheckContext): boolean =>
+  effects.some(
+    (it) => it.kind === 'run' && /^strut(-workflow)?$/.test(it.name) && it.argv.some((word) => MOVES.includes(word)),
+  );
+
+async function unfinished({ changedSource, checks, workflow }: ProjectActivity, agent?: string): Promise<Finding[]> {
+  const flow = await workflow();
+  // A step's own agent does not complete it: whoever sent that agent does.
+  if (flow ? agent && flow.currentStep.agent : !changedSource) return [];
+  if ((await checks.commandsFor('test')).length === 0 || flow?.currentStep.completion?.require_failing) return [];
+  if (flow && !(await flow.wrongBranchProblem())) {
+    const missing = await flow.unmetRequirements();
+    if (missing.some(({ awaitsPerson }) => awaitsPerson)) return [];
+    const problem = `Workflow ${flow.name} is still at step ${flow.step.id}. If you are stopping on purpose, say why.`;
+    return [...missing, refuse(problem, flow.completeInstruction)];
+  }
+  const unmet = new Map<string, string>();
+  for (const verb of changedSource ? VERBS : [])
+    for (const { problem } of await checks.problems([verb])) unmet.set(verb, problem);
+  if (unmet.size === 0) return [];
+  const next = `${run('strut', 'verify', ...unmet.keys())}, or tell the person what is unchecked and why`;
+  return [refuse(`Source changed in this turn. ${[...unmet.values()].join(' ')}`, next)];
+}
+
+async function unprovenClaim({ checks }: Pick<ProjectActivity, 'checks'>): Promise<Finding[]> {
+  if ((await checks.commandsFor('test')).length === 0) return [];
+  const { state, evidence } = await checks.status('test');
+  const old = state === 'fails-on-base' ? sample(evidence?.oldFailures ?? []) : undefined;
+  if (old)
+    return [
+      refuse(`Your last message says that tests pass, but these fail, as on the base: ${old}.`, 'tell the person so'),
+    ];
+  return (await checks.problems(['test'])).map(({ problem, next }) =>
+    refuse(
+      `Your last message says that tests pass, and no green run matches the code. ${problem}`,
+      `${next}, or correct what you told the person`,
+    ),
+  );
+}
+
+export default defineGate({
+  id: 'stop-gate',
+  description:
+    'A turn that changed source, or says that tests pass, ends with green checks, and one that worked on a step ends the step.',
+  on: ['UserPromptSubmit', 'PreToolUse', 'Stop', 'SessionEnd'],
+  deferAfterHook: true,
+  async check({ event, project, turn, checks }) {
+    if (event.name !== 'Stop' || event.stop?.again) return;
+    const findings: Finding[] = [];
+    const claimed = claimsTestsPass(event.stop?.lastMessage ?? '');
+    const works = await turn.byProject();
+    for (const work of works) {
+      const where = work.project === project ? '' : `In ${work.project.root}: `;
+      const found = [...(claimed ? await unprovenClaim(work) : []), ...(await unfinished(work, event.agent))];
+      findings.push(...found.map(({ problem, next }) => refuse(where + problem, next)));
+    }
+    if (claimed && works.length === 0) return unprovenClaim({ checks });
+    return findings;
+  },
+  async after(context) {
+    const { event, project, effects, verdict, turn, changes } = context;
+    if (event.name !== 'PreToolUse') return turn.end();
+    if (verdict.decision === 'deny') return;
+    const edits = (await changes())
+      .flatMap(({ via, files }) => (via === 'edit' ? files : []))
+      .filter((file) => file.class);
+    if (edits.some((file) => file.class === 'source')) turn.record(project, 'changed-source');
+    else if (edits.length > 0 || movesWorkflow(context)) turn.record(project, 'worked');
+    if (effects.some((effect) => effect.kind === 'run' && effect.opaque)) turn.record(project, 'ran');
+  },
+});

@@ -1,0 +1,75 @@
+// Judges a commit or a push from inside git's own hook, whoever makes it.
+
+import type { ToolAction } from '../../effects/tool-action.ts';
+import type { GateDefinition } from '../../engine/api.ts';
+import { dispatch } from '../../engine/dispatch.ts';
+import type { HookEvent } from '../../engine/event.ts';
+import { formatVerdict } from '../../engine/format-verdict.ts';
+import { effectivePolicy } from '../../project/base-policy/effective-policy.ts';
+import { loadPolicy } from '../../project/policy/load.ts';
+import { gitLocations, relocateStateIfMoved } from '../../project/state-location.ts';
+import { Store } from '../../project/store/store.ts';
+import { type Caller, strutDir } from '../../shared/caller.ts';
+import { BadInput } from '../../shared/errors.ts';
+import { maskSecrets } from '../../shared/secrets/mask.ts';
+import { shellJoin, splitLines } from '../../shared/text.ts';
+import { FixedWorktreeWorkspace, gitCommitToolAction, selectDiffGates } from './gates.ts';
+import { openGitHookWorktree } from './hook-worktree.ts';
+
+const isAbsent = (object: string) => /^0+$/.test(object);
+
+/** Git gives a line for each ref: `LOCAL-REF LOCAL-OBJECT REMOTE-REF REMOTE-OBJECT`. */
+function pushIn(path: string, remote: string, input: string): ToolAction {
+  const updates = splitLines(input)
+    .filter(Boolean)
+    .map((line) => {
+      const [, object, ref, held] = / ([0-9a-f]{40,}) (\S+) ([0-9a-f]{40,})$/.exec(line) ?? [];
+      if (!object || !ref || !held)
+        throw new BadInput('The input is not what git gives a pre-push hook. Next: pass that on unchanged');
+      return { object, ref, held };
+    });
+  const refspecs = updates.map(({ object, ref }) => `${isAbsent(object) ? '' : object}:${ref}`);
+  const held = Object.fromEntries(
+    updates.flatMap((update) => (isAbsent(update.held) ? [] : [[update.ref, update.held]])),
+  );
+  return {
+    type: 'git',
+    command: shellJoin('git', 'push', remote, ...refspecs),
+    effect: { kind: 'push', path, remote, refspecs, held },
+  };
+}
+
+/** `push` is absent for a commit. */
+export async function checkCommitOrPush(
+  caller: Caller,
+  modules: readonly GateDefinition[],
+  push?: { remote: string; input: string },
+) {
+  if (push && !push.input.trim()) return { refused: false, text: '' };
+  const { env } = caller;
+  const worktree = await openGitHookWorktree(caller);
+  const { root } = worktree;
+  const store = new Store(strutDir(env));
+  for (const place of gitLocations(worktree)) await relocateStateIfMoved(store, place);
+  store.close();
+  const loaded = await effectivePolicy(store.dir, await loadPolicy(root, env), worktree);
+  const workspace = new FixedWorktreeWorkspace({ cwd: root, env }, worktree, loaded);
+  const tool = push
+    ? { name: 'pre-push', actions: [pushIn(root, push.remote, push.input)] }
+    : { name: 'pre-commit', actions: [gitCommitToolAction(root)] };
+  const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env.CLAUDE_CODE_SESSION_ID, cwd: root, tool };
+  try {
+    const { verdict, runAfterHooks: settle } = await dispatch(
+      event,
+      workspace,
+      selectDiffGates(modules, 'audit-logger'),
+    );
+    // Claude Code has put the call to the person by now.
+    if (verdict.decision === 'ask') verdict.decision = 'warn';
+    const failures = (await settle()).filter((failure) => !verdict.notes.includes(failure));
+    const text = [formatVerdict(verdict, event), ...failures].filter(Boolean).join('\n');
+    return { refused: verdict.decision === 'deny', text: text && (await maskSecrets(text)) };
+  } finally {
+    workspace.store.close();
+  }
+}

@@ -1,0 +1,20 @@
+import { Option } from 'commander';
+import { builtInGates } from '../../../modules/index.ts';
+import type { RangeOptions } from '../ci/ci.ts';
+import { CI_FORMATTERS } from '../ci/formats.ts';
+import type { AddCommand } from './command.ts';
+
+export const addCiCommand: AddCommand = (program, { workspace, print, exitWith }) =>
+  program
+    .command('ci')
+    .description("judge the commits from a base to HEAD, by the base's policy")
+    .requiredOption('--base <ref>', 'the branch that the work goes into, such as origin/main')
+    .option('--branch <name>', "the work's branch, if neither the CI service nor HEAD tells it")
+    .option('--trust-base', "run the base's modules without `strut trust`")
+    .addOption(new Option('--format <format>', 'what to print').choices(Object.keys(CI_FORMATTERS)).default('text'))
+    .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))
+    .action(async (options: RangeOptions & { format: keyof typeof CI_FORMATTERS }) => {
+      const report = await (await import('../ci/ci.ts')).checkRange(workspace, options, builtInGates);
+      print(CI_FORMATTERS[options.format](report));
+      if (!report.passed) exitWith(1);
+    });

@@ -1,0 +1,126 @@
+import { builtInGates } from '../../../modules/index.ts';
+import type { Effect } from '../../effects/effect.ts';
+import type { ToolAction } from '../../effects/tool-action.ts';
+import { type CallExplanation, explainCall } from '../../engine/explain-call.ts';
+import { BadInput } from '../../shared/errors.ts';
+import { formatProblem } from '../../shared/problem.ts';
+import { plural, splitLines } from '../../shared/text.ts';
+import type { AddCommand } from './command.ts';
+
+interface Flags {
+  write?: string;
+  content?: string;
+  powershell?: boolean;
+  json?: boolean;
+}
+
+const MAX_WORD = 60;
+const MAX_EFFECTS = 200;
+const VERDICTS = {
+  pass: 'passes',
+  warn: 'warns',
+  ask: 'asks a person',
+  deny: 'refuses',
+  off: 'off',
+  untrusted: 'skipped until `strut trust`',
+};
+const DECISIONS = {
+  pass: 'Passes.',
+  warn: 'Passes, with a warning.',
+  ask: 'Needs a person to allow it.',
+  deny: 'Refused.',
+};
+
+function brief(word: string): string {
+  const line = word.replace(/\s*\n\s*/g, ' ↵ ');
+  const short = line.length > MAX_WORD ? `${line.slice(0, MAX_WORD)}[+${line.length - MAX_WORD}]` : line;
+  if (short.includes("'")) return `"${short}"`;
+  return /[\s"]|^$/.test(short) ? `'${short}'` : short;
+}
+
+const noted = (text: string, ...notes: (string | false | undefined)[]) =>
+  notes.some(Boolean) ? `${text}  (${notes.filter(Boolean).join(', ')})`.trimStart() : text;
+
+function detail(effect: Effect): string {
+  const where = effect.path !== '.' && `in ${effect.path}`;
+  switch (effect.kind) {
+    case 'read':
+      return noted(effect.path, effect.unseen && 'not shown');
+    case 'write':
+      return noted(effect.path, effect.content !== undefined && plural(splitLines(effect.content).length, 'line'));
+    case 'delete':
+      return noted(effect.path, effect.recursive && 'recursive');
+    case 'move':
+      return `${effect.from} → ${effect.path}`;
+    case 'run':
+      return noted(effect.argv.map(brief).join(' '), where, effect.opaque && 'may change other files');
+    case 'hazard':
+      return noted(effect.harm, where);
+    default: {
+      const fields = Object.entries(effect).filter(
+        ([name, value]) => !['kind', 'path'].includes(name) && String(value || ''),
+      );
+      const words = fields.map(([name, value]) =>
+        value === true
+          ? name
+          : `${name} ${[value.branch ?? value]
+              .flat()
+              .map((word) => brief(String(word)))
+              .join(' ')}`,
+      );
+      return noted(words.join(', '), where);
+    }
+  }
+}
+
+function render({ effects, gates, decision }: CallExplanation): string {
+  const table = (rows: [string, string, ...string[]][]) => {
+    const width = Math.max(...rows.map(([label]) => label.length)) + 2;
+    return rows.flatMap(([label, text, ...notes]) => [
+      `  ${label.padEnd(width)}${text}`.trimEnd(),
+      ...notes.flatMap(splitLines).map((line) => `    ${line}`),
+    ]);
+  };
+  const hidden = effects.length - MAX_EFFECTS;
+  return [
+    effects.length ? 'Effects' : 'No effects',
+    ...table(effects.slice(0, MAX_EFFECTS).map((effect) => [effect.kind, detail(effect)])),
+    ...(hidden > 0 ? [`  and ${hidden} more; --json lists them all`] : []),
+    '\nGates',
+    ...table(
+      gates.map(({ gate, verdict, findings }) => [
+        gate,
+        VERDICTS[verdict],
+        ...new Set(findings.map((finding) => formatProblem(finding))),
+      ]),
+    ),
+    `\n${DECISIONS[decision]}`,
+  ]
+    .join('\n')
+    .replace(/[^\P{Cc}\n]/gu, '\uFFFD');
+}
+
+function actionOf(command: string | undefined, { write, content, powershell }: Flags): ToolAction {
+  if (write && command === undefined && !powershell)
+    return { type: 'write', path: write, content: content ?? 'changed\n' };
+  if (command && write === undefined && content === undefined)
+    return { type: 'shell', dialect: powershell ? 'powershell' : 'bash', command };
+  throw new BadInput(
+    "Give one call to explain: strut explain [--powershell] 'COMMAND', or strut explain --write PATH [--content TEXT].",
+  );
+}
+
+export const addExplainCommand: AddCommand = (program, { workspace, report, exitWith }) =>
+  program
+    .command('explain')
+    .description("show what a command or a write would do, and each gate's verdict; runs nothing")
+    .argument('[command]', 'a command line, quoted as one argument')
+    .option('--powershell', 'read the command as PowerShell')
+    .option('--write <path>', 'explain a write to this file')
+    .option('--content <text>', 'what --write would write (default: one line of text)')
+    .option('--json', 'print JSON')
+    .action(async (command: string | undefined, flags: Flags) => {
+      const explanation = await explainCall(actionOf(command, flags), await workspace.currentProject(), builtInGates);
+      report(flags, explanation, render);
+      if (['deny', 'ask'].includes(explanation.decision)) exitWith(1);
+    });

@@ -1,0 +1,16 @@
+import { Command } from 'commander';
+import { version } from '../../../../package.json';
+import type { AddCommand, CliContext } from '../command.ts';
+import { addCompletionCommand } from '../completion.ts';
+import { groupCommands } from './help-groups.ts';
+import { configureHelpAndErrors } from './usage.ts';
+
+/** One of the two programs, with what they share: the version, completion, help and usage errors. */
+export function buildProgram(name: string, description: string, addCommands: AddCommand, cli: CliContext): Command {
+  const program = new Command(name).description(description).version(version);
+  addCommands(program, cli);
+  addCompletionCommand(program, cli);
+  configureHelpAndErrors(program, cli.workspace.caller.env);
+  if (name === 'strut') groupCommands(program);
+  return program;
+}

@@ -1,0 +1,57 @@
+// The commands that only a person can give. A chat prompt reaches them through this same program.
+import { Option } from 'commander';
+import { builtInGates } from '../../../modules/index.ts';
+import { loadProjectGates } from '../../engine/custom-gates/project-gates.ts';
+import { assertHuman } from '../../shared/caller.ts';
+import { approveStep, rejectStep } from '../../workflow/approvals.ts';
+import { turnOff, turnOn, waiveGate } from '../overrides/overrides.ts';
+import { trustProject } from '../overrides/trust.ts';
+import type { AddCommand } from './command.ts';
+
+/** A reason or a note needs no quotes. */
+type Words = string[];
+
+export const addHumanOnlyCommands: AddCommand = (program, { workspace, print }) => {
+  const command = (usage: string, description: string) =>
+    program
+      .command(usage)
+      .description(`${description} (a person's command)`)
+      .hook('preAction', (given) => assertHuman(workspace.caller.env, `strut ${given.name()}`));
+
+  command('approve', 'approve the files that the current step waits on')
+    .option('--note <text...>', 'a remark for the agent and the log')
+    .option('--set <modifier...>', 'override a modifier, as in trust or decompose=false')
+    .action(async ({ note, set }: { note?: Words; set?: Words }) =>
+      print(await approveStep(await workspace.currentProject(), { note: note?.join(' '), set })),
+    );
+
+  command('reject', 'send the current step back')
+    .requiredOption('--reason <text...>', 'what must change')
+    .option('--to <step>', 'an earlier step to reopen')
+    .action(async ({ reason, to }: { reason: Words; to?: string }) =>
+      print(await rejectStep(await workspace.currentProject(), { reason: reason.join(' '), to })),
+    );
+
+  command('waive <gate>', 'let calls past one gate in this repository')
+    .option('--for <time>', 'such as 30m, 2h or 1d')
+    .addOption(new Option('--branch', 'on the current branch, with no time limit').conflicts('for'))
+    .requiredOption('--reason <text...>', 'why, for the log')
+    .action(async (gate: string, options: { reason: Words; for?: string; branch?: boolean }) => {
+      const project = await workspace.currentProject();
+      const gates = (await loadProjectGates(project, builtInGates)).filter(({ check }) => check).map(({ id }) => id);
+      print(await waiveGate(project, { ...options, gate, reason: options.reason.join(' ') }, gates));
+    });
+
+  command('off', 'switch off all but the guards in this repository')
+    .option('--all', 'switch off everything, everywhere')
+    .action(async ({ all = false }: { all?: boolean }) => print(await turnOff(await workspace.currentProject(), all)));
+
+  command('on', 'end `off` and the waivers').action(async () => print(await turnOn(await workspace.currentProject())));
+
+  command('trust', "let this project's policy count in full, as it is now").action(async () => {
+    const project = await workspace.currentProject();
+    print(await trustProject(project));
+    if ((project.policy.gates.format?.mode ?? 'off') === 'off') return;
+    await (await import('../install/install.ts')).registerFormatHook(workspace.caller.env);
+  });
+};

@@ -1,0 +1,122 @@
+// The rules that hold where the doctor was called, and the tools that the project's checks need.
+import { join } from 'node:path';
+import { effectsOf } from '../../effects/effects-of.ts';
+import type { GateDefinition } from '../../engine/api.ts';
+import { formatGateState, listGates } from '../../engine/custom-gates/list-gates.ts';
+import { loadProjectGates } from '../../engine/custom-gates/project-gates.ts';
+import { needsTrustToLoosen, untrustedPolicyKeys } from '../../engine/gate-config.ts';
+import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
+import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
+import { DEFAULT_POLICY } from '../../project/policy/policy.ts';
+import { describePolicyChange, unacceptedChangesProblem } from '../../project/policy/unaccepted-changes.ts';
+import type { Project } from '../../project/project.ts';
+import { InvalidFile } from '../../shared/parsing/yaml-file.ts';
+import { run } from '../../shared/problem.ts';
+import { plural, sample, shellJoin } from '../../shared/text.ts';
+import { Checks } from '../../workflow/checks/checks.ts';
+import { envForCheck } from '../../workflow/checks/environment.ts';
+import type { CheckCommand } from '../../workflow/checks/find-commands.ts';
+import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
+import { listWorkflowFiles } from '../../workflow/definition/catalog.ts';
+import { type DoctorResult, fail, ok, warn } from './result.ts';
+
+const PROBE_SECONDS = 20;
+
+export function checkOverrides(project: Project): DoctorResult[] {
+  const { off, waivers } = activeOverrides(project);
+  const next = run('strut', 'on');
+  const problem =
+    off === 'everywhere'
+      ? 'strut is off everywhere, so nothing is enforced or logged.'
+      : `strut is off in ${project.root}, so only the guards are enforced.`;
+  return [
+    ...(off ? [fail('switch', { problem, next })] : []),
+    ...waivers.map((waiver) => warn('switch', { problem: describeWaiver(waiver), next: `${next} to end it sooner` })),
+  ];
+}
+
+export async function checkPolicy(project: Project, modules: readonly GateDefinition[]): Promise<DoctorResult[]> {
+  const { broken, policy, global } = project.loadedPolicy;
+  if (broken) {
+    const problem = `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`;
+    return [fail('policy', { problem, next: `mend ${broken.paths.join(' or ')}` })];
+  }
+  if (project.unacceptedChanges.length)
+    return [warn('policy', unacceptedChangesProblem(project.unacceptedChanges.map(describePolicyChange)))];
+  const untrusted = await untrustedPolicyKeys(
+    project,
+    (await loadProjectGates(project, modules)).filter(needsTrustToLoosen),
+  );
+  if (untrusted.length) {
+    const problem = `This project's policy is not trusted, so ${sample(untrusted)} cannot weaken the guards or your global gates.`;
+    return [warn('policy', { problem, next: `read it, then ${run('strut', 'trust')}` })];
+  }
+  const layers = ['the defaults', global !== DEFAULT_POLICY && 'yours', policy !== global && "this project's"];
+  return [ok('policy', layers.filter(Boolean).join(', then '))];
+}
+
+/** The person's own rules and modules are loaded, but not tried: only they know what each should refuse. */
+export async function checkCustomGates(project: Project, modules: readonly GateDefinition[]): Promise<DoctorResult[]> {
+  const own = (await listGates(project, await loadProjectGates(project, modules))).filter(
+    ({ scope }) => scope !== 'built-in',
+  );
+  return own.map((gate): DoctorResult => {
+    const { id, kind, scope, mode, file, fault, untrusted } = gate;
+    if (untrusted) {
+      const problem = `${file} is skipped, as no person has trusted this project as it is now.`;
+      return warn(kind, { problem, next: `read it, then ${run('strut', 'trust')}` });
+    }
+    if (mode === 'off') return { check: kind, status: 'off', text: `${id} is turned off by policy` };
+    if (!fault) return ok(kind, `${id} loads (${scope}, ${formatGateState(gate)})`);
+    return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `mend ${file}, or move it away` });
+  });
+}
+
+export function checkWorkflows(project: Project): DoctorResult[] {
+  const entries = listWorkflowFiles(project);
+  const broken = entries.flatMap(({ file, loaded }) =>
+    loaded instanceof InvalidFile ? fail('workflows', { problem: `${loaded.message}\n`, next: `mend ${file}` }) : [],
+  );
+  return broken.length ? broken : [ok('workflows', `${plural(entries.length, 'file')}, all valid`)];
+}
+
+/** What a command lacks. Its programs are only looked up: a probe may run the project's code, so it needs trust. */
+async function lackedBy(project: Project, { command, folder, probe }: CheckCommand): Promise<string[]> {
+  const { root, workspace } = project;
+  const cwd = join(root, folder);
+  const env = envForCheck(workspace.caller.env, root, folder);
+  const setting = { cwd, env, worktreeAt: (path: string) => workspace.worktreeAt(path) };
+  const effects = await effectsOf({ type: 'shell', dialect: 'bash', command }, setting);
+  const [first] = effects.filter((effect) => effect.kind === 'run').filter(({ name }) => name !== 'cd');
+  // bash itself must not come from the project's own folders.
+  const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH: workspace.caller.env.PATH }, seconds: PROBE_SECONDS };
+  const succeeds = async (line: string) =>
+    (await spawnBash(`${shellJoin('export', `PATH=${env.PATH}`)}; ${line}`, launch)).exitCode === 0;
+  const [program] = first?.argv ?? [];
+  if (program && !(await succeeds(shellJoin('command', '-v', '--', program)))) return [program];
+  return probe && (await project.isTrusted()) && !(await succeeds(probe)) ? [probe.replace(/ --version$/, '')] : [];
+}
+
+export async function checkProjectTools(project: Project): Promise<DoctorResult[]> {
+  // A plain folder may be all of a home, which is too much to search.
+  if (!project.checkout) return [{ check: 'stack', status: 'skipped', text: 'this is no git repository' }];
+  const checks = new Checks(project);
+  const [found, lacking] = [[] as string[], new Map<string, Set<string>>()];
+  for (const verb of CHECK_KINDS) {
+    const commands = await checks.commandsFor(verb);
+    if (commands.length) found.push(verb);
+    for (const command of commands)
+      for (const tool of await lackedBy(project, command)) lacking.set(tool, new Set(lacking.get(tool)).add(verb));
+  }
+  const results = [...lacking].map(([tool, verbs]) =>
+    warn('stack', {
+      problem: `\`${tool}\` is not installed, so \`strut verify ${[...verbs].join(' ')}\` cannot run.`,
+      next: 'install it, or set `checks` in .strut.yml',
+    }),
+  );
+  if (!found.includes('test')) {
+    const problem = 'strut finds no command that runs the tests here.';
+    results.push(warn('stack', { problem, next: 'set `checks: { test: COMMAND }` in .strut.yml' }));
+  }
+  return results.length ? results : [ok('stack', `the programs for ${found.join(', ')} are there`)];
+}

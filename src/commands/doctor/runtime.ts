@@ -1,0 +1,119 @@
+// strut's own files, and the Node that runs them.
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants } from 'node:fs';
+import { join } from 'node:path';
+import type { Env } from '../../shared/caller.ts';
+import { currentRuntime, type InstalledRuntime } from '../../shared/current-runtime.ts';
+import { readText, statOf } from '../../shared/files.ts';
+import { reinstallAdvice, reinstallAdviceFor } from '../../shared/install-source.ts';
+import { run } from '../../shared/problem.ts';
+import { sample } from '../../shared/text.ts';
+import { uncachedChunks } from '../install/code-cache.ts';
+import { rebuildRuntimeForNode } from '../install/install.ts';
+import type { InstallLayout } from '../install/layout.ts';
+import { withInstallLock } from '../install/lock.ts';
+import { isRuntimeIntact, SHELL_DIR } from '../install/runtime.ts';
+import { renderInstalledScripts, writeInstalledScripts } from '../install/scripts.ts';
+import { installSkillsAndAgents, skillsAndAgentsProblem } from '../install/skills-and-agents.ts';
+import { addonLoadError } from '../install/sqlite-addon.ts';
+import { isOlderVersion } from './programs.ts';
+import { type DoctorResult, fail, ok, warn } from './result.ts';
+
+const ANSWER_MS = 30_000;
+const OLDEST_NODE = '20.19';
+
+export function isExecutableFile(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Also while its stamp is deleted, which is how a person has the plugin build again. */
+export const isPluginInstall = ({ pluginStamp, dir }: InstallLayout): boolean =>
+  statOf(pluginStamp) !== undefined || reinstallAdvice(dir) === reinstallAdviceFor('plugin', dir);
+
+/** The runtime in use, if all its files are as they were installed. */
+export function intactRuntime(layout: InstallLayout): InstalledRuntime | undefined {
+  const runtime = currentRuntime(layout.dir);
+  return runtime && isRuntimeIntact(runtime.root, runtime.name) ? runtime : undefined;
+}
+
+export function missingRuntimeResult(layout: InstallLayout): DoctorResult {
+  const root = currentRuntime(layout.dir)?.root;
+  const problem = root ? `The runtime in ${root} is missing or altered.` : `strut is not installed in ${layout.dir}.`;
+  return fail('runtime', { problem, next: reinstallAdvice(layout.dir) });
+}
+
+export function checkInstalledFiles({ root }: InstalledRuntime, layout: InstallLayout): DoctorResult[] {
+  const next = reinstallAdvice(layout.dir);
+  const altered = renderInstalledScripts(root, layout).filter(
+    ({ path, text }) => readText(path) !== text || !isExecutableFile(path),
+  );
+  const rewrite = () =>
+    withInstallLock(layout, () => {
+      writeInstalledScripts(root, layout);
+      return `Wrote ${sample(altered.map(({ path }) => path))} again.`;
+    });
+  const lacking = isPluginInstall(layout) ? undefined : skillsAndAgentsProblem(root, layout);
+  const copyIn = () =>
+    withInstallLock(layout, () =>
+      ["Put back strut's skills and agents.", ...installSkillsAndAgents(root, layout)].join(' '),
+    );
+  const scripts = altered[0] && { problem: `${altered[0].path} is missing or altered, or may not be run.`, next };
+  return [
+    scripts ? fail('runtime', scripts, rewrite) : ok('runtime', root),
+    ...(lacking ? [fail('skills', { problem: lacking, next }, copyIn)] : []),
+  ];
+}
+
+function outputOf(program: string, args: string[], env: Env): string | undefined {
+  const options = { env: { ...env, NODE_OPTIONS: undefined }, timeout: ANSWER_MS, encoding: 'utf8' } as const;
+  const { status, stdout } = spawnSync(program, args, options);
+  return status === 0 ? stdout.trim() : undefined;
+}
+
+/** The Node that a hook would start, which need not be the one that runs this. */
+export function findHookNode({ root, node, abi }: InstalledRuntime, env: Env): string | undefined {
+  if (isExecutableFile(node)) return node;
+  const search = '. "$0" && find_node "$1" && printf %s "$node"';
+  return outputOf('sh', ['-c', search, join(root, SHELL_DIR, 'find-node.sh'), abi], env);
+}
+
+export function checkNode(
+  runtime: InstalledRuntime,
+  node: string | undefined,
+  { dir }: InstallLayout,
+  env: Env,
+): DoctorResult[] {
+  const version = node && outputOf(node, ['-p', 'process.versions.node'], env);
+  if (!node || !version || isOlderVersion(version, OLDEST_NODE)) {
+    const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';
+    const problem = `Hooks run on ${node ?? runtime.node}, which ${state}.`;
+    return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${reinstallAdvice(dir)}` })];
+  }
+  const next = run('strut', 'doctor', '--fix');
+  const refit = async () => {
+    await rebuildRuntimeForNode(runtime.root, env);
+    return `Fitted strut to Node ${process.versions.node} in ${process.execPath}.`;
+  };
+  const fault = addonLoadError(runtime.root, node, env);
+  const slower = slowness(runtime, node, version);
+  const until =
+    'Until it is built for this Node, claims and check results cannot be read or kept. Nothing stored is lost.';
+  return [
+    // One repair serves both.
+    slower ? warn('node', { problem: slower, next }, fault ? undefined : refit) : ok('node', `${version} in ${node}`),
+    fault ? fail('addon', { problem: `${fault} ${until}`, next }, refit) : ok('addon', 'the SQLite addon loads'),
+  ];
+}
+
+/** Why hooks start more slowly on this Node than they could. */
+function slowness(runtime: InstalledRuntime, node: string, version: string): string | undefined {
+  if (node !== runtime.node)
+    return `${runtime.node} is gone, so hooks search for a Node, which is slower. They find ${version} in ${node}.`;
+  if (uncachedChunks(runtime.root, `v${version}`).length)
+    return `${node} is now version ${version}, for which strut has no compiled code, so hooks start more slowly.`;
+}

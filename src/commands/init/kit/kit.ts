@@ -1,0 +1,30 @@
+import { join } from 'node:path';
+import type { Project } from '../../../project/project.ts';
+import { claudeDir } from '../../../shared/caller.ts';
+import { BadInput, Refused } from '../../../shared/errors.ts';
+import { resolveRealPath } from '../../../shared/files.ts';
+import type { PlannedFile } from '../plan.ts';
+import type { GateModes } from '../policy-template.ts';
+import { planKitCopies } from './files.ts';
+import { planGitignore } from './gitignore.ts';
+import { planAgentsMd, planClaudeMd } from './instructions.ts';
+import { planPermissions } from './permissions.ts';
+import { detectProjectProfile } from './project-profile.ts';
+
+export const KIT_MODES: GateModes = { docs: 'block' };
+
+export async function planKit(project: Project): Promise<PlannedFile[]> {
+  const { root, loadedPolicy: loaded, workspace } = project;
+  if (loaded.broken) throw new BadInput(loaded.broken.cause);
+  if (resolveRealPath(join(root, '.claude')) === resolveRealPath(claudeDir(workspace.caller.env)))
+    throw new Refused(`In ${root}, the kit's rules would apply to every project. Next: run this in a project's folder`);
+
+  const found = await detectProjectProfile(project);
+  return [
+    { purpose: 'commands and layout, for every agent', ...planAgentsMd(project, found) },
+    { purpose: 'instructions for Claude Code', ...planClaudeMd(project) },
+    ...planKitCopies(),
+    { purpose: 'permissions', ...planPermissions(project, found) },
+    { purpose: 'ignored files', ...(await planGitignore(project, found)) },
+  ];
+}

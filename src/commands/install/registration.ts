@@ -1,0 +1,54 @@
+// Keeps settings.json and the record of how to restore it.
+import { isUtf8 } from 'node:buffer';
+import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
+import { ClaudeSettings, type OriginalSettingsShape } from '../../hook/claude-code/settings.ts';
+import { BadInput, Refused } from '../../shared/errors.ts';
+import { resolveRealPath, statOf } from '../../shared/files.ts';
+import { tryReadJson } from '../../shared/json.ts';
+import { writeFileAtomic } from '../../shared/write-files.ts';
+import type { InstallLayout } from './layout.ts';
+
+const RECORD_VERSION = 1;
+
+export function readSettings({ settings: file }: Pick<InstallLayout, 'settings'>): ClaudeSettings {
+  const stat = statOf(file);
+  if (!stat) return new ClaudeSettings(file, null);
+  if (!stat.isFile()) throw new BadInput(`${file} is not a file. Next: move it away, then run this command again`);
+  const bytes = readFileSync(file);
+  if (isUtf8(bytes)) return new ClaudeSettings(file, bytes.toString());
+  throw new BadInput(`${file} is not UTF-8. Nothing was changed. Next: save it as UTF-8, then run this command again`);
+}
+
+export function registerHooks(layout: InstallLayout): void {
+  const found = readSettings(layout);
+  if (!found.misconfiguredEvents(layout.hookPaths).length) return;
+  const { settings, before } = found.withoutHooks(readRecord(layout)).withHooks(layout.hookPaths);
+  writeFileAtomic(layout.record, `${JSON.stringify({ version: RECORD_VERSION, before })}\n`);
+  save(settings);
+}
+
+/** Whether there was anything to remove. */
+export function unregisterHooks(layout: InstallLayout): boolean {
+  const found = readSettings(layout);
+  const restored = found.withoutHooks(readRecord(layout));
+  if (restored !== found) save(restored);
+  return restored !== found;
+}
+
+/** Without a record the entries still go; only an empty object or file may not come back as it was. */
+function readRecord({ record }: InstallLayout): OriginalSettingsShape {
+  const stored = tryReadJson(record);
+  return { empty: {}, ...(stored?.version === RECORD_VERSION && stored.before) };
+}
+
+function save({ file, text }: ClaudeSettings): void {
+  const target = resolveRealPath(file);
+  try {
+    // Replacing a file needs no right to write to it, and would override the person's choice.
+    if (statOf(target)) accessSync(target, constants.W_OK);
+  } catch {
+    throw new Refused(`${target} is read-only. Next: make it writable, then run this command again`);
+  }
+  if (text === null) rmSync(target);
+  else writeFileAtomic(target, text);
+}

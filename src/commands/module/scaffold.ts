@@ -1,0 +1,101 @@
+// `strut module new`: a working module, its cases, and what an editor needs to check it.
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { GateDefinition } from '../../engine/api.ts';
+import { moduleNameError } from '../../engine/custom-gates/module-gates.ts';
+import { moduleFolders, moduleNamesIn } from '../../project/policy/module-folder.ts';
+import type { Project } from '../../project/project.ts';
+import { ensureStrutDir } from '../../project/store/state-folders.ts';
+import { BadInput, Refused } from '../../shared/errors.ts';
+import { statOf } from '../../shared/files.ts';
+import { runtimeRoot } from '../../shared/runtime.ts';
+
+const TYPES = 'strut-module.d.ts';
+
+const moduleText = (id: string) => `import { defineModule, refuse } from 'strut/module';
+
+export default defineModule({
+  id: '${id}',
+  description: 'Files marked as unfinished are not committed.',
+  on: ['PreToolUse'],
+  options: {
+    marker: { type: 'string', default: 'DO NOT COMMIT', description: 'The text that marks a file.' },
+  },
+  async check({ changesTo, options }) {
+    for (const { via, files } of await changesTo('source', 'test')) {
+      if (via !== 'commit') continue;
+      for (const file of files) {
+        if ((await file.after())?.includes(options.marker)) {
+          return refuse(\`\${file.path} is marked \${options.marker}.\`, 'finish that work, or commit without the file');
+        }
+      }
+    }
+  },
+});
+`;
+
+const casesText = (
+  id: string,
+) => `# \`strut module test ${id}\` judges each call in a scratch repository. No call is carried out.
+- name: a marked file cannot be committed
+  bash: echo '// DO NOT COMMIT' > app.js && git add . && git commit -m Try
+  expect: deny
+  says: app.js is marked
+
+- name: it can still be written
+  write: app.js
+  content: // DO NOT COMMIT
+  expect: pass
+
+- name: policy can choose another marker
+  options: { marker: WIP }
+  files: { app.js: "start();\\n" }
+  bash: echo '// WIP' >> app.js && git commit -am Try
+  expect: deny
+`;
+
+const TSCONFIG = {
+  compilerOptions: {
+    target: 'es2023',
+    module: 'preserve',
+    strict: true,
+    noEmit: true,
+    checkJs: true,
+    allowImportingTsExtensions: true,
+    paths: { 'strut/module': [`./${TYPES}`] },
+  },
+};
+
+/** Gives the files that it wrote, the module first. Only the copy of strut's types is ever overwritten. */
+export function scaffoldModule(
+  project: Project,
+  id: string,
+  isGlobal: boolean,
+  builtIn: readonly GateDefinition[],
+): string[] {
+  const fault = moduleNameError(id, builtIn);
+  if (fault) throw new BadInput(fault);
+  const { store } = project.workspace;
+  const folders = moduleFolders(project.root, store.dir);
+  const holder = folders.find((folder) => moduleNamesIn(folder).includes(id));
+  if (holder) throw new Refused(`${holder} already has \`${id}\`. Choose another name.`);
+  if (project.policy.rules.some((rule) => rule.id === id))
+    throw new Refused(`A rule is called \`${id}\`. Choose another name.`);
+
+  const dir = folders[isGlobal ? 0 : 1];
+  const files = {
+    [`${id}.ts`]: moduleText(id),
+    [`${id}.cases.yml`]: casesText(id),
+    'tsconfig.json': `${JSON.stringify(TSCONFIG, null, 2)}\n`,
+    [TYPES]: readFileSync(join(runtimeRoot(), 'dist', 'module.d.mts'), 'utf8'),
+  };
+  if (isGlobal) ensureStrutDir(store.dir);
+  mkdirSync(dir, { recursive: true });
+  const due = Object.entries(files).filter(([name]) => name === TYPES || !statOf(join(dir, name)));
+  for (const [name, text] of due) {
+    // A repository can bring a link of this name, which leads anywhere.
+    rmSync(join(dir, name), { force: true });
+    writeFileSync(join(dir, name), text, { flag: 'wx' });
+  }
+  return due.map(([name]) => join(dir, name));
+}

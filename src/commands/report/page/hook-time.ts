@@ -1,0 +1,29 @@
+import type { Timing } from '../../../project/store/hook-stats.ts';
+import type { HooksView } from '../hooks.ts';
+import { emptyState, formatCount, formatElapsed, htmlSection, htmlTable, percent } from './components.ts';
+import { html } from './html.ts';
+
+const MAX_GATES = 40;
+
+export const meanMs = ({ totalMs, calls }: Timing): number => totalMs / (calls || 1);
+
+export function hookTimeSection(hooks: HooksView) {
+  const gates = hooks.gates.filter(({ calls }) => calls).sort((a, b) => b.totalMs - a.totalMs);
+  const rows = gates
+    .slice(0, MAX_GATES)
+    .map((row) => [
+      row.gate,
+      html`<span class="share"><svg aria-hidden="true"><rect class="info" width="${percent(row.totalMs, gates[0]?.totalMs ?? 0)}" height="100%" rx="2"></rect></svg><span>${Math.round((100 * row.totalMs) / (hooks.totalMs || 1))}%</span></span>`,
+      formatCount(row.calls),
+      formatElapsed(meanMs(row)),
+      formatElapsed(row.maxMs),
+    ]);
+  return htmlSection(
+    'time',
+    'Hook time',
+    'Time inside the gates, without starting the hook. The first gate to ask git pays for the others.',
+    rows.length
+      ? html`<div class="card">${htmlTable('Time by gate', ['Gate', 'Share', 'Calls', 'Mean', 'Longest'], rows, 'timing')}</div>`
+      : emptyState('No gate has been timed yet.'),
+  );
+}

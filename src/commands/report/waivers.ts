@@ -1,0 +1,64 @@
+// Each time that a person set a gate, or strut, aside.
+
+import { activeOverrides } from '../../project/active-overrides.ts';
+import type { Project } from '../../project/project.ts';
+import type { Waiver } from '../../project/store/grants.ts';
+import { detailString, NewestItems, type ReportScope, recordTime } from './scope.ts';
+
+const MAX_WAIVERS = 30;
+
+/** Without a gate, it is `strut off`. */
+export interface WaiverView extends Partial<Waiver> {
+  /** Absent for one that is in force, but older than the period. */
+  time?: number;
+  project?: string;
+  everywhere?: boolean;
+  inForce: boolean;
+}
+
+export interface WaiversView {
+  total: number;
+  inForce: number;
+  /** Those in force come first. */
+  latest: WaiverView[];
+}
+
+const keyOf = ({ gate, reason, until, branch, everywhere, project }: WaiverView) =>
+  JSON.stringify(gate ? [gate, reason, until, branch] : [everywhere || project]);
+
+function inForceIn(project: Project): WaiverView[] {
+  const { off, waivers } = activeOverrides(project);
+  const granted = off ? [{ everywhere: off === 'everywhere' }, ...waivers] : waivers;
+  return granted.map((grant) => ({ ...grant, project: project.root, inForce: true }));
+}
+
+export async function buildWaiversView(scope: ReportScope, projects: Project[]): Promise<WaiversView> {
+  const logged = new NewestItems<WaiverView & { time: number }>(MAX_WAIVERS);
+  for (const kind of ['waive', 'off']) {
+    for (const stream of await scope.recordsByRoot({ kind })) {
+      for (const record of stream) {
+        const [gate, reason, until, branch] = ['gate', 'reason', 'until', 'branch'].map((it) =>
+          detailString(record, it),
+        );
+        const about = { time: recordTime(record), project: record.project, everywhere: record.detail?.all === true };
+        logged.add({ gate, reason, until, branch, ...about, inForce: false });
+      }
+    }
+  }
+  const past = logged.items;
+  const granting = await Promise.all(past.map(({ project }) => scope.projectAt(project)));
+  // Worktrees share their grants, so the first of a repository speaks for it.
+  const holders = [...granting.flatMap((it) => it ?? []), ...projects].filter(
+    ({ grants }, at, all) => all.findIndex((other) => other.grants.scope === grants.scope) === at,
+  );
+  const inForce = new Map(holders.flatMap(inForceIn).map((waiver) => [keyOf(waiver), waiver]));
+  const current = [...inForce].map(([key, waiver]): WaiverView => {
+    const at = past.findIndex((it) => keyOf(it) === key);
+    return at < 0 ? waiver : { ...past.splice(at, 1)[0], inForce: true };
+  });
+  return {
+    total: logged.total + current.filter(({ time }) => !time).length,
+    inForce: current.length,
+    latest: [...current, ...past].slice(0, MAX_WAIVERS),
+  };
+}

@@ -1,0 +1,74 @@
+// Stands in for the client and its model. Each recorded write goes through the real hooks.
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { GateDefinition } from '../../engine/api.ts';
+import type { AgentJob, AgentRunner } from '../../hook/claude-code/headless.ts';
+import { parseHookOutput } from '../../hook/claude-code/simulate-hook.ts';
+import { handleHook } from '../../hook/handle-hook.ts';
+import type { Env } from '../../shared/caller.ts';
+import { Refused } from '../../shared/errors.ts';
+import { listDir, relativePosixPath, walkFiles } from '../../shared/files.ts';
+import { PIPELINE_DIR } from '../../workflow/outputs.ts';
+
+const TOO_EARLY = 'too-early/';
+
+/** A verdict is bound to the files as they are when it is written, so it comes last. */
+const rankOf = (path: string): number => (path.startsWith(TOO_EARLY) ? 0 : path.startsWith(PIPELINE_DIR) ? 2 : 1);
+
+export class RecordedAgents {
+  /** The turns still to come, each a folder named `ORDER.STEP.AGENT`. */
+  readonly remainingTurns: string[];
+
+  constructor(
+    private readonly recording: string,
+    private readonly env: Env,
+    private readonly modules: readonly GateDefinition[],
+    private readonly tell: (text: string) => void,
+  ) {
+    const turns = listDir(recording).filter((entry) => entry.isDirectory());
+    this.remainingTurns = turns.map(({ name }) => name).sort();
+  }
+
+  readonly runAgent: AgentRunner = async (job) => {
+    const turn = this.remainingTurns.shift() ?? '';
+    const [, step, agent] = turn.split('.');
+    if (agent !== job.agent || !job.prompt.startsWith(`Step ${step}:`))
+      throw new Refused(`The recording has no turn for ${job.agent} here. It was told:\n${job.prompt}`);
+
+    const dir = join(this.recording, turn);
+    const recorded = [...walkFiles(dir)]
+      .map((file) => relativePosixPath(dir, file))
+      .sort((a, b) => rankOf(a) - rankOf(b));
+    for (const name of recorded) {
+      const path = name.replace(TOO_EARLY, '');
+      const isEarly = path !== name;
+      const refusal = await this.#write(job, path, readFileSync(join(dir, name), 'utf8'));
+      if (isEarly && !refusal) throw new Refused(`No gate stopped ${agent} from writing ${path} out of order.`);
+      if (!isEarly && refusal) throw new Refused(`A gate stopped ${agent} from writing ${path}: ${refusal}`);
+      if (refusal) this.tell(`It tries to write ${path} out of order, and is refused:\n${refusal}`);
+    }
+    return { usd: 0, models: ['replayed'] };
+  };
+
+  /** Resolves to the hook's refusal, if there is one. */
+  async #write({ agent, cwd }: AgentJob, path: string, content: string): Promise<string | undefined> {
+    const file = join(cwd, path);
+    const call = {
+      session_id: 'selftest',
+      cwd,
+      agent_type: agent,
+      tool_name: 'Write',
+      tool_use_id: randomUUID(),
+      tool_input: { file_path: file, content },
+    };
+    const payload = JSON.stringify({ hook_event_name: 'PreToolUse', ...call });
+    const { code, stdout, stderr } = await handleHook(payload, { cwd, env: this.env }, this.modules);
+    if (code !== 0) throw new Refused(`The hook failed: ${stderr}`);
+    const { outcome, text } = parseHookOutput(stdout);
+    if (outcome === 'refused') return text;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, content);
+    return undefined;
+  }
+}

@@ -1,0 +1,24 @@
+import { cp, mkdir } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
+import { Git } from '../../project/repo/git/git.ts';
+import { initRepository } from '../../project/repo/git/init-repository.ts';
+import type { Caller, Env } from '../../shared/caller.ts';
+import { createTempFolder } from '../../shared/temp-folder.ts';
+
+/**
+ * A repository of `project`, with a home and so a strut folder of its own. Of the caller's environment it gets only PATH.
+ * It is left in place, as it holds the report.
+ */
+export async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
+  const dir = createTempFolder('selftest');
+  const [cwd, home] = [join(dir, 'shop'), join(dir, 'home')];
+  await mkdir(home);
+  await cp(project, cwd, { recursive: true });
+  const env = {
+    PATH: [dirname(process.execPath), PATH].filter(Boolean).join(delimiter),
+    HOME: home,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  await initRepository(new Git(cwd, env), 'Add up a cart');
+  return { cwd, env };
+}

@@ -1,0 +1,70 @@
+// The whole loop on the bundled example. Only the agents and the person are played.
+
+import { join } from 'node:path';
+import type { GateDefinition } from '../../engine/api.ts';
+import type { AgentRunner } from '../../hook/claude-code/headless.ts';
+import { Workspace } from '../../project/workspace.ts';
+import type { Env } from '../../shared/caller.ts';
+import { Refused } from '../../shared/errors.ts';
+import { statOf } from '../../shared/files.ts';
+import { reinstallAdvice } from '../../shared/install-source.ts';
+import { runtimeRoot } from '../../shared/runtime.ts';
+import { checksAction } from '../../workflow/actions/checks.ts';
+import { Checks } from '../../workflow/checks/checks.ts';
+import type { StepAction } from '../../workflow/step-action.ts';
+import { type LoopOptions, type LoopSummary, resumeLoop, startLoop } from '../loop/loop.ts';
+import { RecordedAgents } from './recorded-agents.ts';
+import { makeSandbox } from './sandbox.ts';
+
+const DOCUMENTS = 'docs/coupons';
+const NOTE = 'Given by strut selftest, in place of a person.';
+
+export interface SelftestResult extends Pick<LoopSummary, 'why' | 'worktree' | 'report'> {
+  ok: boolean;
+}
+
+/** The engine's own checks, and then what it recorded of the tests. */
+const shownChecks =
+  (tell: (text: string) => void): StepAction =>
+  async (context) => {
+    const result = await checksAction(context);
+    const { state, evidence } = await new Checks(context.project).status('test');
+    const colour = state === 'passed' ? 'green' : evidence?.redness === 'red' ? 'red' : state;
+    for (const { command, exitCode } of evidence?.runs ?? [])
+      tell(`The tests are ${colour}: \`${command}\` exited with ${exitCode}.`);
+    return result;
+  };
+
+export async function selftest(
+  env: Env,
+  modules: readonly GateDefinition[],
+  meansOf: (perform: AgentRunner) => LoopOptions,
+): Promise<SelftestResult> {
+  const example = join(runtimeRoot(), 'example');
+  if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
+  const caller = await makeSandbox(join(example, 'project'), env);
+  const tell = (text: string): void => means.progress(text.trimEnd().replace(/^/gm, '        '));
+  const agents = new RecordedAgents(join(example, 'recording'), caller.env, modules, tell);
+  const given = meansOf(agents.runAgent);
+  const actions = { ...given.tools.actions, checks: async () => shownChecks(tell) };
+  const means: LoopOptions = { ...given, tools: { ...given.tools, actions }, replayed: true };
+  means.progress(`Running the loop on an example in ${caller.cwd}.`);
+  means.progress('The agents are replayed, so nothing is spent. The gates, checks and commits are real.\n');
+
+  const workspace = new Workspace(caller);
+  try {
+    const home = await workspace.currentProject();
+    let loop = await startLoop(home, DOCUMENTS, means);
+    for (const _gate of home.policy.loop.require_human_gates) {
+      if (loop.state !== 'waiting') break;
+      tell(`${loop.why}\nA real loop stops here. The selftest approves in your place.`);
+      loop = await resumeLoop(home, loop.id, { approve: true, note: NOTE }, means);
+    }
+    const { state, worktree, report } = loop;
+    const skipped = state === 'finished' && agents.remainingTurns[0];
+    const why = skipped ? `The loop finished without the recorded turn ${skipped}.` : loop.why;
+    return { ok: state === 'finished' && !skipped, why, worktree, report };
+  } finally {
+    workspace.store.close();
+  }
+}

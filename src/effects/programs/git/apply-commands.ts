@@ -1,0 +1,29 @@
+import { emitWrite, peekContent } from '../file-effects.ts';
+import { emitPatchEffects } from '../patch.ts';
+import type { GitSubcommand } from './git-call.ts';
+
+const ONLY_LOOKS =
+  '--check --stat --numstat --summary --abort --continue --resolved --skip --quit --show-current-patch';
+
+const apply: GitSubcommand = async (git) => {
+  const options = git.options({ valued: '-p -C --directory --exclude --include --whitespace' });
+  if (options.has(ONLY_LOOKS) && !options.has('--apply')) return;
+  for (const word of options.operands.length ? options.operands : ['-']) {
+    const text = await peekContent(git.call, word === '-' ? word : git.locate(word))();
+    // Git's own diffs name paths from the top of the worktree.
+    const top = (/^diff --git /m.test(text ?? '') && git.worktree?.root) || git.dir;
+    await emitPatchEffects(git.call, text, {
+      strip: Number(options.value('-p') ?? 1),
+      dir: `${top}/${options.value('--directory') ?? '.'}`,
+      reverse: options.has('-R --reverse'),
+    });
+  }
+};
+
+const mergeFile: GitSubcommand = (git) => {
+  const options = git.options({ valued: '-L' });
+  const [file] = options.operands;
+  if (file && !options.has('-p --stdout')) emitWrite(git.call, git.locate(file));
+};
+
+export const APPLY_SUBCOMMANDS: Record<string, GitSubcommand> = { apply, am: apply, 'merge-file': mergeFile };

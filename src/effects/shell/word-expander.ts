@@ -1,0 +1,166 @@
+import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
+import { homeDir } from '../../shared/caller.ts';
+import { glob } from '../glob.ts';
+import { concatLazyText, MAX_TEXT_LENGTH, stdinOf } from '../lazy-text.ts';
+import { type LazyText, UNKNOWN } from '../program-call.ts';
+import { hasWildcard, quotePattern, unquotePattern } from '../shell-pattern.ts';
+import { evaluateArithmetic, numberText } from './arithmetic.ts';
+import { expandBraces } from './braces.ts';
+import { expandParameter } from './parameter-expansion.ts';
+import type { Shell, ShellIo } from './shell.ts';
+
+/** `split` is the result of an unquoted expansion, and `gap` the place between two items of a list. */
+interface Piece {
+  text: string;
+  role: 'literal' | 'pattern' | 'split' | 'gap';
+}
+
+const MAX_FIELDS = 50_000;
+const MAX_SPLIT = 1 << 18;
+const GAP: Piece = { text: ' ', role: 'gap' };
+
+const literal = (text: string): Piece => ({ text, role: 'literal' });
+
+const joinPieces = (pieces: Piece[]) =>
+  pieces.reduce((size, { text }) => size + text.length, 0) > MAX_TEXT_LENGTH
+    ? UNKNOWN
+    : pieces.map(({ text }) => text).join('');
+
+const asPattern = ({ text, role }: Piece) => (role === 'literal' ? quotePattern(text) : text.replaceAll('\\', '\\\\'));
+
+/** Expands words as bash does, running the substitutions in them. */
+export class WordExpander {
+  constructor(
+    readonly shell: Shell,
+    readonly io: ShellIo,
+  ) {}
+
+  /** With braces, splitting and globs. */
+  async expandToFields(words: readonly Word[]): Promise<string[]> {
+    const fields: string[][] = [];
+    for (const word of words) {
+      const braces = expandBraces(word);
+      for (const each of braces.words) fields.push(this.#split(await this.#word(each)).flatMap((it) => this.#glob(it)));
+      if (braces.isCut) fields.push([UNKNOWN]);
+    }
+    const all = fields.flat();
+    return all.length > MAX_FIELDS ? [...all.slice(0, MAX_FIELDS), UNKNOWN] : all;
+  }
+
+  async expandToText(word: Word): Promise<string> {
+    return joinPieces(await this.#word(word));
+  }
+
+  async expandToPattern(word: Word): Promise<string> {
+    return (await this.#word(word)).map(asPattern).join('');
+  }
+
+  async joinParts(parts: readonly WordPart[]): Promise<string> {
+    return joinPieces(await this.#parts(parts, true));
+  }
+
+  async expandHeredoc({ body, delimiter, operator }: HereDoc): Promise<string> {
+    const plain = delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, '$1');
+    const text = body.parts ? await this.joinParts(body.parts) : plain;
+    return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
+  }
+
+  /** What a command substitution stands for. */
+  async substituteCommand(script: ParsedScript | undefined): Promise<string> {
+    const text = (await this.#capture(script, this.io.stdin)()) ?? UNKNOWN;
+    let end = text.length;
+    while (text[end - 1] === '\n') end--;
+    return text.slice(0, end);
+  }
+
+  #capture(script: ParsedScript | undefined, stdin: ShellIo['stdin']): LazyText {
+    return async () => {
+      const { shell } = this;
+      const stdout: LazyText[] = [];
+      if (!script) return void shell.analysis.markOpaque();
+      await shell.analysis.nested(() => shell.evaluate(shell.fork(), script, { stdin, stdout }));
+      return concatLazyText(stdout)();
+    };
+  }
+
+  async #word(word: Word): Promise<Piece[]> {
+    const pieces = word.parts ? await this.#parts(word.parts, false) : [literal(word.value)];
+    const tilde = /^~([\w+-]*)(?=\/|$)/.exec(word.text);
+    if (!tilde || !pieces[0]) return pieces;
+    return [literal(this.#home(tilde[1] ?? '') + pieces[0].text.slice(tilde[0].length)), ...pieces.slice(1)];
+  }
+
+  #home(user: string): string {
+    const { shell } = this;
+    if (user === '+' || user === '-') return shell.text(user === '+' ? 'PWD' : 'OLDPWD');
+    if (user && user !== shell.text('USER')) return UNKNOWN;
+    return shell.get('HOME')?.[0] ?? homeDir(shell.analysis.callEnvironment.env);
+  }
+
+  async #parts(parts: readonly WordPart[], quoted: boolean): Promise<Piece[]> {
+    const pieces: Piece[][] = [];
+    for (const part of parts) pieces.push(await this.#part(part, quoted));
+    return pieces.flat();
+  }
+
+  async #part(part: WordPart, quoted: boolean): Promise<Piece[]> {
+    const { shell } = this;
+    const expanded = (items: readonly string[]): Piece[] => {
+      const role = quoted ? 'literal' : 'split';
+      const size = items.reduce((sum, text) => sum + text.length + 1, 0);
+      if (!shell.analysis.spendTextBudget(size) || (!quoted && size > MAX_SPLIT)) return [{ text: UNKNOWN, role }];
+      if (!part.text.includes('@')) return [{ text: items.join(' '), role }];
+      return items.flatMap((text): Piece[] => [GAP, { text, role }]).slice(1);
+    };
+    switch (part.type) {
+      case 'Literal':
+      case 'SingleQuoted':
+      case 'AnsiCQuoted':
+        return [literal(part.value)];
+      case 'DoubleQuoted':
+      case 'LocaleString':
+        return part.parts.length ? this.#parts(part.parts, true) : [literal('')];
+      case 'Glob':
+      case 'ExtendedGlob':
+      case 'BraceExpansion':
+        if (part.parts) await this.#parts(part.parts, true);
+        return [{ text: part.text, role: 'pattern' }];
+      case 'SimpleExpansion':
+        return expanded(shell.get(part.text.slice(1)) ?? [UNKNOWN]);
+      case 'ParameterExpansion':
+        return expanded(await shell.analysis.nested(() => expandParameter(part, this)));
+      case 'CommandExpansion':
+        return expanded([await this.substituteCommand(part.script)]);
+      case 'ArithmeticExpansion':
+        return [literal(numberText(await evaluateArithmetic(part.expression, this)))];
+      case 'ProcessSubstitution': {
+        const text = await this.#capture(part.script, stdinOf())();
+        const path = `/dev/fd/${shell.analysis.effects.length + 63}`;
+        shell.analysis.disk.put(shell.analysis.disk.realPathNoFollow(path), { type: 'file', text });
+        return [literal(path)];
+      }
+    }
+  }
+
+  /** One pattern for each field. */
+  #split(pieces: Piece[]): string[] {
+    const separators = new Set(this.shell.get('IFS')?.[0]?.replaceAll(UNKNOWN, '') ?? ' \t\n');
+    const fields: (string | undefined)[] = [undefined];
+    const add = (text: string) => fields.push((fields.pop() ?? '') + text);
+    for (const piece of pieces) {
+      if (piece.role === 'gap') fields.push(undefined);
+      else if (piece.role !== 'split') add(asPattern(piece));
+      else
+        for (const char of piece.text) separators.has(char) ? fields.push(undefined) : add(char.replace('\\', '\\\\'));
+    }
+    return fields.filter((field) => field !== undefined);
+  }
+
+  #glob(pattern: string): string[] {
+    const { shell } = this;
+    if (!hasWildcard(pattern)) return [unquotePattern(pattern)];
+    const place = { disk: shell.analysis.disk, locate: (word: string) => shell.locate(word) };
+    const found = glob(pattern, place, { dot: shell.options.has('dotglob') });
+    return found.length || shell.options.has('nullglob') ? found : [unquotePattern(pattern)];
+  }
+}

@@ -1,0 +1,132 @@
+import { join } from 'node:path';
+import { classifyChange } from '../../project/change-class.ts';
+import { loadFileVersions } from '../../project/repo/changed-files.ts';
+import type { Checkout } from '../../project/repo/checkout.ts';
+import { pathspecMatcher } from '../../project/repo/pathspec.ts';
+import { isFolder, statOf } from '../../shared/files.ts';
+import { lazy } from '../../shared/lazy.ts';
+import type { CommitEffect, StageEffect } from '../git-effect.ts';
+import type { FileChange } from './changes.ts';
+
+interface Staged {
+  path: string;
+  /** The old path of a rename. */
+  from?: string;
+  deleted: boolean;
+  text(): Promise<string | undefined>;
+}
+
+/** Git's index, as a command line would change it. */
+export class SimulatedIndex {
+  /** What the next commit would hold, by path. */
+  readonly #staged;
+  /** What the line has committed, and has not changed since. */
+  readonly #committed = new Set<string>();
+
+  constructor({ worktree }: Checkout) {
+    this.#staged = lazy(async () => {
+      const entries = (await worktree.status()).filter(({ staged }) => staged);
+      const fromIndex = ({ path, from, deleted, unstaged }: (typeof entries)[number]): [string, Staged] => [
+        path,
+        { path, from, deleted: deleted && !unstaged, text: () => worktree.textAt('', path) },
+      ];
+      return new Map(entries.map(fromIndex));
+    });
+  }
+
+  markChanged(path: string): void {
+    this.#committed.delete(path);
+  }
+
+  /** Resolves to the paths whose content it adds. */
+  async stage(checkout: Checkout, { pathspecs, reach }: StageEffect): Promise<string[]> {
+    const staged = await this.#staged();
+    const matches = pathspecMatcher(pathspecs);
+    if (reach === 'none' || reach === 'removal')
+      for (const path of staged.keys()) if (matches(path)) staged.delete(path);
+    if (reach === 'none') return [];
+    if (reach === 'removal') {
+      const files = (await checkout.worktree.filesUnder('')).filter(matches);
+      for (const path of files) staged.set(path, { path, deleted: true, text: async () => undefined });
+      return [];
+    }
+    const entries = await this.#onDisk(checkout, pathspecs, reach);
+    for (const entry of entries) staged.set(entry.path, entry);
+    return entries.filter(({ deleted }) => !deleted).map(({ path }) => path);
+  }
+
+  async commit(checkout: Checkout, { only }: CommitEffect): Promise<FileChange[]> {
+    const staged = await this.#staged();
+    const entries = only ? await this.#onDisk(checkout, only, 'tracked') : [...staged.values()];
+    for (const { path } of entries) {
+      staged.delete(path);
+      this.#committed.add(path);
+    }
+    return changesOf(checkout, entries);
+  }
+
+  async #onDisk(checkout: Checkout, pathspecs: string[], reach: StageEffect['reach']): Promise<Staged[]> {
+    const { worktree, pending } = checkout;
+    const staged = await this.#staged();
+    const files = new Map((await worktree.status()).map((entry) => [entry.path, entry]));
+    const exists = (path: string) => statOf(join(worktree.root, path)) !== undefined;
+    const isTracked = (path: string) =>
+      staged.has(path) || (exists(path) ? !files.get(path)?.untracked : files.has(path));
+    const forced = reach === 'forced' ? await ignoredFiles(checkout, pathspecs) : [];
+    return [...new Set([...files.keys(), ...pending.files.keys(), ...forced])]
+      .filter(pathspecMatcher(pathspecs))
+      .filter((path) => !this.#committed.has(path) && (reach !== 'tracked' || isTracked(path)))
+      .filter((path) => !isFolder(join(worktree.root, path)))
+      .map((path) => {
+        const { from, deleted = false } = pending.files.get(path) ?? files.get(path) ?? {};
+        return { path, from, deleted, text: () => checkout.read(path) };
+      });
+  }
+}
+
+/** A path named outright counts even if an earlier command has yet to write it. */
+async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promise<string[]> {
+  const all = await worktree.git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
+  return [
+    ...all,
+    ...(await worktree.ignores.filterIgnored(pathspecs.filter((spec) => !/^[.!]$|^(!|\.\.)|[*?]/.test(spec)))),
+  ];
+}
+
+async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileChange[]> {
+  const { worktree, classOf } = checkout;
+  const { commit } = await checkout.head();
+  const staged = new Set(entries.map(({ path }) => path));
+  const vacated = entries.flatMap(({ from, text }): Staged[] =>
+    from && !staged.has(from) ? [{ path: from, deleted: true, text }] : [],
+  );
+  const files = [...entries, ...vacated].map(({ path, from, deleted, text }) => ({
+    path,
+    deleted,
+    before: lazy(async () => (commit ? worktree.textAt(commit, from ?? path) : undefined)),
+    after: lazy(async () => (deleted ? undefined : text())),
+  }));
+  const hasMoves = entries.some(({ from, deleted }) => from || deleted);
+  const sources = hasMoves ? await loadFileVersions(files.filter(({ path }) => classOf(path) === 'source')) : [];
+  const moved = new Set(sources.filter(({ before, after }) => before === after).map(({ path }) => path));
+  // The commit that ends a merge holds other people's work, and the resolving of conflicts.
+  const resolvesConflict = worktree.isMidOperation();
+
+  return Promise.all(
+    files.map(async ({ path, deleted, before: old, after }): Promise<FileChange> => {
+      const before = async () => (await old()) ?? '';
+      const needsText = classOf(path, '#!') === 'source' && (classOf(path) === 'source' || !path.includes('.'));
+      const nature = needsText
+        ? await classifyChange(classOf, path, before, await after())
+        : { class: classOf(path), touchesTests: classOf(path) === 'test' };
+      return {
+        ...nature,
+        path,
+        action: !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write',
+        before,
+        after,
+        resolvesConflict,
+      };
+    }),
+  );
+}

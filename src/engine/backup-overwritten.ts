@@ -1,0 +1,41 @@
+// A program that strut cannot read may overwrite the person's uncommitted files, so they are copied before it runs.
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from '../project/project.ts';
+import { workingStatePath } from '../project/repo/docs-change.ts';
+import type { FileContent } from '../project/repo/file-state.ts';
+import { changedSince, type ProjectSnapshot } from '../project/snapshot.ts';
+import { statOf } from '../shared/files.ts';
+import { sample } from '../shared/text.ts';
+import { backUpFiles } from '../workflow/restore.ts';
+
+/** For `takeSnapshot`: keeps each excluded file in `folder`, once for each content. */
+export async function createBackupWriter({ checkout }: Project, folder: string) {
+  const excluded = await checkout?.excludedFiles();
+  return (digest: string, bytes: Buffer, path: string): void => {
+    if (!excluded?.has(path) || statOf(join(folder, digest))) return;
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(join(folder, digest), bytes, { mode: 0o600 });
+  };
+}
+
+/** Saves what the person's files held before a call changed them. Gives what to tell the person. */
+export async function backUpOverwrittenFiles(
+  project: Project,
+  snapshot: ProjectSnapshot,
+  folder: string,
+): Promise<string[]> {
+  const own = workingStatePath(project.root);
+  const changed = (await changedSince(project, snapshot)).filter((path) => path !== own);
+  const files = new Map<string, FileContent>();
+  for (const [path, print] of snapshot.dirty) {
+    if (print?.digest && changed.includes(path) && statOf(join(folder, print.digest)))
+      files.set(path, { mode: print.mode, bytes: readFileSync(join(folder, print.digest)) });
+  }
+  if (files.size === 0) return [];
+  const [copy, paths] = [backUpFiles(project, files), [...files.keys()]];
+  await project.audit({ kind: 'restore', summary: `saved ${sample(paths)}, as before a command`, detail: { copy } });
+  return [
+    `Your uncommitted work in ${sample(paths)} changed while the agent's command ran. If that was not you, what was there before is in ${copy}`,
+  ];
+}

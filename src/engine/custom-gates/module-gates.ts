@@ -1,0 +1,110 @@
+// Makes a gate of each module in the global folder and, once it is trusted, in the project's.
+import { join } from 'node:path';
+import { GATE_ID_PATTERN, RESERVED_IDS } from '../../project/policy/custom-rules.ts';
+import { policyPaths } from '../../project/policy/load.ts';
+import {
+  findModuleEntries,
+  MODULE_FOLDER_LIMITS,
+  type ModuleSource,
+  moduleFolders,
+  readModuleSources,
+} from '../../project/policy/module-folder.ts';
+import { readTrustContent } from '../../project/policy/trust-content.ts';
+import type { Project } from '../../project/project.ts';
+import { Grants } from '../../project/store/grants.ts';
+import { errorMessage } from '../../shared/errors.ts';
+import type { Finding, GateDefinition } from '../api.ts';
+import { getModuleHost } from './host-pool.ts';
+import type { CustomGateInfo, Gate } from './project-gates.ts';
+import { toPublicAfterContext, toPublicContext } from './public-context.ts';
+
+export interface ModuleDirectory {
+  scope: CustomGateInfo['scope'];
+  dir: string;
+  /** Undefined past the limits. */
+  files: ModuleSource[] | undefined;
+}
+
+/** It sits on no event. */
+const unloaded = (id: string, own: CustomGateInfo): Gate => ({ id, description: '', on: [], custom: own });
+
+const broken = (id: string, own: CustomGateInfo, fault: string): Gate => ({
+  ...unloaded(id, { ...own, fault }),
+  on: ['SessionStart', 'PreToolUse'],
+  check: () => Promise.reject(new Error(fault)),
+});
+
+export function moduleNameError(
+  id: string,
+  builtIn: readonly GateDefinition[],
+  entries: { id: string }[] = [],
+): string | undefined {
+  if (!GATE_ID_PATTERN.test(id)) return "A module's name is one word of letters, digits, `-` and `_`.";
+  const isTaken = RESERVED_IDS.includes(id) || builtIn.some((module) => module.id === id);
+  if (isTaken) return `strut already uses the id \`${id}\`. Choose another name.`;
+  return entries.filter((entry) => entry.id === id).length > 1
+    ? `Two files are the module \`${id}\`. Keep one.`
+    : undefined;
+}
+
+export async function loadDirectoryGates(
+  { scope, dir, files }: ModuleDirectory,
+  project: Project,
+  builtIn: readonly GateDefinition[],
+  trusted: boolean,
+) {
+  const { root, workspace, loadedPolicy: loaded } = project;
+  const own = (path: string): CustomGateInfo => ({ kind: 'module', scope, file: join(dir, path) });
+  if (!files) {
+    const tooLarge = broken('modules', own(''), `${dir} holds more than ${MODULE_FOLDER_LIMITS}.`);
+    return [scope === 'global' ? tooLarge : unloaded('modules', { ...own(''), untrusted: true })];
+  }
+  const entries = findModuleEntries(files);
+  const host = getModuleHost({ dir, files, strutDir: workspace.store.dir });
+
+  async function gateOf(id: string, path: string): Promise<Gate> {
+    if (scope === 'project' && !trusted) return unloaded(id, { ...own(path), untrusted: true });
+    const misnamed = moduleNameError(id, builtIn, entries);
+    // By its file's name, so that neither policy nor a waiver takes it for the gate of that id.
+    if (misnamed) return broken(path, own(path), `${join(dir, path)}: ${misnamed}`);
+    // An option may be a command or a path, so an untrusted project hands none to a global module.
+    const { mode, optional: _, ...chosen } = (trusted ? loaded.policy : loaded.global).gates[id] ?? {};
+    if (mode === 'off' && loaded.policy.gates[id]?.mode === 'off') return unloaded(id, own(path));
+
+    const about = { id, path, root };
+    const policies = policyPaths(root, workspace.caller.env).flat().reverse();
+    const described = await host.describe({ ...about, task: 'describe', chosen, policies }, workspace);
+    const { options, hasCheck: checks, hasAfter: acts, ...told } = described;
+    const gate: Gate = { ...told, id, custom: own(path) };
+    const ask = (task: 'check' | 'after', context: unknown) => host.ask({ ...about, task, context }, workspace);
+    if (checks) gate.check = (context) => ask('check', toPublicContext(context, options)) as Promise<Finding[]>;
+    if (acts) gate.after = async (outcome) => void (await ask('after', toPublicAfterContext(outcome, options)));
+    return gate;
+  }
+
+  const gates: Gate[] = [];
+  for (const { id, path } of entries)
+    gates.push(await gateOf(id, path).catch((error) => broken(id, own(path), errorMessage(error))));
+  return gates;
+}
+
+/** The files are read once, so what is hashed for trust is what runs. */
+export function readModuleDirectories({ root, loadedPolicy: loaded, workspace, grants }: Project): {
+  shelves: ModuleDirectory[];
+  trusted: boolean;
+} {
+  const strutDir = loaded.modulesHome ?? workspace.store.dir;
+  const { digest, modules } = readTrustContent(root);
+  const [global, own] = moduleFolders(root, strutDir);
+  const shelves: ModuleDirectory[] = [
+    { scope: 'global', dir: global, files: readModuleSources(global) },
+    { scope: 'project', dir: own, files: modules },
+  ];
+  const trusted = new Grants(strutDir, grants.scope).trusts(digest);
+  return { shelves: shelves.filter(({ files }) => files?.length !== 0), trusted };
+}
+
+export async function loadModuleGates(project: Project, builtIn: readonly GateDefinition[]): Promise<Gate[]> {
+  const { shelves, trusted } = readModuleDirectories(project);
+  return (await Promise.all(shelves.map((shelf) => loadDirectoryGates(shelf, project, builtIn, trusted)))).flat();
+}

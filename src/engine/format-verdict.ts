@@ -1,0 +1,58 @@
+import { NON_GATE_IDS } from '../project/policy/custom-rules.ts';
+import { resolveRealPath } from '../shared/files.ts';
+import { formatProblem } from '../shared/problem.ts';
+import type { GateFinding, Verdict } from './api.ts';
+import type { EventName, HookEvent } from './event.ts';
+
+/** Claude Code cuts added context down hard past 10,000 characters. */
+const MAX_LINES = 12;
+
+const HEADINGS = {
+  pass: '',
+  warn: 'strut let this through, with a warning:',
+  ask: 'strut needs a person to allow this:',
+  deny: 'strut refused this. Do what each line says, in order, then try again:',
+};
+
+const CHANGED_UNSEEN = 'Files changed while that command ran:';
+
+/** These events come when there is no call left to refuse. */
+const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
+  PostToolUse: CHANGED_UNSEEN,
+  PostToolUseFailure: CHANGED_UNSEEN,
+  Stop: 'Before you stop:',
+};
+
+const WANTS_TRUST =
+  "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
+
+function waysOut(findings: GateFinding[]): string {
+  const blocking = findings.filter(({ mode }) => mode === 'block');
+  const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => !NON_GATE_IDS.includes(gate)));
+  const likewise = others.length ? ` (and likewise ${others.join(', ')})` : '';
+  const waive = first ? `\`strut waive ${first} --for 30m --reason WHY\`${likewise} or ` : '';
+  const off = blocking.some(({ guard }) => guard) ? 'strut off --all' : 'strut off';
+  return `If this is wrong here, the person can type ${waive}\`${off}\`.`;
+}
+
+/** One line for each finding, in the order to fix them. */
+export function formatFindings(findings: GateFinding[], cwd: string): string[] {
+  const lines = [...new Set(findings.map((finding) => `[${finding.gate}] ${formatProblem(finding)}`))];
+  const hidden = lines.length - MAX_LINES;
+  const elsewhere = [...new Set(findings.map(({ root }) => root))].filter((root) => root !== resolveRealPath(cwd));
+  return [
+    ...lines.slice(0, MAX_LINES),
+    ...(hidden > 0 ? [`…and ${hidden} more.`] : []),
+    ...(findings.some(({ wantsTrust }) => wantsTrust) ? [WANTS_TRUST] : []),
+    ...(elsewhere.length ? [`These paths and commands start from ${elsewhere.join(' and ')}.`] : []),
+  ];
+}
+
+/** What the agent is told. Empty for the usual pass. */
+export function formatVerdict({ decision, findings, notes }: Verdict, { name, cwd }: HookEvent): string {
+  if (decision === 'pass') return notes.join('\n');
+  const last = decision === 'deny' ? [waysOut(findings)] : [];
+  return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...formatFindings(findings, cwd), ...notes, ...last].join(
+    '\n',
+  );
+}

@@ -1,0 +1,25 @@
+// What was uncommitted when a session began. The session did not make it, so it is not the session's to undo.
+import type { Project } from '../project/project.ts';
+import { pathsOfChanges } from '../project/repo/reflog.ts';
+import { SessionNotes } from '../project/store/session-notes.ts';
+
+const notesOf = ({ workspace }: Project, session: string) =>
+  new SessionNotes<string[]>(workspace.store.dir, 'memory', session);
+
+export async function recordPreexistingChanges(project: Project, session = ''): Promise<void> {
+  const paths = pathsOfChanges((await project.checkout?.worktree.status()) ?? []);
+  if (paths.length) notesOf(project, session).add(`uncommitted ${project.root}`, paths);
+}
+
+/** Paths from the project root. */
+export const readPreexistingChanges = (project: Project, session = ''): string[] =>
+  notesOf(project, session).read(`uncommitted ${project.root}`) ?? [];
+
+/** The files that still hold changes, of those that did when the session or the run began. */
+export async function remainingPreexistingChanges(project: Project, session?: string): Promise<string[]> {
+  const { checkout } = project;
+  const earlier = new Set([...readPreexistingChanges(project, session), ...((await checkout?.excludedFiles()) ?? [])]);
+  return checkout && earlier.size
+    ? pathsOfChanges(await checkout.worktree.status()).filter((path) => earlier.has(path))
+    : [];
+}

@@ -1,0 +1,96 @@
+import { MAX_PATH } from '../../effects/paths.ts';
+import { EVENT_NAMES, type EventName, type HookEvent } from '../../engine/event.ts';
+import type { Caller, Env } from '../../shared/caller.ts';
+import { BadInput } from '../../shared/errors.ts';
+import { absoluteFrom } from '../../shared/files.ts';
+import { isFromCursor, normalizeCursorPayload, normalizeEventName } from '../cursor.ts';
+import { asJsonFields, type JsonFields, stringField } from '../json-fields.ts';
+import { extractQueuedPrompt, parseToolActions } from './tool-actions.ts';
+
+export const MAX_PAYLOAD_BYTES = 16 << 20;
+const MAX_PARTS = 5000;
+
+const stop = (payload: JsonFields) => ({
+  stop: { again: payload.stop_hook_active === true, lastMessage: stringField(payload, 'last_assistant_message') },
+});
+
+function prompt(payload: JsonFields, env: Env) {
+  const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
+  // Cursor sends a hook's follow-up as a prompt too, and does not say whose a prompt is.
+  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id && !isFromCursor(payload);
+  const text = stringField(payload, 'prompt') ?? '';
+  const isSent = ['user', 'sdk'].includes(stringField(payload, 'source') ?? 'user') && !payload.agent_id;
+  return { prompt: { text, fromPerson, automatic: !isSent || text.startsWith('<task-notification>') } };
+}
+
+const DETAILS: Partial<Record<EventName, (payload: JsonFields, env: Env) => Partial<HookEvent>>> = {
+  SessionStart: (payload) => ({ startSource: stringField(payload, 'source') }),
+  SessionEnd: ({ reason }) => ({ continuesAsNewSession: reason === 'clear' || reason === 'resume' }),
+  UserPromptSubmit: prompt,
+  Stop: stop,
+  SubagentStop: stop,
+  ConfigChange: (payload) => ({ configFile: stringField(payload, 'file_path') }),
+};
+
+/** Undefined for an event that strut has no part in. */
+export function parseHookPayload(text: string, { cwd, env }: Caller): HookEvent | undefined {
+  if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
+    throw new BadInput('The call is larger than 16 MiB, the most that strut will judge. Make it in smaller parts.');
+  }
+  const sent = parse(text);
+  const sender = isFromCursor(sent) ? 'cursor' : undefined;
+  const payload = sender ? normalizeCursorPayload(sent, env.CLAUDE_PROJECT_DIR || cwd) : sent;
+  const given = stringField(payload, 'hook_event_name');
+  if (!given) throw new BadInput('The hook payload has no hook_event_name.');
+  const name = EVENT_NAMES.find((known) => known === given);
+  if (!name) return undefined;
+
+  const tool = stringField(payload, 'tool_name');
+  if (name === 'PreToolUse' && !tool) throw new BadInput('The hook payload has no tool_name.');
+  return {
+    name,
+    sender,
+    deliveryId: env.STRUT_CALL,
+    session: stringField(payload, 'session_id'),
+    cwd: absoluteFrom(cwd, usable(stringField(payload, 'cwd') || cwd)),
+    agent: stringField(payload, 'agent_type'),
+    ...DETAILS[name]?.(payload, env),
+    tool: tool ? toolCall(tool, payload) : undefined,
+  };
+}
+
+function toolCall(name: string, payload: JsonFields): HookEvent['tool'] {
+  const input = asJsonFields(payload.tool_input);
+  const callId = stringField(payload, 'tool_use_id');
+  const actions = parseToolActions(name, input);
+  const parts = actions.reduce((sum, action) => sum + (action.type === 'edit' ? action.replacements.length : 1), 0);
+  if (parts > MAX_PARTS)
+    throw new BadInput('The call is over the limit of 5,000 files or edits. Make it in smaller parts.');
+  for (const action of actions) {
+    if ('command' in action) usable(action.command, Number.POSITIVE_INFINITY);
+    else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) usable(path);
+  }
+  return { name, callId, actions, queuedPrompt: extractQueuedPrompt(name, input) };
+}
+
+/** A shell drops a NUL and a system call stops at one, so what is judged would not be what is done. */
+function usable(text: string, most = MAX_PATH): string {
+  if (text.includes('\0')) throw new BadInput('The hook payload has a NUL in a path or command. Leave it out.');
+  if (text.length > most) throw new BadInput('The hook payload has a path over the limit of 4,096 characters.');
+  return text;
+}
+
+function parse(text: string): JsonFields {
+  try {
+    return asJsonFields(JSON.parse(text));
+  } catch {
+    // The parser's own message quotes the payload, which may hold a secret.
+    throw new BadInput(text.trim() ? 'The hook payload is not complete JSON.' : 'The hook payload is empty.');
+  }
+}
+
+/** The event's name, from a payload that may be too broken or too large to parse. */
+export function extractEventName(text: string): string | undefined {
+  const name = /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];
+  return name && normalizeEventName(name);
+}

@@ -1,0 +1,54 @@
+// What passes between hook.sh and the resident, after the greeting line and the proof line:
+//   request  FOLDER \0 NAME=VALUE \0 … \0 \0 PAYLOAD \0
+//   reply    any empty lines, then "CODE FD" and, unless FD is 0, the text for that stream and \0;
+//            or "cold", then the payload again, for the caller to judge in a process of its own
+import type { Caller } from '../../shared/caller.ts';
+import { decodeUtf8 } from '../../shared/files.ts';
+import { MAX_PAYLOAD_BYTES } from '../claude-code/payload.ts';
+import type { HookReply } from '../claude-code/reply.ts';
+
+export const HEARTBEAT = '\n';
+const MAX_HEADER_BYTES = 1 << 20;
+
+export interface ResidentRequest {
+  caller: Caller;
+  payload: string;
+}
+
+export class RequestReader {
+  #header = Buffer.alloc(0);
+  #caller: Caller | undefined;
+  readonly #chunks: Buffer[] = [];
+  #size = 0;
+
+  /** The request, once it is whole or its payload is past the limit. */
+  add(chunk: Buffer): ResidentRequest | undefined {
+    const part = this.#caller ? chunk : this.#afterHeader(chunk);
+    if (!part || !this.#caller) return undefined;
+    const end = part.indexOf(0);
+    this.#chunks.push(end < 0 ? part : part.subarray(0, end));
+    this.#size += part.length;
+    if (end < 0 && this.#size <= MAX_PAYLOAD_BYTES + 3) return undefined;
+    return { caller: this.#caller, payload: decodeUtf8(Buffer.concat(this.#chunks.splice(0))) };
+  }
+
+  #afterHeader(chunk: Buffer): Buffer | undefined {
+    this.#header = Buffer.concat([this.#header, chunk]);
+    const end = this.#header.indexOf('\0\0');
+    if (end < 0 && this.#header.length > MAX_HEADER_BYTES) throw new Error('The request has no end to its header.');
+    if (end < 0) return undefined;
+    const [cwd = '', ...variables] = this.#header.toString('utf8', 0, end).split('\0');
+    const env = Object.fromEntries(
+      variables.map((text) => [text.slice(0, text.indexOf('=')), text.slice(text.indexOf('=') + 1)]),
+    );
+    this.#caller = { cwd, env, viaResident: true };
+    return this.#header.subarray(end + 2);
+  }
+}
+
+export function encodeReply({ code, stdout, stderr }: HookReply): string {
+  const text = (stdout || stderr).replaceAll('\0', '');
+  return text ? `${code} ${stdout ? 1 : 2}\n${text}\0` : `${code} 0\n`;
+}
+
+export const encodeFallbackReply = ({ payload }: ResidentRequest): string => `cold\n${payload}`;

@@ -1,0 +1,54 @@
+// Starts pruning once a day, in a process of its own. A hook pays one look at a file for it.
+import { utimesSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { loadPolicy } from '../../project/policy/load.ts';
+import { DEFAULT_SECTIONS } from '../../project/policy/policy.ts';
+import { auditLogPath, firstRecord, rotatedLogPaths } from '../../project/store/log-files.ts';
+import type { Workspace } from '../../project/workspace.ts';
+import { readText, statOf } from '../../shared/files.ts';
+import { programPath } from '../../shared/runtime.ts';
+import { DAY_MS, formatLocalTime } from '../../shared/time.ts';
+
+/** Someone who has set no limits gets this long to, from the first time that a strut with retention ran. */
+const GRACE_MS = 14 * DAY_MS;
+
+/** It holds the end of the grace, and its own time is that of the last start. */
+export const maintenanceStampPath = (dir: string): string => join(dir, 'upkeep');
+
+/** Read with no project in sight, so that none can shorten it. */
+export async function loadRetentionPolicy({ store, caller }: Workspace) {
+  const { global, broken } = await loadPolicy(store.dir, caller.env);
+  return { retention: global.retention, broken: broken?.cause };
+}
+
+/** Gives the notice for a person whose log began before retention did. */
+function begin(dir: string, { days, log_mb }: typeof DEFAULT_SECTIONS.retention, isChosen: boolean): string[] {
+  const end = new Date(Date.now() + GRACE_MS).toISOString();
+  writeFileSync(maintenanceStampPath(dir), `1 ${end}\n`);
+  const oldest = firstRecord(rotatedLogPaths(dir)[0] ?? auditLogPath(dir));
+  if (isChosen || !oldest || Date.parse(oldest.time) > Date.now() - DAY_MS) return [];
+  return [
+    `From ${formatLocalTime(end).slice(0, 10)}, strut keeps ${days} days of history, in at most ${log_mb} MiB of log. \`strut prune --dry-run\` shows what would go. To keep more, set \`retention\` in ${join(dir, 'policy.yml')}.`,
+  ];
+}
+
+/** Gives what the person should be told. */
+export async function startMaintenanceIfDue(workspace: Workspace): Promise<string[]> {
+  const { store, caller } = workspace;
+  const path = maintenanceStampPath(store.dir);
+  const last = statOf(path)?.mtimeMs ?? 0;
+  if (Math.abs(Date.now() - last) < DAY_MS || !statOf(auditLogPath(store.dir))) return [];
+  const { retention, broken } = await loadRetentionPolicy(workspace);
+  if (broken) return [];
+  const isChosen = JSON.stringify(retention) !== JSON.stringify(DEFAULT_SECTIONS.retention);
+  const graceEnd = Date.parse(readText(path)?.split(/\s/)[1] ?? '');
+  const notices = graceEnd ? [] : begin(store.dir, retention, isChosen);
+  utimesSync(path, new Date(), new Date());
+  if (!isChosen && !(graceEnd <= Date.now())) return notices;
+
+  const { startDetached } = await import('../../shared/detached.ts');
+  const { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME } = caller.env;
+  const env = { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME, CLAUDE_CONFIG_DIR: dirname(store.dir) };
+  startDetached([programPath('strut'), 'prune', '--unattended'], { cwd: '/', env });
+  return notices;
+}

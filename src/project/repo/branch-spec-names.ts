@@ -1,0 +1,44 @@
+// What the names of branches and specs say about the work.
+
+const TASK_ID = /(?<![a-z0-9])t\d{2,}(?![a-z0-9])/i;
+
+export const taskIdIn = (name: string): string | undefined => TASK_ID.exec(name)?.[0].toUpperCase();
+
+export const slugify = (text: string): string =>
+  text
+    .normalize()
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, '-')
+    .replace(/^-|-$/g, '');
+
+interface Label {
+  number?: string;
+  slug: string;
+}
+
+/** `001-cart`, `AB-7-cart` and `T002-cart` all have the slug `cart`. */
+export function parseNumberedName(name: string): Label {
+  const bare = slugify(name.replace(/^[A-Z][A-Z0-9]*-\d+(?![\p{L}\p{N}])/u, '').replace(TASK_ID, ''));
+  const [, number, slug = ''] = /^(?:(\d{8}-\d{6}|\d{4}-\d\d-\d\d|\d+)(?:-|$))?(.*)$/.exec(bare) ?? [];
+  return { number, slug };
+}
+
+/** How well a spec's name fits a branch: 0 for not at all, and most for number and slug together. */
+export function specMatchScore(specName: string, branch: string): number {
+  const spec = parseNumberedName(specName);
+  const scores = branch.split('/').map((part, index, parts) => {
+    const { number, slug } = parseNumberedName(part);
+    const isPrefix = index < parts.length - 1 && number === undefined;
+    const sameNumber = number !== undefined && number === spec.number;
+    // 002-cart is a second feature about carts, while 42-cart may be named after a ticket.
+    const otherFeature = !sameNumber && number !== undefined && number.length === spec.number?.length;
+    return (sameNumber ? 2 : 0) + (slug && slug === spec.slug && !otherFeature && !isPrefix ? 1 : 0);
+  });
+  return Math.max(...scores);
+}
+
+/** The number after the highest that any of `names` starts with. */
+export function nextSpecNumber(names: string[]): string {
+  const numbers = names.map((name) => parseNumberedName(name).number ?? '').filter((number) => number.length === 3);
+  return String(numbers.reduce((most, number) => Math.max(most, Number(number)), 0) + 1).padStart(3, '0');
+}

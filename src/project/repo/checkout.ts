@@ -1,0 +1,186 @@
+import { join } from 'node:path';
+import type { WatchFiles } from '../../shared/file-cache.ts';
+import { sha256 } from '../../shared/hash.ts';
+import { lazy } from '../../shared/lazy.ts';
+import type { Policy } from '../policy/policy.ts';
+import { type BranchInfo, protectedBranchMatcher, protectedCommits, readBranchInfo } from './branch.ts';
+import { type ChangedFile, changedFiles } from './changed-files.ts';
+import type { FileClassifier } from './file-class.ts';
+import { gitConfigFiles, pathAndDescendants } from './git-source-files.ts';
+import { type LightBranchStatus, lightBranchStatus } from './light-branch.ts';
+import { hasNewTest } from './new-test.ts';
+import { type Spec, SpecFinder } from './specs/spec-finder.ts';
+import { branchTasks, type TaskList } from './tasks/branch-tasks.ts';
+import type { Head, Worktree } from './worktree.ts';
+
+/** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */
+export interface PendingFile {
+  deleted?: boolean;
+  content?: string;
+  /** The file that is moved here. */
+  from?: string;
+}
+
+interface Pending {
+  head?: Head;
+  tracks?: boolean;
+  /** Branches that the call makes or commits on, by the commit that they start from. */
+  branches: ReadonlyMap<string, { start?: string; committed?: boolean }>;
+  files: ReadonlyMap<string, PendingFile>;
+}
+
+/** A worktree in strut's terms: as it is, or as it would be after part of a call. */
+export class Checkout {
+  readonly specs: SpecFinder = new SpecFinder(this);
+
+  constructor(
+    readonly worktree: Worktree,
+    readonly policy: Policy,
+    readonly classOf: FileClassifier,
+    /** The person's uncommitted files, which are no part of the branch's work. */
+    readonly excludedFiles: () => Promise<ReadonlySet<string>>,
+    readonly pending: Pending = { branches: new Map(), files: new Map() },
+  ) {}
+
+  withFiles(files: Iterable<readonly [string, PendingFile]>): Checkout {
+    return this.#with({ files: new Map([...this.pending.files, ...files]) });
+  }
+
+  /** After switching to a branch, or detaching. One that does not exist yet begins at `start`. */
+  async withBranch(branch: string | undefined, { tracks = false, start = 'HEAD' } = {}): Promise<Checkout> {
+    const head = await this.head();
+    if (branch && branch === head.branch) return this.#with({ tracks: tracks || this.pending.tracks });
+    const commit = (branch && (await this.#tipOf(branch))) || (await this.resolve(start)) || head.commit;
+    const branches = new Map(this.pending.branches);
+    if (branch && !branches.has(branch)) {
+      branches.set(branch, {
+        start: commit,
+        committed: !(await this.hasBranch(branch)) && this.hasPendingCommitOn(start),
+      });
+    }
+    return this.#with({ head: { branch, commit }, tracks, branches });
+  }
+
+  async withCommit(): Promise<Checkout> {
+    const { branch = 'HEAD', commit } = await this.head();
+    const branches = new Map(this.pending.branches).set(branch, { start: commit, committed: true });
+    return this.#with({ head: await this.head(), branches });
+  }
+
+  /** The call commits on this branch before it gets here, so the commit that `resolve` gives is not its last. */
+  hasPendingCommitOn(revision: string): boolean {
+    const branch = ['HEAD', '@'].includes(revision) ? (this.pending.head?.branch ?? 'HEAD') : revision;
+    return this.pending.branches.get(branch.replace('refs/heads/', ''))?.committed ?? false;
+  }
+
+  /** The existing commit that a revision would name by now. */
+  async resolve(revision: string): Promise<string | undefined> {
+    const fromHead = /^(?:HEAD|@)([~^].*)?$/.exec(revision);
+    if (!fromHead) return (await this.#tipOf(revision)) ?? this.worktree.resolve(revision);
+    const { commit } = await this.head();
+    return commit && fromHead[1] ? this.worktree.resolve(commit + fromHead[1]) : commit;
+  }
+
+  async #tipOf(branch: string): Promise<string | undefined> {
+    return (await this.worktree.refs()).get(`refs/heads/${branch}`)?.commit ?? this.pending.branches.get(branch)?.start;
+  }
+
+  #with(change: Partial<Pending>): Checkout {
+    return new Checkout(this.worktree, this.policy, this.classOf, this.excludedFiles, { ...this.pending, ...change });
+  }
+
+  async head(): Promise<Head> {
+    return this.pending.head ?? this.worktree.head();
+  }
+
+  readonly branch = lazy((): Promise<BranchInfo> => readBranchInfo(this));
+
+  async isProtected(name: string): Promise<boolean> {
+    return (await protectedBranchMatcher(this))(name);
+  }
+
+  async hasBranch(name: string): Promise<boolean> {
+    return (await this.worktree.refs()).has(`refs/heads/${name}`);
+  }
+
+  /** The commit where the branch left a protected one. Absent if it never did, so that everything counts as changed. */
+  readonly base = lazy(async (): Promise<string | undefined> => {
+    const { commit } = await this.head();
+    if (!commit) return undefined;
+    const fork = await this.worktree.mergeBase(commit, await protectedCommits(this));
+    // Otherwise every test and spec in a partial clone would pass for the branch's own.
+    const start = fork ? undefined : await this.worktree.partialCloneStart();
+    return start ? ((await this.worktree.mergeBase(commit, [start])) ?? start) : fork;
+  });
+
+  /** What differs from the base, uncommitted and untracked files included. */
+  readonly changedFiles = lazy((): Promise<ChangedFile[]> => changedFiles(this));
+
+  /**
+   * A fact about the branch's changes as they are, apart from the pending ones. It is kept while the commits, the index,
+   * the file classes, the excluded files and what `compute` watches stay the same. Undefined after a pending switch, move or delete.
+   */
+  async cached<T>(name: string, compute: (real: Checkout, watch: WatchFiles) => Promise<T>): Promise<T | undefined> {
+    const { worktree, policy, pending } = this;
+    if (!worktree.cache.enabled || pending.head || [...pending.files.values()].some(({ deleted }) => deleted))
+      return undefined;
+    const excluded = sha256([...(await this.excludedFiles())].join('\0'));
+    const key = [name, excluded, await this.base(), (await this.head()).commit, JSON.stringify(policy.files)].join(' ');
+    return worktree.cached(key, (watch) => {
+      watch([worktree.indexPath, ...gitConfigFiles(worktree, worktree.git.env)]);
+      return compute(new Checkout(worktree, policy, this.classOf, this.excludedFiles), watch);
+    });
+  }
+
+  /** Watches a file or a folder, and the rules that might come to ignore it. */
+  async watchPath(watch: WatchFiles, path: string): Promise<void> {
+    watch(pathAndDescendants(join(this.worktree.root, path)));
+    watch((await this.worktree.ignores.ignoreFilesFor(path)).map(({ file }) => file));
+  }
+
+  readonly hasNewTest = lazy((): Promise<boolean> => hasNewTest(this));
+
+  readonly lightBranchStatus = lazy((): Promise<LightBranchStatus> => lightBranchStatus(this));
+
+  readonly tasks = lazy((): Promise<TaskList | undefined> => branchTasks(this));
+
+  spec(): Promise<Spec | undefined> {
+    return this.specs.findWritten();
+  }
+
+  /** The folder where the branch's spec is, or should go. */
+  async specFolder(): Promise<string> {
+    return (await this.specs.findOrDefault()).path;
+  }
+
+  /** Files that a pending switch would replace, and whether each would be gone. */
+  readonly #switched = lazy(async (): Promise<ReadonlyMap<string, boolean>> => {
+    if (!this.pending.head) return new Map();
+    const changes = await this.worktree.diff((await this.worktree.head()).commit, this.pending.head.commit);
+    return new Map(
+      changes.flatMap(({ path, from, deleted }) => [[path, deleted], ...(from ? [[from, true] as const] : [])]),
+    );
+  });
+
+  /** A file's text. Where a pending change leaves that unknown, the text before it. */
+  async read(path: string): Promise<string | undefined> {
+    const { deleted, content, from = path } = this.pending.files.get(path) ?? {};
+    if (deleted || content !== undefined) return content;
+    if ((await this.#switched()).has(from)) return this.worktree.textAt(this.pending.head?.commit ?? '', from);
+    return this.worktree.read(from);
+  }
+
+  /** The file would be written with text that strut cannot foresee. */
+  hasUnknownContent(path: string): boolean {
+    const pending = this.pending.files.get(path);
+    return pending !== undefined && !pending.deleted && pending.content === undefined && !pending.from;
+  }
+
+  /** Names in a folder, sorted. One that a pending change removes may still be listed. */
+  async list(dir: string): Promise<string[]> {
+    const coming = [...this.pending.files.keys(), ...(await this.#switched()).keys()]
+      .filter((path) => path.startsWith(`${dir}/`))
+      .map((path) => path.slice(dir.length + 1).split('/')[0] as string);
+    return [...new Set([...(await this.worktree.list(dir)), ...coming])].sort();
+  }
+}

@@ -1,0 +1,19 @@
+import { join } from 'node:path';
+import { relativePosixPath, resolveRealPath } from '../../shared/files.ts';
+import type { Checkout } from './checkout.ts';
+
+export const WORKING_STATE_FILE = 'WORKING_STATE.md';
+
+const TASK_LIST = /(^|\/)(todo|tasks)(\.\w+)?$/i;
+
+/** The file that strut itself refreshes, from the root. A change to it is nobody's work. */
+export const workingStatePath = (root: string): string =>
+  relativePosixPath(root, resolveRealPath(join(root, WORKING_STATE_FILE)));
+
+/** Whether the branch changes a page that users would read. */
+export async function changesDocs(checkout: Checkout): Promise<boolean> {
+  const own = [WORKING_STATE_FILE, workingStatePath(checkout.worktree.root)];
+  return (await checkout.changedFiles()).some(
+    ({ path }) => checkout.classOf(path) === 'docs' && !TASK_LIST.test(path) && !own.includes(path),
+  );
+}

@@ -1,0 +1,57 @@
+import { globMatcher } from '../../shared/globs.ts';
+import { lazy } from '../../shared/lazy.ts';
+import { FILE_CLASSES, type FileClass, type FileClassGlobs } from '../policy/policy.ts';
+
+export type { FileClass };
+
+/** `text` matters only for a file that its path does not place: a shebang makes it source. */
+export type FileClassifier = (path: string, text?: string) => FileClass;
+
+const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
+
+const CODE = anyOf(`
+  [cm]?[jt]s [jt]sx vue svelte astro coffee py pyi pyx ipynb rb rake erb go rs zig d nim v cr java kt kts scala groovy clj[sc]?
+  cs cshtml razor fs fsx vb swift mm? c cc cpp cxx h hh hpp hxx cuh? asm php pl pm lua r jl dart exs? [eh]rl gleam hs elm mli?
+  rkt scm lisp el sh bash zsh fish psm?1 bat cmd awk tcl sql sol gd f90 f95 pas adb ads sv vhdl? glsl wgsl hlsl`);
+
+const TOOLS = anyOf(`
+  vite vitest jest webpack rollup rolldown rspack esbuild tsup tsdown babel eslint prettier stylelint commitlint lint-staged postcss
+  tailwind next nuxt astro svelte remix vue playwright cypress drizzle prisma metro knip uno`);
+
+/** Regular expressions rather than globs, which would take a cold hook longer to compile than to do all else. */
+const BUILT_IN: Record<FileClass, RegExp[]> = {
+  test: [
+    /(^|\/)(tests?|__(tests?|mocks|snapshots|fixtures)__|testdata|e2e|cypress|(unit|integration|e2e)[-_]?tests?)\//i,
+    /(^|\/)[^/]+\.\w*tests?\/|^fixtures\//i,
+    new RegExp(`[._-](test|spec|e2e|e2e-spec|cy|unittest|test-d)\\.${CODE}$|_tests\\.${CODE}$`, 'i'),
+    new RegExp(`(^|/)(test_[^/]*|conftest|tests?)\\.${CODE}$|^spec/.+\\.${CODE}$|\\.(feature|bats|snap)$`, 'i'),
+    /(^|\/)spec\/(.+\.rb$|fixtures\/)|\.tests\.ps1$/i,
+    /(Tests?|[a-z]IT|Spec(?=\.(kt|scala|groovy|swift)))\.(java|kt|scala|groovy|cs|fs|vb|swift|php|m|cpp)$/,
+    /(^|\/)(src\/\w+Test|src\/testFixtures|\w+Tests)\//,
+  ],
+  spec: [/^(specs|openspec|\.specify|\.kiro\/specs)\/(?!.*\.(rb|[cm]?[jt]sx?|py)$)|^spec\.md$/i],
+  docs: [
+    /^(docs?|documentation)\/|\.(mdx?|markdown|rst|adoc)$/i,
+    /(^|\/)(readme|licen[cs]e|changelog|changes|contributing|authors|notice|copying|todo)(\.txt)?$/i,
+  ],
+  other: [
+    new RegExp(`(^([^/]+)|(^|/)${TOOLS}(\\.[\\w-]+)?)\\.config(\\.[\\w-]+)?\\.[cm]?[jt]s$`, 'i'),
+    /(^|\/)(\.[\w-]+rc\.[cm]?[jt]s|(karma|protractor|wdio)\.conf\.[cm]?[jt]s|(gulp|grunt)file\.[cm]?[jt]s)$/i,
+    /(^|\/)((jest|vitest)\.(setup|workspace)\.[cm]?[jt]s|[\w.-]+\.gradle\.kts|noxfile\.py|gradlew(\.bat)?|mvnw(\.cmd)?)$/i,
+    /^(setup\.py|mix\.exs|package\.swift|\.(husky|strut|storybook|devcontainer|vscode|idea)\/.*)$/i,
+  ],
+  source: [new RegExp(`\\.${CODE}$`, 'i')],
+};
+
+/** The first match wins: policy's rules in their order, then the built-in ones. */
+export function createFileClassifier(layers: FileClassGlobs[]): FileClassifier {
+  const rules = lazy(() => [
+    ...layers.flatMap((layer) => FILE_CLASSES.map((name) => ({ name, matches: globMatcher(layer[name] ?? []) }))),
+    ...FILE_CLASSES.map((name) => ({
+      name,
+      matches: (path: string) => BUILT_IN[name].some((rule) => rule.test(path)),
+    })),
+  ]);
+  return (path, text) =>
+    rules().find(({ matches }) => matches(path))?.name ?? (text?.startsWith('#!') ? 'source' : 'other');
+}

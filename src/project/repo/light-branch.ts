@@ -1,0 +1,29 @@
+import { extname } from 'node:path';
+import { splitLines } from '../../shared/text.ts';
+import { loadFileVersions } from './changed-files.ts';
+import type { Checkout } from './checkout.ts';
+import { splitInlineTests } from './inline-tests.ts';
+
+/** `outgrown` has a light prefix, but changes more source than a light branch may. */
+export type LightBranchStatus = 'light' | 'outgrown' | 'full';
+
+export async function lightBranchStatus(checkout: Checkout): Promise<LightBranchStatus> {
+  const { light, light_lines } = checkout.policy.branches;
+  const name = (await checkout.head()).branch?.toLowerCase();
+  if (!light.some((prefix) => name?.startsWith(prefix.toLowerCase()))) return 'full';
+
+  const { diffArrays } = await import('diff');
+  const maybeSource = (await checkout.changedFiles()).filter(
+    ({ path }) => checkout.classOf(path, extname(path) ? '' : '#!') === 'source',
+  );
+  let allowance = light_lines;
+  for (const { path, before, after } of await loadFileVersions(maybeSource)) {
+    if (checkout.classOf(path, after || before) !== 'source') continue;
+    const code = (text: string) => splitLines(splitInlineTests(path, text).code);
+    const hunks = diffArrays(code(before), code(after), { maxEditLength: allowance + 1 });
+    if (!hunks) return 'outgrown';
+    for (const { added, removed, count } of hunks) if (added || removed) allowance -= count;
+    if (allowance < 0) return 'outgrown';
+  }
+  return 'light';
+}

@@ -1,0 +1,149 @@
+import { posix } from 'node:path';
+import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
+import { lazy } from '../../../shared/lazy.ts';
+import { nextSpecNumber, parseNumberedName, slugify, specMatchScore } from '../branch-spec-names.ts';
+import type { Checkout } from '../checkout.ts';
+import { isSpecWritten } from './spec-text.ts';
+
+export interface Spec {
+  /** Its folder from the repository root, or its file if it has no folder. */
+  path: string;
+  /** Its main file, which may not exist yet. */
+  document: string;
+  written: boolean;
+}
+
+const SPEC_KIT_POINTER = '.specify/feature.json';
+const ROOT_SPECS = ['SPEC.md', 'Spec.md', 'spec.md'];
+const SPEC_KIT_TEMPLATE = '.specify/templates/spec-template.md';
+const NOT_A_SPEC = /^(\.|_|(archive|constitution|readme|index|templates?)(\.md)?$)|\.(?!md$)[a-z]+$/i;
+const USUAL_DOCUMENT: Record<string, string> = { 'openspec/changes': 'proposal.md', '.kiro/specs': 'requirements.md' };
+
+/** Where `strut spec use` keeps its choice. Git carries it through a rename and drops it with the branch. */
+export const specChoiceConfigKey = (branch: string): string => `branch.${branch}.strutspec`;
+
+const isFile = (path: string) => /\.md$/i.test(path);
+const nameOf = (path: string) => posix.basename(path).replace(/\.md$/i, '');
+
+/** Finds the spec that a branch works to. */
+export class SpecFinder {
+  constructor(private readonly checkout: Checkout) {}
+
+  get #folders(): string[] {
+    return this.checkout.policy.specs.folders.map((folder) => posix.join(folder, '.'));
+  }
+
+  readonly allPaths = lazy(async (): Promise<string[]> => {
+    const inFolder = async (folder: string) =>
+      (await this.checkout.list(folder)).filter((name) => !NOT_A_SPEC.test(name)).map((name) => `${folder}/${name}`);
+    return (await Promise.all(this.#folders.map(inFolder))).flat();
+  });
+
+  /** The branch's spec, if someone has written it. */
+  async findWritten(): Promise<Spec | undefined> {
+    const spec = await this.#own();
+    return spec?.written ? spec : undefined;
+  }
+
+  /** The branch's spec, written or not, else where a new one belongs. */
+  async findOrDefault(): Promise<Spec> {
+    return (await this.#own()) ?? this.load(await this.newSpecPath((await this.checkout.head()).branch ?? 'change'));
+  }
+
+  /** Where a new spec of this name goes, in the layout that the project already has. */
+  async newSpecPath(name: string): Promise<string> {
+    const all = await this.allPaths();
+    const folder = this.#folders.find((dir) => all.some((path) => posix.dirname(path) === dir)) ?? this.#folders[0];
+    const leaf = posix.basename(name);
+    const { number, slug } = parseNumberedName(leaf);
+    const prefix = folder && folder in USUAL_DOCUMENT ? '' : (number ?? nextSpecNumber(all.map(nameOf)));
+    return posix.join(folder ?? 'specs', slugify(`${prefix} ${slug || leaf.replace(number ?? '', '')}`));
+  }
+
+  /** A name for a new branch: that of the spec being drafted, else the next number and `topic`. */
+  async branchNameFor(topic: string): Promise<string> {
+    const [drafted] = await this.#changed();
+    if (drafted && !(await this.checkout.hasBranch(slugify(nameOf(drafted))))) return slugify(nameOf(drafted));
+    const branches = [...(await this.checkout.worktree.refs()).keys()];
+    return slugify(`${nextSpecNumber([...(await this.allPaths()), ...branches].map(nameOf))} ${topic}`);
+  }
+
+  async load(path: string): Promise<Spec> {
+    const { checkout } = this;
+    const names = isFile(path) ? [] : await checkout.list(path);
+    const present = checkout.policy.specs.documents.flatMap((wanted) =>
+      // SPEC.md may be the source that spec.md was written from.
+      (names.includes(wanted) ? [wanted] : names.filter((name) => name.toLowerCase() === wanted.toLowerCase())).map(
+        (name) => `${path}/${name}`,
+      ),
+    );
+    const documents = isFile(path) ? [path] : present;
+    const template = await checkout.read(SPEC_KIT_TEMPLATE);
+    for (const document of documents) {
+      const written =
+        checkout.hasUnknownContent(document) || isSpecWritten((await checkout.read(document)) ?? '', template);
+      if (written) return { path, document, written };
+    }
+    const allowed = checkout.policy.specs.documents;
+    const usual = allowed.find((name) => name === USUAL_DOCUMENT[posix.dirname(path)]) ?? allowed[0] ?? 'spec.md';
+    return { path, document: documents[0] ?? `${path}/${usual}`, written: false };
+  }
+
+  /** The first written spec that belongs to the branch, else the first unwritten one. Cheap ways come first. */
+  readonly #own = lazy(async (): Promise<Spec | undefined> => {
+    let unwritten: Spec | undefined;
+    for (const find of [this.#chosen, this.#named, this.#pointedTo, this.#changed]) {
+      for (const path of await find.call(this)) {
+        const spec = await this.load(path);
+        if (spec.written) return spec;
+        unwritten ??= spec;
+      }
+    }
+    return unwritten;
+  });
+
+  /** The files that changed on the branch, among those that can tell which spec it has. */
+  readonly #changedFiles = lazy(async (): Promise<string[]> => {
+    const { checkout } = this;
+    const places = [...this.#folders, SPEC_KIT_POINTER, ...ROOT_SPECS];
+    const matters = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
+    const look = async (view: Checkout) =>
+      (await view.changedFiles()).flatMap(({ path, deleted }) => (matters(path) && !deleted ? [path] : []));
+    if ([...checkout.pending.files.keys()].some(matters)) return look(checkout);
+    const kept = await checkout.cached(`changed ${places}`, async (real, watch) => {
+      for (const place of places) await real.watchPath(watch, place);
+      return look(real);
+    });
+    return kept ?? look(checkout);
+  });
+
+  async #chosen(): Promise<string[]> {
+    const { branch } = await this.checkout.head();
+    const choice = branch && (await this.checkout.worktree.config()).get(specChoiceConfigKey(branch));
+    return choice ? [choice] : [];
+  }
+
+  async #named(): Promise<string[]> {
+    const { branch = '' } = await this.checkout.head();
+    const scored = (await this.allPaths()).map((path) => ({ path, score: specMatchScore(nameOf(path), branch) }));
+    const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
+    return scored.filter(({ score }) => score === best).map(({ path }) => path);
+  }
+
+  async #pointedTo(): Promise<string[]> {
+    const { checkout } = this;
+    const quoted = /"feature_directory"\s*:\s*"([^"]+)"/.exec((await checkout.read(SPEC_KIT_POINTER)) ?? '')?.[1];
+    if (!quoted || !(await this.#changedFiles()).includes(SPEC_KIT_POINTER)) return [];
+    const { root } = checkout.worktree;
+    const path = relativePosixPath(root, resolveRealPath(absoluteFrom(root, quoted.replace(/\\+\/?/g, '/'))));
+    return path.startsWith('..') ? [] : [path];
+  }
+
+  async #changed(): Promise<string[]> {
+    const changed = await this.#changedFiles();
+    const inFolders = (await this.allPaths()).filter((spec) =>
+      changed.some((path) => `${path}/`.startsWith(`${spec}/`)),
+    );
+    return [...inFolders, ...changed.filter((path) => ROOT_SPECS.includes(path))];
+  }
+}

@@ -1,0 +1,101 @@
+import { appendFileSync, mkdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { homeDir } from '../../shared/caller.ts';
+import { BadInput, Refused } from '../../shared/errors.ts';
+import { readText, resolveRealPath } from '../../shared/files.ts';
+import { shortHash } from '../../shared/hash.ts';
+import { isWritableFolder } from '../../shared/temp-folder.ts';
+import type { Checkout } from './checkout.ts';
+import { findWorktree } from './find-worktree.ts';
+import type { Worktree } from './worktree.ts';
+
+/** A checkout that is cut short leaves files from two branches. */
+export const LONG_GIT_TIMEOUT = { seconds: 3600 };
+
+export interface StartedBranch {
+  name: string;
+  created: boolean;
+  upstream?: string;
+  /** The new worktree's folder. */
+  worktree?: string;
+}
+
+/** Where Claude Code keeps its own worktrees, and so where the agent may write without asking. */
+const CLIENT_WORKTREES = '.claude/worktrees';
+
+const mainRootOf = ({ commonDir, root }: Worktree): string =>
+  basename(commonDir) === '.git' ? dirname(commonDir) : root;
+
+/** A branch's name as a folder's. */
+export const branchFolderName = (branch: string): string => branch.replaceAll('/', '-');
+
+/**
+ * Beside the project: inside it, the project's own tools would collect the worktree's files, and Node would find the
+ * project's packages from there. If that place is read-only or in another repository, it is in the user's data folder.
+ */
+export function worktreePathFor(worktree: Worktree, branch: string): string {
+  const main = mainRootOf(worktree);
+  const { env } = worktree.git;
+  const data = env.XDG_DATA_HOME || join(homeDir(env), '.local', 'share');
+  const folder =
+    isWritableFolder(dirname(main)) && !findWorktree(dirname(main))
+      ? `${main}.worktrees`
+      : join(data, 'strut', 'worktrees', `${basename(main)}-${shortHash(main).slice(0, 8)}`);
+  return join(resolveRealPath(folder), branchFolderName(branch));
+}
+
+/** The client asks the person before a session leaves its project. With nobody to ask, the worktree has to be inside. */
+export function prepareSessionWorktreePath(worktree: Worktree, branch: string): string {
+  if (worktree.git.env.CLAUDE_CODE_SESSION_ATTENDED !== '0') return worktreePathFor(worktree, branch);
+  excludeFromGit(worktree, `/${CLIENT_WORKTREES}/`);
+  return join(mainRootOf(worktree), CLIENT_WORKTREES, branchFolderName(branch));
+}
+
+/**
+ * Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network.
+ * `folder` is the place for a new worktree to check it out in.
+ */
+export async function startBranch(checkout: Checkout, name: string, folder: string | false): Promise<StartedBranch> {
+  const { git } = checkout.worktree;
+  const valid = await git.text(['check-ref-format', '--branch', name], { tolerate: [1, 128] });
+  if (valid !== name)
+    throw new BadInput(`"${name}" is not a valid branch name. Try one like 001-cart or fix/rounding.`);
+  if (await checkout.isProtected(name)) throw new Refused(`${name} is protected. Pick a name for a work branch.`);
+
+  const head = await checkout.head();
+  if (!head.commit && (await checkout.branch()).isProtected) await makeRootCommit(checkout.worktree);
+  const { remote, tracks } = await (await checkout.withBranch(name)).branch();
+  const created = head.branch !== name && !(await checkout.hasBranch(name));
+  const pushed = `refs/remotes/${remote}/${name}`;
+  const start = (await checkout.worktree.refs()).has(pushed) ? [pushed] : [];
+
+  const worktree = folder || undefined;
+  if (worktree) {
+    const args = created ? ['--no-track', '-b', name, worktree, ...start] : [worktree, name];
+    await git.text(['worktree', 'add', '-q', ...args], LONG_GIT_TIMEOUT);
+  } else if (head.branch !== name) {
+    await git.text(['switch', '-q', ...(created ? ['--no-track', '-c', name, ...start] : [name])], LONG_GIT_TIMEOUT);
+  }
+  if (remote && !tracks) {
+    await git.text(['config', `branch.${name}.remote`, remote]);
+    await git.text(['config', '--replace-all', `branch.${name}.merge`, `refs/heads/${name}`]);
+  }
+  return { name, created, upstream: remote && `${remote}/${name}`, worktree };
+}
+
+/** An empty commit for the branch to leave from. Whatever is staged stays staged. */
+async function makeRootCommit({ git, config, emptyTree }: Worktree): Promise<void> {
+  const identity = (await config()).has('user.email')
+    ? []
+    : ['-c', 'user.name=strut', '-c', 'user.email=strut@localhost'];
+  const commit = await git.text([...identity, 'commit-tree', '-m', 'Start the repository', await emptyTree()]);
+  await git.text(['update-ref', 'HEAD', commit]);
+}
+
+/** Ignores a pattern in this clone only, so that no tracked file changes. */
+export function excludeFromGit({ commonDir }: Worktree, pattern: string): void {
+  const file = join(commonDir, 'info', 'exclude');
+  if (readText(file)?.split(/\r?\n/).includes(pattern)) return;
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `\n${pattern}\n`);
+}

@@ -1,0 +1,151 @@
+import { BadInput } from '../../../shared/errors.ts';
+import { decodeUtf8 } from '../../../shared/files.ts';
+import { sha256 } from '../../../shared/hash.ts';
+import { type ParsedMarkdown, parseMarkdown } from '../../../shared/parsing/markdown.ts';
+import { malformedTaskId, parseDependencies, parseTaskLine, type TaskState } from './task-line.ts';
+
+export interface Task {
+  /** As written or, without `named`, made from the title so that it outlives ticking and reordering. */
+  id: string;
+  hasExplicitId: boolean;
+  title: string;
+  state: TaskState;
+  /** Kiro's `- [ ]*`. */
+  optional: boolean;
+  /** From 1. */
+  line: number;
+  parent?: string;
+  /** An id that the list lacks is kept as written. */
+  dependsOn: string[];
+  /** What stands between the brackets, as byte offsets into what was read. */
+  checkbox: { start: number; end: number };
+}
+
+const MAX_TASKS = 50_000;
+const MAX_LINES = 500_000;
+/** Ranges such as `T1-T900` could otherwise make the square of that. */
+const MAX_LINKS = 1_000_000;
+const LINE_END = /\r\n?|\n/g;
+
+/** Ids match in any letter case. */
+const keyOf = (id: string) => id.toUpperCase();
+
+const indentOf = (line: string) => (/^[\s>]*/.exec(line)?.[0] ?? '').replaceAll('\t', '    ').length;
+
+/** The checkboxes of a Markdown file, in order. To tick one later, pass the file's bytes. */
+export function parseTaskList(content: string | Buffer, path = 'the task list'): Task[] {
+  const bytes = typeof content === 'string' ? Buffer.from(content) : content;
+  if (bytes.includes(0)) throw new BadInput(`${path} is UTF-16 or binary. Save it as UTF-8.`);
+  const source = decodeUtf8(bytes).split(LINE_END, MAX_LINES + 2);
+  if (source.length > MAX_LINES + 1) throw new BadInput(`${path} is over the limit of 500,000 lines. Split it.`);
+  const { lines, linesWithBlankedComments: blanked, unclosed } = parseMarkdown(source);
+  if (unclosed && source.slice(unclosed.index + 1).some(parseTaskLine)) {
+    throw new BadInput(`${path}:${unclosed.index + 1}: This ${unclosed.what} hides the tasks after it. Close it.`);
+  }
+
+  const boxAt = boxFinder(bytes, source, blanked);
+  const tasks = new Map<string, Task>();
+  const notes: [Task, string][] = [];
+  const repeats = new Map<string, number>();
+  const above: { task: Task; indent: number }[] = [];
+  for (const [index, line] of lines.entries()) {
+    if (!line.trim()) continue;
+    const indent = indentOf(line);
+    while ((above.at(-1)?.indent ?? -1) >= indent) above.pop();
+    const holder = above.at(-1)?.task;
+    const found = parseTaskLine(line);
+    if (!found && holder) notes.push([holder, line]);
+    if (!found || !(found.id ?? found.title)) continue;
+
+    const id = found.id ?? idFrom(found.title, repeats);
+    const twin = tasks.get(keyOf(id));
+    if (twin) throw new BadInput(`${path}: Lines ${twin.line} and ${index + 1} both have the id ${id}. Change one.`);
+    if (tasks.size === MAX_TASKS) throw new BadInput(`${path} holds more than the limit of 50,000 tasks. Split it.`);
+    // Kiro writes 1.1 level with 1.
+    const parent = (holder ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
+    const { title, state, optional } = found;
+    const hasExplicitId = found.id !== undefined;
+    const task = {
+      id,
+      hasExplicitId,
+      title,
+      state,
+      optional,
+      line: index + 1,
+      parent,
+      dependsOn: [],
+      checkbox: boxAt(index),
+    };
+    tasks.set(keyOf(id), task);
+    notes.push([task, title]);
+    above.push({ task, indent });
+  }
+
+  rejectStrays(lines, tasks, path);
+  return linked([...tasks.values()], notes, path);
+}
+
+function idFrom(title: string, repeats: Map<string, number>): string {
+  const id = `t-${sha256(title.normalize().toLowerCase()).slice(0, 8)}`;
+  const count = (repeats.get(id) ?? 0) + 1;
+  repeats.set(id, count);
+  return count === 1 ? id : `${id}-${count}`;
+}
+
+/** Latin-1 gives one character for each byte, whatever the bytes are. Brackets in a comment are passed over. */
+function boxFinder(
+  bytes: Buffer,
+  source: string[],
+  blanked: ParsedMarkdown['linesWithBlankedComments'],
+): (lineIndex: number) => Task['checkbox'] {
+  const raw = bytes.toString('latin1');
+  const starts = [0, ...Array.from(raw.matchAll(LINE_END), (end) => end.index + end[0].length)];
+  function find(bracket: string, lineIndex: number): number {
+    const before = source[lineIndex]?.slice(0, blanked.get(lineIndex)?.indexOf(bracket) ?? 0) ?? '';
+    let at = (starts[lineIndex] ?? 0) - 1;
+    for (const _ of before.split(bracket)) at = raw.indexOf(bracket, at + 1);
+    return at;
+  }
+  return (lineIndex) => {
+    const end = find(']', lineIndex);
+    return { start: find('[', lineIndex) + 1, end: raw[end - 1] === '\\' ? end - 1 : end };
+  };
+}
+
+function rejectStrays(lines: string[], tasks: ReadonlyMap<string, Task>, path: string): void {
+  const taken = new Set([...tasks.values()].map(({ line }) => line));
+  for (const [index, line] of lines.entries()) {
+    const id = taken.has(index + 1) ? undefined : malformedTaskId(line);
+    if (!id || tasks.has(id)) continue;
+    throw new BadInput(
+      `${path}:${index + 1}: ${id} looks like a task, but cannot be read. Write \`- [ ] ${id} Text\`.`,
+    );
+  }
+}
+
+function linked(tasks: Task[], notes: [Task, string][], path: string): Task[] {
+  const places = new Map(tasks.map(({ id }, place) => [keyOf(id), place]));
+  let links = 0;
+  for (const [task, text] of notes) {
+    let previous: number | undefined;
+    for (const { id, closesRange } of parseDependencies(text)) {
+      const place = places.get(keyOf(id));
+      if (place === undefined) {
+        // "Depends on 3 services" names no task.
+        if (/^\D/.test(id)) task.dependsOn.push(id);
+      } else {
+        const first = closesRange && previous !== undefined ? Math.min(previous, place) : place;
+        links += place + 1 - first;
+        if (links > MAX_LINKS) {
+          throw new BadInput(
+            `${path}:${task.line}: The list passes the limit of 1,000,000 dependencies. Name only direct ones.`,
+          );
+        }
+        for (const needed of tasks.slice(first, place + 1)) if (needed !== task) task.dependsOn.push(needed.id);
+      }
+      previous = place;
+    }
+  }
+  for (const task of tasks) task.dependsOn = [...new Set(task.dependsOn)];
+  return tasks;
+}

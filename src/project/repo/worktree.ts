@@ -1,0 +1,231 @@
+import { dirname, join } from 'node:path';
+import type { Env } from '../../shared/caller.ts';
+import { type FileCache, NO_CACHE, type WatchFiles } from '../../shared/file-cache.ts';
+import { decodeUtf8, isWithin, listDir, readText, statOf } from '../../shared/files.ts';
+import { getOrCompute, lazy } from '../../shared/lazy.ts';
+import { isBare, type WorktreeLocation } from './find-worktree.ts';
+import { Git, type GitTimeoutState } from './git/git.ts';
+import {
+  type PathChange,
+  parseCatFileBatch,
+  parseGitConfig,
+  parseGitStatus,
+  parseNameStatus,
+  type StatusEntry,
+} from './git/git-output.ts';
+import { configFilesOfSetting, gitConfigFiles, refFiles } from './git-source-files.ts';
+import { GitIgnore } from './gitignore.ts';
+
+export interface Ref {
+  commit: string;
+  /** The ref that a symbolic one points to. */
+  target?: string;
+}
+
+export interface Head {
+  /** Absent when detached. A rebase in progress counts as its branch. */
+  branch?: string;
+  /** Absent before the first commit. */
+  commit?: string;
+}
+
+const REBASES = ['rebase-merge', 'rebase-apply'];
+const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'SQUASH_MSG', ...REBASES];
+const STATUS = ['status', '--porcelain', '-z', '-uall', '--renames', '--ignore-submodules'];
+const branchIn = (ref = '') => /refs\/heads\/(.+)/.exec(ref)?.[1];
+
+/** What git says of one worktree as it is now. Nothing here knows strut's policy. */
+export class Worktree {
+  readonly root: string;
+  readonly gitDir: string;
+  readonly commonDir: string;
+  readonly git: Git;
+  readonly #diffs = new Map<string, Promise<PathChange[]>>();
+  readonly #mergeBases = new Map<string, Promise<string>>();
+  readonly ignores: GitIgnore = new GitIgnore(this);
+  #blobBatch?: { names: string[]; blobs: Promise<(Buffer | undefined)[]> };
+
+  constructor(
+    { root, gitDir, commonDir }: WorktreeLocation,
+    env: Env,
+    readonly cache: FileCache = NO_CACHE,
+    patience?: GitTimeoutState,
+  ) {
+    this.root = root;
+    this.gitDir = gitDir;
+    this.commonDir = commonDir;
+    // Were this repository broken, git would answer for the one around it.
+    this.git = new Git(root, { ...env, GIT_CEILING_DIRECTORIES: dirname(root) }, patience);
+  }
+
+  readonly isBare = lazy(() => isBare(this));
+
+  /** Its history is kept in the outer repository's `.git/modules`. */
+  get isSubmodule(): boolean {
+    return /[\\/]modules[\\/]/.test(this.gitDir) && this.gitDir === this.commonDir && !isWithin(this.root, this.gitDir);
+  }
+
+  /** All in the caller's environment that can change what git says. */
+  readonly #scope = lazy(() => {
+    const steering = Object.entries(this.git.env).filter(([name]) => /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/.test(name));
+    return `${this.root} ${this.gitDir} ${steering.join()}`;
+  });
+
+  /** A fact about this worktree, kept between calls while the files that `compute` watches stay as they are. */
+  cached<T>(name: string, compute: (watch: WatchFiles) => Promise<T>): Promise<T> {
+    return this.cache.get(`${name} ${this.#scope()}`, compute);
+  }
+
+  get indexPath(): string {
+    return join(this.gitDir, 'index');
+  }
+
+  /** Local and remote-tracking branches by full name. */
+  readonly refs = lazy(
+    (): Promise<ReadonlyMap<string, Ref>> =>
+      this.cached('refs', async (watch) => {
+        watch(refFiles(this));
+        const format = '--format=%(refname) %(objectname) %(symref)';
+        const lines = await this.git.text(['for-each-ref', format, 'refs/heads', 'refs/remotes']);
+        const rows = lines ? lines.split('\n').map((line) => line.split(' ')) : [];
+        return new Map(rows.map(([name = '', commit = '', target]) => [name, { commit, target: target || undefined }]));
+      }),
+  );
+
+  /** The last value of each key. Git spells sections and keys in lower case, and keeps the case between them. */
+  readonly config = lazy(
+    (): Promise<ReadonlyMap<string, string>> =>
+      this.cached('config', async (watch) => {
+        const usual = gitConfigFiles(this, this.git.env);
+        watch(usual);
+        const settings = parseGitConfig(await this.git.fields(['config', '--list', '--show-origin', '-z']));
+        const found = settings.flatMap(({ origin, key, value }) =>
+          configFilesOfSetting(this, this.git.env, origin, key, value),
+        );
+        watch([...new Set(found)].filter((file) => !usual.includes(file)));
+        return new Map(settings.map(({ key, value }) => [key, value]));
+      }),
+  );
+
+  readonly head = lazy(async (): Promise<Head> => {
+    let head = readText(join(this.gitDir, 'HEAD'))?.trim();
+    // With reftable storage the file is only a stand-in.
+    if (head === 'ref: refs/heads/.invalid')
+      head = await this.git.text(['symbolic-ref', '-q', 'HEAD'], { tolerate: [1] });
+    const branch = branchIn(head);
+    if (branch) return { branch, commit: (await this.refs()).get(`refs/heads/${branch}`)?.commit };
+    const rebased = REBASES.map((dir) => branchIn(readText(join(this.gitDir, dir, 'head-name')))).find(Boolean);
+    return { branch: rebased, commit: head || (await this.resolve('HEAD')) };
+  });
+
+  async remotes(): Promise<string[]> {
+    return [...(await this.config()).keys()].flatMap((key) => /^remote\.(.+)\.url$/.exec(key)?.[1] ?? []);
+  }
+
+  /** False for a single-branch or bare clone, which cannot tell what branches its remote has. */
+  async fetchesAllBranches(remote: string): Promise<boolean> {
+    return /\*:refs\/remotes\//.test((await this.config()).get(`remote.${remote}.fetch`) ?? '');
+  }
+
+  /** Where a shallow or single-branch clone began. It may lack the trunk, or the history that leads there. */
+  async partialCloneStart(): Promise<string | undefined> {
+    const follows = await Promise.all((await this.remotes()).map((remote) => this.fetchesAllBranches(remote)));
+    if (follows.every(Boolean) && !statOf(join(this.commonDir, 'shallow'))) return undefined;
+    return (await this.git.text(['rev-list', '--walk-reflogs', 'HEAD', '--'])).split('\n').at(-1) || undefined;
+  }
+
+  /** The folders of the submodules that are checked out. */
+  async submodules(): Promise<string[]> {
+    const args = ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`];
+    const settings = await this.git.fields(args, { tolerate: [1] });
+    const folders = settings.map((setting) => join(this.root, setting.slice(setting.indexOf('\n') + 1)));
+    return folders.filter((folder) => folder.length > this.root.length && statOf(join(folder, '.git')));
+  }
+
+  /** Uncommitted changes, untracked files included. */
+  readonly status = lazy(
+    async (): Promise<StatusEntry[]> => (this.isBare() ? [] : parseGitStatus(await this.git.fields(STATUS))),
+  );
+
+  /** A merge, rebase, cherry-pick or revert is waiting to be finished. */
+  isMidOperation(): boolean {
+    return OPERATIONS.some((name) => statOf(join(this.gitDir, name)));
+  }
+
+  /** Files with a conflict and, until the operation ends, those already marked as resolved. */
+  readonly conflicts = lazy((): Promise<ReadonlySet<string>> => {
+    const resolved = this.isMidOperation() ? ['--resolve-undo'] : [];
+    return this.cached(`conflicts ${resolved}`, async (watch) => {
+      watch([this.indexPath]);
+      const entries = await this.git.fields(['ls-files', '-z', '--unmerged', ...resolved]);
+      return new Set(entries.map((entry) => entry.slice(entry.indexOf('\t') + 1)));
+    });
+  });
+
+  async resolve(revision: string): Promise<string | undefined> {
+    if (revision.includes('\0')) return undefined; // no process can be given one
+    const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${revision}^{commit}`];
+    return (await this.git.text(args, { tolerate: [1, 128] })) || undefined;
+  }
+
+  /** The nearest ancestor that `commit` shares with any of `others`. */
+  async mergeBase(commit: string, others: string[]): Promise<string | undefined> {
+    if (others.includes(commit)) return commit;
+    if (!others.length) return undefined;
+    const args = ['merge-base', commit, ...new Set(others)];
+    const ask = (watch: WatchFiles) => {
+      watch([join(this.commonDir, 'shallow'), join(this.commonDir, 'refs', 'replace')]);
+      return this.git.text(args, { tolerate: [1] });
+    };
+    return (await getOrCompute(this.#mergeBases, args.join(), () => this.cached(args.join(), ask))) || undefined;
+  }
+
+  /** How many commits of a local branch no remote and no other branch has. */
+  async commitsOnlyOn(branch: string): Promise<number> {
+    const tip = (await this.refs()).get(`refs/heads/${branch}`)?.commit;
+    const count = tip && ['rev-list', '--count', tip, '--not', '--remotes', `--exclude=${branch}`, '--branches'];
+    return count ? Number(await this.git.text(count)) : 0;
+  }
+
+  /** An absent commit stands for the empty tree. */
+  diff(from: string | undefined, to: string | undefined): Promise<PathChange[]> {
+    return getOrCompute(this.#diffs, `${from} ${to}`, async () => {
+      if (from === to) return [];
+      const trees = [from ?? (await this.emptyTree()), to ?? (await this.emptyTree())];
+      return parseNameStatus(await this.git.fields(['diff-tree', '-r', '-z', '-M', '--name-status', ...trees]));
+    });
+  }
+
+  readonly emptyTree = lazy(() => this.git.text(['hash-object', '-t', 'tree', '--stdin']));
+
+  /** A file as it is now. */
+  async read(path: string): Promise<string | undefined> {
+    return readText(join(this.root, path));
+  }
+
+  async list(dir: string): Promise<string[]> {
+    return listDir(join(this.root, dir)).map(({ name }) => name);
+  }
+
+  /** A file as a commit holds it, or the index does (`''`). Requests made together share one git process. */
+  async textAt(commit: string, path: string): Promise<string | undefined> {
+    if (/[\r\n]/.test(path)) return this.git.text(['cat-file', 'blob', `${commit}:${path}`], { tolerate: [128] });
+    if (!this.#blobBatch) {
+      const names: string[] = [];
+      const blobs = new Promise(setImmediate).then(async () => {
+        this.#blobBatch = undefined;
+        return parseCatFileBatch(await this.git.bytes(['cat-file', '--batch'], { input: `${names.join('\n')}\n` }));
+      });
+      this.#blobBatch = { names, blobs };
+    }
+    const { names, blobs } = this.#blobBatch;
+    const place = names.push(`${commit}:${this.isBare() ? '' : './'}${path}`) - 1;
+    const blob = (await blobs)[place];
+    return blob && decodeUtf8(blob);
+  }
+
+  /** Tracked and untracked files beneath a folder, less the ignored ones. */
+  filesUnder(dir: string): Promise<string[]> {
+    return this.git.fields(['ls-files', '-z', '-co', '--exclude-standard', '--', `:(literal)${dir || '.'}`]);
+  }
+}

@@ -1,0 +1,70 @@
+// Refusals and time for each gate.
+import { getOrCompute } from '../../shared/lazy.ts';
+import { type EventFilter, matchesFilter, type NormalizedFilter, normalizeFilter } from './event-filter.ts';
+import { auditLogPath, rotatedLogPaths } from './log-files.ts';
+import type { Store } from './store.ts';
+import { cachedTallies, emptyGateStats, type GateStats, type Tally, type Timing, tallyFile } from './tally.ts';
+
+export { type GateStats, gateCallResults, refusalReason, type Timing } from './tally.ts';
+
+/** Of hook calls. A call's time is that of all its gates. */
+export interface HookStats extends Timing {
+  /** The times of the first call and the last. */
+  from?: string;
+  to?: string;
+  /** How many calls ended in each decision. */
+  decisions: Record<string, number>;
+  /** Most refusals first, then most time. */
+  gates: GateStats[];
+}
+
+const COUNTS = ['refused', 'asked', 'warned', 'waived'] as const;
+
+function add(sum: Timing, { calls, totalMs, maxMs }: Timing): void {
+  sum.calls += calls;
+  sum.totalMs = Math.round((sum.totalMs + totalMs) * 100) / 100;
+  sum.maxMs = Math.max(sum.maxMs, maxMs);
+}
+
+/** The kept sums serve, unless a bound in time runs through one. */
+function closedTallies(path: string, wanted: NormalizedFilter): Tally[] {
+  const { since, until, ...rest } = wanted;
+  const holdsAt = (tally: Tally, time: string, bounds: NormalizedFilter) =>
+    matchesFilter({ ...tally, gates: [], kind: 'hook', time }, bounds);
+  const touched = cachedTallies(path).filter(
+    (it) => holdsAt(it, it.to, { ...rest, since }) && holdsAt(it, it.from, { until }),
+  );
+  const isWhole = (it: Tally) => holdsAt(it, it.from, { since }) && holdsAt(it, it.to, { until });
+  return touched.every(isWhole) ? touched : tallyFile(path, wanted);
+}
+
+function talliesIn(dir: string, wanted: NormalizedFilter): Tally[] {
+  for (;;) {
+    const closed = rotatedLogPaths(dir);
+    const current = tallyFile(auditLogPath(dir), wanted);
+    const hasRotated = rotatedLogPaths(dir).at(-1) !== closed.at(-1);
+    if (!hasRotated) return [...closed.flatMap((path) => closedTallies(path, wanted)), ...current];
+  }
+}
+
+/** Sums over the filters. A `gate` in one picks that gate's row, which still counts the calls that it let pass. */
+export async function computeHookStats(store: Store, ...filters: Omit<EventFilter, 'kind'>[]): Promise<HookStats> {
+  const stats: HookStats = { calls: 0, totalMs: 0, maxMs: 0, decisions: {}, gates: [] };
+  const rows = new Map<string, GateStats>();
+  for (const { gate: only, ...filter } of filters) {
+    for (const tally of talliesIn(store.dir, await normalizeFilter(filter))) {
+      const { decision, from, to } = tally;
+      if (!stats.from || from < stats.from) stats.from = from;
+      if (!stats.to || to > stats.to) stats.to = to;
+      stats.decisions[decision] = (stats.decisions[decision] ?? 0) + tally.calls;
+      add(stats, tally);
+      for (const part of tally.gates.filter(({ gate }) => only === undefined || gate === only)) {
+        const row = getOrCompute(rows, part.gate, () => emptyGateStats(part.gate));
+        for (const outcome of COUNTS) row[outcome] += part[outcome];
+        add(row, part);
+      }
+    }
+  }
+  stats.gates = [...rows.values()].sort((a, b) => b.refused - a.refused || b.totalMs - a.totalMs);
+  return stats;
+}

@@ -1,0 +1,65 @@
+import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { listDir, readText, statOf } from '../../shared/files.ts';
+import { sha256 } from '../../shared/hash.ts';
+import { tryParseJson } from '../../shared/json.ts';
+import { DAY_MS } from '../../shared/time.ts';
+import { ensureStrutDir } from './state-folders.ts';
+
+const FORMAT = 1;
+const ABANDONED_MS = 7 * DAY_MS;
+
+const fileName = (id: string): string => (/^[\w-]{1,100}$/.test(id) ? id : sha256(id));
+
+/** Small files that one hook call leaves for a later one: `KIND/SESSION/NAME` in strut's folder. */
+export class SessionNotes<Note> {
+  readonly #dir: string;
+
+  constructor(
+    private readonly strutDir: string,
+    private readonly kind: 'watching' | 'turns' | 'memory',
+    session: string,
+  ) {
+    this.#dir = join(strutDir, kind, fileName(session));
+  }
+
+  /** The first note of a name stands. */
+  add(name: string, note: Note): void {
+    const path = join(this.#dir, fileName(name));
+    if (statOf(path)) return;
+    ensureStrutDir(this.strutDir);
+    mkdirSync(this.#dir, { recursive: true });
+    writeFileSync(path, JSON.stringify({ format: FORMAT, note }));
+  }
+
+  /** A note that was cut short counts as none. */
+  read(name: string): Note | undefined {
+    const stored = tryParseJson(readText(join(this.#dir, fileName(name))));
+    return stored?.format === FORMAT ? stored.note : undefined;
+  }
+
+  /** Each note, and when it was made by the clock that dates files. */
+  all(): { note: Note; at: number }[] {
+    return listDir(this.#dir).flatMap(({ name }) => {
+      const note = this.read(name);
+      return note ? { note, at: statOf(join(this.#dir, name))?.mtimeMs ?? 0 } : [];
+    });
+  }
+
+  remove(name: string): void {
+    rmSync(join(this.#dir, fileName(name)), { force: true });
+    try {
+      rmdirSync(this.#dir);
+    } catch {
+      // It holds other notes, or none was ever left.
+    }
+  }
+
+  /** Removes this session's notes, and those of sessions that died long ago without a word. */
+  clear(): void {
+    const parent = join(this.strutDir, this.kind);
+    const folders = listDir(parent).map(({ name }) => join(parent, name));
+    const isSpent = (dir: string) => dir === this.#dir || Date.now() - (statOf(dir)?.mtimeMs ?? 0) > ABANDONED_MS;
+    for (const dir of folders.filter(isSpent)) rmSync(dir, { force: true, recursive: true });
+  }
+}

@@ -1,0 +1,28 @@
+// The file `current` in strut's folder: one line, which `launch.sh` reads too.
+import { join } from 'node:path';
+import { readText, statOf } from './files.ts';
+
+const FORMAT = 1;
+
+export interface InstalledRuntime {
+  name: string;
+  root: string;
+  /** The Node that it was installed with. */
+  node: string;
+  /** Of that Node, and so of an addon that was built for it. */
+  abi: string;
+}
+
+export const currentRuntimeFile = (dir: string): string => join(dir, 'current');
+
+export const runtimesFolder = (dir: string): string => join(dir, 'runtime');
+
+export const isInstalled = (dir: string): boolean => statOf(currentRuntimeFile(dir)) !== undefined;
+
+export const formatCurrentRuntime = ({ name, abi, node }: InstalledRuntime): string =>
+  `${FORMAT} ${name} ${abi} ${node}\n`;
+
+export function currentRuntime(dir: string): InstalledRuntime | undefined {
+  const [, name, abi, node] = /^\d+ (\w+) (\d+) (.+)\n$/.exec(readText(currentRuntimeFile(dir)) ?? '') ?? [];
+  return name && abi && node ? { name, abi, node, root: join(runtimesFolder(dir), name) } : undefined;
+}

@@ -1,0 +1,30 @@
+// How strut came to this machine, which decides how a person repairs it.
+import { basename, dirname, join } from 'node:path';
+import { readText, statOf } from './files.ts';
+import { runtimeRoot } from './runtime.ts';
+
+export type InstallSource = 'clone' | 'npm' | 'plugin';
+
+/** One line in strut's folder, left by the last install. Shell scripts read it too. */
+export const reinstallAdvicePath = (dir: string): string => join(dir, 'reinstall');
+
+const ADVICE: Record<InstallSource, (dir: string) => string> = {
+  clone: () => 'run `bash install.sh` in a clone of strut',
+  npm: () => "run `strut install` (if npm no longer has strut, first `npm install -g` strut's tarball or git URL)",
+  plugin: (dir) => `delete ${join(dir, 'plugin-version')}, then start a new session`,
+};
+
+export const reinstallAdviceFor = (origin: InstallSource, dir: string): string => ADVICE[origin](dir);
+
+/** Where the running code lies. Undefined for an install's copy of it. */
+export function detectInstallSource(): Exclude<InstallSource, 'plugin'> | undefined {
+  const parent = basename(dirname(runtimeRoot()));
+  if (parent === 'node_modules') return 'npm';
+  return parent === 'runtime' && !statOf(join(runtimeRoot(), 'install.sh')) ? undefined : 'clone';
+}
+
+/** What follows "Next:" when strut's own files need repair. `dir` is strut's folder, by default the one that is running. */
+export function reinstallAdvice(dir = detectInstallSource() ? undefined : dirname(dirname(runtimeRoot()))): string {
+  const recorded = dir && readText(reinstallAdvicePath(dir))?.trim();
+  return recorded || reinstallAdviceFor(detectInstallSource() ?? 'clone', '');
+}

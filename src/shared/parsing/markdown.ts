@@ -1,0 +1,134 @@
+// The one reader of Markdown's structure: what is code, a comment or a heading.
+import type MarkdownIt from 'markdown-it';
+// The block parser alone loads in a fraction of the time of the whole library, which matters to a cold hook call.
+import ParserBlock from 'markdown-it/lib/parser_block.mjs';
+import type Token from 'markdown-it/lib/token.mjs';
+
+export interface Heading {
+  title: string;
+  level: number;
+  /** The index of its line, and of the first line after it and any underline. */
+  start: number;
+  end: number;
+  /** In a list or a quote. */
+  nested: boolean;
+}
+
+export interface ParsedMarkdown {
+  /** One for each line of the text, with front matter and code blocks emptied and comments taken out. */
+  lines: string[];
+  /** By index, the lines that lost a comment, with blanks in its place. */
+  linesWithBlankedComments: ReadonlyMap<number, string>;
+  headings: Heading[];
+  /** A fence or comment that is never closed, and so hides every line from this one (from 0) on. */
+  unclosed?: { what: string; index: number };
+}
+
+const FRONT_MATTER = /^\s*---[ \t]*\n(?:#[^\n]*\n)*[A-Za-z_][A-Za-z_-]*:.*?\n---[ \t]*(?![^\n])/s;
+/** `##Title`, and a no-break space after the marks: not headings to Markdown, but meant as such. */
+const NEAR_HEADING = /^( {0,3}#{1,6})(?:\xa0|(?=[A-Za-z\xc0-\uffff]))/gm;
+/** People write Markdown right after a tag such as `<details>`, so a comment is the only HTML that counts. */
+const TAG = /<(?!!--)/g;
+const UNDERLINE = /\n(?<!\n\n)[ >]*(?:=+|-+)[ \t]*\n/;
+const HEADING_MARKS = /^[^#]*#+|\s#+\s*$/g;
+
+/** Whichever starts first wins: a comment, an escape, a code span, or backticks that open none. */
+const INLINE = /<!--(?:(?!<!--).)*?-->|(\\[\\`]|\\<(?=!)|(`+)(?!`).*?(?<!`)\2(?!`))|`+/gs;
+/** One that starts a line may lack its end. Any other ends in its paragraph, or else at the end of a line. */
+const COMMENT = /<!--(?:(?<=^[ \t>]*<!--).*?(?:-->|(?!.)())|(?:(?!<!--|\n\n).)*?-->|(?:(?!<!--).)*?-->(?=[ \t]*$))/gms;
+
+const blank = (text: string, filler: string): string => text.replace(/[^\n]/g, filler);
+
+/** Fills each code span of a paragraph with backticks, so that what it holds is only mentioned. */
+export const maskCodeSpans = (paragraph: string): string =>
+  paragraph.replace(INLINE, (found, literal) => (literal ? blank(found, '`') : found));
+
+const WANTED = new Set(['fence', 'code_block', 'heading_open']);
+
+/** Keeps few tokens, as a long list has five for each line. */
+class Tokens extends Array<Token> {
+  #last?: Token;
+
+  override push(token: Token): number {
+    // A token is filled in only after it has been pushed.
+    if (this.#last?.type === 'inline' && /<!--|-->/.test(this.#last.content)) super.push(this.#last);
+    this.#last = token;
+    return WANTED.has(token.type) ? super.push(token) : this.length;
+  }
+}
+
+/** Code blocks, headings, and the text of each block that may hold a comment. */
+function tokensOf(lines: string[]): Token[] {
+  const text = `${lines.join('\n').replace(NEAR_HEADING, '$1 ').replace(TAG, '!')}\n`;
+  const block = new ParserBlock();
+  // The first two can take quadratic time. The others cost time on every line, so they run only where needed.
+  block.ruler.disable(['reference', 'table']);
+  if (!UNDERLINE.test(text)) block.ruler.disable('lheading');
+  if (!text.includes('<!--')) block.ruler.disable('html_block');
+  const tokens = new Tokens();
+  block.parse(text, { block, options: { html: true, maxNesting: 100 } } as unknown as MarkdownIt, {}, tokens);
+  return tokens;
+}
+
+/** Takes the comments out of `lines`. Each of the `paragraphs` may only mention one, in a code span. */
+function removeComments(
+  lines: string[],
+  paragraphs: [number, number][],
+): Pick<ParsedMarkdown, 'linesWithBlankedComments' | 'unclosed'> {
+  const searched = [...lines];
+  for (const [start, end] of paragraphs) {
+    const paragraph = maskCodeSpans(lines.slice(start, end).join('\n'));
+    for (const [at, line] of paragraph.split('\n').entries()) searched[start + at] = line;
+  }
+  let unclosed: ParsedMarkdown['unclosed'];
+  const marked = searched.join('\n').replace(COMMENT, (comment: string, lacksEnd?: string) => {
+    if (lacksEnd !== undefined) unclosed = { what: 'comment', index: lines.length - comment.split('\n').length };
+    return blank(comment, '\0');
+  });
+  const blanked = new Map<number, string>();
+  for (const [index, marks] of marked.split('\n').entries()) {
+    if (!marks.includes('\0')) continue;
+    const written = lines[index] as string;
+    const pieces = [...marks.matchAll(/[^\0]+/g)].map(({ 0: { length }, index: at }) => written.slice(at, at + length));
+    lines[index] = pieces.join('');
+    blanked.set(index, marks.replace(/[^\0]+/g, () => pieces.shift() ?? '').replaceAll('\0', ' '));
+  }
+  return { linesWithBlankedComments: blanked, unclosed };
+}
+
+/** Reads the lines of a Markdown file, given without their ends. */
+export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
+  const hasFrontMatter = /^---\s*$/.test(source.find((line) => line.trim()) ?? '');
+  const frontMatter = hasFrontMatter ? FRONT_MATTER.exec(source.join('\n'))?.[0] : undefined;
+  const lines = [...source].fill('', 0, frontMatter?.split('\n').length ?? 0);
+
+  let openFence: ParsedMarkdown['unclosed'];
+  const paragraphs: [number, number][] = [];
+  const headings: Heading[] = [];
+  for (const { type, map, content, tag, level } of tokensOf(lines)) {
+    if (!map) continue;
+    const [start, end] = map;
+    if (type === 'inline') {
+      paragraphs.push(map);
+    } else if (type === 'heading_open') {
+      // A whole paragraph above `---` was meant as text above a rule.
+      if (end - start <= 2) headings.push({ title: '', level: Number(tag[1]), start, end, nested: level > 0 });
+    } else {
+      lines.fill('', start, end);
+      const lacksEnd = type === 'fence' && content.split('\n').length === end - start;
+      if (lacksEnd && end === source.length) openFence = { what: 'code fence', index: start };
+    }
+  }
+
+  const comments = lines.some((line) => line.includes('<!--')) ? removeComments(lines, paragraphs) : undefined;
+  for (const heading of headings) {
+    const line = lines[heading.start] as string;
+    heading.title = line.replace(heading.end - heading.start > 1 ? /^[\s>]+/ : HEADING_MARKS, '').trim();
+  }
+  return {
+    lines,
+    linesWithBlankedComments: comments?.linesWithBlankedComments ?? new Map(),
+    headings: headings.filter(({ start }) => lines[start]?.trim()),
+    unclosed: comments?.unclosed ?? openFence,
+  };
+}

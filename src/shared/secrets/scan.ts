@@ -1,0 +1,30 @@
+import { sha256 } from '../hash.ts';
+import { contextRules } from './context-rules.ts';
+import { blankFalseLineEnds, findIgnoringNulPadding, restoreNulPadding, withoutNuls } from './nul-padding.ts';
+import { matchRules, mergeSpans, type SecretSpan } from './span.ts';
+import { findTokens } from './tokens.ts';
+
+/** Where a secret stands. It never holds the value. */
+export interface SecretMatch extends SecretSpan {
+  /** From 1. */
+  line: number;
+  /** The same for the same value in any file, however it is wrapped or indented. */
+  fingerprint: string;
+}
+
+const fingerprintOf = (value: string): string => sha256(withoutNuls(value).replace(/\\[nr]|\s/g, '')).slice(0, 16);
+
+/** The secrets in a text, in order. `path` tells program text from configuration. */
+export async function findSecrets(given: string, path?: string): Promise<SecretMatch[]> {
+  const text = restoreNulPadding(given);
+  const find = async (part: string) => [...(await findTokens(part)), ...matchRules(part, contextRules(path))];
+  const spans = mergeSpans(await findIgnoringNulPadding(text, find));
+  const lines = spans.length ? blankFalseLineEnds(text) : '';
+  let line = 1;
+  let counted = 0;
+  return spans.map((span) => {
+    line += lines.slice(counted, span.start).match(/\r\n?|\n/g)?.length ?? 0;
+    counted = span.start;
+    return { ...span, line, fingerprint: fingerprintOf(text.slice(span.start, span.end)) };
+  });
+}

@@ -1,5 +1,0 @@
-// Loaded on demand, as reading Markdown takes a heavy library.
-export { lintSpec } from './lint.ts';
-export { renderLint, renderTrace } from './render.ts';
-export { documentOf } from './source.ts';
-export { traceSpec } from './trace.ts';

@@ -1,0 +1,59 @@
+import { execFile } from 'node:child_process';
+import type { Project } from '../../project/project.ts';
+import { Refused } from '../../shared/errors.ts';
+import { maskSecrets } from '../../shared/secrets/mask.ts';
+
+const TIMEOUT_SECONDS = 120;
+const NEEDS_LOGIN = 4;
+const BAD_LOGIN = /HTTP 401|Bad credentials/;
+
+export interface OpenPullRequest {
+  url: string;
+  body: string;
+}
+
+interface Listed extends OpenPullRequest {
+  isCrossRepository: boolean;
+  headRepositoryOwner?: { login?: string };
+}
+
+/** GitHub's CLI, with the caller's login. */
+export class GitHubCli {
+  constructor(
+    private readonly project: Project,
+    /** The instruction that tries again. */
+    private readonly retry: string,
+  ) {}
+
+  /** Gives what it printed. */
+  async run(args: string[]): Promise<string> {
+    const { root, workspace } = this.project;
+    const env = { ...workspace.caller.env, GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: '', CLICOLOR_FORCE: '' };
+    const options = { cwd: root, env, timeout: TIMEOUT_SECONDS * 1000, maxBuffer: 1 << 26, windowsHide: true };
+    const { error, stdout, stderr } = await new Promise<{
+      error: { code?: unknown; killed?: boolean } | null;
+      stdout: string;
+      stderr: string;
+    }>((resolve) => {
+      execFile('gh', args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin?.end();
+    });
+    if (!error) return stdout.trim();
+    const refused = (problem: string, next: string) => new Refused(`${problem} Next: ${next}, then ${this.retry}`);
+    if (error.code === 'ENOENT')
+      throw refused('gh is not on PATH.', 'ask the person to install it from https://cli.github.com and log in');
+    if (error.code === NEEDS_LOGIN || BAD_LOGIN.test(stderr))
+      throw refused('gh is not logged in.', 'ask the person to run `gh auth login` in their own terminal');
+    const cause = error.killed ? `no answer in ${TIMEOUT_SECONDS} seconds` : (await maskSecrets(stderr)).trim();
+    throw refused(`gh ${args.slice(0, 2).join(' ')} failed: ${cause.replace(/\.?$/, '.')}`, 'mend that');
+  }
+
+  /** Other people's forks may have a branch of the same name. */
+  async findOpenPullRequest(branch: string, remoteUrl: string): Promise<OpenPullRequest | undefined> {
+    const fields = 'url,body,isCrossRepository,headRepositoryOwner';
+    const listed: Listed[] = JSON.parse(
+      await this.run(['pr', 'list', '--head', branch, '--state', 'open', '--json', fields]),
+    );
+    const owner = /([^/:]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1]?.toLowerCase();
+    return listed.find((it) => !it.isCrossRepository || it.headRepositoryOwner?.login?.toLowerCase() === owner);
+  }
+}

@@ -1,0 +1,107 @@
+import type { Checkout } from '../../project/repo/checkout.ts';
+import { excludeFromGit } from '../../project/repo/start-branch.ts';
+import { tasksMentionedIn } from '../../project/repo/tasks/branch-tasks.ts';
+import { agentChanges, commitCommandLine } from '../../project/repo/uncommitted.ts';
+import { Refused } from '../../shared/errors.ts';
+import { type Problem, run } from '../../shared/problem.ts';
+import { shellJoin } from '../../shared/text.ts';
+import { Checks } from '../checks/checks.ts';
+import { writePipelineFile } from '../contracts/pipeline-files.ts';
+import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
+import type { StepAction, StepActionContext } from '../step-action.ts';
+import { GitHubCli } from './gh.ts';
+import { pushCommand, tryGitCommand } from './git-commands.ts';
+import { mergePrBody } from './pr-body.ts';
+import { renderRunSummary } from './render-summary.ts';
+import { changeTitle, sanitizeForPublishing, truncateWithEllipsis } from './run-outputs.ts';
+import { buildRunSummary } from './run-summary.ts';
+
+const BODY_FILE = `${PIPELINE_DIR}/pr-body.md`;
+const MAX_TITLE = 200;
+const MAX_TITLE_IDS = 5;
+
+/** Led by the ids of the run's tasks, else by the list's likeliest. */
+async function titleFor({ project, activeRun: running }: StepActionContext, checkout: Checkout): Promise<string> {
+  const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, running.stored)), MAX_TITLE);
+  const named = (await checkout.tasks())?.tasks.filter((task) => task.hasExplicitId) ?? [];
+  if (tasksMentionedIn(title, named).length) return title;
+  const worked = named.filter(({ id }) => running.stored.state.visits.some(({ task }) => task === id));
+  const likely = [
+    ...tasksMentionedIn((await checkout.branch()).name ?? '', named),
+    ...named.filter(({ state }) => state !== 'done'),
+    ...named,
+  ];
+  const ids = (worked.length ? worked.slice(0, MAX_TITLE_IDS) : likely.slice(0, 1)).map(({ id }) => id);
+  return `${ids.join(' ')} ${title}`.trim();
+}
+
+/** gh aims at the default branch, which is wrong for a branch that left another protected one, such as `develop`. */
+async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
+  const base = await checkout.base();
+  const args = ['for-each-ref', '--format=%(refname)', `--contains=${base}`, `refs/remotes/${remote}`];
+  const holders: string[] = [];
+  for (const ref of base ? (await checkout.worktree.git.text(args)).split('\n') : []) {
+    const name = ref.slice(`refs/remotes/${remote}/`.length);
+    if (name && (await checkout.isProtected(name))) holders.push(name);
+  }
+  return holders.length === 1 ? ['--base', ...holders] : [];
+}
+
+/** The body vouches for what is pushed, and a commit hook may have changed the code since the step's gate was met. */
+async function unvouched({ project, activeRun: running }: StepActionContext, head: string): Promise<Problem[]> {
+  const checks = new Checks(project);
+  if ((await checks.codeHash()) === (await checks.codeHash(head))) {
+    return [
+      ...(await running.unmetGate()),
+      ...(await checks.problems(running.currentStep.completion?.require_checks ?? [])),
+    ];
+  }
+  const next = `run \`${commitCommandLine('WHAT', await agentChanges(project.requireCheckout()))}\`, then ${running.completeInstruction}`;
+  return [{ problem: 'Some code is not committed, and would be missing from the pull request.', next }];
+}
+
+export const openPrAction: StepAction = async (context) => {
+  const { project, activeRun: running, checkCommand: judge } = context;
+  const { stored, completeInstruction: completing } = running;
+  const checkout = project.requireCheckout();
+  const { name, isProtected, remote } = await checkout.branch();
+  const { commit } = await checkout.head();
+  if (!name || !commit || isProtected)
+    throw new Refused(
+      `A pull request needs a work branch. Next: ${run('strut', 'branch', 'NAME')}, then ${completing}`,
+    );
+  if (!remote)
+    throw new Refused(
+      `The repository has no remote. Next: ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}, then ${completing}`,
+    );
+  const stale = await unvouched(context, commit);
+  if (stale.length) return { problems: stale };
+
+  const gh = new GitHubCli(project, completing);
+  const open = await gh.findOpenPullRequest(name, (await checkout.worktree.config()).get(`remote.${remote}.url`) ?? '');
+  const draft = hasModifiers(stored.state, ['draft']) ? ['--draft'] : [];
+  const request = open
+    ? ['edit', open.url]
+    : ['create', '--title', await titleFor(context, checkout), ...(await baseFlag(checkout, remote)), ...draft];
+  const args = ['pr', ...request, '--body-file', BODY_FILE];
+  const push = pushCommand(remote, name);
+  const problems = await judge(`${push} && ${shellJoin('gh', ...args)}`);
+  if (problems.length) return { problems };
+
+  const report = await renderRunSummary(await buildRunSummary(project, stored));
+  excludeFromGit(checkout.worktree, `/${PIPELINE_DIR}/`);
+  writePipelineFile(project, BODY_FILE, mergePrBody(report, open?.body));
+  const failure = await tryGitCommand(project, push);
+  if (failure) {
+    const behind = `If the remote's branch has moved on, ${run('git', 'pull', '--no-rebase', remote, name)} first`;
+    throw new Refused(`git push ${failure} Next: mend what it reports, then ${completing}. ${behind}`);
+  }
+  const printed = await gh.run(args);
+  const url = open?.url ?? printed.split('\n').at(-1);
+  await project.audit({
+    kind: 'pr',
+    summary: `${open ? 'updated' : 'opened'} ${url}`,
+    detail: { branch: name, commit },
+  });
+  return { result: url };
+};

@@ -1,0 +1,95 @@
+// All that strut can vouch for about a run, under way or not.
+
+import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
+import type { CheckKind } from '../../project/policy/checks-schema.ts';
+import type { Project } from '../../project/project.ts';
+import { newestRecords } from '../../project/store/log-files.ts';
+import { type CheckRunRecord, CheckRunStore } from '../checks/check-run-store.ts';
+import { Checks } from '../checks/checks.ts';
+import type { CheckStatus } from '../checks/problems.ts';
+import type { DataFlowOutput, IntentOutput, ReadinessOutput, ReviewOutput } from '../contracts/output-types.ts';
+import type { ApprovalDecision, CompletedStep } from '../machine/state.ts';
+import { hasModifiers } from '../outputs.ts';
+import { type SpecTrace, traceSpec } from '../specs/trace.ts';
+import type { WorkflowRun } from '../workflow-run.ts';
+import { changeTitle, completedOutputs, readIntent } from './run-outputs.ts';
+
+export interface WorkflowRunSummary {
+  summary: string;
+  intent?: IntentOutput;
+  readiness?: ReadinessOutput;
+  modifiers: string[];
+  trace?: SpecTrace;
+  /** The run of the tests that ended each step which asks for one. */
+  testRuns: { visit: CompletedStep; evidence: CheckRunRecord }[];
+  /** For the code as it is. */
+  checks: ({ verb: CheckKind } & CheckStatus)[];
+  verdicts: CompletedStep[];
+  /** Each reviewer's latest. */
+  reviews: { step: string; agent?: string; content: ReviewOutput }[];
+  approvals: ApprovalDecision[];
+  waivers: string[];
+  dataFlow?: DataFlowOutput;
+}
+
+async function testRunsOf(project: Project, { workflow, state }: WorkflowRun): Promise<WorkflowRunSummary['testRuns']> {
+  const ledger = new CheckRunStore(project);
+  const branch = await ledger.branchKey((await project.checkout?.head())?.branch);
+  const runs: WorkflowRunSummary['testRuns'] = [];
+  for (const visit of state.visits) {
+    const { require_failing, require_checks } = workflow.steps.find(({ id }) => id === visit.step)?.completion ?? {};
+    if (!require_failing && !require_checks?.includes('test')) continue;
+    const result = require_failing ? ({ redness: 'red' } as const) : { green: true };
+    const evidence = await ledger.latest({
+      verb: 'test',
+      ...(branch && { branch }),
+      ...result,
+      before: visit.endedAt + 1,
+    });
+    if (evidence) runs.push({ visit, evidence });
+  }
+  return runs;
+}
+
+/** Those in force now, and those from the log that were granted during the run and have ended. */
+async function waiversOf(project: Project, { state }: WorkflowRun): Promise<string[]> {
+  const here = (await project.checkout?.head())?.branch;
+  const { off, waivers } = activeOverrides(project);
+  const lines = waivers.filter(({ branch }) => !branch || branch === here).map(describeWaiver);
+  for (const { kind, time, summary, detail, project: root } of newestRecords(project.workspace.store.dir)) {
+    if (Date.parse(time) < state.startedAt) break;
+    if (kind === 'waive' && root === project.root) lines.push(summary);
+    if (kind === 'off' && (root === project.root || detail?.all)) lines.push(`strut was turned off at ${time}.`);
+  }
+  return [...new Set(off ? [...lines, 'strut is off.'] : lines)];
+}
+
+export async function buildRunSummary(project: Project, run: WorkflowRun): Promise<WorkflowRunSummary> {
+  const { workflow, state } = run;
+  const spec = await project.checkout?.spec();
+  const intent = readIntent(project, run);
+  const checks = new Checks(project);
+  const verbs = new Set(
+    workflow.steps.flatMap(({ gate, completion }) => [gate, completion].flatMap((part) => part?.require_checks ?? [])),
+  );
+  return {
+    summary: intent?.goal ?? changeTitle(project, run),
+    intent,
+    readiness: completedOutputs<ReadinessOutput>(project, run, 'readiness').at(-1)?.content,
+    modifiers: ['trust', 'decompose'].filter((name) => hasModifiers(state, [name])),
+    trace: spec && (await traceSpec(project, spec.document, { trust: hasModifiers(state, ['trust']) })),
+    testRuns: await testRunsOf(project, run),
+    checks: await Promise.all([...verbs].map(async (verb) => ({ verb, ...(await checks.status(verb)) }))),
+    verdicts: state.visits.filter(({ verdict }) => verdict),
+    reviews: completedOutputs<ReviewOutput>(project, run, 'review').map(({ step, agent, content }) => ({
+      step,
+      agent: agent?.name,
+      content,
+    })),
+    approvals: (state.decisions ?? []).filter(
+      ({ approved, step }) => approved && state.visits.some((it) => it.step === step),
+    ),
+    waivers: await waiversOf(project, run),
+    dataFlow: completedOutputs<DataFlowOutput>(project, run, 'data-flow').at(-1)?.content,
+  };
+}

@@ -1,0 +1,31 @@
+// What the tests say before a run has changed anything.
+
+import type { Project } from '../../project/project.ts';
+import { plural, sample } from '../../shared/text.ts';
+import { loadBaseCode, runBaseline } from './baseline.ts';
+import { failedTests, testLabel } from './preexisting-failures.ts';
+import { describeFailureCauses } from './problems.ts';
+import type { ProgressOptions } from './run-commands.ts';
+
+const MAX_NAMED = 10;
+
+export const describePreexistingFailures = (names: string[]): string =>
+  `${plural(names.length, 'test')} already ${names.length === 1 ? 'fails' : 'fail'} on the base: ${sample(names, MAX_NAMED)}. That holds up no branch.`;
+
+/** Runs the base's tests in a copy. Gives what to tell of them, which is nothing if they pass or there are none. */
+export async function baseFailureNotices(project: Project, watching: ProgressOptions): Promise<string[]> {
+  const base = await loadBaseCode(project);
+  if (!base || (await base.version.testFiles()).size === 0) return [];
+  const runs = await runBaseline(project, base, 'test', await base.commands('test'), watching);
+  if (watching.signal?.aborted) return [];
+  const names = runs.flatMap(failedTests).map(testLabel);
+  const unexplained = runs.filter((run) => run.outcome !== 'passed' && failedTests(run).length === 0);
+  return [
+    ...(names.length ? [describePreexistingFailures(names)] : []),
+    ...(unexplained.length
+      ? [
+          `The test check does not pass on the base, and no test is named as the cause: ${describeFailureCauses(unexplained)}. The run cannot finish until it passes.`,
+        ]
+      : []),
+  ];
+}

@@ -1,0 +1,124 @@
+import type { CheckKind } from '../../project/policy/checks-schema.ts';
+import type { Project } from '../../project/project.ts';
+import { sha256 } from '../../shared/hash.ts';
+import type { CheckCommand } from './find-commands.ts';
+import type { TestReport } from './results/test-result.ts';
+
+export interface CommandRun extends TestReport {
+  command: string;
+  folder: string;
+  /** `fails-on-base` is a failure that the branch's base has too. It is no pass, but it holds nothing up. */
+  outcome: 'passed' | 'failed' | 'fails-on-base' | 'cannot-run';
+  /** Follows the command in a sentence. */
+  cause?: string;
+  exitCode: number | null;
+  milliseconds: number;
+  /** The end of its output, secrets masked. */
+  tail: string;
+  failures?: string[];
+}
+
+/** Why a run of `test` is, or is not, a failure that the tests' change brought. */
+export type RedVerdict =
+  'red' | 'tests-unchanged' | 'as-baseline' | 'no-test-failed' | 'other-tests' | 'load-error' | 'code-exists';
+
+export interface CheckRunRecord {
+  /** `baseline` is a check of the base, run in a copy. It is no evidence for the base. */
+  verb: CheckKind | 'baseline';
+  /** When it ended, in milliseconds since 1970. */
+  time: number;
+  /** `stale`: the code changed while it ran, so it counts for nothing. */
+  outcome: CommandRun['outcome'] | 'stale';
+  codeHash: string;
+  commandsHash: string;
+  testsHash?: string;
+  sourceHash?: string;
+  /** Tells a branch from an earlier one of the same name. */
+  branch?: string;
+  redness?: RedVerdict;
+  /** The failing tests that fail on the base too. */
+  oldFailures?: string[];
+  /** Files that changed while it ran. */
+  changed?: string[];
+  runs: CommandRun[];
+}
+
+const COLUMNS = [
+  'verb',
+  'outcome',
+  'codeHash',
+  'commandsHash',
+  'testsHash',
+  'sourceHash',
+  'branch',
+  'redness',
+] as const;
+
+type Query = Partial<Pick<CheckRunRecord, (typeof COLUMNS)[number]>> & {
+  since?: number;
+  before?: number;
+  /** Only runs that hold nothing up. */
+  green?: boolean;
+  /** Only runs that were recorded with each test's result, where the runner gave any. */
+  withTests?: boolean;
+};
+
+const GREEN = ['passed', 'fails-on-base'];
+
+/** Whether a check with this outcome lets work go on. */
+export const isGreen = (outcome: string): boolean => GREEN.includes(outcome);
+
+/** The worst outcome among the commands of one check. */
+export const worstOutcome = (runs: CommandRun[]): CommandRun['outcome'] =>
+  (['failed', 'cannot-run', 'fails-on-base'] as const).find((bad) => runs.some(({ outcome }) => outcome === bad)) ??
+  'passed';
+
+export const hashCommands = (commands: CheckCommand[]): string =>
+  sha256(JSON.stringify(commands.map(({ folder, command }) => [folder, command])));
+
+/** One repository's recorded runs, which its worktrees share. */
+export class CheckRunStore {
+  readonly #repository: string;
+
+  constructor(private readonly project: Project) {
+    this.#repository = project.checkout?.worktree.commonDir ?? project.root;
+  }
+
+  /** The newest run that matches. Without the database there is none. */
+  async latest(query: Query): Promise<CheckRunRecord | undefined> {
+    const { since = 0, before = Number.MAX_SAFE_INTEGER, green, withTests, ...wanted } = query;
+    const db = await this.project.workspace.store.existingDb();
+    const conditions = [
+      ...COLUMNS.filter((name) => name in wanted).map((name) => `AND record ->> '${name}' = :${name}`),
+      green ? `AND record ->> 'outcome' IN ('${GREEN.join("', '")}')` : '',
+      withTests ? 'AND tests IS NOT NULL' : '',
+    ];
+    const row = db
+      ?.prepare<object, { record: string; tests: Buffer | null }>(
+        `SELECT record, tests FROM evidence WHERE repository = :repository AND time >= :since AND time < :before
+         ${conditions.join(' ')} ORDER BY id DESC LIMIT 1`,
+      )
+      .get({ ...wanted, repository: this.#repository, since, before });
+    if (!row) return undefined;
+    const evidence: CheckRunRecord = JSON.parse(row.record);
+    const tests = row.tests ? JSON.parse((await import('node:zlib')).inflateSync(row.tests).toString()) : [];
+    return { ...evidence, runs: evidence.runs.map((run, at) => ({ ...run, tests: tests[at] ?? undefined })) };
+  }
+
+  /** A large suite's results would slow every search of the records, so they have a column of their own. */
+  async add(evidence: CheckRunRecord): Promise<void> {
+    const db = await this.project.workspace.store.db();
+    const record = JSON.stringify({ ...evidence, runs: evidence.runs.map(({ tests, ...run }) => run) });
+    const tests = (await import('node:zlib')).deflateSync(JSON.stringify(evidence.runs.map((run) => run.tests)));
+    const insert = db.prepare('INSERT INTO evidence (repository, time, record, tests) VALUES (?, ?, ?, ?)');
+    insert.run(this.#repository, evidence.time, record, tests);
+  }
+
+  /** The start of a branch's reflog lasts through commits and rebases, and goes when the branch is deleted. */
+  async branchKey(name: string | undefined): Promise<string | undefined> {
+    if (!name) return undefined;
+    const args = ['reflog', 'show', '--date=unix', '--format=%H %gd', `refs/heads/${name}`, '--'];
+    const log = await this.project.checkout?.worktree.git.text(args, { tolerate: [128] });
+    return log?.split('\n').at(-1) || name;
+  }
+}

@@ -1,0 +1,39 @@
+import { effectivePolicyAtCommit } from '../../project/base-policy/compare-with-base.ts';
+import type { CheckKind } from '../../project/policy/checks-schema.ts';
+import { POLICY_FILE_NAMES } from '../../project/policy/load.ts';
+import type { Policy } from '../../project/policy/policy.ts';
+import type { Project } from '../../project/project.ts';
+import { getOrCompute, lazy } from '../../shared/lazy.ts';
+import { CodeVersion } from './code-version.ts';
+import { type CheckCommand, findCheckCommands } from './find-commands.ts';
+import { FolderIndex } from './folder-index.ts';
+
+/** A version of the code, and the commands that would check it. */
+export interface CheckableCode {
+  version: CodeVersion;
+  folders(): FolderIndex;
+  commands(verb: CheckKind): Promise<CheckCommand[]>;
+}
+
+/** A branch that changes the policy is checked by its own: no run on it could match the one it replaces. */
+async function policyFor(project: Project, version: CodeVersion): Promise<Policy> {
+  const { commit } = version;
+  const worktree = project.checkout?.worktree;
+  const name = POLICY_FILE_NAMES.find((it) => version.files.has(it));
+  if (!commit || !worktree || !name) return project.policy;
+  const head = (await worktree.head()).commit;
+  const fork = head && (await worktree.mergeBase(commit, [head]));
+  const text = await version.read(name);
+  if (text === undefined || (fork && text === (await worktree.textAt(fork, name)))) return project.policy;
+  return (await effectivePolicyAtCommit(project, commit)) ?? project.policy;
+}
+
+export async function loadCheckableCode(project: Project, commit?: string): Promise<CheckableCode> {
+  const version = await CodeVersion.load(project, commit);
+  const folders = lazy(() => new FolderIndex(version));
+  const policy = lazy(() => policyFor(project, version));
+  const known = new Map<CheckKind, Promise<CheckCommand[]>>();
+  const commands = (verb: CheckKind) =>
+    getOrCompute(known, verb, async () => findCheckCommands(folders(), await policy(), verb));
+  return { version, folders, commands };
+}

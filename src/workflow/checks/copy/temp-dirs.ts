@@ -1,0 +1,100 @@
+// Where temporary copies live. A project's next copy gets the same path, and so finds its dependencies and caches warm.
+import { spawn } from 'node:child_process';
+import { lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Env } from '../../../shared/caller.ts';
+import { errorCode, Refused } from '../../../shared/errors.ts';
+import { entryExists, isWithin, listDir, readText, resolveRealPath, statOf } from '../../../shared/files.ts';
+import { shortHash } from '../../../shared/hash.ts';
+import { isWritableFolder, removeFolder } from '../../../shared/temp-folder.ts';
+
+const UNUSED_MS = 24 * 3600_000;
+const STALE_LOCK_MS = 60_000;
+
+/** Its input closes when strut ends, even by SIGKILL. The rename frees the slot at once. */
+const JANITOR = 'read -r _; mv "$1" "$1.$$" && chmod -R u+rwX "$1.$$"; rm -rf "$1.$$"';
+
+export interface CopyTempDir {
+  /** For the copy itself. It is removed after each use. */
+  work: string;
+  /** For what the next copy can use again. */
+  cache: string;
+}
+
+const slotAt = (dir: string): CopyTempDir => ({ work: join(dir, 'work'), cache: join(dir, 'cache') });
+
+/** Outside the project, or Node would find the original's packages above the copy. /tmp is often held in memory. */
+function slotsFolder(env: Env, root: string): string {
+  const parent = [env.TMPDIR, '/var/tmp', tmpdir(), '/tmp'].find(
+    (dir) => dir && isWritableFolder(dir) && !isWithin(root, resolveRealPath(dir)),
+  );
+  if (!parent) throw new Refused('There is no folder for a copy of the project. Next: set TMPDIR to one outside it');
+  const user = process.getuid?.();
+  const dir = join(realpathSync(parent), `strut-copies-${user ?? 'own'}`);
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const stats = lstatSync(dir);
+  if (user !== undefined && (!stats.isDirectory() || stats.uid !== user || stats.mode & 0o077))
+    throw new Refused(`${dir} is not a private folder of yours. Next: remove it, or set TMPDIR to another folder`);
+  return dir;
+}
+
+/** Undefined while someone else holds it. */
+async function tryLock(dir: string, onCompromised: () => void = () => {}): Promise<(() => Promise<void>) | undefined> {
+  const { lock } = await import('proper-lockfile');
+  try {
+    const release = await lock(dir, { realpath: false, stale: STALE_LOCK_MS, onCompromised });
+    return () => release().catch(() => {});
+  } catch (error) {
+    if (errorCode(error) === 'ELOCKED') return undefined;
+    throw error;
+  }
+}
+
+/** Removes what a crash left behind, and the caches of projects that are gone or have had no copy for a day. */
+async function sweep(folder: string): Promise<void> {
+  for (const name of new Set(listDir(folder).map((entry) => entry.name.replace(/\.lock$/, '')))) {
+    const dir = join(folder, name);
+    const marker = join(dir, 'project');
+    const isRecent = Date.now() - (statOf(marker)?.mtimeMs ?? 0) < UNUSED_MS;
+    if (isRecent && statOf(readText(marker) ?? '') && !entryExists(slotAt(dir).work)) continue;
+    const release = await tryLock(dir);
+    // What cannot be removed now is no reason to fail another project's check.
+    if (release) await removeFolder(dir).then(release, release);
+  }
+}
+
+async function occupy<T>(dir: string, root: string, work: (slot: CopyTempDir) => Promise<T>): Promise<T> {
+  const slot = slotAt(dir);
+  const janitor = spawn('/bin/sh', ['-c', JANITOR, 'strut', dir], {
+    cwd: '/',
+    env: { PATH: '/usr/bin:/bin' },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  }).on('error', () => {});
+  try {
+    await removeFolder(slot.work);
+    mkdirSync(slot.work, { recursive: true, mode: 0o700 });
+    writeFileSync(join(dir, 'project'), root);
+    return await work(slot);
+  } finally {
+    await removeFolder(listDir(slot.cache).length ? slot.work : dir).finally(() => janitor.kill('SIGKILL'));
+  }
+}
+
+/** Gives `work` a private slot for the project at `root`. Copies that exist at the same time each have their own. */
+export async function withCopyTempDir<T>(env: Env, root: string, work: (slot: CopyTempDir) => Promise<T>): Promise<T> {
+  const folder = slotsFolder(env, root);
+  await sweep(folder);
+  for (let number = 1; ; number++) {
+    const dir = join(folder, `${shortHash(root).slice(0, 10)}-${number}`);
+    let isLost = false;
+    const release = await tryLock(dir, () => {
+      isLost = true;
+    });
+    if (!release) continue;
+    const result = await occupy(dir, root, work).finally(release);
+    if (!isLost) return result;
+    throw new Refused('Another strut took over the copy while this one was paused. Next: run this command again');
+  }
+}

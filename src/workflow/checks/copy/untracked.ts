@@ -1,0 +1,73 @@
+// Sorts what git does not track into installed dependencies, caches, and the rest.
+import { basename, dirname, join } from 'node:path';
+import { LONG_GIT_TIMEOUT } from '../../../project/repo/start-branch.ts';
+import type { Worktree } from '../../../project/repo/worktree.ts';
+import { listDir, statOf } from '../../../shared/files.ts';
+import { repositoryAt } from './repository.ts';
+
+/** These are dependencies even where no rule ignores them. */
+const ALWAYS_INSTALLED = ['node_modules', '.venv', 'venv'];
+const INSTALLED =
+  /^(node_modules|\.?venv|vendor|\.bundle|\.yarn|\.pnp\..+|bower_components|Pods|__pypackages__|\.pixi)$/;
+
+/** Tools make these again. Some would replay a result of other code. */
+const CACHES =
+  /^(__pycache__|\.(cache|parcel-cache|turbo|nx|wireit|tox|nox|gradle|nyc_output|pnpm-store|eslintcache|coverage|testmondata|DS_Store|\w+_cache)|coverage|htmlcov|.+\.(tsbuildinfo|py[co]|log))$/;
+/** An agent's and strut's files belong to the session in the original. */
+const SESSION_FILES = /^(\.claude|\.pipeline|WORKING_STATE\.md)(\/|$)/;
+
+/** Folders that a build tool fills by itself before it runs tests, by the manifest that lies beside them. */
+const BUILD_FOLDERS = new Map([
+  ['target', /^(Cargo\.toml|pom\.xml|build\.sbt)$/],
+  ['build', /^build\.gradle(\.kts)?$/],
+  ['obj', /\.(cs|fs|vb)proj$/],
+  ['bin', /\.(cs|fs|vb)proj$/],
+]);
+
+export const isVirtualEnv = (dir: string): boolean => statOf(join(dir, 'pyvenv.cfg')) !== undefined;
+
+const isInstalled = (path: string): boolean =>
+  INSTALLED.test(basename(path)) || isVirtualEnv(path) || statOf(join(path, 'conda-meta')) !== undefined;
+
+export function isBuildToolFolder(path: string): boolean {
+  const manifest = BUILD_FOLDERS.get(basename(path));
+  return manifest !== undefined && listDir(dirname(path)).some(({ name }) => manifest.test(name));
+}
+
+export const isCache = (path: string): boolean => CACHES.test(basename(path)) || isBuildToolFolder(path);
+
+/** Paths from the project root. A folder stands for all that is in it. */
+export interface UntrackedFiles {
+  dependencies: string[];
+  /** Ignored files that are neither dependencies nor caches: local settings, generated sources, build output. */
+  otherIgnored: string[];
+}
+
+export async function classifyUntracked(worktree: Worktree): Promise<UntrackedFiles> {
+  const { git, root } = worktree;
+  const patterns = ALWAYS_INSTALLED.flatMap((name) => ['-x', name]);
+  const listed = await git.fields(
+    ['ls-files', '-z', '-oi', '--exclude-standard', '--directory', ...patterns],
+    LONG_GIT_TIMEOUT,
+  );
+  const found: UntrackedFiles = { dependencies: [], otherIgnored: [] };
+  let taken: string | undefined;
+  for (const [at, entry] of listed.sort().entries()) {
+    // Git lists a folder that holds only ignored files, and then those files.
+    if (taken?.endsWith('/') && entry.startsWith(taken)) continue;
+    const path = entry.replace(/\/$/, '');
+    const full = join(root, path);
+    if (!isInstalled(full) && entry.endsWith('/') && listed[at + 1]?.startsWith(entry)) continue;
+    taken = entry;
+    if (SESSION_FILES.test(path) || path.split('/').some((name) => CACHES.test(name))) continue;
+    if (isInstalled(full)) found.dependencies.push(path);
+    else if (!isCache(full) && !statOf(join(full, '.git'))?.isFile()) found.otherIgnored.push(path);
+  }
+  for (const folder of await worktree.submodules()) {
+    const inner = repositoryAt(folder, worktree);
+    const within = inner && (await classifyUntracked(inner));
+    for (const kind of ['dependencies', 'otherIgnored'] as const)
+      found[kind].push(...(within?.[kind] ?? []).map((path) => join(folder, path).slice(root.length + 1)));
+  }
+  return found;
+}

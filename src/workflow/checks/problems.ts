@@ -1,0 +1,79 @@
+// What to tell the agent about a check that has not passed.
+
+import type { CheckKind } from '../../project/policy/checks-schema.ts';
+import { type Problem, run, write } from '../../shared/problem.ts';
+import { sample } from '../../shared/text.ts';
+import { type CheckRunRecord, type CommandRun, isGreen, type RedVerdict } from './check-run-store.ts';
+import { failedTests, testLabel } from './preexisting-failures.ts';
+
+export interface CheckStatus {
+  state: CheckRunRecord['outcome'] | 'never-run' | 'not-applicable';
+  evidence?: CheckRunRecord;
+}
+
+const verifyStep = (verb: CheckKind): string => run('strut', 'verify', verb);
+
+export const noTestCommandProblem = (hasPackage: boolean): Problem => ({
+  problem: 'The project has no command that runs its tests.',
+  next: hasPackage
+    ? `${write('package.json', 'a "test" script that runs them')}, then ${verifyStep('test')}`
+    : `${write('.strut.yml', '`checks: { test: COMMAND }`')}, then ${verifyStep('test')}`,
+});
+
+export const describeFailureCauses = (runs: CommandRun[]): string =>
+  sample(runs.map(({ command, folder, cause }) => `\`${command}\`${folder === '.' ? '' : ` in ${folder}`} ${cause}`));
+
+const causes = ({ state, evidence }: CheckStatus): string =>
+  describeFailureCauses(evidence?.runs.filter(({ outcome }) => outcome === state) ?? []);
+
+function failingTests(verb: CheckKind, { evidence }: CheckStatus): string {
+  const { runs = [], oldFailures = [] } = evidence ?? {};
+  const fresh = runs
+    .flatMap(failedTests)
+    .map(testLabel)
+    .filter((name) => !oldFailures.includes(name));
+  if (fresh.length) return `Failing: ${sample(fresh, 5)}. Mend what it reports.`;
+  if (!oldFailures.length) return 'Mend what it reports.';
+  return `Only tests that fail on the base failed (${sample(oldFailures)}), but the command did not go on to run the others. Mend those, or ask the person for a \`checks.${verb}\` in .strut.yml that goes on past a failure.`;
+}
+
+export function problemForCheckStatus(verb: CheckKind, standing: CheckStatus): Problem | undefined {
+  const changed = standing.evidence?.changed;
+  const problem = {
+    passed: undefined,
+    'fails-on-base': undefined,
+    'not-applicable': undefined,
+    'never-run': `The ${verb} check has not been run.`,
+    failed: `The ${verb} check failed: ${causes(standing)}. ${failingTests(verb, standing)}`,
+    'cannot-run': `The ${verb} check could not run: ${causes(standing)}. Mend that, or set \`checks.${verb}\` in .strut.yml.`,
+    stale: changed
+      ? `The ${verb} check does not count, because ${sample(changed, 5)} changed meanwhile. Add to .gitignore what is only a tool's output.`
+      : `The ${verb} check was last run on other code, or with another command.`,
+  }[standing.state];
+  return problem === undefined ? undefined : { problem, next: verifyStep(verb) };
+}
+
+const NOT_RED: Record<Exclude<RedVerdict, 'red'> | 'passed', string> = {
+  passed: 'The tests pass, so none of them shows what is missing. Add one that fails without the change.',
+  'tests-unchanged':
+    'The tests fail, but none was added or changed on this branch. Add one that fails without the change.',
+  'as-baseline':
+    'The tests fail only as they did before this branch. Add one that fails too, ahead of the old failure if the runner stops at the first, or set `checks.test` in .strut.yml to leave the old one out.',
+  'no-test-failed':
+    'The command fails, but no test did: something else in it failed, such as a linter, or no test was collected. Mend that, so that the new test runs and fails.',
+  'other-tests':
+    'Tests fail, but none that was added or changed on this branch. Add one that fails without the change, and leave the others passing.',
+  'load-error':
+    'A changed test file does not load, and not for want of the code: look for a syntax error, or a package that is not installed.',
+  'code-exists':
+    'A new test fails, but the source has changed too, so that may be a fault in the code rather than the want of it. Commit or stash the source changes, and see the test fail on its own.',
+};
+
+/** Why the newest run of the current tests, if there is one, does not count as red. */
+export function notRedProblem(latest: CheckRunRecord | undefined): Problem {
+  const next = verifyStep('test');
+  const reason = latest?.redness ?? (latest && isGreen(latest.outcome) ? 'passed' : undefined);
+  if (reason && reason !== 'red') return { problem: NOT_RED[reason], next };
+  const unfinished = latest && !reason && problemForCheckStatus('test', { state: latest.outcome, evidence: latest });
+  return unfinished || { problem: 'strut has not seen the tests fail as they are now.', next };
+}

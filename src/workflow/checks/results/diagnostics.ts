@@ -1,0 +1,57 @@
+// Reads the errors that compilers, type checkers and linters print. Paths are as printed.
+
+export type Diagnostic = readonly [path: string, message: string];
+
+/** No pattern for a JavaScript tool is anchored, as turbo and pnpm put the package's name before each line. */
+const TSC = /(?<![^\s:])([^\s:(]+\.\w+)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)/;
+const ESLINT_FILE = /(?:^|: )(\/.*\.\w+)$/;
+const ESLINT_ERROR = /\s\d+:\d+ +error +(.*)/;
+const MYPY = /^(\S.*?\.py):\d+(?::\d+)?: error: (.*)/;
+const GO = /^(?:vet: )?(\S.*?\.go):\d+(?::\d+)?: (.*)/;
+const RUST = /^(error(?:\[\w+\])?: .*)\n *--> (.+):\d+:\d+((?:\n.+)*)/gm;
+const RUST_LABEL = /^ *\| +\^+ (.+)/m;
+/** javac's as Maven and Gradle print them, then kotlinc's. */
+const JVM = [
+  /^\[ERROR\] (\/.+?\.java):\[\d+,\d+\] (.*)/,
+  /^(?::[\w:-]+)?(\/.+?\.java):\d+: error: (.*)/,
+  /^(?:\[ERROR\] |e: )(?:file:\/\/)?(\/.+?\.kt)(?:: \(\d+, \d+\):?|:\d+:\d+) (.*)/,
+];
+
+/** Longer lines are data, on which the patterns would be slow. */
+const shortLines = (output: string): string[] => output.split('\n').filter(({ length }) => length < 1000);
+
+const matching =
+  (...patterns: RegExp[]) =>
+  (output: string): Diagnostic[] =>
+    shortLines(output).flatMap((line) =>
+      patterns.flatMap((pattern): Diagnostic[] => {
+        const [, path, message] = pattern.exec(line) ?? [];
+        return path && message ? [[path, message]] : [];
+      }),
+    );
+
+export const goErrors = matching(GO);
+
+export const jvmErrors = matching(...JVM);
+
+export const rustErrors = (output: string): Diagnostic[] =>
+  [...output.matchAll(RUST)].map(([, headline, path = '', rest = '']) => [
+    path,
+    `${headline} ${RUST_LABEL.exec(rest)?.[1] ?? ''}`,
+  ]);
+
+function* eslintErrors(output: string): Generator<Diagnostic> {
+  let file: string | undefined;
+  for (const line of shortLines(output)) {
+    const finding = ESLINT_ERROR.exec(line)?.[1];
+    if (file && finding) yield [file, finding.replace(/ {2,}/g, ' ')];
+    else file = ESLINT_FILE.exec(line)?.[1] ?? file;
+  }
+}
+
+/** Those of the tools that scripts put in front of a runner: tsc, ESLint, mypy, go vet and Clippy. */
+export const staticCheckErrors = (output: string): Diagnostic[] => [
+  ...matching(TSC, MYPY, GO)(output),
+  ...eslintErrors(output),
+  ...rustErrors(output),
+];

@@ -1,0 +1,91 @@
+// Runs `cargo test` and reads its text, as stable Rust has no other report.
+import { spawn } from 'node:child_process';
+import { dirname, join, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import { readText, statOf } from '../../../../shared/files.ts';
+import { tryParseJson } from '../../../../shared/json.ts';
+import { rustErrors } from '../diagnostics.ts';
+import { loadErrorResults } from '../report-format.ts';
+import { parseCargoTestOutput, type TestBinary } from './cargo-output.ts';
+import { TestReportWriter } from './report.ts';
+import { captureStdout, forwardExitStatus, passThrough } from './wrapper.ts';
+
+interface Metadata {
+  workspace_root: string;
+  packages: { targets: { name: string; src_path: string }[] }[];
+}
+
+/** As opposed to `(lib test)`: the code is broken without its tests. */
+const BROKEN_SOURCE = /^error: could not compile \S+ \((lib|bin "[^"]+"|build script)\)/m;
+const DOC_TEST = /^(.+?) - (.*?) ?\(line \d+\)/;
+
+const args = process.argv.slice(2);
+const toolchain = args.filter((arg, at) => at === 0 && arg.startsWith('+'));
+
+function readMetadata(): Metadata {
+  const manifest = args.filter((arg, at) => arg.startsWith('--manifest-path') || args[at - 1] === '--manifest-path');
+  const json = captureStdout('cargo', [
+    ...toolchain,
+    'metadata',
+    '--no-deps',
+    '--offline',
+    '--format-version=1',
+    ...manifest,
+  ]);
+  return tryParseJson(json) ?? { workspace_root: resolve(), packages: [] };
+}
+
+/** Follows a test's path, such as `cart::tests::adds`, from the crate's top file. */
+function fileOf(test: string, top: string): string {
+  let [file, dir] = [top, dirname(top)];
+  for (const module of test.split('::').slice(0, -1)) {
+    dir = join(dir, module);
+    file = [`${dir}.rs`, join(dir, 'mod.rs')].find((path) => statOf(path)) ?? file;
+  }
+  return file;
+}
+
+/** Takes the binary's top file out of `targets`. Cargo does not say which package it is from, but goes in order. */
+function takeTopFile({ crate, source, results }: TestBinary, targets: Metadata['packages'][0]['targets']) {
+  const fitting = targets.filter((it) => it.name.replaceAll('-', '_') === crate && it.src_path.endsWith(`/${source}`));
+  const test = results[0]?.name ?? '';
+  const target =
+    fitting.find((it) => readText(fileOf(test, it.src_path))?.includes(`fn ${test.split('::').at(-1)}`)) ?? fitting[0];
+  if (target && fitting.length > 1) targets.splice(targets.indexOf(target), 1);
+  return target?.src_path;
+}
+
+async function test(): Promise<void> {
+  const report = new TestReportWriter('Cargo');
+  // Quiet output names no test. One pipe keeps each binary's heading, on stderr, in order with its results.
+  const loud = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  const child = spawn('sh', ['-c', 'exec cargo "$@" 2>&1', 'sh', ...loud], { stdio: ['inherit', 'pipe', 'inherit'] });
+  let printed = '';
+  child.stdout.setEncoding('utf8').on('data', (text) => {
+    printed += text;
+    process.stdout.write(text);
+  });
+  const hasFailed = (await forwardExitStatus(child)) !== 0;
+  const output = stripVTControlCharacters(printed);
+  const { workspace_root: root, packages } = readMetadata();
+  const targets = packages.flatMap((it) => it.targets);
+
+  const binaries = parseCargoTestOutput(output);
+  for (const binary of binaries) {
+    const top = takeTopFile(binary, targets);
+    for (const { name = '', ...result } of binary.results) {
+      const [, path, item] = DOC_TEST.exec(name) ?? [];
+      if (path) report.add({ ...result, file: resolve(root, path), name: `doc ${item}`.trim() });
+      else report.add({ ...result, file: top && fileOf(name, top), name });
+    }
+  }
+  const errors = hasFailed && !binaries.length ? rustErrors(output) : [];
+  for (const result of loadErrorResults(errors.map(([path, text]) => [resolve(root, path), text])))
+    report.add(BROKEN_SOURCE.test(output) ? { ...result, loadError: 'other' } : result);
+  const goesOn = args.includes('--no-fail-fast') && binaries.length > 0;
+  report.end((hasFailed && !goesOn) || binaries.some(({ hasCrashed }) => hasCrashed));
+}
+
+const command = args.find((arg) => !/^[-+]/.test(arg));
+if (['test', 't'].includes(command ?? '') && !args.includes('--no-run') && !args.includes('--list')) test();
+else passThrough('cargo', args);

@@ -1,0 +1,66 @@
+// NODE_OPTIONS loads this into each Node process of a test command, down to the runner's main process.
+import { ChildProcess } from 'node:child_process';
+import { appendFileSync, existsSync, realpathSync } from 'node:fs';
+import Module from 'node:module';
+import { join, resolve } from 'node:path';
+import { env } from 'node:process';
+import { isMainThread } from 'node:worker_threads';
+import { applyEnvAdditions, WORKING_DIRS_FILE } from '../report-format.ts';
+import { instrumentJest } from './jest.ts';
+import { instrumentMocha, instrumentParallelMocha } from './mocha.ts';
+import { instrumentNodeTest } from './node-test.ts';
+import { disableNestedReporting, envAdditions, isReportingEnabled } from './report.ts';
+import { instrumentVitest } from './vitest.ts';
+
+/** Runners that are known by the program that Node runs. */
+const PROGRAMS: [RegExp, (main: string) => void][] = [
+  [/\/vitest\/vitest\.mjs$/, instrumentVitest],
+  // strut cannot read these, but a runner that their tests start must not pass for the command's own.
+  [/\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|cypress|playwright|@playwright\/test)\//, disableNestedReporting],
+];
+
+/** Runners that are known by a CommonJS module, since other programs start them too. Each gives the new exports. */
+const MODULES: [RegExp, (exported: never) => unknown][] = [
+  [/\/jest-config\/build\/index\.js$/, instrumentJest],
+  [/\/mocha\/lib\/mocha\.c?js$/, instrumentMocha],
+  [/\/mocha\/lib\/nodejs\/parallel-buffered-runner\.c?js$/, instrumentParallelMocha],
+];
+
+function watchModules(): void {
+  const loader = Module.prototype as Module & { load(path: string): void };
+  const { load } = loader;
+  loader.load = function (...args) {
+    load.apply(this, args);
+    const watch = MODULES.find(([pattern]) => pattern.test(args[0]))?.[1];
+    try {
+      if (watch) this.exports = watch(this.exports as never);
+    } catch {
+      // A release that is laid out differently still runs, as an unknown runner.
+    }
+  };
+}
+
+/** cross-env replaces NODE_OPTIONS, and Yarn puts a `node` of its own in front of strut's shim. */
+function keepAdditionsInChildren(): void {
+  applyEnvAdditions(env, envAdditions);
+  const child = ChildProcess.prototype as ChildProcess & { spawn(options: { envPairs?: string[] }): unknown };
+  const { spawn } = child;
+  child.spawn = function (options) {
+    const variables = Object.fromEntries((options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2)));
+    if (isReportingEnabled() && variables.PATH) {
+      applyEnvAdditions(variables, envAdditions);
+      options.envPairs = Object.entries(variables).map((pair) => pair.join('='));
+    }
+    return spawn.call(this, options);
+  };
+}
+
+if (isMainThread && isReportingEnabled()) {
+  appendFileSync(join(__dirname, WORKING_DIRS_FILE), `${resolve()}\n`);
+  keepAdditionsInChildren();
+  instrumentNodeTest();
+  watchModules();
+  const [, program = ''] = process.argv;
+  const main = existsSync(program) ? realpathSync(program) : program;
+  PROGRAMS.find(([pattern]) => pattern.test(main))?.[1](main);
+}

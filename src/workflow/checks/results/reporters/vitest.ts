@@ -1,0 +1,96 @@
+// Reads Vitest's own state as it exits. A `--reporter` flag would replace the configured reporters.
+import Module from 'node:module';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { fullTestName, type RawTestResult } from '../report-format.ts';
+import { disableNestedReporting, formatTestError, TestReportWriter } from './report.ts';
+
+interface Task {
+  name: string;
+  mode: string;
+  fails?: boolean;
+  tasks?: Task[];
+  result?: { state: string; errors?: unknown[] };
+}
+
+interface Vitest {
+  config: { bail?: number; dangerouslyIgnoreUnhandledErrors?: boolean };
+  state: {
+    getFiles(): (Task & { filepath: string; projectName?: string })[];
+    getUnhandledErrors(): { VITEST_TEST_PATH?: string }[];
+  };
+}
+
+function* resultsOf(task: Task, names: string[]): Generator<RawTestResult> {
+  const name = fullTestName(names);
+  const { state, errors = [] } = task.result ?? {};
+  const message = errors.map(formatTestError).join('\n');
+  if (task.tasks) {
+    if (state === 'fail' && message) yield { name, outcome: 'failed', message };
+    for (const child of task.tasks) yield* resultsOf(child, [...names, child.name]);
+  } else if (state === 'fail') yield { name, outcome: 'failed', message };
+  else if (state === 'run') yield { name, outcome: 'failed', message: 'The worker ended during this test.' };
+  else if (state || task.mode !== 'run')
+    yield { name, outcome: state === 'pass' && !task.fails ? 'passed' : 'skipped' };
+}
+
+function writeResults({ state, config }: Vitest, out: TestReportWriter): void {
+  let failures = 0;
+  const files = state.getFiles();
+  const paths = files.map(({ filepath }) => filepath);
+  for (const file of files) {
+    // Only where it is needed: a project without a name takes its folder's, which differs in a copy.
+    const isShared = paths.indexOf(file.filepath) !== paths.lastIndexOf(file.filepath);
+    const project = isShared && file.projectName ? [`[${file.projectName}]`] : [];
+    for (const result of resultsOf(file, project)) {
+      if (result.message?.includes('No test suite found in file')) continue;
+      if (result.outcome === 'failed') failures++;
+      out.add({ ...result, file: file.filepath, loadError: !file.tasks?.length || undefined });
+    }
+  }
+  const unhandled = config.dangerouslyIgnoreUnhandledErrors ? [] : state.getUnhandledErrors();
+  for (const error of unhandled)
+    out.add({
+      file: error.VITEST_TEST_PATH,
+      name: 'unhandled error',
+      outcome: 'failed',
+      message: formatTestError(error),
+    });
+  out.end(failures >= (config.bail || Number.POSITIVE_INFINITY));
+}
+
+/** Vitest exports no way to its instance, but hands it to its built-in reporters and to its sequencer. */
+async function findInstance(dist: string, found: (vitest: Vitest) => void): Promise<void> {
+  const load = (file: string) => import(`${pathToFileURL(join(dist, file))}`);
+  const api = await load('node.js');
+  const reporters = api.ReportersMap ?? (await load('reporters.js')).ReportersMap;
+  for (const { prototype } of Object.values<{ prototype: Record<string, unknown> }>(reporters)) {
+    const onInit = prototype.onInit as ((vitest: Vitest) => unknown) | undefined;
+    prototype.onInit = function (vitest: Vitest) {
+      found(vitest);
+      return onInit?.call(this, vitest);
+    };
+  }
+  const { sort } = api.BaseSequencer.prototype;
+  api.BaseSequencer.prototype.sort = function (...args: unknown[]) {
+    found(this.ctx);
+    return sort.apply(this, args);
+  };
+}
+
+/** `main` is the real path of Vitest's program, which Node is about to run. */
+export function instrumentVitest(main: string): void {
+  disableNestedReporting();
+  let report: TestReportWriter | undefined;
+  const { runMain } = Module;
+  Module.runMain = (...args) => {
+    findInstance(join(dirname(main), 'dist'), (vitest) => {
+      if (report) return;
+      report = new TestReportWriter('Vitest');
+      process.on('exit', writeResults.bind(null, vitest, report));
+    })
+      // A release that is laid out differently still runs, as an unknown runner.
+      .catch(() => {})
+      .then(() => runMain(...args));
+  };
+}

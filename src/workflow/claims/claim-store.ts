@@ -1,0 +1,161 @@
+// The claims of one repository, in SQLite. Those that have ended are the statistics, until they expire.
+import { randomUUID } from 'node:crypto';
+import type { Database } from 'better-sqlite3';
+import { cachedStatement } from '../../project/store/database.ts';
+import { processStartTime } from '../../shared/process-start.ts';
+import type { Claimant } from './claimant.ts';
+import type { TaskRef } from './lease-backend.ts';
+
+/** `taken` lapsed and went to another tab, `lost` is held on another machine, and `refused` was never granted. */
+export type ClaimOutcome = 'done' | 'released' | 'died' | 'taken' | 'lost' | 'refused';
+
+export interface ClientTab {
+  tab: string;
+  session: string;
+  pid: number | null;
+  started: string | null;
+}
+
+/** Times are milliseconds since the epoch. */
+export interface Claim extends TaskRef, ClientTab {
+  row: number;
+  root: string;
+  /** Asked for, and not just handed over when the session started. */
+  chosen: 0 | 1;
+  claimedAt: number;
+  activeAt: number;
+  leaseUntil: number | null;
+  endedAt: number | null;
+  outcome: ClaimOutcome | null;
+}
+
+export interface EditingTab extends ClientTab {
+  branch: string | null;
+  editedAt: number;
+}
+
+const CLAIMS = 'SELECT * FROM claims JOIN tabs USING (tab) WHERE repository = @repository';
+
+export const isTabAlive = ({ pid, started }: ClientTab): boolean => pid === null || processStartTime(pid) === started;
+
+export class ClaimStore {
+  constructor(
+    readonly db: Database,
+    private readonly repository: string,
+  ) {}
+
+  #all<Row>(sql: string, values: object = {}): Row[] {
+    return cachedStatement(this.db, sql).all({ repository: this.repository, ...values }) as Row[];
+  }
+
+  #run(sql: string, values: object) {
+    return cachedStatement(this.db, sql).run({ repository: this.repository, ...values });
+  }
+
+  findTab({ session, pid, started, keepsProcess }: Claimant): ClientTab | undefined {
+    const sql = `SELECT * FROM tabs WHERE pid IS @pid AND started IS @started AND (session = @session OR @anySession)
+      ORDER BY session = @session DESC, rowid DESC LIMIT 1`;
+    return this.#all<ClientTab>(sql, { session, pid, started, anySession: Number(keepsProcess && pid !== null) })[0];
+  }
+
+  registerTab(claimant: Claimant): ClientTab {
+    const { session, pid, started } = claimant;
+    const known = this.findTab(claimant);
+    const tab = { tab: known?.tab ?? randomUUID(), session, pid, started };
+    if (known?.session === session) return tab;
+    this.#run('INSERT OR REPLACE INTO tabs VALUES (@tab, @session, @pid, @started)', tab);
+    return tab;
+  }
+
+  /** Newest first. Their owners may have died, and they may have lapsed. */
+  openClaims(): Claim[] {
+    return this.#all<Claim>(`${CLAIMS} AND outcome IS NULL`).sort((a, b) => b.row - a.row);
+  }
+
+  latestClaimOf(tab: string): Claim | undefined {
+    return this.#all<Claim>(`${CLAIMS} AND tab = @tab AND outcome IS NOT 'refused' ORDER BY row DESC LIMIT 1`, {
+      tab,
+    })[0];
+  }
+
+  doneSince(time: number): Claim[] {
+    return this.#all(`${CLAIMS} AND outcome = 'done' AND endedAt >= @time`, { time });
+  }
+
+  history(): Claim[] {
+    return this.#all(`${CLAIMS} ORDER BY row`);
+  }
+
+  add(
+    { list, id }: TaskRef,
+    owner: ClientTab,
+    root: string,
+    more: Partial<Pick<Claim, 'chosen' | 'outcome' | 'leaseUntil'>>,
+  ): Claim {
+    const now = Date.now();
+    const times = { claimedAt: now, activeAt: now, endedAt: more.outcome ? now : null };
+    const claim = { list, id, ...owner, root, chosen: 1 as const, outcome: null, leaseUntil: null, ...times, ...more };
+    const sql = `INSERT INTO claims (repository, list, id, tab, root, chosen, claimedAt, activeAt, leaseUntil, endedAt, outcome)
+      VALUES (@repository, @list, @id, @tab, @root, @chosen, @claimedAt, @activeAt, @leaseUntil, @endedAt, @outcome)`;
+    return { ...claim, row: Number(this.#run(sql, claim).lastInsertRowid) };
+  }
+
+  end({ row }: Claim, outcome: ClaimOutcome): void {
+    this.#run('UPDATE claims SET outcome = @outcome, endedAt = coalesce(endedAt, @now) WHERE row = @row', {
+      row,
+      outcome,
+      now: Date.now(),
+    });
+  }
+
+  markActive({ row }: Claim, chosen: number): void {
+    this.#run('UPDATE claims SET activeAt = @now, chosen = max(chosen, @chosen) WHERE row = @row', {
+      row,
+      chosen,
+      now: Date.now(),
+    });
+  }
+
+  extendLease({ row }: Claim, leaseUntil: number): void {
+    this.#run('UPDATE claims SET leaseUntil = @leaseUntil WHERE row = @row', { row, leaseUntil });
+  }
+
+  /** A write keeps the tab's claims from lapsing, and takes back any that lapsed and that nobody took. */
+  recordWrite(tab: string, root: string, branch: string | null): void {
+    const values = { tab, root, branch, now: Date.now() };
+    this.#run(
+      'UPDATE claims SET activeAt = @now WHERE repository = @repository AND tab = @tab AND outcome IS NULL',
+      values,
+    );
+    const sql = `INSERT INTO edits VALUES (@repository, @root, @tab, @branch, @now, 1, 1)
+      ON CONFLICT DO UPDATE SET branch = @branch, editedAt = @now, writes = writes + 1, present = 1`;
+    this.#run(sql, values);
+  }
+
+  forgetBranch(tab: string, root: string): void {
+    this.#run('UPDATE edits SET branch = NULL WHERE tab = @tab AND root = @root', { tab, root });
+  }
+
+  /** Tabs that have written in a worktree since `time`, and have not left. */
+  editingTabs(root: string, time: number): EditingTab[] {
+    return this.#all('SELECT * FROM edits JOIN tabs USING (tab) WHERE root = @root AND present AND editedAt >= @time', {
+      root,
+      time,
+    });
+  }
+
+  markTabLeft(tab: string): void {
+    this.#run('UPDATE edits SET present = 0 WHERE tab = @tab', { tab });
+  }
+
+  /** A folder in each repository where the tab holds a task. */
+  claimedRootsOf(tab: string): string[] {
+    const sql = 'SELECT root FROM claims WHERE tab = @tab AND outcome IS NULL GROUP BY repository';
+    return this.#all<Claim>(sql, { tab }).map(({ root }) => root);
+  }
+
+  writeCounts(): (ClientTab & { writes: number; editedAt: number })[] {
+    return this.#all(`SELECT tabs.*, sum(writes) AS writes, max(editedAt) AS editedAt
+      FROM edits JOIN tabs USING (tab) WHERE repository = @repository GROUP BY tab`);
+  }
+}

@@ -1,0 +1,153 @@
+// What each `strut fleet` command does.
+import { posix } from 'node:path';
+import type { Project } from '../../../project/project.ts';
+import { assertHuman, isAgent } from '../../../shared/caller.ts';
+import { BadInput, Refused } from '../../../shared/errors.ts';
+import { maskSecrets } from '../../../shared/secrets/mask.ts';
+import { ClaimTransaction } from '../claim-transaction.ts';
+import { clientClaimant } from '../claimant.ts';
+import type { TaskRef } from '../lease-backend.ts';
+import { FLEET_TIMEOUT_SECONDS, FleetClient, holderName } from './fleet-client.ts';
+import { type FleetClaim, isSameHolder, isUnreleased } from './s3/claim-record.ts';
+
+const MAX_NAME = 2000;
+/** Features are claimed as the tasks of a list that no file can be. */
+export const FEATURES_LIST = '<features>';
+
+export interface FleetOptions {
+  project?: string;
+  session?: string;
+  list?: string;
+  done?: boolean;
+  force?: boolean;
+}
+
+const shown = (claim: FleetClaim) => ({
+  task: claim.id,
+  list: claim.list,
+  state: claim.state,
+  holder: holderName(claim),
+  instance: claim.instance,
+  session: claim.owner,
+  since: new Date(claim.since).toISOString(),
+  secondsLeft: claim.secondsLeft,
+});
+
+export type FleetStatusRow = ReturnType<typeof shown>;
+
+/** Names go into a bucket that others read. */
+async function checked(text: string, what: string): Promise<string> {
+  const name = text.trim();
+  if (!name || name.length > MAX_NAME) throw new BadInput(`The ${what} must have 1 to ${MAX_NAME} characters.`);
+  if ((await maskSecrets(name)) !== name) throw new BadInput(`The ${what} seems to hold a secret. Leave that out.`);
+  return name;
+}
+
+/** Inside a client the caller is its tab, as for `strut tasks`. Elsewhere it is the machine as a whole. */
+async function callingTab(project: Project): Promise<string> {
+  const { env } = project.workspace.caller;
+  return isAgent(env) ? new ClaimTransaction(project, clientClaimant(env)).run((_, { tab }) => tab) : '';
+}
+
+export class FleetCommands {
+  private constructor(
+    private readonly project: Project,
+    private readonly fleet: FleetClient,
+    private readonly owner: string,
+    private readonly options: FleetOptions,
+  ) {}
+
+  static async open(project: Project, options: FleetOptions): Promise<FleetCommands> {
+    const name = options.project === undefined ? undefined : await checked(options.project, 'project');
+    const owner = options.session === undefined ? await callingTab(project) : await checked(options.session, 'session');
+    return new FleetCommands(
+      project,
+      await FleetClient.open(project, FLEET_TIMEOUT_SECONDS.command, name),
+      owner,
+      options,
+    );
+  }
+
+  async claim(name: string) {
+    return this.#claim(await this.#task(name));
+  }
+
+  async claimFeature(name: string) {
+    return this.#claim(await this.#feature(name));
+  }
+
+  /** A task, else a feature of that name. */
+  async release(name: string) {
+    const { done = false, force } = this.options;
+    if (force) assertHuman(this.project.workspace.caller.env, 'strut fleet release --force');
+    const seen: FleetClaim[] = [];
+    for (const task of [await this.#task(name), await this.#feature(name)]) {
+      const { changed, found } = await this.fleet.release(task, this.owner, { done, force });
+      if (changed) return { task: task.id, list: task.list, released: true, done };
+      if (found) seen.push(found);
+    }
+    const rival = seen.find(isUnreleased);
+    if (rival) {
+      throw new Refused(
+        `${JSON.stringify(rival.id)} is held by ${JSON.stringify(holderName(rival))}. Next: its holder releases it, or a person adds --force`,
+      );
+    }
+    const own = seen.find((claim) => isSameHolder(claim, this.fleet.holder(this.owner)));
+    if (!own) throw new Refused(`Nobody holds ${JSON.stringify(name)}. Next: see \`strut fleet status\``);
+    return { task: own.id, list: own.list, released: false, done: own.state === 'done' };
+  }
+
+  async heartbeat(name?: string): Promise<{ renewed: string[]; lost: { task: string; holder?: string }[] }> {
+    const lostTo = (task: string, claim?: FleetClaim) => ({
+      task,
+      holder: claim?.state === 'held' ? holderName(claim) : undefined,
+    });
+    if (name === undefined) {
+      const { renewed, lost } = await this.fleet.heartbeat(this.owner);
+      return { renewed: renewed.map(({ id }) => id), lost: lost.map((claim) => lostTo(claim.id, claim)) };
+    }
+    const task = await this.#task(name);
+    const { changed, found } = await this.fleet.renew(task, this.owner);
+    return changed ? { renewed: [task.id], lost: [] } : { renewed: [], lost: [lostTo(task.id, found)] };
+  }
+
+  async status() {
+    const claims = (await this.fleet.request('claims')).map(shown);
+    const order = new Intl.Collator('en', { numeric: true }).compare;
+    claims.sort((one, other) => order(one.list, other.list) || order(one.task, other.task));
+    return { project: this.fleet.settings.project, claims };
+  }
+
+  async metrics() {
+    return { project: this.fleet.settings.project, ...(await this.fleet.request('metrics')) };
+  }
+
+  async #claim(task: TaskRef) {
+    const rival = await this.fleet.claim(task, this.owner, true);
+    return {
+      task: task.id,
+      list: task.list,
+      granted: !rival,
+      holder: holderName(rival ?? this.fleet.holder(this.owner)),
+      secondsLeft: rival?.secondsLeft ?? this.fleet.settings.leaseSeconds,
+    };
+  }
+
+  /** An id of the branch's list is that list's task, as it is for a tab. Any other name counts as of the default list. */
+  async #task(text: string): Promise<TaskRef> {
+    const id = await checked(text, 'task');
+    if (this.options.list !== undefined) return { list: posix.normalize(await checked(this.options.list, 'list')), id };
+    const list = await this.project.checkout?.tasks();
+    const task = list?.tasks.find((one) => one.id.toUpperCase() === id.toUpperCase());
+    if (list && task) return { list: list.path, id: task.id };
+    return { list: posix.normalize(this.project.policy.tasks.files[0] ?? 'TODO.md'), id };
+  }
+
+  /** `specs/001-auth/` is the feature `001-auth`. */
+  async #feature(text: string): Promise<TaskRef> {
+    const name = await checked(text, 'feature');
+    const path = posix.join(name, '.');
+    const isSpec = this.project.policy.specs.folders.some((folder) => posix.join(folder, '.') === posix.dirname(path));
+    return { list: FEATURES_LIST, id: isSpec ? posix.basename(path) : name };
+  }
+}

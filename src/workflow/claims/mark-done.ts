@@ -1,0 +1,24 @@
+import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
+import writeAtomically from 'write-file-atomic';
+import { parseTaskList } from '../../project/repo/tasks/task-list.ts';
+import { BadInput } from '../../shared/errors.ts';
+
+/** Ticks one box and changes no other byte. The caller holds the lock. */
+export function markTaskDone(file: string, id: string): void {
+  const bytes = readFileSync(file);
+  const task = parseTaskList(bytes, file).find((it) => it.id === id);
+  if (!task) throw new BadInput(`${file} no longer has the task ${id}.`);
+  if (task.state === 'done') return;
+  const { start, end } = task.checkbox;
+  if (end - start !== 1) {
+    writeAtomically.sync(file, Buffer.concat([bytes.subarray(0, start), Buffer.from('x'), bytes.subarray(end)]));
+    return;
+  }
+  // One byte in place cannot be torn by a crash, nor undo what an editor has saved elsewhere in the file.
+  const handle = openSync(file, 'r+');
+  try {
+    writeSync(handle, 'x', start);
+  } finally {
+    closeSync(handle);
+  }
+}

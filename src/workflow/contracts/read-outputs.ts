@@ -1,0 +1,24 @@
+// What earlier steps handed on.
+import { join } from 'node:path';
+import type { Project } from '../../project/project.ts';
+import { readText } from '../../shared/files.ts';
+import { tryParseJson } from '../../shared/json.ts';
+import { type StepOutput, stepOutputs } from '../outputs.ts';
+import type { WorkflowRun } from '../workflow-run.ts';
+import { StepOutputStore } from './output-store.ts';
+
+/** The content of an output that has met its contract, as its author wrote it. Empty where there is none. */
+export function readStepOutput(project: Project, { file }: StepOutput): Record<string, unknown> {
+  const text = new StepOutputStore(project).read(file)?.text ?? readText(join(project.root, file));
+  return tryParseJson(text?.replace(/^\uFEFF/, '')) ?? {};
+}
+
+/** The run's outputs under one contract. */
+const outputsUnder = ({ workflow, state }: WorkflowRun, contract: string): StepOutput[] =>
+  workflow.steps.flatMap((step) => stepOutputs(step, state)).filter((output) => output.contract === contract);
+
+/** The content of each that has been written. */
+export const readOutputsByContract = <Content>(project: Project, run: WorkflowRun, contract: string): Content[] =>
+  outputsUnder(run, contract)
+    .map((output) => readStepOutput(project, output))
+    .filter((content) => Object.keys(content).length > 0) as Content[];

@@ -1,0 +1,77 @@
+import { join } from 'node:path';
+import picomatch from 'picomatch';
+import type { Project } from '../../project/project.ts';
+import { listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
+import { globMatcher } from '../../shared/globs.ts';
+import { sha256 } from '../../shared/hash.ts';
+import { isNestedUnder, type MarkdownBlock, parseMarkdownBlocks } from '../../shared/parsing/markdown-blocks.ts';
+import { withoutNuls } from '../../shared/secrets/nul-padding.ts';
+
+export interface MustNeverRule {
+  /** Made from the words, so it outlives reordering, wrapping and a move to another file. */
+  id: string;
+  text: string;
+  /** From the project root. */
+  file: string;
+  line: number;
+}
+
+/** In any case where it opens a statement. Further on it needs capitals, and in backticks it is only mentioned. */
+const OPENING = /^[^\p{L}\p{N}`]*must[ -]never\s*(?::|$)/iu;
+const WITHIN = /(?<!`)\bMUST NEVER\s*:/;
+const SHORT_ID = 4;
+const LONG_ID = 8;
+
+/** A label with nothing after it makes a rule of each item beneath it. */
+function* rulesIn(text: string): Generator<Pick<MustNeverRule, 'text' | 'line'>> {
+  let label: MarkdownBlock | undefined;
+  for (const block of parseMarkdownBlocks(text, (line) => OPENING.test(line) || WITHIN.test(line))) {
+    if (label && !isNestedUnder(label, block)) label = undefined;
+    const found = OPENING.exec(block.text) ?? WITHIN.exec(block.text);
+    const rule = block.text.slice(found ? found.index + found[0].length : 0).replace(/^[\s|]+/, '');
+    if (found && !rule) label = block;
+    else if (found || (label && block.kind === 'item')) yield { text: rule, line: block.line };
+  }
+}
+
+/** Links are followed, as rules are often shared between projects that way. */
+function* filesAt(path: string, seen: Set<string>): Generator<string> {
+  if (!statOf(path)?.isDirectory()) return yield path;
+  const real = resolveRealPath(path);
+  if (seen.has(real)) return;
+  seen.add(real);
+  for (const { name } of listDir(path))
+    if (name !== '.git' && name !== 'node_modules') yield* filesAt(join(path, name), seen);
+}
+
+const digestOf = (text: string): string =>
+  sha256(
+    (
+      text
+        .normalize()
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu) ?? []
+    ).join(' '),
+  );
+
+/** The `MUST NEVER:` lines of the project's security rules. One that is written twice counts once. */
+export function readMustNeverRules({ root, policy }: Project): MustNeverRule[] {
+  const globs = policy.specs.security_rules;
+  const found = globs.flatMap((glob) =>
+    glob.startsWith('!') ? [] : [...filesAt(join(root, picomatch.scan(glob).base), new Set())],
+  );
+  const files = [...new Set(found)].map((path) => relativePosixPath(root, path)).filter(globMatcher(globs));
+  const rules = new Map<string, Omit<MustNeverRule, 'id'>>();
+  for (const file of files.sort()) {
+    // Rules that were saved as UTF-16 must not be passed over in silence.
+    for (const { text, line } of rulesIn(withoutNuls(readText(join(root, file)) ?? ''))) {
+      if (!rules.has(digestOf(text))) rules.set(digestOf(text), { text, file, line });
+    }
+  }
+  const starts = [...rules.keys()].map((digest) => digest.slice(0, SHORT_ID));
+  const isShared = (start = '') => starts.indexOf(start) !== starts.lastIndexOf(start);
+  return [...rules].map(([digest, rule], at) => ({
+    id: `MN-${digest.slice(0, isShared(starts[at]) ? LONG_ID : SHORT_ID)}`,
+    ...rule,
+  }));
+}

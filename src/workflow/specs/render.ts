@@ -1,0 +1,75 @@
+import { formatProblem } from '../../shared/problem.ts';
+import { formatColumns, plural, sample, terminalSafe } from '../../shared/text.ts';
+import { withLocation } from './finding.ts';
+import type { SpecLintResult } from './lint.ts';
+import type { SpecTrace, TracedItem } from './trace.ts';
+
+const RESULTS: Record<TracedItem['result'], string> = {
+  passed: 'passed',
+  failed: 'failed',
+  'fails-on-base': 'fails as on the base',
+  stale: 'stale',
+  skipped: 'skipped',
+  'left-out': 'left out',
+  'no-test': 'no test',
+  'never-run': 'not run',
+  'cannot-run': 'could not run',
+  'not-applicable': 'no test command',
+};
+
+const WHOLE_COMMAND = 'whole command';
+
+/** A row for each result that the subject's tests have. */
+function rowsOf({ tests, result }: TracedItem, label: string): string[][] {
+  const places = new Map<string, string[]>();
+  for (const test of tests) {
+    const shown = RESULTS[test.result] + (test.isOfCommand ? ` (${WHOLE_COMMAND})` : '');
+    places.set(shown, [...(places.get(shown) ?? []), `${test.file}:${test.line}`]);
+  }
+  return tests.length
+    ? [...places].map(([shown, all]) => [label, sample(all), shown])
+    : [[label, '-', RESULTS[result]]];
+}
+
+/** With a header. `label` gives what stands for a requirement, a criterion or a rule. */
+export function traceMatrixRows(
+  trace: SpecTrace,
+  label: (subject: { id: string; text: string }) => string,
+): string[][] {
+  const cells = (it: TracedItem) => rowsOf(it, label(it));
+  const linked = new Set(trace.requirements.flatMap(({ criteria }) => criteria));
+  return [
+    ['Requirement', 'Criterion', 'Test', 'Result'],
+    ...trace.requirements.flatMap((requirement) => {
+      const own = trace.criteria.filter(({ id }) => requirement.criteria.includes(id));
+      const rest = own.length ? own.flatMap(cells) : [['-', '-', 'no criterion']];
+      return rest.map((row, at) => [at ? requirement.id : label(requirement), ...row]);
+    }),
+    ...trace.criteria
+      .filter(({ id }) => !linked.has(id))
+      .flatMap(cells)
+      .map((row) => ['-', ...row]),
+    ...trace.mustNevers.flatMap(cells).map((row) => ['MUST NEVER', ...row]),
+  ];
+}
+
+export const renderTraceMatrix = (trace: SpecTrace): string =>
+  formatColumns(traceMatrixRows(trace, ({ id }) => id).map((row) => row.map(terminalSafe)));
+
+export function renderTrace(trace: SpecTrace): string {
+  const { gaps, codeHash } = trace;
+  const verdict = gaps.length ? `${plural(gaps.length, 'gap')}.` : `No gap, for code ${codeHash.slice(0, 12)}.`;
+  const isOfCommand = [...trace.criteria, ...trace.mustNevers].some(({ tests }) => tests.some((it) => it.isOfCommand));
+  const notes = isOfCommand
+    ? [`"${WHOLE_COMMAND}": strut cannot read this runner's tests, so it goes by the exit code.`]
+    : [];
+  return [renderTraceMatrix(trace), '', ...notes, ...gaps.map((gap) => terminalSafe(formatProblem(gap))), verdict].join(
+    '\n',
+  );
+}
+
+export function renderLint({ spec, findings, requirements, criteria }: SpecLintResult): string {
+  const counts = `${plural(requirements, 'requirement')}, ${criteria} ${criteria === 1 ? 'criterion' : 'criteria'}`;
+  const summary = `${spec}: ${counts}, ${findings.length ? plural(findings.length, 'problem') : 'no problems'}.`;
+  return [...findings.map((finding) => formatProblem(withLocation(finding))), summary].map(terminalSafe).join('\n');
+}

@@ -1,0 +1,47 @@
+// What shows that a document is unfinished.
+
+import { maskCodeSpans, parseMarkdown } from '../../shared/parsing/markdown.ts';
+import { splitLines, terminalSafe } from '../../shared/text.ts';
+import type { SpecFinding } from './finding.ts';
+
+const HTML =
+  'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
+
+const NEXT_BLOCK = /\n(?=[ \t]*(?:\n|[-*+#|]|\d+[.)]))/;
+
+const QUESTION = /NEEDS[\s_-]+CLARIFICATION|(?<=\[)[Nn]eeds\s+[Cc]larification|[Nn]eeds [Cc]larification(?=:)/g;
+
+const PLACEHOLDERS = [
+  /\b(?:TODO|TBD|TBA|TBC|FIXME|XXX|tbd|[Ll]orem ipsum)\b(?!\.md)|\?{3,}/g,
+  new RegExp(String.raw`(?<![\w"'/])<(?!(?:${HTML})(?:>| ?/| \w+=| open))\p{L}[\p{L} ,_-]{1,60}(?<! )>`, 'gu'),
+  /(?<![\w"'/\]])\[(?!needs\s+clar)(?:\p{L}[\p{L} _-]{3,60}|[^[\]\n]{0,80}e\.g\.[^[\]\n]{0,120})\](?![([]|: \S+\/)/giu,
+  /(?<!["$])\{\{[\w .-]{1,60}\}\}/g,
+];
+
+export function findUnfinishedText(text: string): Omit<SpecFinding, 'file'>[] {
+  const { lines, unclosed } = parseMarkdown(splitLines(text));
+  // A code span may be wrapped, but ends with its paragraph or list item.
+  const prose = lines.join('\n').split(NEXT_BLOCK).map(maskCodeSpans).join('\n').split('\n');
+  const found: Omit<SpecFinding, 'file'>[] = [];
+  for (const [index, words] of prose.entries()) {
+    const line = index + 1;
+    // The two words may be wrapped apart.
+    if ([...`${words} ${prose[line] ?? ''}`.matchAll(QUESTION)].some((match) => match.index < words.length)) {
+      const next = 'settle the question, with the person if need be, and write the answer in its place';
+      found.push({ line, rule: 'clarification', problem: 'NEEDS CLARIFICATION is still open.', next });
+    }
+    const left = PLACEHOLDERS.flatMap((pattern) => words.match(pattern) ?? []);
+    if (left.length) {
+      const next = 'write what it stands for or, if it is meant as it is, put it in backticks';
+      found.push({
+        line,
+        rule: 'placeholder',
+        problem: `A placeholder is left: ${terminalSafe(left.join(', '))}.`,
+        next,
+      });
+    }
+  }
+  if (!unclosed) return found;
+  const problem = `This ${unclosed.what} is never closed, and hides all that follows.`;
+  return [...found, { line: unclosed.index + 1, rule: 'markdown', problem, next: 'close it' }];
+}

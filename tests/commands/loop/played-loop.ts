@@ -1,0 +1,96 @@
+import { join } from 'node:path';
+import { builtInGates } from '../../../modules/index.ts';
+import { createStepServices } from '../../../src/commands/cli/step-services.ts';
+import {
+  type LoopOptions,
+  type LoopSummary,
+  type ResumeDecision,
+  resumeLoop,
+  startLoop,
+} from '../../../src/commands/loop/loop.ts';
+import type { AgentJob, AgentResult } from '../../../src/hook/claude-code/headless.ts';
+import { Workspace } from '../../../src/project/workspace.ts';
+import { Repo } from '../../support/repo.ts';
+import { Scene } from '../../support/scene.ts';
+import { scratchDir } from '../../support/scratch.ts';
+import { type Brief, briefOf, type Writes, workOf } from './agents.ts';
+import { DOCUMENTS, type Setting, Shop } from './shop.ts';
+
+/** What an agent writes instead. A string is a failure of the client. */
+export type Quirk = (brief: Brief, job: AgentJob) => Writes | string | undefined | Promise<Writes | string | undefined>;
+
+/** The loop with no client: the driver, the engine and the hooks run in this process. Each call costs $0.25. */
+export class PlayedLoop extends Shop {
+  readonly calls: (Brief & AgentJob)[] = [];
+  readonly shown: string[] = [];
+  /** By stage. */
+  quirks: Record<string, Quirk> = {};
+
+  onCheckOutput: (text: string) => void = () => {};
+  #interrupt = new AbortController();
+
+  /** It has no gates unless asked. */
+  constructor({ loop, ...rest }: Setting = {}) {
+    super({ loop: { require_human_gates: [], ...loop }, ...rest }, scratchDir());
+  }
+
+  get stages(): string[] {
+    return this.calls.map(({ stage }) => stage);
+  }
+
+  async #perform(job: AgentJob): Promise<AgentResult> {
+    const brief = briefOf(job.agent, job.prompt, job.cwd);
+    this.calls.push({ ...brief, ...job });
+    const work = (await this.quirks[brief.stage]?.(brief, job)) ?? workOf(brief);
+    if (typeof work === 'string') return { usd: 0, models: [], failure: work };
+    const scene = new Scene(new Repo(job.cwd), this.home);
+    for (const [path, content] of Object.entries(work)) {
+      const input = { file_path: join(job.cwd, path), content };
+      const { decision, text } = await scene.call('Write', input, { agent_type: job.agent });
+      if (decision !== 'pass') throw new Error(`${job.agent} could not write ${path}: ${text}`);
+      scene.repo.put({ [path]: content });
+    }
+    return { usd: 0.25, models: [job.model ?? ''] };
+  }
+
+  get #means(): LoopOptions {
+    this.#interrupt = new AbortController();
+    const { signal } = this.#interrupt;
+    const tools = {
+      ...createStepServices(
+        async () => builtInGates,
+        (text) => this.onCheckOutput(text),
+      ),
+      signal,
+    };
+    return {
+      runAgent: (job) => this.#perform(job),
+      replayed: true,
+      signal,
+      progress: (line) => this.shown.push(line),
+      tools,
+    };
+  }
+
+  interrupt(): void {
+    this.#interrupt.abort();
+  }
+
+  project(env = {}) {
+    return new Workspace({ cwd: this.repo.dir, env: { ...this.env, ...env } }).currentProject();
+  }
+
+  async start(documents = DOCUMENTS): Promise<LoopSummary> {
+    return startLoop(await this.project(), documents, this.#means);
+  }
+
+  async resume(wanted?: string, answer: ResumeDecision = {}, env = {}): Promise<LoopSummary> {
+    return resumeLoop(await this.project(env), wanted, answer, this.#means);
+  }
+
+  /** Does what the command in a summary says. */
+  follow({ resume = '' }: LoopSummary): Promise<LoopSummary> {
+    const [, , , id, flag] = resume.split(' ');
+    return this.resume(id, { approve: flag === '--approve' });
+  }
+}

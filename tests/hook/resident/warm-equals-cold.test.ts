@@ -1,0 +1,100 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { scene, warmth } from '../../support/scene.ts';
+import { put } from '../../support/scratch.ts';
+import { repo, SPEC, TEST } from '../../support/worlds.ts';
+
+const OLD_TEST = "test('old', () => {});\n";
+const sameSize = (text) => text.replace(/^./gm, '#').replace(/^#./gm, '//');
+const files =
+  (entries) =>
+  ({ repo }) =>
+    repo.put(entries);
+const git =
+  (...args) =>
+  ({ repo }) =>
+    repo.git(...args);
+
+/** What may happen to a project behind the resident's back. One that git refuses changes nothing. */
+const CHANGES = {
+  'to main': git('switch', 'main'),
+  'to the named branch': git('switch', '001-cart'),
+  'to the unnamed branch': git('switch', 'search'),
+  detach: git('switch', '--detach'),
+  stage: git('add', '-A'),
+  commit: ({ repo }) => repo.commit(),
+  'undo a commit': git('reset', '--keep', 'HEAD~1'),
+  stash: git('stash', '-u'),
+  'main catches up': git('branch', '-f', 'main', 'HEAD'),
+  'pack refs': git('pack-refs', '--all'),
+  untrack: git('branch', '--unset-upstream'),
+  track: ({ repo }) => repo.push(),
+  'new remote default': git('remote', 'set-head', 'origin', 'search'),
+  'write a test': files({ 'tests/new.test.js': TEST }),
+  'comment it out': files({ 'tests/new.test.js': sameSize(TEST) }),
+  'delete it': files({ 'tests/new.test.js': null }),
+  'copy the old test': files({ 'tests/new.test.js': OLD_TEST }),
+  'delete the old test': files({ 'tests/old.test.js': null }),
+  'write a spec': files({ 'specs/009-other/spec.md': SPEC }),
+  'empty it': files({ 'specs/009-other/spec.md': '' }),
+  'delete the specs': files({ specs: null }),
+  'ignore the test': files({ 'tests/.gitignore': 'new.*\n' }),
+  'ignore source': files({ '.git/info/exclude': 'src/\n' }),
+  'ignore nothing': files({ '.git/info/exclude': 'xyz/\n', 'tests/.gitignore': null }),
+  'ignore globally': ({ home }) =>
+    put(home, { '.gitconfig': '[include]\npath = more', more: '[core]\nexcludesFile = ~/skip', skip: 'a.js' }),
+  'stop that': ({ home }) => put(home, { more: '' }),
+  'lax policy': files({ '.strut.yml': 'gates: { test-first: off }' }),
+  'other classes': files({ '.strut.yml': 'files: { other: [tests/] } ' }),
+  'broken policy': files({ '.strut.yml': 'gates: { test-first: oof }' }),
+  'no policy': files({ '.strut.yml': null }),
+};
+
+const start = (dir) =>
+  repo(dir, { 'tests/old.test.js': OLD_TEST })
+    .branch('001-cart')
+    .push()
+    .branch('search')
+    .push()
+    .put({ 'tests/new.test.js': TEST, 'specs/009-other/spec.md': SPEC });
+
+async function walk(steps) {
+  const here = scene(start);
+  const warm = warmth(here);
+  const call = { tool_name: 'Write', tool_input: { file_path: 'src/a.js', content: 'a\n' } };
+  for (const [name, settles] of [[undefined, true], ...steps]) {
+    try {
+      CHANGES[name]?.(here);
+    } catch {}
+    // Left alone for a moment, files count as settled and their facts are kept. Otherwise the next change follows at once.
+    if (settles) await sleep(40);
+    // Each in a session of its own, as some notices are given once in a session.
+    const ask = (shared?) => here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+    expect(await ask(warm), name).toEqual(await ask());
+  }
+  warm.store.close();
+}
+
+test('each change counts on the very next call', async () => {
+  for (const name of Object.keys(CHANGES)) await walk([[name, false]]);
+  await walk([
+    ['copy the old test', true],
+    ['delete the old test', false],
+  ]);
+  await walk([
+    ['ignore globally', true],
+    ['stop that', false],
+  ]);
+});
+
+test('whatever changes outside, in whatever order, warm equals cold', async () => {
+  const step = fc.tuple(fc.constantFrom(...Object.keys(CHANGES)), fc.boolean());
+  const numRuns = Number(process.env.WALKS ?? 8);
+  await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 12 }), walk), {
+    seed: 5,
+    numRuns,
+    endOnFailure: true,
+  });
+}, 900_000);

@@ -1,0 +1,95 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { builtInGates } from '../../../modules/index.ts';
+import { createStepServices } from '../../../src/commands/cli/step-services.ts';
+import { renderNextStep } from '../../../src/commands/cli/workflow-text.ts';
+import { Workspace } from '../../../src/project/workspace.ts';
+import { completeStep } from '../../../src/workflow/complete-step.ts';
+import { findWorkflow } from '../../../src/workflow/definition/catalog.ts';
+import { nextInstruction, type StepInstruction } from '../../../src/workflow/next.ts';
+import { startRun } from '../../../src/workflow/run-operations.ts';
+import type { Answer } from '../../support/hook-answer.ts';
+import { type Findings, REQUEST, shop, type Writes, workOf } from '../../support/played-agents.ts';
+import { Scene } from '../../support/scene.ts';
+import { scratchDir } from '../../support/scratch.ts';
+import { ScriptedGh } from '../../support/scripted-gh.ts';
+
+/** The pipeline with no client: the engine and the hooks run in this process. */
+export class PlayedRun extends Scene {
+  readonly gh = new ScriptedGh(scratchDir());
+  /** Changes what an agent writes. */
+  readonly quirks: Record<string, (writes: Writes) => Writes> = {};
+
+  constructor(readonly findings: Findings = {}) {
+    super(shop(join(scratchDir(), 'shop')));
+  }
+
+  override get agentEnv(): Record<string, string> {
+    return { ...super.agentEnv, PATH: this.gh.PATH };
+  }
+
+  #project() {
+    return new Workspace({ cwd: this.dir, env: this.agentEnv }).currentProject();
+  }
+
+  async start(change = REQUEST): Promise<this> {
+    const project = await this.#project();
+    await startRun(project, { ...findWorkflow(project, 'strut'), change });
+    return this;
+  }
+
+  async next(): Promise<Omit<StepInstruction, 'state'> & { state: string }> {
+    return (await nextInstruction(await this.#project())) as StepInstruction;
+  }
+
+  async complete(step?: string) {
+    const tools = createStepServices(
+      async () => builtInGates,
+      () => {},
+    );
+    return completeStep(await this.#project(), tools, step);
+  }
+
+  /** A subagent's Write, made if it passes. */
+  async writeAs(agent: string, path: string, content: string): Promise<Answer> {
+    const by = { agent_type: agent, agent_id: randomUUID() };
+    const answer = await this.call('Write', { file_path: join(this.dir, path), content }, by);
+    if (answer.decision === 'pass') this.repo.put({ [path]: content });
+    return answer;
+  }
+
+  /** Does all of the current step but `complete`: the agents write, or the person approves. */
+  async work(): Promise<void> {
+    const next = await this.next();
+    if (next.state === 'person') expect(await this.person('approve')).toMatchObject({ code: 0 });
+    for (const { name } of next.agents) {
+      const writes = workOf(name, renderNextStep(next as StepInstruction), this.dir, this.findings);
+      for (const [path, content] of Object.entries(this.quirks[name]?.(writes) ?? writes)) {
+        const { decision, text } = await this.writeAs(name, path, content);
+        expect(decision, text).toBe('pass');
+      }
+    }
+  }
+
+  /** Plays on until the run is at this step or in this state. Gives the steps that it did. */
+  async until(goal: string): Promise<string[]> {
+    const done: string[] = [];
+    for (let next = await this.next(); next.step !== goal && next.state !== goal; next = await this.next()) {
+      expect(next.state, `on the way to ${goal}, after ${done.join(', ')}`).not.toBe('finished');
+      await this.work();
+      done.push((await this.complete()).step);
+    }
+    return done;
+  }
+}
+
+export async function runAt(step: string, findings?: Findings): Promise<PlayedRun> {
+  const run = await new PlayedRun(findings).start();
+  await run.until(step);
+  return run;
+}
+
+/** A quirk that edits the text of each file. */
+export const editing = (edit: (text: string) => string) => (writes: Writes) =>
+  Object.fromEntries(Object.entries(writes).map(([path, text]) => [path, edit(text)]));
