@@ -1,4 +1,7 @@
-import { defineGate, type GateFinding, type HookEvent, summarizeEvent } from 'strut/module';
+import type { HookEvent } from '../src/engine/event.ts';
+import { summarizeEvent } from '../src/engine/event-summary.ts';
+import type { GateFinding } from '../src/engine/gate.ts';
+import { defineGate } from '../src/engine/gate.ts';
 
 function onceKey(
   { session, name, tool, deliveryId: delivery }: HookEvent,

@@ -1,7 +1,13 @@
-import { type CheckContext, type Checkout, defineGate, fileStem, refuse, run, sample } from 'strut/module';
+import type { CheckContext } from '../src/engine/gate.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import type { Checkout } from '../src/project/repo/checkout.ts';
+import { specFinder } from '../src/project/repo/specs/spec-finder.ts';
+import { fileStem } from '../src/project/repo/test-path.ts';
+import { run } from '../src/shared/problem.ts';
+import { sample } from '../src/shared/text.ts';
 
 async function toWorkBranch({ project, workflow, claims }: CheckContext, checkout: Checkout, topic: string) {
-  const branch = (await workflow())?.branch ?? (await checkout.specs.branchNameFor(topic));
+  const branch = (await workflow())?.branch ?? (await specFinder(checkout).branchNameFor(topic));
   const aside = `${run('strut', 'branch', branch, '--worktree')} and do the rest there, as another session is editing this checkout`;
   return {
     next: (await claims.otherEditingSession()) ? aside : run('strut', 'branch', branch),

@@ -1,4 +1,9 @@
-import { type CheckContext, type Checkout, changesDocs, defineGate, type Finding, refuse, write } from 'strut/module';
+import type { CheckContext, Finding } from '../src/engine/gate.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { changedFiles } from '../src/project/repo/changed-files.ts';
+import type { Checkout } from '../src/project/repo/checkout.ts';
+import { changesDocs } from '../src/project/repo/docs-change.ts';
+import { write } from '../src/shared/problem.ts';
 
 async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
   if (await changesDocs(checkout)) return;
@@ -11,7 +16,7 @@ async function atStop({ project: here, turn }: CheckContext): Promise<Finding | 
   for (const { project, changedSource, workflow } of await turn.byProject()) {
     const { checkout, policy, root, classOf } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
-    if (!(await checkout.changedFiles()).some(({ path }) => classOf(path) === 'source')) continue;
+    if (!(await changedFiles(checkout)).some(({ path }) => classOf(path) === 'source')) continue;
     const problem = 'Source changed in this turn, and no docs have changed on the branch.';
     const found = await unlessDocumented(checkout, problem, project === here ? '' : `${root}/`);
     if (found) return { ...found, next: `${found.next}, or tell the person why none is needed` };

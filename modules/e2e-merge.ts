@@ -1,14 +1,10 @@
-import {
-  type CheckContext,
-  type Checkout,
-  defineGate,
-  type Finding,
-  type GitStep,
-  isKnown,
-  refuse,
-  run,
-  unhashedFileMatcher,
-} from 'strut/module';
+import { isKnown } from '../src/effects/program-call.ts';
+import type { GitStep } from '../src/effects/timeline/timeline.ts';
+import type { CheckContext, Finding } from '../src/engine/gate.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import type { Checkout } from '../src/project/repo/checkout.ts';
+import { run } from '../src/shared/problem.ts';
+import { unhashedFileMatcher } from '../src/workflow/checks/unhashed-files.ts';
 
 type Merge = Extract<GitStep['effect'], { kind: 'merge' }>;
 

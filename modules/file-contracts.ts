@@ -1,4 +1,10 @@
-import { type Checkout, defineGate, type FileChange, globMatcher, refuse, run, sample } from 'strut/module';
+import type { FileChange } from '../src/effects/timeline/changes.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { changedFiles } from '../src/project/repo/changed-files.ts';
+import type { Checkout } from '../src/project/repo/checkout.ts';
+import { globMatcher } from '../src/shared/globs.ts';
+import { run } from '../src/shared/problem.ts';
+import { sample } from '../src/shared/text.ts';
 
 const ID = 'file-contracts';
 
@@ -32,7 +38,7 @@ async function breachOf(group: string[], checkout: Checkout, files: FileChange[]
   const behind = sides.filter(({ holds }) => !done.some(holds));
   if (!behind.length) return [];
 
-  const uncommitted = (await checkout.changedFiles()).map(({ path }) => path);
+  const uncommitted = (await changedFiles(checkout)).map(({ path }) => path);
   const untouched = behind.filter(({ holds }) => !uncommitted.some(holds));
   const ready = uncommitted.filter((path) => behind.some(({ holds }) => holds(path)));
   const names = (list: typeof sides) => list.map(({ name }) => name).join(' and ');

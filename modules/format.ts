@@ -1,4 +1,5 @@
-import { defineGate, FormattingMarker } from 'strut/module';
+import { defineGate } from '../src/engine/gate.ts';
+import { FormattingMarker } from '../src/workflow/checks/formatting-marker.ts';
 
 export default defineGate({
   id: 'format',

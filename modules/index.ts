@@ -1,4 +1,4 @@
-import type { GateDefinition } from 'strut/module';
+import type { GateDefinition } from '../src/engine/gate.ts';
 import auditLogger from './audit-logger.ts';
 import branch from './branch.ts';
 import danger from './danger/index.ts';

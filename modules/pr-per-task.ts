@@ -1,13 +1,10 @@
-import {
-  BadInput,
-  type Checkout,
-  defineGate,
-  isKnown,
-  refuse,
-  sample,
-  shellJoin,
-  tasksMentionedIn,
-} from 'strut/module';
+import { isKnown } from '../src/effects/program-call.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import type { Checkout } from '../src/project/repo/checkout.ts';
+import { lightBranchStatus } from '../src/project/repo/light-branch.ts';
+import { branchTasks, tasksMentionedIn } from '../src/project/repo/tasks/branch-tasks.ts';
+import { BadInput } from '../src/shared/errors.ts';
+import { sample, shellJoin } from '../src/shared/text.ts';
 
 interface Options {
   ticket_pattern: string;
@@ -15,7 +12,7 @@ interface Options {
 
 async function judge(checkout: Checkout, title: string | undefined, { ticket_pattern }: Options) {
   if (title && ticket_pattern && new RegExp(ticket_pattern).test(title)) return;
-  const { path, tasks: all = [] } = (await checkout.tasks()) ?? {};
+  const { path, tasks: all = [] } = (await branchTasks(checkout)) ?? {};
   const tasks = all.filter(({ hasExplicitId: named }) => named);
   const { name = '' } = await checkout.branch();
   const [likeliest] = [...tasksMentionedIn(name, tasks), ...tasks.filter(({ state }) => state !== 'done'), ...tasks];
@@ -45,7 +42,7 @@ export default defineGate<Options>({
     if (!effects.some(({ kind }) => kind === 'open-pr')) return;
     for (const { effect, checkout } of await steps()) {
       if (effect.kind !== 'open-pr' || !isKnown(effect.title ?? '')) continue;
-      if ((await checkout.lightBranchStatus()) === 'light') continue;
+      if ((await lightBranchStatus(checkout)) === 'light') continue;
       const finding = await judge(checkout, effect.title, options).catch((error) => {
         if (error instanceof BadInput) return refuse(error.message, 'mend the task list, then open the pull request.');
         if (!(error instanceof SyntaxError)) throw error;

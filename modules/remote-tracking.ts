@@ -1,4 +1,5 @@
-import { defineGate, refuse, run } from 'strut/module';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { run } from '../src/shared/problem.ts';
 
 export default defineGate({
   id: 'remote-tracking',

@@ -1,4 +1,7 @@
-import { defineGate, refuse, write } from 'strut/module';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { lightBranchStatus } from '../src/project/repo/light-branch.ts';
+import { branchSpec, specFinder } from '../src/project/repo/specs/spec-finder.ts';
+import { write } from '../src/shared/problem.ts';
 
 export default defineGate({
   id: 'spec-gate',
@@ -6,12 +9,12 @@ export default defineGate({
   on: ['PreToolUse'],
   async check({ changesTo, project }) {
     for (const { checkout, files } of await changesTo('source')) {
-      if (await checkout.spec()) continue;
-      const lightness = await checkout.lightBranchStatus();
+      if (await branchSpec(checkout)) continue;
+      const lightness = await lightBranchStatus(checkout);
       if (lightness === 'light') continue;
 
       const { name = 'HEAD' } = await checkout.branch();
-      const { document } = await checkout.specs.findOrDefault();
+      const { document } = await specFinder(checkout).findOrDefault();
       const outgrown = `would change more than ${project.policy.branches.light_lines} source lines, so it needs a spec`;
       const state = (await checkout.read(document))
         ? `${document} holds only headings and template.`

@@ -1,13 +1,9 @@
-import {
-  type CheckContext,
-  type ClaimConflict,
-  defineGate,
-  type Finding,
-  refuse,
-  run,
-  sample,
-  type TaskBoard,
-} from 'strut/module';
+import type { CheckContext, Finding } from '../src/engine/gate.ts';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { run } from '../src/shared/problem.ts';
+import { sample } from '../src/shared/text.ts';
+import type { ClaimConflict } from '../src/workflow/claims/session-claims.ts';
+import type { TaskBoard } from '../src/workflow/claims/task-board.ts';
 
 const TITLE_LENGTH = 200;
 

@@ -1,4 +1,7 @@
-import { defineGate, refuse, run, testPathFor, write } from 'strut/module';
+import { defineGate, refuse } from '../src/engine/gate.ts';
+import { hasNewTest } from '../src/project/repo/new-test.ts';
+import { testPathFor } from '../src/project/repo/test-path.ts';
+import { run, write } from '../src/shared/problem.ts';
 
 export default defineGate<{ require: 'written' | 'red' }>({
   id: 'test-first',
@@ -15,7 +18,7 @@ export default defineGate<{ require: 'written' | 'red' }>({
     for (const { checkout, files } of await changesTo('source')) {
       const path = files.find(({ action }) => action === 'write')?.path;
       if (!path) continue;
-      const hasTest = await checkout.hasNewTest();
+      const hasTest = await hasNewTest(checkout);
       if (hasTest && options.require === 'written') continue;
 
       const { branch } = await checkout.head();

@@ -1,20 +1,16 @@
+import { resolve } from 'node:path';
+import { strutArguments } from '../../src/effects/strut-commands.ts';
+import type { CheckContext, Finding } from '../../src/engine/gate.ts';
+import { defineGate, refuse } from '../../src/engine/gate.ts';
 import {
-  type CheckContext,
-  defineGate,
-  type Finding,
-  pathspecMatcher,
-  plural,
   readPreexistingChanges,
   recordPreexistingChanges,
-  refuse,
-  relativePosixPath,
   remainingPreexistingChanges,
-  resolve,
-  run,
-  sample,
-  statOf,
-  strutArguments,
-} from 'strut/module';
+} from '../../src/engine/preexisting-changes.ts';
+import { pathspecMatcher } from '../../src/project/repo/pathspec.ts';
+import { relativePosixPath, statOf } from '../../src/shared/files.ts';
+import { run } from '../../src/shared/problem.ts';
+import { plural, sample } from '../../src/shared/text.ts';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
 

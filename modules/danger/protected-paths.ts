@@ -1,6 +1,7 @@
 import { basename, dirname, join } from 'node:path';
-import type { Workspace } from '../../src/project/workspace.ts';
+import type { ProjectFinder } from '../../src/project/project.ts';
 import { homeDir } from '../../src/shared/caller.ts';
+import { CLIENT_ENV } from '../../src/shared/client-env.ts';
 import { isWithin, listDir, resolveRealPath } from '../../src/shared/files.ts';
 
 export interface Removal {
@@ -12,12 +13,12 @@ const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
 const HISTORY = /(^|[\\/])\.git([\\/](objects|refs|hooks))?$/;
 
 /** Names the first thing among these removals that is too much to lose, if any is. */
-export function describeProtectedRemoval(workspace: Workspace, removals: readonly Removal[]): string | undefined {
+export function describeProtectedRemoval(workspace: ProjectFinder, removals: readonly Removal[]): string | undefined {
   if (!removals.length) return undefined;
   const { cwd, env } = workspace.caller;
   const home = resolveRealPath(homeDir(env));
   const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? [resolveRealPath(dir)] : []));
-  const project = resolveRealPath(env.CLAUDE_PROJECT_DIR || cwd);
+  const project = resolveRealPath(env[CLIENT_ENV.projectDir] || cwd);
   const own = [workspace.worktreeAt(resolveRealPath(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
     .filter((root) => root !== undefined)
     .filter((root) => !isWithin(root, home));

@@ -36,7 +36,7 @@ export const workflowLines = async (project: Project): Promise<string[]> => {
 };
 
 const refusals: Part = async (project, trials) => {
-  if (!project.checkout && !project.workspace.store.runs.hasActive(project.root)) return [];
+  if (!project.checkout && !project.store.runs.hasActive(project.root)) return [];
   const refused = (await trials()).filter((trial) => trial.refused);
   if (!refused.length) return ['Refused now: no change to source, tests or docs.'];
   const reasons = refused

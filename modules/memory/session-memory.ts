@@ -21,7 +21,7 @@ export class SessionMemory {
   ) {}
 
   get #notes(): SessionNotes<string[]> {
-    return new SessionNotes(this.project.workspace.store.dir, 'memory', this.session);
+    return new SessionNotes(this.project.store.dir, 'memory', this.session);
   }
 
   #keep(name: string, lines: string[]): void {

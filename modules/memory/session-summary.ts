@@ -61,7 +61,7 @@ async function shareablePaths({ checkout }: Project, paths: string[]): Promise<s
 
 /** Undefined for a session that the log does not know. */
 export async function summarizeSession(project: Project, session: string): Promise<SessionSummary | undefined> {
-  const all = await latestEvents(project.workspace.store, {}, MAX_RECORDS);
+  const all = await latestEvents(project.store, {}, MAX_RECORDS);
   const records = all.filter((record) => record.session === session).reverse();
   const first = records.at(-1);
   if (!first) return undefined;

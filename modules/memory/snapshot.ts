@@ -1,4 +1,4 @@
-import { defineGate } from 'strut/module';
+import { defineGate } from '../../src/engine/gate.ts';
 
 const COMPACTS = /^\/compact(\s|$)/;
 

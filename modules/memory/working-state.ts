@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
 import type { Project } from '../../src/project/project.ts';
 import { WORKING_STATE_FILE } from '../../src/project/repo/docs-change.ts';
+import { branchTasks } from '../../src/project/repo/tasks/branch-tasks.ts';
 import { BadInput } from '../../src/shared/errors.ts';
 import { isSymlink, resolveRealPath, statOf } from '../../src/shared/files.ts';
 import { SessionClaims } from '../../src/workflow/claims/session-claims.ts';
@@ -17,7 +18,7 @@ const notRefreshed = (why: string) => new BadInput(`${WORKING_STATE_FILE} was no
 
 async function activeTask(project: Project, session: string): Promise<string[]> {
   const id = await new SessionClaims(project, session).heldTaskId();
-  const title = id && (await project.checkout?.tasks())?.tasks.find((task) => task.id === id)?.title;
+  const title = id && (await branchTasks(project.checkout))?.tasks.find((task) => task.id === id)?.title;
   return [
     `Task: ${id ? await maskAndTruncate(`${id} ${title ?? ''}`, 200) : 'none claimed'}`,
     ...(await branchLines(project)),
@@ -34,7 +35,7 @@ export async function refreshWorkingState(
   const named = join(project.root, WORKING_STATE_FILE);
   const path = resolveRealPath(named);
   const sections = { [ACTIVE_TASK_HEADING]: await activeTask(project, session), [CONTEXT_HEADING]: context };
-  await project.workspace.store.runs.withLock(path, async () => {
+  await project.store.runs.withLock(path, async () => {
     const stats = statOf(path);
     if (!stats?.isFile()) return;
     if (stats.size > MAX_BYTES) throw notRefreshed('it is larger than 1 MiB. Move old notes to another file.');

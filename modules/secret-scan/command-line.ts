@@ -1,4 +1,6 @@
-import { type Effect, plural, refuse, sample } from 'strut/module';
+import type { Effect } from '../../src/effects/effect.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import { plural, sample } from '../../src/shared/text.ts';
 import {
   ALLOW_SECRET_HINT,
   findNewSecrets,

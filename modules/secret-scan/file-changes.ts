@@ -1,4 +1,7 @@
-import { type ChangeSet, type FileChange, isSecretsFileName, plural, refuse, sample } from 'strut/module';
+import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import { isSecretsFileName } from '../../src/shared/secrets/key-files.ts';
+import { plural, sample } from '../../src/shared/text.ts';
 import {
   ALLOW_SECRET_HINT,
   findNewSecrets,

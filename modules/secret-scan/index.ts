@@ -1,4 +1,4 @@
-import { defineGate } from 'strut/module';
+import { defineGate } from '../../src/engine/gate.ts';
 import { checkCommandLineSecrets } from './command-line.ts';
 import { checkChangedFileSecrets } from './file-changes.ts';
 import { checkKeyFileCopies, checkKeyFileReads, checkStagedKeyFiles } from './key-files.ts';

@@ -1,14 +1,8 @@
-import {
-  isWithin,
-  keyFileKind,
-  type Project,
-  readText,
-  refuse,
-  relativePosixPath,
-  sample,
-  shellJoin,
-  statOf,
-} from 'strut/module';
+import { refuse } from '../../src/engine/gate.ts';
+import type { Project } from '../../src/project/project.ts';
+import { isWithin, readText, relativePosixPath, statOf } from '../../src/shared/files.ts';
+import { keyFileKind } from '../../src/shared/secrets/key-files.ts';
+import { sample, shellJoin } from '../../src/shared/text.ts';
 import {
   ALLOW_FILE_HINT,
   findNewSecrets,

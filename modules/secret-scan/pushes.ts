@@ -1,17 +1,15 @@
+import type { Finding, FindingLocation } from '../../src/engine/gate.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import type { Checkout } from '../../src/project/repo/checkout.ts';
+import type { CommitGraph } from '../../src/project/repo/outgoing-commits.ts';
 import {
-  type Checkout,
-  type CommitGraph,
-  type Finding,
-  type FindingLocation,
-  keyFileKind,
   lastCommitWithout,
   MAX_OUTGOING_MIB,
   outgoingTexts,
-  refuse,
-  sample,
-  shellJoin,
   unpushedCommits,
-} from 'strut/module';
+} from '../../src/project/repo/outgoing-commits.ts';
+import { keyFileKind } from '../../src/shared/secrets/key-files.ts';
+import { sample, shellJoin } from '../../src/shared/text.ts';
 import { checkCiScanPresent } from './require-ci-scan.ts';
 import {
   ALLOW_FILE_HINT,

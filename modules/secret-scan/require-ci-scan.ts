@@ -1,4 +1,9 @@
-import { type Checkout, type PushPlan, refuse, run, shellJoin } from 'strut/module';
+import type { PushPlan } from '../../src/effects/timeline/pushes.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import type { Checkout } from '../../src/project/repo/checkout.ts';
+import { lightBranchStatus } from '../../src/project/repo/light-branch.ts';
+import { run } from '../../src/shared/problem.ts';
+import { shellJoin } from '../../src/shared/text.ts';
 import type { SecretScanContext } from './shared.ts';
 
 type Update = PushPlan['updates'][number];
@@ -17,8 +22,7 @@ async function pushedTree(scan: SecretScanContext, { worktree }: Checkout, { com
 export async function checkCiScanPresent(scan: SecretScanContext, checkout: Checkout, update: Update) {
   if (!scan.options.require_ci) return;
   const isCheckedOut = update.addsCommit || update.commit === (await checkout.head()).commit;
-  if ((await (isCheckedOut ? checkout : await checkout.withBranch(update.branch)).lightBranchStatus()) === 'light')
-    return;
+  if ((await lightBranchStatus(isCheckedOut ? checkout : await checkout.withBranch(update.branch))) === 'light') return;
   if (await scan.findCiScan(await pushedTree(scan, checkout, update))) return;
 
   const problem = 'No CI file in what would be pushed runs a secret scan.';

@@ -1,4 +1,8 @@
-import { type CheckContext, globMatcher, isSecretsFileName, type Project, relativePosixPath } from 'strut/module';
+import type { CheckContext } from '../../src/engine/gate.ts';
+import type { Project } from '../../src/project/project.ts';
+import { relativePosixPath } from '../../src/shared/files.ts';
+import { globMatcher } from '../../src/shared/globs.ts';
+import { isSecretsFileName } from '../../src/shared/secrets/key-files.ts';
 
 export interface SecretScanOptions {
   allow: string[];

@@ -1,18 +1,15 @@
+import type { RunEffect } from '../../src/effects/effect.ts';
+import { isFileEffect } from '../../src/effects/effect.ts';
+import type { CheckContext, Finding } from '../../src/engine/gate.ts';
+import { defineGate, refuse } from '../../src/engine/gate.ts';
+import { sample } from '../../src/shared/text.ts';
 import {
-  type CheckContext,
-  defineGate,
-  type Finding,
   findHumanOnlyCommandInPrompt,
   findHumanOnlyCommandInRun,
   invokesHookDirectly,
-  isFileEffect,
-  isModuleNewCommand,
-  type RunEffect,
-  refuse,
-  StrutFiles,
-  sample,
   startsClientWithoutHooks,
-} from 'strut/module';
+} from './bypass-detection.ts';
+import { isModuleNewCommand, StrutFiles } from './strut-files.ts';
 
 const LOOK_INSTEAD = 'leave it as it is. To look, use `strut status`, `strut log --json`, or a reader such as `cat`.';
 

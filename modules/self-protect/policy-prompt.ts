@@ -4,9 +4,9 @@
 import type { Effect } from '../../src/effects/effect.ts';
 import type { PolicyChange } from '../../src/project/policy/compare.ts';
 import { describePolicyChange } from '../../src/project/policy/unaccepted-changes.ts';
-import type { Project } from '../../src/project/project.ts';
+import type { Project, ProjectFinder } from '../../src/project/project.ts';
 import { SessionNotes } from '../../src/project/store/session-notes.ts';
-import type { Workspace } from '../../src/project/workspace.ts';
+import { CLIENT_ENV } from '../../src/shared/client-env.ts';
 import { shortHash } from '../../src/shared/hash.ts';
 import { terminalSafe, terminalSafeJson } from '../../src/shared/text.ts';
 
@@ -22,8 +22,8 @@ interface Offer {
 }
 
 /** A hook entry starts strut after a call only while its session has a note in this folder. */
-const offersOf = ({ store, caller }: Workspace, { session = '' }: Call) =>
-  new SessionNotes<Offer>(store.dir, 'watching', caller.env.CLAUDE_CODE_SESSION_ID ?? session);
+const offersOf = ({ store, caller }: ProjectFinder, { session = '' }: Call) =>
+  new SessionNotes<Offer>(store.dir, 'watching', caller.env[CLIENT_ENV.sessionId] ?? session);
 
 const noteOf = ({ tool }: Call): string | undefined => tool?.callId && `policy-${shortHash(tool.callId)}`;
 
@@ -48,7 +48,7 @@ export async function recordPolicyPrompt(project: Project, effects: readonly Eff
 }
 
 /** After a call has run, accepts those of the settings shown for it that the policy now has. */
-export async function acceptPromptedPolicy(workspace: Workspace, call: Call): Promise<void> {
+export async function acceptPromptedPolicy(workspace: ProjectFinder, call: Call): Promise<void> {
   const [offers, note] = [offersOf(workspace, call), noteOf(call)];
   const offered = note && offers.read(note);
   if (!offered) return;

@@ -1,4 +1,5 @@
 // The files that strut consists of, and those that steer it.
+
 import { dirname, join, relative, resolve } from 'node:path';
 import type { Effect, FileEffect, RunEffect } from '../../src/effects/effect.ts';
 import { isKnown } from '../../src/effects/program-call.ts';
@@ -7,6 +8,7 @@ import { POLICY_FILE_NAMES } from '../../src/project/policy/load.ts';
 import { MODULES_FOLDER, moduleFolders, moduleRealPaths } from '../../src/project/policy/module-folder.ts';
 import type { Project } from '../../src/project/project.ts';
 import { claudeDir, type Env, homeDir, strutDir } from '../../src/shared/caller.ts';
+import { CLIENT_ENV } from '../../src/shared/client-env.ts';
 import {
   isSymlink,
   isWithin,
@@ -61,7 +63,7 @@ export class StrutFiles {
   #fixed: string[] | undefined;
 
   constructor(private readonly project: Project) {
-    this.#env = project.workspace.caller.env;
+    this.#env = project.caller.env;
     this.dir = resolveRealPath(strutDir(this.#env));
     const launchers = locationsOf(join(homeDir(this.#env), '.local', 'bin'), ['strut', 'strut-workflow']);
     this.#own = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY]), ...launchers];
@@ -140,7 +142,7 @@ export class StrutFiles {
   /** Where these really are, for they are often links into a repository of dotfiles. */
   #fixedSteering(): string[] {
     const { root } = this.project;
-    const homes = [...new Set([root, this.#env.CLAUDE_PROJECT_DIR ?? root])];
+    const homes = [...new Set([root, this.#env[CLIENT_ENV.projectDir] ?? root])];
     const folders = [claudeDir(this.#env), ...homes.map((dir) => join(dir, '.claude'))];
     this.#fixed ??= [
       ...homes.flatMap((dir) => locationsOf(dir, POLICY_FILE_NAMES)),

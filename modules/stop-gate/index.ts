@@ -1,13 +1,9 @@
-import {
-  type CheckContext,
-  claimsTestsPass,
-  defineGate,
-  type Finding,
-  type ProjectActivity,
-  refuse,
-  run,
-  sample,
-} from 'strut/module';
+import type { CheckContext, Finding } from '../../src/engine/gate.ts';
+import { defineGate, refuse } from '../../src/engine/gate.ts';
+import type { ProjectActivity } from '../../src/engine/turn-activity.ts';
+import { run } from '../../src/shared/problem.ts';
+import { sample } from '../../src/shared/text.ts';
+import { claimsTestsPass } from './test-claim.ts';
 
 /** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
 const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;

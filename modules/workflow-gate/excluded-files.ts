@@ -1,26 +1,19 @@
 // What was uncommitted when a run started is the person's. No call changes, stages or commits it unasked.
-import {
-  type AfterContext,
-  agentChanges,
-  type CheckContext,
-  type Checkout,
-  commitCommandLine,
-  type Finding,
-  formatterTargets,
-  type GitStep,
-  isWithin,
-  join,
-  pathspecMatcher,
-  type RunEffect,
-  refuse,
-  relativePosixPath,
-  removeExclusions,
-  resolve,
-  run,
-  sample,
-  strutArguments,
-  userChanges,
-} from 'strut/module';
+
+import { join, resolve } from 'node:path';
+import type { RunEffect } from '../../src/effects/effect.ts';
+import { formatterTargets } from '../../src/effects/formatter-targets.ts';
+import { strutArguments } from '../../src/effects/strut-commands.ts';
+import type { GitStep } from '../../src/effects/timeline/timeline.ts';
+import type { AfterContext, CheckContext, Finding } from '../../src/engine/gate.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import type { Checkout } from '../../src/project/repo/checkout.ts';
+import { pathspecMatcher } from '../../src/project/repo/pathspec.ts';
+import { agentChanges, commitCommandLine, userChanges } from '../../src/project/repo/uncommitted.ts';
+import { isWithin, relativePosixPath } from '../../src/shared/files.ts';
+import { run } from '../../src/shared/problem.ts';
+import { sample } from '../../src/shared/text.ts';
+import { removeExclusions } from '../../src/workflow/exclusions.ts';
 
 const MAX_NAMED = 20;
 

@@ -1,13 +1,9 @@
-import {
-  type ChangeSet,
-  defineGate,
-  type Effect,
-  type FileChange,
-  type Finding,
-  refuse,
-  runsCommand,
-  sample,
-} from 'strut/module';
+import type { Effect } from '../../src/effects/effect.ts';
+import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.ts';
+import type { Finding } from '../../src/engine/gate.ts';
+import { defineGate, refuse } from '../../src/engine/gate.ts';
+import { sample } from '../../src/shared/text.ts';
+import { runsCommand } from '../../src/workflow/requirements/command-prefix.ts';
 import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
 import { checkOutputAuthor, isExpectedAgent, type RunningWorkflow } from './output-author.ts';
 

@@ -1,4 +1,7 @@
-import { type CheckContext, type Finding, type PipelineFileChange, refuse, run } from 'strut/module';
+import type { CheckContext, Finding } from '../../src/engine/gate.ts';
+import { refuse } from '../../src/engine/gate.ts';
+import { run } from '../../src/shared/problem.ts';
+import type { PipelineFileChange } from '../../src/workflow/contracts/pipeline-file-changes.ts';
 
 export type RunningWorkflow = NonNullable<Awaited<ReturnType<CheckContext['workflow']>>>;
 

@@ -1,4 +1,3 @@
-import { main } from '../commands/cli/main.ts';
-import { addWorkflowSubcommands } from '../commands/cli/workflow.ts';
+import { main } from './cli.ts';
 
-void main('strut-workflow', 'Runs a YAML workflow, one step at a time.', addWorkflowSubcommands);
+void main('strut-workflow');

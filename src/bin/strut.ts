@@ -1,6 +1,3 @@
-import { loadCommands } from '../commands/cli/load-commands.ts';
-import { main } from '../commands/cli/main.ts';
+import { main } from './cli.ts';
 
-void loadCommands(process.argv[2]).then((addCommands) =>
-  main('strut', 'Holds Claude Code to spec → test → code → review → PR.', addCommands),
-);
+void main('strut');

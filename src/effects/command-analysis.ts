@@ -1,5 +1,6 @@
 import { isAbsolute } from 'node:path';
 import type { Env } from '../shared/caller.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput } from '../shared/errors.ts';
 import { absoluteFrom } from '../shared/files.ts';
 import type { Effect, ReadEffect, RunEffect } from './effect.ts';
@@ -23,7 +24,7 @@ const MAX_GIT_STEPS = 1000;
 /** Half of what the client gives a hook. Only tens of thousands of commands in one line come near it. */
 const MAX_SECONDS = 30;
 /** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
-const ASSUMED = ['HOME', 'TMPDIR', 'CLAUDE_PROJECT_DIR', 'CLAUDE_CONFIG_DIR', 'USER'];
+const ASSUMED = ['HOME', 'TMPDIR', CLIENT_ENV.projectDir, CLIENT_ENV.configDir, 'USER'];
 const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab', 'expect', 'node', 'python', 'python3', 'sqlite3']);
 
 /** Where a program starts, and what it is connected to. */

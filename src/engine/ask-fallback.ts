@@ -1,7 +1,7 @@
 // Only Claude Code can put a call to the person. Elsewhere, what would ask them is refused.
 import { type Env, isAgent } from '../shared/caller.ts';
-import type { GateFinding } from './api.ts';
 import type { HookEvent } from './event.ts';
+import type { GateFinding } from './gate.ts';
 
 /** Under an agent, Claude Code has asked by the time that git runs its hook. */
 export const cannotPromptUser = ({ sender }: HookEvent, env: Env): boolean =>

@@ -10,8 +10,8 @@ import { lazy } from '../shared/lazy.ts';
 import { loadActiveRun } from '../workflow/active-run.ts';
 import { Checks } from '../workflow/checks/checks.ts';
 import { SessionClaims } from '../workflow/claims/session-claims.ts';
-import type { CheckContext } from './api.ts';
 import type { HookEvent } from './event.ts';
+import type { CheckContext } from './gate.ts';
 import { TurnActivity } from './turn-activity.ts';
 
 export type GateContext = Omit<CheckContext, 'options'>;

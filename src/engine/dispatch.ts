@@ -3,21 +3,20 @@ import type { Effect } from '../effects/effect.ts';
 import { effectsOf } from '../effects/effects-of.ts';
 import { activeOverrides, waiverFor } from '../project/active-overrides.ts';
 import { NON_GATE_IDS } from '../project/policy/custom-rules.ts';
-import type { Project } from '../project/project.ts';
+import type { Project, ProjectFinder } from '../project/project.ts';
 import { GitFailure } from '../project/repo/git/git-failure.ts';
 import { explainStoreError, LockHeld } from '../project/store/store-errors.ts';
-import type { Workspace } from '../project/workspace.ts';
 import { NeedsCallerProcess } from '../shared/caller.ts';
 import { resolveRealPath } from '../shared/files.ts';
 import { getOrCompute, lazy } from '../shared/lazy.ts';
 import { fleetBucketName } from '../workflow/claims/fleet/bucket-name.ts';
-import type { Finding, GateDefinition, GateFinding, Verdict } from './api.ts';
 import { cannotPromptUser, convertAskToDeny } from './ask-fallback.ts';
 import { createGateContext, type GateContext } from './context.ts';
 import { type Gate, loadProjectGates } from './custom-gates/project-gates.ts';
 import { untrustedModulesNotice } from './custom-gates/untrusted-notice.ts';
 import type { HookEvent } from './event.ts';
 import { brokenGateFindings, brokenModuleFindings, brokenPolicyFindings } from './fail-closed.ts';
+import type { Finding, GateDefinition, GateFinding, Verdict } from './gate.ts';
 import { mustCheckGlobalPolicy, resolveGateConfig } from './gate-config.ts';
 import { pendingPolicyNotice, trackPendingPolicy } from './pending-policy.ts';
 import { withPostCheck } from './post-check.ts';
@@ -45,7 +44,7 @@ export interface DispatchResult {
  */
 export async function dispatch(
   event: HookEvent,
-  workspace: Workspace,
+  workspace: ProjectFinder,
   modules: readonly GateDefinition[],
   adapt?: (gate: Gate) => Gate,
 ): Promise<DispatchResult> {
@@ -92,7 +91,7 @@ export async function dispatch(
 }
 
 /** Each path answers to the project that really holds it. An event without paths belongs to its folder's. */
-async function byProject(event: HookEvent, effects: Effect[], workspace: Workspace): Promise<GateContext[]> {
+async function byProject(event: HookEvent, effects: Effect[], workspace: ProjectFinder): Promise<GateContext[]> {
   const grouped = new Map<Project, Effect[]>();
   for (const effect of effects) getOrCompute(grouped, await workspace.projectAt(effect.path), () => []).push(effect);
   if (!grouped.size) grouped.set(await workspace.projectAt(resolveRealPath(event.cwd)), []);
@@ -168,7 +167,7 @@ async function consult(module: Gate, facts: GateContext, verdict: Verdict): Prom
     found = [(await module.check?.({ ...facts, options: seat.options })) ?? []].flat();
   } catch (error) {
     const git = error instanceof GitFailure ? error : undefined;
-    const cause = git?.problem ?? explainStoreError(error, facts.project.workspace.store.dir);
+    const cause = git?.problem ?? explainStoreError(error, facts.project.store.dir);
     const isOwn = !git && module.custom?.kind === 'module';
     if (isOwn) verdict.moduleErrors = [...new Set([...(verdict.moduleErrors ?? []), `[${module.id}] ${cause}`])];
     const isKnown = verdict.findings.some(({ problem, mode }) => mode === 'block' && problem.includes(cause));
@@ -233,7 +232,7 @@ async function settle(
         if (error instanceof NeedsCallerProcess) throw error;
         // A later event does what this one could not. Only a person's prompt, which may resume a run, comes once.
         if (error instanceof LockHeld && !event.prompt?.fromPerson) continue;
-        failures.push(`[${module.id}] ${explainStoreError(error, project.workspace.store.dir)}`);
+        failures.push(`[${module.id}] ${explainStoreError(error, project.store.dir)}`);
       }
     }
   }

@@ -4,9 +4,9 @@ import type { ToolAction } from '../effects/tool-action.ts';
 import type { Project } from '../project/project.ts';
 import { isWithin, relativePosixPath } from '../shared/files.ts';
 import { maskArguments, maskSecrets } from '../shared/secrets/mask.ts';
-import type { GateDefinition, GateFinding, Verdict } from './api.ts';
 import { loadProjectGates } from './custom-gates/project-gates.ts';
 import { decisionFromFindings, dispatch } from './dispatch.ts';
+import type { GateDefinition, GateFinding, Verdict } from './gate.ts';
 
 export interface CallExplanation {
   root: string;
@@ -25,13 +25,9 @@ export async function explainCall(
   project: Project,
   modules: readonly GateDefinition[],
 ): Promise<CallExplanation> {
-  const { root, workspace } = project;
+  const { root, caller, workspace } = project;
   const tool = { name: action.type === 'shell' ? TOOLS[action.dialect] : 'Write', actions: [action] };
-  const { verdict, effects } = await dispatch(
-    { name: 'PreToolUse', cwd: workspace.caller.cwd, tool },
-    workspace,
-    modules,
-  );
+  const { verdict, effects } = await dispatch({ name: 'PreToolUse', cwd: caller.cwd, tool }, workspace, modules);
   const checking = (await loadProjectGates(project, modules)).filter(
     ({ check, on, custom: own }) => own?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
   );

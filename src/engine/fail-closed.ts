@@ -8,8 +8,8 @@ import { policyPaths } from '../project/policy/load.ts';
 import { moduleFolders, moduleRealPaths } from '../project/policy/module-folder.ts';
 import { isWithin, resolveRealPath } from '../shared/files.ts';
 import { run, write } from '../shared/problem.ts';
-import type { Finding } from './api.ts';
 import type { GateContext } from './context.ts';
+import type { Finding } from './gate.ts';
 
 const STRUT_LOOKS =
   /^(?:status|doctor|log|stats|report|replay|explain|ci|help|restore|module list|workflow (?:status|list|validate))(?: |$)/;
@@ -61,11 +61,9 @@ export function brokenGateFindings(facts: GateContext, cause: string): Finding[]
 
 /** The fault may lie in the module, in a file that it imports, or in the options that policy gives it. */
 export function brokenModuleFindings(facts: GateContext, cause: string): Finding[] {
-  const { root, workspace } = facts.project;
-  const policies = policyPaths(root, workspace.caller.env).flatMap((paths) =>
-    paths.map((path) => resolveRealPath(path)),
-  );
-  if (!mustWait(facts, [...policies, ...moduleFolders(root, workspace.store.dir).flatMap(moduleRealPaths)])) return [];
+  const { root, caller, store } = facts.project;
+  const policies = policyPaths(root, caller.env).flatMap((paths) => paths.map((path) => resolveRealPath(path)));
+  if (!mustWait(facts, [...policies, ...moduleFolders(root, store.dir).flatMap(moduleRealPaths)])) return [];
   const problem = `This module is broken, so strut holds every change.\n${cause}\n`;
   return [{ problem, next: 'mend that file, which the person is asked to allow, or show this to the person' }];
 }

@@ -1,8 +1,8 @@
 import { NON_GATE_IDS } from '../project/policy/custom-rules.ts';
 import { resolveRealPath } from '../shared/files.ts';
 import { formatProblem } from '../shared/problem.ts';
-import type { GateFinding, Verdict } from './api.ts';
 import type { EventName, HookEvent } from './event.ts';
+import type { GateFinding, Verdict } from './gate.ts';
 
 /** Claude Code cuts added context down hard past 10,000 characters. */
 const MAX_LINES = 12;

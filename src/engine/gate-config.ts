@@ -1,8 +1,8 @@
 // Which modules sit on an event, and by which policy.
 import type { Mode, Policy } from '../project/policy/policy.ts';
 import type { Project } from '../project/project.ts';
-import type { GateDefinition } from './api.ts';
 import type { Gate } from './custom-gates/project-gates.ts';
+import type { GateDefinition } from './gate.ts';
 
 export interface GateConfig {
   mode: Exclude<Mode, 'off'>;

@@ -6,9 +6,9 @@ import type { HookEvent } from './event.ts';
 const HEARD = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse'];
 
 /** True once in a session for each key of a topic, at an event where a notice is seen. */
-export function shouldShowNoticeOnce({ workspace }: Project, event: HookEvent, topic: string, key: string): boolean {
+export function shouldShowNoticeOnce({ store }: Project, event: HookEvent, topic: string, key: string): boolean {
   if (!HEARD.includes(event.name)) return false;
-  const notes = new SessionNotes<true>(workspace.store.dir, 'memory', `${event.session}-${topic}`);
+  const notes = new SessionNotes<true>(store.dir, 'memory', `${event.session}-${topic}`);
   try {
     if (event.name === 'SessionStart') notes.clear();
     if (notes.read(key)) return false;

@@ -5,8 +5,8 @@ import { activeOverrides } from '../project/active-overrides.ts';
 import { describePolicyChange, unacceptedChangesProblem } from '../project/policy/unaccepted-changes.ts';
 import type { Project } from '../project/project.ts';
 import { formatProblem } from '../shared/problem.ts';
-import type { Verdict } from './api.ts';
 import type { GateContext } from './context.ts';
+import type { Verdict } from './gate.ts';
 import { shouldShowNoticeOnce } from './notice-once.ts';
 
 /** For a refusal that the policy as it is written would not have made. */

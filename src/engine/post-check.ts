@@ -7,6 +7,7 @@ import { stashTip } from '../project/repo/reflog.ts';
 import { takeSnapshot } from '../project/snapshot.ts';
 import { SessionNotes } from '../project/store/session-notes.ts';
 import { explainStoreError } from '../project/store/store-errors.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { shortHash } from '../shared/hash.ts';
 import { backUpOverwrittenFiles, createBackupWriter } from './backup-overwritten.ts';
 import type { GateContext } from './context.ts';
@@ -72,15 +73,15 @@ export async function withPostCheck(
   if (!first?.event.session) return judgement;
   const { name, cwd, agent, tool } = first.event;
   const { session } = first.event;
-  const { workspace } = first.project;
+  const { store, caller, workspace } = first.project;
   const { verdict } = judgement;
   const notes = new SessionNotes<PreCallSnapshot[]>(
-    workspace.store.dir,
+    store.dir,
     POST_CHECK_FOLDER,
-    workspace.caller.env.CLAUDE_CODE_SESSION_ID ?? session,
+    caller.env[CLIENT_ENV.sessionId] ?? session,
   );
   // Beside the session's notes, since a hook entry takes any file among those for a call to look at.
-  const copies = join(workspace.store.dir, POST_CHECK_FOLDER, `copies-${shortHash(session)}`);
+  const copies = join(store.dir, POST_CHECK_FOLDER, `copies-${shortHash(session)}`);
   const notices: string[] = [];
   const callId = tool?.callId && shortHash(tool.callId);
   const isAfter = name === 'PostToolUse' || name === 'PostToolUseFailure';
@@ -120,13 +121,13 @@ export async function withPostCheck(
     if (watches.length > 0) notes.add(callId, watches);
   }
 
-  const failures = await failuresOf(report(), workspace.store.dir);
+  const failures = await failuresOf(report(), store.dir);
   return {
     ...judgement,
     runAfterHooks: async (later) => [
       ...failures,
       ...notices,
-      ...(await failuresOf(keepNotes(), workspace.store.dir)),
+      ...(await failuresOf(keepNotes(), store.dir)),
       ...(await judgement.runAfterHooks(later)),
     ],
   };

@@ -3,8 +3,7 @@ import type { Project } from '../project/project.ts';
 import { pathsOfChanges } from '../project/repo/reflog.ts';
 import { SessionNotes } from '../project/store/session-notes.ts';
 
-const notesOf = ({ workspace }: Project, session: string) =>
-  new SessionNotes<string[]>(workspace.store.dir, 'memory', session);
+const notesOf = ({ store }: Project, session: string) => new SessionNotes<string[]>(store.dir, 'memory', session);
 
 export async function recordPreexistingChanges(project: Project, session = ''): Promise<void> {
   const paths = pathsOfChanges((await project.checkout?.worktree.status()) ?? []);

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import type { FileClass } from '../project/repo/file-class.ts';
-import type { GateFinding, Verdict } from './api.ts';
 import type { HookEvent } from './event.ts';
+import type { GateFinding, Verdict } from './gate.ts';
 
 export interface ChangeProbe {
   kind: FileClass;

@@ -3,14 +3,15 @@ import { describePolicyChange } from '../project/policy/unaccepted-changes.ts';
 import type { Project } from '../project/project.ts';
 import type { BranchInfo } from '../project/repo/branch.ts';
 import { taskIdIn } from '../project/repo/branch-spec-names.ts';
+import { branchSpec } from '../project/repo/specs/spec-finder.ts';
 import { BadInput } from '../shared/errors.ts';
 import type { Problem } from '../shared/problem.ts';
 import { loadActiveRun } from '../workflow/active-run.ts';
 import { SessionClaims } from '../workflow/claims/session-claims.ts';
-import type { GateDefinition } from './api.ts';
 import { type ListedGate, listGates } from './custom-gates/list-gates.ts';
 import { loadProjectGates } from './custom-gates/project-gates.ts';
 import { dispatch } from './dispatch.ts';
+import type { GateDefinition } from './gate.ts';
 import { needsTrustToLoosen, untrustedPolicyKeys } from './gate-config.ts';
 import { type ChangeProbe, runChangeProbes } from './probe-changes.ts';
 
@@ -41,7 +42,7 @@ export async function getProjectStatus(project: Project, modules: readonly GateD
   }
   const [branch, spec, run, changes] = await Promise.all([
     checkout?.branch(),
-    checkout?.spec(),
+    branchSpec(checkout),
     loadActiveRun(project),
     runChangeProbes(project, (event) => dispatch(event, project.workspace, modules)),
   ]);

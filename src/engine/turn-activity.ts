@@ -1,10 +1,9 @@
 // What a session has done since the person last spoke.
 
-import type { Project } from '../project/project.ts';
+import type { Project, ProjectFinder } from '../project/project.ts';
 import { workingStatePath } from '../project/repo/docs-change.ts';
 import { lstatFile, TOOL_ARTIFACT_PATTERN } from '../project/repo/file-state.ts';
 import { SessionNotes } from '../project/store/session-notes.ts';
-import type { Workspace } from '../project/workspace.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import { type ActiveRun, loadActiveRun } from '../workflow/active-run.ts';
 import { Checks } from '../workflow/checks/checks.ts';
@@ -23,7 +22,7 @@ export class TurnActivity {
   readonly #notes: SessionNotes<{ root: string; deed: Deed }>;
 
   constructor(
-    private readonly workspace: Workspace,
+    private readonly workspace: ProjectFinder,
     session = '',
   ) {
     this.#notes = new SessionNotes(workspace.store.dir, 'turns', session);

@@ -10,7 +10,7 @@ import { decodeUtf8, isWithin } from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import { sample } from '../shared/text.ts';
 import { loadRestorePoint } from '../workflow/step-snapshot.ts';
-import type { GateFinding } from './api.ts';
+import type { GateFinding } from './gate.ts';
 
 /** Past this many files, those of one class are judged together. */
 const MAX_SINGLY = 40;

@@ -1,7 +1,7 @@
 // Cursor runs the hooks in Claude Code's settings, but spells payloads and replies in its own way.
 import { resolve } from 'node:path';
-import type { Verdict } from '../engine/api.ts';
 import type { EventName } from '../engine/event.ts';
+import type { Verdict } from '../engine/gate.ts';
 import { tryParseJson } from '../shared/json.ts';
 import { arrayField, asJsonFields, type JsonFields, stringField } from './json-fields.ts';
 

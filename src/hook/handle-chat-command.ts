@@ -1,5 +1,6 @@
 import type { HookEvent } from '../engine/event.ts';
 import { assertCallerProcess, type Caller } from '../shared/caller.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { CURSOR_TERMINAL_HINT } from './cursor.ts';
 import { parseChatCommand, runCliAsHuman } from './typed-command.ts';
 
@@ -31,7 +32,7 @@ export async function handleChatCommand(event: HookEvent, caller: Caller): Promi
   const { cwd, env } = caller;
   const { done, output } = await runCliAsHuman(typed.args, {
     cwd,
-    env: { ...env, CLAUDE_CODE_SESSION_ID: event.session },
+    env: { ...env, [CLIENT_ENV.sessionId]: event.session },
   });
   if (!done) return notDone(output);
   return {

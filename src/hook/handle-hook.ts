@@ -1,7 +1,7 @@
-import type { GateDefinition } from '../engine/api.ts';
 import { type DeferWork, dispatch } from '../engine/dispatch.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { formatVerdict } from '../engine/format-verdict.ts';
+import type { GateDefinition } from '../engine/gate.ts';
 import { Grants } from '../project/store/grants.ts';
 import { explainStoreError } from '../project/store/store-errors.ts';
 import { type ResidentState, Workspace } from '../project/workspace.ts';

@@ -1,8 +1,10 @@
 import { matchHumanOnlyCommand, strutArguments } from '../effects/strut-commands.ts';
 import type { Caller } from '../shared/caller.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
+import { failureCause, runProcess } from '../shared/processes.ts';
 import { programPath } from '../shared/runtime.ts';
 
-const TIMEOUT_MS = 45_000;
+const TIMEOUT_SECONDS = 45;
 
 /** A quote counts only around a whole word or an option's value, so that an apostrophe is just text. */
 const WORD = /(--[\w-]+=)?(?:"([^"]*)"|'([^']*)'|“([^”]*)”|‘([^’]*)’)(?=\s|$)|\S+|\n/g;
@@ -32,17 +34,12 @@ export function parseChatCommand(prompt: string): ChatCommand | undefined {
 
 /** Runs strut's own command line as the person. It is the program of the terminal, and no shell sees the words. */
 export async function runCliAsHuman(args: string[], { cwd, env }: Caller): Promise<{ done: boolean; output: string }> {
-  const { execFile } = await import('node:child_process');
-  const program = programPath('strut');
   const options = {
     cwd,
-    env: { ...env, CLAUDECODE: undefined, FORCE_COLOR: undefined },
-    timeout: TIMEOUT_MS,
-    maxBuffer: 16 << 20,
+    env: { ...env, [CLIENT_ENV.isAgent]: undefined, FORCE_COLOR: undefined },
+    seconds: TIMEOUT_SECONDS,
   };
-  return new Promise((resolve) => {
-    execFile(process.execPath, [program, ...args], options, (error, stdout, stderr) =>
-      resolve({ done: !error, output: `${stdout}${stderr}`.trim() || (error?.message ?? '') }),
-    );
-  });
+  const result = await runProcess(process.execPath, [programPath('strut'), ...args], options);
+  const done = result.exitCode === 0;
+  return { done, output: `${result.stdout}${result.stderr}`.trim() || (done ? '' : failureCause(result)) };
 }

@@ -9,15 +9,15 @@ export interface ActiveOverrides {
 }
 
 /** A plain folder has no fixed root, so a grant for one covers the plain folders beneath it. */
-export function applicableGrants({ checkout, grants, root, workspace }: Project): Grants[] {
-  return checkout ? [grants] : [...ancestors(root)].map((dir) => new Grants(workspace.store.dir, dir));
+export function applicableGrants({ checkout, grants, root, store }: Project): Grants[] {
+  return checkout ? [grants] : [...ancestors(root)].map((dir) => new Grants(store.dir, dir));
 }
 
 export function activeOverrides(project: Project): ActiveOverrides {
   const grants = applicableGrants(project);
   const here = grants.some(({ isOff }) => isOff) ? 'here' : null;
   return {
-    off: new Grants(project.workspace.store.dir).isOff ? 'everywhere' : here,
+    off: new Grants(project.store.dir).isOff ? 'everywhere' : here,
     waivers: grants.flatMap((granted) => granted.waivers()),
   };
 }

@@ -1,3 +1,5 @@
+import type { Caller } from '../shared/caller.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput, Refused } from '../shared/errors.ts';
 import { lazy } from '../shared/lazy.ts';
 import { readExcludedFiles } from './excluded-files.ts';
@@ -11,13 +13,28 @@ import type { Worktree } from './repo/worktree.ts';
 import { folderLocation, gitLocations, recordLocations } from './state-location.ts';
 import type { AuditEntry } from './store/audit.ts';
 import { Grants } from './store/grants.ts';
-import type { Workspace } from './workspace.ts';
+import type { Store } from './store/store.ts';
 
 /** Whatever stores state under a project's path logs an entry of one of these kinds. */
 const STORES_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
 
+/** What one hook call or command can see: its caller, the store, and every project. */
+export interface ProjectFinder {
+  readonly store: Store;
+  readonly caller: Caller;
+  /** The project that the caller stands in. */
+  currentProject(): Promise<Project>;
+  /** The worktree that holds a real path, else the plain folder that does. */
+  projectAt(path: string): Promise<Project>;
+  /** The project as it is now, after this process has changed it. */
+  reopen(project: { root: string }): Promise<Project>;
+  worktreeAt(path: string): Worktree | undefined;
+}
+
 /** A git worktree or a plain folder, and the policy that governs it. */
 export class Project {
+  readonly store: Store;
+  readonly caller: Caller;
   readonly policy: Policy;
   readonly classOf: FileClassifier;
   /** Absent in a plain folder and in a bare repository. */
@@ -28,11 +45,14 @@ export class Project {
   readonly grants: Grants;
 
   constructor(
-    readonly workspace: Workspace,
+    readonly workspace: ProjectFinder,
     readonly root: string,
     readonly loadedPolicy: LoadedPolicy,
     worktree?: Worktree,
   ) {
+    const { store, caller } = workspace;
+    this.store = store;
+    this.caller = caller;
     this.policy = loadedPolicy.policy;
     this.classOf = createFileClassifier(this.policy.files);
     const checkout =
@@ -41,10 +61,10 @@ export class Project {
         worktree,
         this.policy,
         this.classOf,
-        lazy(() => readExcludedFiles(workspace.store.runs, worktree)),
+        lazy(() => readExcludedFiles(store.runs, worktree)),
       );
     [this.checkout, this.bareCheckout] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
-    this.grants = new Grants(workspace.store.dir, worktree?.commonDir ?? root);
+    this.grants = new Grants(store.dir, worktree?.commonDir ?? root);
   }
 
   /** Whether a person ran `strut trust` here for the policy and modules as they are now, even if there are none. */
@@ -82,10 +102,10 @@ export class Project {
 
   /** Records an entry under this project and, unless it names one, the caller's session. */
   async audit(entry: AuditEntry): Promise<void> {
-    const { store, caller } = this.workspace;
+    const { store, caller } = this;
     const worktree = (this.checkout ?? this.bareCheckout)?.worktree;
     if (STORES_STATE.includes(entry.kind))
       await recordLocations(store, worktree ? gitLocations(worktree) : [folderLocation(this.root)]);
-    return store.audit({ project: this.root, session: caller.env.CLAUDE_CODE_SESSION_ID, ...entry });
+    return store.audit({ project: this.root, session: caller.env[CLIENT_ENV.sessionId], ...entry });
   }
 }

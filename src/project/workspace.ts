@@ -5,7 +5,7 @@ import { ancestors, isWithin, resolveRealPath, statOf } from '../shared/files.ts
 import { getOrCompute } from '../shared/lazy.ts';
 import { effectivePolicy } from './base-policy/effective-policy.ts';
 import { loadPolicy, POLICY_FILE_NAMES } from './policy/load.ts';
-import { Project } from './project.ts';
+import { Project, type ProjectFinder } from './project.ts';
 import { findWorktree, type WorktreeLocation } from './repo/find-worktree.ts';
 import type { GitTimeoutState } from './repo/git/git.ts';
 import { Worktree } from './repo/worktree.ts';
@@ -19,7 +19,7 @@ export interface ResidentState {
 }
 
 /** All that one hook call or one command can look at. Facts are remembered for as long as it lives. */
-export class Workspace {
+export class Workspace implements ProjectFinder {
   readonly store: Store;
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #locations = new Map<string, WorktreeLocation | undefined>();
@@ -34,12 +34,10 @@ export class Workspace {
     this.store = shared?.store ?? new Store(strutDir(caller.env));
   }
 
-  /** The project that the caller stands in. */
   currentProject(): Promise<Project> {
     return this.projectAt(resolveRealPath(this.caller.cwd));
   }
 
-  /** The worktree that holds a real path, else the plain folder that does. */
   async projectAt(path: string): Promise<Project> {
     const worktree = this.worktreeAt(path);
     await this.#followMoves(worktree ? gitLocations(worktree) : ancestorFolderLocations(path));
@@ -57,7 +55,6 @@ export class Workspace {
       await getOrCompute(this.#followed, place.key, () => relocateStateIfMoved(this.store, place));
   }
 
-  /** The project as it is now, after this process has changed it. */
   reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
     this.#patience.timeoutError = undefined;
     this.#locations.clear();

@@ -1,5 +1,6 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { CLIENT_ENV } from './client-env.ts';
 import { Refused } from './errors.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
@@ -32,11 +33,11 @@ export function assertCallerProcess({ viaResident: relayed }: Caller): void {
 
 export const homeDir = (env: Env): string => (process.platform === 'win32' && env.USERPROFILE) || env.HOME || homedir();
 
-export const claudeDir = (env: Env): string => resolve(env.CLAUDE_CONFIG_DIR || join(homeDir(env), '.claude'));
+export const claudeDir = (env: Env): string => resolve(env[CLIENT_ENV.configDir] || join(homeDir(env), '.claude'));
 
 export const strutDir = (env: Env): string => join(claudeDir(env), 'strut');
 
-export const isAgent = (env: Env): boolean => Boolean(env.CLAUDECODE);
+export const isAgent = (env: Env): boolean => Boolean(env[CLIENT_ENV.isAgent]);
 
 export function assertHuman(env: Env, command: string): void {
   if (!isAgent(env)) return;

@@ -1,6 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { isProcessRunning } from './processes.ts';
+import { isProcessRunning, runProcessSync } from './processes.ts';
 
 function linuxStart(pid: number): string | undefined {
   try {
@@ -14,11 +13,8 @@ function linuxStart(pid: number): string | undefined {
 }
 
 function psStart(pid: number): string | undefined {
-  const { stdout } = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
-    env: { TZ: 'UTC' },
-    encoding: 'utf8',
-  });
-  return /^[^Z\s]\S*\s+(.+)/.exec(stdout?.trim() ?? '')?.[1];
+  const { stdout } = runProcessSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], { env: { TZ: 'UTC' } });
+  return /^[^Z\s]\S*\s+(.+)/.exec(stdout.trim())?.[1];
 }
 
 /** Tells a process from a later one with its pid. Undefined once it has ended. Windows gives no start time. */

@@ -141,13 +141,13 @@ export class ActiveRun {
 
   /** Takes the checked-out branch as the run's own, if it is unprotected and the run has none. */
   async adoptBranch(): Promise<void> {
-    const { workspace, root, checkout } = this.project;
+    const { store, root, checkout } = this.project;
     if (!(await branchToAdopt(this.stored, checkout))) return;
-    await workspace.store.runs.withLock(root, async () => {
-      const latest = workspace.store.runs.read<WorkflowRun>(root);
+    await store.runs.withLock(root, async () => {
+      const latest = store.runs.read<WorkflowRun>(root);
       const branch = latest && (await branchToAdopt(latest, checkout));
       if (!branch) return;
-      await workspace.store.runs.write(root, { ...latest, branch });
+      await store.runs.write(root, { ...latest, branch });
       const detail = { move: 'adopt', workflow: this.name, branch };
       await this.project.audit({ kind: 'workflow', summary: `${this.name} adopted branch ${branch}`, detail });
     });
@@ -155,7 +155,7 @@ export class ActiveRun {
 
   /** Ends a pause of `--step`. */
   async resume(): Promise<void> {
-    const { runs } = this.project.workspace.store;
+    const { runs } = this.project.store;
     if (!this.stored.state.pausedAfter) return;
     await runs.withLock(this.project.root, async () => {
       const latest = runs.read<WorkflowRun>(this.project.root);
@@ -206,4 +206,4 @@ export async function toActiveRun(project: Project, stored: WorkflowRun | undefi
 }
 
 export const loadActiveRun = async (project: Project): Promise<ActiveRun | undefined> =>
-  toActiveRun(project, project.workspace.store.runs.read<WorkflowRun>(project.root));
+  toActiveRun(project, project.store.runs.read<WorkflowRun>(project.root));

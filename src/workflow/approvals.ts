@@ -106,7 +106,7 @@ export function approveStep(
     }
     const moved = remainingSteps(stored.workflow, state)[0]?.step !== current;
     if (moved) await enterStep(project, stored, state);
-    else await project.workspace.store.runs.write(project.root, { ...stored, state });
+    else await project.store.runs.write(project.root, { ...stored, state });
     const detail = { move: 'approve', workflow: name, step: current.id, files, remark, set, lifted: stored.state.halt };
     await auditWorkflow(project, `${name} step ${current.id} was approved`, detail);
     const next = files && !moved ? running.completeInstruction : run('strut-workflow', 'next');

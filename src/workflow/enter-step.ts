@@ -41,7 +41,7 @@ export async function taskLimitProblems(project: Project, run: WorkflowRun): Pro
 
 /** The state is written last, so a process that dies here leaves the run at the step that it was at. */
 export async function enterStep(project: Project, run: WorkflowRun, reached: WorkflowState): Promise<void> {
-  const { runs } = project.workspace.store;
+  const { runs } = project.store;
   const branch = (await branchToAdopt(run, project.checkout)) ?? run.branch;
   const entered = { ...run, branch, included: undefined, state: reached };
   const repeat = remainingSteps(run.workflow, reached)[0]?.step.each;

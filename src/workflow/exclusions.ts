@@ -3,6 +3,7 @@
 import { realLocationNoFollow } from '../effects/paths.ts';
 import { runSlotForExclusions } from '../project/excluded-files.ts';
 import type { Project } from '../project/project.ts';
+import { specFinder } from '../project/repo/specs/spec-finder.ts';
 import { uncommittedPaths } from '../project/repo/uncommitted.ts';
 import { isAgent } from '../shared/caller.ts';
 import { BadInput, Refused } from '../shared/errors.ts';
@@ -23,7 +24,7 @@ export async function exclusionsAtStart(project: Project, started: WorkflowRun):
   const { checkout } = project;
   if (!checkout) return [];
   const paths = (await uncommittedPaths(checkout.worktree)).filter((path) => !isUnder(PIPELINE_DIR, path));
-  const spec = paths.length ? await checkout.specs.findOrDefault() : undefined;
+  const spec = paths.length ? await specFinder(checkout).findOrDefault() : undefined;
   if (!spec || !(await isSpecOfRun(project, started, spec.path))) return paths;
   return paths.filter((path) => !(isUnder(spec.path, path) && /\.md$/i.test(path)));
 }
@@ -36,8 +37,8 @@ export const describeExclusions = (paths: string[]): string =>
 
 /** Changes the list of the run that applies here, under way or finished. Does nothing where there is none. */
 async function amend(project: Project, change: (stored: WorkflowRun) => Partial<WorkflowRun>): Promise<void> {
-  const { root, checkout, workspace } = project;
-  const { runs } = workspace.store;
+  const { root, checkout, store } = project;
+  const { runs } = store;
   const slot = checkout && (await runSlotForExclusions(runs, checkout.worktree));
   if (!slot) return;
   await runs.withLock(root, async () => {
@@ -54,10 +55,10 @@ export const removeExclusions = (project: Project, paths: string[]): Promise<voi
   });
 
 /** Those of `files` that the typed paths name, or hold. */
-function named({ root, workspace }: Project, typed: string[], files: Iterable<string>, otherwise: string): string[] {
+function named({ root, caller }: Project, typed: string[], files: Iterable<string>, otherwise: string): string[] {
   const all = [...files];
   return typed.flatMap((word) => {
-    const place = relativePosixPath(root, realLocationNoFollow(absoluteFrom(workspace.caller.cwd, word)));
+    const place = relativePosixPath(root, realLocationNoFollow(absoluteFrom(caller.cwd, word)));
     const found = word && !place.startsWith('../') ? all.filter((path) => isUnder(place, path)) : [];
     if (!found.length) throw new BadInput(`${word} ${otherwise}. Nothing was changed.`);
     return found;
@@ -80,7 +81,7 @@ export async function includeInRun(project: Project, typed: string[]): Promise<s
 /** `strut-workflow exclude`, for what the person has changed since the run began. */
 export async function excludeFromRun(project: Project, typed: string[]): Promise<string[]> {
   const { worktree } = project.requireCheckout();
-  const { caller, store } = project.workspace;
+  const { caller, store } = project;
   if (!(await runSlotForExclusions(store.runs, worktree))) throw new Refused('No workflow run has this branch.');
   const paths = named(project, typed, await uncommittedPaths(worktree), 'holds no uncommitted change');
   // Otherwise excluding a frozen test would be a way round it.

@@ -12,10 +12,7 @@ import { exclusionsAtStart } from './exclusions.ts';
 import { stepOutputs } from './outputs.ts';
 import type { WorkflowRun } from './workflow-run.ts';
 
-async function update(
-  { root, workspace: { store } }: Project,
-  change: (run: WorkflowRun) => Partial<WorkflowRun>,
-): Promise<void> {
+async function update({ root, store }: Project, change: (run: WorkflowRun) => Partial<WorkflowRun>): Promise<void> {
   await store.runs.withLock(root, async () => {
     const run = store.runs.read<WorkflowRun>(root);
     if (run) await store.runs.write(root, { ...run, ...change(run) });
@@ -39,8 +36,8 @@ async function rehashReviews(project: Project, run: WorkflowRun, oldHash: string
 
 /** Gives the project as it is afterwards. Checks that were green run again, as a test may read what the old hash left out. */
 export async function migrateRun(opened: Project, watching: ProgressOptions): Promise<Project> {
-  const { root, workspace, checkout, classOf } = opened;
-  const run = workspace.store.runs.read<WorkflowRun>(root);
+  const { root, store, workspace, checkout, classOf } = opened;
+  const run = store.runs.read<WorkflowRun>(root);
   if (!run || run.excluded || !checkout) return opened;
   const oldHash = await new Checks(opened).codeHashWithout((path) => ['docs', 'spec'].includes(classOf(path)));
   const isOlder = (path: string) => (lstatFile(root, path)?.mtimeMs ?? Infinity) < run.state.startedAt;

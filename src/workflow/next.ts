@@ -51,8 +51,8 @@ function mover(
   return current.run || !missing.length ? 'engine' : 'work';
 }
 
-function finished({ workspace, root }: Project): NextInstruction {
-  const run = workspace.store.runs.read<WorkflowRun>(root, 'finished');
+function finished({ store, root }: Project): NextInstruction {
+  const run = store.runs.read<WorkflowRun>(root, 'finished');
   const results = [...new Set(run?.state.visits.flatMap(({ result }) => result ?? []))];
   return run ? { state: 'finished', workflow: run.workflow.name, results } : { state: 'none' };
 }

@@ -40,7 +40,7 @@ export interface WorkflowRunStatus {
 export type WorkflowStatus = WorkflowRunStatus | { state: 'none' };
 
 export async function workflowStatus(project: Project): Promise<WorkflowStatus> {
-  const { runs } = project.workspace.store;
+  const { runs } = project.store;
   await (await loadActiveRun(project))?.adoptBranch();
   const stored = runs.read<WorkflowRun>(project.root) ?? runs.read<WorkflowRun>(project.root, 'finished');
   if (!stored) return { state: 'none' };
@@ -101,7 +101,7 @@ const errorsOf = (loaded: unknown): string[] => (loaded instanceof InvalidFile ?
 
 /** Checks one file, or the workflow of that name, or with no target every workflow. */
 export function validateWorkflows(project: Project, target?: string): WorkflowValidation[] {
-  const file = target && resolve(project.workspace.caller.cwd, target);
+  const file = target && resolve(project.caller.cwd, target);
   const named = () => (target ? workflowFilesNamed(listWorkflowFiles(project), target) : listWorkflowFiles(project));
   const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoadWorkflow(project, file) }] : named();
   if (checked.length === 0) throw new BadInput(`${target} is neither a file nor the name of a workflow.`);

@@ -54,7 +54,7 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
   const changed = among(await start.changedPaths());
   const status = checkout && !checkout.worktree.isMidOperation() ? await checkout.worktree.status() : [];
   const staged = among(pathsOfChanges(status.filter((entry) => entry.staged)));
-  if (isAgent(project.workspace.caller.env)) {
+  if (isAgent(project.caller.env)) {
     const all = [...changed, ...staged];
     const persons = all.filter((file) => theirs?.has(file));
     if (persons.length)
@@ -116,8 +116,8 @@ async function atRisk({ project: { root, checkout }, contents, staged }: Plan): 
 }
 
 /** The copy goes where neither git nor a test runner looks. */
-export function backUpFiles({ checkout, workspace }: Project, files: Map<string, FileContent>): string {
-  const shelf = join(checkout?.worktree.commonDir ?? workspace.store.dir, RESTORED_FOLDER);
+export function backUpFiles({ checkout, store }: Project, files: Map<string, FileContent>): string {
+  const shelf = join(checkout?.worktree.commonDir ?? store.dir, RESTORED_FOLDER);
   mkdirSync(shelf, { recursive: true });
   const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
   for (const [path, content] of files) place(join(copy, path), content);
@@ -126,7 +126,7 @@ export function backUpFiles({ checkout, workspace }: Project, files: Map<string,
 
 async function carryOut(planned: Plan): Promise<RestoreResult> {
   const { project, to, contents, staged } = planned;
-  const { root, checkout, workspace } = project;
+  const { root, checkout, caller } = project;
   const replaced = await atRisk(planned);
   const copy = replaced.size > 0 ? backUpFiles(project, replaced) : undefined;
   if (staged.length > 0) {
@@ -141,7 +141,7 @@ async function carryOut(planned: Plan): Promise<RestoreResult> {
     place(join(root, path), content);
   }
   for (const folder of removed.flatMap((path) => [...ancestors(dirname(join(root, path)))])) {
-    const isSpent = !isWithin(folder, root) && !isWithin(folder, workspace.caller.cwd) && isFolder(folder);
+    const isSpent = !isWithin(folder, root) && !isWithin(folder, caller.cwd) && isFolder(folder);
     if (isSpent && listDir(folder).length === 0) rmdirSync(folder);
   }
 

@@ -39,7 +39,7 @@ export async function startRun(
   if (!change && workflow.steps.some(({ inputs }) => inputs?.includes(`${PIPELINE_DIR}/request.md`))) {
     throw new BadInput(`Workflow ${workflow.name} needs to know what to change. Add --change 'WHAT'.`);
   }
-  const { runs } = project.workspace.store;
+  const { runs } = project.store;
   return runs.withLock(project.root, async () => {
     const running = await loadActiveRun(project);
     if (running) {
@@ -75,7 +75,7 @@ export function assertStepExists({ name, steps }: Workflow, id: string): void {
 /** Does `move` on the run that is under way, under its lock. */
 export async function withActiveRun<T>(project: Project, move: (running: ActiveRun) => Promise<T>): Promise<T> {
   await (await loadActiveRun(project))?.adoptBranch();
-  return project.workspace.store.runs.withLock(project.root, async () => {
+  return project.store.runs.withLock(project.root, async () => {
     const running = await loadActiveRun(project);
     if (!running) throw new Refused(NO_RUN_MESSAGE);
     return move(running);
@@ -84,7 +84,7 @@ export async function withActiveRun<T>(project: Project, move: (running: ActiveR
 
 /** Counts a driver's cost and the step's time against the run's limits. Resolves to whether the run has halted. */
 export function chargeCost(project: Project, usd: number): Promise<boolean> {
-  const { runs } = project.workspace.store;
+  const { runs } = project.store;
   return withActiveRun(project, async ({ stored, name, currentStep: current }) => {
     const state = addCost(stored.workflow, addElapsedTime(stored.state, Date.now(), false), usd);
     await runs.write(project.root, { ...stored, state });
@@ -101,7 +101,7 @@ export function chargeCost(project: Project, usd: number): Promise<boolean> {
 /** A driver takes the run up again, under the limits that hold now. The time that it lay stopped is not its own. */
 export function resumeWithLimits(project: Project, limits: Workflow['limits']): Promise<void> {
   return withActiveRun(project, ({ stored }) =>
-    project.workspace.store.runs.write(project.root, {
+    project.store.runs.write(project.root, {
       ...stored,
       workflow: { ...stored.workflow, limits },
       state: haltIfOverLimit({ ...stored.workflow, limits }, addElapsedTime(stored.state, Date.now(), true)),
@@ -111,7 +111,7 @@ export function resumeWithLimits(project: Project, limits: Workflow['limits']): 
 
 /** Reopens a step that is done, and those after it. */
 export async function goBack(project: Project, id: string, given: string): Promise<void> {
-  const { caller } = project.workspace;
+  const { caller } = project;
   const { maskSecrets } = await import('../shared/secrets/mask.ts');
   const reason = await maskSecrets(given.trim());
   if (!reason) throw new BadInput('Say with --reason why the step has to be reopened.');
@@ -133,7 +133,7 @@ export async function goBack(project: Project, id: string, given: string): Promi
 
 /** Discards the run, even one that cannot be read. Says whether there was one. */
 export function resetRun(project: Project): Promise<boolean> {
-  const { store, caller } = project.workspace;
+  const { store, caller } = project;
   assertHuman(caller.env, 'strut-workflow reset');
   return store.runs.withLock(project.root, async () => {
     const wasRunning = store.runs.hasActive(project.root);

@@ -23,7 +23,7 @@ export async function recordSpecOwner(project: Project, run: WorkflowRun, step: 
   const { path, written } = await new ProjectInspector(project, run, project.checkout).spec();
   if (written) return;
   const note = noteOn(project, path);
-  ensureStrutDir(project.workspace.store.dir);
+  ensureStrutDir(project.store.dir);
   mkdirSync(dirname(note), { recursive: true });
   writeFileSync(note, sha256(run.change));
 }

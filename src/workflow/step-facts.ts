@@ -1,6 +1,7 @@
 // Gathers what the state machine is to decide on.
 
 import type { Project } from '../project/project.ts';
+import { changedFiles } from '../project/repo/changed-files.ts';
 import { sha256 } from '../shared/hash.ts';
 import { getOwnProperty } from '../shared/own-property.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -13,7 +14,7 @@ import { approvalPatterns, hashMatchingFiles } from './requirements/approved-fil
 /** Paths in the branch's real diff that call for a modifier which some step waits on. */
 export async function modifiersFromDiff(project: Project, { stored }: ActiveRun): Promise<Record<string, string[]>> {
   const asksForModifiers = stored.workflow.steps.some(({ sets }) => sets);
-  const changed = (asksForModifiers && (await project.checkout?.changedFiles())) || [];
+  const changed = (asksForModifiers && (await changedFiles(project.checkout))) || [];
   return modifiersForPaths(
     project,
     changed.map(({ path }) => path),

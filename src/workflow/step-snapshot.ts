@@ -13,7 +13,7 @@ import { existingRunBranch, type WorkflowRun } from './workflow-run.ts';
 const FORMAT = 1;
 const INDEX = 'start.json';
 
-const folderOf = ({ workspace, root }: Project): string => workspace.store.runs.stepFolder(root);
+const folderOf = ({ store, root }: Project): string => store.runs.stepFolder(root);
 
 /** The files that a step or a branch started with. */
 class Start {
@@ -84,9 +84,9 @@ export async function loadStepSnapshot(project: Project): Promise<Start | undefi
 
 /** What restoring goes back to: the step's start while on the run's branch, else the branch's. */
 export async function loadRestorePoint(project: Project): Promise<Start> {
-  const { checkout, root, workspace } = project;
+  const { checkout, root, store } = project;
   const step = await loadStepSnapshot(project);
-  const running = step && workspace.store.runs.read<WorkflowRun>(root);
+  const running = step && store.runs.read<WorkflowRun>(root);
   const home = running && (await existingRunBranch(running, checkout));
   if (step && running && (!home || home === (await checkout?.branch())?.name)) return step;
   if (!checkout) throw new Refused(`${root} has neither git nor a workflow step that strut could restore it from.`);

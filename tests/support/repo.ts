@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 
 /** Contents by path. A null means that the file is absent. */
@@ -14,7 +14,9 @@ export class Repo {
   /** Runs git and gives what it printed. */
   ask(...args: string[]): string {
     const env = { PATH: process.env.PATH, GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
-    return execFileSync('git', args, { cwd: this.dir, env, stdio: 'pipe', encoding: 'utf8' }).trim();
+    // Otherwise each commit starts a second git, to find that there is nothing to tidy.
+    const settings = ['-c', 'maintenance.auto=false'];
+    return execFileSync('git', [...settings, ...args], { cwd: this.dir, env, stdio: 'pipe', encoding: 'utf8' }).trim();
   }
 
   git(...args: string[]): this {
@@ -23,9 +25,9 @@ export class Repo {
   }
 
   init(): this {
-    return this.git('init', '-qb', 'main')
-      .git('config', 'user.name', 'Test')
-      .git('config', 'user.email', 'test@example.com');
+    this.git('init', '-qb', 'main');
+    appendFileSync(join(this.dir, '.git', 'config'), '[user]\nname = Test\nemail = test@example.com\n');
+    return this;
   }
 
   put(files: Files): this {

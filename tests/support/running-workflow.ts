@@ -2,14 +2,15 @@ import { randomUUID } from 'node:crypto';
 import { expect } from 'vitest';
 import type { Project } from '../../src/project/project.ts';
 import { Workspace } from '../../src/project/workspace.ts';
+import { cli } from './cli.ts';
 import { bareEnv } from './environment.ts';
 import type { Answer } from './hook-answer.ts';
 import type { Scene } from './scene.ts';
-import { bundle, type Exit, exec } from './scratch.ts';
+import type { Exit } from './scratch.ts';
 
 /** `strut-workflow`, as the agent runs it. */
 export const workflow = (s: Scene, ...args: string[]): Promise<Exit> =>
-  exec(process.execPath, [bundle('strut-workflow'), ...args], { home: s.home, cwd: s.dir, env: s.agentEnv });
+  cli(args, { home: s.home, cwd: s.dir, env: s.agentEnv }, 'strut-workflow');
 
 export const statusOf = async (s: Scene) => JSON.parse((await workflow(s, 'status', '--json')).stdout);
 

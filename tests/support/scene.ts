@@ -6,13 +6,14 @@ import { Store } from '../../src/project/store/store.ts';
 import type { ResidentState } from '../../src/project/workspace.ts';
 import { strutDir } from '../../src/shared/caller.ts';
 import { MemoryFileCache } from '../../src/shared/file-cache.ts';
+import { cli } from './cli.ts';
 import { bareEnv } from './environment.ts';
 import { type Answer, readAnswer } from './hook-answer.ts';
 import { Repo } from './repo.ts';
-import { type Exit, runStrut, scratchDir } from './scratch.ts';
+import { type Exit, scratchDir } from './scratch.ts';
 import { type WorldName, worlds } from './worlds.ts';
 
-/** A project and a HOME of its own, with an agent and a person to act in them. Hooks run in this process. */
+/** A project and a HOME of its own, with an agent and a person to act in them. Hooks and commands run in this process. */
 export class Scene {
   session: string = randomUUID();
 
@@ -57,14 +58,14 @@ export class Scene {
     return answer;
   }
 
-  /** Runs the built CLI as the agent would. */
+  /** Runs the command line as the agent would. */
   strut(...args: string[]): Promise<Exit> {
-    return runStrut(args, { home: this.home, cwd: this.dir, env: this.agentEnv });
+    return cli(args, { home: this.home, cwd: this.dir, env: this.agentEnv });
   }
 
-  /** Runs the built CLI from a person's terminal. */
+  /** Runs the command line from a person's terminal. */
   person(...args: string[]): Promise<Exit> {
-    return runStrut(args, { home: this.home, cwd: this.dir });
+    return cli(args, { home: this.home, cwd: this.dir });
   }
 }
 

@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { afterAll, inject } from 'vitest';
+import { inject } from 'vitest';
 import { stopResident } from '../../src/hook/resident/address.ts';
 import { walkFiles } from '../../src/shared/files.ts';
 import { installInto } from './programs.ts';
@@ -16,11 +16,14 @@ export function scratchDir(): string {
   return dir;
 }
 
-// Left until the run ends, the suite's residents would take gigabytes.
-afterAll(() => {
-  const addresses = made.flatMap((dir) => [...walkFiles(dir)]).filter((path) => basename(path) === 'resident');
+/** Stops the residents in the folders made since the last call. */
+export function stopResidents(): void {
+  const addresses = made
+    .splice(0)
+    .flatMap((dir) => [...walkFiles(dir)])
+    .filter((path) => basename(path) === 'resident');
   for (const path of addresses) stopResident(dirname(path));
-});
+}
 
 export function put(dir: string, files: Record<string, string>): string {
   for (const [path, text] of Object.entries(files)) {

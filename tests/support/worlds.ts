@@ -1,5 +1,7 @@
 // Small real git repositories, each in one known state. Cases name the one they run in.
+
 import assert from 'node:assert';
+import { prepared } from './prepared.ts';
 import { type Files, Repo } from './repo.ts';
 import { secrets } from './secrets.ts';
 
@@ -43,11 +45,23 @@ const BASE = {
 const NO_SPEC = { 'specs/001-cart/spec.md': null };
 const NEW_TEST = { 'tests/T001-cart.test.js': TEST };
 
+function empty(dir: string, remote: boolean): Repo {
+  const made = new Repo(dir).init();
+  return remote
+    ? made.git('init', '-qb', 'main', '--bare', `${dir}.git`).git('remote', 'add', 'origin', `${dir}.git`)
+    : made;
+}
+
 /** A repository on `main`, pushed to a bare remote beside it. A null in `files` leaves that file out. */
 export function repo(dir: string, files: Files = {}, { remote = true } = {}): Repo {
-  const made = new Repo(dir).init().commit({ ...BASE, ...files });
-  if (!remote) return made;
-  return made.git('init', '-qb', 'main', '--bare', `${dir}.git`).git('remote', 'add', 'origin', `${dir}.git`).push();
+  if (Object.keys(files).length) {
+    // These are seldom asked for twice, so only the empty repository is prepared.
+    const made = prepared(['empty', remote], dir, (at) => empty(at, remote)).commit({ ...BASE, ...files });
+    return remote ? made.push() : made;
+  }
+  return prepared(['base', remote], dir, (at) =>
+    remote ? empty(at, true).commit(BASE).push() : empty(at, false).commit(BASE),
+  );
 }
 
 const tested = (r: Repo, branch = '001-cart') => r.branch(branch).commit(NEW_TEST).push();
@@ -57,7 +71,7 @@ const ready = (r: Repo) =>
     .put({ 'src/util.js': 'export const round = Math.floor;\n' });
 const LEAK = { 'src/config.js': `export const token = '${secrets.github_token}';\n` };
 
-export const worlds = {
+const BUILDERS = {
   /** On main. `lib` links to `src`. */
   main: (d) => repo(d).link('lib', 'src'),
   /** On main with a source change staged. */
@@ -121,4 +135,14 @@ export const worlds = {
   'no-git': (d) => new Repo(d),
 } satisfies Record<string, (dir: string) => Repo>;
 
-export type WorldName = keyof typeof worlds;
+export type WorldName = keyof typeof BUILDERS;
+
+/** One is no repository, and the other has absolute paths that a copy would keep. */
+const BUILT_IN_PLACE = ['no-git', 'worktree'];
+
+export const worlds = Object.fromEntries(
+  Object.entries(BUILDERS).map(([name, build]) => [
+    name,
+    BUILT_IN_PLACE.includes(name) ? build : (dir: string) => prepared(name, dir, build),
+  ]),
+) as Record<WorldName, (dir: string) => Repo>;

@@ -1,7 +1,7 @@
 // The base's modules judge a range, never the range's own, which it could have changed.
 import { join } from 'node:path';
-import type { GateDefinition, GateFinding } from '../../engine/api.ts';
 import { loadDirectoryGates } from '../../engine/custom-gates/module-gates.ts';
+import type { GateDefinition, GateFinding } from '../../engine/gate.ts';
 import { MODULES_FOLDER } from '../../project/policy/module-folder.ts';
 import type { TrustContent } from '../../project/policy/trust-content.ts';
 import type { Project } from '../../project/project.ts';

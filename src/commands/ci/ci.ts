@@ -1,8 +1,9 @@
 // Judges a range as one commit of all its changes, and as a push of each of its commits.
+
 import { devNull } from 'node:os';
 import type { ToolAction } from '../../effects/tool-action.ts';
-import type { GateDefinition } from '../../engine/api.ts';
 import { dispatch } from '../../engine/dispatch.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { resolveGateConfig } from '../../engine/gate-config.ts';
 import { mergePolicy } from '../../project/policy/policy.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
@@ -10,6 +11,7 @@ import { gitLocations, relocateStateIfMoved } from '../../project/state-location
 import { Grants } from '../../project/store/grants.ts';
 import type { Workspace } from '../../project/workspace.ts';
 import { isAgent, strutDir } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { resolveRealPath } from '../../shared/files.ts';
 import { loadBaseModules } from './base-modules.ts';
@@ -45,7 +47,7 @@ const notingFailure = (gate: GateDefinition, failures: unknown[]): GateDefinitio
 async function judge(real: Worktree, options: RangeOptions, modules: readonly GateDefinition[]): Promise<RangeReport> {
   const { root, git } = real;
   // With strut's folder nowhere, there is no waiver, `off`, global policy or module, and nothing is written.
-  const env = { ...git.env, CLAUDE_CONFIG_DIR: devNull };
+  const env = { ...git.env, [CLIENT_ENV.configDir]: devNull };
   const range = await findRange(real, options);
   const base = await loadPolicyAtCommit(real, range.base, options.base, env);
   const policy = mergePolicy(base.policy, WITHOUT_RECORDS);

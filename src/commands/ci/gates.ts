@@ -1,5 +1,5 @@
 import type { ToolAction } from '../../effects/tool-action.ts';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { LoadedPolicy } from '../../project/policy/load.ts';
 import { Project } from '../../project/project.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';

@@ -1,15 +1,16 @@
 // Judges a commit or a push from inside git's own hook, whoever makes it.
 
 import type { ToolAction } from '../../effects/tool-action.ts';
-import type { GateDefinition } from '../../engine/api.ts';
 import { dispatch } from '../../engine/dispatch.ts';
 import type { HookEvent } from '../../engine/event.ts';
 import { formatVerdict } from '../../engine/format-verdict.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { effectivePolicy } from '../../project/base-policy/effective-policy.ts';
 import { loadPolicy } from '../../project/policy/load.ts';
 import { gitLocations, relocateStateIfMoved } from '../../project/state-location.ts';
 import { Store } from '../../project/store/store.ts';
 import { type Caller, strutDir } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { shellJoin, splitLines } from '../../shared/text.ts';
@@ -57,7 +58,7 @@ export async function checkCommitOrPush(
   const tool = push
     ? { name: 'pre-push', actions: [pushIn(root, push.remote, push.input)] }
     : { name: 'pre-commit', actions: [gitCommitToolAction(root)] };
-  const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env.CLAUDE_CODE_SESSION_ID, cwd: root, tool };
+  const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env[CLIENT_ENV.sessionId], cwd: root, tool };
   try {
     const { verdict, runAfterHooks: settle } = await dispatch(
       event,

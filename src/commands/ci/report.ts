@@ -1,5 +1,5 @@
 // What `strut ci` found, with no secret in it, ready for any format.
-import type { FindingLocation, GateFinding } from '../../engine/api.ts';
+import type { FindingLocation, GateFinding } from '../../engine/gate.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { findSecrets } from '../../shared/secrets/scan.ts';

@@ -39,3 +39,13 @@ export async function loadCommands(name = ''): Promise<AddCommand> {
     for (const add of adders) add(program, cli);
   };
 }
+
+export const PROGRAMS = {
+  strut: { description: 'Holds Claude Code to spec → test → code → review → PR.', load: loadCommands },
+  'strut-workflow': {
+    description: 'Runs a YAML workflow, one step at a time.',
+    load: async () => (await import('./workflow.ts')).addWorkflowSubcommands,
+  },
+};
+
+export type ProgramName = keyof typeof PROGRAMS;

@@ -11,7 +11,7 @@ import {
   resumeLoop,
   startLoop,
 } from '../loop/loop.ts';
-import type { AddCommand } from './command.ts';
+import type { AddCommand, Terminal } from './command.ts';
 import { createStepServices } from './step-services.ts';
 
 type Options = ResumeDecision & { resume?: string | true; list?: boolean; json?: boolean };
@@ -41,13 +41,11 @@ const listText = (loops: LoopSummary[]) =>
   'No loop has run here.';
 
 /** Progress goes to standard error. Ctrl-C ends the children, and the loop then writes its report. */
-export function createLoopOptions(perform: AgentRunner): LoopOptions {
-  const interrupt = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => interrupt.abort());
-  const { signal } = interrupt;
-  const progress = (line: string) => void process.stderr.write(`${line}\n`);
+export function createLoopOptions(runAgent: AgentRunner, terminal: Terminal): LoopOptions {
+  const signal = terminal.catchInterrupt();
+  const progress = (line: string) => void terminal.stderr.write(`${line}\n`);
   return {
-    runAgent: perform,
+    runAgent,
     signal,
     progress,
     tools: {
@@ -80,7 +78,7 @@ export const addLoopCommand: AddCommand = (program, cli) =>
       if (list) return cli.report(options, listLoops(project), listText);
       if (!resume && (!dir || approve || reject))
         throw new BadInput('Give a folder of documents, --resume or --list. See `strut loop --help`.');
-      const means = createLoopOptions(createHeadlessRunner(cli.workspace.caller.env));
+      const means = createLoopOptions(createHeadlessRunner(cli.workspace.caller.env), cli.terminal);
       const summary = await (resume
         ? resumeLoop(project, resume === true ? dir : resume, options, means)
         : startLoop(project, dir as string, means));

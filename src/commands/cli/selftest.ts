@@ -19,7 +19,9 @@ export const addSelftestCommand: AddCommand = (program, cli) =>
     .description('run the whole loop on a bundled example, with no model and no cost')
     .option('--json', 'print JSON')
     .action(async (options: { json?: boolean }) => {
-      const result = await selftest(cli.workspace.caller.env, builtInGates, createLoopOptions);
+      const result = await selftest(cli.workspace.caller.env, builtInGates, (runAgent) =>
+        createLoopOptions(runAgent, cli.terminal),
+      );
       cli.report(options, result, resultText);
       if (!result.ok) cli.exitWith(1);
     });

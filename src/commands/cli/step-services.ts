@@ -1,4 +1,5 @@
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { STEP_ACTIONS } from '../../workflow/actions/actions.ts';
 import type { StepServices } from '../../workflow/complete-step.ts';
 
@@ -9,10 +10,10 @@ export const createStepServices = (
 ): StepServices => ({
   actions: STEP_ACTIONS,
   print,
-  async checkCommand({ root, workspace }, command) {
+  async checkCommand({ root, caller, workspace }, command) {
     const { dispatch } = await import('../../engine/dispatch.ts');
     const tool = { name: 'Bash', actions: [{ type: 'shell', dialect: 'bash', command } as const] };
-    const session = workspace.caller.env.CLAUDE_CODE_SESSION_ID;
+    const session = caller.env[CLIENT_ENV.sessionId];
     const { verdict } = await dispatch({ name: 'PreToolUse', session, cwd: root, tool }, workspace, await modules());
     // `workflow-gate` holds commands back for this very step.
     const refusals = verdict.findings.filter(({ mode, gate }) => mode === 'block' && gate !== 'workflow-gate');

@@ -11,8 +11,6 @@ import type { CheckCommand } from '../../workflow/checks/find-commands.ts';
 import type { VerifyResult } from '../../workflow/checks/verify.ts';
 import type { AddCommand } from './command.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
 const LABELS: Record<VerifyResult['state'], string> = {
   passed: 'passed',
   failed: 'failed',
@@ -86,7 +84,7 @@ function renderList({ checks }: { checks: Listed[] }): string {
   return `${formatColumns(rows)}${guesses ? '\nA guess that fails on the base too does not count, unless it runs tests.' : ''}`;
 }
 
-export const addVerifyCommand: AddCommand = (program, { workspace, report, exitWith }) =>
+export const addVerifyCommand: AddCommand = (program, { workspace, terminal, report, exitWith }) =>
   program
     .command('verify')
     .description("run the project's checks, and record the results against a hash of the code")
@@ -97,12 +95,10 @@ export const addVerifyCommand: AddCommand = (program, { workspace, report, exitW
     .action(async (named: CheckKind[], options: { list?: boolean; force?: boolean; json?: boolean }) => {
       const [project, verbs] = [await workspace.currentProject(), named.length ? named : CHECK_KINDS];
       if (options.list) return report(options, { checks: await listChecks(project, verbs) }, renderList);
-      const interruption = new AbortController();
-      for (const signal of SIGNALS) process.once(signal, () => interruption.abort());
-      const stream = options.json ? process.stderr : process.stdout;
+      const stream = options.json ? terminal.stderr : terminal.stdout;
       const checks = await new Checks(project).verify(verbs, {
         force: options.force,
-        signal: interruption.signal,
+        signal: terminal.catchInterrupt(),
         onOutput: (text) => stream.write(text),
       });
       const ok = checks.every(({ problem }) => !problem);

@@ -73,7 +73,7 @@ export const addWorkflowSubcommands: AddCommand = (parent, cli) => {
     ]);
     const tools = createStepServices(
       async () => (await import('../../../modules/index.ts')).builtInGates,
-      (text) => void process.stderr.write(text),
+      (text) => void cli.terminal.stderr.write(text),
     );
     const { step, outcome, result } = await completeStep(await here(), tools, named);
     const passed = outcome === 'completed';

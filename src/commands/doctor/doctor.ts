@@ -1,4 +1,4 @@
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { Project } from '../../project/project.ts';
 import { Store } from '../../project/store/store.ts';
 import { Workspace } from '../../project/workspace.ts';
@@ -33,7 +33,7 @@ export interface DoctorOptions {
 }
 
 async function examine(project: Project, modules: readonly GateDefinition[], managedDir?: string) {
-  const { env } = project.workspace.caller;
+  const { env } = project.caller;
   const { dir } = getInstallLayout(env);
   const programs = await checkPrograms(env);
   const { results: install, installed } = await checkInstall(project, managedDir);
@@ -65,7 +65,7 @@ async function repair(results: DoctorResult[], project: Project): Promise<string
       done.push(`Could not mend ${result.check}: ${errorMessage(error)}`);
     }
   }
-  const store = new Store(project.workspace.store.dir);
+  const store = new Store(project.store.dir);
   // A log that cannot be written is among the findings already.
   if (done.length) await store.audit({ kind: 'doctor', summary: done.join(' ') }).catch(() => {});
   store.close();
@@ -97,6 +97,6 @@ export async function diagnose(
       : [{ check: 'gates', status: 'skipped', text: 'not tried until the failures above are mended' }];
     return { ok: !hasFailure([...checks, ...trials]), fixed, checks: await shown(checks), trials: await shown(trials) };
   } finally {
-    project.workspace.store.close();
+    project.store.close();
   }
 }

@@ -1,10 +1,12 @@
 // Whether Claude Code would call strut, and whether strut answers.
+
 import { join } from 'node:path';
 import { ClaudeSettings } from '../../hook/claude-code/settings.ts';
 import { findHookBlockers, type LevelSettings, settingsFiles } from '../../hook/claude-code/settings-levels.ts';
 import { CALL_WITHOUT_TOOL_NAME, pluginRoots, runHookCommand } from '../../hook/claude-code/simulate-hook.ts';
 import { Grants } from '../../project/store/grants.ts';
 import type { Env } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import type { InstalledRuntime } from '../../shared/current-runtime.ts';
 import { readText, statOf } from '../../shared/files.ts';
 import { reinstallAdvice } from '../../shared/install-source.ts';
@@ -48,7 +50,7 @@ function pluginEntries(layout: InstallLayout, env: Env): InstalledHooks | Doctor
   for (const root of pluginRoots(env)) {
     const file = join(root, 'plugin', 'hooks.json');
     const settings = new ClaudeSettings(file, readText(file) ?? null);
-    if (settings.hookCommandFor('PreToolUse')) return { settings, env: { CLAUDE_PLUGIN_ROOT: root } };
+    if (settings.hookCommandFor('PreToolUse')) return { settings, env: { [CLIENT_ENV.pluginRoot]: root } };
   }
   return fail('hooks', {
     problem: `The strut plugin set up ${layout.dir}, but Claude Code no longer has it, or its hooks are missing.`,

@@ -1,6 +1,7 @@
 // All that has to hold for Claude Code to reach a working strut.
 
 import type { Project } from '../../project/project.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { resolveRealPath } from '../../shared/files.ts';
 import type { Problem } from '../../shared/problem.ts';
 import { getInstallLayout } from '../install/layout.ts';
@@ -17,10 +18,10 @@ function merged(results: DoctorResult[]): DoctorResult[] {
 
 /** `installed` is there if the hook can be called. */
 export async function checkInstall(
-  { root, workspace }: Project,
+  { root, caller }: Project,
   managedDir?: string,
 ): Promise<{ results: DoctorResult[]; installed?: WorkingInstall }> {
-  const { env, cwd } = workspace.caller;
+  const { env, cwd } = caller;
   const layout = getInstallLayout(env);
   const runtime = intactRuntime(layout);
   const node = runtime && findHookNode(runtime, env);
@@ -31,7 +32,7 @@ export async function checkInstall(
       ]
     : [missingRuntimeResult(layout)];
   // The client reads a project's settings from the folder that it is started in.
-  const startedIn = [root, resolveRealPath(env.CLAUDE_PROJECT_DIR ?? cwd)];
+  const startedIn = [root, resolveRealPath(env[CLIENT_ENV.projectDir] ?? cwd)];
   const settings = merged(startedIn.flatMap((dir) => checkSettings(layout, env, dir, managedDir)));
   let entries: InstalledHooks | undefined;
   const hooks = await runDoctorCheck('hooks', () => {

@@ -1,7 +1,7 @@
 // Shows each gate at work, in the mode that the person's policy gives it.
 import { tmpdir } from 'node:os';
-import type { GateDefinition } from '../../engine/api.ts';
 import { listGates } from '../../engine/custom-gates/list-gates.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { HookResult } from '../../hook/claude-code/simulate-hook.ts';
 import { activeOverrides } from '../../project/active-overrides.ts';
 import type { Mode } from '../../project/policy/policy.ts';
@@ -55,7 +55,7 @@ export async function probeGates(
     gates[module.id] = { ...SCENARIO_GATE_OPTIONS[module.id], mode };
     excuses.set(module.id, excuseOf(module, mode, project));
   }
-  const stage = new DoctorSandbox(installed, project.workspace.caller.env);
+  const stage = new DoctorSandbox(installed, project.caller.env);
   try {
     const resident = { ...SCENARIO_POLICY.resident, enabled: project.policy.resident.enabled };
     if (!stage.setUp({ ...SCENARIO_POLICY, resident, gates })) {

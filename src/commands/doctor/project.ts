@@ -1,9 +1,9 @@
 // The rules that hold where the doctor was called, and the tools that the project's checks need.
 import { join } from 'node:path';
 import { effectsOf } from '../../effects/effects-of.ts';
-import type { GateDefinition } from '../../engine/api.ts';
 import { formatGateState, listGates } from '../../engine/custom-gates/list-gates.ts';
 import { loadProjectGates } from '../../engine/custom-gates/project-gates.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { needsTrustToLoosen, untrustedPolicyKeys } from '../../engine/gate-config.ts';
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
 import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
@@ -82,14 +82,14 @@ export function checkWorkflows(project: Project): DoctorResult[] {
 
 /** What a command lacks. Its programs are only looked up: a probe may run the project's code, so it needs trust. */
 async function lackedBy(project: Project, { command, folder, probe }: CheckCommand): Promise<string[]> {
-  const { root, workspace } = project;
+  const { root, caller, workspace } = project;
   const cwd = join(root, folder);
-  const env = envForCheck(workspace.caller.env, root, folder);
+  const env = envForCheck(caller.env, root, folder);
   const setting = { cwd, env, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = await effectsOf({ type: 'shell', dialect: 'bash', command }, setting);
   const [first] = effects.filter((effect) => effect.kind === 'run').filter(({ name }) => name !== 'cd');
   // bash itself must not come from the project's own folders.
-  const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH: workspace.caller.env.PATH }, seconds: PROBE_SECONDS };
+  const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH: caller.env.PATH }, seconds: PROBE_SECONDS };
   const succeeds = async (line: string) =>
     (await spawnBash(`${shellJoin('export', `PATH=${env.PATH}`)}; ${line}`, launch)).exitCode === 0;
   const [program] = first?.argv ?? [];

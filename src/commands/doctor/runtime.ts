@@ -1,5 +1,5 @@
 // strut's own files, and the Node that runs them.
-import { spawnSync } from 'node:child_process';
+
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../shared/caller.ts';
@@ -7,6 +7,7 @@ import { currentRuntime, type InstalledRuntime } from '../../shared/current-runt
 import { readText, statOf } from '../../shared/files.ts';
 import { reinstallAdvice, reinstallAdviceFor } from '../../shared/install-source.ts';
 import { run } from '../../shared/problem.ts';
+import { runProcessSync } from '../../shared/processes.ts';
 import { sample } from '../../shared/text.ts';
 import { uncachedChunks } from '../install/code-cache.ts';
 import { rebuildRuntimeForNode } from '../install/install.ts';
@@ -19,7 +20,7 @@ import { addonLoadError } from '../install/sqlite-addon.ts';
 import { isOlderVersion } from './programs.ts';
 import { type DoctorResult, fail, ok, warn } from './result.ts';
 
-const ANSWER_MS = 30_000;
+const TIMEOUT_SECONDS = 30;
 const OLDEST_NODE = '20.19';
 
 export function isExecutableFile(path: string): boolean {
@@ -70,9 +71,9 @@ export function checkInstalledFiles({ root }: InstalledRuntime, layout: InstallL
 }
 
 function outputOf(program: string, args: string[], env: Env): string | undefined {
-  const options = { env: { ...env, NODE_OPTIONS: undefined }, timeout: ANSWER_MS, encoding: 'utf8' } as const;
-  const { status, stdout } = spawnSync(program, args, options);
-  return status === 0 ? stdout.trim() : undefined;
+  const options = { env: { ...env, NODE_OPTIONS: undefined }, seconds: TIMEOUT_SECONDS };
+  const { exitCode, stdout } = runProcessSync(program, args, options);
+  return exitCode === 0 ? stdout.trim() : undefined;
 }
 
 /** The Node that a hook would start, which need not be the one that runs this. */

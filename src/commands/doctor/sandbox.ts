@@ -1,5 +1,5 @@
 // A scratch repository, and a second strut folder that shares only the installed runtime. Trials are recorded there.
-import { spawnSync } from 'node:child_process';
+
 import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type HookCall, type HookResult, runHookCommand } from '../../hook/claude-code/simulate-hook.ts';
@@ -8,6 +8,7 @@ import { ensureStrutDir } from '../../project/store/state-folders.ts';
 import type { Caller, Env } from '../../shared/caller.ts';
 import type { InstalledRuntime } from '../../shared/current-runtime.ts';
 import { Refused } from '../../shared/errors.ts';
+import { failureCause, runProcessSync } from '../../shared/processes.ts';
 import { createTempFolder } from '../../shared/temp-folder.ts';
 import { shellJoin, shellQuote } from '../../shared/text.ts';
 import { removeRecursive, writeFileAtomic } from '../../shared/write-files.ts';
@@ -16,7 +17,7 @@ import { writeInstalledScripts } from '../install/scripts.ts';
 import type { InstalledHooks } from './hooks.ts';
 import { isExecutableFile } from './runtime.ts';
 
-const STEP_MS = 60_000;
+const TIMEOUT_SECONDS = 60;
 /** What git and Node need in order to start. No fleet, session or repository of the caller's comes along. */
 const KEPT = ['PATH', 'TMPDIR', 'TEMP', 'SYSTEMROOT', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR'];
 
@@ -77,12 +78,9 @@ export class DoctorSandbox {
   /** Really runs a line of shell, in which `strut` is this stage's. */
   runShell(line: string): void {
     const script = `strut() { ${shellJoin(shellPath(join(this.#layout.bin, 'strut')))} "$@"; }; ${line}`;
-    const { status, stdout, stderr, error } = spawnSync('sh', ['-ec', script], {
-      ...this.#caller,
-      timeout: STEP_MS,
-      encoding: 'utf8',
-    });
-    if (status !== 0) throw new Refused(`\`${line}\` failed there: ${error?.message ?? (stderr || stdout).trim()}`);
+    const result = runProcessSync('sh', ['-ec', script], { ...this.#caller, seconds: TIMEOUT_SECONDS });
+    const cause = failureCause({ ...result, stderr: result.stderr || result.stdout });
+    if (result.exitCode !== 0) throw new Refused(`\`${line}\` failed there: ${cause}`);
   }
 
   /** Only judges the call. The installed command is run as it stands, but for the folder that it names. */

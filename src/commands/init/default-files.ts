@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { POLICY_FILE_NAMES } from '../../project/policy/load.ts';
 import type { Project } from '../../project/project.ts';
 import { readText, statOf } from '../../shared/files.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { Project } from '../../project/project.ts';
 import { ancestors, entryExists, isWithin, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
 import { planDefaultFiles } from './default-files.ts';

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { DEFAULT_SECTIONS, type Mode } from '../../project/policy/policy.ts';
 
 /** By gate. */

@@ -1,7 +1,9 @@
 // The shell scripts that start the current runtime from paths that never change.
+
 import { lstatSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Env } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { errorMessage } from '../../shared/errors.ts';
 import { readText, resolveRealPath, statOf } from '../../shared/files.ts';
 import { detectInstallSource } from '../../shared/install-source.ts';
@@ -70,7 +72,7 @@ export function writeInstalledScripts(root: string, layout: InstallLayout): void
 
 /** Writes the launchers in the person's own `bin`, and gives what they should know about them. */
 export function writeUserLaunchers(layout: InstallLayout, env: Env): string[] {
-  const usual = getInstallLayout({ ...env, CLAUDE_CONFIG_DIR: undefined });
+  const usual = getInstallLayout({ ...env, [CLIENT_ENV.configDir]: undefined });
   // Its launchers honour CLAUDE_CONFIG_DIR, and so serve both installs.
   if (usual.dir !== layout.dir && statOf(usual.current)) return [];
 

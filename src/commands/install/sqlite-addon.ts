@@ -1,5 +1,5 @@
 // The native part of better-sqlite3: its files, whether it loads, and building it where no prebuilt one fits.
-import { spawnSync } from 'node:child_process';
+
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
@@ -9,6 +9,7 @@ import type { Env } from '../../shared/caller.ts';
 import { errorCode, Refused } from '../../shared/errors.ts';
 import { isSymlink, statOf } from '../../shared/files.ts';
 import { reinstallAdvice } from '../../shared/install-source.ts';
+import { runProcessSync } from '../../shared/processes.ts';
 import { withTempFolder } from '../../shared/temp-folder.ts';
 import { writeFileAtomic } from '../../shared/write-files.ts';
 
@@ -51,10 +52,10 @@ function folderOf(name: string, root: string): string {
 export function addonLoadError(root: string, node: string, env: Env): string | undefined {
   const load = `process.versions.napi >= ${SQLITE_13_NODE_API} ? require('${V13.name}')() : require('./${builtPath(V12)}')`;
   const probe = `try { ${load} } catch (e) { console.log(e.code === 'MODULE_NOT_FOUND' ? 'it is not built' : e.message); process.exit(1) }`;
-  const options = { cwd: root, env: { ...env, NODE_OPTIONS: undefined }, encoding: 'utf8' } as const;
-  const { status, signal, stdout, error } = spawnSync(node, ['-e', probe], options);
-  if (status === 0) return undefined;
-  const cause = error?.message ?? signal ?? stdout.replace(/\s+/g, ' ').trim().slice(0, 300);
+  const options = { cwd: root, env: { ...env, NODE_OPTIONS: undefined } };
+  const { exitCode, signal, stdout, startError } = runProcessSync(node, ['-e', probe], options);
+  if (exitCode === 0) return undefined;
+  const cause = startError?.message ?? signal ?? stdout.replace(/\s+/g, ' ').trim().slice(0, 300);
   return `The SQLite addon does not load in ${node}: ${cause.replace(/\.$/, '')}.`;
 }
 
@@ -95,14 +96,16 @@ function buildAddon(dir: string, env: Env, fault: string): void {
     );
   function npm(command: string, cwd: string): void {
     // Through a shell, because npm is a script on Windows.
-    const { status, stdout, error } = spawnSync(`npm ${command} --no-global --no-update-notifier 2>&1`, {
-      cwd,
-      env: buildEnv(env),
-      shell: true,
-      encoding: 'utf8',
-      maxBuffer: Number.POSITIVE_INFINITY,
-    });
-    if (status !== 0) throw fail(error?.message ?? stdout.trim().split('\n').slice(-20).join('\n'));
+    const { exitCode, stdout, startError } = runProcessSync(
+      `npm ${command} --no-global --no-update-notifier 2>&1`,
+      [],
+      {
+        cwd,
+        env: buildEnv(env),
+        shell: true,
+      },
+    );
+    if (exitCode !== 0) throw fail(startError?.message ?? stdout.trim().split('\n').slice(-20).join('\n'));
   }
   writeFileSync(join(dir, 'package.json'), JSON.stringify({ dependencies: { [IN_USE.name]: IN_USE.version } }));
   npm('install --ignore-scripts --prefer-offline --no-audit --no-fund', dir);

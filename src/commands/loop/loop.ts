@@ -100,7 +100,7 @@ export async function startLoop(home: Project, given: string, means: LoopOptions
   await assertLoopPrerequisites(home, !means.replayed);
   return withSpecClaim(home, folders.spec, async (lost) => {
     const earlier = unfinished(home).find(
-      ({ metadata: record }) => record.spec === folders.spec && home.workspace.store.runs.hasActive(record.worktree),
+      ({ metadata: record }) => record.spec === folders.spec && home.store.runs.hasActive(record.worktree),
     );
     if (earlier) {
       const { id, resume, worktree } = summaryOf(earlier);
@@ -120,8 +120,7 @@ export async function resumeLoop(
   { approve, note, reject }: ResumeDecision,
   means: LoopOptions,
 ): Promise<LoopSummary> {
-  if (approve || reject !== undefined)
-    assertHuman(home.workspace.caller.env, `strut loop --${approve ? 'approve' : 'reject'}`);
+  if (approve || reject !== undefined) assertHuman(home.caller.env, `strut loop --${approve ? 'approve' : 'reject'}`);
   const named = wanted?.replace(/\/$/, '');
   const isWanted = ({ metadata: { id, source, spec } }: LoopJournal) =>
     !named || [id, source, spec].some((name) => name === named || name.endsWith(`/${named}`));

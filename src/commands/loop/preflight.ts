@@ -16,14 +16,14 @@ import { installProblems } from '../doctor/install.ts';
 const ANSWER_SECONDS = 60;
 
 /** The first line that a command prints, or undefined if it fails. */
-async function answerOf({ root, workspace }: Project, line: string): Promise<string | undefined> {
+async function answerOf({ root, caller }: Project, line: string): Promise<string | undefined> {
   let output = '';
   const onOutput = (text: string) => {
     output += text;
   };
   const { exitCode } = await spawnBash(line, {
     cwd: root,
-    env: withoutSessionEnv(workspace.caller.env),
+    env: withoutSessionEnv(caller.env),
     seconds: ANSWER_SECONDS,
     onOutput,
   });

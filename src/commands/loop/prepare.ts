@@ -29,11 +29,8 @@ const documentsIn = (dir: string): string[] =>
   listDir(dir).flatMap(({ name }) => (/\.(md|txt)$/i.test(name) ? name : []));
 
 /** The folder of source documents, by its path or its name under `loop.spec_dir`, and the folder that its spec goes in. */
-export function resolveLoopFolders(
-  { root, policy, workspace }: Project,
-  given: string,
-): { source: string; spec: string } {
-  const candidates = [resolve(workspace.caller.cwd, given), join(root, policy.loop.spec_dir, given)];
+export function resolveLoopFolders({ root, policy, caller }: Project, given: string): { source: string; spec: string } {
+  const candidates = [resolve(caller.cwd, given), join(root, policy.loop.spec_dir, given)];
   const dir = candidates.map((path) => resolveRealPath(path)).find((path) => statOf(path)?.isDirectory());
   if (!dir) throw new BadInput(`${given} is no folder, here or under ${policy.loop.spec_dir}/.`);
   if (!isWithin(root, dir)) throw new BadInput(`${dir} is outside the repository.`);
@@ -113,13 +110,13 @@ function copy(from: string, to: string): void {
 
 /** git does not wait for its configuration's lock, so loops that start together take turns. */
 const configuring = <T>(home: Project, work: () => Promise<T>): Promise<T> =>
-  home.workspace.store.runs.withLock(home.requireCheckout().worktree.commonDir, work);
+  home.store.runs.withLock(home.requireCheckout().worktree.commonDir, work);
 
 /** Resolves to the project in the loop's worktree, with its run under way or finished. */
 export async function prepareLoopWorktree(home: Project, journal: LoopJournal, signal: AbortSignal): Promise<Project> {
-  const { workspace, root } = home;
+  const { store, caller, root } = home;
   const { worktree, branch, source } = journal.metadata;
-  const { runs } = workspace.store;
+  const { runs } = store;
   const hasRun = () => runs.read(worktree) ?? runs.read(worktree, 'finished');
   if (!statOf(join(worktree, '.git'))) {
     if (hasRun())
@@ -132,7 +129,7 @@ export async function prepareLoopWorktree(home: Project, journal: LoopJournal, s
   if (isNew) await catchUp(home, journal);
   const env = await makeWorktreeRunnable(home, { ...journal.metadata, isNew }, { signal });
   // Checks and agents take their environment from the workspace.
-  const inWorktree = new Workspace({ ...workspace.caller, env }, { store: workspace.store, cache: NO_CACHE });
+  const inWorktree = new Workspace({ ...caller, env }, { store: store, cache: NO_CACHE });
   const project = await inWorktree.projectAt(worktree);
   if (isNew) await begin(home, project, journal.metadata, signal);
   // Afresh at each resume, so that a person can answer a question by editing a source document.

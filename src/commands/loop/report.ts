@@ -33,7 +33,7 @@ function stageRows(journal: LoopJournal): string[][] {
 
 /** What the pull request carries too: approvals, runs, the matrix and the last reviews. */
 async function evidenceOf(project: Project): Promise<string> {
-  const { runs } = project.workspace.store;
+  const { runs } = project.store;
   const run = runs.read<WorkflowRun>(project.root) ?? runs.read<WorkflowRun>(project.root, 'finished');
   return run ? renderRunSummary(await buildRunSummary(project, run)) : '';
 }

@@ -1,7 +1,7 @@
 // NAME.cases.yml: calls, and what a module should say to each.
 import { Ajv } from 'ajv';
-import type { Verdict } from '../../engine/api.ts';
 import { EVENT_NAMES, type EventName } from '../../engine/event.ts';
+import type { Verdict } from '../../engine/gate.ts';
 import type { ValidationIssue } from '../../shared/parsing/schema-errors.ts';
 import { readYamlFile } from '../../shared/parsing/yaml-file.ts';
 

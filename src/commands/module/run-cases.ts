@@ -2,7 +2,6 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ToolAction } from '../../effects/tool-action.ts';
-import type { GateDefinition } from '../../engine/api.ts';
 import { SHOW_STDERR_ENV_VAR } from '../../engine/custom-gates/host-process.ts';
 import {
   type ModuleDirectory,
@@ -12,6 +11,7 @@ import {
 import { decisionFromFindings, dispatch } from '../../engine/dispatch.ts';
 import type { HookEvent } from '../../engine/event.ts';
 import { formatFindings } from '../../engine/format-verdict.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { findModuleEntries, moduleFolders } from '../../project/policy/module-folder.ts';
 import type { Project } from '../../project/project.ts';
 import { Git } from '../../project/repo/git/git.ts';
@@ -119,7 +119,7 @@ async function resultsOf(id: string, shelf: ModuleDirectory, bench: Bench): Prom
 
 /** A person may try a module before trusting it, as they may run a project's tests. An agent may not. */
 export async function runModuleCases(project: Project, name: string | undefined, builtIn: readonly GateDefinition[]) {
-  const { env } = project.workspace.caller;
+  const { env } = project.caller;
   const { shelves, trusted } = readModuleDirectories(project);
   const all = shelves.flatMap((shelf) => findModuleEntries(shelf.files ?? []).map((entry) => ({ ...entry, shelf })));
   const wanted = all.filter(({ id }) => id === (name ?? id));

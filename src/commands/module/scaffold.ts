@@ -1,8 +1,8 @@
 // `strut module new`: a working module, its cases, and what an editor needs to check it.
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { GateDefinition } from '../../engine/api.ts';
 import { moduleNameError } from '../../engine/custom-gates/module-gates.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { moduleFolders, moduleNamesIn } from '../../project/policy/module-folder.ts';
 import type { Project } from '../../project/project.ts';
 import { ensureStrutDir } from '../../project/store/state-folders.ts';
@@ -75,7 +75,7 @@ export function scaffoldModule(
 ): string[] {
   const fault = moduleNameError(id, builtIn);
   if (fault) throw new BadInput(fault);
-  const { store } = project.workspace;
+  const { store } = project;
   const folders = moduleFolders(project.root, store.dir);
   const holder = folders.find((folder) => moduleNamesIn(folder).includes(id));
   if (holder) throw new Refused(`${holder} already has \`${id}\`. Choose another name.`);

@@ -12,7 +12,7 @@ import { DAY_MS, parseDuration } from '../../shared/time.ts';
 
 const MAX_DAYS = 30;
 
-const everywhere = (project: Project) => new Grants(project.workspace.store.dir);
+const everywhere = (project: Project) => new Grants(project.store.dir);
 
 const placeOf = ({ checkout, root }: Project) => (checkout ? `${root} and its other worktrees` : root);
 

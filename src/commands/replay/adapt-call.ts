@@ -5,8 +5,8 @@ import type { ChangeSet } from '../../effects/timeline/changes.ts';
 import { planPushes } from '../../effects/timeline/pushes.ts';
 import type { GitStep } from '../../effects/timeline/timeline.ts';
 import type { ToolAction } from '../../effects/tool-action.ts';
-import type { CheckContext, GateDefinition } from '../../engine/api.ts';
 import type { HookEvent } from '../../engine/event.ts';
+import type { CheckContext, GateDefinition } from '../../engine/gate.ts';
 import { splitLines } from '../../shared/text.ts';
 import type { ReplayWorkspace } from './replay-workspace.ts';
 

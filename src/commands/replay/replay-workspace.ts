@@ -6,6 +6,7 @@ import type { Worktree } from '../../project/repo/worktree.ts';
 import { Store } from '../../project/store/store.ts';
 import { Workspace } from '../../project/workspace.ts';
 import { type Caller, type Env, homeDir, strutDir } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { NO_CACHE } from '../../shared/file-cache.ts';
 import { isWithin, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -19,7 +20,7 @@ export const emptyStrutDir = (env: Env): string => join(strutDir(env), 'none');
 /** A session from another machine or another user had another home. */
 function envOf(root: string, env: Env): Env {
   const home = isWithin(resolveRealPath(homeDir(env)), root) ? undefined : USUAL_HOME.exec(root)?.[0];
-  return { ...env, CLAUDE_PROJECT_DIR: root, ...(home && { HOME: home, CLAUDE_CONFIG_DIR: undefined }) };
+  return { ...env, [CLIENT_ENV.projectDir]: root, ...(home && { HOME: home, [CLIENT_ENV.configDir]: undefined }) };
 }
 
 /** What can be seen today of the place where a past session worked. Each policy counts as trusted. */

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { Effect } from '../../effects/effect.ts';
-import type { GateDefinition, Verdict } from '../../engine/api.ts';
 import { dispatch } from '../../engine/dispatch.ts';
 import { summarizeEvent } from '../../engine/event-summary.ts';
+import type { GateDefinition, Verdict } from '../../engine/gate.ts';
 import { parseHookPayload } from '../../hook/claude-code/payload.ts';
 import {
   findTranscripts,
@@ -149,8 +149,8 @@ function whyRefused(error: unknown): string {
 
 /** A policy on trial may name the global rules, and the modules that a policy in the caller's project could. */
 async function ownIdsFor(caller: Caller): Promise<CustomGateIds> {
-  const { root, loadedPolicy: loaded, workspace } = await new Workspace(caller).currentProject();
-  const modules = moduleFolders(root, workspace.store.dir).flatMap(moduleNamesIn);
+  const { root, loadedPolicy: loaded, store } = await new Workspace(caller).currentProject();
+  const modules = moduleFolders(root, store.dir).flatMap(moduleNamesIn);
   return { rules: loaded.global.rules.map(({ id }) => id), modules };
 }
 

@@ -22,7 +22,7 @@ export type BoardView = { project: string } & (
 );
 
 async function viewOf(project: Project, backlog: Backlog): Promise<BoardView> {
-  const { list, tasks } = await buildTaskBoard(project, commandClaimant(project.workspace.caller.env, {}), backlog);
+  const { list, tasks } = await buildTaskBoard(project, commandClaimant(project.caller.env, {}), backlog);
   const columns = Object.entries(COLUMNS).map(([name, states]) => {
     const rows = tasks.filter(({ state }) => states.includes(state));
     const cards = name === 'done' ? rows.slice(-MAX_CARDS).reverse() : rows.slice(0, MAX_CARDS);

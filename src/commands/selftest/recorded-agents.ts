@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { AgentJob, AgentRunner } from '../../hook/claude-code/headless.ts';
 import { parseHookOutput } from '../../hook/claude-code/simulate-hook.ts';
 import { handleHook } from '../../hook/handle-hook.ts';

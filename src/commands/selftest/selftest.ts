@@ -1,7 +1,7 @@
 // The whole loop on the bundled example. Only the agents and the person are played.
 
 import { join } from 'node:path';
-import type { GateDefinition } from '../../engine/api.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import type { AgentRunner } from '../../hook/claude-code/headless.ts';
 import { Workspace } from '../../project/workspace.ts';
 import type { Env } from '../../shared/caller.ts';

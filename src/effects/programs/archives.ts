@@ -1,4 +1,4 @@
-import { execFile } from 'node:child_process';
+import { runProcess } from '../../shared/processes.ts';
 import { splitLines } from '../../shared/text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
@@ -7,7 +7,7 @@ import { entryStats } from '../virtual-disk.ts';
 import { emitDelete, emitRead, emitWrite, entryForArg, joinUnlessAbsolute } from './file-effects.ts';
 
 const MAX_ARCHIVE_BYTES = 20 << 20;
-const LISTING = { timeout: 2000, maxBuffer: 1 << 19, env: { PATH: '/usr/bin:/bin' } };
+const LISTING = { seconds: 2, maxBytes: 1 << 19, env: { PATH: '/usr/bin:/bin' } };
 const TAR_VALUED =
   '-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components -I --transform';
 const SUFFIXES = { gzip: '.gz', gunzip: '.gz', bzip2: '.bz2', bunzip2: '.bz2', xz: '.xz', unxz: '.xz' };
@@ -19,9 +19,8 @@ async function membersOf(call: ProgramCall, archive: string, [lister = '', flag 
   const path = stats?.isFile() && stats.size <= MAX_ARCHIVE_BYTES && entry?.origin;
   call.markOpaque();
   if (!path) return named;
-  const listed = await new Promise<string>((done) =>
-    execFile(lister, [flag, path], LISTING, (error, text) => done(error ? '' : text)),
-  );
+  const { exitCode, stdout } = await runProcess(lister, [flag, path], LISTING);
+  const listed = exitCode === 0 ? stdout.toString() : '';
   const wanted = named.map((name) => patternToRegExp(`${name.replace(/\/$/, '')}?(/*)`));
   const files = splitLines(listed).filter((name) => !name.endsWith('/'));
   return listed ? files.filter((name) => !named.length || wanted.some((pattern) => pattern?.test(name))) : named;

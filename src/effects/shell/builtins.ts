@@ -14,12 +14,8 @@ import type { Shell, ShellIo, ShellStatus } from './shell.ts';
 import { exportSecretPlaceholders } from './sourced-secrets.ts';
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most builtins have no status to give
-type Builtin = (
-  shell: Shell,
-  args: string[],
-  io: ShellIo,
-  run: RunEffect,
-) => Promise<ShellStatus | void> | ShellStatus | void;
+type BuiltinStatus = ShellStatus | void;
+type Builtin = (shell: Shell, args: string[], io: ShellIo, run: RunEffect) => Promise<BuiltinStatus> | BuiltinStatus;
 
 function changeFolder(shell: Shell, word: string): void {
   const path = shell.locate(word);

@@ -1,5 +1,5 @@
 // The processes that run modules, one for each folder, kept while its content is the same.
-import type { Workspace } from '../../project/workspace.ts';
+import type { ProjectFinder } from '../../project/project.ts';
 import { HostProcess, ModuleTimeoutError } from './host-process.ts';
 import type { HostJob, ModuleMetadata, ModuleSources } from './protocol.ts';
 
@@ -9,9 +9,9 @@ const MAX_DESCRIPTIONS = 256;
 class Host extends HostProcess {
   readonly #descriptions = new Map<string, ModuleMetadata>();
   /** One hook call may dispatch many times, and waits for a module that hangs only once. */
-  readonly #hangs = new WeakMap<Workspace, Map<string, ModuleTimeoutError>>();
+  readonly #hangs = new WeakMap<ProjectFinder, Map<string, ModuleTimeoutError>>();
 
-  async ask(job: HostJob, workspace: Workspace): Promise<unknown> {
+  async ask(job: HostJob, workspace: ProjectFinder): Promise<unknown> {
     const hangs = this.#hangs.get(workspace) ?? new Map();
     if (hangs.has(job.id)) throw hangs.get(job.id);
     return this.run(job, workspace.caller.env).catch((error) => {
@@ -20,7 +20,7 @@ class Host extends HostProcess {
     });
   }
 
-  async describe(job: HostJob & { task: 'describe' }, workspace: Workspace): Promise<ModuleMetadata> {
+  async describe(job: HostJob & { task: 'describe' }, workspace: ProjectFinder): Promise<ModuleMetadata> {
     const key = `${job.path} ${JSON.stringify(job.chosen)}`;
     const description = this.#descriptions.get(key) ?? ((await this.ask(job, workspace)) as ModuleMetadata);
     if (this.#descriptions.size < MAX_DESCRIPTIONS) this.#descriptions.set(key, description);

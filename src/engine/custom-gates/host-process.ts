@@ -1,7 +1,8 @@
 // A folder's modules run in a process of their own, which can be ended whatever they do: a hook must always answer.
-import { type ChildProcess, spawn } from 'node:child_process';
+import type { ChildProcess } from 'node:child_process';
 import type { Env } from '../../shared/caller.ts';
 import { errorMessage } from '../../shared/errors.ts';
+import { startProcess } from '../../shared/processes.ts';
 import { programPath } from '../../shared/runtime.ts';
 import {
   deepReplace,
@@ -54,11 +55,10 @@ export class HostProcess {
   #start(env: Env): ChildProcess {
     const args = [`--max-old-space-size=${MAX_HEAP_MB}`, programPath('module-host')];
     const stderr = env[SHOW_STDERR_ENV_VAR] ? 'inherit' : 'ignore';
-    const child = spawn(process.execPath, args, {
+    const child = startProcess(process.execPath, args, {
       cwd: '/',
       env: {},
       stdio: ['ignore', 'ignore', stderr, 'ipc'],
-      windowsHide: true,
     });
     const kill = () => child.kill('SIGKILL');
     const forget = () => {

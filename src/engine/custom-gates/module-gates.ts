@@ -13,7 +13,7 @@ import { readTrustContent } from '../../project/policy/trust-content.ts';
 import type { Project } from '../../project/project.ts';
 import { Grants } from '../../project/store/grants.ts';
 import { errorMessage } from '../../shared/errors.ts';
-import type { Finding, GateDefinition } from '../api.ts';
+import type { Finding, GateDefinition } from '../gate.ts';
 import { getModuleHost } from './host-pool.ts';
 import type { CustomGateInfo, Gate } from './project-gates.ts';
 import { toPublicAfterContext, toPublicContext } from './public-context.ts';
@@ -53,14 +53,14 @@ export async function loadDirectoryGates(
   builtIn: readonly GateDefinition[],
   trusted: boolean,
 ) {
-  const { root, workspace, loadedPolicy: loaded } = project;
+  const { root, store, caller, workspace, loadedPolicy: loaded } = project;
   const own = (path: string): CustomGateInfo => ({ kind: 'module', scope, file: join(dir, path) });
   if (!files) {
     const tooLarge = broken('modules', own(''), `${dir} holds more than ${MODULE_FOLDER_LIMITS}.`);
     return [scope === 'global' ? tooLarge : unloaded('modules', { ...own(''), untrusted: true })];
   }
   const entries = findModuleEntries(files);
-  const host = getModuleHost({ dir, files, strutDir: workspace.store.dir });
+  const host = getModuleHost({ dir, files, strutDir: store.dir });
 
   async function gateOf(id: string, path: string): Promise<Gate> {
     if (scope === 'project' && !trusted) return unloaded(id, { ...own(path), untrusted: true });
@@ -72,7 +72,7 @@ export async function loadDirectoryGates(
     if (mode === 'off' && loaded.policy.gates[id]?.mode === 'off') return unloaded(id, own(path));
 
     const about = { id, path, root };
-    const policies = policyPaths(root, workspace.caller.env).flat().reverse();
+    const policies = policyPaths(root, caller.env).flat().reverse();
     const described = await host.describe({ ...about, task: 'describe', chosen, policies }, workspace);
     const { options, hasCheck: checks, hasAfter: acts, ...told } = described;
     const gate: Gate = { ...told, id, custom: own(path) };
@@ -89,11 +89,11 @@ export async function loadDirectoryGates(
 }
 
 /** The files are read once, so what is hashed for trust is what runs. */
-export function readModuleDirectories({ root, loadedPolicy: loaded, workspace, grants }: Project): {
+export function readModuleDirectories({ root, loadedPolicy: loaded, store, grants }: Project): {
   shelves: ModuleDirectory[];
   trusted: boolean;
 } {
-  const strutDir = loaded.modulesHome ?? workspace.store.dir;
+  const strutDir = loaded.modulesHome ?? store.dir;
   const { digest, modules } = readTrustContent(root);
   const [global, own] = moduleFolders(root, strutDir);
   const shelves: ModuleDirectory[] = [

@@ -3,7 +3,7 @@
 import { activeOverrides } from '../../project/active-overrides.ts';
 import type { CustomRule } from '../../project/policy/custom-rules.ts';
 import type { Project } from '../../project/project.ts';
-import type { GateDefinition } from '../api.ts';
+import type { GateDefinition } from '../gate.ts';
 
 export interface CustomGateInfo {
   kind: 'rule' | 'module';

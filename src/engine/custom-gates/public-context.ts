@@ -1,6 +1,8 @@
 // The part of what the built-in gates see that other modules are promised, as plain data and functions.
+
+import type { ChangeSet } from '../../effects/timeline/changes.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
-import type { AfterContext, ChangeSet, CheckContext } from '../api.ts';
+import type { AfterContext, CheckContext } from '../gate.ts';
 import type * as Public from './api/types.ts';
 
 const checkoutView = (checkout: Checkout): Public.Checkout => ({

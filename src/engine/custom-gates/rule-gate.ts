@@ -8,7 +8,7 @@ import { globMatcher } from '../../shared/globs.ts';
 import { run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { runsCommand } from '../../workflow/requirements/command-prefix.ts';
-import type { CheckContext, Finding, GateDefinition } from '../api.ts';
+import type { CheckContext, Finding, GateDefinition } from '../gate.ts';
 
 /** A folder such as node_modules is looked into only so far. */
 const MAX_WALKED = 2000;

@@ -12,7 +12,7 @@ const HEARD = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'PostToolUse'];
 export function untrustedModulesNotice({ event, project }: GateContext, gates: readonly Gate[]): string | undefined {
   const ids = gates.flatMap(({ id, custom: own }) => (own?.untrusted ? terminalSafe(id) : []));
   if (!ids.length || !HEARD.includes(event.name)) return undefined;
-  const notes = new SessionNotes<true>(project.workspace.store.dir, 'memory', `${event.session}-modules`);
+  const notes = new SessionNotes<true>(project.store.dir, 'memory', `${event.session}-modules`);
   const key = project.root + readTrustContent(project.root).digest;
   try {
     if (event.name === 'SessionStart') notes.clear();

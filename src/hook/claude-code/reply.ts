@@ -1,5 +1,5 @@
-import type { Verdict } from '../../engine/api.ts';
 import type { EventName, HookEvent } from '../../engine/event.ts';
+import type { Verdict } from '../../engine/gate.ts';
 import { cursorReplyFields } from '../cursor.ts';
 
 export interface HookReply {

@@ -1,13 +1,14 @@
 // The client's side of a hook call, for trying an install without the client.
-import { spawnSync } from 'node:child_process';
+
 import { join } from 'node:path';
 import type { EventName } from '../../engine/event.ts';
 import { type Caller, claudeDir, type Env } from '../../shared/caller.ts';
 import { tryReadJson } from '../../shared/json.ts';
+import { failureCause, runProcessSync } from '../../shared/processes.ts';
 import { arrayField, asJsonFields, stringField } from '../json-fields.ts';
 
 const SHELL = process.platform === 'win32' ? 'bash' : '/bin/sh';
-const ANSWER_MS = 60_000;
+const TIMEOUT_SECONDS = 60;
 
 export interface HookCall {
   event: EventName;
@@ -48,11 +49,10 @@ export function parseHookOutput(stdout: string): HookResult {
 /** Runs an entry's command as the client does. */
 export function runHookCommand(command: string, { event, fields }: HookCall, { cwd, env }: Caller): HookResult {
   const input = `${JSON.stringify({ hook_event_name: event, session_id: 'strut-doctor', cwd, ...fields })}\n`;
-  const options = { cwd, env: { ...env, CLAUDECODE: '1' }, input, timeout: ANSWER_MS, encoding: 'utf8' } as const;
-  const { status, stdout, stderr, error, signal } = spawnSync(SHELL, ['-c', command], options);
-  if (status === 0) return parseHookOutput(stdout);
-  const text = stderr?.trim() || error?.message || `it ended with ${signal ?? status}`;
-  return { outcome: status === 2 ? 'refused' : 'failed', text };
+  const options = { cwd, env: { ...env, CLAUDECODE: '1' }, input, seconds: TIMEOUT_SECONDS };
+  const result = runProcessSync(SHELL, ['-c', command], options);
+  if (result.exitCode === 0) return parseHookOutput(result.stdout);
+  return { outcome: result.exitCode === 2 ? 'refused' : 'failed', text: failureCause(result) };
 }
 
 /** The folders that the client has installed the strut plugin in. */

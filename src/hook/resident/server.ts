@@ -4,12 +4,13 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { GateDefinition } from '../../engine/api.ts';
 import type { DeferWork } from '../../engine/dispatch.ts';
+import type { GateDefinition } from '../../engine/gate.ts';
 import { loadPolicy } from '../../project/policy/load.ts';
 import { Store } from '../../project/store/store.ts';
 import { databasePath } from '../../project/store/store-errors.ts';
 import { NeedsCallerProcess } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { currentRuntime } from '../../shared/current-runtime.ts';
 import { MemoryFileCache } from '../../shared/file-cache.ts';
 import { readText, statOf } from '../../shared/files.ts';
@@ -117,7 +118,7 @@ export async function runResidentServer(dir: string, modules: readonly GateDefin
 
   const isListed = () => readText(path) === line;
   async function isWanted(): Promise<boolean> {
-    const { global } = await loadPolicy(dir, { CLAUDE_CONFIG_DIR: join(dir, '..') }, cache);
+    const { global } = await loadPolicy(dir, { [CLIENT_ENV.configDir]: join(dir, '..') }, cache);
     const isCurrent = currentRuntime(dir)?.name === runtime && statOf(runtimeRoot()) !== undefined;
     return global.resident.enabled && isCurrent && Date.now() - lastCall < global.resident.idle_minutes * 60_000;
   }

@@ -25,7 +25,7 @@ export async function startResident(caller: Caller): Promise<void> {
     if (statOf(marker)) rmSync(marker, { recursive: true });
     mkdirSync(marker); // fails for all but one of several callers
 
-    const { startDetached } = await import('../../shared/detached.ts');
+    const { startDetached } = await import('../../shared/processes.ts');
     startDetached([...V8_FLAGS, programPath('resident'), dir], { cwd: '/', env: {} });
   } catch {}
 }

@@ -1,10 +1,12 @@
 // Starts pruning once a day, in a process of its own. A hook pays one look at a file for it.
+
 import { utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadPolicy } from '../../project/policy/load.ts';
 import { DEFAULT_SECTIONS } from '../../project/policy/policy.ts';
 import { auditLogPath, firstRecord, rotatedLogPaths } from '../../project/store/log-files.ts';
 import type { Workspace } from '../../project/workspace.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { readText, statOf } from '../../shared/files.ts';
 import { programPath } from '../../shared/runtime.ts';
 import { DAY_MS, formatLocalTime } from '../../shared/time.ts';
@@ -46,9 +48,9 @@ export async function startMaintenanceIfDue(workspace: Workspace): Promise<strin
   utimesSync(path, new Date(), new Date());
   if (!isChosen && !(graceEnd <= Date.now())) return notices;
 
-  const { startDetached } = await import('../../shared/detached.ts');
+  const { startDetached } = await import('../../shared/processes.ts');
   const { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME } = caller.env;
-  const env = { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME, CLAUDE_CONFIG_DIR: dirname(store.dir) };
+  const env = { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME, [CLIENT_ENV.configDir]: dirname(store.dir) };
   startDetached([programPath('strut'), 'prune', '--unattended'], { cwd: '/', env });
   return notices;
 }

@@ -8,7 +8,6 @@ import { revertUnacceptedLoosenings } from '../policy/compare.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Policy } from '../policy/policy.ts';
 import { branchNameOfRef, protectedBranchMatcher } from '../repo/branch.ts';
-import type { Checkout } from '../repo/checkout.ts';
 import type { Head, Worktree } from '../repo/worktree.ts';
 import { policyFromText, policyTextsAt } from './committed-policy.ts';
 
@@ -91,7 +90,7 @@ export class BasePolicyResolver {
   }
 
   async #protectedRefs(policy: Policy, prefix: string): Promise<[ref: string, commit: string][]> {
-    const isProtected = await protectedBranchMatcher({ worktree: this.worktree, policy } as Checkout);
+    const isProtected = await protectedBranchMatcher({ worktree: this.worktree, policy });
     return [...(await this.worktree.refs())].flatMap(([ref, { commit }]) =>
       ref.startsWith(prefix) && isProtected(branchNameOfRef(ref)) ? [[ref, commit] as [string, string]] : [],
     );

@@ -76,20 +76,16 @@ export async function comparePolicyWithBase(
 }
 
 /** What would count, and what would wait, if the project's policy were this one. */
-export async function previewPolicy(
-  { workspace, loadedPolicy: loaded, checkout }: Project,
-  policy: Policy,
-  head?: Head,
-) {
+export async function previewPolicy({ store, loadedPolicy: loaded, checkout }: Project, policy: Policy, head?: Head) {
   if (!checkout) return { policy, waiting: [] };
   const { worktree } = checkout;
-  return compare(workspace.store.dir, { ...loaded, policy }, worktree, head ?? (await worktree.head()));
+  return compare(store.dir, { ...loaded, policy }, worktree, head ?? (await worktree.head()));
 }
 
 /** The policy that would count if this commit were checked out. Undefined if its policy is broken. */
 export async function effectivePolicyAtCommit(project: Project, commit: string): Promise<Policy | undefined> {
-  const { workspace, loadedPolicy: loaded } = project;
+  const { store, loadedPolicy: loaded } = project;
   const [text] = await policyTextsAt(project.requireCheckout().worktree, [commit]);
-  const own = await policyFromText(text, loaded.global, workspace.store.dir);
+  const own = await policyFromText(text, loaded.global, store.dir);
   return own && (await previewPolicy(project, own, { commit })).policy;
 }

@@ -1,5 +1,11 @@
 import { globMatcher } from '../../shared/globs.ts';
-import type { Checkout } from './checkout.ts';
+import type { Policy } from '../policy/policy.ts';
+import type { Worktree } from './worktree.ts';
+
+interface Repository {
+  worktree: Worktree;
+  policy: Policy;
+}
 
 export interface BranchInfo {
   /** Absent when HEAD is detached. */
@@ -14,7 +20,7 @@ export interface BranchInfo {
 export const branchNameOfRef = (ref: string): string => ref.replace(/^refs\/(heads|remotes\/[^/]+)\//, '');
 
 /** Tells whether a branch name is protected: listed in policy, or a remote's default. */
-export async function protectedBranchMatcher({ worktree, policy }: Checkout): Promise<(name: string) => boolean> {
+export async function protectedBranchMatcher({ worktree, policy }: Repository): Promise<(name: string) => boolean> {
   const listed = globMatcher(policy.branches.protected);
   const defaults = [...(await worktree.refs())].flatMap(([ref, { target }]) =>
     target && /^refs\/remotes\/.+\/HEAD$/.test(ref) ? [branchNameOfRef(target)] : [],
@@ -23,20 +29,20 @@ export async function protectedBranchMatcher({ worktree, policy }: Checkout): Pr
 }
 
 /** The tips of all protected branches, local and remote. */
-export async function protectedCommits(checkout: Checkout): Promise<string[]> {
-  const isProtected = await protectedBranchMatcher(checkout);
-  return [...(await checkout.worktree.refs())]
+export async function protectedCommits(repository: Repository): Promise<string[]> {
+  const isProtected = await protectedBranchMatcher(repository);
+  return [...(await repository.worktree.refs())]
     .filter(([ref]) => isProtected(branchNameOfRef(ref)))
     .map(([, { commit }]) => commit);
 }
 
-export async function readBranchInfo(checkout: Checkout): Promise<BranchInfo> {
-  const { worktree } = checkout;
-  const [{ branch: name }, config, remotes, isProtected] = await Promise.all([
-    checkout.head(),
+/** `willTrack`: an earlier part of the call gives the branch its upstream. */
+export async function readBranchInfo(repository: Repository, name?: string, willTrack = false): Promise<BranchInfo> {
+  const { worktree } = repository;
+  const [config, remotes, isProtected] = await Promise.all([
     worktree.config(),
     worktree.remotes(),
-    protectedBranchMatcher(checkout),
+    protectedBranchMatcher(repository),
   ]);
   const upstream = config.get(`branch.${name}.remote`) ?? '.';
   const configured = upstream !== '.' && config.get(`branch.${name}.merge`) === `refs/heads/${name}`;
@@ -45,6 +51,6 @@ export async function readBranchInfo(checkout: Checkout): Promise<BranchInfo> {
     name,
     isProtected: name !== undefined && isProtected(name),
     remote: configured ? upstream : (usual ?? remotes[0]),
-    tracks: configured || checkout.pending.tracks === true,
+    tracks: configured || willTrack,
   };
 }

@@ -1,5 +1,5 @@
 import { splitLines } from '../../shared/text.ts';
-import type { Checkout } from './checkout.ts';
+import { perCheckout } from './checkout.ts';
 import type { PathChange } from './git/git-output.ts';
 
 export interface ChangedFile {
@@ -21,7 +21,7 @@ interface Trail {
 const sameText = (a = '', b = ''): boolean => splitLines(a).join('\n') === splitLines(b).join('\n');
 
 /** Follows each file through the branch's commits, the uncommitted changes and the pending ones. */
-export async function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {
+export const changedFiles = perCheckout(async (checkout): Promise<ChangedFile[]> => {
   const { worktree } = checkout;
   const [base, head, status, theirs] = await Promise.all([
     checkout.base(),
@@ -56,7 +56,7 @@ export async function changedFiles(checkout: Checkout): Promise<ChangedFile[]> {
     }),
   );
   return files.flat();
-}
+});
 
 export interface FileVersions {
   path: string;

@@ -4,13 +4,8 @@ import { sha256 } from '../../shared/hash.ts';
 import { lazy } from '../../shared/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
 import { type BranchInfo, protectedBranchMatcher, protectedCommits, readBranchInfo } from './branch.ts';
-import { type ChangedFile, changedFiles } from './changed-files.ts';
 import type { FileClassifier } from './file-class.ts';
 import { gitConfigFiles, pathAndDescendants } from './git-source-files.ts';
-import { type LightBranchStatus, lightBranchStatus } from './light-branch.ts';
-import { hasNewTest } from './new-test.ts';
-import { type Spec, SpecFinder } from './specs/spec-finder.ts';
-import { branchTasks, type TaskList } from './tasks/branch-tasks.ts';
 import type { Head, Worktree } from './worktree.ts';
 
 /** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */
@@ -31,8 +26,6 @@ interface Pending {
 
 /** A worktree in strut's terms: as it is, or as it would be after part of a call. */
 export class Checkout {
-  readonly specs: SpecFinder = new SpecFinder(this);
-
   constructor(
     readonly worktree: Worktree,
     readonly policy: Policy,
@@ -93,7 +86,9 @@ export class Checkout {
     return this.pending.head ?? this.worktree.head();
   }
 
-  readonly branch = lazy((): Promise<BranchInfo> => readBranchInfo(this));
+  readonly branch = lazy(
+    (): Promise<BranchInfo> => this.head().then(({ branch }) => readBranchInfo(this, branch, this.pending.tracks)),
+  );
 
   async isProtected(name: string): Promise<boolean> {
     return (await protectedBranchMatcher(this))(name);
@@ -112,9 +107,6 @@ export class Checkout {
     const start = fork ? undefined : await this.worktree.partialCloneStart();
     return start ? ((await this.worktree.mergeBase(commit, [start])) ?? start) : fork;
   });
-
-  /** What differs from the base, uncommitted and untracked files included. */
-  readonly changedFiles = lazy((): Promise<ChangedFile[]> => changedFiles(this));
 
   /**
    * A fact about the branch's changes as they are, apart from the pending ones. It is kept while the commits, the index,
@@ -136,21 +128,6 @@ export class Checkout {
   async watchPath(watch: WatchFiles, path: string): Promise<void> {
     watch(pathAndDescendants(join(this.worktree.root, path)));
     watch((await this.worktree.ignores.ignoreFilesFor(path)).map(({ file }) => file));
-  }
-
-  readonly hasNewTest = lazy((): Promise<boolean> => hasNewTest(this));
-
-  readonly lightBranchStatus = lazy((): Promise<LightBranchStatus> => lightBranchStatus(this));
-
-  readonly tasks = lazy((): Promise<TaskList | undefined> => branchTasks(this));
-
-  spec(): Promise<Spec | undefined> {
-    return this.specs.findWritten();
-  }
-
-  /** The folder where the branch's spec is, or should go. */
-  async specFolder(): Promise<string> {
-    return (await this.specs.findOrDefault()).path;
   }
 
   /** Files that a pending switch would replace, and whether each would be gone. */
@@ -183,4 +160,16 @@ export class Checkout {
       .map((path) => path.slice(dir.length + 1).split('/')[0] as string);
     return [...new Set([...(await this.worktree.list(dir)), ...coming])].sort();
   }
+}
+
+/** Makes a function of a checkout remember its result for each one. Outside git, where there is none, it gives undefined. */
+export function perCheckout<T>(compute: (checkout: Checkout) => T) {
+  const known = new WeakMap<Checkout, T>();
+  function get(checkout: Checkout): T;
+  function get(checkout: Checkout | undefined): T | undefined;
+  function get(checkout: Checkout | undefined): T | undefined {
+    if (checkout && !known.has(checkout)) known.set(checkout, compute(checkout));
+    return checkout && known.get(checkout);
+  }
+  return get;
 }

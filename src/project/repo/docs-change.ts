@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { relativePosixPath, resolveRealPath } from '../../shared/files.ts';
+import { changedFiles } from './changed-files.ts';
 import type { Checkout } from './checkout.ts';
 
 export const WORKING_STATE_FILE = 'WORKING_STATE.md';
@@ -13,7 +14,7 @@ export const workingStatePath = (root: string): string =>
 /** Whether the branch changes a page that users would read. */
 export async function changesDocs(checkout: Checkout): Promise<boolean> {
   const own = [WORKING_STATE_FILE, workingStatePath(checkout.worktree.root)];
-  return (await checkout.changedFiles()).some(
+  return (await changedFiles(checkout)).some(
     ({ path }) => checkout.classOf(path) === 'docs' && !TASK_LIST.test(path) && !own.includes(path),
   );
 }

@@ -1,19 +1,19 @@
 import { extname } from 'node:path';
 import { splitLines } from '../../shared/text.ts';
-import { loadFileVersions } from './changed-files.ts';
-import type { Checkout } from './checkout.ts';
+import { changedFiles, loadFileVersions } from './changed-files.ts';
+import { perCheckout } from './checkout.ts';
 import { splitInlineTests } from './inline-tests.ts';
 
 /** `outgrown` has a light prefix, but changes more source than a light branch may. */
 export type LightBranchStatus = 'light' | 'outgrown' | 'full';
 
-export async function lightBranchStatus(checkout: Checkout): Promise<LightBranchStatus> {
+export const lightBranchStatus = perCheckout(async (checkout): Promise<LightBranchStatus> => {
   const { light, light_lines } = checkout.policy.branches;
   const name = (await checkout.head()).branch?.toLowerCase();
   if (!light.some((prefix) => name?.startsWith(prefix.toLowerCase()))) return 'full';
 
   const { diffArrays } = await import('diff');
-  const maybeSource = (await checkout.changedFiles()).filter(
+  const maybeSource = (await changedFiles(checkout)).filter(
     ({ path }) => checkout.classOf(path, extname(path) ? '' : '#!') === 'source',
   );
   let allowance = light_lines;
@@ -26,4 +26,4 @@ export async function lightBranchStatus(checkout: Checkout): Promise<LightBranch
     if (allowance < 0) return 'outgrown';
   }
   return 'light';
-}
+});

@@ -2,8 +2,8 @@ import { basename, extname, join } from 'node:path';
 import type { WatchFiles } from '../../shared/file-cache.ts';
 import { statOf } from '../../shared/files.ts';
 import { splitLines } from '../../shared/text.ts';
-import { type FileVersions, loadFileVersions } from './changed-files.ts';
-import type { Checkout } from './checkout.ts';
+import { changedFiles, type FileVersions, loadFileVersions } from './changed-files.ts';
+import { type Checkout, perCheckout } from './checkout.ts';
 import { splitInlineTests, supportsInlineTests } from './inline-tests.ts';
 
 const LINE_COMMENT = /^(\/\/|#(?!\[|include\b)|--|;|%|\*)/;
@@ -33,7 +33,7 @@ function gainsLine({ path, before, after }: FileVersions): boolean {
 
 /** A test that has gained a line on the branch, other than a comment or a blank. */
 async function findNewTest(checkout: Checkout): Promise<string | undefined> {
-  const changed = await checkout.changedFiles();
+  const changed = await changedFiles(checkout);
   const isTest = (path: string) => checkout.classOf(path) === 'test' && (!NOT_A_TEST.test(path) || FIXTURE.test(path));
   const tests = changed.filter(({ path }) => isTest(path));
   // Text that cannot be foreseen gets the benefit of the doubt: the next call sees what was really written.
@@ -69,7 +69,7 @@ async function witness(real: Checkout, watch: WatchFiles): Promise<string | unde
   return path;
 }
 
-export async function hasNewTest(checkout: Checkout): Promise<boolean> {
+export const hasNewTest = perCheckout(async (checkout): Promise<boolean> => {
   const known = await checkout.cached('new test', witness);
   return (known !== undefined && !checkout.pending.files.has(known)) || (await findNewTest(checkout)) !== undefined;
-}
+});

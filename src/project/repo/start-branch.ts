@@ -1,6 +1,7 @@
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { homeDir } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { readText, resolveRealPath } from '../../shared/files.ts';
 import { shortHash } from '../../shared/hash.ts';
@@ -46,7 +47,7 @@ export function worktreePathFor(worktree: Worktree, branch: string): string {
 
 /** The client asks the person before a session leaves its project. With nobody to ask, the worktree has to be inside. */
 export function prepareSessionWorktreePath(worktree: Worktree, branch: string): string {
-  if (worktree.git.env.CLAUDE_CODE_SESSION_ATTENDED !== '0') return worktreePathFor(worktree, branch);
+  if (worktree.git.env[CLIENT_ENV.isAttended] !== '0') return worktreePathFor(worktree, branch);
   excludeFromGit(worktree, `/${CLIENT_WORKTREES}/`);
   return join(mainRootOf(worktree), CLIENT_WORKTREES, branchFolderName(branch));
 }

@@ -1,3 +1,4 @@
+import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { startBranch } from '../../project/repo/start-branch.ts';
 import { agentChanges, commitCommandLine, userChanges } from '../../project/repo/uncommitted.ts';
 import { type Problem, run } from '../../shared/problem.ts';
@@ -29,7 +30,7 @@ export const branchAction: StepAction = async (context) => {
   const { project, activeRun: running } = context;
   const checkout = project.requireCheckout();
   const { name: current, isProtected, remote } = await checkout.branch();
-  const name = current && !isProtected ? current : await checkout.specs.branchNameFor(topicSlug(running.stored));
+  const name = current && !isProtected ? current : await specFinder(checkout).branchNameFor(topicSlug(running.stored));
   // A kill may have come between making the branch and giving it an upstream.
   const lacksUpstream = remote && !(await checkout.worktree.config()).has(`branch.${name}.merge`);
   if (name !== current || lacksUpstream) {

@@ -30,7 +30,7 @@ async function finish({ project }: StepActionContext, { id, list }: Task & { lis
   const backlog = await Backlog.read(project);
   if (backlog?.list !== list) return markTaskDone(join(project.root, list), id);
   // The task is done, whichever session claimed it: the run may have been resumed by another.
-  const claimant = { ...commandClaimant(project.workspace.caller.env, {}), isPerson: true };
+  const claimant = { ...commandClaimant(project.caller.env, {}), isPerson: true };
   await new TaskClaims(project, claimant).markDone(backlog, id);
 }
 

@@ -1,6 +1,6 @@
-import { execFile } from 'node:child_process';
 import type { Project } from '../../project/project.ts';
-import { Refused } from '../../shared/errors.ts';
+import { errorCode, Refused } from '../../shared/errors.ts';
+import { runProcess } from '../../shared/processes.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 
 const TIMEOUT_SECONDS = 120;
@@ -27,23 +27,20 @@ export class GitHubCli {
 
   /** Gives what it printed. */
   async run(args: string[]): Promise<string> {
-    const { root, workspace } = this.project;
-    const env = { ...workspace.caller.env, GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: '', CLICOLOR_FORCE: '' };
-    const options = { cwd: root, env, timeout: TIMEOUT_SECONDS * 1000, maxBuffer: 1 << 26, windowsHide: true };
-    const { error, stdout, stderr } = await new Promise<{
-      error: { code?: unknown; killed?: boolean } | null;
-      stdout: string;
-      stderr: string;
-    }>((resolve) => {
-      execFile('gh', args, options, (error, stdout, stderr) => resolve({ error, stdout, stderr })).stdin?.end();
+    const { root, caller } = this.project;
+    const env = { ...caller.env, GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: '', CLICOLOR_FORCE: '' };
+    const { exitCode, stdout, stderr, startError, stopped } = await runProcess('gh', args, {
+      cwd: root,
+      env,
+      seconds: TIMEOUT_SECONDS,
     });
-    if (!error) return stdout.trim();
+    if (exitCode === 0) return stdout.toString().trim();
     const refused = (problem: string, next: string) => new Refused(`${problem} Next: ${next}, then ${this.retry}`);
-    if (error.code === 'ENOENT')
+    if (errorCode(startError) === 'ENOENT')
       throw refused('gh is not on PATH.', 'ask the person to install it from https://cli.github.com and log in');
-    if (error.code === NEEDS_LOGIN || BAD_LOGIN.test(stderr))
+    if (exitCode === NEEDS_LOGIN || BAD_LOGIN.test(stderr))
       throw refused('gh is not logged in.', 'ask the person to run `gh auth login` in their own terminal');
-    const cause = error.killed ? `no answer in ${TIMEOUT_SECONDS} seconds` : (await maskSecrets(stderr)).trim();
+    const cause = stopped ? `no answer in ${TIMEOUT_SECONDS} seconds` : (await maskSecrets(stderr)).trim();
     throw refused(`gh ${args.slice(0, 2).join(' ')} failed: ${cause.replace(/\.?$/, '.')}`, 'mend that');
   }
 

@@ -11,8 +11,8 @@ export const pushCommand = (remote: string, branch: string): string =>
   shellJoin('git', 'push', '-q', '-u', '--', remote, `refs/heads/${branch}:refs/heads/${branch}`);
 
 /** Why the line failed, if it did, secrets masked. Hooks may take as long as a check, and see the caller's environment. */
-export async function tryGitCommand({ root, workspace, policy }: Project, line: string): Promise<string | undefined> {
-  const env = { ...workspace.caller.env, GIT_TERMINAL_PROMPT: '0' };
+export async function tryGitCommand({ root, caller, policy }: Project, line: string): Promise<string | undefined> {
+  const env = { ...caller.env, GIT_TERMINAL_PROMPT: '0' };
   const output = new OutputCapture();
   const launch = { cwd: root, env, seconds: policy.checks.timeout_seconds };
   const { exitCode, cutShort } = await withTempFolder((dir) => {

@@ -1,6 +1,6 @@
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { excludeFromGit } from '../../project/repo/start-branch.ts';
-import { tasksMentionedIn } from '../../project/repo/tasks/branch-tasks.ts';
+import { branchTasks, tasksMentionedIn } from '../../project/repo/tasks/branch-tasks.ts';
 import { agentChanges, commitCommandLine } from '../../project/repo/uncommitted.ts';
 import { Refused } from '../../shared/errors.ts';
 import { type Problem, run } from '../../shared/problem.ts';
@@ -23,7 +23,7 @@ const MAX_TITLE_IDS = 5;
 /** Led by the ids of the run's tasks, else by the list's likeliest. */
 async function titleFor({ project, activeRun: running }: StepActionContext, checkout: Checkout): Promise<string> {
   const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, running.stored)), MAX_TITLE);
-  const named = (await checkout.tasks())?.tasks.filter((task) => task.hasExplicitId) ?? [];
+  const named = (await branchTasks(checkout))?.tasks.filter((task) => task.hasExplicitId) ?? [];
   if (tasksMentionedIn(title, named).length) return title;
   const worked = named.filter(({ id }) => running.stored.state.visits.some(({ task }) => task === id));
   const likely = [

@@ -3,6 +3,7 @@
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import type { Project } from '../../project/project.ts';
+import { branchSpec } from '../../project/repo/specs/spec-finder.ts';
 import { newestRecords } from '../../project/store/log-files.ts';
 import { type CheckRunRecord, CheckRunStore } from '../checks/check-run-store.ts';
 import { Checks } from '../checks/checks.ts';
@@ -56,7 +57,7 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
   const here = (await project.checkout?.head())?.branch;
   const { off, waivers } = activeOverrides(project);
   const lines = waivers.filter(({ branch }) => !branch || branch === here).map(describeWaiver);
-  for (const { kind, time, summary, detail, project: root } of newestRecords(project.workspace.store.dir)) {
+  for (const { kind, time, summary, detail, project: root } of newestRecords(project.store.dir)) {
     if (Date.parse(time) < state.startedAt) break;
     if (kind === 'waive' && root === project.root) lines.push(summary);
     if (kind === 'off' && (root === project.root || detail?.all)) lines.push(`strut was turned off at ${time}.`);
@@ -66,7 +67,7 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
 
 export async function buildRunSummary(project: Project, run: WorkflowRun): Promise<WorkflowRunSummary> {
   const { workflow, state } = run;
-  const spec = await project.checkout?.spec();
+  const spec = await branchSpec(project.checkout);
   const intent = readIntent(project, run);
   const checks = new Checks(project);
   const verbs = new Set(

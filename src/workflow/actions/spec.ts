@@ -1,3 +1,4 @@
+import { changedFiles } from '../../project/repo/changed-files.ts';
 import { isWithin } from '../../shared/files.ts';
 import { type Problem, write } from '../../shared/problem.ts';
 import { Checks } from '../checks/checks.ts';
@@ -17,7 +18,7 @@ const unwritten = (document: string): Problem[] => [
 async function formatSpec({ project, activeRun: running }: StepActionContext, folder: string): Promise<void> {
   const checks = new Checks(project);
   if (!(await checks.commandsFor('fmt')).length) return;
-  const changed = (await project.checkout?.changedFiles()) ?? [];
+  const changed = (await changedFiles(project.checkout)) ?? [];
   const prose = changed.filter(({ path, deleted }) => !deleted && isWithin(`/${folder}`, `/${path}`));
   // Without its formatter installed, the project's own check says so later.
   for (const { path } of prose) await checks.format(path).catch(() => {});

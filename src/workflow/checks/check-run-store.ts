@@ -87,7 +87,7 @@ export class CheckRunStore {
   /** The newest run that matches. Without the database there is none. */
   async latest(query: Query): Promise<CheckRunRecord | undefined> {
     const { since = 0, before = Number.MAX_SAFE_INTEGER, green, withTests, ...wanted } = query;
-    const db = await this.project.workspace.store.existingDb();
+    const db = await this.project.store.existingDb();
     const conditions = [
       ...COLUMNS.filter((name) => name in wanted).map((name) => `AND record ->> '${name}' = :${name}`),
       green ? `AND record ->> 'outcome' IN ('${GREEN.join("', '")}')` : '',
@@ -107,7 +107,7 @@ export class CheckRunStore {
 
   /** A large suite's results would slow every search of the records, so they have a column of their own. */
   async add(evidence: CheckRunRecord): Promise<void> {
-    const db = await this.project.workspace.store.db();
+    const db = await this.project.store.db();
     const record = JSON.stringify({ ...evidence, runs: evidence.runs.map(({ tests, ...run }) => run) });
     const tests = (await import('node:zlib')).deflateSync(JSON.stringify(evidence.runs.map((run) => run.tests)));
     const insert = db.prepare('INSERT INTO evidence (repository, time, record, tests) VALUES (?, ?, ?, ?)');

@@ -100,14 +100,14 @@ export class Checks {
 
   /** Runs the verbs in the order given and records what it sees. Throws if the store is unavailable. */
   async verify(verbs: readonly CheckKind[], options: VerifyOptions = {}): Promise<VerifyResult[]> {
-    assertCallerProcess(this.project.workspace.caller);
+    assertCallerProcess(this.project.caller);
     const { verify } = await import('./verify.ts');
     return verify(this.project, verbs, options).finally(() => this.#codes.clear());
   }
 
   /** Rewrites one file with the project's formatter, if it has one. This runs the project's commands. */
   async format(path: string): Promise<void> {
-    assertCallerProcess(this.project.workspace.caller);
+    assertCallerProcess(this.project.caller);
     const { formatFile } = await import('./format-file.ts');
     await formatFile(this.project, await this.#code(), path);
   }

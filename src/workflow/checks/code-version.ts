@@ -53,11 +53,11 @@ export class CodeVersion {
   ) {}
 
   static async load(project: Project, revision?: string): Promise<CodeVersion> {
-    const { checkout, root, workspace } = project;
+    const { checkout, root, caller } = project;
     const worktree = checkout?.worktree;
     const commit = revision === undefined ? undefined : await worktree?.resolve(revision);
     if (revision !== undefined && !commit) throw new BadInput(`${revision} is no commit in ${root}.`);
-    const git = worktree?.git ?? new Git(root, workspace.caller.env);
+    const git = worktree?.git ?? new Git(root, caller.env);
     const [listing, isNote] = await Promise.all([
       commit ? listCommit(git, commit) : worktree ? listWorktree(git, worktree) : listPlainFolder(git),
       unhashedFileMatcher(project, commit),

@@ -10,8 +10,8 @@ export const FORMATTING_FOLDER = 'formatting';
 export class FormattingMarker {
   readonly #path: string;
 
-  constructor({ workspace }: Project, session = '') {
-    this.#path = join(workspace.store.dir, FORMATTING_FOLDER, session.replace(/[^\w-]/g, '_') || '_');
+  constructor({ store }: Project, session = '') {
+    this.#path = join(store.dir, FORMATTING_FOLDER, session.replace(/[^\w-]/g, '_') || '_');
   }
 
   /** `strut trust` makes the folder, and registers the hook entry that looks in it. */

@@ -47,12 +47,12 @@ async function runReadingTests(
 }
 
 export async function runCheckCommand(
-  { workspace, policy, root: projectRoot }: Project,
+  { caller, policy, root: projectRoot }: Project,
   { command, folder, probe }: Pick<CheckCommand, 'command' | 'folder' | 'probe'>,
   { signal, onOutput, copy, readsTests, seconds = policy.checks.timeout_seconds }: CheckCommandOptions,
 ): Promise<CommandRun & TestReport> {
   const root = copy?.root ?? projectRoot;
-  const env = envForCheck(copy?.env ?? workspace.caller.env, root, folder);
+  const env = envForCheck(copy?.env ?? caller.env, root, folder);
   const launch = { cwd: join(root, folder), env, seconds, signal };
   const shown = await maskSecrets(command);
   const output = new OutputCapture();

@@ -1,9 +1,11 @@
 // The few files that say what is being done, and so are left out of the code hash.
+
 import { posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { branchNameOfRef } from '../../project/repo/branch.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { WORKING_STATE_FILE, workingStatePath } from '../../project/repo/docs-change.ts';
+import { branchSpecFolder } from '../../project/repo/specs/spec-finder.ts';
 
 /** A commit's spec is that of its branch, wherever the commit is looked at from. */
 async function checkoutAt(checkout: Checkout, commit: string | undefined): Promise<Checkout> {
@@ -20,7 +22,7 @@ export async function unhashedFileMatcher(
   commit?: string,
 ): Promise<(path: string) => boolean> {
   // A plain folder has no branch to tell its specs apart.
-  const homes = checkout ? [await (await checkoutAt(checkout, commit)).specFolder()] : policy.specs.folders;
+  const homes = checkout ? [await branchSpecFolder(await checkoutAt(checkout, commit))] : policy.specs.folders;
   const taskLists = [
     ...policy.tasks.files,
     ...homes.flatMap((home) => policy.tasks.in_spec.map((name) => `${home}/${name}`)),

@@ -98,7 +98,7 @@ export async function verify(
 ): Promise<VerifyResult[]> {
   if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
   // Fail before a long run whose result could not be kept.
-  await project.workspace.store.db();
+  await project.store.db();
   const code = await loadCheckableCode(project);
   const results = await checkAll(project, code, verbs, options);
   // A fixing linter or a docs generator settles after one run. A new file may be output that should be ignored instead.

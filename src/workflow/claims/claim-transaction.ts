@@ -24,12 +24,12 @@ export class ClaimTransaction {
     readonly project: Project,
     readonly claimant: Claimant,
   ) {
-    if (fleetBucketName(project)) assertCallerProcess(project.workspace.caller);
+    if (fleetBucketName(project)) assertCallerProcess(project.caller);
   }
 
   /** Runs `work` while no other process can, after freeing the tasks of tabs that have died. */
   async run<T>(work: (ledger: ClaimStore, me: ClientTab, open: Claim[]) => T): Promise<T> {
-    const ledger = new ClaimStore(await this.project.workspace.store.db(), repositoryKey(this.project));
+    const ledger = new ClaimStore(await this.project.store.db(), repositoryKey(this.project));
     const result = await writeTransactionWithRetry(ledger.db, () => {
       this.#ended.length = 0;
       const open = ledger.openClaims().filter((claim) => isTabAlive(claim) || this.endClaim(ledger, claim, 'died'));

@@ -1,4 +1,5 @@
 import type { Env } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { processStartTime } from '../../shared/process-start.ts';
 
@@ -18,18 +19,18 @@ function processOf(text: string | undefined): Pick<Claimant, 'pid' | 'started'> 
   return started ? { pid: Number(text), started } : { pid: null, started: null };
 }
 
-export const clientClaimant = (env: Env, session = env.CLAUDE_CODE_SESSION_ID ?? 'unnamed'): Claimant => ({
+export const clientClaimant = (env: Env, session = env[CLIENT_ENV.sessionId] ?? 'unnamed'): Claimant => ({
   session,
-  ...processOf(env.CLAUDE_PID),
+  ...processOf(env[CLIENT_ENV.pid]),
   keepsProcess: true,
   isPerson: false,
 });
 
 /** The caller of a command: whom the options name, else the client that it runs in, else a person. */
 export function commandClaimant(env: Env, given: { session?: string; pid?: string }): Claimant {
-  const { session, pid = env.CLAUDE_PID } = given;
+  const { session, pid = env[CLIENT_ENV.pid] } = given;
   if (session === undefined && given.pid === undefined) {
-    if (env.CLAUDECODE || env.CLAUDE_PID) return clientClaimant(env);
+    if (env[CLIENT_ENV.isAgent] || env[CLIENT_ENV.pid]) return clientClaimant(env);
     return { session: `terminal-${process.ppid}`, pid: null, started: null, keepsProcess: false, isPerson: true };
   }
   const named = processOf(pid);
@@ -39,7 +40,7 @@ export function commandClaimant(env: Env, given: { session?: string; pid?: strin
 
 /** Naming another's process must not let an agent end that one's claim. */
 export function assertOwnPid(env: Env, { pid }: { pid?: string }): void {
-  if (env.CLAUDE_PID && pid !== undefined && pid !== env.CLAUDE_PID) {
+  if (env[CLIENT_ENV.pid] && pid !== undefined && pid !== env[CLIENT_ENV.pid]) {
     throw new Refused('Inside Claude Code a session ends only its own claims. Leave out --pid.');
   }
 }

@@ -1,7 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import { taskIdIn } from '../../project/repo/branch-spec-names.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
-import { taskOfBranch } from '../../project/repo/tasks/branch-tasks.ts';
+import { branchTasks, taskOfBranch } from '../../project/repo/tasks/branch-tasks.ts';
 import { writeTransactionWithRetry } from '../../project/store/database.ts';
 import { Refused } from '../../shared/errors.ts';
 import { lazy } from '../../shared/lazy.ts';
@@ -14,7 +14,7 @@ export type ClaimConflict = { task: string; namedByBranch: boolean } & ({ holder
 
 /** One client session's side of the claims, for hooks. The usual write reads no task list and asks no fleet. */
 export class SessionClaims {
-  readonly #claimant = lazy(() => clientClaimant(this.project.workspace.caller.env, this.session));
+  readonly #claimant = lazy(() => clientClaimant(this.project.caller.env, this.session));
 
   constructor(
     private readonly project: Project,
@@ -22,7 +22,7 @@ export class SessionClaims {
   ) {}
 
   readonly #view = lazy(async () => {
-    const db = await this.project.workspace.store.existingDb();
+    const db = await this.project.store.existingDb();
     const ledger = db && new ClaimStore(db, repositoryKey(this.project));
     return ledger && { ledger, me: ledger.findTab(this.#claimant())?.tab };
   });
@@ -66,7 +66,7 @@ export class SessionClaims {
     const live = (claim: Claim) => claim.tab !== me && claim.activeAt >= lapseCutoff(this.project) && isTabAlive(claim);
     const isNamed = ({ id }: Claim) => taskOfBranch(branch, [{ id, hasExplicitId: true }]) !== undefined;
     for (const claim of open.filter((it) => isNamed(it) && live(it))) {
-      if (claim.list === (await checkout.tasks())?.path)
+      if (claim.list === (await branchTasks(checkout))?.path)
         return { task: claim.id, holder: describeTab(claim), namedByBranch: true };
     }
 
@@ -82,7 +82,7 @@ export class SessionClaims {
 
   /** Throws if claims are kept but cannot be read, as then they have stood in nobody's way. */
   async assertReadable(): Promise<void> {
-    const fault = await this.project.workspace.store.databaseError();
+    const fault = await this.project.store.databaseError();
     if (fault) throw new Refused(fault);
   }
 
@@ -97,8 +97,8 @@ export class SessionClaims {
 
   /** Keeps the session's claims fresh, and takes the branch's task, or one that had lapsed, if it is free. */
   async recordWrite(branch: string | undefined): Promise<void> {
-    const { root, workspace } = this.project;
-    const ledger = new ClaimStore(await workspace.store.db(), repositoryKey(this.project));
+    const { root, store } = this.project;
+    const ledger = new ClaimStore(await store.db(), repositoryKey(this.project));
     const { tab, isNewBranch, latest } = await writeTransactionWithRetry(ledger.db, () => {
       const { tab } = ledger.registerTab(this.#claimant());
       const last = ledger.editingTabs(root, lapseCutoff(this.project)).find((it) => it.tab === tab);

@@ -30,7 +30,7 @@ export interface ClaimStats {
 }
 
 export async function claimStats(project: Project): Promise<ClaimStats> {
-  const ledger = new ClaimStore(await project.workspace.store.db(), repositoryKey(project));
+  const ledger = new ClaimStore(await project.store.db(), repositoryKey(project));
   const tasks = new Map<string, TaskStats>();
   const sessions = new Map<string, SessionStats>();
   const contention = { granted: 0, refused: 0, takenOver: 0 };

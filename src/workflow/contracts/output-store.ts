@@ -39,8 +39,8 @@ export async function hashCodeAndSpec(observer: ProjectInspector): Promise<Revie
 }
 
 /** This project's place, of one kind, in strut's folder. */
-export const projectStateDir = ({ workspace, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
-  projectStateFolder(workspace.store.dir, kind, root);
+export const projectStateDir = ({ store, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
+  projectStateFolder(store.dir, kind, root);
 
 export class StepOutputStore {
   readonly #dir: string;
@@ -63,7 +63,7 @@ export class StepOutputStore {
 
   async write(file: string, written: StepOutputRecord): Promise<void> {
     const { default: writeAtomically } = await import('write-file-atomic');
-    ensureStrutDir(this.project.workspace.store.dir);
+    ensureStrutDir(this.project.store.dir);
     mkdirSync(this.#dir, { recursive: true });
     const safe = { ...written, text: await maskDetectedSecrets(written.text) };
     await writeAtomically(this.#path(file), JSON.stringify({ format: FORMAT, written: safe }), { mode: 0o600 });

@@ -63,7 +63,7 @@ export async function prepareRunFiles(project: Project, run: WorkflowRun): Promi
   const tracked = (await project.checkout?.worktree.git.fields(['ls-files', '-z', '--', PIPELINE_DIR])) ?? [];
   const staying = new Set([...LASTING, ...tracked.map((path) => path.split('/')[1])]);
   const archive = join(projectStateDir(project, 'earlier-runs'), new Date().toISOString().replaceAll(':', '-'));
-  ensureStrutDir(project.workspace.store.dir);
+  ensureStrutDir(project.store.dir);
   for (const { name } of listDir(join(project.root, PIPELINE_DIR))) {
     if (staying.has(name)) continue;
     // A rename cannot cross file systems.

@@ -32,7 +32,7 @@ function foldersOf(project: Project): [string, WorkflowOrigin][] {
   const shipped = join(runtimeRoot(), 'workflows');
   return [
     [projectFolder(project), 'project'],
-    [join(strutDir(project.workspace.caller.env), 'workflows'), 'global'],
+    [join(strutDir(project.caller.env), 'workflows'), 'global'],
     [shipped, 'shipped'],
     [join(shipped, 'templates'), 'template'],
   ];

@@ -3,9 +3,11 @@ import { join, posix } from 'node:path';
 import picomatch from 'picomatch';
 import type { Project } from '../../project/project.ts';
 import { nextSpecNumber, slugify } from '../../project/repo/branch-spec-names.ts';
+import { changedFiles } from '../../project/repo/changed-files.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { workingStatePath } from '../../project/repo/docs-change.ts';
 import type { Spec } from '../../project/repo/specs/spec-finder.ts';
+import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { isSpecWritten } from '../../project/repo/specs/spec-text.ts';
 import { testPathFor } from '../../project/repo/test-path.ts';
 import { isWithin, listDir, readText, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -65,7 +67,7 @@ export class ProjectInspector {
   /** Files with content that changed on the branch or, without git, during the run. */
   readonly changedFiles = lazy(async (): Promise<ClassifiedFile[]> => {
     const paths = this.checkout
-      ? (await this.checkout.changedFiles()).map(({ path }) => path)
+      ? (await changedFiles(this.checkout)).map(({ path }) => path)
       : this.#writtenDuringRun('**');
     const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
     // What strut refreshes is no docs, though a step may ask for it by name.
@@ -97,7 +99,7 @@ export class ProjectInspector {
 
   /** On a protected branch, a spec yet to be started is named after the branch that the run will be told to make. */
   async #branchSpec(checkout: Checkout): Promise<Spec> {
-    const { specs } = checkout;
+    const specs = specFinder(checkout);
     const home = await specs.findOrDefault();
     const isStarted = home.written || (await checkout.list(home.path)).length > 0;
     if (isStarted || !(await checkout.branch()).isProtected) return home;

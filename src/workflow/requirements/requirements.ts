@@ -1,6 +1,8 @@
 // Each kind of requirement is one row of a table: its key in the YAML, and how to tell what it lacks.
 
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
+import { hasNewTest } from '../../project/repo/new-test.ts';
+import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { type Problem, run, write } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import type { StepRequirements, WorkflowStep } from '../definition/workflow.ts';
@@ -62,7 +64,7 @@ async function unmetSpec(inquiry: RequirementContext): Promise<Problem[]> {
   };
   const branchesLater = observer.run.workflow.steps.some((step) => [step.run].flat().includes('branch'));
   if (branchesLater || !observer.checkout || !(await observer.checkout.branch()).isProtected) return [unwritten];
-  const name = await observer.checkout.specs.branchNameFor(topicSlug(observer.run));
+  const name = await specFinder(observer.checkout).branchNameFor(topicSlug(observer.run));
   const problem = `${needs(inquiry)} a branch for its spec; a name that describes the change is best.`;
   return [{ problem, next: run('strut', 'branch', name) }, unwritten];
 }
@@ -72,7 +74,7 @@ async function unmetChange(pattern: string, exceptions: string[], inquiry: Requi
   // The same measure as `test-first`, which also counts the tests inside a source file.
   const isMet =
     checkout && pattern === 'test' && exceptions.length === 0
-      ? await checkout.hasNewTest()
+      ? await hasNewTest(checkout)
       : (await changed()).some(fileMatcher([pattern, ...exceptions]));
   if (isMet) return [];
   const what = describeClassOrPattern(pattern);

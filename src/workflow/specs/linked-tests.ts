@@ -1,5 +1,5 @@
 // The tests that name a criterion or a MUST NEVER.
-import { loadFileVersions } from '../../project/repo/changed-files.ts';
+import { changedFiles, loadFileVersions } from '../../project/repo/changed-files.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { specIdsIn } from './ids.ts';
@@ -74,7 +74,7 @@ const holdsTests = ({ classOf }: Checkout, path: string) => classOf(path) === 't
 
 /** Ids repeat from spec to spec, so a test that is as the branch found it belongs to another. */
 export async function changedLinkedTests(checkout: Checkout, ids: string[]): Promise<LinkedTest[]> {
-  const files = (await checkout.changedFiles()).filter(({ path }) => holdsTests(checkout, path));
+  const files = (await changedFiles(checkout)).filter(({ path }) => holdsTests(checkout, path));
   const revisions = await loadFileVersions(files);
   const old = new Set(
     revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids)).map(({ form }) => form),

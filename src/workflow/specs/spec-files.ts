@@ -1,6 +1,8 @@
 // Finds a spec's files, and reads them.
+
 import { join, posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { absoluteFrom, listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
 import { run } from '../../shared/problem.ts';
@@ -30,14 +32,14 @@ export const taskFileOf = (project: Project, document: string): string | undefin
 
 /** The main file of the spec that is given by its path, number or slug, else of the branch's. */
 export async function findSpecDocument(project: Project, wanted?: string): Promise<string> {
-  const { root, workspace, policy, loadedPolicy: loaded } = project;
+  const { root, caller, policy, loadedPolicy: loaded } = project;
   if (loaded.broken) throw new BadInput(loaded.broken.cause);
   if (wanted === undefined) {
-    const { document } = await project.requireCheckout().specs.findOrDefault();
+    const { document } = await specFinder(project.requireCheckout()).findOrDefault();
     if (statOf(join(root, document))) return document;
     throw new Refused(`This branch has no spec. Next: name one, or ${run('strut', 'spec', 'new', 'NAME')}`);
   }
-  const given = [workspace.caller.cwd, root].map((dir) => resolveRealPath(absoluteFrom(dir, wanted))).find(statOf);
+  const given = [caller.cwd, root].map((dir) => resolveRealPath(absoluteFrom(dir, wanted))).find(statOf);
   if (given && statOf(given)?.isFile()) return relativePosixPath(root, given);
   if (!given && !project.checkout) throw new BadInput(`There is no file or folder ${wanted}.`);
   const path = given ? relativePosixPath(root, given) : await resolveSpecPath(project.requireCheckout(), wanted, root);

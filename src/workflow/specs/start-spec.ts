@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { parseNumberedName, specMatchScore } from '../../project/repo/branch-spec-names.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
-import { type Spec, specChoiceConfigKey } from '../../project/repo/specs/spec-finder.ts';
+import { type Spec, specChoiceConfigKey, specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { specTemplate } from '../../project/repo/specs/spec-text.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { absoluteFrom, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -10,7 +10,7 @@ import { sample } from '../../shared/text.ts';
 
 /** Writes the template where the branch's spec belongs. An existing file is left as it is. */
 export async function createSpec(checkout: Checkout, name?: string): Promise<Spec & { created: boolean }> {
-  const { specs } = checkout;
+  const specs = specFinder(checkout);
   if (name === undefined && (await checkout.branch()).isProtected) {
     throw new BadInput(
       'A protected branch cannot name a spec. Run `strut spec new NAME`, or `strut branch NAME` first.',
@@ -33,7 +33,8 @@ export async function createSpec(checkout: Checkout, name?: string): Promise<Spe
 
 /** The path of a spec that is given by its path, number or slug. */
 export async function resolveSpecPath(checkout: Checkout, wanted: string, cwd: string): Promise<string> {
-  const { specs, worktree } = checkout;
+  const { worktree } = checkout;
+  const specs = specFinder(checkout);
   const all = await specs.allPaths();
   const given = [cwd, worktree.root]
     .map((dir) => resolveRealPath(absoluteFrom(dir, wanted)))
@@ -51,7 +52,8 @@ export async function resolveSpecPath(checkout: Checkout, wanted: string, cwd: s
 
 /** Binds the branch to a spec. */
 export async function useSpec(checkout: Checkout, wanted: string, cwd: string): Promise<Spec> {
-  const { specs, worktree } = checkout;
+  const { worktree } = checkout;
+  const specs = specFinder(checkout);
   const { name: branch, isProtected } = await checkout.branch();
   if (!branch || isProtected) throw new Refused('A spec belongs to a work branch. Run `strut branch NAME` first.');
 

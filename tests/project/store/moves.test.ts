@@ -37,7 +37,7 @@ async function used(): Promise<Scene> {
 
 const stateOf = (here: Scene) =>
   asPerson(here, async (project) => {
-    const { store } = project.workspace;
+    const { store } = project;
     const { off, waivers } = activeOverrides(project);
     return {
       run: store.runs.read<{ workflow: { name: string } }>(project.root)?.workflow.name,

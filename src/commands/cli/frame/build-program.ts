@@ -10,7 +10,7 @@ export function buildProgram(name: string, description: string, addCommands: Add
   const program = new Command(name).description(description).version(version);
   addCommands(program, cli);
   addCompletionCommand(program, cli);
-  configureHelpAndErrors(program, cli.workspace.caller.env);
+  configureHelpAndErrors(program, cli.workspace.caller.env, cli.terminal);
   if (name === 'strut') groupCommands(program);
   return program;
 }

@@ -1,9 +1,11 @@
 // Help, and what a mistyped command line is told.
+
 import type { Command } from 'commander';
 import type { Env } from '../../../shared/caller.ts';
 import { didYouMean } from '../../../shared/did-you-mean.ts';
 import { BadInput } from '../../../shared/errors.ts';
 import { terminalSafe } from '../../../shared/text.ts';
+import type { Terminal } from '../command.ts';
 import { styled, wantsColour } from './colour.ts';
 import { flattenCommands, fullCommandName } from './command-tree.ts';
 import { formatExamples } from './examples.ts';
@@ -53,7 +55,7 @@ function examplesText(command: Command): string {
 }
 
 /** Call it once every command is added. */
-export function configureHelpAndErrors(program: Command, env: Env): void {
+export function configureHelpAndErrors(program: Command, env: Env, terminal: Terminal): void {
   program.addHelpText('beforeAll', ({ command }) => refuseUnknownTopic(command));
   program.addHelpText('afterAll', ({ command }) => examplesText(command));
   for (const command of flattenCommands(program)) {
@@ -63,8 +65,10 @@ export function configureHelpAndErrors(program: Command, env: Env): void {
         subcommandTerm: (sub) => `${sub.name()} ${sub.usage().replace(/\[options\] ?/, '')}`.trim(),
       })
       .configureOutput({
-        getOutHasColors: () => wantsColour(env, process.stdout),
-        getErrHasColors: () => wantsColour(env, process.stderr),
+        getOutHasColors: () => wantsColour(env, terminal.stdout),
+        getErrHasColors: () => wantsColour(env, terminal.stderr),
+        writeOut: (text) => terminal.stdout.write(text),
+        writeErr: (text) => terminal.stderr.write(text),
         outputError: () => {},
       })
       .exitOverride((error) => {

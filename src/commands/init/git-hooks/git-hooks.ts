@@ -56,7 +56,7 @@ export async function planGitHooks(project: Project): Promise<(InitFileResult & 
     const todo = lefthookAdvice(path, readHookFile(slot.file));
     return { path, purpose: PURPOSES[hook], action, local, todo, apply: () => withWriteErrorAdvice(path, apply) };
   });
-  const program = programFor(project.workspace.caller.env);
+  const program = programFor(project.caller.env);
   if ((await worktree.config()).get(PROGRAM_CONFIG_KEY) === program) return hooks;
   const path = shown(project, join(commonDir, 'config'));
   const apply = () => git.text(['config', '--local', '--replace-all', PROGRAM_CONFIG_KEY, program]);
@@ -71,7 +71,7 @@ export async function removeGitHooks(
   project: Project,
   dryRun = false,
 ): Promise<{ dryRun: boolean; removed: string[] }> {
-  assertHuman(project.workspace.caller.env, 'strut init --remove-git-hooks');
+  assertHuman(project.caller.env, 'strut init --remove-git-hooks');
   const worktree = project.checkout?.worktree ?? project.requireCheckout().worktree;
   const { root, commonDir, git } = worktree;
   const { dir } = await hooksFolder(worktree);

@@ -14,9 +14,9 @@ import { detectProjectProfile } from './project-profile.ts';
 export const KIT_MODES: GateModes = { docs: 'block' };
 
 export async function planKit(project: Project): Promise<PlannedFile[]> {
-  const { root, loadedPolicy: loaded, workspace } = project;
+  const { root, loadedPolicy: loaded, caller } = project;
   if (loaded.broken) throw new BadInput(loaded.broken.cause);
-  if (resolveRealPath(join(root, '.claude')) === resolveRealPath(claudeDir(workspace.caller.env)))
+  if (resolveRealPath(join(root, '.claude')) === resolveRealPath(claudeDir(caller.env)))
     throw new Refused(`In ${root}, the kit's rules would apply to every project. Next: run this in a project's folder`);
 
   const found = await detectProjectProfile(project);

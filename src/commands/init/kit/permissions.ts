@@ -36,7 +36,7 @@ function withRule(json: JsonText, list: string, rule: string): JsonText {
   return json.add(['permissions', list], rule);
 }
 
-export function planPermissions({ root, workspace }: Project, found: ProjectProfile): FilePlan {
+export function planPermissions({ root, caller }: Project, found: ProjectProfile): FilePlan {
   const file = join(root, path);
   // Not `readText`, which drops a byte-order mark.
   const text = statOf(file)?.isFile() ? readFileSync(file, 'utf8') : undefined;
@@ -49,7 +49,7 @@ export function planPermissions({ root, workspace }: Project, found: ProjectProf
   const present = LISTS.flatMap((list) => json.valueAt(['permissions', list]));
   const missing = rulesFor(found).filter(([, rule]) => !present.includes(rule));
   if (!missing.length) return { path };
-  if (isAgent(workspace.caller.env)) {
+  if (isAgent(caller.env)) {
     const todo = `${path} was skipped, because an agent may not widen its own permissions. To add them, the person runs \`strut init --kit\` in their own terminal.`;
     return { path, skipped: true, todo };
   }

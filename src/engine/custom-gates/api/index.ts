@@ -1,6 +1,6 @@
-// The values that types.ts declares. The built-in gates get the same ones, and more, from ../../api.ts.
+// The values that types.ts declares.
 export { globMatcher } from '../../../shared/globs.ts';
 export { run, write } from '../../../shared/problem.ts';
 export { sample } from '../../../shared/text.ts';
 export { runsCommand } from '../../../workflow/requirements/command-prefix.ts';
-export { defineGate as defineModule, refuse } from '../../define.ts';
+export { defineGate as defineModule, refuse } from '../../gate.ts';

@@ -1,15 +1,11 @@
-import { spawn } from 'node:child_process';
 import type { Env } from '../../../shared/caller.ts';
 import { errorCode } from '../../../shared/errors.ts';
-import { decodeUtf8, statOf } from '../../../shared/files.ts';
-import { signalProcessGroup } from '../../../shared/processes.ts';
+import { statOf } from '../../../shared/files.ts';
+import { failureCause, runProcess } from '../../../shared/processes.ts';
 import { explainGitFailure, GitFailure } from './git-failure.ts';
 
 /** A third of what the client gives a hook. */
 const TIMEOUT_SECONDS = 20;
-/** Time for git to remove its lock files. */
-const GRACE_MS = 1000;
-const MAX_OUTPUT_BYTES = 1 << 29;
 
 /** Left by an outer git command, these would point ours at another repository. */
 const LOCATORS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
@@ -32,62 +28,30 @@ export class Git {
   constructor(
     readonly dir: string,
     readonly env: Env,
-    private readonly patience: GitTimeoutState = {},
+    private readonly timeoutState: GitTimeoutState = {},
   ) {}
 
   withDir(dir: string): Git {
-    return new Git(dir, this.env, this.patience);
+    return new Git(dir, this.env, this.timeoutState);
   }
 
-  bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+  async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
+    const { dir, timeoutState } = this;
     const { input, tolerate = [], seconds = TIMEOUT_SECONDS } = options;
-    const { dir, patience } = this;
-    if (patience.timeoutError) return Promise.reject(patience.timeoutError);
+    if (timeoutState.timeoutError) throw timeoutState.timeoutError;
     const inherited = Object.fromEntries(Object.entries(this.env).filter(([name]) => !LOCATORS.includes(name)));
     // Without optional locks, a look at the repository never makes the agent's own git command fail.
     const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
-    return new Promise((resolve, reject) => {
-      // In a group of its own, as what hangs is often a wrapper's child, a filter or a file monitor.
-      const child = spawn('git', args, { cwd: dir, env, detached: true, windowsHide: true });
-      const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
-      let size = 0;
-      const abandon = (failure: GitFailure) => {
-        reject(failure);
-        for (const stream of child.stdio) stream?.destroy();
-        signalProcessGroup(child, 'SIGTERM');
-        setTimeout(signalProcessGroup, GRACE_MS, child, 'SIGKILL');
-      };
-      const timer = setTimeout(() => {
-        patience.timeoutError ??= new GitFailure(
-          `git ${args[0]} gave no answer in ${seconds} seconds in ${dir}.`,
-          'try once more, then ask the person to find what holds git up, such as a slow disk or `core.fsmonitor`',
-        );
-        abandon(patience.timeoutError);
-      }, seconds * 1000);
-
-      child.on('error', (error) => {
-        clearTimeout(timer);
-        reject(this.#unstarted(error));
-      });
-      child.on('close', (code, signal) => {
-        clearTimeout(timer);
-        if (code === 0 || tolerate.includes(code ?? -1)) return resolve(Buffer.concat(stdout));
-        reject(
-          explainGitFailure(
-            args[0],
-            dir,
-            decodeUtf8(Buffer.concat(stderr)).trim() || `it ended with ${signal ?? code}`,
-          ),
-        );
-      });
-      child.stdout?.on('data', (chunk: Buffer) => {
-        stdout.push(chunk);
-        size += chunk.length;
-        if (size > MAX_OUTPUT_BYTES) abandon(explainGitFailure(args[0], dir, 'it printed more than 512 MiB'));
-      });
-      child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
-      child.stdin?.on('error', () => {}).end(input); // git's exit code tells why it stopped reading
-    });
+    const result = await runProcess('git', args, { cwd: dir, env, input, seconds });
+    if (result.exitCode === 0 || tolerate.includes(result.exitCode ?? -1)) return result.stdout;
+    if (result.startError) throw this.#unstarted(result.startError);
+    if (result.stopped === 'printed too much') throw explainGitFailure(args[0], dir, 'it printed more than 512 MiB');
+    if (!result.stopped) throw explainGitFailure(args[0], dir, failureCause(result));
+    timeoutState.timeoutError ??= new GitFailure(
+      `git ${args[0]} gave no answer in ${seconds} seconds in ${dir}.`,
+      'try once more, then ask the person to find what holds git up, such as a slow disk or `core.fsmonitor`',
+    );
+    throw timeoutState.timeoutError;
   }
 
   #unstarted(error: Error): GitFailure {

@@ -2,7 +2,8 @@ import { posix } from 'node:path';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
 import { lazy } from '../../../shared/lazy.ts';
 import { nextSpecNumber, parseNumberedName, slugify, specMatchScore } from '../branch-spec-names.ts';
-import type { Checkout } from '../checkout.ts';
+import { changedFiles } from '../changed-files.ts';
+import { type Checkout, perCheckout } from '../checkout.ts';
 import { isSpecWritten } from './spec-text.ts';
 
 export interface Spec {
@@ -26,7 +27,7 @@ const isFile = (path: string) => /\.md$/i.test(path);
 const nameOf = (path: string) => posix.basename(path).replace(/\.md$/i, '');
 
 /** Finds the spec that a branch works to. */
-export class SpecFinder {
+class SpecFinder {
   constructor(private readonly checkout: Checkout) {}
 
   get #folders(): string[] {
@@ -108,7 +109,7 @@ export class SpecFinder {
     const places = [...this.#folders, SPEC_KIT_POINTER, ...ROOT_SPECS];
     const matters = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
     const look = async (view: Checkout) =>
-      (await view.changedFiles()).flatMap(({ path, deleted }) => (matters(path) && !deleted ? [path] : []));
+      (await changedFiles(view)).flatMap(({ path, deleted }) => (matters(path) && !deleted ? [path] : []));
     if ([...checkout.pending.files.keys()].some(matters)) return look(checkout);
     const kept = await checkout.cached(`changed ${places}`, async (real, watch) => {
       for (const place of places) await real.watchPath(watch, place);
@@ -147,3 +148,11 @@ export class SpecFinder {
     return [...inFolders, ...changed.filter((path) => ROOT_SPECS.includes(path))];
   }
 }
+
+export const specFinder = perCheckout((checkout) => new SpecFinder(checkout));
+
+/** The branch's spec, if it has text beyond its template. */
+export const branchSpec = perCheckout((checkout) => specFinder(checkout).findWritten());
+
+/** The folder where the branch's spec is, or should go. */
+export const branchSpecFolder = perCheckout(async (checkout) => (await specFinder(checkout).findOrDefault()).path);

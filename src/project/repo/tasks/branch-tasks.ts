@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { maskDetectedSecrets } from '../../../shared/secrets/mask.ts';
-import type { Checkout } from '../checkout.ts';
+import { type Checkout, perCheckout } from '../checkout.ts';
+import { branchSpecFolder } from '../specs/spec-finder.ts';
 import type { Task } from './task-list.ts';
 
 export interface TaskList {
@@ -12,16 +13,16 @@ export interface TaskList {
 type Named = Pick<Task, 'id' | 'hasExplicitId'>;
 
 /** The first list with tasks in it: one in the branch's spec, else the project's. Throws `BadInput` for a faulty list. */
-export async function branchTasks(checkout: Checkout): Promise<TaskList | undefined> {
+export const branchTasks = perCheckout(async (checkout): Promise<TaskList | undefined> => {
   const { in_spec, files } = checkout.policy.tasks;
-  const home = await checkout.specFolder();
+  const home = await branchSpecFolder(checkout);
   for (const wanted of [...in_spec.map((name) => posix.join(home, name)), ...files]) {
     const path = await spelling(checkout, posix.normalize(wanted));
     const tasks = await parseMaskedTasks(await checkout.read(path), path);
     if (tasks.length) return { path, tasks };
   }
   return undefined;
-}
+});
 
 /** A list's tasks, with secrets masked: a title goes on into messages, runs, commits and reports. */
 export async function parseMaskedTasks(text: string | undefined, path: string): Promise<Task[]> {

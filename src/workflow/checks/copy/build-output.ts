@@ -134,7 +134,7 @@ export async function findStaleBuildOutput(
   contents: CopyContents,
   ignored: readonly string[],
 ): Promise<{ stale: ReadonlySet<string>; builds: BuildCommand[] }> {
-  const git = new Git(root, project.workspace.caller.env);
+  const git = new Git(root, project.caller.env);
   const files = ignored.length ? await git.fields(['ls-files', '-z'], LONG_GIT_TIMEOUT) : [];
   const [packages, tracked] = [new Packages(root, files), new Set(files.flatMap(selfAndParents))];
   const outputs = ignored.filter((path) => isOutput(path, packages.ownerOf(path), tracked));

@@ -1,13 +1,15 @@
 // The variables under which tools in a copy stay in it.
+
 import { delimiter, dirname, join } from 'node:path';
 import type { Env } from '../../../shared/caller.ts';
+import { CLIENT_ENV } from '../../../shared/client-env.ts';
 import { readText } from '../../../shared/files.ts';
 import type { PathRelocator } from './path-relocator.ts';
 
 /** Left by an outer git command or shell. */
 const DROPPED = /^(GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)|OLDPWD|PWD)$/;
 /** The person's settings and strut's own state stay where they are, even in a repository of dotfiles. */
-const UNCHANGED = /^(HOME|CLAUDE_CONFIG_DIR|XDG_\w+)$/;
+const UNCHANGED = new RegExp(`^(HOME|${CLIENT_ENV.configDir}|XDG_\\w+)$`);
 
 /** pnpm reads the first prefix up to version 10, and the second from 11. */
 const pnpmSetting = (name: string, value: string): Env => ({

@@ -25,7 +25,7 @@ export function withIsolatedCopy<T>(
   work: (copy: IsolatedCopy) => Promise<T>,
   watching: ProgressOptions = {},
 ): Promise<T> {
-  return withCopyTempDir(project.workspace.caller.env, project.root, async (slot) => {
+  return withCopyTempDir(project.caller.env, project.root, async (slot) => {
     const { worktree } = project.requireCheckout();
     const survey = await scanDependencies(worktree);
     const top = join(slot.work, 'tree');

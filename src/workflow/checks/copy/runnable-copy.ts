@@ -63,7 +63,7 @@ export class RunnableCopy {
   /** Copies those that are not there yet, and gives the environment to run in. */
   async addDependencies(): Promise<Env> {
     const { project, survey, place, copier } = this;
-    const { env } = project.workspace.caller;
+    const { env } = project.caller;
     const { root, supportDir: support, isLasting = false } = place;
     const named = (pattern: RegExp) => survey.manifests.filter((file) => pattern.test(basename(file)));
     const dependencies = this.#dependencies();

@@ -1,5 +1,5 @@
 // Where temporary copies live. A project's next copy gets the same path, and so finds its dependencies and caches warm.
-import { spawn } from 'node:child_process';
+
 import { lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -7,6 +7,7 @@ import type { Env } from '../../../shared/caller.ts';
 import { errorCode, Refused } from '../../../shared/errors.ts';
 import { entryExists, isWithin, listDir, readText, resolveRealPath, statOf } from '../../../shared/files.ts';
 import { shortHash } from '../../../shared/hash.ts';
+import { startProcess } from '../../../shared/processes.ts';
 import { isWritableFolder, removeFolder } from '../../../shared/temp-folder.ts';
 
 const UNUSED_MS = 24 * 3600_000;
@@ -66,7 +67,7 @@ async function sweep(folder: string): Promise<void> {
 
 async function occupy<T>(dir: string, root: string, work: (slot: CopyTempDir) => Promise<T>): Promise<T> {
   const slot = slotAt(dir);
-  const janitor = spawn('/bin/sh', ['-c', JANITOR, 'strut', dir], {
+  const janitor = startProcess('/bin/sh', ['-c', JANITOR, 'strut', dir], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
     detached: true,

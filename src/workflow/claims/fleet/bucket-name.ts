@@ -1,5 +1,5 @@
 import type { Project } from '../../../project/project.ts';
 
 /** Undefined where no fleet is set up. */
-export const fleetBucketName = ({ workspace, policy }: Project): string | undefined =>
-  workspace.caller.env.STRUT_S3_BUCKET?.trim() || policy.fleet.bucket;
+export const fleetBucketName = ({ caller, policy }: Project): string | undefined =>
+  caller.env.STRUT_S3_BUCKET?.trim() || policy.fleet.bucket;

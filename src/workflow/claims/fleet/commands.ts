@@ -1,6 +1,8 @@
 // What each `strut fleet` command does.
+
 import { posix } from 'node:path';
 import type { Project } from '../../../project/project.ts';
+import { branchTasks } from '../../../project/repo/tasks/branch-tasks.ts';
 import { assertHuman, isAgent } from '../../../shared/caller.ts';
 import { BadInput, Refused } from '../../../shared/errors.ts';
 import { maskSecrets } from '../../../shared/secrets/mask.ts';
@@ -45,7 +47,7 @@ async function checked(text: string, what: string): Promise<string> {
 
 /** Inside a client the caller is its tab, as for `strut tasks`. Elsewhere it is the machine as a whole. */
 async function callingTab(project: Project): Promise<string> {
-  const { env } = project.workspace.caller;
+  const { env } = project.caller;
   return isAgent(env) ? new ClaimTransaction(project, clientClaimant(env)).run((_, { tab }) => tab) : '';
 }
 
@@ -79,7 +81,7 @@ export class FleetCommands {
   /** A task, else a feature of that name. */
   async release(name: string) {
     const { done = false, force } = this.options;
-    if (force) assertHuman(this.project.workspace.caller.env, 'strut fleet release --force');
+    if (force) assertHuman(this.project.caller.env, 'strut fleet release --force');
     const seen: FleetClaim[] = [];
     for (const task of [await this.#task(name), await this.#feature(name)]) {
       const { changed, found } = await this.fleet.release(task, this.owner, { done, force });
@@ -137,7 +139,7 @@ export class FleetCommands {
   async #task(text: string): Promise<TaskRef> {
     const id = await checked(text, 'task');
     if (this.options.list !== undefined) return { list: posix.normalize(await checked(this.options.list, 'list')), id };
-    const list = await this.project.checkout?.tasks();
+    const list = await branchTasks(this.project.checkout);
     const task = list?.tasks.find((one) => one.id.toUpperCase() === id.toUpperCase());
     if (list && task) return { list: list.path, id: task.id };
     return { list: posix.normalize(this.project.policy.tasks.files[0] ?? 'TODO.md'), id };

@@ -58,7 +58,7 @@ export class FleetClient {
 
   request<Name extends FleetMethod>(method: Name, ...args: Parameters<S3Leases[Name]>): Promise<FleetResult<Name>> {
     const request = { settings: this.settings, method, args };
-    return sendFleetRequest(request, this.project.workspace.caller.env, this.seconds) as Promise<FleetResult<Name>>;
+    return sendFleetRequest(request, this.project.caller.env, this.seconds) as Promise<FleetResult<Name>>;
   }
 
   #audit(decision: string, { list, id }: TaskRef, owner: string, found?: FleetClaim): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Project } from '../../../project/project.ts';
-import { startDetached } from '../../../shared/detached.ts';
+import { startDetached } from '../../../shared/processes.ts';
 import { programPath } from '../../../shared/runtime.ts';
 import type { LeaseBackend } from '../lease-backend.ts';
 import { fleetBucketName } from './bucket-name.ts';
@@ -36,6 +36,6 @@ export async function leaseBackendFor(project: Project): Promise<LeaseBackend | 
 }
 
 /** Starts the tab's keeper, which outlives this process. Should it fail to start, the lease runs out and the tab is told. */
-export function startLeaseRenewer({ root, workspace }: Project, owner: string): void {
-  startDetached([programPath('strut'), 'fleet', 'keep', owner], { cwd: root, env: workspace.caller.env });
+export function startLeaseRenewer({ root, caller }: Project, owner: string): void {
+  startDetached([programPath('strut'), 'fleet', 'keep', owner], { cwd: root, env: caller.env });
 }

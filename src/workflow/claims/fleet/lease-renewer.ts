@@ -18,7 +18,7 @@ const LOCK = { realpath: false, stale: 5000, retries: { retries: 14, minTimeout:
 
 /** Resolves once the tab has no lease or has died, or strut is gone. */
 export async function runLeaseRenewer(project: Project, owner: string): Promise<void> {
-  const dir = join(project.workspace.store.dir, 'keepers');
+  const dir = join(project.store.dir, 'keepers');
   if (!isInstalled(project)) return;
   mkdirSync(dir, { recursive: true });
   const { lock } = await import('proper-lockfile');
@@ -29,11 +29,11 @@ export async function runLeaseRenewer(project: Project, owner: string): Promise<
   await keep(project, owner).finally(() => unlock().catch(() => {}));
 }
 
-const isInstalled = ({ workspace }: Project) => statOf(databasePath(workspace.store.dir)) && statOf(runtimeRoot());
+const isInstalled = ({ store }: Project) => statOf(databasePath(store.dir)) && statOf(runtimeRoot());
 
 async function keep(project: Project, owner: string): Promise<void> {
   const leaseMs = project.policy.fleet.lease_seconds * 1000;
-  const ledger = new ClaimStore(await project.workspace.store.db(), repositoryKey(project));
+  const ledger = new ClaimStore(await project.store.db(), repositoryKey(project));
   let retryAt = 0;
   while (isInstalled(project)) {
     const held = ledger.openClaims().filter(({ tab, leaseUntil }) => tab === owner && leaseUntil);

@@ -1,9 +1,9 @@
 // The AWS SDK reads its own process's environment, and is slow to load. So it runs in a child that has the caller's.
 
-import { execFile } from 'node:child_process';
 import { type Env, homeDir } from '../../../shared/caller.ts';
 import { Refused } from '../../../shared/errors.ts';
 import { reinstallAdvice } from '../../../shared/install-source.ts';
+import { runProcess } from '../../../shared/processes.ts';
 import { programPath } from '../../../shared/runtime.ts';
 import type { S3Leases } from './s3/leases.ts';
 import type { FleetSettings } from './settings.ts';
@@ -22,21 +22,16 @@ export interface FleetReply {
   error?: string;
 }
 
-const MAX_REPLY_BYTES = 1 << 28;
-
-export function sendFleetRequest(request: FleetRequest, env: Env, seconds: number): Promise<unknown> {
-  const limits = { timeout: seconds * 1000, killSignal: 'SIGKILL', maxBuffer: MAX_REPLY_BYTES } as const;
-  const options = { env: { HOME: homeDir(env), ...env }, windowsHide: true, ...limits };
-  return new Promise((resolve, reject) => {
-    const child = execFile(process.execPath, [programPath('fleet')], options, (failure, stdout) => {
-      const reply: FleetReply = failure ? { error: whyNoReply(failure.killed, request, seconds) } : JSON.parse(stdout);
-      return reply.error === undefined ? resolve(reply.result) : reject(new Refused(reply.error));
-    });
-    child.stdin?.on('error', () => {}).end(JSON.stringify(request)); // the exit code tells why it stopped reading
-  });
+export async function sendFleetRequest(request: FleetRequest, env: Env, seconds: number): Promise<unknown> {
+  const options = { env: { HOME: homeDir(env), ...env }, input: JSON.stringify(request), seconds };
+  const { exitCode, stdout, stopped } = await runProcess(process.execPath, [programPath('fleet')], options);
+  if (exitCode !== 0) throw new Refused(whyNoReply(stopped === 'timed out', request, seconds));
+  const { result, error }: FleetReply = JSON.parse(stdout.toString());
+  if (error !== undefined) throw new Refused(error);
+  return result;
 }
 
-const whyNoReply = (timedOut: boolean | undefined, { settings }: FleetRequest, seconds: number): string =>
+const whyNoReply = (timedOut: boolean, { settings }: FleetRequest, seconds: number): string =>
   timedOut
     ? `The fleet's S3 bucket ${settings.bucket} gave no answer in ${seconds} seconds. Next: check the network, then try again`
     : `The program that talks to the fleet failed. Next: ${reinstallAdvice()}`;

@@ -18,8 +18,8 @@ export interface FleetSettings {
 
 /** The environment goes over the policy. `named` is a project's name from the command line. */
 export async function resolveFleetSettings(project: Project, named?: string): Promise<FleetSettings> {
-  const { workspace, policy, loadedPolicy: loaded, checkout } = project;
-  const { env } = workspace.caller;
+  const { caller, store, policy, loadedPolicy: loaded, checkout } = project;
+  const { env } = caller;
   if (loaded.broken) throw new BadInput(loaded.broken.cause);
   const bucket = fleetBucketName(project);
   if (!bucket) throw new BadInput('No fleet is set up. Next: set STRUT_S3_BUCKET, or `fleet.bucket` in .strut.yml');
@@ -46,7 +46,7 @@ export async function resolveFleetSettings(project: Project, named?: string): Pr
       'This project has no remote to name it in the fleet. Next: add one, set `fleet.project` in .strut.yml, or give `strut fleet` a --project',
     );
   }
-  const instance = env.STRUT_INSTANCE_ID?.trim() || defaultInstanceId(workspace.store.dir);
+  const instance = env.STRUT_INSTANCE_ID?.trim() || defaultInstanceId(store.dir);
   if (Buffer.byteLength(instance) > MAX_INSTANCE_BYTES) {
     throw new BadInput(`STRUT_INSTANCE_ID is longer than the limit of ${MAX_INSTANCE_BYTES} bytes. Shorten it.`);
   }

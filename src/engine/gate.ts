@@ -1,4 +1,4 @@
-// All that a built-in module may import, as `strut/module`. Other modules get the stable part of it: own/api/.
+// What a built-in gate is, and what it is given. Users' modules get the smaller, stable API in custom-gates/api/.
 
 import type { Removal } from '../../modules/danger/protected-paths.ts';
 import type { ProbeChanges } from '../../modules/memory/orientation.ts';
@@ -15,59 +15,10 @@ import type { FileTree } from '../shared/secrets/ci-scan.ts';
 import type { SecretMatch } from '../shared/secrets/scan.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
 import type { Checks } from '../workflow/checks/checks.ts';
-import type { ClaimConflict, SessionClaims } from '../workflow/claims/session-claims.ts';
+import type { SessionClaims } from '../workflow/claims/session-claims.ts';
 import type { PipelineFileChanges } from '../workflow/contracts/pipeline-file-changes.ts';
 import type { EventName, HookEvent } from './event.ts';
 import type { TurnActivity } from './turn-activity.ts';
-
-export { join, resolve } from 'node:path';
-export {
-  findHumanOnlyCommandInPrompt,
-  findHumanOnlyCommandInRun,
-  invokesHookDirectly,
-  startsClientWithoutHooks,
-} from '../../modules/self-protect/bypass-detection.ts';
-export { isModuleNewCommand, StrutFiles } from '../../modules/self-protect/strut-files.ts';
-export { claimsTestsPass } from '../../modules/stop-gate/test-claim.ts';
-export { isFileEffect, type RunEffect } from '../effects/effect.ts';
-export { formatterTargets } from '../effects/formatter-targets.ts';
-export { isKnown } from '../effects/program-call.ts';
-export { strutArguments } from '../effects/strut-commands.ts';
-export type { ChangeSet, FileChange } from '../effects/timeline/changes.ts';
-export type { Checkout } from '../project/repo/checkout.ts';
-export { changesDocs } from '../project/repo/docs-change.ts';
-export {
-  type CommitGraph,
-  lastCommitWithout,
-  MAX_OUTGOING_MIB,
-  outgoingTexts,
-  unpushedCommits,
-} from '../project/repo/outgoing-commits.ts';
-export { pathspecMatcher } from '../project/repo/pathspec.ts';
-export { tasksMentionedIn } from '../project/repo/tasks/branch-tasks.ts';
-export { fileStem, testPathFor } from '../project/repo/test-path.ts';
-export { agentChanges, commitCommandLine, userChanges } from '../project/repo/uncommitted.ts';
-export { BadInput } from '../shared/errors.ts';
-export { isWithin, readText, relativePosixPath, statOf } from '../shared/files.ts';
-export { globMatcher } from '../shared/globs.ts';
-export { run, write } from '../shared/problem.ts';
-export { isSecretsFileName, keyFileKind } from '../shared/secrets/key-files.ts';
-export { plural, sample, shellJoin } from '../shared/text.ts';
-export { FormattingMarker } from '../workflow/checks/formatting-marker.ts';
-export { unhashedFileMatcher } from '../workflow/checks/unhashed-files.ts';
-export type { TaskBoard } from '../workflow/claims/task-board.ts';
-export type { PipelineFileChange } from '../workflow/contracts/pipeline-file-changes.ts';
-export { removeExclusions } from '../workflow/exclusions.ts';
-export { runsCommand } from '../workflow/requirements/command-prefix.ts';
-export { defineGate, refuse } from './define.ts';
-export { summarizeEvent } from './event-summary.ts';
-export {
-  readPreexistingChanges,
-  recordPreexistingChanges,
-  remainingPreexistingChanges,
-} from './preexisting-changes.ts';
-export type { ProjectActivity } from './turn-activity.ts';
-export type { ClaimConflict, Effect, GitStep, HookEvent, Project, PushPlan };
 
 /** What a module sees of one event in one project. Every fact is looked up when first asked for. */
 export interface CheckContext<Options = unknown> {
@@ -180,3 +131,11 @@ export interface GateDefinition<Options = unknown> {
   /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
   deferAfterHook?: boolean;
 }
+
+export const defineGate = <Options = unknown>(module: GateDefinition<Options>): GateDefinition<Options> => module;
+
+export const refuse = (problem: string, next: string, more?: Omit<Finding, keyof Problem>): Finding => ({
+  problem,
+  next,
+  ...more,
+});

@@ -1,0 +1,26 @@
+// Connects the command line to this process, for both `strut` and `strut-workflow`.
+import type { Terminal } from '../commands/cli/command.ts';
+import type { ProgramName } from '../commands/cli/load-commands.ts';
+import { runCli } from '../commands/cli/main.ts';
+import { callerFromProcess } from '../shared/caller.ts';
+import { errorCode } from '../shared/errors.ts';
+
+const terminal: Terminal = {
+  stdout: process.stdout,
+  // Setting a stream up takes time, and most commands have no use for this one.
+  get stderr() {
+    return process.stderr;
+  },
+  readInput: async () => (await import('node:stream/consumers')).text(process.stdin),
+  catchInterrupt() {
+    const interrupt = new AbortController();
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => interrupt.abort());
+    return interrupt.signal;
+  },
+};
+
+export async function main(name: ProgramName): Promise<void> {
+  // A reader such as `head` may leave early.
+  process.stdout.on('error', (error) => errorCode(error) === 'EPIPE' && process.exit());
+  process.exitCode = await runCli(name, process.argv.slice(2), callerFromProcess(process), terminal);
+}

@@ -1,0 +1,18 @@
+/**
+ * The variables that Claude Code gives its hooks and the agent's shell. This is the one part of its adapter, in
+ * src/hook/claude-code, that every group needs: a command in the agent's shell has no payload to read them from.
+ */
+export const CLIENT_ENV = {
+  /** Set in the agent's shell and in hooks, but not in a person's terminal. */
+  isAgent: 'CLAUDECODE',
+  /** `0` under `claude -p`, where nobody can be asked. */
+  isAttended: 'CLAUDE_CODE_SESSION_ATTENDED',
+  sessionId: 'CLAUDE_CODE_SESSION_ID',
+  /** The client's process, which stands for its tab. */
+  pid: 'CLAUDE_PID',
+  /** Where the session started. It does not follow the agent into a worktree. */
+  projectDir: 'CLAUDE_PROJECT_DIR',
+  /** Replaces `~/.claude`. */
+  configDir: 'CLAUDE_CONFIG_DIR',
+  pluginRoot: 'CLAUDE_PLUGIN_ROOT',
+} as const;
