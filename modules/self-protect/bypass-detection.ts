@@ -89,7 +89,8 @@ export function findHumanOnlyCommandInRun(run: RunEffect): string | undefined {
 /** The hook of a checkout of strut takes a forged prompt just as the installed one does. */
 export function invokesHookDirectly(run: RunEffect): boolean {
   const script = scriptOf(run);
-  return /[\\/](?:dist[\\/]hook\.js|src[\\/]hook\.ts)$/.test(script) && isStrutCheckout(dirname(dirname(script)));
+  const [, checkout] = /^(.*)[\\/](?:dist[\\/]hook\.js|src[\\/]bin[\\/]hook\.ts)$/.exec(script) ?? [];
+  return checkout !== undefined && isStrutCheckout(checkout);
 }
 
 export function startsClientWithoutHooks({ name, argv, path }: RunEffect): boolean {

@@ -16,7 +16,7 @@ export const PROGRAMS: Record<string, AddCommand> = {
 };
 
 export function programNamed(name: string): Command {
-  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }) } as CliContext;
+  const cli = { workspace: new Workspace({ cwd: home, env: bareEnv(home) }), terminal: { stdout: {} } } as CliContext;
   return buildProgram(name, '', PROGRAMS[name] as AddCommand, cli);
 }
 

@@ -24,7 +24,7 @@ test.each([
   '- [ ] T001 Sum <!-- later -->',
   '<details>\n- [ ] T001 Sum\n</details>',
 ])('%j is the open task T001', (text) => {
-  expect(parseTaskList(text)).toMatchObject([{ id: 'T001', named: true, title: 'Sum', state: 'open' }]);
+  expect(parseTaskList(text)).toMatchObject([{ id: 'T001', hasExplicitId: true, title: 'Sum', state: 'open' }]);
 });
 
 test.each([

@@ -173,10 +173,10 @@ describe('the folder', () => {
   test.each(['SIGINT', 'SIGKILL'] as const)('is removed after %s', async (signal) => {
     const o = installed();
     const program = `
-      import { inIsolatedCopy } from './src/workflow/checks/copy/isolated-copy.ts';
+      import { withIsolatedCopy } from './src/workflow/checks/copy/isolated-copy.ts';
       import { Workspace } from './src/project/workspace.ts';
-      const project = await new Workspace({ cwd: process.argv[1], env: process.env }).here();
-      await inIsolatedCopy(project, { commit: 'HEAD' }, ({ root }) => new Promise(() => setInterval(console.log, 50, root)));`;
+      const project = await new Workspace({ cwd: process.argv[1], env: process.env }).currentProject();
+      await withIsolatedCopy(project, { commit: 'HEAD' }, ({ root }) => new Promise(() => setInterval(console.log, 50, root)));`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', program, o.repo.dir];
     const child = spawn(process.execPath, args, { cwd: ROOT, env: o.env });
     onTestFinished(() => void child.kill('SIGKILL'));
