@@ -7,6 +7,12 @@ import { explainGitFailure, GitFailure } from './git-failure.ts';
 /** A third of what the client gives a hook. */
 const TIMEOUT_SECONDS = 20;
 
+/** The variable can only shorten a limit: with a longer one, the client would give up on the hook and let the call pass. */
+function timeLimit(env: Env, seconds = TIMEOUT_SECONDS): number {
+  const requested = Number(env.STRUT_GIT_TIMEOUT_SECONDS);
+  return requested > 0 ? Math.min(requested, seconds) : seconds;
+}
+
 /** Left by an outer git command, these would point ours at another repository. */
 const LOCATORS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
@@ -37,7 +43,8 @@ export class Git {
 
   async bytes(args: string[], options: GitOptions = {}): Promise<Buffer> {
     const { dir, timeoutState } = this;
-    const { input, tolerate = [], seconds = TIMEOUT_SECONDS } = options;
+    const { input, tolerate = [] } = options;
+    const seconds = timeLimit(this.env, options.seconds);
     if (timeoutState.timeoutError) throw timeoutState.timeoutError;
     const inherited = Object.fromEntries(Object.entries(this.env).filter(([name]) => !LOCATORS.includes(name)));
     // Without optional locks, a look at the repository never makes the agent's own git command fail.
