@@ -11,6 +11,7 @@ import { pathspecMatcher } from '../../src/project/repo/pathspec.ts';
 import { relativePosixPath, statOf } from '../../src/shared/files.ts';
 import { run } from '../../src/shared/problem.ts';
 import { plural, sample } from '../../src/shared/text.ts';
+import { describeHazard } from './hazards.ts';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
 
@@ -23,7 +24,8 @@ async function hazards({ event, effects, project }: CheckContext): Promise<Findi
       ? (await remainingPreexistingChanges(project, event.session)).filter(pathspecMatcher(effect.discards))
       : [];
     const leave = `leave ${sample(theirs)} alone, as that may be the person's work. To undo your own, name each file to \`strut restore\``;
-    findings.push(refuse(effect.harm, theirs.length ? leave : effect.instead));
+    const { problem, next } = describeHazard(effect);
+    findings.push(refuse(problem, theirs.length ? leave : next));
   }
   return findings;
 }

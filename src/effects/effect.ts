@@ -50,14 +50,18 @@ export interface RunEffect {
   wraps?: boolean;
 }
 
-/** A command that destroys work or skips a safeguard by its very form. */
+/** In `revision`, HEAD and a name that cannot be known are left out. */
+export type Hazard =
+  | { name: 'restore-files'; files: string[]; revision?: string }
+  | { name: 'hard-reset'; revision?: string }
+  | { name: 'forced-switch' | 'forced-clean' | 'overwrite-worktree' | 'overwrite-submodules' }
+  | { name: 'drop-stash' | 'force-push' | 'skip-hooks' | 'disable-hooks' };
+
+/** A command that destroys work or skips a safeguard, whatever state the repository is in. */
 export interface HazardEffect {
   kind: 'hazard';
   path: string;
-  /** What it would do, as a sentence. */
-  harm: string;
-  /** The safer way, to follow "Next: ". */
-  instead: string;
+  hazard: Hazard;
   /** Pathspecs, from the worktree's root, of the files whose uncommitted changes it throws away. */
   discards?: string[];
 }

@@ -1,9 +1,11 @@
+import { describeHazard } from '../../../modules/danger/hazards.ts';
 import { builtInGates } from '../../../modules/index.ts';
-import type { Effect } from '../../effects/effect.ts';
+import type { Effect, HazardEffect } from '../../effects/effect.ts';
 import type { ToolAction } from '../../effects/tool-action.ts';
 import { type CallExplanation, explainCall } from '../../engine/explain-call.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { formatProblem } from '../../shared/problem.ts';
+import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { plural, splitLines } from '../../shared/text.ts';
 import type { AddCommand } from './command.ts';
 
@@ -13,6 +15,9 @@ interface Flags {
   powershell?: boolean;
   json?: boolean;
 }
+
+/** An effect as `explain` shows it: a hazard is given in the words of the `danger` gate. */
+type ShownEffect = Exclude<Effect, HazardEffect> | (Omit<HazardEffect, 'hazard'> & { harm: string; instead: string });
 
 const MAX_WORD = 60;
 const MAX_EFFECTS = 200;
@@ -41,7 +46,14 @@ function brief(word: string): string {
 const noted = (text: string, ...notes: (string | false | undefined)[]) =>
   notes.some(Boolean) ? `${text}  (${notes.filter(Boolean).join(', ')})`.trimStart() : text;
 
-function detail(effect: Effect): string {
+async function toShown(effect: Effect): Promise<ShownEffect> {
+  if (effect.kind !== 'hazard') return effect;
+  const { kind, discards, path } = effect;
+  const { problem, next } = describeHazard(effect);
+  return { kind, harm: await maskSecrets(problem), instead: await maskSecrets(next), discards, path };
+}
+
+function detail(effect: ShownEffect): string {
   const where = effect.path !== '.' && `in ${effect.path}`;
   switch (effect.kind) {
     case 'read':
@@ -73,7 +85,7 @@ function detail(effect: Effect): string {
   }
 }
 
-function render({ effects, gates, decision }: CallExplanation): string {
+function render({ effects, gates, decision }: Omit<CallExplanation, 'effects'> & { effects: ShownEffect[] }): string {
   const table = (rows: [string, string, ...string[]][]) => {
     const width = Math.max(...rows.map(([label]) => label.length)) + 2;
     return rows.flatMap(([label, text, ...notes]) => [
@@ -121,6 +133,6 @@ export const addExplainCommand: AddCommand = (program, { workspace, report, exit
     .option('--json', 'print JSON')
     .action(async (command: string | undefined, flags: Flags) => {
       const explanation = await explainCall(actionOf(command, flags), await workspace.currentProject(), builtInGates);
-      report(flags, explanation, render);
+      report(flags, { ...explanation, effects: await Promise.all(explanation.effects.map(toShown)) }, render);
       if (['deny', 'ask'].includes(explanation.decision)) exitWith(1);
     });

@@ -1,12 +1,11 @@
 // Subcommands that move HEAD or a branch.
 import { statOf } from '../../../shared/files.ts';
-import { run } from '../../../shared/problem.ts';
 import type { ParsedArgs } from '../../parse-args.ts';
 import { isKnown, UNKNOWN } from '../../program-call.ts';
 import type { GitCall, GitSubcommand } from './git-call.ts';
 import { printRealGitOutput } from './query-commands.ts';
 
-const STASH_ALL = `${run('git', 'stash', 'push', '--include-untracked')}, which keeps a copy`;
+const unlessHead = (revision?: string) => (revision && revision !== 'HEAD' && isKnown(revision) ? revision : undefined);
 /** A branch whose name only the running command knows is taken to be a work branch. */
 const shown = (name: string) => name.replaceAll(UNKNOWN, '…');
 
@@ -16,14 +15,8 @@ async function discards(git: GitCall, options: ParsedArgs, paths: string[], sour
   const conflicts = (await git.worktree?.conflicts()) ?? new Set();
   const allInConflict = paths.length > 0 && git.pathspecs(paths).every((path) => conflicts.has(path));
   if (allInConflict || (picksSide && (conflicts.size > 0 || followsMerge))) return;
-  const named = paths.filter(isKnown);
-  const fromSource =
-    source && source !== 'HEAD' && isKnown(source)
-      ? `, then write the output of \`git show ${source}:PATH\` to each file`
-      : '';
   git.emitHazard(
-    `This throws away the uncommitted changes in ${named.join(', ') || 'these files'}.`,
-    `${run('git', 'stash', 'push', '--', ...named)}, which ${fromSource ? '' : 'does the same and '}keeps a copy${fromSource}`,
+    { name: 'restore-files', files: paths.filter(isKnown), revision: unlessHead(source) },
     git.pathspecs(paths),
   );
 }
@@ -38,8 +31,7 @@ async function destination(git: GitCall, name: string) {
 }
 
 async function moveHead(git: GitCall, options: ParsedArgs, mayDetach: boolean): Promise<void> {
-  if (options.has('-f --force --discard-changes'))
-    git.emitHazard('A forced switch throws away uncommitted changes.', STASH_ALL, ['.']);
+  if (options.has('-f --force --discard-changes')) git.emitHazard({ name: 'forced-switch' }, ['.']);
   const [typed] = options.operands;
   const target = typed === '-' ? await git.previousBranch() : typed;
   const created = options.value('-b -B -c -C --create --force-create --orphan');
@@ -95,10 +87,7 @@ const reset: GitSubcommand = async (git) => {
   const [first] = options.operands;
   const revision = first && options.separatorIndex !== 0 && !statOf(git.locate(first)) ? first : undefined;
   const paths = options.operands.slice(revision ? 1 : 0);
-  if (options.has('--hard')) {
-    const move = revision && isKnown(revision) && revision !== 'HEAD' ? `, then \`git reset --keep ${revision}\`` : '';
-    git.emitHazard('A hard reset throws away uncommitted changes.', `${STASH_ALL}${move}`, ['.']);
-  }
+  if (options.has('--hard')) git.emitHazard({ name: 'hard-reset', revision: unlessHead(revision) }, ['.']);
   if (!options.has('--soft')) git.emit({ kind: 'stage', reach: 'none', pathspecs: git.pathspecs(paths) });
   if (revision && !paths.length && isKnown(revision) && (await git.worktree?.resolve(revision)))
     git.emit({ kind: 'merge', revision });
@@ -144,10 +133,7 @@ const stash: GitSubcommand = (git) => {
   const options = git.options({ valued: '-m --message', long: '--include-untracked --all' });
   const [verb = 'push', ...paths] = options.separatorIndex === 0 ? ['push', ...options.operands] : options.operands;
   if (verb === 'drop' || verb === 'clear') {
-    git.emitHazard(
-      'This deletes stashed work for good.',
-      `leave the stash as it is, or ${run('git', 'stash', 'pop')} to take the work back`,
-    );
+    git.emitHazard({ name: 'drop-stash' });
   } else if (verb === 'push' || verb === 'save') {
     const stashes = options.has('-u --include-untracked -a --all') ? 'all' : 'tracked';
     git.emit({ kind: 'stage', reach: 'none', pathspecs: verb === 'push' ? git.pathspecs(paths) : [], stashes });
@@ -159,17 +145,13 @@ const clean: GitSubcommand = (git) => {
   const isForced =
     options.has('-f --force') || git.configOverrides.some((setting) => /^clean\.requireforce=/i.test(setting));
   if (!isForced || options.has('-n --dry-run')) return;
-  git.emitHazard(
-    'A forced clean deletes files that git has no copy of.',
-    `${STASH_ALL}, or delete just the files that you made`,
-    ['.'],
-  );
+  git.emitHazard({ name: 'forced-clean' }, ['.']);
 };
 
 const overwritesFiles =
   (flags: string): GitSubcommand =>
   (git) => {
-    if (git.options().has(flags)) git.emitHazard('This overwrites uncommitted changes.', STASH_ALL, ['.']);
+    if (git.options().has(flags)) git.emitHazard({ name: 'overwrite-worktree' }, ['.']);
   };
 
 export const BRANCH_SUBCOMMANDS: Record<string, GitSubcommand> = {

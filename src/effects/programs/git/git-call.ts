@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
-import type { Effect } from '../../effect.ts';
+import type { Effect, Hazard } from '../../effect.ts';
 import type { SwitchBranchEffect } from '../../git-effect.ts';
 import { type OptionSyntax, type ParsedArgs, parseProgramArgs } from '../../parse-args.ts';
 import { nativePath } from '../../paths.ts';
@@ -37,8 +37,8 @@ export class GitCall {
     if (this.worktree || effect.kind === 'hazard') this.call.emit({ ...effect, path: this.dir } as Effect);
   }
 
-  emitHazard(harm: string, instead: string, discards?: string[]): void {
-    this.emit({ kind: 'hazard', harm, instead, ...(discards && { discards }) });
+  emitHazard(hazard: Hazard, discards?: string[]): void {
+    this.emit({ kind: 'hazard', hazard, ...(discards && { discards }) });
   }
 
   /** The switches that the command line has already made in this worktree. */

@@ -22,7 +22,7 @@ const config: GitSubcommand = (git) => {
   const removes = git.args.some((word) => /^(?:--)?(?:unset(?:-all)?|remove-section)$/.test(word));
   const dropsAll = HOOKS_PATH_SETTING.test(key) && value !== undefined && /^(|\/dev\/null|nul|\/tmp.*)$/i.test(value);
   if (dropsAll || (OWN_HOOKS.test(key) && (removes || value !== undefined))) {
-    git.emitHazard("This switches the repository's git hooks off.", 'leave them on, and mend what they report');
+    git.emitHazard({ name: 'disable-hooks' });
   }
 };
 

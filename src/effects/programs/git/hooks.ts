@@ -22,5 +22,5 @@ export function flagSkippedHooks(git: GitCall, byOption: boolean): void {
       SWITCHES.get(name)?.test(value) || (name.startsWith('GIT_CONFIG_') && HOOKS_PATH_SETTING.test(value)),
   );
   if (!byOption && !byVariable && !git.configOverrides.some((setting) => HOOKS_PATH_SETTING.test(setting))) return;
-  git.emitHazard("This skips the repository's git hooks.", 'run it with the hooks on, and mend what they report');
+  git.emitHazard({ name: 'skip-hooks' });
 }

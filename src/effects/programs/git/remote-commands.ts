@@ -25,10 +25,7 @@ const push: GitSubcommand = async (git) => {
   const everyBranch = options.has('--all --branches --mirror');
   const tagsOnly = options.has('--tags') && !refspecs.length && !everyBranch;
   if (options.has('-f --force --mirror') || refspecs.some((refspec) => refspec.startsWith('+'))) {
-    git.emitHazard(
-      "A force push can overwrite other people's commits.",
-      'push with `--force-with-lease` instead, which stops if the remote has moved',
-    );
+    git.emitHazard({ name: 'force-push' });
   }
   const lease = options.has('--force-with-lease');
   git.emit({ kind: 'push', remote, refspecs: tagsOnly ? ['refs/tags/*'] : refspecs, everyBranch, lease });

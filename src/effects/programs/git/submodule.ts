@@ -27,9 +27,6 @@ export const submodule: GitSubcommand = (git) => {
   const [verb = '', ...args] = git.options({ stopAtOperand: true }).operands;
   if (verb === 'foreach') return foreach(git, args);
   if (['update', 'deinit'].includes(verb) && parseProgramArgs(args).has('-f --force')) {
-    git.emitHazard(
-      'This throws away uncommitted changes in submodules.',
-      'run it without `--force`, after `git submodule foreach git stash` if changes are in the way',
-    );
+    git.emitHazard({ name: 'overwrite-submodules' });
   }
 };
