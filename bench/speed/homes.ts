@@ -3,7 +3,7 @@ import assert from 'node:assert';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fireInstalled } from '../../tests/support/installed-hooks.ts';
-import { bundle, exec, installInto, type Launch, runStrut } from '../../tests/support/programs.ts';
+import { bundle, exec, type Launch, runInstall, runStrut } from '../../tests/support/programs.ts';
 import { Repo } from '../../tests/support/repo.ts';
 import type { Lab } from './lab.ts';
 
@@ -36,7 +36,7 @@ export async function peerHome(lab: Lab): Promise<string> {
 }
 
 async function strutHome(lab: Lab): Promise<string> {
-  const home = await installInto(lab.dir());
+  const home = await runInstall(lab.dir());
   lab.atClose(() => runStrut(['uninstall'], { home }));
   return home;
 }

@@ -1,7 +1,8 @@
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
-import { ROOT } from './environment.ts';
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+import { bareEnv, ROOT } from './environment.ts';
 import { fireInstalled } from './installed-hooks.ts';
+import { installInto } from './programs.ts';
 import { bundle, exec, type Launch, put, scratchDir } from './scratch.ts';
 import { worlds } from './worlds.ts';
 
@@ -24,6 +25,13 @@ export class Home {
     return exec(process.execPath, [program, ...args], { home: this.dir, env });
   }
 
+  /** A quicker install, for a test that is not about installing: see `installInto`. */
+  async installShared(): Promise<this> {
+    await installInto(this.dir);
+    return this;
+  }
+
+  /** Runs `strut install`. */
   async install(env?: Launch['env'], program?: string): Promise<this> {
     const { code, stderr } = await this.strut(['install'], env, program);
     if (code !== 0) throw new Error(stderr);
@@ -50,9 +58,13 @@ export function checkoutOf(...parts: string[]): string {
   return dir;
 }
 
-/** A PATH with only these of the system's programs on it. */
+/** A PATH with only these of the system's programs on it. One that the system lacks is left out. */
 export async function pathWith(...programs: string[]): Promise<string> {
   const dir = scratchDir();
-  await exec('/bin/sh', ['-c', 'for p; do ln -s "$(command -v "$p")" .; done', 'sh', ...programs], { home: dir });
+  const folders = bareEnv(dir).PATH?.split(delimiter) ?? [];
+  for (const name of programs) {
+    const found = folders.map((folder) => join(folder, name)).find(existsSync);
+    if (found) symlinkSync(found, join(dir, name));
+  }
   return dir;
 }

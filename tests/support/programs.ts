@@ -1,6 +1,12 @@
 import { spawn } from 'node:child_process';
-import { join } from 'node:path';
+import { existsSync, mkdirSync, mkdtempSync, renameSync, symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ensureStrutDir } from '../../src/project/store/state-folders.ts';
+import { strutDir } from '../../src/shared/caller.ts';
+import { currentRuntime, type InstalledRuntime } from '../../src/shared/current-runtime.ts';
+import { isWithin } from '../../src/shared/files.ts';
 import { bareEnv, ROOT } from './environment.ts';
+import { PREPARED_REPOS } from './prepared.ts';
 
 export interface Exit {
   code: number | null;
@@ -44,9 +50,41 @@ export const bundle = (name: string): string => join(ROOT, 'dist', `${name}.js`)
 export const runStrut = (args: string[], launch: Launch): Promise<Exit> =>
   exec(process.execPath, [bundle('strut'), ...args], launch);
 
-/** Installs this checkout's build into a scratch HOME. */
-export async function installInto(home: string): Promise<string> {
+/** Runs `strut install` from this checkout's build. */
+export async function runInstall(home: string): Promise<string> {
   const { code, stderr } = await runStrut(['install'], { home });
   if (code !== 0) throw new Error(`strut install failed: ${stderr}`);
   return home;
+}
+
+/**
+ * Installs this checkout's build into a scratch HOME. Under the test run's scratch folder, the runtime's 2,000 files are
+ * not copied: it is a link to one that the whole run shares. A test that alters those files needs `runInstall`.
+ */
+export async function installInto(home: string): Promise<string> {
+  const prepared = process.env[PREPARED_REPOS];
+  if (!prepared || !isWithin(dirname(prepared), home)) return runInstall(home);
+  // Imported here, because the benchmarks load this file before there is a build.
+  const { completeInstall } = await import('../../src/commands/install/install.ts');
+  const { getInstallLayout } = await import('../../src/commands/install/layout.ts');
+  const shared = await sharedRuntime(prepared);
+  const env = bareEnv(home);
+  const layout = getInstallLayout(env);
+  const root = join(layout.runtimes, shared.name);
+  ensureStrutDir(layout.dir);
+  mkdirSync(layout.runtimes, { recursive: true });
+  if (!existsSync(root)) symlinkSync(shared.root, root);
+  completeInstall({ ...shared, root }, layout, env);
+  return home;
+}
+
+async function sharedRuntime(prepared: string): Promise<InstalledRuntime> {
+  const home = join(prepared, 'installed');
+  if (!existsSync(home)) {
+    const draft = await runInstall(mkdtempSync(`${home}-`));
+    try {
+      renameSync(draft, home);
+    } catch {} // Another worker was first.
+  }
+  return currentRuntime(strutDir({ HOME: home })) as InstalledRuntime;
 }

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { currentRuntime } from '../../src/shared/current-runtime.ts';
 import { CAREFUL, SOURCE } from '../commands/loop/agents.ts';
 import { rowOf } from '../commands/loop/real-loop.ts';
-import { installInto } from '../support/programs.ts';
+import { runInstall } from '../support/programs.ts';
 import { exec, put, scratchDir } from '../support/scratch.ts';
 import { TEST } from '../support/worlds.ts';
 import { complete, nextOf, playLoop, playPipeline, verifyAsTold, work } from './drivers.ts';
@@ -67,7 +67,7 @@ describe.runIf(hasRelease || process.env.REQUIRE_HISTORY)('after an upgrade', { 
     log = readFileSync(join(strutDir, 'audit.jsonl'), 'utf8');
 
     const release = currentRuntime(strutDir)?.name;
-    await installInto(home);
+    await runInstall(home);
     expect(currentRuntime(strutDir)?.name).not.toBe(release);
   }, 20 * MINUTES);
 

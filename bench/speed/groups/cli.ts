@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { strutDir } from '../../../src/shared/caller.ts';
-import { installInto } from '../../../tests/support/programs.ts';
+import { runInstall } from '../../../tests/support/programs.ts';
 import type { Repo } from '../../../tests/support/repo.ts';
 import { coldHome, EMPTY_NODE, strut, succeed } from '../homes.ts';
 import type { Lab } from '../lab.ts';
@@ -89,7 +89,7 @@ export async function cli(lab: Lab): Promise<Row[]> {
   const rows = await takeTurns(lab, 5, [
     against,
     ...cases,
-    { name: '`strut install`', against, run: () => installInto(spare) },
+    { name: '`strut install`', against, run: () => runInstall(spare) },
     { name: '`strut uninstall`', against, run: () => strut(['uninstall'], { home: spare }) },
   ]);
   return rows.filter(({ name }) => !name.startsWith('`#'));

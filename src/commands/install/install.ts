@@ -4,10 +4,9 @@ import { findHookBlockers } from '../../hook/claude-code/settings-levels.ts';
 import { stopResident } from '../../hook/resident/address.ts';
 import { startLockPath } from '../../hook/resident/start.ts';
 import { appendAudit } from '../../project/store/audit.ts';
-import { ensureStrutDir } from '../../project/store/state-folders.ts';
 import type { Env } from '../../shared/caller.ts';
 import { currentRuntime, type InstalledRuntime } from '../../shared/current-runtime.ts';
-import { Refused } from '../../shared/errors.ts';
+import { errorCode, Refused } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import {
   detectInstallSource,
@@ -18,123 +17,128 @@ import {
 } from '../../shared/install-source.ts';
 import { formatProblem } from '../../shared/problem.ts';
 import { runtimeRoot } from '../../shared/runtime.ts';
+import { shellJoin } from '../../shared/text.ts';
 import { removeRecursive, writeFileAtomic } from '../../shared/write-files.ts';
 import { FORMATTING_FOLDER } from '../../workflow/checks/formatting-marker.ts';
+import { compileChunks } from './code-cache.ts';
 import { getInstallLayout, type InstallLayout } from './layout.ts';
 import { withInstallLock } from './lock.ts';
-import { compilePackage, npmInstallNotes } from './npm-package.ts';
 import { readSettings, registerHooks, unregisterHooks } from './registration.ts';
 import { activateRuntime, stageRuntime } from './runtime.ts';
 import { removeScripts, writeInstalledScripts, writeUserLaunchers } from './scripts.ts';
 import { installSkillsAndAgents, removeSkillsAndAgents } from './skills-and-agents.ts';
 import { withAddon } from './sqlite-addon.ts';
 
-interface Installation {
-  /** The clone, npm package or runtime that is copied. */
-  from: string;
-  /** An SQLite addon that was built for this Node, and that `from` could not keep. */
-  addon?: string;
-  layout: InstallLayout;
-  env: Env;
+/** Runs `work` under the install lock. The addon is built first, as the lock would go stale while a compiler runs. */
+function withAddonAndLock<T>(from: string, env: Env, work: (layout: InstallLayout, addon?: string) => T): Promise<T> {
+  const layout = getInstallLayout(env);
+  return withAddon(from, env, (addon) => withInstallLock(layout, () => work(layout, addon)));
 }
 
-/** Without an origin, an install is repairing itself, and the recorded one still holds. */
-function installRuntime({ from, addon, layout, env }: Installation, origin?: InstallSource): InstalledRuntime {
-  ensureStrutDir(layout.dir);
-  const runtime = stageRuntime(from, layout, env, addon);
+/** Makes hooks and launchers start `runtime`. `source` is left out for a repair, which keeps the recorded one. */
+function switchToRuntime(runtime: InstalledRuntime, layout: InstallLayout, source?: InstallSource): void {
   writeInstalledScripts(runtime.root, layout);
-  if (origin) writeFileAtomic(reinstallAdvicePath(layout.dir), `${reinstallAdviceFor(origin, layout.dir)}\n`);
+  if (source) writeFileAtomic(reinstallAdvicePath(layout.dir), `${reinstallAdviceFor(source, layout.dir)}\n`);
   activateRuntime(runtime, layout);
   stopResident(layout.dir);
-  return runtime;
 }
 
-/** The addon is built before the lock is taken, which would go stale while a compiler runs. */
-function installing<T>(from: string, env: Env, work: (installation: Installation) => T): Promise<T> {
-  const layout = getInstallLayout(env);
-  return withAddon(from, env, (addon) => withInstallLock(layout, () => work({ from, addon, layout, env })));
-}
+/** Builds the addon and code caches of the runtime at `root` for the running Node, and makes hooks start that Node. */
+export const rebuildRuntimeForNode = (root: string, env: Env): Promise<void> =>
+  withAddonAndLock(root, env, (layout, addon) => switchToRuntime(stageRuntime(root, layout, env, addon), layout));
 
-/** Fits the installed runtime at `root` to the Node that runs this, and has hooks start that Node. */
-export const rebuildRuntimeForNode = (root: string, env: Env): Promise<InstalledRuntime> =>
-  installing(root, env, installRuntime);
-
-/** The plugin supplies the hook entries, skills and agents itself. Gives a report. */
+/** Installs only the runtime: the plugin supplies the hook entries, skills and agents. Returns the lines to print. */
 export function installForPlugin(env: Env, version: string): Promise<string[]> {
-  return installing(runtimeRoot(), env, (installation) => {
-    const { layout } = installation;
+  return withAddonAndLock(runtimeRoot(), env, (layout, addon) => {
     if (readSettings(layout).hasStrutHooks) {
       throw new Refused(
         `${layout.settings} calls strut already. Next: to use the plugin alone, run \`strut uninstall\``,
       );
     }
-    installRuntime(installation, 'plugin');
+    switchToRuntime(stageRuntime(runtimeRoot(), layout, env, addon), layout, 'plugin');
     writeFileAtomic(layout.pluginStamp, `${version}\n`);
     return [`Installed strut in ${layout.dir}, for the plugin.`, ...writeUserLaunchers(layout, env)];
   });
 }
 
-/** The settings change last, so an install that stops early leaves no entry without its files. Gives a report. */
+/**
+ * The part of an install that follows copying the runtime. Returns the lines to print.
+ * The hooks are registered after their scripts are written, so an interrupted install leaves no broken hook.
+ */
+export function completeInstall(runtime: InstalledRuntime, layout: InstallLayout, env: Env): string[] {
+  switchToRuntime(runtime, layout, detectInstallSource() ?? (statOf(layout.pluginStamp) && 'clone'));
+  registerHooks(layout);
+  removeRecursive(layout.pluginStamp);
+  return [
+    `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
+    ...installSkillsAndAgents(runtime.root, layout),
+    ...writeUserLaunchers(layout, env),
+  ];
+}
+
+function npmPackageNotes({ bin, userBin }: InstallLayout, packageHasAddon: boolean): string[] {
+  const removal = `npm does not upgrade or remove this copy: \`strut install\` and \`${shellJoin(join(bin, 'strut'), 'uninstall')}\` do.`;
+  const readOnly = `${runtimeRoot()} is read-only, so the \`strut\` there has no SQLite addon. Put ${userBin} first on PATH.`;
+  return packageHasAddon ? [removal] : [removal, readOnly];
+}
+
+/** Installs or upgrades strut from the running clone or npm package. Returns the lines to print. */
 export function install(env: Env): Promise<string[]> {
-  if (detectInstallSource() === 'npm') compilePackage();
-  return installing(runtimeRoot(), env, (installation) => {
-    const { layout } = installation;
-    const warnings = findHookBlockers([{ level: 'user', settings: readSettings(layout) }], env, false).map(
-      formatProblem,
-    );
-    const runtime = installRuntime(installation, detectInstallSource() ?? (statOf(layout.pluginStamp) && 'clone'));
-    registerHooks(layout);
-    removeRecursive(layout.pluginStamp);
+  const isFromNpm = detectInstallSource() === 'npm';
+  try {
+    if (isFromNpm) compileChunks(runtimeRoot());
+  } catch (error) {
+    // The package may belong to root. Its own `strut` then starts more slowly, but the runtime still gets its caches.
+    if (!errorCode(error)) throw error;
+  }
+  return withAddonAndLock(runtimeRoot(), env, (layout, addon) => {
+    // Read first, so that invalid settings stop the install before it changes anything.
+    const blockers = findHookBlockers([{ level: 'user', settings: readSettings(layout) }], env, false);
     return [
-      `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
-      ...installSkillsAndAgents(runtime.root, layout),
-      ...writeUserLaunchers(layout, env),
-      ...(detectInstallSource() === 'npm' ? npmInstallNotes(layout, !installation.addon) : []),
-      ...warnings,
+      ...completeInstall(stageRuntime(runtimeRoot(), layout, env, addon), layout, env),
+      ...(isFromNpm ? npmPackageNotes(layout, !addon) : []),
+      ...blockers.map(formatProblem),
     ];
   });
 }
 
-/** The settings change first, so that an open tab finds the missing script to be no fault. Gives a report. */
+/**
+ * Returns the lines to print. The hooks leave the settings first: a session that is still open checks the settings when
+ * it finds the hook script missing, and so can tell an uninstall from a broken install.
+ */
 export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   const layout = getInstallLayout(env);
+  const { dir, current, runtimes, settingsRecord, pluginStamp } = layout;
   return withInstallLock(layout, async () => {
-    const wasInstalled = unregisterHooks(layout) || statOf(layout.current);
-    const kept = removeSkillsAndAgents(currentRuntime(layout.dir)?.root, layout);
-    if (statOf(layout.pluginStamp))
-      kept.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
-    if (reinstallAdvice(layout.dir) === reinstallAdviceFor('npm', layout.dir))
-      kept.push('If npm still has the package, `npm uninstall -g strut` removes it.');
+    const wasInstalled = unregisterHooks(layout) || statOf(current);
+    const notes = removeSkillsAndAgents(currentRuntime(dir)?.root, layout);
+    if (statOf(pluginStamp))
+      notes.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
+    if (reinstallAdvice(dir) === reinstallAdviceFor('npm', dir))
+      notes.push('If npm still has the package, `npm uninstall -g strut` removes it.');
     removeScripts(layout);
-    for (const path of [
-      layout.current,
-      layout.runtimes,
-      layout.record,
-      layout.pluginStamp,
-      reinstallAdvicePath(layout.dir),
-      startLockPath(layout.dir),
-      join(layout.dir, 'parsed'),
-    ])
-      removeRecursive(path);
-    stopResident(layout.dir);
+    for (const path of [current, runtimes, settingsRecord, pluginStamp]) removeRecursive(path);
+    for (const path of [reinstallAdvicePath(dir), startLockPath(dir), join(dir, 'parsed')]) removeRecursive(path);
+    stopResident(dir);
 
     const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';
-    if (!statOf(layout.dir)) return [outcome];
+    if (!statOf(dir)) return [outcome];
     if (purge) {
-      removeRecursive(layout.dir);
-      return [outcome, ...kept, `Deleted ${layout.dir}.`];
+      removeRecursive(dir);
+      return [outcome, ...notes, `Deleted ${dir}.`];
     }
-    // The addon went with the runtime. The database catches up from the log after the next install.
-    if (wasInstalled) await appendAudit(layout.dir, undefined, [{ kind: 'uninstall', summary: outcome }]);
-    return [outcome, ...kept, `Kept the audit log, the database and your own files in ${layout.dir}.`];
+    // Only the log file is written, as the SQLite addon was deleted with the runtime. The database catches up later.
+    if (wasInstalled) await appendAudit(dir, undefined, [{ kind: 'uninstall', summary: outcome }]);
+    return [outcome, ...notes, `Kept the audit log, the database and your own files in ${dir}.`];
   });
 }
 
-/** Has the client call strut after edits, for projects that format. */
+/** Makes Claude Code also call strut after each edit, which only the `format` gate needs. */
 export function registerFormatHook(env: Env): Promise<void> {
-  return withInstallLock(getInstallLayout(env), () => {
-    const { dir, current, pluginStamp } = getInstallLayout(env);
-    mkdirSync(join(dir, FORMATTING_FOLDER), { recursive: true });
-    if (statOf(current) && !statOf(pluginStamp)) registerHooks(getInstallLayout(env));
+  const layout = getInstallLayout(env);
+  return withInstallLock(layout, () => {
+    mkdirSync(join(layout.dir, FORMATTING_FOLDER), { recursive: true });
+    // The layout is read again, because that folder's existence decides which hooks it asks for.
+    if (statOf(layout.current) && !statOf(layout.pluginStamp)) registerHooks(getInstallLayout(env));
   });
 }

@@ -5,7 +5,7 @@ import { currentRuntimeFile, runtimesFolder } from '../../shared/current-runtime
 import { statOf } from '../../shared/files.ts';
 import { FORMATTING_FOLDER } from '../../workflow/checks/formatting-marker.ts';
 
-/** Git Bash takes `C:/Users/me` as it is, and so does Node. */
+/** On Windows, the path with forward slashes (`C:/Users/me`), which both Git Bash and Node accept. */
 export const shellPath = (path: string, platform: string = process.platform): string =>
   platform === 'win32' ? path.replace(/^\\\\\?\\(UNC\\)?/, (_, unc) => (unc ? '//' : '')).replaceAll('\\', '/') : path;
 
@@ -26,12 +26,13 @@ export function getInstallLayout(env: Env) {
     runtimes: runtimesFolder(dir),
     /** Names the runtime in use, and the Node that it was installed with. */
     current: currentRuntimeFile(dir),
-    /** What an uninstall needs in order to restore the settings. */
-    record: join(dir, 'install.json'),
+    /** What an uninstall needs in order to restore settings.json byte for byte. */
+    settingsRecord: join(dir, 'install.json'),
     /** Holds `skills/` and `agents/`. */
     clientDir: claudeDir(env),
-    /** What the skills and agents held when strut wrote them. */
-    pluginRecord: join(dir, 'plugin-files.json'),
+    /** The hashes of the skills and agents as strut wrote them, for telling whether the user has edited one. */
+    skillsRecord: join(dir, 'plugin-files.json'),
+    /** Exists if the plugin made this install, and holds the plugin's version. */
     pluginStamp: pluginVersionPath(env),
     bin: join(dir, 'bin'),
     userBin: join(homeDir(env), '.local', 'bin'),

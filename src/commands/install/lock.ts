@@ -4,13 +4,13 @@ import { lock } from 'proper-lockfile';
 import { errorCode, errorMessage, Refused } from '../../shared/errors.ts';
 import type { InstallLayout } from './layout.ts';
 
-const LOCK = { realpath: false, stale: 20_000, retries: { retries: 120, minTimeout: 250, maxTimeout: 250 } };
+const RETRIES = { retries: 120, minTimeout: 250, maxTimeout: 250 };
 
-/** Runs one install or uninstall at a time. The lock lies beside strut's folder, which a purge deletes. */
+/** Runs one install or uninstall at a time. The lock is outside strut's folder, as `--purge` deletes that. */
 export async function withInstallLock<T>({ dir }: InstallLayout, work: () => T | Promise<T>): Promise<T> {
   try {
     mkdirSync(dirname(dir), { recursive: true });
-    const release = await lock(dir, LOCK);
+    const release = await lock(dir, { realpath: false, stale: 20_000, retries: RETRIES });
     try {
       return await work();
     } finally {

@@ -1,4 +1,4 @@
-// Keeps settings.json and the record of how to restore it.
+// Adds strut's hooks to the user's settings.json and removes them, keeping a record of how to restore the file.
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
 import { ClaudeSettings, type OriginalSettingsShape } from '../../hook/claude-code/settings.ts';
@@ -23,11 +23,11 @@ export function registerHooks(layout: InstallLayout): void {
   const found = readSettings(layout);
   if (!found.misconfiguredEvents(layout.hookPaths).length) return;
   const { settings, before } = found.withoutHooks(readRecord(layout)).withHooks(layout.hookPaths);
-  writeFileAtomic(layout.record, `${JSON.stringify({ version: RECORD_VERSION, before })}\n`);
+  writeFileAtomic(layout.settingsRecord, `${JSON.stringify({ version: RECORD_VERSION, before })}\n`);
   save(settings);
 }
 
-/** Whether there was anything to remove. */
+/** Returns whether there was anything to remove. */
 export function unregisterHooks(layout: InstallLayout): boolean {
   const found = readSettings(layout);
   const restored = found.withoutHooks(readRecord(layout));
@@ -35,16 +35,16 @@ export function unregisterHooks(layout: InstallLayout): boolean {
   return restored !== found;
 }
 
-/** Without a record the entries still go; only an empty object or file may not come back as it was. */
-function readRecord({ record }: InstallLayout): OriginalSettingsShape {
-  const stored = tryReadJson(record);
+/** Without a record the hooks can still be removed, but an empty object or file may not be restored exactly. */
+function readRecord({ settingsRecord }: InstallLayout): OriginalSettingsShape {
+  const stored = tryReadJson(settingsRecord);
   return { empty: {}, ...(stored?.version === RECORD_VERSION && stored.before) };
 }
 
 function save({ file, text }: ClaudeSettings): void {
   const target = resolveRealPath(file);
   try {
-    // Replacing a file needs no right to write to it, and would override the person's choice.
+    // An atomic write replaces the file, so it would succeed even where the user has made it read-only.
     if (statOf(target)) accessSync(target, constants.W_OK);
   } catch {
     throw new Refused(`${target} is read-only. Next: make it writable, then run this command again`);

@@ -1,8 +1,9 @@
-// A runtime is all that strut needs at run time, in a folder named after its content.
+// A runtime is a copy of all the files that strut needs in order to run, in a folder named after their hash.
 
 import { createHash } from 'node:crypto';
 import { copyFileSync, mkdirSync, readFileSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { ensureStrutDir } from '../../project/store/state-folders.ts';
 import type { Env } from '../../shared/caller.ts';
 import { currentRuntime, formatCurrentRuntime, type InstalledRuntime } from '../../shared/current-runtime.ts';
 import { Refused } from '../../shared/errors.ts';
@@ -16,34 +17,38 @@ import { ADDON_PATH, addonFiles, addonLoadError, BUILT_ADDON, type RuntimeFile }
 export const SHELL_DIR = 'src/commands/install/shell';
 const PARTS = ['LICENSE', 'dist', 'workflows', 'plugin', 'example', 'kit', SHELL_DIR];
 
-/** These are made on this machine for one version of Node, and made again for another, so they are no part of a runtime's name. */
-const isForOneNode = ([path]: RuntimeFile): boolean =>
+/** Code caches and a compiled addon are rebuilt for each version of Node, so the runtime's hash leaves them out. */
+const isNodeSpecific = ([path]: RuntimeFile): boolean =>
   (path.startsWith('dist/') && path.endsWith('.cache')) || path.endsWith(BUILT_ADDON);
 
-export const isRuntimeIntact = (root: string, name: string): boolean => nameOf(filesIn(['.', root])) === name;
+export const isRuntimeIntact = (root: string, name: string): boolean => hashFiles(filesIn(['.', root])) === name;
 
-/** Copies the runtime at `from` beside the one in use, and proves that it works there. `addon` goes over the one in `from`. */
-export function stageRuntime(from: string, { runtimes }: InstallLayout, env: Env, addon?: string): InstalledRuntime {
+/**
+ * Copies the runtime at `from` beside the one in use, and checks that SQLite loads there. It does not activate the copy.
+ * `addon` is a newly built addon to use in place of the one in `from`.
+ */
+export function stageRuntime(from: string, { dir, runtimes }: InstallLayout, env: Env, addon?: string) {
+  ensureStrutDir(dir);
   const parts = new Map([...PARTS.map((part): RuntimeFile => [part, join(from, part)]), ...addonFiles(from)]);
   if (addon) parts.set(ADDON_PATH, addon);
   const files = [...parts].flatMap(filesIn);
-  const name = nameOf(files);
+  const name = hashFiles(files);
   const root = join(runtimes, name);
   const staging = join(runtimes, 'staging');
-  const prove = (dir: string) => {
-    const fault = addonLoadError(dir, process.execPath, env);
-    if (fault) throw new Refused(`${fault}\nNext: ${reinstallAdvice()}`);
+  const assertAddonLoads = (folder: string) => {
+    const loadError = addonLoadError(folder, process.execPath, env);
+    if (loadError) throw new Refused(`${loadError}\nNext: ${reinstallAdvice()}`);
   };
   try {
     if (isRuntimeIntact(root, name)) {
-      // This Node may be another than the one that the runtime was installed with.
-      const fitted = files.filter(isForOneNode);
-      copy(fitted, staging);
-      for (const [path] of fitted) move(join(staging, path), join(root, path));
-      prove(root);
+      // The same version is installed already, but perhaps for another Node.
+      const nodeSpecific = files.filter(isNodeSpecific);
+      copy(nodeSpecific, staging);
+      for (const [path] of nodeSpecific) move(join(staging, path), join(root, path));
+      assertAddonLoads(root);
     } else {
       copy(files, staging);
-      prove(staging);
+      assertAddonLoads(staging);
       removeRecursive(root);
       move(staging, root);
     }
@@ -54,7 +59,7 @@ export function stageRuntime(from: string, { runtimes }: InstallLayout, env: Env
   return { name, root, node: process.execPath, abi: process.versions.modules };
 }
 
-/** The runtime that this one replaces stays until the next upgrade, for the processes still running from it. */
+/** Makes `runtime` the current one, and deletes older ones. The previous one stays, as processes may still be using it. */
 export function activateRuntime(runtime: InstalledRuntime, layout: InstallLayout): void {
   const { name, node } = runtime;
   const previous = currentRuntime(layout.dir)?.name;
@@ -65,14 +70,15 @@ export function activateRuntime(runtime: InstalledRuntime, layout: InstallLayout
   }
 }
 
+/** Expands a folder into the files under it. A source that does not exist gives none. */
 function filesIn([path, source]: RuntimeFile): RuntimeFile[] {
   if (statOf(source)?.isFile()) return [[path, source]];
   return listDir(source).flatMap(({ name }) => filesIn([path === '.' ? name : `${path}/${name}`, join(source, name)]));
 }
 
-function nameOf(files: RuntimeFile[]): string {
+function hashFiles(files: RuntimeFile[]): string {
   const hash = createHash('sha256');
-  for (const [path, source] of files.filter((file) => !isForOneNode(file)).sort(([a], [b]) => (a < b ? -1 : 1))) {
+  for (const [path, source] of files.filter((file) => !isNodeSpecific(file)).sort(([a], [b]) => (a < b ? -1 : 1))) {
     const bytes = readFileSync(source);
     hash.update(`${path}\0${bytes.length}\0`).update(bytes);
   }

@@ -1,5 +1,4 @@
 // The shell scripts that start the current runtime from paths that never change.
-
 import { lstatSync, readFileSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import type { Env } from '../../shared/caller.ts';
@@ -16,12 +15,13 @@ const PROGRAMS = ['strut', 'strut-workflow'];
 const HEADER = '#!/bin/sh\n# Written by `strut install`.\n';
 const BASH = '#!/bin/bash -p';
 const EXECUTABLE = 0o755;
+const CONFIG_DIR = CLIENT_ENV.configDir;
 
-/** Says which install a launcher belongs to. */
+/** A launcher's first lines, which identify the install that it belongs to. */
 const launcherHead = ({ dir }: InstallLayout): string => `${HEADER}strut_home=${shellQuote(shellPath(dir))}\n`;
 
-/** It needs nothing in strut's folder, which may be what is to be repaired. */
-const HAND_TO_PACKAGE = `# An upgrade or a repair comes from npm's package, which this file may hide on PATH.
+/** This part of the `strut` launcher uses nothing in strut's folder, because that may be what needs the repair. */
+const DELEGATE_TO_NPM_PACKAGE = `# An upgrade or a repair comes from npm's package, which this file may hide on PATH.
 path_left=
 case $* in
   install) path_left=$PATH: ;;
@@ -32,23 +32,23 @@ while [ -n "$path_left" ]; do
   case $bin in /*) ;; *) continue ;; esac
   for dist in "$bin/../lib/node_modules/strut/dist" "$bin/node_modules/strut/dist"; do
     [ -d "$dist/chunks/strut" ] || continue
-    [ -n "$CLAUDE_CONFIG_DIR" ] || [ "$strut_home" = "$HOME/.claude/strut" ] || export CLAUDE_CONFIG_DIR="\${strut_home%/*}"
+    [ -n "$${CONFIG_DIR}" ] || [ "$strut_home" = "$HOME/.claude/strut" ] || export ${CONFIG_DIR}="\${strut_home%/*}"
     exec "$dist/strut.js" "$@"
   done
 done
 `;
 
 const launcher = (program: string, layout: InstallLayout): string =>
-  `${launcherHead(layout)}${program === 'strut' ? HAND_TO_PACKAGE : ''}if [ ! -r "$strut_home/launch.sh" ]; then
+  `${launcherHead(layout)}${program === 'strut' ? DELEGATE_TO_NPM_PACKAGE : ''}if [ ! -r "$strut_home/launch.sh" ]; then
   echo "strut's files are gone from $strut_home. Next: run \\\`bash install.sh\\\` in a clone of strut, or \\\`npm install -g\\\` its tarball or git URL and then \\\`strut install\\\`" >&2
   exit 1
 fi
 . "$strut_home/launch.sh"
-[ -n "$CLAUDE_CONFIG_DIR" ] || use_own_folder
+[ -n "$${CONFIG_DIR}" ] || use_own_folder
 launch ${program} "$@"
 `;
 
-/** Each one's source by its installed path. The hook comes last, since it needs the others. */
+/** Maps each script's installed path to its source file. The hook is written last, since it needs the others. */
 const shellScripts = ({ dir, hook }: InstallLayout) => ({
   [join(dir, 'find-node.sh')]: 'find-node.sh',
   [join(dir, 'launch.sh')]: 'launch.sh',
@@ -56,7 +56,7 @@ const shellScripts = ({ dir, hook }: InstallLayout) => ({
   [hook]: 'hook.sh',
 });
 
-/** The scripts in strut's own folder, as the runtime at `root` wants them. */
+/** The path and expected text of each script in strut's folder, for the runtime at `root`. */
 export function renderInstalledScripts(root: string, layout: InstallLayout): { path: string; text: string }[] {
   const sourceOf = (name: string) =>
     readFileSync(join(root, SHELL_DIR, name), 'utf8').replace(BASH, statOf('/bin/bash') ? BASH : '#!/usr/bin/env bash');
@@ -70,11 +70,11 @@ export function writeInstalledScripts(root: string, layout: InstallLayout): void
   for (const { path, text } of renderInstalledScripts(root, layout)) writeFileAtomic(path, text, EXECUTABLE);
 }
 
-/** Writes the launchers in the person's own `bin`, and gives what they should know about them. */
+/** Writes the launchers in `~/.local/bin`. Returns notes for the user, such as that a name was already taken. */
 export function writeUserLaunchers(layout: InstallLayout, env: Env): string[] {
-  const usual = getInstallLayout({ ...env, [CLIENT_ENV.configDir]: undefined });
-  // Its launchers honour CLAUDE_CONFIG_DIR, and so serve both installs.
-  if (usual.dir !== layout.dir && statOf(usual.current)) return [];
+  const standard = getInstallLayout({ ...env, [CONFIG_DIR]: undefined });
+  // The launchers of an install in ~/.claude follow the client's config variable, so they serve a second install too.
+  if (standard.dir !== layout.dir && statOf(standard.current)) return [];
 
   const notes = PROGRAMS.flatMap((program) => {
     const path = join(layout.userBin, program);

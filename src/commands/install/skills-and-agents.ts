@@ -1,10 +1,10 @@
-// Puts the shipped skills and agents where Claude Code finds them, beside the person's own.
+// Puts the shipped skills and agents where Claude Code finds them, beside the user's own.
 import { createHash } from 'node:crypto';
 import { lstatSync, readFileSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { errorCode, errorMessage } from '../../shared/errors.ts';
-import { ancestors, isFolder, listDir, relativePosixPath, statOf, walkFiles } from '../../shared/files.ts';
+import { ancestors, entryExists, isFolder, listDir, relativePosixPath, walkFiles } from '../../shared/files.ts';
 import { tryReadJson } from '../../shared/json.ts';
 import { sample } from '../../shared/text.ts';
 import { removeRecursive, writeFileAtomic } from '../../shared/write-files.ts';
@@ -13,13 +13,13 @@ import type { InstallLayout } from './layout.ts';
 const KINDS = ['skills', 'agents'];
 const RECORD_VERSION = 1;
 
-/** The hash of each file of one skill's folder or one agent, by its path from the client's folder. */
+/** The files of one skill or agent: each one's hash, by its path relative to Claude Code's folder. */
 type Contents = Record<string, string>;
 
-/** By a name such as `skills/run-strut`. An item is installed, kept or removed as a whole. */
+/** Skills and agents, by a name such as `skills/run-strut`. Each is installed, kept or removed as a whole. */
 type Items = Record<string, Contents>;
 
-/** Installs those of the runtime at `root`, and gives what the person should know. */
+/** Installs those of the runtime at `root`, and removes those that it no longer ships. Returns notes for the user. */
 export function installSkillsAndAgents(root: string, layout: InstallLayout): string[] {
   const shipped = shippedItems(root);
   const record = readRecord(layout);
@@ -27,9 +27,9 @@ export function installSkillsAndAgents(root: string, layout: InstallLayout): str
     const path = join(layout.clientDir, item);
     const wanted = shipped[item];
     try {
-      if (!isOurs(layout, item, [record[item], wanted])) {
-        const whose = record[item] ? 'has your edits' : 'is your own';
-        return wanted ? [`${path} ${whose}, and was left alone. For strut's, move it away and install again.`] : [];
+      if (!isUnedited(layout, item, [record[item], wanted])) {
+        const reason = record[item] ? 'has your edits' : 'is your own';
+        return wanted ? [`${path} ${reason}, and was left alone. For strut's, move it away and install again.`] : [];
       }
       for (const file of Object.keys(wanted ?? {})) {
         writeFileAtomic(join(layout.clientDir, file), readFileSync(join(root, 'plugin', file)));
@@ -43,33 +43,33 @@ export function installSkillsAndAgents(root: string, layout: InstallLayout): str
       return [`${path} could not be written (${errorMessage(error)}). Fix that, then install again.`];
     }
   });
-  writeFileAtomic(layout.pluginRecord, `${JSON.stringify({ version: RECORD_VERSION, items: record })}\n`);
+  writeFileAtomic(layout.skillsRecord, `${JSON.stringify({ version: RECORD_VERSION, items: record })}\n`);
   return notes;
 }
 
-/** Removes those that are as strut wrote them. With the runtime at `root`, that works without the record too. */
+/** Removes those that are unedited, going by the record and by the runtime at `root`. Returns notes for the user. */
 export function removeSkillsAndAgents(root: string | undefined, layout: InstallLayout): string[] {
   const shipped = root ? shippedItems(root) : {};
   const record = readRecord(layout);
   const notes = Object.keys({ ...record, ...shipped }).flatMap((item) => {
-    if (!isOurs(layout, item, [record[item], shipped[item]])) {
+    if (!isUnedited(layout, item, [record[item], shipped[item]])) {
       return record[item] ? [`Kept ${join(layout.clientDir, item)}, which has your edits.`] : [];
     }
     for (const file of Object.keys(contentsOf(layout.clientDir, item))) removeFile(layout, file);
     return [];
   });
-  removeRecursive(layout.pluginRecord);
+  removeRecursive(layout.skillsRecord);
   return notes;
 }
 
-/** One that the person wrote or edited is no fault. */
+/** Names the skills and agents that are missing or outdated. One that the user wrote or edited does not count. */
 export function skillsAndAgentsProblem(root: string, layout: InstallLayout): string | undefined {
   const record = readRecord(layout);
-  const lacking = Object.entries(shippedItems(root))
-    .filter(([item, wanted]) => isOurs(layout, item, [record[item], wanted]))
+  const outdated = Object.entries(shippedItems(root))
+    .filter(([item, wanted]) => isUnedited(layout, item, [record[item], wanted]))
     .filter(([item, wanted]) => !isDeepStrictEqual(contentsOf(layout.clientDir, item), wanted))
     .map(([item]) => item);
-  return lacking.length ? `${layout.clientDir} has missing or outdated ${sample(lacking)}.` : undefined;
+  return outdated.length ? `${layout.clientDir} has missing or outdated ${sample(outdated)}.` : undefined;
 }
 
 function shippedItems(root: string): Items {
@@ -78,21 +78,20 @@ function shippedItems(root: string): Items {
   return Object.fromEntries(items.map((item) => [item, contentsOf(dir, item)]));
 }
 
-/** A link is never strut's, wherever it leads. */
+/** A symbolic link gets a hash that matches nothing, so it always counts as the user's. */
 function contentsOf(dir: string, item: string): Contents {
   const path = join(dir, item);
-  const isThere = statOf(dirname(path))?.isDirectory() && lstatSync(path, { throwIfNoEntry: false });
-  const files = isFolder(path) ? [...walkFiles(path)] : isThere ? [path] : [];
+  const files = isFolder(path) ? [...walkFiles(path)] : entryExists(path) ? [path] : [];
   const hashOf = (file: string) =>
     lstatSync(file).isFile() ? createHash('sha256').update(readFileSync(file)).digest('hex') : 'no file';
   return Object.fromEntries(files.map((file) => [relativePosixPath(dir, file), hashOf(file)]));
 }
 
-/** Whether each file that is there is as one of these versions has it. Either may be there after an interrupted upgrade. */
-const isOurs = ({ clientDir }: InstallLayout, item: string, versions: (Contents | undefined)[]): boolean =>
+/** Whether each installed file matches one of `versions`. An interrupted upgrade can leave a mix of old and new. */
+const isUnedited = ({ clientDir }: InstallLayout, item: string, versions: (Contents | undefined)[]): boolean =>
   Object.entries(contentsOf(clientDir, item)).every(([file, hash]) => versions.some((known) => known?.[file] === hash));
 
-/** With the folders that this leaves empty. */
+/** Also removes the folders that this leaves empty. */
 function removeFile({ clientDir }: InstallLayout, file: string): void {
   removeRecursive(join(clientDir, file));
   for (const dir of ancestors(dirname(join(clientDir, file)))) {
@@ -102,7 +101,7 @@ function removeFile({ clientDir }: InstallLayout, file: string): void {
 }
 
 /** Without a record, only what equals the shipped files counts as strut's. */
-function readRecord({ pluginRecord }: InstallLayout): Items {
-  const stored = tryReadJson(pluginRecord);
+function readRecord({ skillsRecord }: InstallLayout): Items {
+  const stored = tryReadJson(skillsRecord);
   return stored?.version === RECORD_VERSION ? { ...stored.items } : {};
 }

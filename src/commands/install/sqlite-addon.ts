@@ -1,5 +1,4 @@
 // The native part of better-sqlite3: its files, whether it loads, and building it where no prebuilt one fits.
-
 import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
@@ -28,11 +27,11 @@ export const ADDON_PATH = builtPath(IN_USE);
 /** A path inside a runtime, and the file or folder that has its content. */
 export type RuntimeFile = [path: string, source: string];
 
-/** What a runtime takes from `root`. It has version 13 even on a Node that cannot load it, to be ready for a newer one. */
+/** The addon's files under `root`. Version 13 is included even if this Node cannot load it, for a later upgrade of Node. */
 export function addonFiles(root: string): RuntimeFile[] {
   const { platform, arch } = process;
   const prebuilt = [platform, `${platform}musl`].map((system) => `prebuilds/${system}-${arch}.node`);
-  const dir = folderOf(V13.name, root);
+  const dir = packageFolder(V13.name, root);
   const inPackage = (part: string): RuntimeFile => [`node_modules/${V13.name}/${part}`, join(dir, part)];
   return [
     ...['package.json', 'LICENSE', 'lib', ...prebuilt, BUILT_ADDON].map(inPackage),
@@ -40,7 +39,7 @@ export function addonFiles(root: string): RuntimeFile[] {
   ];
 }
 
-function folderOf(name: string, root: string): string {
+function packageFolder(name: string, root: string): string {
   try {
     return dirname(createRequire(join(root, 'package.json')).resolve(`${name}/package.json`));
   } catch {
@@ -48,7 +47,7 @@ function folderOf(name: string, root: string): string {
   }
 }
 
-/** Why `node` cannot load the addon under `root`. Tried in a process of its own, which a mismatched addon may crash. */
+/** Why `node` cannot load the addon under `root`. Tried in a child process, as a mismatched addon can crash Node. */
 export function addonLoadError(root: string, node: string, env: Env): string | undefined {
   const load = `process.versions.napi >= ${SQLITE_13_NODE_API} ? require('${V13.name}')() : require('./${builtPath(V12)}')`;
   const probe = `try { ${load} } catch (e) { console.log(e.code === 'MODULE_NOT_FOUND' ? 'it is not built' : e.message); process.exit(1) }`;
@@ -60,20 +59,20 @@ export function addonLoadError(root: string, node: string, env: Env): string | u
 }
 
 /**
- * Builds the addon for this Node, unless the one under `root` loads, and puts it there.
- * Where `root` cannot be written, `work` is given the built file instead.
+ * Runs `work` once there is an addon for this Node. If the one under `root` does not load, a new one is built and saved
+ * there. If `root` cannot be written, `work` is given the path of the built file, which is deleted afterwards.
  */
 export async function withAddon<T>(root: string, env: Env, work: (built?: string) => Promise<T>): Promise<T> {
-  const fault = addonLoadError(root, process.execPath, env);
-  if (!fault) return work();
+  const loadError = addonLoadError(root, process.execPath, env);
+  if (!loadError) return work();
   return withTempFolder((dir) => {
-    buildAddon(dir, env, fault);
+    buildAddon(dir, env, loadError);
     const built = join(dir, ADDON_PATH);
-    return work(keep(built, root) ? undefined : built);
+    return work(trySaveAddon(built, root) ? undefined : built);
   });
 }
 
-function keep(built: string, root: string): boolean {
+function trySaveAddon(built: string, root: string): boolean {
   // A linked node_modules belongs to another checkout.
   if (isSymlink(join(root, 'node_modules'))) return false;
   try {
@@ -86,35 +85,28 @@ function keep(built: string, root: string): boolean {
 }
 
 /** Fetches the package into the empty folder `dir`, and builds it there. */
-function buildAddon(dir: string, env: Env, fault: string): void {
+function buildAddon(dir: string, env: Env, loadError: string): void {
   console.error(
     `Setting up SQLite for Node ${process.version}. Where it has to be compiled, this takes a minute or two.`,
   );
   const fail = (cause: string) =>
     new Refused(
-      `${fault}\n${cause}\nBuilding it needs npm and its registry, python3, make and a C++ compiler. Next: install those, or Node 22.14 or later, then run this command again`,
+      `${loadError}\n${cause}\nBuilding it needs npm and its registry, python3, make and a C++ compiler. Next: install those, or Node 22.14 or later, then run this command again`,
     );
   function npm(command: string, cwd: string): void {
     // Through a shell, because npm is a script on Windows.
-    const { exitCode, stdout, startError } = runProcessSync(
-      `npm ${command} --no-global --no-update-notifier 2>&1`,
-      [],
-      {
-        cwd,
-        env: buildEnv(env),
-        shell: true,
-      },
-    );
+    const line = `npm ${command} --no-global --no-update-notifier 2>&1`;
+    const { exitCode, stdout, startError } = runProcessSync(line, [], { cwd, env: buildEnv(env), shell: true });
     if (exitCode !== 0) throw fail(startError?.message ?? stdout.trim().split('\n').slice(-20).join('\n'));
   }
   writeFileSync(join(dir, 'package.json'), JSON.stringify({ dependencies: { [IN_USE.name]: IN_USE.version } }));
   npm('install --ignore-scripts --prefer-offline --no-audit --no-fund', dir);
   npm(`run ${IN_USE.buildScript}`, join(dir, 'node_modules', IN_USE.name));
-  const left = addonLoadError(dir, process.execPath, env);
-  if (left) throw fail(left);
+  const stillFails = addonLoadError(dir, process.execPath, env);
+  if (stillFails) throw fail(stillFails);
 }
 
-/** npm builds for the first Node on PATH, which has to be this one. Node's own headers spare it a download. */
+/** npm builds for the first Node on PATH, so this one goes first. Its own headers, if any, save a download. */
 function buildEnv(env: Env): Env {
   const bin = dirname(process.execPath);
   const hasHeaders = statOf(join(bin, '..', 'include', 'node', 'node.h'));

@@ -1,7 +1,7 @@
 # shellcheck shell=sh
 
 # Sets `node` to the first Node of 20.19 or later, preferring one that loads the SQLite addon of the ABI given, if any.
-# A Node with Node-API 10 is as good, since it loads the prebuilt addon (src/project/store/sqlite.ts).
+# A Node with Node-API 10 or later always qualifies, since it loads the prebuilt addon (src/project/store/sqlite.ts).
 find_node() {
   node=
   wanted_abi=$1
@@ -38,7 +38,7 @@ find_node() {
   return 1
 }
 
-# Succeeds when the search can end here. A Node with another ABI is kept as second best.
+# Succeeds if this Node can load the addon. The first one that is new enough but cannot is kept as a fallback.
 try_node() {
   # A relative entry of PATH would run a program from whichever project is open.
   case $1 in /*) [ -x "$1" ] || return 1 ;; *) return 1 ;; esac

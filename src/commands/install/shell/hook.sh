@@ -1,52 +1,54 @@
 #!/bin/bash -p
-# Every hook entry calls this, with the event's name. It relays the call to the resident (src/hook/resident/protocol.ts),
-# and becomes the cold hook whenever that gives no verdict. The usual path forks nothing, and it runs on bash 3.2.
-# With -p, bash reads no BASH_ENV and takes no functions from the environment.
+# Every hook entry calls this, with the event's name. It relays the call to the resident, strut's background process
+# (src/hook/resident/protocol.ts). If that gives no verdict, it runs the cold hook instead: a new Node for this one call.
+# For speed, the usual path starts no other process. It has to run on bash 3.2, which macOS ships.
+# With -p, bash reads no BASH_ENV and read_limits no functions from the environment.
 strut_home=${0%/*}
 event=$1
 payload=
 trap '' PIPE
 
-# Greets a resident of the current runtime on descriptor 3. It comes first, so that the resident wakes while the rest is read.
-greet() {
-  local current runtime port greeting
+# Connects descriptor 3 to a resident of the current runtime, and sends the client token.
+# This comes first, so that the resident wakes up while bash reads the rest of this script.
+connect() {
+  local current runtime port client_token
   read -r _ current _ <"$strut_home/current" &&
-    read -r runtime port greeting proof _ <"$strut_home/resident" &&
+    read -r runtime port client_token server_token _ <"$strut_home/resident" &&
     [ "$runtime" = "$current" ] &&
     exec 3<>"/dev/tcp/127.0.0.1/$port" &&
-    printf '%s\n' "$greeting" >&3
+    printf '%s\n' "$client_token" >&3
 } 2>/dev/null
-greet || proof=
+connect || server_token=
 
 # shellcheck source=src/commands/install/shell/launch.sh
 . "$strut_home/launch.sh"
 use_own_folder
 
-# Status 2 refuses a tool call, and would hold up a prompt or Stop.
+# Status 2 refuses a tool call. Other events get 1, because 2 would block the prompt or keep the agent from stopping.
 fail() {
   [ -e "$strut_home/off" ] && exit 0
   [ "$event" = PreToolUse ] && exit 2
   exit 1
 }
 
-cold() {
-  # Options meant for the person's own programs, such as a preload, could stop the hook.
+run_cold() {
+  # Options meant for the user's own programs, such as a preload, could break the hook.
   unset NODE_OPTIONS
   launch hook "$@" 3<&-
-  # There is no Node or no runtime.
+  # `launch` returns only if Node or the runtime is missing.
   # shellcheck source=src/commands/install/shell/only-reads.sh
   [ "$event" = PreToolUse ] && . "$strut_home/only-reads.sh" && only_reads && exit 0
-  echo "Until then only plain reading works. To go on without strut, the person creates the file $strut_home/off" >&2
+  echo "Until then only reading works. To go on without strut, the user can create the file $strut_home/off" >&2
   fail
 }
 
-# A payload too large to hold is streamed, from a process that cannot keep this one waiting.
+# Sends the request. A large payload is streamed by a background process, so that a frozen resident cannot block this one.
 send() {
-  local take=(-N 65536)
+  local read_limit=(-N 65536)
   local LC_ALL=C
   # Before version 5, bash reads a byte at a time.
-  ((BASH_VERSINFO[0] >= 5)) || take=(-d '' -n 4096)
-  if IFS= read -r "${take[@]}" payload; then
+  ((BASH_VERSINFO[0] >= 5)) || read_limit=(-d '' -n 4096)
+  if IFS= read -r "${read_limit[@]}" payload; then
     { printf '%s\0' "${variables[@]}" '' && printf %s "$payload" && cat && printf '\0'; } <&0 >&3 2>&- &
     streamed=$!
   else
@@ -54,7 +56,7 @@ send() {
   fi
 } 2>/dev/null
 
-# Tells a call that both the resident and the cold hook see from two calls.
+# Identifies this call, so that it is logged once even if both the resident and the cold hook handle it.
 export STRUT_CALL=$$-$RANDOM$RANDOM
 # For a payload too broken to name its event.
 export STRUT_EVENT=$event
@@ -65,14 +67,14 @@ for name in HOME PATH USER TMPDIR TEMP USERPROFILE SYSTEMROOT XDG_CONFIG_HOME LD
   [ -z "${!name+set}" ] || variables+=("$name=${!name}")
 done
 
-# Nothing of the call moves until the resident has proved itself.
-{ [ -n "$proof" ] && read -r -t 1 -n 64 heard <&3 && [ "$heard" = "$proof" ]; } 2>/dev/null || cold --start-resident
+# Another program may have taken over the port, so nothing is sent until the resident has replied with its own token.
+{ [ -n "$server_token" ] && read -r -t 1 -n 64 received <&3 && [ "$received" = "$server_token" ]; } 2>/dev/null || run_cold --start-resident
 streamed=
 send
 while read -r -t 2 code stream <&3 2>/dev/null; do
   case $code:$stream in
     :) continue ;;
-    cold:) cold <&3 ;;
+    cold:) run_cold <&3 ;;
     [012]:0) exit "$code" ;;
     [012]:[12])
       IFS= read -r -t 2 -d '' text <&3 2>/dev/null || break
@@ -83,7 +85,8 @@ while read -r -t 2 code stream <&3 2>/dev/null; do
   esac
 done
 
-[ -n "$streamed" ] || cold --start-resident < <(printf %s "$payload")
+# The resident stopped answering. A streamed payload has been used up, so only a small one can be retried.
+[ -n "$streamed" ] || run_cold --start-resident < <(printf %s "$payload")
 kill "$streamed" 2>/dev/null
-echo "[strut] strut's resident process stopped before it had judged this call. Next: make the same call again" >&2
+echo "[strut] strut's resident process stopped before it had checked this call. Next: make the same call again" >&2
 fail

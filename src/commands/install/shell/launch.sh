@@ -1,14 +1,14 @@
 # shellcheck shell=sh
-# Shared by the hook and the launchers, which set `strut_home` first. The usual path forks nothing.
+# Shared by the hook and the launchers, which set `strut_home` first. The usual path starts no other process.
 : "${strut_home:?}"
 
-# Left alone where it already leads here: a Claude Code that strut starts would look elsewhere for its login.
+# Points CLAUDE_CONFIG_DIR at this install, but only if needed: setting it changes where Claude Code looks for its login.
 use_own_folder() {
   # shellcheck disable=SC3013 # dash, bash and BusyBox all have -ef
   [ "$strut_home" -ef "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut" ] || export CLAUDE_CONFIG_DIR="${strut_home%/*}"
 }
 
-# Becomes the named bundle of the current runtime. Returns only after saying why it cannot.
+# Replaces this shell with the named program of the current runtime. If it cannot, it prints why and returns.
 launch() {
   runtime=
   { read -r _format runtime abi node <"$strut_home/current"; } 2>/dev/null

@@ -1,5 +1,5 @@
 # shellcheck shell=sh
-# The plugin's hook entries call this, with the event's name. It sees that there is a runtime, then becomes its hook.
+# The plugin's hook entries call this, with the event's name. It installs the runtime if needed, then runs its hook.
 event=$1
 setup=${0%/*}/plugin-setup.sh
 strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut
@@ -13,7 +13,7 @@ report_failure() {
 } >&2
 
 if [ "$event" = SessionStart ] && ! sh "$setup" </dev/null; then
-  # After a failed upgrade, the previous runtime still serves.
+  # After a failed upgrade, the previous runtime is still used.
   is_ready && "$strut_home/hook" "$event"
   report_failure 'A new session tries again.'
   exit 1
@@ -29,8 +29,8 @@ only_reads && exit 0
 if [ -e "$failure" ]; then
   report_failure 'The build is being tried again: make the same call in two minutes.'
 else
-  echo '[strut] The plugin is still building strut, so nothing can judge this call. Reading works meanwhile. Next: make the same call again in two minutes' >&2
+  echo '[strut] The plugin is still building strut, so this call cannot be checked yet. Reading works meanwhile. Next: make the same call again in two minutes' >&2
 fi
-# A plugin enabled in an open tab has had no SessionStart.
+# A plugin enabled in a session that was already open gets no SessionStart, so the build starts here too.
 nohup sh "$setup" --no-wait </dev/null >/dev/null 2>&1 &
 exit 2

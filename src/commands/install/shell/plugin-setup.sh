@@ -1,6 +1,6 @@
 # shellcheck shell=sh
-# Builds and installs the runtime of this version of the plugin, once however many tabs ask.
-# With --no-wait, it leaves at once if another is building.
+# Builds and installs the runtime of this version of the plugin. Sessions that start together share one build.
+# With --no-wait, it exits at once if another process is building.
 root=${0%/src/commands/install/shell/*}
 strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut
 lock=$strut_home/plugin-setup.lock
@@ -13,7 +13,7 @@ is_built() {
     [ "$(cat "$strut_home/plugin-version" 2>/dev/null)" = "$version" ]
 }
 
-# Its age counts too, since a process id is used again after a restart.
+# The lock's holder has died, or the lock is so old that its process id may belong to another process by now.
 is_abandoned() {
   holder=$(cat "$lock")
   { [ -n "$holder" ] && ! kill -0 "$holder"; } || [ -n "$(find "$lock" -mmin +20)" ]
@@ -36,7 +36,7 @@ is_built && exit 0
 # The build that this one waited for has just failed.
 [ -n "$waited" ] && [ -e "$failure" ] && exit 1
 
-# Options meant for the person's own programs, such as a preload, could stop the build.
+# Options meant for the user's own programs, such as a preload, could break the build.
 unset NODE_OPTIONS
 if bash "$root/install.sh" --plugin "$version" >"$log" 2>&1; then
   rm -f "$failure"
