@@ -22,7 +22,7 @@ steps:
       require_files: ["{spec}/{plan,design}.md"]
 
   - id: tasks
-    name: Cut it into tasks
+    name: Split it into tasks
     description: List small tasks as checkboxes, such as "- [ ] T001 Sum the cart", in the order to do them.
     gate:
       require_step: plan
@@ -37,7 +37,7 @@ steps:
     gate:
       require_step: tasks
     allow:
-      # "other" covers manifests and the test runner's configuration.
+      # The file class "other" covers package manifests and the test runner's configuration.
       write: [spec, test, other, TODO.md]
     completion:
       require_changed: [test]
@@ -49,8 +49,8 @@ steps:
     gate:
       require_step: tests
     allow:
-      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
-      # Docs may change, as a build can generate them from the source.
+      # Tests cannot change in this step. To fix one, reopen the tests step: `strut-workflow back tests --reason …`.
+      # Docs may change, because a build can generate them from the source.
       write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]

@@ -1,7 +1,8 @@
 name: loop
-description: From SPEC, PRD and ADR files to a draft pull request, unattended. `strut loop` drives it.
+description: From SPEC, PRD and ADR files to a draft pull request, unattended. Run it with `strut loop`.
 version: 1
-# `strut loop` takes limits, models and the modifiers gate_spec, gate_plan, gate_premerge, open_pr and draft from policy.
+# `strut loop` fills in the rest from the `loop` section of the policy: the limits, any other models, and the
+# modifiers gate_spec, gate_plan, gate_premerge, open_pr and draft.
 forbid: [gh pr merge, glab mr merge]
 steps:
   - id: specify
@@ -26,12 +27,13 @@ steps:
     on_reject: specify
 
   - id: spec-review
-    name: Score the spec, and class its risk
+    name: Score the spec, and classify its risk
     agent: { name: strut-readiness-reviewer, model: sonnet }
     inputs: ["{spec}/spec.md", .pipeline/source/, specs/constitution.md]
     allow: { write: [] }
     completion: { require_contract: readiness }
-    # It halts at once. Going on has the spec written again, as a second review of the same spec would say the same.
+    # With `rounds: 0`, NOT_READY halts the run at once. Resuming goes back to `specify` to rewrite the spec,
+    # because a second review of the same spec would give the same verdict.
     on_verdict:
       NOT_READY: { goto: specify, rounds: 0 }
 
@@ -83,7 +85,7 @@ steps:
           inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
           allow: { write: [source, docs, other] }
           run: checks
-          # A build may generate files, which the review then sees.
+          # The build runs before the review, so that the review includes any files that it generates.
           completion: { require_checks: [build, test] }
 
         - id: commit
@@ -93,7 +95,7 @@ steps:
           allow: { write: ["{spec}/tasks.md"] }
 
   - id: fix
-    name: Mend what the review, the checks or the person found
+    name: Fix what the review, the checks or the person found
     when: [fixing]
     agent: { name: strut-implementer, model: sonnet }
     inputs: ["{spec}/", .pipeline/review.*.json]
@@ -107,7 +109,7 @@ steps:
     inputs: [.pipeline/diff.patch, "{spec}/"]
     allow: { write: [] }
     completion: { require_contract: review }
-    # The limit on iterations is what ends these rounds.
+    # `rounds` is deliberately out of reach: the policy's `loop.max_iterations` limits the review and fix cycle.
     on_verdict:
       FAIL: &fix { goto: fix, rounds: 1000, sets: fixing }
 

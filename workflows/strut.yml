@@ -1,9 +1,9 @@
 name: strut
-description: A change, from one sentence to a pull request. /run-strut drives it.
+description: A change, from one sentence to a pull request. Run it with /run-strut.
 version: 1
 forbid: [gh pr merge, glab mr merge]
 steps:
-  # Read truth
+  # Phase 1: read the existing code, and classify the change.
   - id: scan
     name: Read the code that the change touches
     agent: { name: strut-scanner, model: sonnet }
@@ -12,13 +12,13 @@ steps:
     completion: { require_contract: scan }
 
   - id: classification
-    name: Derive trust and decompose from the scan
+    name: Set the trust and decompose modifiers from the scan
     run: classify
     allow: { write: [] }
     completion: { require_contract: classification }
     sets: all
 
-  # Process the change
+  # Phase 2: specify, build and review the change.
   - id: intent
     name: Work out what is wanted
     agent: { name: strut-intent, model: sonnet }
@@ -86,7 +86,7 @@ steps:
           inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
           allow: { write: [source, docs, other] }
           run: checks
-          # A build may generate files, which the review then sees.
+          # The build runs before the review, so that the review includes any files that it generates.
           completion: { require_checks: [build, test] }
 
         - id: review
@@ -116,7 +116,7 @@ steps:
           on_reject: code
 
   - id: clean-up
-    name: Mend what the build check found
+    name: Fix what the build step found
     when: [cleaning]
     agent: { name: strut-implementer, model: sonnet }
     inputs: ["{spec}/", .pipeline/must-never.md, .pipeline/clean-up-review.*.json]
@@ -156,12 +156,12 @@ steps:
 
   - id: pr-review
     name: A person reviews the pull request
-    description: To send it back, `strut reject --to code --reason …`, or `--to spec`.
+    description: To ask for changes, type `strut reject --to code --reason …`. Use `--to spec` if the spec must change.
     allow: { write: [] }
     completion: { require_approval: [.pipeline/diff.patch] }
     on_reject: code
 
-  # Update truth
+  # Phase 3: update the project's reference documents (its "truth"): the decision log, the system map and the rules.
   - id: truth
     name: Propose decisions, system-map edits and rules
     agent: { name: strut-truth-keeper, model: sonnet }

@@ -49,8 +49,8 @@ steps:
     gate:
       require_step: tests
     allow:
-      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
-      # Docs may change, as a build can generate them from the source.
+      # Tests cannot change in this step. To fix one, reopen the tests step: `strut-workflow back tests --reason …`.
+      # Docs may change, because a build can generate them from the source.
       write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]

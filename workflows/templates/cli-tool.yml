@@ -1,5 +1,5 @@
 name: cli-tool
-description: A command-line tool, designed from its usage text inwards.
+description: A command-line tool, designed by writing its --help text first.
 version: 1
 steps:
   - id: spec
@@ -37,8 +37,8 @@ steps:
     gate:
       require_step: tests
     allow:
-      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
-      # Docs may change, as a build can generate them from the source.
+      # Tests cannot change in this step. To fix one, reopen the tests step: `strut-workflow back tests --reason …`.
+      # Docs may change, because a build can generate them from the source.
       write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]

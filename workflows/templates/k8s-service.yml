@@ -4,7 +4,7 @@ version: 1
 steps:
   - id: spec
     name: Specify the service
-    description: Write its interface, what it depends on, its configuration, and when it counts as healthy.
+    description: Describe its interface, its dependencies, its configuration, and when it counts as healthy.
     allow:
       write: [spec]
     completion:
@@ -27,8 +27,8 @@ steps:
     gate:
       require_step: tests
     allow:
-      # The tests are frozen. `strut-workflow back tests --reason …` is the way to mend one.
-      # Docs may change, as a build can generate them from the source.
+      # Tests cannot change in this step. To fix one, reopen the tests step: `strut-workflow back tests --reason …`.
+      # Docs may change, because a build can generate them from the source.
       write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]
@@ -36,7 +36,7 @@ steps:
 
   - id: image
     name: Package it
-    description: Pin the base image, run as a user other than root, and keep secrets and .git out of the context.
+    description: Pin the base image, run as a user other than root, and keep secrets and .git out of the build context.
     gate:
       require_step: service
     allow:

@@ -22,7 +22,7 @@ steps:
 
   - id: ci
     name: Set up CI
-    description: Add the manifest, and a pipeline that runs the linter, the tests and a secret scan on every push.
+    description: Add the package manifest, and a CI pipeline that runs the linter, the tests and a secret scan on every push.
     gate:
       require_step: repository
     allow:
@@ -32,7 +32,7 @@ steps:
 
   - id: spec
     name: Write the first spec
-    description: Specify the smallest change that is of use, on its own branch. The feature workflow takes it from there.
+    description: Specify the smallest useful change, on its own branch. Then build it with the feature workflow.
     gate:
       require_step: ci
     allow:
