@@ -36,12 +36,12 @@ if [ "$*" = --dev ]; then
   exec "$node" --import tsx scripts/addon.ts
 fi
 
-# A working install checks and removes itself, with no build.
+# If the installed strut works, it can check or uninstall itself, which saves a build.
 strut_home=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/strut
 if [ $# -gt 0 ] && [ "$1" != --plugin ] && "$strut_home/bin/strut" --help >/dev/null 2>&1; then
   exec "$strut_home/bin/strut" "${command[@]}"
 elif [ "$*" = --check ] && [ ! -d "$strut_home/runtime" ]; then
-  # A launcher that has outlived its runtime says so, and gives the fix.
+  # If the launcher is still there, it reports the missing runtime and how to fix that.
   [ ! -x "$strut_home/bin/strut" ] || [ ! -f "$strut_home/launch.sh" ] || exec "$strut_home/bin/strut" doctor
   echo "strut is not installed in $strut_home. Next: run \`bash install.sh\`" >&2
   exit 1

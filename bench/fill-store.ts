@@ -1,4 +1,4 @@
-// Fills a store with a valid chain of hook calls, one in 50 refused. It skips only the masking of secrets, of which these hold none.
+// Fills a store with a valid chain of hook calls, one in 50 refused. It skips only secret masking, as they hold no secrets.
 // Usage: tsx bench/fill-store.ts STRUT_DIR PROJECT COUNT
 import { builtInGates } from '../modules/index.ts';
 import { createRecord } from '../src/project/store/audit-record.ts';

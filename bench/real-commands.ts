@@ -1,4 +1,4 @@
-// Judges, and never runs, the `scripts` and README shell blocks of installed packages, in the `ready` world.
+// Counts false refusals: sends installed packages' `scripts` and README shell blocks to the hook, without running them.
 // Usage: npx tsx bench/real-commands.ts [FOLDER...]
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -2,6 +2,7 @@
 // Usage: npm run bench -- [--only WORD]... [--quick]
 import { Command, Option } from 'commander';
 import { errorMessage } from '../src/shared/errors.ts';
+import { BenchContext } from './speed/context.ts';
 import { cli } from './speed/groups/cli.ts';
 import { client } from './speed/groups/client.ts';
 import { hooks } from './speed/groups/hooks.ts';
@@ -11,7 +12,6 @@ import { store } from './speed/groups/store.ts';
 import { tabs } from './speed/groups/tabs.ts';
 import { tasks } from './speed/groups/tasks.ts';
 import { writes } from './speed/groups/writes.ts';
-import { Lab } from './speed/lab.ts';
 import { heading, line } from './speed/table.ts';
 
 const GROUPS = { hooks, client, cli, writes, repos, store, tabs, tasks, memory };
@@ -28,13 +28,13 @@ for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => interruptio
 console.log(heading());
 for (const [name, measure] of Object.entries(GROUPS)) {
   if (interruption.signal.aborted || (only && !only.includes(name))) continue;
-  const lab = new Lab(quick, interruption.signal);
+  const bench = new BenchContext(quick, interruption.signal);
   try {
-    for (const row of await measure(lab)) console.log(line(name, row, quick));
+    for (const row of await measure(bench)) console.log(line(name, row, quick));
   } catch (error) {
     console.error(`${name} was not measured: ${errorMessage(error)}`);
     process.exitCode = 1;
   } finally {
-    await lab.close();
+    await bench.close();
   }
 }

@@ -1,5 +1,4 @@
 // Gives this checkout an SQLite addon that loads in this Node, for the tests. `strut install` does that for an install.
-
 import { withAddon } from '../src/commands/install/sqlite-addon.ts';
 import { errorMessage } from '../src/shared/errors.ts';
 import { runtimeRoot } from '../src/shared/runtime.ts';

@@ -10,14 +10,14 @@ import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/definition/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 import { licencesOf } from './bundle/licences.ts';
-import { bundleModuleApi } from './bundle/module-api.ts';
 
-/** Each has its entry point in src/bin/. `fleet` alone holds the AWS SDK. */
+/** Each has its entry point in src/bin/. Only `fleet` includes the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
 
 /** These run inside a project's test runners, so each is one plain file that any Node can load. */
 const REPORTERS = ['cargo', 'go', 'jest-reporter', 'preload'];
 const REPORTERS_DIR = 'src/workflow/checks/results/reporters';
+const MODULE_API_DIR = 'src/engine/custom-gates/api';
 
 const contracts = Object.entries(CONTRACT_SCHEMAS).map(([name, schema]) => [`contracts/${name}`, schema] as const);
 const schemas = { policy: policySchema(builtInGates), workflow: workflowSchema, ...Object.fromEntries(contracts) };
@@ -35,15 +35,19 @@ for (const [name, schema] of Object.entries(schemas)) {
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 const sources = await Promise.all(PROGRAMS.map(bundle));
 writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf(sources.flat()));
-await bundleModuleApi();
+
+// `strut/module`, for editors, `tsc` and a module's own unit tests. types.ts only declares, so it serves as the .d.mts.
+const forNode = { bundle: true, platform: 'node', logLevel: 'warning' } as const;
+const entryPoints = [`${MODULE_API_DIR}/index.ts`];
+await build({ ...forNode, entryPoints, outfile: 'dist/module.mjs', format: 'esm', target: 'node20' });
+cpSync(`${MODULE_API_DIR}/types.ts`, 'dist/module.d.mts');
+
 await build({
+  ...forNode,
   entryPoints: REPORTERS.map((name) => `${REPORTERS_DIR}/${name}.ts`),
   outdir: 'dist/reporters',
   outExtension: { '.js': '.cjs' },
-  bundle: true,
-  platform: 'node',
   target: 'node14',
-  logLevel: 'warning',
 });
 for (const name of ['python', 'rspec.rb'])
   cpSync(`${REPORTERS_DIR}/${name}`, `dist/reporters/${name}`, { recursive: true });

@@ -11,9 +11,9 @@ import { fileURLToPath } from 'node:url';
 
 /** Only tests and linters need these. The other devDependencies are bundled, or do the bundling. */
 const TOOL = /^(?:@anthropic-ai\/|@biomejs\/|@types\/|(?:fast-check|knip|playwright-core|typescript|vitest)$)/;
-/** An npm that runs this script hands down its own options. These are not meant for the npm started here. */
+/** When npm runs this script, it passes its options in the environment. These must not reach the npm started here. */
 const OUTER_OPTION = /^npm_config_(?:global|location|prefix|dry_run|json|omit|allow_scripts|install_links)$/i;
-/** better-sqlite3 13 asks for a newer Node than 20, and is installed there all the same, to be ready for one. */
+/** better-sqlite3 13 requires a newer Node than 20. It is installed there anyway, in case Node is upgraded later. */
 const CLEAN_INSTALL = 'ci --ignore-scripts --include=dev --no-engine-strict';
 const PROGRESS_MS = 10_000;
 
@@ -30,8 +30,8 @@ function installedVersion(path) {
   }
 }
 
-async function npm(doing, command, cwd = root) {
-  console.log(doing);
+async function npm(message, command, cwd = root) {
+  console.log(message);
   const started = Date.now();
   const progress = setInterval(() => console.log(`  ${Math.round((Date.now() - started) / 1000)} s`), PROGRESS_MS);
   const inherited = Object.entries(process.env).filter(([name]) => !OUTER_OPTION.test(name));
@@ -71,7 +71,7 @@ async function installAll(allowScripts) {
   await npm('Setting them up.', `rebuild ${allowed.join(' ')}`);
 }
 
-async function followLockFile(mode) {
+async function syncWithLockFile(mode) {
   const { dependencies, devDependencies, allowScripts } = readJson('package.json');
   const all = Object.entries({ ...dependencies, ...devDependencies });
   const forBuild = Object.fromEntries(all.filter(([name]) => !TOOL.test(name)));
@@ -90,4 +90,4 @@ async function followLockFile(mode) {
 }
 
 const isLinked = lstatSync(modules, { throwIfNoEntry: false })?.isSymbolicLink();
-await followLockFile(process.argv[2]);
+await syncWithLockFile(process.argv[2]);

@@ -1,4 +1,4 @@
-// npm runs this before it packs strut, and in its own clone of a git URL. Neither need have any dependency installed.
+// npm runs this before it packs strut, and in its own clone of a git URL. In both cases, node_modules may be missing.
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, lstatSync, mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,18 +19,18 @@ function undoLinkToClone() {
   rmSync(link);
   if (aside) renameSync(join(packages, aside), link);
   else mkdirSync(link);
-  // What the first npm unpacked through the link meanwhile.
+  // The first npm has meanwhile unpacked the dependencies through the link, and so into the clone.
   if (existsSync('node_modules')) cpSync('node_modules', join(link, 'node_modules'), { recursive: true });
   return true;
 }
 
-/** Standard output is npm's, as in `npm pack --json`. */
+/** All output goes to standard error, so that it does not corrupt that of `npm pack --json`. */
 function run(...args) {
   const { status } = spawnSync(process.execPath, args, { stdio: ['ignore', 2, 2] });
   if (status !== 0) process.exit(status ?? 1);
 }
 
-// The first npm runs this script again, and the build is left until then.
+// After undoing the link there is no need to build: the first npm runs this script again.
 if (!undoLinkToClone()) {
   run('scripts/dependencies.mjs');
   run('--import', 'tsx', 'scripts/build.ts');

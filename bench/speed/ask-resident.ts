@@ -8,7 +8,7 @@ import type { Caller } from '../../src/shared/caller.ts';
 const encodeRequest = (payload: string, { cwd, env }: Caller): string =>
   [cwd, ...Object.entries(env).map(([name, value]) => `${name}=${value}`), '', payload, ''].join('\0');
 
-/** One call, made as the relay makes it but without starting bash. */
+/** One call, made as hook.sh makes it but without starting bash. */
 export async function askResident(dir: string, payload: string, caller: Caller): Promise<HookReply> {
   const address = findRunningResident(dir);
   if (!address) throw new Error(`No resident is running in ${dir}.`);

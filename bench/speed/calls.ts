@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import type { Answer } from '../../tests/support/hook-answer.ts';
 import { fireInstalled, type Payload } from '../../tests/support/installed-hooks.ts';
-import type { Lab } from './lab.ts';
+import type { BenchContext } from './context.ts';
 
 export interface Call {
   event: string;
@@ -48,13 +48,13 @@ export class Session {
   readonly env: Record<string, string>;
 
   constructor(
-    lab: Lab,
+    bench: BenchContext,
     readonly home: string,
-    readonly dir = lab.project().dir,
+    readonly dir = bench.project().dir,
   ) {
     this.env = {
       CLAUDECODE: '1',
-      CLAUDE_PID: lab.clientPid(),
+      CLAUDE_PID: bench.clientPid(),
       CLAUDE_PROJECT_DIR: dir,
       CLAUDE_CODE_SESSION_ID: this.#id,
     };

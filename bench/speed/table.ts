@@ -5,14 +5,14 @@ export interface Row {
   value: number;
   unit?: 'ms' | 'MB';
   /** The reference, measured in the same run. */
-  against?: Pick<Row, 'name' | 'value'>;
+  reference?: Pick<Row, 'name' | 'value'>;
   /** The highest ratio to the reference that meets the target. */
-  most?: number;
+  maxRatio?: number;
   /** A target for the value itself. */
-  under?: number;
+  maxValue?: number;
 }
 
-export const counted = (count: number): string => count.toLocaleString('en');
+export const formatCount = (count: number): string => count.toLocaleString('en');
 
 export const heading = (): string =>
   [
@@ -23,13 +23,17 @@ export const heading = (): string =>
     '|---|---|--:|--:|---|---|',
   ].join('\n');
 
-export function line(group: string, { name, value, unit = 'ms', against, most, under }: Row, quick: boolean): string {
-  const ratio = against && value / against.value;
+export function line(
+  group: string,
+  { name, value, unit = 'ms', reference, maxRatio, maxValue }: Row,
+  quick: boolean,
+): string {
+  const ratio = reference && value / reference.value;
   const outcome = (met: boolean) => (quick ? 'not judged' : met ? 'met' : '**missed**');
   const targets = [
-    most && ratio !== undefined && `≤ ${most} ×: ${outcome(ratio <= most)}`,
-    under && `< ${under} ${unit}: ${outcome(value < under)}`,
+    maxRatio && ratio !== undefined && `≤ ${maxRatio} ×: ${outcome(ratio <= maxRatio)}`,
+    maxValue && `< ${maxValue} ${unit}: ${outcome(value < maxValue)}`,
   ];
-  const cells = [group, name, `${value.toFixed(1)} ${unit}`, ratio?.toFixed(2), against?.name];
+  const cells = [group, name, `${value.toFixed(1)} ${unit}`, ratio?.toFixed(2), reference?.name];
   return `| ${[...cells, targets.filter(Boolean).join('; ')].join(' | ')} |`;
 }

@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build, type Plugin, transform } from 'esbuild';
 
-/** better-sqlite3 13 looks for its addon from the folder of one file. Once bundled, that file has to be told where it was. */
+/** better-sqlite3 13 finds its addon relative to `__dirname`, which bundling changes. This gives it the package's folder. */
 const addon13: Plugin = {
   name: 'addon-13',
   setup({ onLoad }) {
@@ -14,7 +14,7 @@ const addon13: Plugin = {
   },
 };
 
-/** Writes `dist/NAME.js` and its chunks, from `src/bin/NAME.ts`. Gives the files that went into them. */
+/** Writes `dist/NAME.js` and its chunks, from `src/bin/NAME.ts`. Returns the source files that they include. */
 export async function bundle(name: string): Promise<string[]> {
   const outdir = `dist/chunks/${name}`;
   const { outputFiles, metafile } = await build({
@@ -37,29 +37,29 @@ export async function bundle(name: string): Promise<string[]> {
   mkdirSync(outdir, { recursive: true });
   for (const { path, text } of outputFiles) {
     const { entryPoint = '' } = metafile.outputs[`${outdir}/${basename(path)}`] ?? {};
-    writeFileSync(path, await asFunction(text, metafile.inputs[entryPoint]?.format === 'cjs'));
+    writeFileSync(path, await toScript(text, metafile.inputs[entryPoint]?.format === 'cjs'));
   }
   const starter = readFileSync(join(import.meta.dirname, 'start.cjs'), 'utf8').replace('{{name}}', name);
   writeFileSync(`dist/${name}.js`, `#!/usr/bin/env node\n${starter}`, { mode: 0o755 });
   return Object.values(metafile.outputs).flatMap(({ inputs }) => Object.keys(inputs));
 }
 
-/** esbuild splits only ES modules, and V8's cache serves only scripts. */
-async function asFunction(esm: string, wrapsCommonJs: boolean): Promise<string> {
+/** Turns a chunk into a script for start.cjs: esbuild splits only ES modules, but V8's code cache works only for scripts. */
+async function toScript(esm: string, wrapsCommonJs: boolean): Promise<string> {
   const { code } = await transform(esm, {
     format: 'cjs',
     target: 'node20',
     supported: { 'dynamic-import': false, 'template-literal': false },
-    // Names stay and lines are short, so that a stack can be read.
+    // Names are kept and lines are short, so that stack traces stay readable.
     minifyWhitespace: true,
     minifySyntax: true,
     lineLimit: 160,
   });
   // A chunk that wraps a CommonJS package has only a default export, yet `import()` must give the named ones too.
   const unwrap = wrapsCommonJs ? 'module.exports = module.exports.default;' : '';
-  return `(function (module, require, __dirname, __filename) {'use strict';\n${inAscii(code)}${unwrap}})`;
+  return `(function (module, require, __dirname, __filename) {'use strict';\n${escapeNonAscii(code)}${unwrap}})`;
 }
 
-/** ASCII is read several times faster. With templates lowered, esbuild leaves other text only in regular expressions. */
-const inAscii = (code: string): string =>
+/** Node decodes pure ASCII several times faster. esbuild has escaped all else already, except in regular expressions. */
+const escapeNonAscii = (code: string): string =>
   code.replace(/(?<!\\)[\u0080-\ud7ff]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`);

@@ -1,4 +1,4 @@
-// The bundles hold other people's code, whose licences ask that their text goes with it.
+// The bundles include third-party packages, whose licences require their text to be distributed with the code.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../src/shared/files.ts';

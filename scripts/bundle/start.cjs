@@ -3,14 +3,14 @@
 const { readFileSync } = require('node:fs');
 const { Script } = require('node:vm');
 
-/** These take Node time to set up, and many calls never use them. */
+/** Built-in modules that are slow to load and that many calls never use, so they are loaded at first use. */
 const DEFERRED = /^(?:node:)?(?:child_process|crypto|fs\/promises|os)$/;
 
 const PROGRAM = '{{name}}';
 const chunks = new Map();
 
-/** Compiled code fits only the Node that made it. Without it, a chunk only loads more slowly. */
-function cacheOf(file) {
+/** The V8 code cache for this version of Node. Without one, a chunk still works, but loads more slowly. */
+function readCodeCache(file) {
   try {
     return readFileSync(`${file}.${process.version}.cache`);
   } catch {
@@ -18,10 +18,10 @@ function cacheOf(file) {
   }
 }
 
-function start(name) {
+function loadChunk(name) {
   if (!chunks.has(name)) {
     const filename = `${__dirname}/chunks/${PROGRAM}/${name}`;
-    const script = new Script(readFileSync(filename).toString(), { filename, cachedData: cacheOf(filename) });
+    const script = new Script(readFileSync(filename).toString(), { filename, cachedData: readCodeCache(filename) });
     const chunk = {};
     script.runInThisContext()(chunk, load, __dirname, __filename);
     chunks.set(name, chunk.exports);
@@ -29,7 +29,7 @@ function start(name) {
   return chunks.get(name);
 }
 
-/** Stands for a module, and loads it when first looked into. */
+/** A proxy for a module, which loads it when a property is first read. */
 function deferred(id) {
   let loaded;
   const real = () => (loaded ??= require(id));
@@ -41,11 +41,11 @@ function deferred(id) {
 }
 
 function load(id) {
-  if (id.startsWith('./')) return start(id.slice(2));
+  if (id.startsWith('./')) return loadChunk(id.slice(2));
   return DEFERRED.test(id) ? deferred(id) : require(id);
 }
 load.resolve = require.resolve;
 
-// Once no work is left, this spares Node freeing its heap piece by piece.
+// Exiting explicitly, once no work is left, is faster than letting Node free its heap first.
 process.once('beforeExit', () => process.exit());
-start(`${PROGRAM}.js`);
+loadChunk(`${PROGRAM}.js`);

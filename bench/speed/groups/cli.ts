@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { strutDir } from '../../../src/shared/caller.ts';
 import { runInstall } from '../../../tests/support/programs.ts';
 import type { Repo } from '../../../tests/support/repo.ts';
-import { coldHome, EMPTY_NODE, strut, succeed } from '../homes.ts';
-import type { Lab } from '../lab.ts';
-import { type Case, takeTurns } from '../measure.ts';
+import type { BenchContext } from '../context.ts';
+import { coldHome, EMPTY_NODE, execOrThrow, strut } from '../homes.ts';
+import { type Case, measureInTurns } from '../measure.ts';
 import type { Row } from '../table.ts';
 
 const WORKFLOW = `name: short
@@ -19,7 +19,7 @@ steps:
       require_approval: [docs/guide.md]
 `;
 
-/** In an order in which each succeeds. A round starts in a new project. A `#` marks one that only sets the scene. */
+/** In an order in which each succeeds. A round starts in a new project. A `#` marks a set-up step, which is not reported. */
 const COMMANDS = [
   'strut --version',
   'strut status',
@@ -42,7 +42,7 @@ const COMMANDS = [
   'strut-workflow start short',
   'strut-workflow status',
   'strut-workflow complete',
-  'strut-workflow back first --reason Mend',
+  'strut-workflow back first --reason Rework',
   '# strut-workflow complete',
   'strut reject --reason Unclear',
   'strut approve',
@@ -66,31 +66,31 @@ const TARGETS: Record<string, number> = { 'strut-workflow status': 3 };
 /** So that `strut verify` shows strut's time, and the project's tests add next to none. */
 const FILES = { 'workflows/short.yml': WORKFLOW, 'package.json': '{ "scripts": { "test": "true" } }\n' };
 
-export async function cli(lab: Lab): Promise<Row[]> {
-  const home = await coldHome(lab);
-  const who = `--session bench --pid ${lab.clientPid()}`;
+export async function cli(bench: BenchContext): Promise<Row[]> {
+  const home = await coldHome(bench);
+  const who = `--session bench --pid ${bench.clientPid()}`;
   let project: Repo;
   const run = (command: string) => {
     const [launcher = '', ...args] = command.replace('# ', '').replace('WHO', who).split(' ');
-    return succeed(join(strutDir({ HOME: home }), 'bin', launcher), args, { home, cwd: project.dir });
+    return execOrThrow(join(strutDir({ HOME: home }), 'bin', launcher), args, { home, cwd: project.dir });
   };
-  const against: Case = {
+  const reference: Case = {
     name: 'empty Node',
-    before: () => (project = lab.project().commit(FILES)),
-    run: () => succeed(process.execPath, EMPTY_NODE, { home }),
+    before: () => (project = bench.project().commit(FILES)),
+    run: () => execOrThrow(process.execPath, EMPTY_NODE, { home }),
   };
   const cases = COMMANDS.map((command) => ({
     name: `\`${command.replace(' WHO', '')}\``,
-    against,
-    most: TARGETS[command],
+    reference,
+    maxRatio: TARGETS[command],
     run: () => run(command),
   }));
-  const spare = lab.dir();
-  const rows = await takeTurns(lab, 5, [
-    against,
+  const spare = bench.dir();
+  const rows = await measureInTurns(bench, 5, [
+    reference,
     ...cases,
-    { name: '`strut install`', against, run: () => runInstall(spare) },
-    { name: '`strut uninstall`', against, run: () => strut(['uninstall'], { home: spare }) },
+    { name: '`strut install`', reference, run: () => runInstall(spare) },
+    { name: '`strut uninstall`', reference, run: () => strut(['uninstall'], { home: spare }) },
   ]);
   return rows.filter(({ name }) => !name.startsWith('`#'));
 }

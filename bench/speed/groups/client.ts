@@ -3,8 +3,8 @@ import assert from 'node:assert';
 import { join } from 'node:path';
 import { bashStep, runClient, writeStep } from '../../../tests/support/real-client.ts';
 import { sourceText } from '../calls.ts';
+import type { BenchContext } from '../context.ts';
 import { emptyNodeHome, PEER, peerHome, warmHome } from '../homes.ts';
-import type { Lab } from '../lab.ts';
 import { median } from '../measure.ts';
 import type { Row } from '../table.ts';
 
@@ -19,9 +19,9 @@ interface Sample {
   ms: number;
 }
 
-async function oneSession(lab: Lab, home: string): Promise<Sample[]> {
-  const { calls, warmUp } = lab.size({ calls: 24, warmUp: 4 }, { calls: 2, warmUp: 1 });
-  const cwd = lab.project().dir;
+async function oneSession(bench: BenchContext, home: string): Promise<Sample[]> {
+  const { calls, warmUp } = bench.size({ calls: 24, warmUp: 4 }, { calls: 2, warmUp: 1 });
+  const cwd = bench.project().dir;
   const steps = Object.entries(TOOLS).flatMap(([tool, step]) =>
     Array.from({ length: calls }, (_, n) => ({ tool, step: step(cwd, n), counts: n >= warmUp })),
   );
@@ -33,13 +33,18 @@ async function oneSession(lab: Lab, home: string): Promise<Sample[]> {
   });
 }
 
-export async function client(lab: Lab): Promise<Row[]> {
-  const homes = { none: lab.dir(), empty: emptyNodeHome(lab), peer: await peerHome(lab), strut: await warmHome(lab) };
+export async function client(bench: BenchContext): Promise<Row[]> {
+  const homes = {
+    none: bench.dir(),
+    empty: emptyNodeHome(bench),
+    peer: await peerHome(bench),
+    strut: await warmHome(bench),
+  };
   const samples: Sample[] = [];
-  for (let round = 0; round < lab.size(3, 1); round++) {
+  for (let round = 0; round < bench.size(3, 1); round++) {
     for (const home of Object.values(homes)) {
-      lab.signal.throwIfAborted();
-      samples.push(...(await oneSession(lab, home)));
+      bench.signal.throwIfAborted();
+      samples.push(...(await oneSession(bench, home)));
     }
   }
   return Object.keys(TOOLS).flatMap((tool) => {
@@ -49,12 +54,12 @@ export async function client(lab: Lab): Promise<Row[]> {
       name: `${tool}, added by ${label}`,
       value: time(home) - time(homes.none),
     });
-    const against = added('an empty Node hook', homes.empty);
+    const reference = added('an empty Node hook', homes.empty);
     return [
       { name: `${tool}, with no hook`, value: time(homes.none) },
-      against,
-      { ...added(PEER, homes.peer), against },
-      { ...added('strut', homes.strut), against, most: 0.3 },
+      reference,
+      { ...added(PEER, homes.peer), reference },
+      { ...added('strut', homes.strut), reference, maxRatio: 0.3 },
     ];
   });
 }

@@ -1,8 +1,8 @@
 import { type WorldName, worlds } from '../../../tests/support/worlds.ts';
 import { bash, type Call, read, readOnly, refused, Session, sourceWrite } from '../calls.ts';
+import type { BenchContext } from '../context.ts';
 import { coldHome, emptyNodeHome, PEER, peerHome, warmHome } from '../homes.ts';
-import type { Lab } from '../lab.ts';
-import { type Case, takeTurns } from '../measure.ts';
+import { type Case, measureInTurns } from '../measure.ts';
 import type { Row } from '../table.ts';
 
 interface Kind {
@@ -11,7 +11,7 @@ interface Kind {
   calls(dir: string, round: number): [...Call[], Call];
   /** `ready` if left out. */
   world?: WorldName;
-  coldMost?: number;
+  coldMaxRatio?: number;
   peer?: boolean;
 }
 
@@ -33,8 +33,8 @@ const KINDS: Kind[] = [
   alone(START),
   alone(PROMPT),
   { name: 'PreToolUse, Read', calls: (dir) => [read(dir, 'src/cart.js')] },
-  { name: 'PreToolUse, read-only command', calls: (_, round) => [readOnly(round)], coldMost: 2, peer: true },
-  { name: 'PreToolUse, source write', calls: (dir, round) => [sourceWrite(dir, round)], coldMost: 3.5, peer: true },
+  { name: 'PreToolUse, read-only command', calls: (_, round) => [readOnly(round)], coldMaxRatio: 2, peer: true },
+  { name: 'PreToolUse, source write', calls: (dir, round) => [sourceWrite(dir, round)], coldMaxRatio: 3.5, peer: true },
   { name: 'PreToolUse, refused command', calls: () => [refused()], peer: true },
   { name: 'PreToolUse, a script', calls: (_, round) => [bash(`node scripts/report.js ${round}`)] },
   // strut looks for a script's changes only where a gate would refuse them, as on main.
@@ -47,8 +47,8 @@ const KINDS: Kind[] = [
   following(START, { event: 'SessionEnd', fields: { reason: 'other' } }),
 ];
 
-function caseOf(lab: Lab, { name, calls, world = 'ready' }: Kind, label: string, home: string): Case {
-  const session = new Session(lab, home, lab.project(worlds[world]).dir);
+function caseOf(bench: BenchContext, { name, calls, world = 'ready' }: Kind, label: string, home: string): Case {
+  const session = new Session(bench, home, bench.project(worlds[world]).dir);
   let last: Call;
   return {
     name: `${name}, ${label}`,
@@ -61,16 +61,16 @@ function caseOf(lab: Lab, { name, calls, world = 'ready' }: Kind, label: string,
   };
 }
 
-export async function hooks(lab: Lab): Promise<Row[]> {
-  const empty = new Session(lab, emptyNodeHome(lab));
-  const peer = await peerHome(lab);
-  const warm = await warmHome(lab);
-  const cold = await coldHome(lab);
-  const against: Case = { name: 'empty Node hook', run: (round) => empty.fire(readOnly(round)) };
+export async function hooks(bench: BenchContext): Promise<Row[]> {
+  const empty = new Session(bench, emptyNodeHome(bench));
+  const peer = await peerHome(bench);
+  const warm = await warmHome(bench);
+  const cold = await coldHome(bench);
+  const reference: Case = { name: 'empty Node hook', run: (round) => empty.fire(readOnly(round)) };
   const cases = KINDS.flatMap((kind) => [
-    { ...caseOf(lab, kind, 'warm', warm), against },
-    { ...caseOf(lab, kind, 'cold', cold), against, most: kind.coldMost },
-    ...(kind.peer ? [{ ...caseOf(lab, kind, PEER, peer), against }] : []),
+    { ...caseOf(bench, kind, 'warm', warm), reference },
+    { ...caseOf(bench, kind, 'cold', cold), reference, maxRatio: kind.coldMaxRatio },
+    ...(kind.peer ? [{ ...caseOf(bench, kind, PEER, peer), reference }] : []),
   ]);
-  return takeTurns(lab, 15, [against, ...cases]);
+  return measureInTurns(bench, 15, [reference, ...cases]);
 }

@@ -1,24 +1,24 @@
 import assert from 'node:assert';
 import { taskList } from '../calls.ts';
+import type { BenchContext } from '../context.ts';
 import { coldHome, strut } from '../homes.ts';
-import type { Lab } from '../lab.ts';
-import { type Case, takeTurns } from '../measure.ts';
-import { counted, type Row } from '../table.ts';
+import { type Case, measureInTurns } from '../measure.ts';
+import { formatCount, type Row } from '../table.ts';
 
-export async function tasks(lab: Lab): Promise<Row[]> {
-  const home = await coldHome(lab);
+export async function tasks(bench: BenchContext): Promise<Row[]> {
+  const home = await coldHome(bench);
   const next = (count: number): Case => {
-    const cwd = lab.project().commit({ 'TODO.md': taskList(count) }).dir;
+    const cwd = bench.project().commit({ 'TODO.md': taskList(count) }).dir;
     let pid: string;
     return {
-      name: `\`strut tasks next\`, ${counted(count)} tasks`,
-      before: () => (pid = lab.clientPid()),
+      name: `\`strut tasks next\`, ${formatCount(count)} tasks`,
+      before: () => (pid = bench.clientPid()),
       async run(round) {
         const printed = await strut(['tasks', 'next', '--json', '--session', `s${pid}`, '--pid', pid], { home, cwd });
         assert.equal(Number(JSON.parse(printed).task.slice(1)), round + 1);
       },
     };
   };
-  const against = next(lab.size(1000, 10));
-  return takeTurns(lab, 7, [against, { ...next(lab.size(10_000, 100)), against, most: 12 }]);
+  const reference = next(bench.size(1000, 10));
+  return measureInTurns(bench, 7, [reference, { ...next(bench.size(10_000, 100)), reference, maxRatio: 12 }]);
 }

@@ -6,13 +6,12 @@ import type { Caller } from '../../shared/caller.ts';
 import { errorMessage } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
-import { getInstallLayout } from '../install/layout.ts';
 import { checkGitHooks, GIT_HOOKS_CHECK } from './git-hooks.ts';
 import { checkInstall } from './install.ts';
 import { probeGates } from './probe-gates.ts';
 import { checkPrograms } from './programs.ts';
 import { checkCustomGates, checkOverrides, checkPolicy, checkProjectTools, checkWorkflows } from './project.ts';
-import { type DoctorResult, hasFailure, runDoctorCheck } from './result.ts';
+import { type DoctorResult, hasFailure, runDoctorCheck, skipped } from './result.ts';
 import { checkDatabaseAndLog, checkStoreFolder } from './store.ts';
 
 export type DiagnosisItem = Omit<DoctorResult, 'repair'> & { fixable?: boolean };
@@ -22,7 +21,7 @@ export interface Diagnosis {
   /** What `--fix` did. */
   fixed: string[];
   checks: DiagnosisItem[];
-  /** The calls that were put to the installed hook. */
+  /** The results of the probes: calls sent to the installed hook to show that each gate works. */
   trials: DiagnosisItem[];
 }
 
@@ -32,13 +31,13 @@ export interface DoctorOptions {
   managedDir?: string;
 }
 
-async function examine(project: Project, modules: readonly GateDefinition[], managedDir?: string) {
+async function runChecks(project: Project, modules: readonly GateDefinition[], managedDir?: string) {
   const { env } = project.caller;
-  const { dir } = getInstallLayout(env);
+  const { dir } = project.store;
   const programs = await checkPrograms(env);
   const { results: install, installed } = await checkInstall(project, managedDir);
   const addonLoads = !hasFailure(install.filter(({ check }) => check === 'addon'));
-  const canJudge = !hasFailure(programs) && !project.loadedPolicy.broken;
+  const canFindTools = !hasFailure(programs) && !project.loadedPolicy.broken;
   const checks = [
     ...programs,
     ...install,
@@ -49,30 +48,30 @@ async function examine(project: Project, modules: readonly GateDefinition[], man
     ...(await runDoctorCheck('module', () => checkCustomGates(project, modules))),
     ...(await runDoctorCheck('workflows', () => checkWorkflows(project))),
     ...(hasFailure(programs) ? [] : await runDoctorCheck(GIT_HOOKS_CHECK, () => checkGitHooks(project))),
-    ...(canJudge ? await runDoctorCheck('stack', () => checkProjectTools(project)) : []),
+    ...(canFindTools ? await runDoctorCheck('stack', () => checkProjectTools(project)) : []),
   ];
-  // Gates that refuse here would only mislead while something keeps them from refusing in a session.
-  const isSound = !hasFailure(checks.filter(({ check }) => !['switch', GIT_HOOKS_CHECK].includes(check)));
-  return { checks, working: isSound ? installed : undefined };
+  // The probes are skipped while something keeps the gates from working in a real session, as passing would mislead.
+  const canProbe = !hasFailure(checks.filter(({ check }) => !['switch', GIT_HOOKS_CHECK].includes(check)));
+  return { checks, working: canProbe ? installed : undefined };
 }
 
-async function repair(results: DoctorResult[], project: Project): Promise<string[]> {
+async function applyRepairs(results: DoctorResult[], project: Project): Promise<string[]> {
   const done: string[] = [];
   for (const result of results) {
     try {
       if (result.repair) done.push(await result.repair());
     } catch (error) {
-      done.push(`Could not mend ${result.check}: ${errorMessage(error)}`);
+      done.push(`Could not fix ${result.check}: ${errorMessage(error)}`);
     }
   }
-  const store = new Store(project.store.dir);
-  // A log that cannot be written is among the findings already.
+  const store = new Store(project.store.dir); // A new connection, as a repair may have replaced the database.
+  // If the log cannot be written, the checks report that already.
   if (done.length) await store.audit({ kind: 'doctor', summary: done.join(' ') }).catch(() => {});
   store.close();
   return done;
 }
 
-const shown = (results: DoctorResult[]): Promise<DiagnosisItem[]> =>
+const toItems = (results: DoctorResult[]): Promise<DiagnosisItem[]> =>
   Promise.all(
     results.map(async ({ repair, ...result }) => ({
       ...result,
@@ -81,7 +80,7 @@ const shown = (results: DoctorResult[]): Promise<DiagnosisItem[]> =>
     })),
   );
 
-/** Checks the install and the project that the caller stands in, then tries each gate. */
+/** Checks the install and the project in the caller's working directory, then probes each gate. */
 export async function diagnose(
   caller: Caller,
   modules: readonly GateDefinition[],
@@ -89,13 +88,18 @@ export async function diagnose(
 ): Promise<Diagnosis> {
   const project = await new Workspace(caller).currentProject();
   try {
-    const first = await examine(project, modules, managedDir);
-    const fixed = fix ? await repair(first.checks, project) : [];
-    const { checks, working } = fixed.length ? await examine(project, modules, managedDir) : first;
+    const first = await runChecks(project, modules, managedDir);
+    const fixed = fix ? await applyRepairs(first.checks, project) : [];
+    const { checks, working } = fixed.length ? await runChecks(project, modules, managedDir) : first;
     const trials: DoctorResult[] = working
       ? await runDoctorCheck('gates', () => probeGates(project, modules, working))
-      : [{ check: 'gates', status: 'skipped', text: 'not tried until the failures above are mended' }];
-    return { ok: !hasFailure([...checks, ...trials]), fixed, checks: await shown(checks), trials: await shown(trials) };
+      : [skipped('gates', 'not tried until the failures above are fixed')];
+    return {
+      ok: !hasFailure([...checks, ...trials]),
+      fixed,
+      checks: await toItems(checks),
+      trials: await toItems(trials),
+    };
   } finally {
     project.store.close();
   }

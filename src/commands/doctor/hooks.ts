@@ -1,5 +1,4 @@
 // Whether Claude Code would call strut, and whether strut answers.
-
 import { join } from 'node:path';
 import { ClaudeSettings } from '../../hook/claude-code/settings.ts';
 import { findHookBlockers, type LevelSettings, settingsFiles } from '../../hook/claude-code/settings-levels.ts';
@@ -7,14 +6,13 @@ import { CALL_WITHOUT_TOOL_NAME, pluginRoots, runHookCommand } from '../../hook/
 import { Grants } from '../../project/store/grants.ts';
 import type { Env } from '../../shared/caller.ts';
 import { CLIENT_ENV } from '../../shared/client-env.ts';
-import type { InstalledRuntime } from '../../shared/current-runtime.ts';
 import { readText, statOf } from '../../shared/files.ts';
 import { reinstallAdvice } from '../../shared/install-source.ts';
 import { sample } from '../../shared/text.ts';
 import type { InstallLayout } from '../install/layout.ts';
 import { withInstallLock } from '../install/lock.ts';
 import { readSettings, registerHooks } from '../install/registration.ts';
-import { type DoctorResult, errorToProblem, fail, ok, warn } from './result.ts';
+import { type DoctorResult, errorToProblem, fail, ok, skipped, warn } from './result.ts';
 import { isPluginInstall } from './runtime.ts';
 
 /** The hook entries as they are installed, and what the client adds to their environment. */
@@ -23,6 +21,7 @@ export interface InstalledHooks {
   env: Env;
 }
 
+/** Looks at every level of Claude Code's settings for anything that keeps hooks from running. */
 export function checkSettings(
   layout: InstallLayout,
   env: Env,
@@ -36,8 +35,8 @@ export function checkSettings(
       levels.push({ level, settings: readSettings({ settings: file }) });
     } catch (error) {
       const { problem, next } = errorToProblem(error);
-      const skipped = problem.replace(/ Nothing was changed\.$|$/, ' Claude Code cannot use that file.');
-      unreadable.push((level === 'server' ? warn : fail)('settings', { problem: skipped, next }));
+      const reworded = problem.replace(/ Nothing was changed\.$|$/, ' Claude Code cannot use that file.');
+      unreadable.push((level === 'server' ? warn : fail)('settings', { problem: reworded, next }));
     }
   }
   const blockers = findHookBlockers(levels, env, isPluginInstall(layout));
@@ -46,7 +45,8 @@ export function checkSettings(
   return results.length ? results : [ok('settings', `nothing stops hooks (${read})`)];
 }
 
-function pluginEntries(layout: InstallLayout, env: Env): InstalledHooks | DoctorResult {
+/** The hooks of a plugin install, or the result to report if they are missing. */
+export function findPluginHooks(layout: InstallLayout, env: Env): InstalledHooks | DoctorResult {
   for (const root of pluginRoots(env)) {
     const file = join(root, 'plugin', 'hooks.json');
     const settings = new ClaudeSettings(file, readText(file) ?? null);
@@ -58,38 +58,28 @@ function pluginEntries(layout: InstallLayout, env: Env): InstalledHooks | Doctor
   });
 }
 
-function settingsEntries(layout: InstallLayout, runtime: InstalledRuntime | undefined): InstalledHooks | DoctorResult {
+/** The hooks in the user's settings.json, or the result to report if they are not as strut installs them. */
+export function findSettingsHooks(layout: InstallLayout, hasRuntime: boolean): InstalledHooks | DoctorResult {
   let settings: ClaudeSettings;
   try {
     settings = readSettings(layout);
   } catch {
-    return { check: 'hooks', status: 'skipped', text: `${layout.settings} cannot be read` };
+    return skipped('hooks', `${layout.settings} cannot be read`);
   }
   const events = settings.misconfiguredEvents(layout.hookPaths);
   if (!events.length) return { settings, env: {} };
   const problem = `${settings.file} has missing or altered hooks for ${sample(events)}.`;
-  const putBack = () =>
+  const reregister = () =>
     withInstallLock(layout, () => {
       registerHooks(layout);
       return `Put strut's hooks back in ${layout.settings}. Sessions that are open need a restart.`;
     });
-  // Entries without a runtime would refuse every call.
-  return fail('hooks', { problem, next: reinstallAdvice(layout.dir) }, runtime && putBack);
+  // Without a runtime the repair is not offered, as the restored hooks would refuse every call.
+  return fail('hooks', { problem, next: reinstallAdvice(layout.dir) }, hasRuntime ? reregister : undefined);
 }
 
-export const findInstalledHooks = (
-  layout: InstallLayout,
-  env: Env,
-  runtime: InstalledRuntime | undefined,
-): InstalledHooks | DoctorResult =>
-  isPluginInstall(layout) ? pluginEntries(layout, env) : settingsEntries(layout, runtime);
-
-/** The one call that goes to the real install, through its resident if there is one. */
-export function checkHookResponds(
-  { settings, env: added }: InstalledHooks,
-  { dir }: InstallLayout,
-  env: Env,
-): DoctorResult {
+/** Sends the real install a malformed call, which a working hook refuses without logging anything. */
+export function checkHookResponds({ settings, env: added }: InstalledHooks, dir: string, env: Env): DoctorResult {
   const command = settings.hookCommandFor(CALL_WITHOUT_TOOL_NAME.event) ?? '';
   const { outcome, text } = runHookCommand(command, CALL_WITHOUT_TOOL_NAME, { cwd: dir, env: { ...env, ...added } });
   const answers = new Grants(dir).isOff ? outcome === 'passed' : outcome === 'refused' && text.includes('tool_name');

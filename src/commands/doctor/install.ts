@@ -1,22 +1,28 @@
-// All that has to hold for Claude Code to reach a working strut.
-
+// Checks everything between Claude Code and a working strut: Node, the runtime, the settings and the hooks.
 import type { Project } from '../../project/project.ts';
 import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { resolveRealPath } from '../../shared/files.ts';
 import type { Problem } from '../../shared/problem.ts';
 import { getInstallLayout } from '../install/layout.ts';
-import { checkHookResponds, checkSettings, findInstalledHooks, type InstalledHooks } from './hooks.ts';
+import { checkHookResponds, checkSettings, findPluginHooks, findSettingsHooks, type InstalledHooks } from './hooks.ts';
 import { type DoctorResult, hasFailure, runDoctorCheck } from './result.ts';
-import { checkInstalledFiles, checkNode, findHookNode, intactRuntime, missingRuntimeResult } from './runtime.ts';
+import {
+  checkInstalledFiles,
+  checkNode,
+  findHookNode,
+  intactRuntime,
+  isPluginInstall,
+  missingRuntimeResult,
+} from './runtime.ts';
 import type { WorkingInstall } from './sandbox.ts';
 
-/** Each fault once, or else the first clean result. */
-function merged(results: DoctorResult[]): DoctorResult[] {
-  const faults = new Map(results.filter(({ status }) => status !== 'ok').map((it) => [it.text, it]));
-  return faults.size ? [...faults.values()] : results.slice(0, 1);
+/** Each distinct problem once or, if there is none, the first result. */
+function deduplicate(results: DoctorResult[]): DoctorResult[] {
+  const problems = new Map(results.filter(({ status }) => status !== 'ok').map((it) => [it.text, it]));
+  return problems.size ? [...problems.values()] : results.slice(0, 1);
 }
 
-/** `installed` is there if the hook can be called. */
+/** `installed` is returned only if the hook can be called. */
 export async function checkInstall(
   { root, caller }: Project,
   managedDir?: string,
@@ -25,27 +31,24 @@ export async function checkInstall(
   const layout = getInstallLayout(env);
   const runtime = intactRuntime(layout);
   const node = runtime && findHookNode(runtime, env);
-  const own = runtime
-    ? [
-        ...checkNode(runtime, node, layout, env),
-        ...(await runDoctorCheck('runtime', () => checkInstalledFiles(runtime, layout))),
-      ]
-    : [missingRuntimeResult(layout)];
+  const results = runtime ? checkNode(runtime, node, layout.dir, env) : [missingRuntimeResult(layout)];
+  if (runtime) results.push(...(await runDoctorCheck('runtime', () => checkInstalledFiles(runtime, layout))));
   // The client reads a project's settings from the folder that it is started in.
   const startedIn = [root, resolveRealPath(env[CLIENT_ENV.projectDir] ?? cwd)];
-  const settings = merged(startedIn.flatMap((dir) => checkSettings(layout, env, dir, managedDir)));
+  const settings = deduplicate(startedIn.flatMap((dir) => checkSettings(layout, env, dir, managedDir)));
   let entries: InstalledHooks | undefined;
   const hooks = await runDoctorCheck('hooks', () => {
-    const found = findInstalledHooks(layout, env, runtime);
+    const found = isPluginInstall(layout) ? findPluginHooks(layout, env) : findSettingsHooks(layout, !!runtime);
     if ('check' in found) return [found];
-    if (hasFailure(own.filter(({ check }) => check === 'runtime' || check === 'node'))) return [];
+    if (hasFailure(results.filter(({ check }) => check === 'runtime' || check === 'node'))) return [];
     entries = found;
-    return [checkHookResponds(found, layout, env)];
+    return [checkHookResponds(found, layout.dir, env)];
   });
-  const results = [...own, ...settings, ...hooks];
+  results.push(...settings, ...hooks);
   return runtime && node && entries ? { results, installed: { layout, runtime, node, hooks: entries } } : { results };
 }
 
+/** The failures of `checkInstall`, for commands that must not start without working hooks. */
 export const installProblems = async (project: Project): Promise<Problem[]> =>
   (await checkInstall(project)).results.flatMap(({ status, text, next = '' }) =>
     status === 'fail' ? { problem: text, next } : [],

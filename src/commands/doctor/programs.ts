@@ -1,30 +1,29 @@
-// The programs that strut works with.
+// Checks the external programs that strut uses: git, Claude Code and gh.
 import { tmpdir } from 'node:os';
 import { devDependencies } from '../../../package.json';
 import type { Env } from '../../shared/caller.ts';
-import type { Problem } from '../../shared/problem.ts';
 import { terminalSafe } from '../../shared/text.ts';
 import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
 import { type DoctorResult, fail, ok, warn } from './result.ts';
 
-const ANSWER_SECONDS = 20;
+const TIMEOUT_SECONDS = 20;
 const NOT_FOUND = 127;
 
 interface Program {
   name: string;
   required?: boolean;
-  /** What its absence costs. */
+  /** What does not work without it, as the end of a sentence. */
   without: string;
   next: string;
-  /** The oldest version that will do, and what an older one costs. */
-  oldest?: [version: string, cost: string];
+  /** The oldest version that is supported, and why. */
+  oldest?: [version: string, reason: string];
 }
 
 const PROGRAMS: Program[] = [
   {
     name: 'git',
     required: true,
-    without: 'no gate can judge a repository',
+    without: 'no gate can check a repository',
     next: 'install git 2.28 or later',
     oldest: ['2.28', 'which strut needs'],
   },
@@ -45,24 +44,20 @@ export const isOlderVersion = (version: string, than: string): boolean =>
   version.localeCompare(than, 'en', { numeric: true }) < 0;
 
 async function checkProgram({ name, required, without, next, oldest }: Program, env: Env): Promise<DoctorResult> {
-  const unwell = (problem: Problem['problem']) => (required ? fail : warn)(name, { problem, next });
+  const report = (problem: string) => (required ? fail : warn)(name, { problem, next });
   let output = '';
   const onOutput = (text: string) => {
     output += text;
   };
-  // Not in the project, whose programs a relative entry of PATH would reach.
-  const { exitCode, cutShort } = await spawnBash(`${name} --version`, {
-    cwd: tmpdir(),
-    env,
-    seconds: ANSWER_SECONDS,
-    onOutput,
-  });
-  if (exitCode === NOT_FOUND) return unwell(`${name} is not on PATH, so ${without}.`);
+  // Run outside the project, because a relative entry in PATH could otherwise start one of the project's programs.
+  const options = { cwd: tmpdir(), env, seconds: TIMEOUT_SECONDS, onOutput };
+  const { exitCode, cutShort } = await spawnBash(`${name} --version`, options);
+  if (exitCode === NOT_FOUND) return report(`${name} is not on PATH, so ${without}.`);
   const [version] = (exitCode === 0 && /\d+\.\d+(\.\d+)?/.exec(output)) || [];
   if (!version)
-    return unwell(`\`${name} --version\` ${cutShort ?? `gave no version: ${terminalSafe(output).slice(0, 200)}`}`);
+    return report(`\`${name} --version\` ${cutShort ?? `gave no version: ${terminalSafe(output).slice(0, 200)}`}`);
   if (oldest && isOlderVersion(version, oldest[0]))
-    return unwell(`${name} ${version} is older than ${oldest.join(', ')}.`);
+    return report(`${name} ${version} is older than ${oldest.join(', ')}.`);
   return ok(name, version);
 }
 

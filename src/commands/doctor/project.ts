@@ -1,4 +1,4 @@
-// The rules that hold where the doctor was called, and the tools that the project's checks need.
+// Checks the current project: its overrides, policy, custom gates and workflows, and the tools that its checks need.
 import { join } from 'node:path';
 import { effectsOf } from '../../effects/effects-of.ts';
 import { formatGateState, listGates } from '../../engine/custom-gates/list-gates.ts';
@@ -18,7 +18,7 @@ import { envForCheck } from '../../workflow/checks/environment.ts';
 import type { CheckCommand } from '../../workflow/checks/find-commands.ts';
 import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
 import { listWorkflowFiles } from '../../workflow/definition/catalog.ts';
-import { type DoctorResult, fail, ok, warn } from './result.ts';
+import { type DoctorResult, fail, ok, skipped, warn } from './result.ts';
 
 const PROBE_SECONDS = 20;
 
@@ -38,15 +38,13 @@ export function checkOverrides(project: Project): DoctorResult[] {
 export async function checkPolicy(project: Project, modules: readonly GateDefinition[]): Promise<DoctorResult[]> {
   const { broken, policy, global } = project.loadedPolicy;
   if (broken) {
-    const problem = `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`;
-    return [fail('policy', { problem, next: `mend ${broken.paths.join(' or ')}` })];
+    const problem = `strut cannot read its policy, so it refuses every change.\n${broken.cause}\n`;
+    return [fail('policy', { problem, next: `fix ${broken.paths.join(' or ')}` })];
   }
   if (project.unacceptedChanges.length)
     return [warn('policy', unacceptedChangesProblem(project.unacceptedChanges.map(describePolicyChange)))];
-  const untrusted = await untrustedPolicyKeys(
-    project,
-    (await loadProjectGates(project, modules)).filter(needsTrustToLoosen),
-  );
+  const gates = await loadProjectGates(project, modules);
+  const untrusted = await untrustedPolicyKeys(project, gates.filter(needsTrustToLoosen));
   if (untrusted.length) {
     const problem = `This project's policy is not trusted, so ${sample(untrusted)} cannot weaken the guards or your global gates.`;
     return [warn('policy', { problem, next: `read it, then ${run('strut', 'trust')}` })];
@@ -55,12 +53,11 @@ export async function checkPolicy(project: Project, modules: readonly GateDefini
   return [ok('policy', layers.filter(Boolean).join(', then '))];
 }
 
-/** The person's own rules and modules are loaded, but not tried: only they know what each should refuse. */
+/** Custom rules and modules are loaded but not probed, as only their author knows what each should refuse. */
 export async function checkCustomGates(project: Project, modules: readonly GateDefinition[]): Promise<DoctorResult[]> {
-  const own = (await listGates(project, await loadProjectGates(project, modules))).filter(
-    ({ scope }) => scope !== 'built-in',
-  );
-  return own.map((gate): DoctorResult => {
+  const gates = await listGates(project, await loadProjectGates(project, modules));
+  const custom = gates.filter(({ scope }) => scope !== 'built-in');
+  return custom.map((gate): DoctorResult => {
     const { id, kind, scope, mode, file, fault, untrusted } = gate;
     if (untrusted) {
       const problem = `${file} is skipped, as no person has trusted this project as it is now.`;
@@ -68,25 +65,28 @@ export async function checkCustomGates(project: Project, modules: readonly GateD
     }
     if (mode === 'off') return { check: kind, status: 'off', text: `${id} is turned off by policy` };
     if (!fault) return ok(kind, `${id} loads (${scope}, ${formatGateState(gate)})`);
-    return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `mend ${file}, or move it away` });
+    return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `fix ${file}, or move it away` });
   });
 }
 
 export function checkWorkflows(project: Project): DoctorResult[] {
   const entries = listWorkflowFiles(project);
   const broken = entries.flatMap(({ file, loaded }) =>
-    loaded instanceof InvalidFile ? fail('workflows', { problem: `${loaded.message}\n`, next: `mend ${file}` }) : [],
+    loaded instanceof InvalidFile ? fail('workflows', { problem: `${loaded.message}\n`, next: `fix ${file}` }) : [],
   );
   return broken.length ? broken : [ok('workflows', `${plural(entries.length, 'file')}, all valid`)];
 }
 
-/** What a command lacks. Its programs are only looked up: a probe may run the project's code, so it needs trust. */
-async function lackedBy(project: Project, { command, folder, probe }: CheckCommand): Promise<string[]> {
+/**
+ * The tools that a check command needs and that are not installed. Its program is only looked up on PATH.
+ * Its `probe` may run the project's code, so that is run only in a trusted project.
+ */
+async function missingTools(project: Project, { command, folder, probe }: CheckCommand): Promise<string[]> {
   const { root, caller, workspace } = project;
   const cwd = join(root, folder);
   const env = envForCheck(caller.env, root, folder);
-  const setting = { cwd, env, worktreeAt: (path: string) => workspace.worktreeAt(path) };
-  const effects = await effectsOf({ type: 'shell', dialect: 'bash', command }, setting);
+  const callEnvironment = { cwd, env, worktreeAt: (path: string) => workspace.worktreeAt(path) };
+  const effects = await effectsOf({ type: 'shell', dialect: 'bash', command }, callEnvironment);
   const [first] = effects.filter((effect) => effect.kind === 'run').filter(({ name }) => name !== 'cd');
   // bash itself must not come from the project's own folders.
   const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH: caller.env.PATH }, seconds: PROBE_SECONDS };
@@ -98,19 +98,21 @@ async function lackedBy(project: Project, { command, folder, probe }: CheckComma
 }
 
 export async function checkProjectTools(project: Project): Promise<DoctorResult[]> {
-  // A plain folder may be all of a home, which is too much to search.
-  if (!project.checkout) return [{ check: 'stack', status: 'skipped', text: 'this is no git repository' }];
+  // A folder outside git could be the user's whole home folder, which is too large to search for manifests.
+  if (!project.checkout) return [skipped('stack', 'this is not a git repository')];
   const checks = new Checks(project);
-  const [found, lacking] = [[] as string[], new Map<string, Set<string>>()];
-  for (const verb of CHECK_KINDS) {
-    const commands = await checks.commandsFor(verb);
-    if (commands.length) found.push(verb);
+  const found: string[] = [];
+  const neededBy = new Map<string, Set<string>>(); // the kinds of check that need each missing tool
+  for (const kind of CHECK_KINDS) {
+    const commands = await checks.commandsFor(kind);
+    if (commands.length) found.push(kind);
     for (const command of commands)
-      for (const tool of await lackedBy(project, command)) lacking.set(tool, new Set(lacking.get(tool)).add(verb));
+      for (const tool of await missingTools(project, command))
+        neededBy.set(tool, new Set(neededBy.get(tool)).add(kind));
   }
-  const results = [...lacking].map(([tool, verbs]) =>
+  const results = [...neededBy].map(([tool, kinds]) =>
     warn('stack', {
-      problem: `\`${tool}\` is not installed, so \`strut verify ${[...verbs].join(' ')}\` cannot run.`,
+      problem: `\`${tool}\` is not installed, so \`strut verify ${[...kinds].join(' ')}\` cannot run.`,
       next: 'install it, or set `checks` in .strut.yml',
     }),
   );

@@ -7,43 +7,35 @@ export interface DoctorResult {
   status: 'ok' | 'warn' | 'fail' | 'off' | 'skipped';
   text: string;
   next?: string;
-  /** Loses nothing and loosens nothing. Gives what it did. */
-  repair?: Repair;
+  /** What `--fix` runs. It must not lose data or weaken a rule. Returns a sentence that says what it did. */
+  repair?(): string | Promise<string>;
 }
-
-export type Repair = () => string | Promise<string>;
 
 export const ok = (check: string, text: string): DoctorResult => ({ check, status: 'ok', text });
 
-const unwell =
-  (status: DoctorResult['status']) =>
-  (check: string, { problem, next }: Problem, repair?: Repair): DoctorResult => ({
-    check,
-    status,
-    text: problem,
-    next,
-    repair,
-  });
+export const skipped = (check: string, text: string): DoctorResult => ({ check, status: 'skipped', text });
 
-export const warn = unwell('warn');
+export function warn(check: string, { problem, next }: Problem, repair?: DoctorResult['repair']): DoctorResult {
+  return { check, status: 'warn', text: problem, next, repair };
+}
 
-export const fail = unwell('fail');
+export const fail: typeof warn = (...args) => ({ ...warn(...args), status: 'fail' });
 
 export const hasFailure = (results: DoctorResult[]): boolean => results.some(({ status }) => status === 'fail');
 
-/** strut's own errors end with their fix. */
-export function errorToProblem(error: unknown, next = 'mend that, then run `strut doctor` again'): Problem {
+/** Splits off the "Next: …" that ends strut's own error messages. `next` is used for an error that has none. */
+export function errorToProblem(error: unknown, next = 'fix that, then run `strut doctor` again'): Problem {
   const [problem = '', given = next] = errorMessage(error).split(/\sNext: (?!.*\sNext: )/s);
   return { problem, next: given };
 }
 
-/** A check that breaks is a failure of that check, and the others go on. */
+/** Runs a check, and turns an exception into a failure of that check, so that the other checks still run. */
 export async function runDoctorCheck(
   check: string,
-  look: () => DoctorResult[] | Promise<DoctorResult[]>,
+  run: () => DoctorResult[] | Promise<DoctorResult[]>,
 ): Promise<DoctorResult[]> {
   try {
-    return await look();
+    return await run();
   } catch (error) {
     return [fail(check, errorToProblem(error))];
   }

@@ -1,5 +1,4 @@
-// strut's own files, and the Node that runs them.
-
+// Checks strut's installed files, and the Node that runs them.
 import { accessSync, constants } from 'node:fs';
 import { join } from 'node:path';
 import type { Env } from '../../shared/caller.ts';
@@ -32,7 +31,7 @@ export function isExecutableFile(path: string): boolean {
   }
 }
 
-/** Also while its stamp is deleted, which is how a person has the plugin build again. */
+/** Also true while the plugin's version file is missing, since deleting it is how a user makes the plugin rebuild. */
 export const isPluginInstall = ({ pluginStamp, dir }: InstallLayout): boolean =>
   statOf(pluginStamp) !== undefined || reinstallAdvice(dir) === reinstallAdviceFor('plugin', dir);
 
@@ -58,15 +57,15 @@ export function checkInstalledFiles({ root }: InstalledRuntime, layout: InstallL
       writeInstalledScripts(root, layout);
       return `Wrote ${sample(altered.map(({ path }) => path))} again.`;
     });
-  const lacking = isPluginInstall(layout) ? undefined : skillsAndAgentsProblem(root, layout);
-  const copyIn = () =>
+  const skillsProblem = isPluginInstall(layout) ? undefined : skillsAndAgentsProblem(root, layout);
+  const restoreSkills = () =>
     withInstallLock(layout, () =>
       ["Put back strut's skills and agents.", ...installSkillsAndAgents(root, layout)].join(' '),
     );
   const scripts = altered[0] && { problem: `${altered[0].path} is missing or altered, or may not be run.`, next };
   return [
     scripts ? fail('runtime', scripts, rewrite) : ok('runtime', root),
-    ...(lacking ? [fail('skills', { problem: lacking, next }, copyIn)] : []),
+    ...(skillsProblem ? [fail('skills', { problem: skillsProblem, next }, restoreSkills)] : []),
   ];
 }
 
@@ -76,19 +75,15 @@ function outputOf(program: string, args: string[], env: Env): string | undefined
   return exitCode === 0 ? stdout.trim() : undefined;
 }
 
-/** The Node that a hook would start, which need not be the one that runs this. */
+/** The Node that a hook would start, which may not be the one that runs the doctor. */
 export function findHookNode({ root, node, abi }: InstalledRuntime, env: Env): string | undefined {
   if (isExecutableFile(node)) return node;
   const search = '. "$0" && find_node "$1" && printf %s "$node"';
   return outputOf('sh', ['-c', search, join(root, SHELL_DIR, 'find-node.sh'), abi], env);
 }
 
-export function checkNode(
-  runtime: InstalledRuntime,
-  node: string | undefined,
-  { dir }: InstallLayout,
-  env: Env,
-): DoctorResult[] {
+/** Checks that the Node that hooks start is new enough, loads the SQLite addon and has code caches. */
+export function checkNode(runtime: InstalledRuntime, node: string | undefined, dir: string, env: Env): DoctorResult[] {
   const version = node && outputOf(node, ['-p', 'process.versions.node'], env);
   if (!node || !version || isOlderVersion(version, OLDEST_NODE)) {
     const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';
@@ -96,23 +91,27 @@ export function checkNode(
     return [fail('node', { problem, next: `install Node ${OLDEST_NODE} or later, then ${reinstallAdvice(dir)}` })];
   }
   const next = run('strut', 'doctor', '--fix');
-  const refit = async () => {
+  const rebuild = async () => {
     await rebuildRuntimeForNode(runtime.root, env);
-    return `Fitted strut to Node ${process.versions.node} in ${process.execPath}.`;
+    return `Rebuilt strut for Node ${process.versions.node} in ${process.execPath}.`;
   };
-  const fault = addonLoadError(runtime.root, node, env);
-  const slower = slowness(runtime, node, version);
-  const until =
+  const loadError = addonLoadError(runtime.root, node, env);
+  const slowdown = slowdownCause(runtime, node, version);
+  const effect =
     'Until it is built for this Node, claims and check results cannot be read or kept. Nothing stored is lost.';
   return [
-    // One repair serves both.
-    slower ? warn('node', { problem: slower, next }, fault ? undefined : refit) : ok('node', `${version} in ${node}`),
-    fault ? fail('addon', { problem: `${fault} ${until}`, next }, refit) : ok('addon', 'the SQLite addon loads'),
+    // One rebuild fixes both, so only one of the two results carries it.
+    slowdown
+      ? warn('node', { problem: slowdown, next }, loadError ? undefined : rebuild)
+      : ok('node', `${version} in ${node}`),
+    loadError
+      ? fail('addon', { problem: `${loadError} ${effect}`, next }, rebuild)
+      : ok('addon', 'the SQLite addon loads'),
   ];
 }
 
 /** Why hooks start more slowly on this Node than they could. */
-function slowness(runtime: InstalledRuntime, node: string, version: string): string | undefined {
+function slowdownCause(runtime: InstalledRuntime, node: string, version: string): string | undefined {
   if (node !== runtime.node)
     return `${runtime.node} is gone, so hooks search for a Node, which is slower. They find ${version} in ${node}.`;
   if (uncachedChunks(runtime.root, `v${version}`).length)

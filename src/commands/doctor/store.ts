@@ -1,4 +1,4 @@
-// The database and the audit log. Looking adds nothing to either.
+// Checks strut's folder, the database and the audit log, without adding a record to either.
 import { accessSync, chmodSync, constants, renameSync, statfsSync } from 'node:fs';
 import { stopResident } from '../../hook/resident/address.ts';
 import { auditLogPath } from '../../project/store/log-files.ts';
@@ -10,13 +10,13 @@ import { errorCode } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { run } from '../../shared/problem.ts';
 import { plural, sample } from '../../shared/text.ts';
-import { type DoctorResult, errorToProblem, fail, ok, warn } from './result.ts';
+import { type DoctorResult, errorToProblem, fail, ok, skipped, warn } from './result.ts';
 
-const LEAST_ROOM_BYTES = 1 << 20;
+const MIN_FREE_BYTES = 1 << 20;
 const PRIVATE = 0o700;
-const DATABASE_PARTS = ['-shm', '-wal', ''];
+const DATABASE_SUFFIXES = ['-shm', '-wal', ''];
 
-/** The store's own messages end with their fix. */
+/** The store's error messages already end with an instruction, which "do that" refers to. */
 const storeFailure = (check: string, error: unknown): DoctorResult =>
   fail(check, errorToProblem(error, 'do that, then run `strut doctor` again'));
 
@@ -30,34 +30,34 @@ function accessFailure(path: string, dir: string): DoctorResult[] {
 }
 
 export function checkStoreFolder(dir: string): DoctorResult[] {
-  const files = [auditLogPath(dir), ...DATABASE_PARTS.map((part) => databasePath(dir) + part)];
+  const files = [auditLogPath(dir), ...DATABASE_SUFFIXES.map((suffix) => databasePath(dir) + suffix)];
   const results = files
     .filter((path) => statOf(path)?.isFile() === false)
     .map((path) => fail('store', { problem: `${path} is not a file.`, next: 'move it away' }));
-  // One fix serves them all.
+  // Only the first is reported, as one command fixes the permissions of them all.
   results.push(...[dir, ...files].flatMap((path) => accessFailure(path, dir)).slice(0, 1));
   const { bavail, bsize } = statfsSync(dir);
-  if (bavail * bsize < LEAST_ROOM_BYTES) {
-    results.push(fail('store', { problem: `The disk that holds ${dir} is full.`, next: 'free some room' }));
+  if (bavail * bsize < MIN_FREE_BYTES) {
+    results.push(fail('store', { problem: `The disk that holds ${dir} is full.`, next: 'free some space' }));
   }
   if (process.platform !== 'win32' && (statOf(dir)?.mode ?? 0) & 0o077) {
-    const close = () => {
+    const makePrivate = () => {
       chmodSync(dir, PRIVATE);
       return `Made ${dir} private.`;
     };
     results.push(
-      warn('store', { problem: `Other users can look into ${dir}.`, next: run('chmod', '700', dir) }, close),
+      warn('store', { problem: `Other users can look into ${dir}.`, next: run('chmod', '700', dir) }, makePrivate),
     );
   }
   return results;
 }
 
-/** The WAL goes with its database, where SQLite's recovery tools expect it. */
+/** The write-ahead log is renamed along with the database, so that SQLite's recovery tools still find it. */
 function moveAside(dir: string): string {
   const path = databasePath(dir);
   const aside = `${path}.corrupt-${new Date().toISOString().replace(/\D/g, '')}`;
   stopResident(dir);
-  for (const part of DATABASE_PARTS) if (statOf(path + part)) renameSync(path + part, aside + part);
+  for (const suffix of DATABASE_SUFFIXES) if (statOf(path + suffix)) renameSync(path + suffix, aside + suffix);
   return `Moved the corrupt database to ${aside}. A new one refills from the audit log. Claims and check results start empty.`;
 }
 
@@ -80,7 +80,7 @@ async function checkDatabase(store: Store, env: Env): Promise<DoctorResult> {
     if (!corruption) return ok('database', `${path} opens and is sound`);
     const problem = `${path} is corrupt (${corruption}).`;
     const next = 'run `strut doctor --fix` in a terminal of your own, which moves it aside';
-    // That frees every session's claim, and forgets where the log ended: not an agent's to decide.
+    // An agent may not do this repair: it releases every session's claim, and loses the record of where the log ended.
     return fail('database', { problem, next }, isAgent(env) ? undefined : () => moveAside(store.dir));
   } catch (error) {
     return storeFailure('database', error);
@@ -90,21 +90,17 @@ async function checkDatabase(store: Store, env: Env): Promise<DoctorResult> {
 async function checkLog(store: Store): Promise<DoctorResult> {
   const { entries, problems } = await verifyChain(store);
   if (!problems.length) return ok('log', `${plural(entries, 'record')}, and the chain holds`);
-  // Nothing can mend it, and new records are kept all the same.
+  // Only a warning: a broken chain cannot be repaired, and new records are still written.
   const problem = `The audit log's chain is broken: ${sample(problems, 1)}.`;
   return warn('log', { problem, next: `${run('strut', 'log', '--verify')} to see each place` });
 }
 
-/** `canOpen` says that the addon loads in this process. */
-export async function checkDatabaseAndLog(dir: string, env: Env, canOpen: boolean): Promise<DoctorResult[]> {
+/** The database is opened only if the SQLite addon loads. */
+export async function checkDatabaseAndLog(dir: string, env: Env, addonLoads: boolean): Promise<DoctorResult[]> {
   const store = new Store(dir);
   try {
-    const skipped: DoctorResult = {
-      check: 'database',
-      status: 'skipped',
-      text: 'left untouched, as the addon does not load',
-    };
-    return [canOpen ? await checkDatabase(store, env) : skipped, await checkLog(store)];
+    const notOpened = skipped('database', 'left untouched, as the addon does not load');
+    return [addonLoads ? await checkDatabase(store, env) : notOpened, await checkLog(store)];
   } finally {
     store.close();
   }

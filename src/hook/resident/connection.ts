@@ -3,52 +3,52 @@ import type { Socket } from 'node:net';
 import type { ResidentAddress } from './address.ts';
 import { HEARTBEAT, RequestReader, type ResidentRequest } from './protocol.ts';
 
-const SILENCE_MS = 10_000;
-/** The relay gives up on a resident that says nothing for two seconds. */
+const IDLE_TIMEOUT_MS = 10_000;
+/** hook.sh gives up on a resident that sends nothing for two seconds. */
 const HEARTBEAT_MS = 500;
 
-/** Serves one call. A caller that lacks the greeting learns nothing. `reply` resolves once the caller has gone. */
+/** Serves one call. A caller with the wrong token is sent nothing. `reply` resolves once the caller has disconnected. */
 export function handleConnection(
   socket: Socket,
-  { clientToken: greeting, serverToken: proof }: Pick<ResidentAddress, 'clientToken' | 'serverToken'>,
+  { clientToken, serverToken }: Pick<ResidentAddress, 'clientToken' | 'serverToken'>,
   answer: (request: ResidentRequest, reply: (text: string) => Promise<void>) => Promise<void>,
 ): void {
-  const expected = Buffer.from(`${greeting}\n`);
+  const expected = Buffer.from(`${clientToken}\n`);
   const reader = new RequestReader();
-  let heard = Buffer.alloc(0);
-  let take = greet;
+  let received = Buffer.alloc(0);
+  let onData = authenticate;
   const closed = new Promise<void>((resolve) => socket.once('close', () => resolve()));
 
-  function greet(chunk: Buffer): void {
-    heard = Buffer.concat([heard, chunk]);
-    if (heard.length < expected.length) return;
-    if (heard.length > expected.length || !timingSafeEqual(heard, expected)) return void socket.destroy();
-    socket.write(`${proof}\n`);
-    take = listen;
+  function authenticate(chunk: Buffer): void {
+    received = Buffer.concat([received, chunk]);
+    if (received.length < expected.length) return;
+    if (received.length > expected.length || !timingSafeEqual(received, expected)) return void socket.destroy();
+    socket.write(`${serverToken}\n`);
+    onData = readRequest;
   }
 
-  function listen(chunk: Buffer): void {
+  function readRequest(chunk: Buffer): void {
     const request = reader.add(chunk);
-    // Bash cannot turn Nagle's algorithm off, so without a word from here it would hold the rest back for 40 ms.
+    // Bash cannot turn off Nagle's algorithm, so unless something is sent back, it delays the rest for 40 ms.
     if (!request) return void socket.write(HEARTBEAT);
-    take = () => {};
-    const beat = setInterval(() => socket.write(HEARTBEAT), HEARTBEAT_MS);
+    onData = () => {};
+    const heartbeat = setInterval(() => socket.write(HEARTBEAT), HEARTBEAT_MS);
     const reply = (text: string) => {
-      clearInterval(beat);
+      clearInterval(heartbeat);
       socket.end(text);
       return closed;
     };
     answer(request, reply).catch(() => {
-      clearInterval(beat);
+      clearInterval(heartbeat);
       socket.destroy();
     });
   }
 
-  socket.setTimeout(SILENCE_MS, () => socket.destroy());
-  socket.on('error', () => {}); // a caller that has gone needs no answer
+  socket.setTimeout(IDLE_TIMEOUT_MS, () => socket.destroy());
+  socket.on('error', () => {}); // a caller that has disconnected needs no answer
   socket.on('data', (chunk) => {
     try {
-      take(chunk);
+      onData(chunk);
     } catch {
       socket.destroy();
     }

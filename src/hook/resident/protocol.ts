@@ -1,7 +1,7 @@
-// What passes between hook.sh and the resident, after the greeting line and the proof line:
+// The protocol between hook.sh and the resident. Each side first sends its token on a line (see address.ts). Then:
 //   request  FOLDER \0 NAME=VALUE \0 … \0 \0 PAYLOAD \0
-//   reply    any empty lines, then "CODE FD" and, unless FD is 0, the text for that stream and \0;
-//            or "cold", then the payload again, for the caller to judge in a process of its own
+//   reply    any number of empty lines (heartbeats), then "CODE FD" and, unless FD is 0, the text for that stream and \0;
+//            or "cold", then the payload again, for the caller to check in a process of its own
 import type { Caller } from '../../shared/caller.ts';
 import { decodeUtf8 } from '../../shared/files.ts';
 import { MAX_PAYLOAD_BYTES } from '../claude-code/payload.ts';
@@ -15,13 +15,14 @@ export interface ResidentRequest {
   payload: string;
 }
 
+/** Puts a request together from the chunks in which it arrives. */
 export class RequestReader {
   #header = Buffer.alloc(0);
   #caller: Caller | undefined;
   readonly #chunks: Buffer[] = [];
   #size = 0;
 
-  /** The request, once it is whole or its payload is past the limit. */
+  /** Returns the request once it is complete, or once its payload is over the size limit. */
   add(chunk: Buffer): ResidentRequest | undefined {
     const part = this.#caller ? chunk : this.#afterHeader(chunk);
     if (!part || !this.#caller) return undefined;
@@ -35,7 +36,7 @@ export class RequestReader {
   #afterHeader(chunk: Buffer): Buffer | undefined {
     this.#header = Buffer.concat([this.#header, chunk]);
     const end = this.#header.indexOf('\0\0');
-    if (end < 0 && this.#header.length > MAX_HEADER_BYTES) throw new Error('The request has no end to its header.');
+    if (end < 0 && this.#header.length > MAX_HEADER_BYTES) throw new Error("The request's header is too long.");
     if (end < 0) return undefined;
     const [cwd = '', ...variables] = this.#header.toString('utf8', 0, end).split('\0');
     const env = Object.fromEntries(
@@ -51,4 +52,5 @@ export function encodeReply({ code, stdout, stderr }: HookReply): string {
   return text ? `${code} ${stdout ? 1 : 2}\n${text}\0` : `${code} 0\n`;
 }
 
+/** Hands the call back to hook.sh, with the payload, since hook.sh does not keep a large one. */
 export const encodeFallbackReply = ({ payload }: ResidentRequest): string => `cold\n${payload}`;

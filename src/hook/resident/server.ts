@@ -22,26 +22,26 @@ import { handleConnection } from './connection.ts';
 import { encodeFallbackReply, encodeReply, type ResidentRequest } from './protocol.ts';
 import { startLockPath } from './start.ts';
 
-const PATROL_MS = 1000;
-const RETIRE_MS = 60_000;
+const EXIT_CHECK_MS = 1000;
+const CLOSE_OLD_STORE_MS = 60_000;
 const HANDOVER_MS = 5000;
 
-/** The open store, unless its database has been moved or replaced, or has failed. */
-function storeKeeper(dir: string): (isIdle: boolean) => Store {
+/** Returns a function that gives the open store, and reopens it if its database was moved or replaced, or has failed. */
+function reopeningStore(dir: string): (isIdle: boolean) => Store {
   let store = new Store(dir);
   let opened: number | undefined;
-  const retired: Store[] = []; // calls under way may still hold these
+  const retired: Store[] = []; // calls in progress may still be using these
   return (isIdle) => {
-    const now = statOf(databasePath(dir))?.ino;
-    if (now !== opened || store.databaseFailed) {
+    const inode = statOf(databasePath(dir))?.ino;
+    if (inode !== opened || store.databaseFailed) {
       const last = store;
       retired.push(last);
-      setTimeout(() => last.close(), RETIRE_MS).unref();
+      setTimeout(() => last.close(), CLOSE_OLD_STORE_MS).unref();
       store = new Store(dir);
     }
-    // While one connection of a process is read-only, SQLite makes its new ones so too.
+    // Closed as soon as possible: while a process has a read-only connection, SQLite makes its new ones read-only too.
     if (isIdle) for (const last of retired.splice(0)) last.close();
-    opened = now;
+    opened = inode;
     return store;
   };
 }
@@ -49,82 +49,74 @@ function storeKeeper(dir: string): (isIdle: boolean) => Store {
 /** Answers hook calls for strut's folder `dir`. Resolves once it is idle, switched off, replaced or uninstalled. */
 export async function runResidentServer(dir: string, modules: readonly GateDefinition[]): Promise<void> {
   const cache = new MemoryFileCache();
-  const store = storeKeeper(dir);
-  const secrets = { clientToken: randomBytes(16).toString('hex'), serverToken: randomBytes(16).toString('hex') };
+  const getStore = reopeningStore(dir);
+  const tokens = { clientToken: randomBytes(16).toString('hex'), serverToken: randomBytes(16).toString('hex') };
   let lastCall = Date.now();
 
-  /** What failed after a reply. The next one tells the person, even if the fault has passed by then. */
-  const missed = new Set<string>();
-  const takeMissed = () => [...missed].filter((failure) => missed.delete(failure));
-  /** After a record has failed, calls wait for theirs again, so that each tells of its own. */
-  let recordsFail = false;
+  /** Errors from work that was deferred until after a reply. A later reply reports them, even if the cause is gone. */
+  const unreported = new Set<string>();
+  const takeUnreported = () => [...unreported].filter((failure) => unreported.delete(failure));
+  /** Once deferred work has failed, nothing is deferred until a call succeeds, so that each reports its own failure. */
+  let isFailing = false;
 
   async function answer(request: ResidentRequest, reply: (text: string) => Promise<void>): Promise<void> {
     lastCall = Date.now();
-    const records: Parameters<DeferWork>[0][] = [];
+    const deferred: Parameters<DeferWork>[0][] = [];
     const shared = {
       cache,
-      store: store(underWay.size === 0),
-      // Asked for once the gates have spoken. If one could not read the store, this very reply must say so.
+      store: getStore(inProgress.size === 0),
+      // A getter, because it is read after the gates have run: if one could not read the store, this reply must say so.
       get later() {
-        return recordsFail || this.store.databaseFailed ? undefined : records.push.bind(records);
+        return isFailing || this.store.databaseFailed ? undefined : deferred.push.bind(deferred);
       },
-      missed: takeMissed,
+      missed: takeUnreported,
     };
     try {
       const answered = await handleHook(request.payload, request.caller, modules, shared);
-      if (recordsFail && !answered.stdout) recordsFail = false;
-      // The relay is often woken on this very core, so work done before it has gone would hold it up.
+      if (isFailing && !answered.stdout) isFailing = false;
+      // Wait until hook.sh has disconnected: it often runs on this same core, so working sooner would delay it.
       await reply(encodeReply(answered));
     } catch (error) {
       if (!(error instanceof NeedsCallerProcess)) throw error;
       return reply(encodeFallbackReply(request));
     }
-    for (const record of records) {
-      for (const failure of await record()) missed.add(failure);
-      recordsFail ||= missed.size > 0;
+    for (const work of deferred) {
+      for (const failure of await work()) unreported.add(failure);
+      isFailing ||= unreported.size > 0;
     }
   }
 
-  // A call's records follow its reply, so they can outlast its connection.
-  const underWay = new Set<Promise<void>>();
+  // Deferred work can outlast its connection, so the server's `close` is not enough to wait for before exiting.
+  const inProgress = new Set<Promise<void>>();
   const tracked: typeof answer = (request, reply) => {
-    const work: Promise<void> = answer(request, reply).finally(() => underWay.delete(work));
-    underWay.add(work);
+    const work: Promise<void> = answer(request, reply).finally(() => inProgress.delete(work));
+    inProgress.add(work);
     return work;
   };
 
-  const server = createServer({ noDelay: true }, (socket) => handleConnection(socket, secrets, tracked)).listen(
-    0,
-    '127.0.0.1',
-  );
-  await once(server, 'listening');
+  const server = createServer({ noDelay: true }, (socket) => handleConnection(socket, tokens, tracked));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
   const runtime = basename(runtimeRoot());
   const { port } = server.address() as AddressInfo;
-  const line = formatAddress({
-    runtime,
-    port,
-    ...secrets,
-    pid: process.pid,
-    started: processStartTime(process.pid) ?? '',
-  });
+  const started = processStartTime(process.pid) ?? '';
+  const line = formatAddress({ runtime, port, ...tokens, pid: process.pid, started });
   const path = addressPath(dir);
-  // One that was only slow may still owe records. It ends by itself once it sees the new address.
+  // The previous resident may be slow rather than frozen. It gets time to finish its work and exit before it is killed.
   const replaced = findRunningResident(dir);
   if (replaced) setTimeout(() => killResident(replaced), HANDOVER_MS).unref();
   writeFileSync(`${path}.${process.pid}`, line, { mode: 0o600 });
   renameSync(`${path}.${process.pid}`, path);
   rmSync(startLockPath(dir), { force: true, recursive: true });
 
-  const isListed = () => readText(path) === line;
-  async function isWanted(): Promise<boolean> {
+  const ownsAddress = () => readText(path) === line;
+  async function shouldKeepRunning(): Promise<boolean> {
     const { global } = await loadPolicy(dir, { [CLIENT_ENV.configDir]: join(dir, '..') }, cache);
     const isCurrent = currentRuntime(dir)?.name === runtime && statOf(runtimeRoot()) !== undefined;
     return global.resident.enabled && isCurrent && Date.now() - lastCall < global.resident.idle_minutes * 60_000;
   }
-  do await sleep(PATROL_MS);
-  while (isListed() && (await isWanted()));
-  if (isListed()) rmSync(path);
+  do await sleep(EXIT_CHECK_MS);
+  while (ownsAddress() && (await shouldKeepRunning()));
+  if (ownsAddress()) rmSync(path);
   await once(server.close(), 'close');
-  await Promise.allSettled(underWay);
+  await Promise.allSettled(inProgress);
 }

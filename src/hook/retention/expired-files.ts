@@ -1,4 +1,4 @@
-// All that grows in strut's folder besides the log and the database, and when each may go.
+// The files that pile up in strut's folder, other than the log and the database, and when each kind expires.
 import { lstatSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { LocationRecord } from '../../project/store/location-records.ts';
@@ -13,15 +13,15 @@ import { FORMATTING_FOLDER } from '../../workflow/checks/formatting-marker.ts';
 import { RESTORED_FOLDER } from '../../workflow/restore.ts';
 import type { ExpiredItems } from './expired.ts';
 
-/** For what is made again when needed, or belongs to a session. */
-const SCRATCH_MS = 7 * DAY_MS;
+/** How long caches and per-session files are kept, whatever the policy's limit. */
+const TEMPORARY_MS = 7 * DAY_MS;
 /** What a killed writer leaves: its lock, or the file that it meant to rename. */
 const LEFTOVER = /(?:\.lock|^(?:resident|off|.+\.json)\.\d+)$/;
 
-const inside = (...dirs: string[]): string[] =>
+const entriesOf = (...dirs: string[]): string[] =>
   dirs.flatMap((dir) => (isFolder(dir) ? listDir(dir).map(({ name }) => join(dir, name)) : []));
 
-/** Links are never followed. An empty folder has only its own time. */
+/** The total size of a file or folder, and the time of its newest file. Links are not followed. */
 function measure(path: string): { bytes: number; changed: number } {
   const files = isFolder(path) ? [...walkFiles(path)] : [];
   const all = (files.length > 0 ? files : [path]).flatMap((file) => lstatSync(file, { throwIfNoEntry: false }) ?? []);
@@ -31,70 +31,63 @@ function measure(path: string): { bytes: number; changed: number } {
   };
 }
 
-/** Undefined for a file that is damaged or from a newer strut, which is then kept. */
-function stored(
-  path: string,
-): { root?: string; scope?: string; grant?: { until?: string }; place?: LocationRecord } | undefined {
+type StateFile = { root?: string; scope?: string; grant?: { until?: string }; place?: LocationRecord };
+
+/** Reads a state file. Undefined if it is damaged or from a newer strut, in which case it is never removed. */
+function readState(path: string): StateFile | undefined {
   const content = tryReadJson(path);
   return content?.format === 1 ? content : undefined;
 }
 
-const isGone = (place: unknown): boolean => typeof place === 'string' && !statOf(place);
+const isGone = (path: unknown): boolean => typeof path === 'string' && !statOf(path);
 
-/** A project's run, finished or not, and all that goes with it, stay for as long as the project does. */
-function spentRuns(dir: string, before: number): string[] {
+/** A project's workflow run, finished or not, and that run's files are kept for as long as the project exists. */
+function orphanedRunFiles(dir: string, before: number): string[] {
   const keyOf = (path: string) => basename(path).split('.')[0];
-  const runs = inside(join(dir, 'runs')).filter((path) => path.endsWith('.json'));
-  const living = new Set(
-    runs.filter((path) => !isGone(stored(path)?.root) || measure(path).changed >= before).map(keyOf),
+  const runs = entriesOf(join(dir, 'runs')).filter((path) => path.endsWith('.json'));
+  const keptKeys = new Set(
+    runs.filter((path) => !isGone(readState(path)?.root) || measure(path).changed >= before).map(keyOf),
   );
-  const parts = inside(...['steps', 'outputs', 'specs'].map((name) => join(dir, name)));
-  return [...parts, ...runs].filter((path) => !living.has(keyOf(path)));
+  const parts = entriesOf(...['steps', 'outputs', 'specs'].map((name) => join(dir, name)));
+  return [...parts, ...runs].filter((path) => !keptKeys.has(keyOf(path)));
 }
 
-function spentGrants(dir: string): string[] {
-  return inside(...inside(join(dir, 'grants'))).filter((path) => {
-    const { scope, grant } = stored(path) ?? {};
+function endedGrants(dir: string): string[] {
+  return entriesOf(...entriesOf(join(dir, 'grants'))).filter((path) => {
+    const { scope, grant } = readState(path) ?? {};
     return isGone(scope) || Date.parse(grant?.until ?? '') < Date.now();
   });
 }
 
-/** A record outlasts its project's run and grants, or a new project at that path would inherit them. */
-function spentPlaces(dir: string): string[] {
+/** A location record is kept while its project has a run or grants. Without it, a new project there would inherit them. */
+function orphanedLocationRecords(dir: string): string[] {
   const store = new Store(dir);
-  return inside(store.locations.dir).filter((path) => {
-    const key = stored(path)?.place?.key;
-    return (
-      key !== undefined &&
-      isGone(key) &&
-      !store.runs.hasActive(key) &&
-      !listDir(projectStateFolder(dir, 'grants', key)).length
-    );
+  return entriesOf(store.locations.dir).filter((path) => {
+    const key = readState(path)?.place?.key;
+    if (key === undefined || !isGone(key)) return false;
+    return !store.runs.hasActive(key) && !listDir(projectStateFolder(dir, 'grants', key)).length;
   });
 }
 
-/** `repositories` are the git folders that may hold copies made by `strut restore`. */
+/** `repositories` are the git folders that may hold copies made by `strut restore`. `before` is the policy's cutoff time. */
 export function expiredFiles(dir: string, repositories: readonly string[], before: number): ExpiredItems[] {
-  const under = (...names: string[]) => inside(...names.map((name) => join(dir, name)));
-  const scratch = Date.now() - SCRATCH_MS;
-  const written = [...under('.', 'runs', 'keepers'), ...inside(...under('grants', 'outputs'))];
+  const under = (...names: string[]) => entriesOf(...names.map((name) => join(dir, name)));
+  const weekAgo = Date.now() - TEMPORARY_MS;
+  const mayBeLeftovers = [...under('.', 'runs', 'keepers'), ...entriesOf(...under('grants', 'outputs'))];
   const isEmpty = (path: string) => isFolder(path) && listDir(path).length === 0;
+  const orphanedPolicyBases = under(POLICY_BASES_FOLDER).filter((path) => isGone(readState(path)?.scope));
   const kinds: [what: string, paths: string[], unchangedSince: number][] = [
-    ['session notes', under('watching', 'turns', 'memory', FORMATTING_FOLDER), scratch],
-    ['parsed policies', under('parsed'), scratch],
+    ['session notes', under('watching', 'turns', 'memory', FORMATTING_FOLDER), weekAgo],
+    ['parsed policies', under('parsed'), weekAgo],
     ['sums of pruned log files', under(TALLIES_FOLDER).filter((path) => isGone(join(dir, basename(path)))), Infinity],
-    ['leftovers of killed writers', written.filter((path) => LEFTOVER.test(basename(path))), scratch],
-    ['empty folders', under('grants', 'earlier-runs').filter(isEmpty), scratch],
-    ['restore copies', inside(...[dir, ...repositories].map((place) => join(place, RESTORED_FOLDER))), before],
+    ['leftovers of killed writers', mayBeLeftovers.filter((path) => LEFTOVER.test(basename(path))), weekAgo],
+    ['empty folders', under('grants', 'earlier-runs').filter(isEmpty), weekAgo],
+    ['restore copies', entriesOf(...[dir, ...repositories].map((parent) => join(parent, RESTORED_FOLDER))), before],
     ['reports', under('reports'), before],
-    ['files of earlier runs', inside(...under('earlier-runs')), before],
-    ['runs of removed projects', spentRuns(dir, before), before],
-    ['ended grants', spentGrants(dir), before],
-    [
-      'records of removed projects',
-      [...spentPlaces(dir), ...under(POLICY_BASES_FOLDER).filter((path) => isGone(stored(path)?.scope))],
-      before,
-    ],
+    ['files of earlier runs', entriesOf(...under('earlier-runs')), before],
+    ['runs of removed projects', orphanedRunFiles(dir, before), before],
+    ['ended grants', endedGrants(dir), before],
+    ['records of removed projects', [...orphanedLocationRecords(dir), ...orphanedPolicyBases], before],
   ];
   return kinds.map(([what, paths, since]) => {
     const found = paths.map((path) => ({ path, ...measure(path) })).filter(({ changed }) => changed < since);
@@ -103,7 +96,7 @@ export function expiredFiles(dir: string, repositories: readonly string[], befor
       count: found.length,
       bytes: found.reduce((sum, { bytes }) => sum + bytes, 0),
       remove() {
-        // Looked at again, since a session may have come back to it.
+        // The time is checked again, since a session may have used the file in the meantime.
         for (const { path } of found) if (measure(path).changed < since) rmSync(path, { force: true, recursive: true });
       },
     };

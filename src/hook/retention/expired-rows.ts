@@ -1,4 +1,4 @@
-// What expires in the database besides events: evidence that nothing rests on, and claims that have ended.
+// What expires in the database besides events: check results that nothing relies on, and claims that have ended.
 import type { Database } from 'better-sqlite3';
 import type { Project } from '../../project/project.ts';
 import { worktreeRoots } from '../../project/repo/worktree-roots.ts';
@@ -14,20 +14,20 @@ import type { ExpiredItems } from './expired.ts';
 interface EvidenceRow {
   id: number;
   time: number;
-  /** The same for runs that answer the same question, of which only the newest is ever read. */
-  question: string;
+  /** The kind of check, its outcome and its commands. Of the rows that share this, only the newest is ever read. */
+  groupKey: string;
   codeHash: string;
   branch: string | null;
 }
 
 const OLD_EVIDENCE = `SELECT id, time, record ->> 'codeHash' AS codeHash, record ->> 'branch' AS branch,
-    json_extract(record, '$.verb', '$.outcome', '$.redness', '$.commandsHash') AS question
+    json_extract(record, '$.verb', '$.outcome', '$.redness', '$.commandsHash') AS groupKey
   FROM evidence WHERE repository = ? AND time < ? ORDER BY id DESC`;
 
 const BRANCHES = 'refs/heads/';
 
-/** The hash of the code in each checkout, and the key of each branch. */
-async function livingKeys(projects: Project[]): Promise<Set<unknown>> {
+/** The keys by which results can still be looked up: the code hash of each checkout, and the key of each branch. */
+async function currentKeys(projects: Project[]): Promise<Set<unknown>> {
   const keys = new Set<unknown>();
   for (const project of projects) keys.add(await new Checks(project).codeHash());
   const [first] = projects;
@@ -38,19 +38,22 @@ async function livingKeys(projects: Project[]): Promise<Set<unknown>> {
   return keys;
 }
 
-/** All that a running workflow saw stays. So does the newest answer to each question, overall and for each living key. */
-async function spentEvidence(workspace: Workspace, repository: string, rows: EvidenceRow[]): Promise<number[]> {
+/**
+ * The ids of the rows that can be deleted. Rows since the start of a running workflow are kept. So is the newest row
+ * of each group: overall, and for each code hash and branch that still exists. `rows` must be newest first.
+ */
+async function unusedEvidence(workspace: Workspace, repository: string, rows: EvidenceRow[]): Promise<number[]> {
   if (!statOf(repository)) return rows.map(({ id }) => id);
   const roots = worktreeRoots(repository);
-  const living = await livingKeys(await Promise.all(roots.map((root) => workspace.projectAt(root))));
+  const current = await currentKeys(await Promise.all(roots.map((root) => workspace.projectAt(root))));
   const runs = [repository, ...roots].flatMap((root) => workspace.store.runs.read<WorkflowRun>(root) ?? []);
   const runningSince = Math.min(...runs.map(({ state }) => state.startedAt));
-  const answered = new Set<string>();
-  return rows.flatMap(({ id, time, question, codeHash, branch }) => {
-    const keys = ['', ...[codeHash, branch].filter((key) => living.has(key))].map((key) => `${key} ${question}`);
-    const isLive = time >= runningSince || keys.some((key) => !answered.has(key));
-    for (const key of keys) answered.add(key);
-    return isLive ? [] : id;
+  const seen = new Set<string>();
+  return rows.flatMap(({ id, time, groupKey, codeHash, branch }) => {
+    const keys = ['', ...[codeHash, branch].filter((key) => current.has(key))].map((key) => `${key} ${groupKey}`);
+    const isNeeded = time >= runningSince || keys.some((key) => !seen.has(key));
+    for (const key of keys) seen.add(key);
+    return isNeeded ? [] : id;
   });
 }
 
@@ -59,8 +62,8 @@ export async function expiredEvidence(workspace: Workspace, db: Database, before
   let ids: number[] = [];
   for (const repository of repositories.all(before)) {
     const rows = db.prepare<[string, number], EvidenceRow>(OLD_EVIDENCE).all(repository, before);
-    // Where strut cannot tell what is live, all of it is.
-    ids = ids.concat(await spentEvidence(workspace, repository, rows).catch(() => []));
+    // If the repository cannot be read, all of its rows are kept.
+    ids = ids.concat(await unusedEvidence(workspace, repository, rows).catch(() => []));
   }
   const drop = db.prepare('DELETE FROM evidence WHERE time < ? AND id IN (SELECT value FROM json_each(?))');
   return {
@@ -70,7 +73,7 @@ export async function expiredEvidence(workspace: Workspace, db: Database, before
   };
 }
 
-/** A claim that was never ended is still held, unless its holder has died and its lease is long over. */
+/** Claims that ended before the cutoff. One that never ended counts only if its holder has died and its lease is that old. */
 const OLD_CLAIMS = `FROM claims WHERE coalesce(endedAt, max(activeAt, coalesce(leaseUntil, 0))) < @before
   AND (outcome IS NOT NULL OR tab IN (SELECT tab FROM tabs WHERE NOT isAlive(pid, started)))`;
 
@@ -86,7 +89,7 @@ export function expiredClaims(db: Database, before: number): ExpiredItems {
   return { what: 'ended claims', count, remove: () => writeTransactionWithRetry(db, drop) };
 }
 
-/** Free pages are used again, so the file is rewritten only when most of it is free. */
+/** SQLite reuses free pages, so the file is rewritten only when most of it is free. */
 export function vacuumIfMostlyFree(db: Database): void {
   const pages = (name: string) => db.pragma(name, { simple: true }) as number;
   if (pages('freelist_count') * 2 <= pages('page_count')) return;

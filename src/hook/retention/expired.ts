@@ -1,4 +1,4 @@
-/** Things of one kind that retention no longer keeps. Removing them is safe to stop at any point, and to repeat. */
+/** The expired items of one kind. `remove` can safely be interrupted at any point, and run again. */
 export interface ExpiredItems {
   what: string;
   count: number;

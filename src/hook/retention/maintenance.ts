@@ -1,5 +1,4 @@
-// Starts pruning once a day, in a process of its own. A hook pays one look at a file for it.
-
+// Starts pruning once a day, in a background process. The rest of the day, this costs a hook one `stat` call.
 import { utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { loadPolicy } from '../../project/policy/load.ts';
@@ -11,30 +10,34 @@ import { readText, statOf } from '../../shared/files.ts';
 import { programPath } from '../../shared/runtime.ts';
 import { DAY_MS, formatLocalTime } from '../../shared/time.ts';
 
-/** Someone who has set no limits gets this long to, from the first time that a strut with retention ran. */
+/** With the default limits, pruning waits this long after the first check, so that the user can choose other limits. */
 const GRACE_MS = 14 * DAY_MS;
 
-/** It holds the end of the grace, and its own time is that of the last start. */
+/** This file holds the end of the grace period. Its modification time is that of the last daily check. */
 export const maintenanceStampPath = (dir: string): string => join(dir, 'upkeep');
 
-/** Read with no project in sight, so that none can shorten it. */
+/** Reads only the global policy, so that a project's policy cannot shorten the history that is kept. */
 export async function loadRetentionPolicy({ store, caller }: Workspace) {
   const { global, broken } = await loadPolicy(store.dir, caller.env);
   return { retention: global.retention, broken: broken?.cause };
 }
 
-/** Gives the notice for a person whose log began before retention did. */
-function begin(dir: string, { days, log_mb }: typeof DEFAULT_SECTIONS.retention, isChosen: boolean): string[] {
+/** Returns a notice for a user who already has history that the default limits would prune some day. */
+function startGracePeriod(
+  dir: string,
+  { days, log_mb }: typeof DEFAULT_SECTIONS.retention,
+  isCustom: boolean,
+): string[] {
   const end = new Date(Date.now() + GRACE_MS).toISOString();
   writeFileSync(maintenanceStampPath(dir), `1 ${end}\n`);
   const oldest = firstRecord(rotatedLogPaths(dir)[0] ?? auditLogPath(dir));
-  if (isChosen || !oldest || Date.parse(oldest.time) > Date.now() - DAY_MS) return [];
+  if (isCustom || !oldest || Date.parse(oldest.time) > Date.now() - DAY_MS) return [];
   return [
     `From ${formatLocalTime(end).slice(0, 10)}, strut keeps ${days} days of history, in at most ${log_mb} MiB of log. \`strut prune --dry-run\` shows what would go. To keep more, set \`retention\` in ${join(dir, 'policy.yml')}.`,
   ];
 }
 
-/** Gives what the person should be told. */
+/** Returns notices for the user. */
 export async function startMaintenanceIfDue(workspace: Workspace): Promise<string[]> {
   const { store, caller } = workspace;
   const path = maintenanceStampPath(store.dir);
@@ -42,11 +45,11 @@ export async function startMaintenanceIfDue(workspace: Workspace): Promise<strin
   if (Math.abs(Date.now() - last) < DAY_MS || !statOf(auditLogPath(store.dir))) return [];
   const { retention, broken } = await loadRetentionPolicy(workspace);
   if (broken) return [];
-  const isChosen = JSON.stringify(retention) !== JSON.stringify(DEFAULT_SECTIONS.retention);
+  const isCustom = JSON.stringify(retention) !== JSON.stringify(DEFAULT_SECTIONS.retention);
   const graceEnd = Date.parse(readText(path)?.split(/\s/)[1] ?? '');
-  const notices = graceEnd ? [] : begin(store.dir, retention, isChosen);
+  const notices = graceEnd ? [] : startGracePeriod(store.dir, retention, isCustom);
   utimesSync(path, new Date(), new Date());
-  if (!isChosen && !(graceEnd <= Date.now())) return notices;
+  if (!isCustom && !(graceEnd <= Date.now())) return notices;
 
   const { startDetached } = await import('../../shared/processes.ts');
   const { HOME, PATH, USERPROFILE, SYSTEMROOT, XDG_CONFIG_HOME } = caller.env;

@@ -18,25 +18,24 @@ export interface PruneResult {
   retention: Policy['retention'];
   dryRun: boolean;
   removed: Omit<ExpiredItems, 'remove'>[];
-  /** One part's failure stops no other. */
+  /** Errors. A failure in one part of the pruning does not stop the others. */
   problems: string[];
 }
 
 /** The git folders in which `strut restore` has left copies. */
-async function restoredIn(workspace: Workspace): Promise<string[]> {
-  const roots = [...(await eventsNewestFirst(workspace.store, { kind: 'restore' }))].flatMap(
-    ({ project }) => project ?? [],
-  );
-  return [...new Set([...new Set(roots)].flatMap((root) => workspace.worktreeAt(root)?.commonDir ?? []))];
+async function foldersWithRestoreCopies(workspace: Workspace): Promise<string[]> {
+  const events = [...(await eventsNewestFirst(workspace.store, { kind: 'restore' }))];
+  const roots = new Set(events.flatMap(({ project }) => project ?? []));
+  return [...new Set([...roots].flatMap((root) => workspace.worktreeAt(root)?.commonDir ?? []))];
 }
 
 /** Removes what the global policy no longer keeps. */
 export async function prune(workspace: Workspace, dryRun: boolean): Promise<PruneResult> {
   const { store, caller } = workspace;
-  // It would cut short the time that a person has to choose longer limits.
+  // An agent could otherwise delete history during the grace period, before the user has chosen their limits.
   if (!dryRun) assertHuman(caller.env, 'strut prune');
   const { retention, broken } = await loadRetentionPolicy(workspace);
-  if (broken) throw new Refused(`${broken}\nNothing is pruned until the global policy is mended.`);
+  if (broken) throw new Refused(`${broken}\nNothing is pruned until the global policy is fixed.`);
   const pruned: PruneResult = { retention, dryRun, removed: [], problems: [] };
   if (!statOf(store.dir)) return pruned;
   const before = Date.now() - retention.days * DAY_MS;
@@ -49,38 +48,35 @@ export async function prune(workspace: Workspace, dryRun: boolean): Promise<Prun
       if (!pruned.problems.includes(cause)) pruned.problems.push(cause);
     }
   }
-  const take = ({ remove, ...found }: ExpiredItems) =>
+  const removeAndReport = ({ remove, ...found }: ExpiredItems) =>
     attempt(async () => {
       if (!dryRun) await remove();
       if (found.count > 0) pruned.removed.push(found);
     });
 
   await attempt(async () => {
-    for (const found of expiredFiles(store.dir, await restoredIn(workspace), before)) await take(found);
+    for (const found of expiredFiles(store.dir, await foldersWithRestoreCopies(workspace), before))
+      await removeAndReport(found);
   });
   await attempt(async () => {
     if (!dryRun) await rotateIfOld(store.dir);
     const log = findExpiredLog(store.dir, { before, bytes: retention.log_mb * 2 ** 20 }, dryRun);
-    await take({
-      what: 'audit log files',
-      count: log.paths.length,
-      bytes: log.bytes,
-      remove: () => pruneLog(store, log),
-    });
+    const remove = () => pruneLog(store, log);
+    await removeAndReport({ what: 'audit log files', count: log.paths.length, bytes: log.bytes, remove });
   });
   await attempt(async () => {
     if (!statOf(databasePath(store.dir))) return;
     const db = await store.db();
-    await take(await expiredEvidence(workspace, db, before));
-    await take(expiredClaims(db, before));
+    await removeAndReport(await expiredEvidence(workspace, db, before));
+    await removeAndReport(expiredClaims(db, before));
     if (!dryRun) vacuumIfMostlyFree(db);
   });
-  // Done here, it is not left for the next `strut stats` to wait for.
+  // Sums up the rotated log files now, so that the next `strut stats` does not have to.
   if (!dryRun) await attempt(() => rotatedLogPaths(store.dir).forEach(cachedTallies));
   return pruned;
 }
 
-/** For a run that nobody watches, which leaves what went wrong in the log. */
+/** The daily background run. Nobody sees its output, so failures go to the audit log. */
 export async function pruneUnattended(workspace: Workspace): Promise<void> {
   const { problems } = await prune(workspace, false);
   if (problems.length > 0)

@@ -5,16 +5,17 @@ import { createTempFolder } from '../../src/shared/temp-folder.ts';
 import type { Repo } from '../../tests/support/repo.ts';
 import { worlds } from '../../tests/support/worlds.ts';
 
-/** The folders and processes of one group, all gone when it closes. */
-export class Lab {
+/** The scratch folders and processes of one group of benchmarks. `close` removes them all. */
+export class BenchContext {
   readonly #root = createTempFolder('bench');
-  readonly #endings: (() => unknown)[] = [];
+  readonly #cleanups: (() => unknown)[] = [];
 
   constructor(
     private readonly quick: boolean,
     readonly signal: AbortSignal,
   ) {}
 
+  /** Picks the size of a benchmark: `quick` under `--quick`, and otherwise `full`. */
   size<Size>(full: Size, quick: Size): Size {
     return this.quick ? quick : full;
   }
@@ -23,7 +24,7 @@ export class Lab {
     return mkdtempSync(join(this.#root, 'dir-'));
   }
 
-  /** By default one that meets every gate. */
+  /** A new project, by default one that passes every gate. */
   project(build: (dir: string) => Repo = worlds.ready): Repo {
     return build(join(this.dir(), 'shop'));
   }
@@ -31,16 +32,16 @@ export class Lab {
   /** A live process, to own claims as a client does. */
   clientPid(): string {
     const child = spawn('sleep', ['3600'], { stdio: 'ignore' });
-    this.atClose(() => child.kill());
+    this.onClose(() => child.kill());
     return String(child.pid);
   }
 
-  atClose(ending: () => unknown): void {
-    this.#endings.push(ending);
+  onClose(cleanup: () => unknown): void {
+    this.#cleanups.push(cleanup);
   }
 
   async close(): Promise<void> {
-    await Promise.all(this.#endings.map((ending) => ending()));
+    await Promise.all(this.#cleanups.map((cleanup) => cleanup()));
     rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
   }
 }
