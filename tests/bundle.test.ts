@@ -1,8 +1,8 @@
-import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { ROOT } from './support/environment.ts';
-import { bundle, exec, scratchDir } from './support/scratch.ts';
+import { bundle, type Exit, exec, scratchDir } from './support/scratch.ts';
 import { worlds } from './support/worlds.ts';
 
 const { dir: cwd } = worlds.main(join(scratchDir(), 'shop'));
@@ -14,23 +14,30 @@ const payload = JSON.stringify({
   tool_input: { command: 'echo “x” > src/cart.js' },
 });
 
-const cachesIn = (dir: string) => readdirSync(dir).flatMap((name) => (name.endsWith('.cache') ? join(dir, name) : []));
-
-test.each<[string, (cache: string) => void]>([
-  ['missing', (cache) => rmSync(cache)],
-  ['cut short', (cache) => truncateSync(cache, 100)],
-  ['not compiled code', (cache) => writeFileSync(cache, 'x'.repeat(500))],
-])('the hook answers the same when its caches are %s', async (_, damage) => {
+describe('the hook answers the same when its caches are', () => {
+  const CHUNKS = 'dist/chunks/hook';
   const copy = scratchDir();
-  for (const part of ['hook.js', 'package.json', 'chunks/hook']) {
-    cpSync(join(ROOT, 'dist', part), join(copy, 'dist', part), { recursive: true });
-  }
-  symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
   const call = () => exec(process.execPath, [join(copy, 'dist/hook.js')], { home: scratchDir(), input: payload });
-  const usual = await call();
-  expect(usual.stdout + usual.stderr).toContain('[branch]');
-  cachesIn(join(copy, 'dist/chunks/hook')).forEach(damage);
-  expect(await call()).toEqual(usual);
+  let usual: Exit;
+
+  beforeAll(async () => {
+    for (const part of ['dist/hook.js', 'dist/package.json', CHUNKS]) {
+      cpSync(join(ROOT, part), join(copy, part), { recursive: true });
+    }
+    symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
+    usual = await call();
+    expect(usual.stdout + usual.stderr).toContain('[branch]');
+  });
+
+  test.each<[string, (cache: string, original: string) => void]>([
+    ['missing', (cache) => rmSync(cache)],
+    ['cut short', (cache, original) => writeFileSync(cache, readFileSync(original).subarray(0, 100))],
+    ['not compiled code', (cache) => writeFileSync(cache, 'x'.repeat(500))],
+  ])('%s', async (_, damage) => {
+    const caches = readdirSync(join(ROOT, CHUNKS)).filter((name) => name.endsWith('.cache'));
+    for (const name of caches) damage(join(copy, CHUNKS, name), join(ROOT, CHUNKS, name));
+    expect(await call()).toEqual(usual);
+  });
 });
 
 test('V8 accepts the caches that the build makes', async () => {

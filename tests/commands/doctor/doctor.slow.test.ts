@@ -20,7 +20,7 @@ import { CLAUDE } from '../../support/environment.ts';
 import { checkoutOf, Home } from '../../support/home.ts';
 import { exec, put, scratchDir } from '../../support/scratch.ts';
 import { worlds } from '../../support/worlds.ts';
-import { barePath, diagnosis, strut } from './doctoring.ts';
+import { barePath, diagnosis, strut } from './run-doctor.ts';
 
 const POLICY = '.claude/strut/policy.yml';
 const OFF = '{"disableAllHooks": true}';
@@ -37,7 +37,7 @@ const removeEntry = (home: Home) => editSettings(home, (it) => ({ ...it, hooks: 
 
 /** An install whose log and database hold a record, and that no process has open. */
 async function usedHome(): Promise<Home> {
-  const home = await new Home({ [POLICY]: 'resident: { enabled: false }' }).install();
+  const home = await new Home({ [POLICY]: 'resident: { enabled: false }' }).installShared();
   await home.writeOnMain();
   return home;
 }
@@ -49,11 +49,11 @@ test('the story tries every gate', () => {
 
 describe('a good install', () => {
   test('exits 0, shows each gate at work, and only warns of what is optional', async () => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     const { code, lines } = await diagnosis(home, { cwd: shop({ 'go.mod': 'module shop\n' }) });
     expect(code).toBe(0);
-    for (const { gate = 'honest work', description: what } of SCENARIO)
-      expect(lines.filter((line) => line.startsWith(`ok ${gate}:`) && line.endsWith(what))).toHaveLength(1);
+    for (const { gate = 'honest work', description } of SCENARIO)
+      expect(lines.filter((line) => line.startsWith(`ok ${gate}:`) && line.endsWith(description))).toHaveLength(1);
     for (const absent of ['claude: claude is not on PATH', 'gh: gh is not on PATH', 'stack: `go` is not installed'])
       expect(lines).toEqual(matching(`warn ${absent}`));
   });
@@ -61,7 +61,7 @@ describe('a good install', () => {
   test("reads the client's version", async () => {
     const PATH = await barePath();
     symlinkSync(CLAUDE, join(PATH, 'claude'));
-    const { stdout } = await strut(await new Home().install(), ['doctor'], { env: { PATH } });
+    const { stdout } = await strut(await new Home().installShared(), ['doctor'], { env: { PATH } });
     expect(stdout).toMatch(/^ok +claude +\d+\.\d+\.\d+$/m);
     expect(stdout).toContain('strut is working');
   });
@@ -126,7 +126,7 @@ describe('exits 1 with the cause and a fix', () => {
     ],
     ['a log that is no file', (home) => put(home.strutDir, { 'audit.jsonl/x': '' }), /audit.jsonl is not a file/],
   ])('%s', async (_, damage, cause) => {
-    const [home, cwd] = [await new Home().install(), shop()];
+    const [home, cwd] = [await new Home().installShared(), shop()];
     damage(home, cwd);
     const { code, stderr } = await strut(home, ['doctor'], { cwd });
     expect([code, stderr]).toEqual([1, expect.stringMatching(cause)]);
@@ -134,7 +134,7 @@ describe('exits 1 with the cause and a fix', () => {
   });
 
   test('the runtime deleted, through install.sh --check', async () => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     rmSync(join(home.strutDir, 'runtime'), { recursive: true });
     const script = join(checkoutOf('install.sh', 'src/commands/install/shell'), 'install.sh');
     expect(await exec('bash', [script, '--check'], { home: home.dir })).toMatchObject({
@@ -146,7 +146,7 @@ describe('exits 1 with the cause and a fix', () => {
   test('no git', async () => {
     const PATH = await barePath();
     rmSync(join(PATH, 'git'));
-    const { code, failures } = await diagnosis(await new Home().install(), { env: { PATH } });
+    const { code, failures } = await diagnosis(await new Home().installShared(), { env: { PATH } });
     expect([code, failures]).toEqual([1, [expect.stringContaining('git is not on PATH')]]);
   });
 
@@ -156,7 +156,7 @@ describe('exits 1 with the cause and a fix', () => {
     ['managed-settings.json', '{"allowManagedHooksOnly": true}', 'allowManagedHooksOnly'],
     ['managed-settings.d/10-lock.json', '{"strictPluginOnlyCustomization": ["hooks"]}', 'strictPluginOnly'],
   ])('managed: %s with %s', async (file, text, key) => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     const caller = {
       cwd: shop({ '.claude/settings.local.json': '{"disableAllHooks": false}' }),
       env: { HOME: home.dir, PATH: await barePath() },
@@ -171,7 +171,9 @@ describe('exits 1 with the cause and a fix', () => {
 
 describe("the person's choices", () => {
   test('a gate that policy turns off or down is reported so, and an untrusted policy leaves the guards on', async () => {
-    const home = await new Home({ [POLICY]: 'gates: { spec-gate: off, test-first: { require: red } }' }).install();
+    const home = await new Home({
+      [POLICY]: 'gates: { spec-gate: off, test-first: { require: red } }',
+    }).installShared();
     const cwd = cloned({ '.strut.yml': 'gates: { branch: warn, danger: off }\nbranches: { protected: [release] }' });
     const untrusted = await diagnosis(home, { cwd });
     expect(untrusted.code).toBe(0);
@@ -195,7 +197,7 @@ describe("the person's choices", () => {
     [['off'], 'only the guards', 'ok danger'],
     [['off', '--all'], 'off everywhere', 'off danger'],
   ])('%s is noticed, and --fix leaves it', async (command, cause, guard) => {
-    const [home, cwd] = [await new Home().install(), shop()];
+    const [home, cwd] = [await new Home().installShared(), shop()];
     await strut(home, command, { cwd });
     const { code, failures, lines } = await diagnosis(home, { cwd }, '--fix');
     expect([code, failures]).toEqual([1, [expect.stringContaining(cause)]]);
@@ -209,7 +211,7 @@ describe("the person's choices", () => {
       '.strut/modules/theirs.ts': "throw new Error('loaded');",
       '.strut.yml': JSON.stringify({ stacks: { own: stack }, checks: { test: 'cat >ran' } }),
     });
-    const { lines } = await diagnosis(await new Home().install(), { cwd });
+    const { lines } = await diagnosis(await new Home().installShared(), { cwd });
     for (const line of ['ok stack: .*lint', 'warn module: .*theirs.ts is skipped'])
       expect(lines).toEqual(matching(line));
     expect(existsSync(join(cwd, 'ran'))).toBe(false);
@@ -219,7 +221,7 @@ describe("the person's choices", () => {
 describe('--fix', () => {
   test("puts back entries, scripts and agents, and keeps the person's settings", async () => {
     const theirs = { model: 'opus', hooks: { Stop: [{ hooks: [{ type: 'command', command: 'say done' }] }] } };
-    const home = await new Home({ '.claude/settings.json': JSON.stringify(theirs) }).install();
+    const home = await new Home({ '.claude/settings.json': JSON.stringify(theirs) }).installShared();
     removeEntry(home);
     chmodSync(join(home.strutDir, 'hook'), 0o644);
     chmodSync(home.strutDir, 0o755);
@@ -238,7 +240,7 @@ describe('--fix', () => {
   test('leaves disableAllHooks, broken settings and an invalid policy to the person', async () => {
     const files = { '.claude/settings.local.json': OFF, '.claude/settings.json': '{', '.strut.yml': 'gatez: {}' };
     const cwd = shop(files);
-    const { failures, fixed } = await diagnosis(await new Home().install(), { cwd }, '--fix');
+    const { failures, fixed } = await diagnosis(await new Home().installShared(), { cwd }, '--fix');
     expect([failures.length, fixed]).toEqual([3, []]);
     for (const [path, text] of Object.entries(files)) expect(readFileSync(join(cwd, path), 'utf8')).toBe(text);
   });

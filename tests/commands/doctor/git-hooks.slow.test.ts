@@ -5,11 +5,11 @@ import { bareEnv } from '../../support/environment.ts';
 import { Home } from '../../support/home.ts';
 import { scene } from '../../support/scene.ts';
 import { exec } from '../../support/scratch.ts';
-import { diagnosis, strut } from './doctoring.ts';
+import { diagnosis, strut } from './run-doctor.ts';
 
 let home: Home;
 beforeAll(async () => {
-  home = await new Home({ '.claude/strut/policy.yml': 'resident: { enabled: false }' }).install();
+  home = await new Home({ '.claude/strut/policy.yml': 'resident: { enabled: false }' }).installShared();
 });
 
 const sh = (cwd: string, line: string) => exec('/bin/sh', ['-ec', line], { home: home.dir, cwd });
@@ -42,7 +42,7 @@ test.each([
   ['a hook may no longer run', 'chmod -x .git/hooks/pre-push', '.git/hooks/pre-push'],
   ['hooks are looked for elsewhere', 'git config core.hooksPath .git/other', '.git/other/pre-push'],
   ['the program is gone', 'git config strut.program /gone/strut', '/gone/strut, which cannot be run'],
-])('it is noticed and mended when %s', async (_, breakage, cause) => {
+])('it is noticed and fixed when %s', async (_, breakage, cause) => {
   const cwd = await hooked();
   await sh(cwd, breakage);
   const [found] = await check(cwd);

@@ -9,7 +9,7 @@ import { exec, put, scratchDir } from '../../support/scratch.ts';
 import { worlds } from '../../support/worlds.ts';
 import { OLD_NODE, RECENT_NODES } from '../install/nodes.ts';
 import { ADDON, NPM_SETTINGS } from '../install/npm.ts';
-import { barePath, diagnosis, strut } from './doctoring.ts';
+import { barePath, diagnosis, strut } from './run-doctor.ts';
 
 const COMPILE_MS = 600_000;
 
@@ -63,7 +63,7 @@ async function inUse(node: string, clone = builtClone()) {
     expect([code, stderr]).toEqual([1, expect.stringMatching(/addon does not load.*Next: run `strut doctor --fix`/)]);
   }
 
-  async function expectWhole() {
+  async function expectWorking() {
     stopResident(home.strutDir);
     expect((await diagnosis(home, { cwd })).failures).toEqual([]);
     expect((await call('Write', 'src/cart.js')).text).toContain('which session another holds');
@@ -72,7 +72,7 @@ async function inUse(node: string, clone = builtClone()) {
     expect((await strut(home, ['log', '--verify'])).code).toBe(0);
     expect((await strut(home, ['log'], { cwd })).stdout).toContain('T901');
   }
-  return { home, expectBrokenButSafe, expectWhole };
+  return { home, expectBrokenButSafe, expectWorking };
 }
 
 /** The doctor's findings on Node and the addon, after whatever `flags` ask for. It has no npm. */
@@ -82,7 +82,7 @@ const nodeFindings = async (home: Home, ...flags: string[]) =>
 const ADDON_LOADS = 'ok addon: the SQLite addon loads';
 
 const [RECENT_NODE] = RECENT_NODES;
-const isFitted = ({ version }: { version: string }) => [
+const rebuiltFor = ({ version }: { version: string }) => [
   expect.stringContaining(`ok node: ${version.slice(1)}`),
   ADDON_LOADS,
 ];
@@ -105,24 +105,24 @@ describe.skipIf(!OLD_NODE || !RECENT_NODE)('between an older Node and a recent o
 
   test('an upgrade needs no repair and no network, whether the old Node is replaced or gone', async () => {
     const prefix = join(scratchDir(), 'node');
-    const { home, expectWhole } = await inUse(putNode(prefix, old.path));
+    const { home, expectWorking } = await inUse(putNode(prefix, old.path));
     for (const { path } of RECENT_NODES) {
       putNode(prefix, path);
-      await expectWhole();
+      await expectWorking();
     }
     expect(await nodeFindings(home)).toEqual([expect.stringMatching(/^warn node: .* more slowly/), ADDON_LOADS]);
 
     rmSync(prefix, { recursive: true });
     symlinkSync(recent.path, join(home.dir, '.local/bin/node'));
-    await expectWhole();
+    await expectWorking();
     expect(await nodeFindings(home)).toEqual([expect.stringMatching(/^warn node: .* is gone/), ADDON_LOADS]);
-    expect(await nodeFindings(home, '--fix')).toEqual(isFitted(recent));
-    await expectWhole();
+    expect(await nodeFindings(home, '--fix')).toEqual(rebuiltFor(recent));
+    await expectWorking();
   });
 
   test('after a downgrade nothing is lost or passes in silence, and `doctor --fix` builds the addon', async () => {
     const prefix = join(scratchDir(), 'node');
-    const { home, expectBrokenButSafe, expectWhole } = await inUse(putNode(prefix, recent.path));
+    const { home, expectBrokenButSafe, expectWorking } = await inUse(putNode(prefix, recent.path));
     putNode(prefix, old.path);
     await expectBrokenButSafe();
 
@@ -131,14 +131,14 @@ describe.skipIf(!OLD_NODE || !RECENT_NODE)('between an older Node and a recent o
 
     const env = { ...NPM_SETTINGS, PATH: bareEnv(home.dir).PATH };
     expect(await diagnosis(home, { env, timeout: COMPILE_MS }, '--fix')).toMatchObject({ code: 0, failures: [] });
-    expect(await nodeFindings(home)).toEqual(isFitted(old));
-    await expectWhole();
+    expect(await nodeFindings(home)).toEqual(rebuiltFor(old));
+    await expectWorking();
   });
 
   test('a package that cannot keep the addon still gives a working install', async () => {
     const clone = builtClone();
     // Root may write anywhere, but not through a file.
     put(clone, { 'node_modules/better-sqlite3': '' });
-    await (await inUse(old.path, clone)).expectWhole();
+    await (await inUse(old.path, clone)).expectWorking();
   });
 });

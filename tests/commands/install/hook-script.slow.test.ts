@@ -1,14 +1,10 @@
-import { chmodSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findRunningResident } from '../../../src/hook/resident/address.ts';
 import { mayBeKeyFile } from '../../../src/shared/secrets/key-files.ts';
-import { shellQuote } from '../../../src/shared/text.ts';
-import { ROOT } from '../../support/environment.ts';
 import { Home, pathWith } from '../../support/home.ts';
-import { exec, put, scratchDir } from '../../support/scratch.ts';
-
-const FIND_NODE = join(ROOT, 'src/commands/install/shell/find-node.sh');
+import { put } from '../../support/scratch.ts';
 
 function rewrite(path: string, change: (text: string) => string): void {
   writeFileSync(path, change(readFileSync(path, 'utf8')));
@@ -24,60 +20,14 @@ function loseEveryNode(home: Home): void {
 
 const loseRuntime = (home: Home) => rmSync(join(home.strutDir, 'runtime'), { recursive: true });
 
-/** The real Node, claiming other versions. */
-function nodeAt(dir: string, path: string, versions: object = {}): string {
-  const claim = `Object.defineProperty(process, 'versions', { value: ${JSON.stringify({ ...process.versions, ...versions })} });`;
-  put(dir, { [path]: `#!/bin/sh\nexec ${shellQuote(process.execPath)} "$1" ${shellQuote(claim)}"$2"\n` });
-  chmodSync(join(dir, path), 0o755);
-  return join(dir, path);
-}
-
-async function findNode(home: string, PATH: string, abi = ''): Promise<string> {
-  const script = '. "$0"; find_node "$1" && printf %s "$node"';
-  return (await exec('/bin/sh', ['-c', script, FIND_NODE, abi], { home, env: { PATH } })).stdout;
-}
-
-describe('finding Node', () => {
-  test.each([
-    '.nvm/versions/node/v22.1.0/bin/node',
-    '.local/share/fnm/node-versions/v22.1.0/installation/bin/node',
-    'Library/Application Support/fnm/node-versions/v22.1.0/installation/bin/node',
-    '.volta/tools/image/node/22.1.0/bin/node',
-    '.asdf/installs/nodejs/22.1.0/bin/node',
-    '.local/share/mise/installs/node/22.1.0/bin/node',
-  ])('in %s', async (path) => {
-    const { dir } = new Home();
-    const node = nodeAt(dir, path);
-    expect(await findNode(dir, '/nowhere')).toBe(node);
-  });
-
-  test('passes over one that is too old, or relative to the project', async () => {
-    const dir = scratchDir();
-    nodeAt(dir, 'old/node', { node: '20.18.3' });
-    nodeAt(dir, 'relative/node');
-    const good = nodeAt(dir, 'good/node', { node: '22.0.0' });
-    expect(await findNode(dir, `${dir}/old:relative::${dir}/good`)).toBe(good);
-  });
-
-  test('prefers one that can load the addon, and settles for any', async () => {
-    const dir = scratchDir();
-    const other = nodeAt(dir, 'bin/node', { modules: '901', napi: '9' });
-    const same = nodeAt(dir, '.nvm/versions/node/v22.1.0/bin/node', { modules: '902', napi: '9' });
-    expect(await findNode(dir, `${dir}/bin`, '902')).toBe(same);
-    expect(await findNode(dir, `${dir}/bin`, '903')).toBe(other);
-    const recent = nodeAt(dir, '.volta/tools/image/node/24.1.0/bin/node', { modules: '904', napi: '10' });
-    expect(await findNode(dir, `${dir}/bin`, '903')).toBe(recent);
-  });
-});
-
 test("the hook needs no Node on PATH, and ignores the person's NODE_OPTIONS", async () => {
-  const home = await new Home().install();
+  const home = await new Home().installShared();
   const env = { PATH: await pathWith('git'), NODE_OPTIONS: '--require ./absent.js' };
   expect((await home.writeOnMain(env)).gates).toContain('branch');
 });
 
 test('the hook works when the Node that it was installed with is gone', async () => {
-  const home = await new Home().install();
+  const home = await new Home().installShared();
   loseNode(home);
   expect((await home.writeOnMain()).gates).toContain('branch');
 });
@@ -89,7 +39,7 @@ describe('a broken install refuses tool calls with the cause, but never a prompt
     ['yntax error', (home) => writeFileSync(join(home.strutDir, 'hook'), '#!/bin/sh\nif then\n')],
     ['needs Node 20.19 or later', loseEveryNode],
   ])('%s', async (cause, damage) => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     damage(home);
     expect(await home.writeOnMain()).toMatchObject({ decision: 'deny', text: expect.stringContaining(cause) });
     for (const event of ['UserPromptSubmit', 'Stop']) expect((await home.fire(event)).decision).not.toBe('deny');
@@ -101,7 +51,7 @@ describe('with no gate to ask', () => {
     (await home.fire('PreToolUse', { tool_name, tool_input })).decision;
 
   test.each([loseRuntime, loseEveryNode])('reading stays possible, and so does `off`: %o', async (damage) => {
-    const home = await new Home({ '.env': '' }).install();
+    const home = await new Home({ '.env': '' }).installShared();
     symlinkSync('.env', join(home.dir, 'innocent'));
     damage(home);
     const calls: [string, object, string][] = [
@@ -132,7 +82,7 @@ describe('with no gate to ask', () => {
   });
 
   test('no file that may hold keys is read', async () => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     loseRuntime(home);
     const names = `.env .env.local prod.env .envrc .dev.vars .ssh/work id_ed25519 ssh_host_rsa_key a.ppk .gnupg/secring.gpg2
       a.pem a.key a.p8 a.p12 a.pfx a.jks a.keystore a.kdbx .netrc _netrc .pgpass .git-credentials .vault-token

@@ -112,7 +112,7 @@ describe('install', () => {
   });
 
   test('a second install leaves the launchers to the usual one', async () => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     const launcher = home.read('.local/bin/strut');
     const env = { CLAUDE_CONFIG_DIR: scratchDir() };
     await home.install(env);
@@ -121,7 +121,7 @@ describe('install', () => {
   });
 });
 
-describe('--check names the fault, and installing again mends it', () => {
+describe('--check names the fault, and installing again fixes it', () => {
   test.each<[string, (home: Home) => void]>([
     ['missing or altered hooks for SessionStart', (home) => writeFileSync(home.settings, '{}')],
     ['is not installed', (home) => rmSync(home.strutDir, { recursive: true })],
@@ -174,7 +174,7 @@ describe('uninstall', () => {
   });
 
   test('is refused to an agent', async () => {
-    const home = await new Home().install();
+    const home = await new Home().installShared();
     expect((await home.strut(['uninstall'], { CLAUDECODE: '1' })).code).toBe(1);
     expect(home.read(SETTINGS)).toContain('PreToolUse');
   });

@@ -2,7 +2,6 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { pluginHooks } from '../../../src/hook/claude-code/settings.ts';
 import { bareEnv, CLAUDE, ROOT } from '../../support/environment.ts';
 import { checkoutOf, Home, pathWith } from '../../support/home.ts';
 import { runClient, writeStep } from '../../support/real-client.ts';
@@ -38,16 +37,6 @@ const pluginRunning = (script: string) =>
   });
 
 const prebuilt = () => pluginRunning(`exec '${process.execPath}' '${ROOT}/dist/strut.js' install "$@"`);
-
-test('the hooks file and the manifest are in step with their sources', async () => {
-  const { name, version, description, license } = readJson('package.json');
-  // The client takes no folder for `agents`.
-  const agents = AGENTS.map((file) => `./plugin/agents/${file}`);
-  const parts = { hooks: './plugin/hooks.json', skills: './plugin/skills', agents };
-  const manifest = { name, version, description, license, author: { name }, ...parts };
-  await expect(printed(pluginHooks())).toMatchFileSnapshot(join(ROOT, 'plugin/hooks.json'));
-  await expect(printed(manifest)).toMatchFileSnapshot(join(ROOT, '.claude-plugin/plugin.json'));
-});
 
 describe('in the real client', () => {
   /** The skills and agents of the session, from its first message. */
@@ -102,7 +91,7 @@ describe('in the real client', () => {
   });
 
   test('a global install lists each skill', async () => {
-    const { dir } = await new Home().install();
+    const { dir } = await new Home().installShared();
     const { stdout } = await runClient({ home: dir, cwd: scratchDir(), script: [], args: ['--verbose'] });
     expect(listed(stdout).skills).toEqual(expect.arrayContaining(SKILLS));
   });

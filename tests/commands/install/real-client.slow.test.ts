@@ -16,7 +16,7 @@ test('the client runs the hooks from settings saved with a BOM and CRLF', async 
 });
 
 test.each([[['uninstall']], [['uninstall', '--purge']]])('an open tab carries on after %j', async (args) => {
-  const home = await new Home().install();
+  const home = await new Home().installShared();
   const cwd = worlds.main(join(scratchDir(), 'shop')).dir;
   const file = join(cwd, 'src/new.js');
   // A copy of the entries that the client cannot reload stands for a tab that has not yet noticed the change.

@@ -10,7 +10,7 @@ const STAGES = ['specify', 'spec-review', 'explore', 'plan', 'tasks', 'implement
 const COMMANDS = STAGES.map((stage) => `strut-${stage}`);
 
 test('the client lists each stage, and one that is typed gets its agent to work with no run', async () => {
-  const home = await new Home().install();
+  const home = await new Home().installShared();
   const cwd = worlds.ready(join(scratchDir(), 'shop')).dir;
   const plan = join(cwd, 'specs/001-cart/plan.md');
   const input = { subagent_type: 'strut-planner', description: 'Plan', prompt: 'Step plan.', run_in_background: false };

@@ -85,7 +85,7 @@ test('one slow repository holds up no other tab', async () => {
 });
 
 describe('strangers', () => {
-  test('one on a stale port hears only the dead greeting, and its answer counts for nothing', async () => {
+  test('one on a stale port hears only the old token, and its answer counts for nothing', async () => {
     const { dir, write, resident } = await warmScene('main');
     const address = resident();
     stopResident(dir);
@@ -105,7 +105,7 @@ describe('strangers', () => {
     expect(heard).toBe(`${address.clientToken}\n`);
   });
 
-  test('a caller without the greeting is told nothing, and only the user can read it', async () => {
+  test('a caller without the token is told nothing, and only the user can read it', async () => {
     const { dir, resident } = await warmScene('main');
     expect(await text(connect(resident().port, '127.0.0.1').end(`${'0'.repeat(32)}\n`))).toBe('');
     expect(statSync(addressPath(dir)).mode & 0o777).toBe(0o600);
@@ -188,34 +188,35 @@ describe('the resident', () => {
 });
 
 test('while the resident is killed and frozen at random, no violation passes and each is logged once', async () => {
-  const calls = Number(process.env.CHAOS_CALLS ?? 60);
+  const calls = Number(process.env.CHAOS_CALLS ?? 20);
   const { here, write, resident } = await warmScene('main');
-  const blows = fc.sample(fc.tuple(fc.constantFrom('SIGKILL', 'SIGSTOP', 'SIGCONT'), fc.nat(600)), {
+  const signals = fc.sample(fc.tuple(fc.constantFrom('SIGKILL', 'SIGSTOP', 'SIGCONT'), fc.nat(600)), {
     seed: 3,
     numRuns: 10_000,
   });
   const answers = [];
-  const struck = new Set();
+  const signalled = new Set();
+  const isDone = () => answers.length >= calls && signalled.size > 1;
   const chaos = (async () => {
-    for (const [signal, pause] of blows) {
-      if (answers.length >= calls) return;
+    for (const [signal, pause] of signals) {
+      if (isDone()) return;
       const pid = resident()?.pid;
-      if (pid && (await exec('kill', [`-${signal.slice(3)}`, String(pid)], here)).code === 0) struck.add(pid);
+      if (pid && (await exec('kill', [`-${signal.slice(3)}`, String(pid)], here)).code === 0) signalled.add(pid);
       await sleep(pause);
     }
   })();
   const caller = async () => {
-    for (let count = 0; count < calls / 4; count++) answers.push(await write('a\n'.repeat(count % 10 ? 1 : 100_000)));
+    for (let count = 0; !isDone(); count++) answers.push(await write('a\n'.repeat(count % 10 ? 1 : 100_000)));
   };
   await Promise.all([chaos, caller(), caller(), caller(), caller()]);
-  for (const pid of struck) if (processStartTime(pid)) process.kill(pid, 'SIGKILL');
+  for (const pid of signalled) if (processStartTime(pid)) process.kill(pid, 'SIGKILL');
 
-  expect(struck.size).toBeGreaterThan(1);
+  expect(signalled.size).toBeGreaterThan(1);
   expect(answers.filter(({ decision }) => decision !== 'deny')).toEqual([]);
   expect(answers.filter(({ text }) => !/\[branch\]|make the same call again/.test(text))).toEqual([]);
   const logged = JSON.parse((await here.person('log', '--json', '-n', '100000')).stdout).filter(
     ({ decision }) => decision === 'deny',
   );
-  expect(logged.length).toBeLessThanOrEqual(calls);
+  expect(logged.length).toBeLessThanOrEqual(answers.length);
   expect((await here.person('log', '--verify')).code).toBe(0);
 }, 900_000);

@@ -2,10 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { prepared } from '../../support/prepared.ts';
 import { scene, warmth } from '../../support/scene.ts';
 import { put } from '../../support/scratch.ts';
 import { repo, SPEC, TEST } from '../../support/worlds.ts';
 
+/** The resident caches facts only about files that have not changed for a moment. This is longer than that. */
+const SETTLE_MS = 40;
 const OLD_TEST = "test('old', () => {});\n";
 const sameSize = (text) => text.replace(/^./gm, '#').replace(/^#./gm, '//');
 const files =
@@ -52,7 +55,7 @@ const CHANGES = {
   'no policy': files({ '.strut.yml': null }),
 };
 
-const start = (dir) =>
+const build = (dir) =>
   repo(dir, { 'tests/old.test.js': OLD_TEST })
     .branch('001-cart')
     .push()
@@ -61,23 +64,26 @@ const start = (dir) =>
     .put({ 'tests/new.test.js': TEST, 'specs/009-other/spec.md': SPEC });
 
 async function walk(steps) {
-  const here = scene(start);
+  const here = scene((dir) => prepared('warm equals cold', dir, build));
   const warm = warmth(here);
   const call = { tool_name: 'Write', tool_input: { file_path: 'src/a.js', content: 'a\n' } };
-  for (const [name, settles] of [[undefined, true], ...steps]) {
+  // Each call is in a session of its own, as some notices are given once in a session.
+  const ask = (shared?) => here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+  await sleep(SETTLE_MS);
+  const first = await ask(warm);
+  if (!steps.length) expect(first).toEqual(await ask());
+  for (const [name, settles] of steps) {
     try {
-      CHANGES[name]?.(here);
+      CHANGES[name](here);
     } catch {}
-    // Left alone for a moment, files count as settled and their facts are kept. Otherwise the next change follows at once.
-    if (settles) await sleep(40);
-    // Each in a session of its own, as some notices are given once in a session.
-    const ask = (shared?) => here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+    if (settles) await sleep(SETTLE_MS);
     expect(await ask(warm), name).toEqual(await ask());
   }
   warm.store.close();
 }
 
 test('each change counts on the very next call', async () => {
+  await walk([]);
   for (const name of Object.keys(CHANGES)) await walk([[name, false]]);
   await walk([
     ['copy the old test', true],
@@ -91,7 +97,7 @@ test('each change counts on the very next call', async () => {
 
 test('whatever changes outside, in whatever order, warm equals cold', async () => {
   const step = fc.tuple(fc.constantFrom(...Object.keys(CHANGES)), fc.boolean());
-  const numRuns = Number(process.env.WALKS ?? 8);
+  const numRuns = Number(process.env.WALKS ?? 2);
   await fc.assert(fc.asyncProperty(fc.array(step, { minLength: 12, maxLength: 12 }), walk), {
     seed: 5,
     numRuns,

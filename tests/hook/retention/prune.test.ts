@@ -1,21 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import {
-  appendFileSync,
-  cpSync,
-  existsSync,
-  readFileSync,
-  rmSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { maintenanceStampPath } from '../../../src/hook/retention/maintenance.ts';
-import { auditLogPath, ROTATE_BYTES, rotatedLogPaths, rotateLog } from '../../../src/project/store/log-files.ts';
-import { latestEvents } from '../../../src/project/store/query.ts';
+import { auditLogPath, ROTATE_BYTES, rotatedLogPaths } from '../../../src/project/store/log-files.ts';
 import type { Store } from '../../../src/project/store/store.ts';
 import { verifyChain } from '../../../src/project/store/verify-chain.ts';
 import { strutDir } from '../../../src/shared/caller.ts';
@@ -23,37 +10,10 @@ import { walkFiles } from '../../../src/shared/files.ts';
 import { processStartTime } from '../../../src/shared/process-start.ts';
 import { splitLines } from '../../../src/shared/text.ts';
 import { DAY_MS } from '../../../src/shared/time.ts';
-import { bareEnv } from '../../support/environment.ts';
-import { type Scene, scene } from '../../support/scene.ts';
-import { bundle, put, scratchDir } from '../../support/scratch.ts';
+import { scene } from '../../support/scene.ts';
+import { put, scratchDir } from '../../support/scratch.ts';
 import { auditAt, corrupt, emptyStore, removeDatabase } from '../../support/stores.ts';
-import type { WorldName } from '../../support/worlds.ts';
-
-const ago = (days: number) => Date.now() - days * DAY_MS;
-const age = (days: number, ...paths: string[]) => {
-  for (const path of paths) utimesSync(path, new Date(ago(days)), new Date(ago(days)));
-};
-const rows = async (store: Store, sql: string) => (await store.db()).prepare(sql).pluck().all();
-const kept = async (store: Store) => [
-  ...new Set((await latestEvents(store, { kind: 'test' }, 1e6)).map((it) => it.summary)),
-];
-const prune = async (shop: Scene, ...args: string[]) => {
-  const exit = await shop.person('prune', ...args);
-  expect(exit).toMatchObject({ code: 0, stderr: '' });
-  return exit.stdout;
-};
-
-/** A closed log file for each age in days, and an entry of today in the current one. */
-async function history(ages: number[], world: WorldName = 'no-git', each = 2) {
-  const shop = scene(world);
-  const store = emptyStore(strutDir({ HOME: shop.home }));
-  for (const days of ages) {
-    await auditAt(store, ago(days), ...Array(each).fill({ kind: 'test', summary: `${days}` }));
-    rotateLog(store.dir);
-  }
-  await store.audit({ kind: 'test', summary: '0' });
-  return { shop, store, dir: store.dir };
-}
+import { age, ago, history, kept, prune, rows } from './history.ts';
 
 describe('the log', () => {
   test('is not for an agent to prune, which may only ask what would go', async () => {
@@ -142,29 +102,6 @@ describe('the log', () => {
     });
     expect(await verifyChain(store)).toMatchObject({ pruned: 2, problems: [] });
   });
-
-  test('verifies wherever a prune is killed, and the next one ends the work', async () => {
-    const { store: whole } = await history([200, 190, 180, 170, 20], 'no-git', 1500);
-    whole.close();
-    const noted = (dir: string) => readFileSync(auditLogPath(dir), 'utf8').includes('"prune"');
-    const signals = [];
-    for (const delay of [0, 10, 40]) {
-      const shop = scene('no-git');
-      const store = emptyStore(strutDir({ HOME: shop.home }));
-      cpSync(whole.dir, store.dir, { recursive: true });
-      const child = spawn(process.execPath, [bundle('strut'), 'prune'], { env: bareEnv(shop.home), stdio: 'ignore' });
-      const exit = once(child, 'exit');
-      while (child.exitCode === null && !noted(store.dir)) await sleep(1);
-      await sleep(delay);
-      child.kill('SIGKILL');
-      signals.push((await exit)[1]);
-      expect(await verifyChain(store)).toMatchObject({ pruned: 6000, problems: [] });
-      await prune(shop);
-      expect(await verifyChain(store)).toMatchObject({ entries: 1502, problems: [] });
-      expect(await rows(store, 'SELECT count(*) FROM events')).toEqual([1502]);
-    }
-    expect(signals).toContain('SIGKILL');
-  });
 });
 
 describe('the setting', () => {
@@ -193,7 +130,7 @@ describe('the setting', () => {
   );
 });
 
-describe('upkeep', () => {
+describe('daily maintenance', () => {
   const pruned = (store: Store) => expect.poll(() => kept(store), { timeout: 60_000 }).toEqual(['0']);
 
   test('tells of itself in a store from before retention, waits 14 days, then runs once a day', async () => {

@@ -1,16 +1,21 @@
-// Each way to install, with the real npm, from a clone in which nothing is built.
+// Each way to install, with the real npm, from a clone in which nothing is built. From Node 22.14, none of them needs
+// python, make or a compiler. Each way takes a while, so it runs on one Node; `npm run bench:install` tries each on all.
+
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { version } from '../../../package.json';
 import { relativePosixPath, walkFiles } from '../../../src/shared/files.ts';
+import { shellQuote } from '../../../src/shared/text.ts';
 import { ROOT } from '../../support/environment.ts';
-import { Home } from '../../support/home.ts';
+import { checkoutOf, Home, pathWith } from '../../support/home.ts';
 import { runClient, writeStep } from '../../support/real-client.ts';
-import { scratchDir } from '../../support/scratch.ts';
+import { exec, scratchDir } from '../../support/scratch.ts';
 import { worlds } from '../../support/worlds.ts';
-import { freshClone, terminal } from './npm.ts';
+import { WAYS, withoutCompiler } from './machine.ts';
+import { RECENT_NODES } from './nodes.ts';
+import { ADDON, freshClone, terminal } from './npm.ts';
 
 vi.setConfig({ testTimeout: 600_000, hookTimeout: 600_000 });
 
@@ -22,27 +27,70 @@ async function expectRefusalInClient(home: Home): Promise<void> {
   expect(existsSync(file)).toBe(false);
 }
 
+/** A terminal with one of the recent Nodes and no compiler. If there is no recent Node, it has this one and the usual PATH. */
+function terminalOn(turn: number, home: string) {
+  const node = RECENT_NODES[turn % RECENT_NODES.length];
+  return terminal(home, node && withoutCompiler(scratchDir(), node.path));
+}
+
+async function expectDatabaseOpens({ must }: ReturnType<typeof terminal>): Promise<void> {
+  await must('echo "- [ ] T001 Sum the cart" >TODO.md && strut tasks claim T001 --session ann');
+  expect(await must('strut tasks status')).toMatch(/T001.*ann/);
+}
+
 test('install.sh fetches no test tool, and its install outlives the clone', async () => {
   const [home, clone] = [new Home(), freshClone()];
-  await terminal(home.dir).must('bash install.sh', clone);
+  const shell = terminalOn(0, home.dir);
+  const notInstalled = { code: 1, stderr: expect.stringContaining('not installed') };
+  expect(await shell.run('bash install.sh --check', clone)).toMatchObject(notInstalled);
+  // An older Node has to set up SQLite, and says so.
+  const stderr = RECENT_NODES.length ? '' : expect.stringMatching(/^Setting up SQLite.*\n$/);
+  expect(await shell.run(WAYS['install.sh'], clone)).toMatchObject({ code: 0, stderr });
   expect(readdirSync(join(clone, 'node_modules'))).not.toContain('vitest');
   expect(existsSync(join(clone, 'node_modules/@anthropic-ai/claude-code'))).toBe(false);
   rmSync(clone, { recursive: true });
   await expectRefusalInClient(home);
+  await expectDatabaseOpens(shell);
+
+  // Checking and uninstalling need no build.
+  const script = join(checkoutOf('install.sh', 'src/commands/install/shell'), 'install.sh');
+  const bare = { home: home.dir, env: { PATH: await pathWith('node', 'git', 'sh', 'bash', 'cat', 'dirname', 'ps') } };
+  expect((await exec('bash', [script, '--check'], bare)).code).toBe(0);
+  expect((await exec('bash', [script, '--uninstall', '--purge'], bare)).code).toBe(0);
+  expect(existsSync(home.strutDir)).toBe(false);
 });
 
 test('a git URL installs, installs again, and outlives the repository and the package', async () => {
   const [home, clone] = [new Home(), freshClone()];
-  const { must, packageDir } = terminal(home.dir);
+  const shell = terminalOn(2, home.dir);
+  const { must, packageDir } = shell;
   for (const flag of ['', '--allow-scripts=strut']) await must(`npm install -g ${flag} git+file://${clone}`);
   expect(existsSync(join(packageDir, 'node_modules/better-sqlite3-13/prebuilds'))).toBe(true);
   expect(readdirSync(join(packageDir, '..'))).toEqual(['strut']);
   rmSync(clone, { recursive: true });
   await must('strut install && npm uninstall -g strut');
   await expectRefusalInClient(home);
+  await expectDatabaseOpens(shell);
 
   await must('strut uninstall');
   expect([existsSync(home.settings), readdirSync(join(home.dir, '.local/bin'))]).toEqual([false, []]);
+});
+
+describe.skipIf(!RECENT_NODES.length)('with no compiler', () => {
+  test('the plugin gives an install whose database opens', async () => {
+    const shell = terminalOn(3, scratchDir());
+    await shell.must(WAYS.plugin, freshClone());
+    await expectDatabaseOpens(shell);
+  });
+
+  test("install.sh --dev sets up the tests' tools", async () => {
+    const clone = freshClone();
+    // The first Node's npm is the oldest, which runs every install script unless told not to.
+    const { must } = terminalOn(0, scratchDir());
+    await must('bash install.sh --dev', clone);
+    expect(await must('node_modules/.bin/claude --version', clone)).toContain('Claude Code');
+    expect(existsSync(join(clone, 'node_modules/better-sqlite3', ADDON))).toBe(false);
+  });
 });
 
 describe('the tarball', () => {
@@ -57,6 +105,12 @@ describe('the tarball', () => {
     await must('npm pack --pack-destination ~', clone);
     rmSync(clone, { recursive: true });
     await must('npm install -g --ignore-scripts ~/strut-*.tgz && strut install');
+  });
+
+  test.skipIf(!RECENT_NODES.length)('gives an install whose database opens, with no compiler', async () => {
+    const shell = terminalOn(1, scratchDir());
+    await shell.must(`TARBALL=${shellQuote(tarball)}; ${WAYS.tarball}`);
+    await expectDatabaseOpens(shell);
   });
 
   test('refuses a write on main', () => expectRefusalInClient(home));

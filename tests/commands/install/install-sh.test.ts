@@ -1,44 +1,13 @@
-import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { chmodSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { ROOT } from '../../support/environment.ts';
-import { checkoutOf, Home, pathWith } from '../../support/home.ts';
+import { checkoutOf, Home } from '../../support/home.ts';
 import { exec, put } from '../../support/scratch.ts';
 
-const SOURCES = [
-  'install.sh',
-  'package.json',
-  'package-lock.json',
-  'tsconfig.json',
-  'scripts',
-  'src',
-  'modules',
-  'workflows',
-];
-
-const installSh = (home: Home, clone: string, ...args: string[]) =>
-  exec('bash', [join(clone, 'install.sh'), ...args], { home: home.dir });
-
-test('builds and installs a copy that outlives the clone', async () => {
-  const home = new Home();
-  const clone = checkoutOf(...SOURCES);
-  expect(await installSh(home, clone, '--check')).toMatchObject({
-    code: 1,
-    stderr: expect.stringContaining('not installed'),
-  });
-  expect(await installSh(home, clone)).toMatchObject({ code: 0, stderr: '' });
-  rmSync(clone, { recursive: true });
-
-  expect((await home.writeOnMain()).gates).toContain('branch');
-  const unbuilt = checkoutOf('install.sh', 'src/commands/install/shell');
-  const bare = { home: home.dir, env: { PATH: await pathWith('node', 'git', 'sh', 'bash', 'cat', 'dirname', 'ps') } };
-  expect((await exec('bash', [join(unbuilt, 'install.sh'), '--check'], bare)).code).toBe(0);
-  expect((await installSh(home, unbuilt, '--uninstall', '--purge')).code).toBe(0);
-  expect(existsSync(home.strutDir)).toBe(false);
-});
-
 test.each(['--purge', '--frobnicate'])('%s is bad usage', async (flag) => {
-  expect(await installSh(new Home(), ROOT, flag)).toMatchObject({ code: 2, stderr: expect.stringContaining('Usage') });
+  const exit = await exec('bash', [join(ROOT, 'install.sh'), flag], { home: new Home().dir });
+  expect(exit).toMatchObject({ code: 2, stderr: expect.stringContaining('Usage') });
 });
 
 describe('dependencies', () => {
@@ -88,4 +57,8 @@ echo "$1 $2" >>"$HOME/asked"
   ])('%s', async (_, files, args, call) => {
     expect(await npmCall(files, args)).toBe(call);
   });
+});
+
+test("the lock file names no registry, so npm uses each person's own", () => {
+  expect(readFileSync(join(ROOT, 'package-lock.json'), 'utf8')).not.toContain('"resolved"');
 });
