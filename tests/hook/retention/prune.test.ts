@@ -223,7 +223,8 @@ test('old files go, and live ones stay', async () => {
 });
 
 test('old evidence stays while the code, a branch or a running workflow rests on it', async () => {
-  const { shop, store } = await history([], 'no-test');
+  const { shop, store, dir } = await history([], 'no-test');
+  put(dir, { 'policy.yml': 'checks: { test: "true" }\n' });
   const verifyAs = async (code: string) => {
     shop.repo.put({ 'src/cart.js': `// ${code}\n` });
     expect((await shop.strut('verify', 'test')).code).toBe(0);
