@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { FileClass } from '../../project/policy/policy.ts';
 import type { Project } from '../../project/project.ts';
-import type { Checkout } from '../../project/repo/checkout.ts';
+import { type Checkout, perCheckout } from '../../project/repo/checkout.ts';
 import { Git } from '../../project/repo/git/git.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { BadInput } from '../../shared/errors.ts';
@@ -18,29 +18,41 @@ import {
 } from './file-listing.ts';
 import { unhashedFileMatcher } from './unhashed-files.ts';
 
-/** How the files on disk differ from the code, while the person has uncommitted work that a run excludes. */
+/** Describes a copy of the project without the person's uncommitted changes, which a workflow run excludes. */
 export interface ExcludedChanges extends CopyContents {
-  /** These count as `commit` has them. */
+  /** The files that count with their content in `commit`, and not with that on disk. */
   excluded: readonly string[];
 }
 
-/** Takes the person's uncommitted changes out of a listing of the disk. Undefined if it holds none. */
-async function exclude(checkout: Checkout, listing: FileListing): Promise<ExcludedChanges | undefined> {
-  const theirs = await checkout.excludedFiles();
-  if (theirs.size === 0) return undefined;
+const commitListings = perCheckout(() => new Map<string, Promise<FileListing>>());
+
+/** A commit never changes, so git is asked once. Callers share the listing and must not modify it. */
+const listingAt = (checkout: Checkout, commit: string): Promise<FileListing> =>
+  getOrCompute(commitListings(checkout), commit, () => listCommit(checkout.worktree.git, commit));
+
+/** Reverts the person's uncommitted changes in a listing of the disk. Returns undefined if it has none. */
+async function revertExcluded(checkout: Checkout, listing: FileListing): Promise<ExcludedChanges | undefined> {
+  const userFiles = await checkout.excludedFiles();
+  if (userFiles.size === 0) return undefined;
   const { commit } = await checkout.head();
-  const committed: FileListing = commit ? await listCommit(checkout.worktree.git, commit) : new Map();
+  const committed: FileListing = commit ? await listingAt(checkout, commit) : new Map();
   const changed = differingPaths(listing, committed);
-  const excluded = changed.filter((path) => theirs.has(path));
+  const excluded = changed.filter((path) => userFiles.has(path));
   for (const path of excluded) {
     const id = committed.get(path);
     if (id) listing.set(path, id);
     else listing.delete(path);
   }
-  return excluded.length ? { commit, excluded, fromDisk: changed.filter((path) => !theirs.has(path)) } : undefined;
+  return excluded.length ? { commit, excluded, fromDisk: changed.filter((path) => !userFiles.has(path)) } : undefined;
 }
 
-/** The code at one moment, on disk or in a commit: all that git does not ignore, less the notes on the work. */
+/** Most revisions are already the id of a branch's tip, which needs no git process to resolve. */
+async function resolveCommit({ worktree }: Checkout, revision: string): Promise<string | undefined> {
+  const isTip = [...(await worktree.refs()).values()].some(({ commit }) => commit === revision);
+  return isTip ? revision : worktree.resolve(revision);
+}
+
+/** A snapshot of the code, on disk or in a commit: every file that git does not ignore, except the unhashed files. */
 export class CodeVersion {
   readonly #texts = new Map<string, Promise<string | undefined>>();
   readonly #classes = new Map<string, FileClass>();
@@ -52,24 +64,25 @@ export class CodeVersion {
     readonly exclusion?: ExcludedChanges,
   ) {}
 
+  /** Loads the code at `revision`, or without one the code on disk. */
   static async load(project: Project, revision?: string): Promise<CodeVersion> {
     const { checkout, root, caller } = project;
-    const worktree = checkout?.worktree;
-    const commit = revision === undefined ? undefined : await worktree?.resolve(revision);
+    const commit = revision === undefined ? undefined : checkout && (await resolveCommit(checkout, revision));
     if (revision !== undefined && !commit) throw new BadInput(`${revision} is no commit in ${root}.`);
-    const git = worktree?.git ?? new Git(root, caller.env);
-    const [listing, isNote] = await Promise.all([
-      commit ? listCommit(git, commit) : worktree ? listWorktree(git, worktree) : listPlainFolder(git),
-      unhashedFileMatcher(project, commit),
-    ]);
-    const exclusion = checkout && !commit ? await exclude(checkout, listing) : undefined;
-    for (const path of listing.keys()) if (isNote(path)) listing.delete(path);
-    return new CodeVersion(project, listing, commit, exclusion);
+    const list = () => {
+      if (!checkout) return listPlainFolder(new Git(root, caller.env));
+      return commit ? listingAt(checkout, commit) : listWorktree(checkout.worktree.git, checkout.worktree);
+    };
+    const [listing, isUnhashed] = await Promise.all([list(), unhashedFileMatcher(project, commit)]);
+    const exclusion = checkout && !commit ? await revertExcluded(checkout, listing) : undefined;
+    const files = commit ? new Map(listing) : listing;
+    for (const path of files.keys()) if (isUnhashed(path)) files.delete(path);
+    return new CodeVersion(project, files, commit, exclusion);
   }
 
   readonly hash = lazy((): string => hashListing(this.files));
 
-  /** The paths of the files of these classes. */
+  /** The paths of all files in any of these classes. */
   pathsOf(...classes: FileClass[]): string[] {
     return [...this.files.keys()].filter((path) =>
       classes.includes(getOrCompute(this.#classes, path, () => this.project.classOf(path))),
@@ -84,15 +97,15 @@ export class CodeVersion {
     });
   }
 
-  /** The source files that may hold tests, each parted into its code and its tests. */
-  readonly #mixedFiles = lazy(async () => {
-    // Reading every script of a large project is slow, and vitest looks inside them only when told to.
+  /** The source files that may contain inline tests, each split into its code and its tests. */
+  readonly #splitSources = lazy(async () => {
+    // Reading every JavaScript file is slow, and Vitest runs inline tests only if `includeSource` is set.
     const configs = await Promise.all(
       [...this.files.keys()].filter((path) => /vite(st)?\.config\./.test(path)).map((it) => this.read(it)),
     );
-    const inScripts = configs.some((text) => text?.includes('includeSource'));
+    const hasInlineJsTests = configs.some((text) => text?.includes('includeSource'));
     const paths = this.pathsOf('source').filter(
-      (path) => (inScripts || !/\.[jt]s$/.test(path)) && supportsInlineTests(path),
+      (path) => (hasInlineJsTests || !/\.[jt]s$/.test(path)) && supportsInlineTests(path),
     );
     return Promise.all(paths.map(async (path) => ({ path, ...splitInlineTests(path, (await this.read(path)) ?? '') })));
   });
@@ -104,17 +117,17 @@ export class CodeVersion {
   /** Test files, and the tests inside source files. */
   readonly testFiles = lazy(async (): Promise<FileListing> => {
     const listing = this.#listing('test');
-    for (const { path, tests } of await this.#mixedFiles())
+    for (const { path, tests } of await this.#splitSources())
       if (tests) listing.set(path, tests.replaceAll('\r\n', '\n'));
     return listing;
   });
 
   readonly testsHash = lazy(async (): Promise<string> => hashListing(await this.testFiles()));
 
-  /** Follows the source files, but not the tests inside them. */
+  /** A hash of the source files, without their inline tests. */
   readonly sourceHash = lazy(async (): Promise<string> => {
     const listing = this.#listing('source');
-    for (const { path, code } of await this.#mixedFiles()) listing.set(path, code.replace(/\s+/g, ''));
+    for (const { path, code } of await this.#splitSources()) listing.set(path, code.replace(/\s+/g, ''));
     return hashListing([...listing].filter(([, content]) => content));
   });
 

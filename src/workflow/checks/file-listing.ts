@@ -1,24 +1,25 @@
-// What git would commit, found without writing to the repository.
+// Lists the files that git would commit, with their object ids, without writing to the repository.
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findWorktree, type WorktreeLocation } from '../../project/repo/find-worktree.ts';
 import { Git } from '../../project/repo/git/git.ts';
 import type { Env } from '../../shared/caller.ts';
-import { decodeUtf8, statOf } from '../../shared/files.ts';
+import { statOf } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
 import { withTempFolder } from '../../shared/temp-folder.ts';
-import { splitLines } from '../../shared/text.ts';
 import { TOOL_ARTIFACTS } from './stacks/index.ts';
 
-/** `MODE OBJECT-ID` by path. */
+/** Maps each path to `MODE OBJECT-ID`. */
 export type FileListing = Map<string, string>;
 
-const GITLINK = '160000';
-/** Without -z, git quotes a name that is not ASCII, and reads it back whatever its bytes are. */
-const QUOTED = ['-c', 'core.quotePath=true'];
-/** A split index would leave its shared half in the repository. */
-const UPDATE = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'update-index'];
+/** Git's file mode for a submodule or another nested repository. */
+export const GITLINK_MODE = '160000';
+/** Prints `TAG MODE ID STAGE<tab>PATH` for each index entry. */
+const LIST_INDEX = ['ls-files', '-z', '--stage', '-v'];
+/** With a split index, git would write the shared part of our temporary index into the repository. */
+const UPDATE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'update-index'];
 
+/** One hash for all the entries, whatever their order. */
 export const hashListing = (entries: Iterable<readonly [string, string]>): string =>
   sha256(
     Array.from(entries, ([path, id]) => `${path}\0${id}\0`)
@@ -26,11 +27,11 @@ export const hashListing = (entries: Iterable<readonly [string, string]>): strin
       .join(''),
   );
 
-/** The paths that only one of two listings has, or that they give different content. */
+/** The paths that are in only one of the listings, or that have different content in each. */
 export const differingPaths = (a: FileListing, b: FileListing): string[] =>
   [...new Set([...a.keys(), ...b.keys()])].filter((path) => a.get(path) !== b.get(path)).sort();
 
-function readListing(records: string[], idOf: (words: string[]) => string): FileListing {
+function parseListing(records: string[], idOf: (words: string[]) => string): FileListing {
   const listing: FileListing = new Map();
   for (const record of records) {
     const tab = record.indexOf('\t');
@@ -39,90 +40,92 @@ function readListing(records: string[], idOf: (words: string[]) => string): File
   return listing;
 }
 
+const parseIndex = (records: string[]) => parseListing(records, ([, mode, id]) => `${mode} ${id}`);
+
 export const listCommit = async (git: Git, commit: string): Promise<FileListing> =>
-  readListing(await git.fields(['ls-tree', '-r', '-z', '--full-tree', commit]), ([mode, , id]) => `${mode} ${id}`);
+  parseListing(await git.fields(['ls-tree', '-r', '-z', '--full-tree', commit]), ([mode, , id]) => `${mode} ${id}`);
 
-const STAGE = ['ls-files', '-z', '--stage', '-v'];
-const readStage = (records: string[]) => readListing(records, ([, mode, id]) => `${mode} ${id}`);
-
-/** How the disk may differ from an index. Names are as git quotes them, but for the inner repositories. */
-interface Differences {
-  gone: string[];
-  touched: string[];
-  repositories: string[];
-}
-
-async function differences(git: Git, env: Env = {}, excluded: string[] = []): Promise<Differences> {
-  const others = ['ls-files', '--others', '--exclude-standard', ...excluded.map((name) => `--exclude=${name}`)];
-  const list = async (args: string[]) => splitLines(decodeUtf8(await git.bytes([...QUOTED, ...args], { env })));
-  const [tracked, untracked] = await Promise.all([
-    list(['diff-files', '--name-status', '--ignore-submodules=dirty']),
-    list(others),
+/** Compares the disk with an index. `deleted` and `changed` are decoded as Latin-1, as a name need not be valid UTF-8. */
+async function scanDisk(git: Git, env: Env = {}, ignored: string[] = []) {
+  const withUntracked = ['--others', '--exclude-standard', ...ignored.map((name) => `--exclude=${name}`)];
+  const [listed, diff] = await Promise.all([
+    git.bytes([...LIST_INDEX, ...withUntracked], { env }),
+    git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty'], { env }),
   ]);
-  const named = (deleted: boolean) => tracked.filter((it) => it.startsWith('D') === deleted).map((it) => it.slice(2));
-  const files = untracked.filter((name) => !/\/"?$/.test(name));
-  const unquoted = files.length < untracked.length ? await git.fields([...others, '-z'], { env }) : [];
+  const untracked = Array.from(listed.toString('latin1').matchAll(/(?:^|\0)\? ([^\0]+)/g), ([, name = '']) => name);
+  const tracked = [...diff.toString('latin1').matchAll(/(\w)\0([^\0]+)\0/g)];
   return {
-    gone: named(true),
-    touched: [...named(false), ...files],
-    repositories: unquoted.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1)),
+    indexRecords: `${listed}`.split('\0').filter((record) => record && !record.startsWith('?')),
+    deleted: tracked.flatMap(([, status, name = '']) => (status === 'D' ? name : [])),
+    /** New, or possibly modified. */
+    changed: [
+      ...tracked.flatMap(([, status, name = '']) => (status === 'D' ? [] : name)),
+      ...untracked.filter((name) => !name.endsWith('/')),
+    ],
+    /** Git lists an untracked nested repository as a folder. */
+    repositories: untracked.flatMap((name) =>
+      name.endsWith('/') ? `${Buffer.from(name.slice(0, -1), 'latin1')}` : [],
+    ),
   };
 }
 
-/** Brings an index of our own up to date with the disk. `--info-only` stores no objects. */
-async function listThrough(git: Git, env: Env, { gone, touched, repositories }: Differences): Promise<FileListing> {
-  const update = async (names: string[], ...flags: string[]) =>
-    names.length && git.bytes([...UPDATE, ...flags, '--stdin'], { env, input: names.join('\n') });
-  await update(gone, '--force-remove');
-  await update(touched, '--add', '--remove', '--replace', '--info-only');
-  const listing = readStage(await git.fields(STAGE, { env }));
-  for (const path of repositories) listing.set(path, GITLINK);
-  return listing;
+/** `names` are decoded as Latin-1. They are passed in git's quoted form, which can spell any byte. */
+async function updateIndex(git: Git, env: Env, names: string[], ...flags: string[]): Promise<void> {
+  const octal = (byte: string) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`;
+  const input = names.map((name) => `"${name.replace(/[^\w./-]/g, octal)}"\n`).join('');
+  if (input) await git.bytes([...UPDATE_INDEX, ...flags, '--stdin'], { env, input });
 }
 
-/** A repository inside another stands for its commit, and for its own content too while that differs. */
-async function withInnerRepositories({ dir, env }: Git, listing: FileListing): Promise<FileListing> {
+/** Applies a scan to the temporary index that `env` names, and lists the result. `--info-only` stores no objects. */
+async function listUpdatedIndex(git: Git, env: Env, scan: Awaited<ReturnType<typeof scanDisk>>): Promise<FileListing> {
+  await updateIndex(git, env, scan.deleted, '--force-remove');
+  await updateIndex(git, env, scan.changed, '--add', '--remove', '--replace', '--info-only');
+  const listing = parseIndex(await git.fields(LIST_INDEX, { env }));
+  for (const path of scan.repositories) listing.set(path, GITLINK_MODE);
+  return withNestedRepositories(git, listing);
+}
+
+/** Identifies each nested repository by its commit or, if it has uncommitted changes, by a hash of its files. */
+async function withNestedRepositories({ dir, env }: Git, listing: FileListing): Promise<FileListing> {
   for (const [path, id] of listing) {
-    const inner = id.startsWith(GITLINK) ? findWorktree(join(dir, path)) : undefined;
-    if (inner?.root !== join(dir, path)) continue;
-    const git = new Git(inner.root, env);
+    const nested = id.startsWith(GITLINK_MODE) ? findWorktree(join(dir, path)) : undefined;
+    if (nested?.root !== join(dir, path)) continue;
+    const git = new Git(nested.root, env);
     const head = await git.text(['rev-parse', '-q', '--verify', 'HEAD'], { tolerate: [1] });
-    const content = hashListing(await listWorktree(git, inner));
+    const content = hashListing(await listWorktree(git, nested));
     const isClean = head && content === hashListing(await listCommit(git, head));
-    listing.set(path, `${GITLINK} ${isClean ? head : content}`);
+    listing.set(path, `${GITLINK_MODE} ${isClean ? head : content}`);
   }
   return listing;
 }
 
+/** Lists a worktree as it is on disk, including the untracked files that are not ignored. */
 export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation): Promise<FileListing> {
-  const [staged, found] = await Promise.all([git.fields(STAGE), differences(git)]);
-  // Git does not look at a file marked assume-unchanged (h) or skip-worktree (S). A check does, if it is there.
-  const unwatched = [...readStage(staged.filter((record) => /^[hsS]/.test(record))).keys()].filter((path) =>
-    statOf(join(root, path)),
-  );
-  if (![unwatched, ...Object.values(found)].some(({ length }) => length))
-    return withInnerRepositories(git, readStage(staged));
+  const scan = await scanDisk(git);
+  // Git reports no change to a file marked assume-unchanged (h) or skip-worktree (S), but a check would still read it.
+  const hidden = [...parseIndex(scan.indexRecords.filter((record) => /^[hsS]/.test(record))).keys()]
+    .filter((path) => statOf(join(root, path)))
+    .map((path) => Buffer.from(path).toString('latin1'));
+  if (![hidden, scan.deleted, scan.changed, scan.repositories].some(({ length }) => length))
+    return withNestedRepositories(git, parseIndex(scan.indexRecords));
 
   return withTempFolder(async (dir) => {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
     const index = statOf(join(gitDir, 'index'));
     if (index) {
       copyFileSync(join(gitDir, 'index'), env.GIT_INDEX_FILE);
-      // By the index's own time, git knows which files may have changed within the same instant.
+      // Git needs the index's original mtime to notice a file that changed in the instant when the index was written.
       utimesSync(env.GIT_INDEX_FILE, index.atime, Math.floor(index.mtimeMs / 1000));
     }
-    for (const flag of unwatched.length ? ['--no-assume-unchanged', '--no-skip-worktree'] : [])
-      await git.bytes([...UPDATE, flag, '-z', '--stdin'], { env, input: `${unwatched.join('\0')}\0` });
-    return withInnerRepositories(
-      git,
-      await listThrough(git, env, unwatched.length ? await differences(git, env) : found),
-    );
+    for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, env, hidden, flag);
+    return listUpdatedIndex(git, env, hidden.length ? await scanDisk(git, env) : scan);
   });
 }
 
+/** Lists a folder that is in no repository, through a temporary one. */
 export const listPlainFolder = (git: Git): Promise<FileListing> =>
   withTempFolder(async (dir) => {
     const env = { GIT_DIR: dir, GIT_WORK_TREE: git.dir };
     await git.bytes(['init', '-q', '--template='], { env });
-    return withInnerRepositories(git, await listThrough(git, env, await differences(git, env, TOOL_ARTIFACTS)));
+    return listUpdatedIndex(git, env, await scanDisk(git, env, TOOL_ARTIFACTS));
   });

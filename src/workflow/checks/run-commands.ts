@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import type { Env } from '../../shared/caller.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { withTempFolder } from '../../shared/temp-folder.ts';
 import type { CommandRun } from './check-run-store.ts';
-import type { IsolatedCopy } from './copy/isolated-copy.ts';
 import { envForCheck } from './environment.ts';
 import type { CheckCommand } from './find-commands.ts';
 import { OutputCapture } from './output-capture.ts';
@@ -12,6 +12,13 @@ import type { TestReport } from './results/test-result.ts';
 import { type BashExit, type BashOptions, spawnBash } from './spawn-bash.ts';
 
 export type ProgressOptions = Pick<BashOptions, 'signal' | 'onOutput'>;
+
+/** A runnable copy of a project, which loads its own code and cannot change the original. */
+export interface IsolatedCopy {
+  root: string;
+  /** The caller's environment, with every path into the original changed to point into the copy. */
+  env: Env;
+}
 
 export interface CheckCommandOptions extends ProgressOptions {
   /** Run there, and not in the project itself. */

@@ -57,9 +57,13 @@ async function withoutRunning(
   }
   if (!reuse) return undefined;
   const ledger = new CheckRunStore(project);
-  const { branch, ...key } = await keyOf(project, code, verb);
-  const earlier = await ledger.latest(key);
+  const earlier = await ledger.latest({
+    verb,
+    codeHash: code.version.hash(),
+    commandsHash: hashCommands(await code.commands(verb)),
+  });
   if (!earlier || !isGreen(earlier.outcome)) return undefined;
+  const { branch } = await keyOf(project, code, verb);
   if (earlier.branch !== branch) await ledger.add({ ...earlier, branch });
   return resultOf(verb, { state: earlier.outcome, evidence: earlier });
 }

@@ -130,7 +130,7 @@ describe('build output', () => {
     o.repo.put(HALF_EDITED);
     await o.run(`cd packages/lib; ${build}`);
     expect(await o.runInCopy('node show.js')).toBe('committed');
-    expect(o.told).toContain('Building in the copy, as other code made packages/lib/dist.');
+    expect(o.told).toContain('Building in the copy, because packages/lib/dist was built from other code.');
   });
 
   test('is built again if it is older than the source', async () => {
@@ -176,7 +176,7 @@ describe('the folder', () => {
       import { withIsolatedCopy } from './src/workflow/checks/copy/isolated-copy.ts';
       import { Workspace } from './src/project/workspace.ts';
       const project = await new Workspace({ cwd: process.argv[1], env: process.env }).currentProject();
-      await withIsolatedCopy(project, { commit: 'HEAD' }, ({ root }) => new Promise(() => setInterval(console.log, 50, root)));`;
+      await withIsolatedCopy(project, await project.requireCheckout().head(), ({ root }) => new Promise(() => setInterval(console.log, 50, root)));`;
     const args = ['--import', 'tsx', '--input-type=module', '-e', program, o.repo.dir];
     const child = spawn(process.execPath, args, { cwd: ROOT, env: o.env });
     onTestFinished(() => void child.kill('SIGKILL'));

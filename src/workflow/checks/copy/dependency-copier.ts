@@ -18,8 +18,8 @@ import { PathRelocator } from './path-relocator.ts';
 import { isBuildToolFolder } from './untracked.ts';
 import { relocatePackageMap } from './yarn-pnp.ts';
 
-/** The files in which installers write absolute paths. A package's own code is never changed. */
-const HOLDS_PATHS = new RegExp(
+/** The files in which installers write absolute paths. Only these are rewritten, and never a package's own code. */
+const HAS_ABSOLUTE_PATHS = new RegExp(
   [
     String.raw`/node_modules/(\.bin/[^/]+|\.[^/]+|\.prisma/.+\.js)$`,
     String.raw`/site-packages/([^/]+\.(pth|egg-link)|_[^/]+\.py|[^/]+/direct_url\.json)$`,
@@ -35,12 +35,12 @@ function isPythonScript(path: string): boolean {
   return folder.endsWith('/bin') && ['pyvenv.cfg', 'conda-meta'].some((name) => statOf(join(folder, '..', name)));
 }
 
-/** Where a copy and the things that go with it are put. */
+/** The folders that one copy of a project uses. */
 export interface CopyDirs {
   root: string;
-  /** For copies of what lies outside the project. */
+  /** Holds copies of the dependencies that are outside the project. */
   supportDir: string;
-  /** Folders are filled here and then moved into place, so that one cut short is never taken for whole. */
+  /** Folders are filled here and then moved into place, so that an interrupted copy is never mistaken for a complete one. */
   cache: string;
 }
 
@@ -50,22 +50,22 @@ export class DependencyCopier {
   readonly #placed: string[] = [];
 
   constructor(
-    private readonly original: string,
-    private readonly place: CopyDirs,
-    private readonly signal?: AbortSignal,
+    readonly originalRoot: string,
+    readonly dirs: CopyDirs,
+    readonly signal?: AbortSignal,
   ) {
-    this.relocator.add(original, place.root);
+    this.relocator.add(originalRoot, dirs.root);
   }
 
-  /** Plans a copy of a file or folder, and gives its place. */
-  add(path: string, to = join(this.place.supportDir, shortHash(path).slice(0, 8), basename(path))): string {
+  /** Queues a file or folder for `copy`, and returns the path that its copy will have. */
+  add(path: string, to = join(this.dirs.supportDir, shortHash(path).slice(0, 8), basename(path))): string {
     const from = resolveRealPath(path);
-    if (!isWithin(this.original, from)) this.relocator.add(from, to);
+    if (!isWithin(this.originalRoot, from)) this.relocator.add(from, to);
     this.#pending.push([from, to]);
     return to;
   }
 
-  /** Makes the planned copies, and those of the packages that they link to. One that is in place already is left alone. */
+  /** Copies everything queued, and the packages that it links to. A destination that already exists is left alone. */
   async copy(): Promise<void> {
     for (let next = this.#pending.shift(); next; next = this.#pending.shift()) {
       const [from, to] = next;
@@ -79,7 +79,7 @@ export class DependencyCopier {
     }
   }
 
-  /** Puts in place what the last copy had at this path, if anything, and saves it for the next. */
+  /** Moves the cached folder for this path into place, if there is one, and marks the path for `returnToCache`. */
   restoreAndTrack(path: string): void {
     this.#placed.push(path);
     if (entryExists(path) || !entryExists(this.#cachedAt(path))) return;
@@ -87,47 +87,48 @@ export class DependencyCopier {
     renameSync(this.#cachedAt(path), path);
   }
 
-  /** Moves the folders back to the cache. Whatever has been changed in them is put right when they are next used. */
+  /** Moves the folders back to the cache. The next `copy` undoes any changes that were made in them. */
   returnToCache(): void {
     for (const path of this.#placed) {
       if (!isFolder(path) || resolveRealPath(path) !== path || entryExists(this.#cachedAt(path))) continue;
-      mkdirSync(this.place.cache, { recursive: true, mode: 0o700 });
+      mkdirSync(this.dirs.cache, { recursive: true, mode: 0o700 });
       renameSync(path, this.#cachedAt(path));
     }
   }
 
   #cachedAt(path: string): string {
-    return join(this.place.cache, shortHash(path));
+    return join(this.dirs.cache, shortHash(path));
   }
 
   #rules(from: string, to: string): MirrorRules {
-    const { relocator: relocation, signal } = this;
+    const { relocator, signal } = this;
     const isProject = entryExists(join(from, '.git'));
     return {
       signal,
       skips: (path) => TOOL_CACHE.test(path) || (isProject && (path === join(from, '.git') || isBuildToolFolder(path))),
       link: (path, target) => this.#link(path, target, from, to),
       rewriter(path) {
-        if (HOLDS_PATHS.test(path) || isPythonScript(path)) return (text) => relocation.relocateText(text);
+        if (HAS_ABSOLUTE_PATHS.test(path) || isPythonScript(path)) return (text) => relocator.relocateText(text);
         if (!PACKAGE_MAP.test(path)) return undefined;
         const folder = dirname(join(to, relative(from, path)));
-        return (text) => relocatePackageMap(text, dirname(path), folder, (it) => relocation.relocatePath(it) ?? it);
+        return (text) => relocatePackageMap(text, dirname(path), folder, (it) => relocator.relocatePath(it) ?? it);
       },
     };
   }
 
+  /** The target that a symlink gets in the copy of `from` at `to`. Undefined means that the linked file is copied instead. */
   #link(path: string, target: string, from: string, to: string): string | undefined {
-    const leadsTo = resolve(dirname(path), target);
-    const routeTo = (place: string) => relative(dirname(join(to, relative(from, path))), place) || '.';
-    if (isWithin(from, leadsTo)) return relative(dirname(path), leadsTo) || '.';
-    const real = resolveRealPath(leadsTo);
-    const copied = this.relocator.relocatePath(leadsTo) ?? this.relocator.relocatePath(real);
-    if (copied) return routeTo(copied);
+    const absoluteTarget = resolve(dirname(path), target);
+    const linkTo = (destination: string) => relative(dirname(join(to, relative(from, path))), destination) || '.';
+    if (isWithin(from, absoluteTarget)) return relative(dirname(path), absoluteTarget) || '.';
+    const real = resolveRealPath(absoluteTarget);
+    const copied = this.relocator.relocatePath(absoluteTarget) ?? this.relocator.relocatePath(real);
+    if (copied) return linkTo(copied);
     const stats = statOf(real);
-    // An interpreter finds its standard library from where it really is.
-    if (!stats || (stats.isFile() && /^\.?bin$/.test(basename(dirname(path))))) return leadsTo;
+    // A link to an interpreter must stay one, as the interpreter finds its standard library from its real location.
+    if (!stats || (stats.isFile() && /^\.?bin$/.test(basename(dirname(path))))) return absoluteTarget;
     if (!stats.isDirectory()) return undefined;
-    const whole = enclosingPackageRoot(real, this.original);
-    return whole ? routeTo(join(this.add(whole), relative(whole, real))) : leadsTo;
+    const packageRoot = enclosingPackageRoot(real, this.originalRoot);
+    return packageRoot ? linkTo(join(this.add(packageRoot), relative(packageRoot, real))) : absoluteTarget;
   }
 }

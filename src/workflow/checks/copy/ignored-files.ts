@@ -1,18 +1,15 @@
 // Copies the git-ignored files that tests may need, such as `.env` and generated sources.
-import { readlinkSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
-import type { Git } from '../../../project/repo/git/git.ts';
+import { dirname, join, resolve } from 'node:path';
 import { entryExists, isSymlink, resolveRealPath, statOf, walkFiles } from '../../../shared/files.ts';
-import { forceParentDirs, type MirrorRules, mirror } from './mirror.ts';
-import type { PathRelocator } from './path-relocator.ts';
-import { indexEntries } from './repository.ts';
+import type { DependencyCopier } from './dependency-copier.ts';
+import { forceParentDirs, mirror } from './mirror.ts';
 import { isCache } from './untracked.ts';
 
-/** Beyond either, an ignored file or folder is taken for data that no test needs. */
+/** An ignored file or folder above either limit is assumed to be data that no test needs. */
 const MAX_BYTES = 200 << 20;
 const MAX_FILES = 10_000;
 
-/** Settings and generated code may name the project by its absolute path. In a larger file, that would be data. */
+/** Settings and generated code may contain the project's absolute path, which is rewritten. Larger files are left as they are. */
 const MAX_SETTINGS_BYTES = 256 << 10;
 
 export function isTooLargeToCopy(path: string): boolean {
@@ -24,41 +21,18 @@ export function isTooLargeToCopy(path: string): boolean {
   return false;
 }
 
-/** `paths` are from the root of each. What the copy has already is left alone. */
-export async function copyIgnoredFiles(
-  original: string,
-  root: string,
-  paths: readonly string[],
-  relocation: PathRelocator,
-  signal?: AbortSignal,
-): Promise<void> {
-  const rules: MirrorRules = {
+/** Copies one ignored file or folder, at `path` from both roots, unless the copy already has it. */
+export async function copyIgnoredPath({ originalRoot, dirs, relocator, signal }: DependencyCopier, path: string) {
+  const [from, to] = [join(originalRoot, path), join(dirs.root, path)];
+  if (entryExists(to) || resolveRealPath(dirname(to)) !== dirname(to)) return;
+  forceParentDirs(dirs.root, path);
+  // A symlink that leaves the project is replaced by its target, or the copy could write to the person's files through it.
+  const leavesProject = isSymlink(from) && !relocator.relocatePath(resolveRealPath(from));
+  await mirror(leavesProject ? resolveRealPath(from) : from, to, {
     signal,
-    skips: (path) => isCache(path) || path.endsWith('/.git'),
-    rewriter: (path) =>
-      (statOf(path)?.size ?? 0) <= MAX_SETTINGS_BYTES ? (text) => relocation.relocateText(text) : undefined,
-    link: (path, target) => relocation.relocatePath(resolve(dirname(path), target)),
-  };
-  for (const path of paths) {
-    const [from, to] = [join(original, path), join(root, path)];
-    if (entryExists(to) || resolveRealPath(dirname(to)) !== dirname(to)) continue;
-    forceParentDirs(root, path);
-    // Through a link that leaves the project, the copy could write to the person's files.
-    await mirror(
-      isSymlink(from) && !relocation.relocatePath(resolveRealPath(from)) ? resolveRealPath(from) : from,
-      to,
-      rules,
-    );
-  }
-}
-
-/** A committed link may name the original by its absolute path. */
-export async function repointTrackedLinks(git: Git, relocation: PathRelocator): Promise<void> {
-  for (const [path] of await indexEntries(git, '120000')) {
-    const link = join(git.dir, path);
-    const target = isSymlink(link) && relocation.relocatePath(readlinkSync(link));
-    if (!target) continue;
-    rmSync(link);
-    symlinkSync(relative(dirname(link), target) || '.', link);
-  }
+    skips: (file) => isCache(file) || file.endsWith('/.git'),
+    rewriter: (file) =>
+      (statOf(file)?.size ?? 0) <= MAX_SETTINGS_BYTES ? (text) => relocator.relocateText(text) : undefined,
+    link: (file, target) => relocator.relocatePath(resolve(dirname(file), target)),
+  });
 }

@@ -1,4 +1,4 @@
-// Gives a copy a Python environment of its own, where the person's is not inside the project.
+// Gives a copy a Python environment of its own, for projects whose environment is not inside the project.
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
 import type { Env } from '../../../shared/caller.ts';
@@ -7,31 +7,31 @@ import { tryParseJson } from '../../../shared/json.ts';
 import { shellJoin, shellQuote, splitLines } from '../../../shared/text.ts';
 import { spawnBash } from '../spawn-bash.ts';
 import type { DependencyCopier } from './dependency-copier.ts';
-import type { PathRelocator } from './path-relocator.ts';
 import { isVirtualEnv } from './untracked.ts';
 
-/** These keep an environment elsewhere under a name made from the project's path, so they would not find it from a copy. */
-const MANAGERS = { 'poetry.lock': 'poetry env info --path', 'Pipfile.lock': 'pipenv --venv' };
+/** The commands that print a package manager's environment. These tools find it by the project's path, which differs in a copy. */
+const VENV_PATH_COMMANDS = { 'poetry.lock': 'poetry env info --path', 'Pipfile.lock': 'pipenv --venv' };
 
 /** Makes an empty virtual environment, and prints where it and the interpreter keep packages and scripts. */
-const CREATE = `
+const CREATE_VENV = `
 import glob, json, os, site, sys, sysconfig, venv
 venv.create(sys.argv[1], symlinks=True)
 user = [site.getusersitepackages()] if site.ENABLE_USER_SITE else []
 print(json.dumps({
-  "own": glob.glob(glob.escape(sys.argv[1]) + "/lib/*/site-packages")[0],
+  "venvPackages": glob.glob(glob.escape(sys.argv[1]) + "/lib/*/site-packages")[0],
   "packages": user + site.getsitepackages(),
   "scripts": [site.getuserbase() + "/bin", sysconfig.get_path("scripts")],
   "python": os.path.realpath(sys.executable),
 }))`;
 
-interface Interpreter {
-  own: string;
+interface PythonLayout {
+  venvPackages: string;
   packages: string[];
   scripts: string[];
   python: string;
 }
 
+/** The last line that a command prints, or undefined if it fails. */
 async function lastLineOf(line: string, cwd: string, env: Env): Promise<string | undefined> {
   let output = '';
   const onOutput = (text: string) => {
@@ -42,60 +42,57 @@ async function lastLineOf(line: string, cwd: string, env: Env): Promise<string |
 }
 
 /** The virtual environment that the caller's variables, or the project's package manager, would use. */
-async function chosenEnvironment(root: string, env: Env): Promise<string | undefined> {
+async function findActiveVenv(root: string, env: Env): Promise<string | undefined> {
   const onPath = env.PATH?.split(delimiter).find((dir) => statOf(join(dir, 'python3')));
-  const named = [env.UV_PROJECT_ENVIRONMENT, env.VIRTUAL_ENV, onPath && dirname(onPath)];
-  const active = named.flatMap((dir) => (dir ? resolve(root, dir) : [])).find(isVirtualEnv);
-  const [, question] = Object.entries(MANAGERS).find(([lockfile]) => statOf(join(root, lockfile))) ?? [];
-  const dir = active ?? (question && (await lastLineOf(question, root, env)));
+  const candidates = [env.UV_PROJECT_ENVIRONMENT, env.VIRTUAL_ENV, onPath && dirname(onPath)];
+  const active = candidates.flatMap((dir) => (dir ? resolve(root, dir) : [])).find(isVirtualEnv);
+  const [, command] = Object.entries(VENV_PATH_COMMANDS).find(([lockfile]) => statOf(join(root, lockfile))) ?? [];
+  const dir = active ?? (command && (await lastLineOf(command, root, env)));
   return dir && isVirtualEnv(dir) ? resolveRealPath(dir) : undefined;
 }
 
-/** Scripts name their interpreter, and would pass the new environment by. */
-function copyScripts({ scripts, python }: Interpreter, bin: string): void {
+/** Installed scripts name the original interpreter in their `#!` line, so each gets a wrapper that uses the new environment. */
+function wrapScripts({ scripts, python }: PythonLayout, bin: string): void {
   for (const file of scripts.flatMap((dir) => listDir(dir).map(({ name }) => join(dir, name)))) {
-    const named = /^#!\s*(\/\S+)/.exec(readText(file, 512) ?? '')?.[1];
-    if (!named || resolveRealPath(named) !== python || statOf(join(bin, basename(file)))) continue;
+    const interpreter = /^#!\s*(\/\S+)/.exec(readText(file, 512) ?? '')?.[1];
+    if (!interpreter || resolveRealPath(interpreter) !== python || statOf(join(bin, basename(file)))) continue;
     const script = `#!/bin/sh\nexec ${shellJoin(join(bin, 'python3'), file)} "$@"\n`;
     writeFileSync(join(bin, basename(file)), script, { mode: statSync(file).mode });
   }
 }
 
 /**
- * For packages installed in the interpreter itself, in the user's site or with conda: an environment that reads them,
- * takes all new installs, and has editable installs that lead to the copy.
+ * For packages that are installed system-wide, in the user's site or with conda. Creates a virtual environment in `dir`
+ * that can import them, receives all new installs, and has its editable installs pointed at the copy.
  */
-async function overlay(dir: string, root: string, env: Env, relocation: PathRelocator): Promise<string | undefined> {
+async function createOverlayVenv(env: Env, { originalRoot, dirs, relocator }: DependencyCopier) {
+  const dir = join(dirs.supportDir, 'python');
   if (isVirtualEnv(dir) && statOf(join(dir, 'complete'))) return dir;
   rmSync(dir, { recursive: true, force: true });
   mkdirSync(dir, { recursive: true });
-  // In the project, where pyenv picks its version, but without the project's modules on the path.
-  const script = `import sys; del sys.path[0]${CREATE}`;
-  const found: Interpreter | undefined = tryParseJson(
-    await lastLineOf(`python3 -B -c ${shellQuote(script)} ${shellQuote(dir)}`, root, env),
+  // This runs in the project, so that pyenv picks its Python version, but must not import the project's modules.
+  const script = `import sys; del sys.path[0]${CREATE_VENV}`;
+  const layout: PythonLayout | undefined = tryParseJson(
+    await lastLineOf(`python3 -B -c ${shellQuote(script)} ${shellQuote(dir)}`, originalRoot, env),
   );
-  if (!found) return undefined;
-  // Python does not read the .pth files of a folder that a .pth file names, so only the re-pointed ones count.
-  writeFileSync(join(found.own, '00-installed.pth'), `${found.packages.join('\n')}\n`);
-  for (const folder of found.packages.toReversed()) {
+  if (!layout) return undefined;
+  // Python ignores the .pth files in a folder that a .pth file adds, so only the rewritten copies below take effect.
+  writeFileSync(join(layout.venvPackages, '00-installed.pth'), `${layout.packages.join('\n')}\n`);
+  for (const folder of layout.packages.toReversed()) {
     for (const { name } of listDir(folder).filter((it) => /\.(pth|egg-link)$|^_.*\.py$/.test(it.name))) {
       const text = readText(join(folder, name)) ?? '';
-      const moved = relocation.relocateText(text);
-      if (moved !== text || name.endsWith('.pth')) writeFileSync(join(found.own, name), moved);
+      const rewritten = relocator.relocateText(text);
+      if (rewritten !== text || name.endsWith('.pth')) writeFileSync(join(layout.venvPackages, name), rewritten);
     }
   }
-  copyScripts(found, join(dir, 'bin'));
+  wrapScripts(layout, join(dir, 'bin'));
   writeFileSync(join(dir, 'complete'), '');
   return dir;
 }
 
-/** Gives the folder of the environment to activate in the copy. The project's own `.venv` needs none. */
-export async function preparePythonVenv(
-  root: string,
-  env: Env,
-  { copier, support, hasOwn }: { copier: DependencyCopier; support: string; hasOwn: boolean },
-): Promise<string | undefined> {
-  const chosen = await chosenEnvironment(root, env);
-  if (chosen) return copier.relocator.relocatePath(chosen) ?? copier.add(chosen);
-  return hasOwn ? undefined : overlay(join(support, 'python'), root, env, copier.relocator);
+/** Returns the virtual environment to activate in the copy. One inside the project is copied with the other dependencies. */
+export async function preparePythonVenv(env: Env, copier: DependencyCopier, hasProjectVenv: boolean) {
+  const venv = await findActiveVenv(copier.originalRoot, env);
+  if (venv) return copier.relocator.relocatePath(venv) ?? copier.add(venv);
+  return hasProjectVenv ? undefined : createOverlayVenv(env, copier);
 }

@@ -1,4 +1,4 @@
-// Where temporary copies live. A project's next copy gets the same path, and so finds its dependencies and caches warm.
+// The folders for temporary copies. A project's next copy gets the same path, so it can reuse dependencies and build caches.
 
 import { lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,20 +13,20 @@ import { isWritableFolder, removeFolder } from '../../../shared/temp-folder.ts';
 const UNUSED_MS = 24 * 3600_000;
 const STALE_LOCK_MS = 60_000;
 
-/** Its input closes when strut ends, even by SIGKILL. The rename frees the slot at once. */
-const JANITOR = 'read -r _; mv "$1" "$1.$$" && chmod -R u+rwX "$1.$$"; rm -rf "$1.$$"';
+/** Removes a folder once its input closes, which happens when strut ends, even by SIGKILL. The rename frees the name at once. */
+const CLEANUP_SCRIPT = 'read -r _; mv "$1" "$1.$$" && chmod -R u+rwX "$1.$$"; rm -rf "$1.$$"';
 
 export interface CopyTempDir {
   /** For the copy itself. It is removed after each use. */
-  work: string;
-  /** For what the next copy can use again. */
+  workDir: string;
+  /** For what the next copy can reuse. */
   cache: string;
 }
 
-const slotAt = (dir: string): CopyTempDir => ({ work: join(dir, 'work'), cache: join(dir, 'cache') });
+const subfoldersOf = (dir: string): CopyTempDir => ({ workDir: join(dir, 'work'), cache: join(dir, 'cache') });
 
-/** Outside the project, or Node would find the original's packages above the copy. /tmp is often held in memory. */
-function slotsFolder(env: Env, root: string): string {
+/** It must be outside the project, or Node would find the original's packages above the copy. /tmp comes last, as it is often in RAM. */
+function copiesFolder(env: Env, root: string): string {
   const parent = [env.TMPDIR, '/var/tmp', tmpdir(), '/tmp'].find(
     (dir) => dir && isWritableFolder(dir) && !isWithin(root, resolveRealPath(dir)),
   );
@@ -40,7 +40,7 @@ function slotsFolder(env: Env, root: string): string {
   return dir;
 }
 
-/** Undefined while someone else holds it. */
+/** Returns a function that releases the lock, or undefined if another process holds it. */
 async function tryLock(dir: string, onCompromised: () => void = () => {}): Promise<(() => Promise<void>) | undefined> {
   const { lock } = await import('proper-lockfile');
   try {
@@ -53,49 +53,49 @@ async function tryLock(dir: string, onCompromised: () => void = () => {}): Promi
 }
 
 /** Removes what a crash left behind, and the caches of projects that are gone or have had no copy for a day. */
-async function sweep(folder: string): Promise<void> {
+async function removeAbandoned(folder: string): Promise<void> {
   for (const name of new Set(listDir(folder).map((entry) => entry.name.replace(/\.lock$/, '')))) {
     const dir = join(folder, name);
     const marker = join(dir, 'project');
     const isRecent = Date.now() - (statOf(marker)?.mtimeMs ?? 0) < UNUSED_MS;
-    if (isRecent && statOf(readText(marker) ?? '') && !entryExists(slotAt(dir).work)) continue;
+    if (isRecent && statOf(readText(marker) ?? '') && !entryExists(subfoldersOf(dir).workDir)) continue;
     const release = await tryLock(dir);
     // What cannot be removed now is no reason to fail another project's check.
     if (release) await removeFolder(dir).then(release, release);
   }
 }
 
-async function occupy<T>(dir: string, root: string, work: (slot: CopyTempDir) => Promise<T>): Promise<T> {
-  const slot = slotAt(dir);
-  const janitor = startProcess('/bin/sh', ['-c', JANITOR, 'strut', dir], {
+async function useFolder<T>(dir: string, root: string, work: (dirs: CopyTempDir) => Promise<T>): Promise<T> {
+  const dirs = subfoldersOf(dir);
+  const cleanup = startProcess('/bin/sh', ['-c', CLEANUP_SCRIPT, 'strut', dir], {
     cwd: '/',
     env: { PATH: '/usr/bin:/bin' },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   }).on('error', () => {});
   try {
-    await removeFolder(slot.work);
-    mkdirSync(slot.work, { recursive: true, mode: 0o700 });
+    await removeFolder(dirs.workDir);
+    mkdirSync(dirs.workDir, { recursive: true, mode: 0o700 });
     writeFileSync(join(dir, 'project'), root);
-    return await work(slot);
+    return await work(dirs);
   } finally {
-    await removeFolder(listDir(slot.cache).length ? slot.work : dir).finally(() => janitor.kill('SIGKILL'));
+    await removeFolder(listDir(dirs.cache).length ? dirs.workDir : dir).finally(() => cleanup.kill('SIGKILL'));
   }
 }
 
-/** Gives `work` a private slot for the project at `root`. Copies that exist at the same time each have their own. */
-export async function withCopyTempDir<T>(env: Env, root: string, work: (slot: CopyTempDir) => Promise<T>): Promise<T> {
-  const folder = slotsFolder(env, root);
-  await sweep(folder);
+/** Calls `work` with a private, locked folder for the project at `root`. Copies that exist at the same time each get their own. */
+export async function withCopyTempDir<T>(env: Env, root: string, work: (dirs: CopyTempDir) => Promise<T>): Promise<T> {
+  const folder = copiesFolder(env, root);
+  await removeAbandoned(folder);
   for (let number = 1; ; number++) {
     const dir = join(folder, `${shortHash(root).slice(0, 10)}-${number}`);
-    let isLost = false;
+    let hasLostLock = false;
     const release = await tryLock(dir, () => {
-      isLost = true;
+      hasLostLock = true;
     });
     if (!release) continue;
-    const result = await occupy(dir, root, work).finally(release);
-    if (!isLost) return result;
+    const result = await useFolder(dir, root, work).finally(release);
+    if (!hasLostLock) return result;
     throw new Refused('Another strut took over the copy while this one was paused. Next: run this command again');
   }
 }

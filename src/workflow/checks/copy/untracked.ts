@@ -5,18 +5,18 @@ import type { Worktree } from '../../../project/repo/worktree.ts';
 import { listDir, statOf } from '../../../shared/files.ts';
 import { repositoryAt } from './repository.ts';
 
-/** These are dependencies even where no rule ignores them. */
+/** These count as dependencies even if git does not ignore them. */
 const ALWAYS_INSTALLED = ['node_modules', '.venv', 'venv'];
 const INSTALLED =
   /^(node_modules|\.?venv|vendor|\.bundle|\.yarn|\.pnp\..+|bower_components|Pods|__pypackages__|\.pixi)$/;
 
-/** Tools make these again. Some would replay a result of other code. */
+/** Never copied: tools recreate them, and some would replay a result that was computed for other code. */
 const CACHES =
   /^(__pycache__|\.(cache|parcel-cache|turbo|nx|wireit|tox|nox|gradle|nyc_output|pnpm-store|eslintcache|coverage|testmondata|DS_Store|\w+_cache)|coverage|htmlcov|.+\.(tsbuildinfo|py[co]|log))$/;
-/** An agent's and strut's files belong to the session in the original. */
+/** Never copied: the agent's and strut's own files belong to the session that works in the original. */
 const SESSION_FILES = /^(\.claude|\.pipeline|WORKING_STATE\.md)(\/|$)/;
 
-/** Folders that a build tool fills by itself before it runs tests, by the manifest that lies beside them. */
+/** Folders that a build tool fills by itself before it runs tests, each with the manifest that must be next to it. */
 const BUILD_FOLDERS = new Map([
   ['target', /^(Cargo\.toml|pom\.xml|build\.sbt)$/],
   ['build', /^build\.gradle(\.kts)?$/],
@@ -36,7 +36,7 @@ export function isBuildToolFolder(path: string): boolean {
 
 export const isCache = (path: string): boolean => CACHES.test(basename(path)) || isBuildToolFolder(path);
 
-/** Paths from the project root. A folder stands for all that is in it. */
+/** Paths are relative to the project root. A folder includes everything in it. */
 export interface UntrackedFiles {
   dependencies: string[];
   /** Ignored files that are neither dependencies nor caches: local settings, generated sources, build output. */
@@ -51,21 +51,21 @@ export async function classifyUntracked(worktree: Worktree): Promise<UntrackedFi
     LONG_GIT_TIMEOUT,
   );
   const found: UntrackedFiles = { dependencies: [], otherIgnored: [] };
-  let taken: string | undefined;
+  let lastKept: string | undefined;
   for (const [at, entry] of listed.sort().entries()) {
-    // Git lists a folder that holds only ignored files, and then those files.
-    if (taken?.endsWith('/') && entry.startsWith(taken)) continue;
+    // For a folder that contains only ignored files, git lists both the folder and the files. Keep one or the other.
+    if (lastKept?.endsWith('/') && entry.startsWith(lastKept)) continue;
     const path = entry.replace(/\/$/, '');
     const full = join(root, path);
     if (!isInstalled(full) && entry.endsWith('/') && listed[at + 1]?.startsWith(entry)) continue;
-    taken = entry;
+    lastKept = entry;
     if (SESSION_FILES.test(path) || path.split('/').some((name) => CACHES.test(name))) continue;
     if (isInstalled(full)) found.dependencies.push(path);
     else if (!isCache(full) && !statOf(join(full, '.git'))?.isFile()) found.otherIgnored.push(path);
   }
-  for (const folder of await worktree.submodules()) {
-    const inner = repositoryAt(folder, worktree);
-    const within = inner && (await classifyUntracked(inner));
+  for (const folder of statOf(join(root, '.gitmodules')) ? await worktree.submodules() : []) {
+    const submodule = repositoryAt(folder, worktree);
+    const within = submodule && (await classifyUntracked(submodule));
     for (const kind of ['dependencies', 'otherIgnored'] as const)
       found[kind].push(...(within?.[kind] ?? []).map((path) => join(folder, path).slice(root.length + 1)));
   }

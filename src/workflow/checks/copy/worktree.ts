@@ -14,34 +14,34 @@ export interface LinkedWorktree {
   branch: string;
   /** The commit that it started from. */
   base: string;
-  /** No work has been done in it yet, so nothing in it has to be kept. */
+  /** No work has been done in it yet, so anything in it may be replaced. */
   isNew: boolean;
 }
 
 /**
- * Makes a linked worktree of the project as runnable and as isolated as a temporary copy, and gives the environment to
- * run in. It replaces any links to the project's dependencies, and is harmless to repeat.
+ * Makes a linked worktree of the project as runnable and as isolated as a temporary copy, and returns the environment
+ * for commands that run in it. Symlinks to the project's dependencies are replaced by copies. It is safe to call again.
  */
 export async function makeWorktreeRunnable(
   project: Project,
   { worktree: root, branch, base, isNew }: LinkedWorktree,
-  watching: ProgressOptions,
+  progress: ProgressOptions,
 ): Promise<Env> {
   const original = project.requireCheckout().worktree;
-  const usual = worktreePathFor(original, branch);
-  const top = isWithin(usual, root) ? usual : root;
-  // Beside the worktree wherever that is, as a folder cannot be moved into place from another disk.
-  const support = join(dirname(top), `${branchFolderName(branch)}.support`);
-  const cache = join(support, 'cache');
-  if (isNew) await removeFolder(support);
-  mkdirSync(support, { recursive: true, mode: 0o700 });
+  const defaultPath = worktreePathFor(original, branch);
+  const containerDir = isWithin(defaultPath, root) ? defaultPath : root;
+  // Next to the worktree, because folders are moved from here into it, and a rename cannot cross file systems.
+  const supportDir = join(dirname(containerDir), `${branchFolderName(branch)}.support`);
+  const cache = join(supportDir, 'cache');
+  if (isNew) await removeFolder(supportDir);
+  mkdirSync(supportDir, { recursive: true, mode: 0o700 });
   await copySubmodules(original, root);
-  const place = { root, containerDir: top, supportDir: support, cache, isLasting: true };
-  const copy = new RunnableCopy(project, await scanDependencies(original), place, watching);
+  const destination = { root, containerDir, supportDir, cache, isPersistent: true };
+  const copy = new RunnableCopy(project, await scanDependencies(original), destination, progress);
   if (isNew) await copy.removeDependencies();
   const env = await copy.addDependencies();
   if (isNew) await copy.addIgnoredFiles({ commit: base }, env);
   await removeFolder(cache);
-  if (!listDir(support).length) rmdirSync(support);
+  if (!listDir(supportDir).length) rmdirSync(supportDir);
   return env;
 }
