@@ -1,4 +1,4 @@
-// What a person has granted that bears on a project now.
+// The overrides, `strut off` and waivers, that apply to a project now.
 import { ancestors } from '../shared/files.ts';
 import type { Project } from './project.ts';
 import { Grants, type Waiver } from './store/grants.ts';
@@ -22,7 +22,7 @@ export function activeOverrides(project: Project): ActiveOverrides {
   };
 }
 
-/** The waiver that covers a gate, for a call that also visits the branches `entered`. */
+/** The waiver that covers a gate. One for a branch applies only if HEAD and every branch that the call `entered` are that branch. */
 export async function waiverFor(project: Project, gate: string, entered: (string | undefined)[]) {
   const waivers = activeOverrides(project).waivers.filter((waiver) => waiver.gate === gate);
   if (!waivers.length) return undefined;

@@ -6,22 +6,23 @@ export interface ChangeClass {
   touchesTests: boolean;
 }
 
-const squeezed = (text: string) => text.replace(/\s+/g, '');
+const withoutWhitespace = (text: string) => text.replace(/\s+/g, '');
 
-/** The class of one change. The old text is read only where it can alter the answer; `opening` gives just its start. */
+/** The file class of one change. `before` reads the old text and `beforeStart` just its start; each is called only if needed. */
 export async function classifyChange(
   classOf: FileClassifier,
   path: string,
   before: () => Promise<string>,
   after?: string,
-  opening = before,
+  beforeStart = before,
 ): Promise<ChangeClass> {
   let fileClass = classOf(path, after);
-  if (fileClass !== classOf(path, '#!')) fileClass = classOf(path, await opening());
+  if (fileClass !== classOf(path, '#!')) fileClass = classOf(path, await beforeStart());
   if (fileClass !== 'source' || after === undefined || !supportsInlineTests(path)) {
     return { class: fileClass, touchesTests: fileClass === 'test' };
   }
   const [old, fresh] = [splitInlineTests(path, await before()), splitInlineTests(path, after)];
-  const touchesTests = squeezed(old.tests) !== squeezed(fresh.tests);
-  return { class: touchesTests && squeezed(old.code) === squeezed(fresh.code) ? 'test' : 'source', touchesTests };
+  const touchesTests = withoutWhitespace(old.tests) !== withoutWhitespace(fresh.tests);
+  const isTestOnly = touchesTests && withoutWhitespace(old.code) === withoutWhitespace(fresh.code);
+  return { class: isTestOnly ? 'test' : 'source', touchesTests };
 }

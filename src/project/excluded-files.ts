@@ -10,7 +10,7 @@ export interface RunExclusions {
   branch?: string;
 }
 
-/** The run whose list applies: the one under way, else the one that finished on this branch, whose work may be uncommitted. */
+/** Which run's list applies: the active run's, else that of a run that finished on this branch and may be uncommitted. */
 export async function runSlotForExclusions(
   runs: RunFiles,
   worktree: Worktree,

@@ -10,23 +10,24 @@ import { readTrustContent } from './policy/trust-content.ts';
 import { Checkout } from './repo/checkout.ts';
 import { createFileClassifier, type FileClassifier } from './repo/file-class.ts';
 import type { Worktree } from './repo/worktree.ts';
-import { folderLocation, gitLocations, recordLocations } from './state-location.ts';
+import { folderLocation, gitLocations } from './state-keys.ts';
+import { recordLocations } from './state-location.ts';
 import type { AuditEntry } from './store/audit.ts';
 import { Grants } from './store/grants.ts';
 import type { Store } from './store/store.ts';
 
-/** Whatever stores state under a project's path logs an entry of one of these kinds. */
-const STORES_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
+/** Everything that stores state under a project's path also logs an entry of one of these kinds. */
+const KINDS_THAT_STORE_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
 
 /** What one hook call or command can see: its caller, the store, and every project. */
 export interface ProjectFinder {
   readonly store: Store;
   readonly caller: Caller;
-  /** The project that the caller stands in. */
+  /** The project of the caller's working folder. */
   currentProject(): Promise<Project>;
   /** The worktree that holds a real path, else the plain folder that does. */
   projectAt(path: string): Promise<Project>;
-  /** The project as it is now, after this process has changed it. */
+  /** Opens the project again with nothing cached, for use after this process has changed it. */
   reopen(project: { root: string }): Promise<Project>;
   worktreeAt(path: string): Worktree | undefined;
 }
@@ -39,7 +40,7 @@ export class Project {
   readonly classOf: FileClassifier;
   /** Absent in a plain folder and in a bare repository. */
   readonly checkout: Checkout | undefined;
-  /** The branches of a bare repository. Its files are those of a plain folder. */
+  /** Set in a bare repository, for questions about its branches. Its files are treated as a plain folder's. */
   readonly bareCheckout: Checkout | undefined;
   /** Shared by all worktrees of a repository. */
   readonly grants: Grants;
@@ -48,23 +49,19 @@ export class Project {
     readonly workspace: ProjectFinder,
     readonly root: string,
     readonly loadedPolicy: LoadedPolicy,
-    worktree?: Worktree,
+    private readonly worktree?: Worktree,
   ) {
     const { store, caller } = workspace;
     this.store = store;
     this.caller = caller;
     this.policy = loadedPolicy.policy;
     this.classOf = createFileClassifier(this.policy.files);
-    const checkout =
-      worktree &&
-      new Checkout(
-        worktree,
-        this.policy,
-        this.classOf,
-        lazy(() => readExcludedFiles(store.runs, worktree)),
-      );
-    [this.checkout, this.bareCheckout] = worktree?.isBare() ? [undefined, checkout] : [checkout, undefined];
     this.grants = new Grants(store.dir, worktree?.commonDir ?? root);
+    if (!worktree) return;
+    const excludedFiles = lazy(() => readExcludedFiles(store.runs, worktree));
+    const checkout = new Checkout(worktree, this.policy, this.classOf, excludedFiles);
+    if (worktree.isBare()) this.bareCheckout = checkout;
+    else this.checkout = checkout;
   }
 
   /** Whether a person ran `strut trust` here for the policy and modules as they are now, even if there are none. */
@@ -72,12 +69,12 @@ export class Project {
     return this.grants.trusts(readTrustContent(this.root).digest);
   }
 
-  /** The loosenings in the policy file that do not count, because no person has accepted them. */
+  /** The loosenings in the policy file that do not apply, because no person has accepted them. */
   get unacceptedChanges(): PolicyChange[] {
     return this.loadedPolicy.unaccepted?.waiting ?? [];
   }
 
-  /** What the guards also go by, until a person trusts the project. */
+  /** Until a person trusts the project, guards are checked against this policy as well as the project's. */
   get guardPolicy(): Policy {
     return this.loadedPolicy.guardPolicy ?? this.loadedPolicy.global;
   }
@@ -85,10 +82,10 @@ export class Project {
   /** This project as it would be under another policy. */
   withPolicy(policy: Policy): Project {
     const loaded = { ...this.loadedPolicy, policy, unaccepted: undefined };
-    return new Project(this.workspace, this.root, loaded, (this.checkout ?? this.bareCheckout)?.worktree);
+    return new Project(this.workspace, this.root, loaded, this.worktree);
   }
 
-  /** For commands that make sense only in git, and only by a policy that can be read. */
+  /** For commands that need git and a valid policy. Throws if either is missing. */
   requireCheckout(): Checkout {
     if (this.loadedPolicy.broken) throw new BadInput(this.loadedPolicy.broken.cause);
     if (this.bareCheckout) {
@@ -102,9 +99,8 @@ export class Project {
 
   /** Records an entry under this project and, unless it names one, the caller's session. */
   async audit(entry: AuditEntry): Promise<void> {
-    const { store, caller } = this;
-    const worktree = (this.checkout ?? this.bareCheckout)?.worktree;
-    if (STORES_STATE.includes(entry.kind))
+    const { store, caller, worktree } = this;
+    if (KINDS_THAT_STORE_STATE.includes(entry.kind))
       await recordLocations(store, worktree ? gitLocations(worktree) : [folderLocation(this.root)]);
     return store.audit({ project: this.root, session: caller.env[CLIENT_ENV.sessionId], ...entry });
   }

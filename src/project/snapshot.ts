@@ -1,4 +1,5 @@
 // A project's files at one moment: a commit, and the files that differed from it. Taking one changes nothing in git.
+
 import type { Stats } from 'node:fs';
 import { join, posix } from 'node:path';
 import { listDir } from '../shared/files.ts';
@@ -13,6 +14,7 @@ import {
   readGitTree,
   TOOL_ARTIFACT_PATTERN,
 } from './repo/file-state.ts';
+import type { StatusEntry } from './repo/git/git-output.ts';
 import { filesReplacedByGit, pathsOfChanges, readHeadReflog } from './repo/reflog.ts';
 import type { Worktree } from './repo/worktree.ts';
 
@@ -20,29 +22,25 @@ const MAX_PLAIN_FILES = 5000;
 const MAX_FILE_BYTES = 16 << 20;
 const MAX_TOTAL_BYTES = 128 << 20;
 
-/** A file too large to read is known by its size and time. */
-type Print = { mode: number } & ({ digest: string; stamp?: never } | { digest?: never; stamp: string });
+/** A file too large to hash is identified by its size and modification time. */
+type Fingerprint = { mode: number } & ({ digest: string; stamp?: never } | { digest?: never; stamp: string });
 
 export interface ProjectSnapshot {
   at: number;
   commit?: string;
-  /** How often HEAD had moved. Without it, what git has brought in since counts as changed too. */
+  /** The length of HEAD's reflog. If it is absent, files that git has replaced since also count as changed. */
   moves?: number;
   /** Uncommitted files; in a plain folder, all. Null for one that was deleted. */
-  dirty: [path: string, print: Print | null][];
+  dirty: [path: string, fingerprint: Fingerprint | null][];
 }
 
 const stampOf = ({ size, mtimeMs }: Stats): string => `${size} ${mtimeMs}`;
 
-/** Undefined for a plain folder with too many files to follow. */
+/** The uncommitted files or, in a plain folder, all files. Undefined for a plain folder with too many to track. */
 async function dirtyFiles({ root, checkout }: Project): Promise<string[] | undefined> {
   if (checkout) {
-    const status = await checkout.worktree.status();
-    return [
-      ...new Set(
-        pathsOfChanges(status.filter(({ path, untracked }) => !(untracked && TOOL_ARTIFACT_PATTERN.test(path)))),
-      ),
-    ];
+    const isWork = ({ path, untracked }: StatusEntry) => !(untracked && TOOL_ARTIFACT_PATTERN.test(path));
+    return [...new Set(pathsOfChanges((await checkout.worktree.status()).filter(isWork)))];
   }
   const files: string[] = [];
   const folders = [''];
@@ -56,10 +54,10 @@ async function dirtyFiles({ root, checkout }: Project): Promise<string[] | undef
   return files;
 }
 
-/** `keep` is handed the bytes of each uncommitted file. */
+/** `onFile` receives the bytes of each file that is hashed. Undefined for a plain folder with too many files. */
 export async function takeSnapshot(
   project: Project,
-  keep?: (digest: string, bytes: Buffer, path: string) => void,
+  onFile?: (digest: string, bytes: Buffer, path: string) => void,
 ): Promise<ProjectSnapshot | undefined> {
   const worktree = project.checkout?.worktree;
   const [paths, head, moves] = await Promise.all([
@@ -68,7 +66,7 @@ export async function takeSnapshot(
     worktree && readHeadReflog(worktree),
   ]);
   let budget = MAX_TOTAL_BYTES;
-  const printOf = (path: string): Print | null => {
+  const fingerprintOf = (path: string): Fingerprint | null => {
     const stats = lstatFile(project.root, path);
     if (!stats) return null;
     const mode = gitFileMode(stats);
@@ -76,27 +74,27 @@ export async function takeSnapshot(
     budget -= stats.size;
     const bytes = readFileOrLink(project.root, path, stats);
     const digest = sha256(bytes);
-    keep?.(digest, bytes, path);
+    onFile?.(digest, bytes, path);
     return { mode, digest };
   };
-  const dirty = paths?.map((path): ProjectSnapshot['dirty'][number] => [path, printOf(path)]);
+  const dirty = paths?.map((path): ProjectSnapshot['dirty'][number] => [path, fingerprintOf(path)]);
   return dirty && { at: Date.now(), commit: head?.commit, moves: moves?.length ?? 0, dirty };
 }
 
-function stillMatches(root: string, path: string, print: Print | null): boolean {
+function stillMatches(root: string, path: string, fingerprint: Fingerprint | null): boolean {
   const stats = lstatFile(root, path);
-  if (!stats || !print) return !stats && !print;
-  if (!isSameGitMode(print.mode, gitFileMode(stats))) return false;
-  if (print.stamp) return print.stamp === stampOf(stats);
-  return stats.size <= MAX_FILE_BYTES && print.digest === sha256(readFileOrLink(root, path, stats));
+  if (!stats || !fingerprint) return !stats && !fingerprint;
+  if (!isSameGitMode(fingerprint.mode, gitFileMode(stats))) return false;
+  if (fingerprint.stamp) return fingerprint.stamp === stampOf(stats);
+  return stats.size <= MAX_FILE_BYTES && fingerprint.digest === sha256(readFileOrLink(root, path, stats));
 }
 
-/** Files that were changed, added or deleted since, committed or not. Ignored ones and git's own doing are left out. */
+/** Files changed, added or deleted since the snapshot, committed or not. Leaves out ignored files, and changes that git made. */
 export async function changedSince(project: Project, snapshot: ProjectSnapshot): Promise<string[]> {
   const { root, checkout } = project;
   const before = new Map(snapshot.dirty);
   const dirty = (await dirtyFiles(project)) ?? [];
-  const changed = [...before].flatMap(([path, print]) => (stillMatches(root, path, print) ? [] : path));
+  const changed = [...before].flatMap(([path, fingerprint]) => (stillMatches(root, path, fingerprint) ? [] : path));
   if (!checkout) return [...changed, ...dirty.filter((path) => !before.has(path) && lstatFile(root, path))].sort();
 
   const { worktree } = checkout;
@@ -106,29 +104,29 @@ export async function changedSince(project: Project, snapshot: ProjectSnapshot):
   changed.push(...(await pathsDifferingFromTree(worktree, tree, others)));
   if (changed.length === 0) return [];
 
-  const [ignored, gits] = await Promise.all([
+  const [ignored, byGit] = await Promise.all([
     worktree.ignores.filterIgnored(changed.filter((path) => lstatFile(root, path))),
-    gitsOwnDoing(worktree, snapshot),
+    filesChangedByGit(worktree, snapshot),
   ]);
   // A file that is no longer ignored shows up in git without being new.
   const rulesChanged = changed.some((path) => posix.basename(path) === '.gitignore');
-  const isUncovered = (path: string) =>
+  const isNewlyUnignored = (path: string) =>
     rulesChanged && !before.has(path) && !tree.has(path) && (lstatFile(root, path)?.ctimeMs ?? 0) < snapshot.at;
-  return changed.filter((path) => !ignored.has(path) && !gits.has(path) && !isUncovered(path)).sort();
+  return changed.filter((path) => !ignored.has(path) && !byGit.has(path) && !isNewlyUnignored(path)).sort();
 }
 
-async function gitsOwnDoing(worktree: Worktree, { commit, moves }: ProjectSnapshot): Promise<Set<string>> {
+async function filesChangedByGit(worktree: Worktree, { commit, moves }: ProjectSnapshot): Promise<Set<string>> {
   if (moves === undefined) return new Set();
-  const [status, brought, conflicts] = await Promise.all([
+  const [status, replaced, conflicts] = await Promise.all([
     worktree.status(),
     filesReplacedByGit(worktree, commit, moves),
     worktree.conflicts(),
   ]);
   const dirty = new Set(pathsOfChanges(status));
   const merged = worktree.isMidOperation() ? await fullyStagedPaths(worktree) : [];
-  return new Set([...brought.filter((path) => !dirty.has(path)), ...conflicts, ...merged]);
+  return new Set([...replaced.filter((path) => !dirty.has(path)), ...conflicts, ...merged]);
 }
 
-/** How a merge leaves the files that it brings, until it is committed. */
+/** Paths that are staged with no further edits, which is how an uncommitted merge leaves the files that it changed. */
 export const fullyStagedPaths = async (worktree: Worktree): Promise<string[]> =>
   pathsOfChanges((await worktree.status()).filter(({ staged, unstaged }) => staged && !unstaged));

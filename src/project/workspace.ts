@@ -9,29 +9,30 @@ import { Project, type ProjectFinder } from './project.ts';
 import { findWorktree, type WorktreeLocation } from './repo/find-worktree.ts';
 import type { GitTimeoutState } from './repo/git/git.ts';
 import { Worktree } from './repo/worktree.ts';
-import { ancestorFolderLocations, gitLocations, relocateStateIfMoved, type StateLocation } from './state-location.ts';
+import { ancestorFolderLocations, gitLocations } from './state-keys.ts';
+import { relocateStateIfMoved } from './state-location.ts';
 import { Store } from './store/store.ts';
 
-/** What the resident keeps from call to call. */
+/** What the resident process keeps from call to call. */
 export interface ResidentState {
   store: Store;
   cache: FileCache;
 }
 
-/** All that one hook call or one command can look at. Facts are remembered for as long as it lives. */
+/** Opens projects and worktrees for one hook call or command, and caches them for as long as it lives. */
 export class Workspace implements ProjectFinder {
   readonly store: Store;
   readonly #projects = new Map<string, Promise<Project>>();
   readonly #locations = new Map<string, WorktreeLocation | undefined>();
   readonly #worktrees = new Map<string, Worktree>();
-  readonly #followed = new Map<string, Promise<void>>();
-  readonly #patience: GitTimeoutState = {};
+  readonly #relocations = new Map<string, Promise<void>>();
+  readonly #gitTimeout: GitTimeoutState = {};
 
   constructor(
     readonly caller: Caller,
-    private readonly shared?: ResidentState,
+    private readonly resident?: ResidentState,
   ) {
-    this.store = shared?.store ?? new Store(strutDir(caller.env));
+    this.store = resident?.store ?? new Store(strutDir(caller.env));
   }
 
   currentProject(): Promise<Project> {
@@ -40,25 +41,20 @@ export class Workspace implements ProjectFinder {
 
   async projectAt(path: string): Promise<Project> {
     const worktree = this.worktreeAt(path);
-    await this.#followMoves(worktree ? gitLocations(worktree) : ancestorFolderLocations(path));
+    for (const location of worktree ? gitLocations(worktree) : ancestorFolderLocations(path))
+      await getOrCompute(this.#relocations, location.key, () => relocateStateIfMoved(this.store, location));
     const root = worktree?.root ?? this.#plainRoot(path);
     const open = async () => {
-      const written = await loadPolicy(root, this.caller.env, this.shared?.cache);
+      const written = await loadPolicy(root, this.caller.env, this.resident?.cache);
       return new Project(this, root, await effectivePolicy(this.store.dir, written, worktree), worktree);
     };
     return getOrCompute(this.#projects, root, open);
   }
 
-  /** Each place is looked at once. */
-  async #followMoves(places: StateLocation[]): Promise<void> {
-    for (const place of places)
-      await getOrCompute(this.#followed, place.key, () => relocateStateIfMoved(this.store, place));
-  }
-
   reopen({ root }: Pick<Project, 'root'>): Promise<Project> {
-    this.#patience.timeoutError = undefined;
+    this.#gitTimeout.timeoutError = undefined;
     this.#locations.clear();
-    this.#followed.clear();
+    this.#relocations.clear();
     this.#projects.delete(root);
     this.#worktrees.delete(root);
     return this.projectAt(root);
@@ -66,17 +62,12 @@ export class Workspace implements ProjectFinder {
 
   worktreeAt(path: string): Worktree | undefined {
     const location = findWorktree(path, this.#locations);
-    return (
-      location &&
-      getOrCompute(
-        this.#worktrees,
-        location.root,
-        () => new Worktree(location, this.caller.env, this.shared?.cache, this.#patience),
-      )
-    );
+    if (!location) return undefined;
+    const open = () => new Worktree(location, this.caller.env, this.resident?.cache, this.#gitTimeout);
+    return getOrCompute(this.#worktrees, location.root, open);
   }
 
-  /** Without git, a folder is known by its policy or its running workflow. */
+  /** Without git, the root is the nearest folder with a policy file or an active run, else the working folder. */
   #plainRoot(path: string): string {
     const marked = [...ancestors(path)].find(
       (dir) => this.store.runs.hasActive(dir) || POLICY_FILE_NAMES.some((name) => statOf(join(dir, name))),

@@ -1,34 +1,30 @@
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { CLIENT_ENV } from './client-env.ts';
-import { Refused } from './errors.ts';
+import { ignoreError, Refused } from './errors.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
-/** Whoever asked. Only entry points read `process`, so that one process can serve many callers. */
+/** The folder and environment of a call. Only entry points read `process`, so one process can serve many callers. */
 export interface Caller {
   cwd: string;
   env: Env;
-  /** The call came through the resident, with only those variables that judging needs. */
+  /** The call came through the resident process, so `env` holds only the variables that gates need. */
   viaResident?: boolean;
 }
 
-/** The folder may have been deleted, as a finished worktree is. */
+/** Falls back on PWD when the working folder has been deleted, as a finished worktree is. */
 export function callerFromProcess(running: { cwd(): string; env: Env }): Caller {
   const { env } = running;
-  try {
-    return { cwd: running.cwd(), env };
-  } catch {
-    return { cwd: env.PWD ?? '/', env };
-  }
+  return { cwd: ignoreError(() => running.cwd()) ?? env.PWD ?? '/', env };
 }
 
-/** Makes the resident hand a call back, to be judged cold. */
+/** Thrown in the resident process to hand the call back to the hook's own process. */
 export class NeedsCallerProcess extends Error {}
 
-/** For work that needs all of the caller's environment: the project's own commands, a person's, or a fleet's. */
-export function assertCallerProcess({ viaResident: relayed }: Caller): void {
-  if (relayed) throw new NeedsCallerProcess();
+/** Call this before work that needs the caller's whole environment: checks, human-only commands and S3 claims. */
+export function assertCallerProcess({ viaResident }: Caller): void {
+  if (viaResident) throw new NeedsCallerProcess();
 }
 
 export const homeDir = (env: Env): string => (process.platform === 'win32' && env.USERPROFILE) || env.HOME || homedir();

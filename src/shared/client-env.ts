@@ -8,7 +8,7 @@ export const CLIENT_ENV = {
   /** `0` under `claude -p`, where nobody can be asked. */
   isAttended: 'CLAUDE_CODE_SESSION_ATTENDED',
   sessionId: 'CLAUDE_CODE_SESSION_ID',
-  /** The client's process, which stands for its tab. */
+  /** The client's process id, by which strut tells one terminal tab from another. */
   pid: 'CLAUDE_PID',
   /** Where the session started. It does not follow the agent into a worktree. */
   projectDir: 'CLAUDE_PROJECT_DIR',

@@ -1,4 +1,4 @@
-// The file `current` in strut's folder: one line, which `launch.sh` reads too.
+// The file `current` in strut's folder names the installed runtime in one line. `launch.sh` reads it too.
 import { join } from 'node:path';
 import { readText, statOf } from './files.ts';
 
@@ -7,9 +7,9 @@ const FORMAT = 1;
 export interface InstalledRuntime {
   name: string;
   root: string;
-  /** The Node that it was installed with. */
+  /** The path of the Node that it was installed with. */
   node: string;
-  /** Of that Node, and so of an addon that was built for it. */
+  /** That Node's ABI version, which a native addon built for it shares. */
   abi: string;
 }
 

@@ -5,7 +5,7 @@ import { sha256 } from './hash.ts';
 import { tryReadJson } from './json.ts';
 import { runtimeRoot } from './runtime.ts';
 
-/** A result that is slow to make from cold, kept in strut's folder while its input and the runtime are the same. */
+/** Caches a slow result in strut's folder. It is valid while its input and strut's own code stay the same. */
 export class DiskCache<T> {
   readonly #file: string;
   readonly #digest: string;
@@ -20,18 +20,18 @@ export class DiskCache<T> {
   }
 
   read(): T | undefined {
-    const kept = tryReadJson(this.#file);
-    return kept?.digest === this.#digest ? kept.value : undefined;
+    const stored = tryReadJson(this.#file);
+    return stored?.digest === this.#digest ? stored.value : undefined;
   }
 
-  /** Only an install keeps anything, and only what `mayCopy` lets it. */
-  async write(value: T, mayCopy = async () => true): Promise<void> {
+  /** Does nothing unless strut is installed and `isSafeToStore` agrees. */
+  async write(value: T, isSafeToStore = async () => true): Promise<void> {
     try {
-      if (!isInstalled(this.strutDir) || !(await mayCopy())) return;
+      if (!isInstalled(this.strutDir) || !(await isSafeToStore())) return;
       mkdirSync(join(this.strutDir, 'parsed'), { recursive: true });
       writeFileSync(this.#file, JSON.stringify({ digest: this.#digest, value }), { mode: 0o600 });
     } catch {
-      // Then the next call makes it too.
+      // The next call will compute the value again.
     }
   }
 }

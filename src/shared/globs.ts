@@ -1,19 +1,17 @@
 import picomatch from 'picomatch';
+import { getOrCompute } from './lazy.ts';
 
 type Matcher = (path: string) => boolean;
 
-/** A policy's lists live as long as the resident keeps that policy. */
+/** Keyed by the list itself, so an entry lives as long as the policy that holds the list. */
 const compiled = new WeakMap<readonly string[], Matcher>();
 
 /**
  * Matches paths from the project root. A pattern in lower case matches any case, so `tests/**` covers `Tests/`
  * while `*Test.java` leaves `Contest.java` alone. A leading `!` makes an exception.
  */
-export function globMatcher(patterns: readonly string[]): Matcher {
-  const matcher = compiled.get(patterns) ?? compileAll(patterns);
-  compiled.set(patterns, matcher);
-  return matcher;
-}
+export const globMatcher = (patterns: readonly string[]): Matcher =>
+  getOrCompute(compiled, patterns, () => compileAll(patterns));
 
 function compileAll(patterns: readonly string[]): Matcher {
   const compile = (glob: string) =>

@@ -9,5 +9,5 @@ export const sha256 = (data: string | Uint8Array): string =>
     ? createHash('sha256').update(data).digest('hex')
     : Buffer.from(inJavaScript(Buffer.from(data))).toString('hex');
 
-/** Names a file after a path or a key. */
+/** A short hash, for naming a file after a path or a key. */
 export const shortHash = (text: string): string => sha256(text).slice(0, 32);

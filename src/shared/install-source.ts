@@ -1,4 +1,4 @@
-// How strut came to this machine, which decides how a person repairs it.
+// How strut was installed, which decides what a person is told to do to repair it.
 import { basename, dirname, join } from 'node:path';
 import { readText, statOf } from './files.ts';
 import { runtimeRoot } from './runtime.ts';
@@ -14,9 +14,9 @@ const ADVICE: Record<InstallSource, (dir: string) => string> = {
   plugin: (dir) => `delete ${join(dir, 'plugin-version')}, then start a new session`,
 };
 
-export const reinstallAdviceFor = (origin: InstallSource, dir: string): string => ADVICE[origin](dir);
+export const reinstallAdviceFor = (source: InstallSource, dir: string): string => ADVICE[source](dir);
 
-/** Where the running code lies. Undefined for an install's copy of it. */
+/** Judges by where the running code is. Undefined if that is the copy that an install made in strut's folder. */
 export function detectInstallSource(): Exclude<InstallSource, 'plugin'> | undefined {
   const parent = basename(dirname(runtimeRoot()));
   if (parent === 'node_modules') return 'npm';

@@ -1,22 +1,10 @@
-// For JSON that may be absent or cut short, where that is no reason to stop.
+// For JSON that may be missing or truncated, where that is not an error.
+import { ignoreError } from './errors.ts';
 import { readText } from './files.ts';
 
-type Parsed = ReturnType<typeof JSON.parse>;
-
 /** Undefined for text that is not JSON. */
-export function tryParseJson(text: string | undefined): Parsed {
-  try {
-    return text === undefined ? undefined : JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
+export const tryParseJson = (text: string | undefined) =>
+  text === undefined ? undefined : ignoreError(() => JSON.parse(text));
 
-/** Undefined for a file that is missing, damaged or will not open. */
-export function tryReadJson(path: string): Parsed {
-  try {
-    return tryParseJson(readText(path));
-  } catch {
-    return undefined;
-  }
-}
+/** Undefined for a file that is missing, damaged or unreadable. */
+export const tryReadJson = (path: string) => tryParseJson(ignoreError(() => readText(path)));

@@ -1,6 +1,6 @@
 import { shellJoin } from './text.ts';
 
-/** Something unmet, and the one thing to do about it. */
+/** An unmet condition, and the one thing to do about it. */
 export interface Problem {
   /** What is wrong, as full sentences. */
   problem: string;

@@ -1,15 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { ignoreError } from './errors.ts';
 import { isProcessRunning, runProcessSync } from './processes.ts';
 
 function linuxStart(pid: number): string | undefined {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    // The name before these fields may hold spaces and brackets.
-    const [state = '', ...fields] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return 'ZX'.includes(state) ? undefined : fields[18];
-  } catch {
-    return undefined;
-  }
+  const stat = ignoreError(() => readFileSync(`/proc/${pid}/stat`, 'latin1'));
+  // The name before these fields may hold spaces and brackets. States Z and X are those of a process that has exited.
+  const [state = '', ...fields] = stat?.slice(stat.lastIndexOf(')') + 2).split(' ') ?? [];
+  return 'ZX'.includes(state) ? undefined : fields[18];
 }
 
 function psStart(pid: number): string | undefined {
@@ -17,7 +14,7 @@ function psStart(pid: number): string | undefined {
   return /^[^Z\s]\S*\s+(.+)/.exec(stdout.trim())?.[1];
 }
 
-/** Tells a process from a later one with its pid. Undefined once it has ended. Windows gives no start time. */
+/** Distinguishes a process from a later one with the same pid. Undefined once it has ended. Constant on Windows. */
 export function processStartTime(pid: number): string | undefined {
   if (!isProcessRunning(pid)) return undefined;
   if (process.platform === 'win32') return 'running';

@@ -1,4 +1,4 @@
-// Every process that strut starts, it starts here.
+// All child processes are started through this module.
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process';
 import type { Caller, Env } from './caller.ts';
 import { errorCode } from './errors.ts';
@@ -19,14 +19,14 @@ interface AsyncProcessOptions extends ProcessOptions {
   signal?: AbortSignal;
   /** The limit on standard output. */
   maxBytes?: number;
-  /** Takes standard output as it comes. The result then has none. */
+  /** Receives standard output as it arrives. The result's `stdout` is then empty. */
   onOutput?(text: string): void;
-  /** Kills whatever it leaves running. Its descriptor 3 is then a pipe that closes when strut ends. */
+  /** Kills the process group when the program exits. Its descriptor 3 is a pipe that closes when strut exits. */
   endsChildren?: boolean;
 }
 
 export interface ProcessResult<Output = string> {
-  /** Null unless it ran to its own end. */
+  /** Null if it did not start, was stopped, or was killed by a signal. */
   exitCode: number | null;
   stdout: Output;
   stderr: string;
@@ -53,18 +53,18 @@ function signalGroup(child: ChildProcess, name: NodeJS.Signals): void {
   }
 }
 
-/** Starts a process that the caller looks after. */
+/** Starts a process. Waiting for it and stopping it are up to the caller. */
 export const startProcess = (program: string, args: string[], options: SpawnOptions): ChildProcess =>
   spawn(program, args, { windowsHide: true, ...options });
 
-/** Starts a Node that outlives this one. Its failure is not reported. */
+/** Starts a Node process that outlives this one. Its failure is not reported. */
 export function startDetached(args: string[], { cwd, env }: Caller): void {
   startProcess(process.execPath, args, { cwd, env, detached: true, stdio: 'ignore' })
     .on('error', () => {})
     .unref();
 }
 
-/** Runs a program to its end, and never rejects. It gets its own process group, as what hangs is often a child of it. */
+/** Runs a program to completion, and never rejects. It gets a process group, so that stopping it stops its children too. */
 export function runProcess(
   program: string,
   args: string[],
@@ -112,7 +112,7 @@ export function runProcess(
         else stdout.push(chunk);
       });
     child.stderr?.on('data', (chunk: Buffer) => stderr.push(chunk));
-    child.stdin?.on('error', () => {}).end(input); // The exit code tells why it stopped reading.
+    child.stdin?.on('error', () => {}).end(input); // if it closes its input early, the exit code says why
     child.on('error', (error) => {
       ending.startError = error;
       finish();
@@ -127,7 +127,7 @@ export function runProcess(
   });
 }
 
-/** For installing and diagnosing, where nothing else goes on meanwhile. */
+/** Blocks the event loop, so it is only for commands such as install and doctor. */
 export function runProcessSync(
   program: string,
   args: string[],

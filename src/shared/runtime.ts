@@ -7,6 +7,6 @@ declare const BUNDLE_DIR: string | undefined;
 export const runtimeRoot = (): string =>
   typeof BUNDLE_DIR === 'string' ? dirname(BUNDLE_DIR) : join(import.meta.dirname, '..', '..');
 
-/** One of the programs that the build makes, each from the file of that name in `src/`. */
+/** The path of a bundled program. Each is built from the file of that name in `src/bin/`. */
 export const programPath = (name: 'fleet' | 'module-host' | 'resident' | 'strut'): string =>
   join(runtimeRoot(), 'dist', `${name}.js`);

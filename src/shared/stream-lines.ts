@@ -1,16 +1,19 @@
 const NEWLINE = 0x0a;
 
-/** The lines of a stream, undecoded. One longer than `most` bytes is never held, and is given as undefined. */
-export async function* streamLines(chunks: AsyncIterable<Buffer>, most: number): AsyncGenerator<Buffer | undefined> {
+/** The lines of a stream, as bytes. A line longer than `maxBytes` is not buffered, and is yielded as undefined. */
+export async function* streamLines(
+  chunks: AsyncIterable<Buffer>,
+  maxBytes: number,
+): AsyncGenerator<Buffer | undefined> {
   let parts: Buffer[] = [];
   let length = 0;
   function add(part: Buffer) {
     length += part.length;
-    if (length > most) parts = [];
+    if (length > maxBytes) parts = [];
     else parts.push(part);
   }
   function take() {
-    const line = length > most ? undefined : parts.length === 1 ? parts[0] : Buffer.concat(parts);
+    const line = length > maxBytes ? undefined : parts.length === 1 ? parts[0] : Buffer.concat(parts);
     [parts, length] = [[], 0];
     return line;
   }

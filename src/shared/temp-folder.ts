@@ -18,7 +18,7 @@ function makeWritable(dir: string): void {
   for (const entry of listDir(dir)) if (entry.isDirectory()) makeWritable(join(dir, entry.name));
 }
 
-/** Also where a tool has left read-only folders in it, as Go does. */
+/** Removes a folder, even if a tool has left read-only folders in it, as Go does. */
 export async function removeFolder(dir: string): Promise<void> {
   const remove = () => rm(dir, { recursive: true, force: true, maxRetries: 3 });
   await remove().catch(() => {

@@ -7,24 +7,25 @@ export const shellQuote = (word: string): string =>
 export const shellJoin = (...words: string[]): string => words.map(shellQuote).join(' ');
 
 /** "a, b, c and 4 more" */
-export function sample(items: readonly string[], most = 3): string {
-  const shown = items.slice(0, most).join(', ');
-  return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+export function sample(items: readonly string[], limit = 3): string {
+  const shown = items.slice(0, limit).join(', ');
+  return items.length > limit ? `${shown} and ${items.length - limit} more` : shown;
 }
 
 export const plural = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
-/** Controls, line separators, and the marks that reorder text. */
-const ACTIVE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+/** Control characters, line separators, and bidirectional marks. */
+const UNSAFE_CHARACTERS = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 
 const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
 
-/** One line that cannot move the cursor or restyle the terminal. */
-export const terminalSafe = (text: string): string => text.replace(/[ \t\r\n]+/g, ' ').replace(ACTIVE, escaped);
+/** Makes text a single line that cannot move the cursor or restyle the terminal. */
+export const terminalSafe = (text: string): string =>
+  text.replace(/[ \t\r\n]+/g, ' ').replace(UNSAFE_CHARACTERS, escaped);
 
-/** JSON that is safe to print. `JSON.stringify` leaves some of these characters as they are. */
+/** JSON that is safe to print. `JSON.stringify` alone leaves some unsafe characters unescaped. */
 export const terminalSafeJson = (value: unknown, indent?: number): string =>
-  JSON.stringify(value, null, indent).replace(ACTIVE, (char) => (char === '\n' ? char : escaped(char)));
+  JSON.stringify(value, null, indent).replace(UNSAFE_CHARACTERS, (char) => (char === '\n' ? char : escaped(char)));
 
 export function formatColumns(rows: readonly (string | number)[][]): string {
   const widths: number[] = [];

@@ -20,24 +20,24 @@ export function parseDuration(text: string): number | undefined {
   );
 }
 
-function dateOf(text: string): [date: Date, isWholeDay: boolean] | undefined {
+function parseDate(text: string): [date: Date, isWholeDay: boolean] | undefined {
   const daysAgo = DAYS_AGO.get(text.toLowerCase());
   if (daysAgo !== undefined) {
     const now = new Date();
     return [new Date(now.getFullYear(), now.getMonth(), now.getDate() - daysAgo), true];
   }
   const [, day, time, zone = ''] = DATE.exec(text) ?? [];
-  // Date would take 30 February for a day in March.
+  // `Date` would roll 30 February over into March.
   if (!day || new Date(day).toJSON()?.slice(0, 10) !== day) return undefined;
   return [new Date(`${day}T${time ?? '00:00'}${zone.toUpperCase()}`), !time];
 }
 
-/** A span back from now, or a date in local time unless it has a zone. A whole day gives its start or its end. */
+/** Parses a duration ago, or a date (local unless it has a zone). `edge` picks the start or the end of a whole day. */
 export function parseTimeBound(typed: string, edge: 'start' | 'end'): number {
   const text = typed.trim();
   const span = parseDuration(text.replace(/ ago$/i, ''));
   if (span !== undefined) return Math.max(0, Math.round(Date.now() - span));
-  const [date, isWholeDay] = dateOf(text) ?? [];
+  const [date, isWholeDay] = parseDate(text) ?? [];
   if (isWholeDay && edge === 'end') date?.setDate(date.getDate() + 1);
   if (date?.toJSON()) return Math.min(date.getTime(), Date.UTC(9999, 11, 31));
   throw new BadInput(

@@ -10,17 +10,11 @@ export function policyTextsAt(worktree: Worktree, commits: string[]): Promise<(s
     const input = commits.flatMap((commit) => POLICY_FILE_NAMES.map((name) => `${commit}:${name}\n`)).join('');
     const output = await worktree.git.bytes(['cat-file', '--batch', '--follow-symlinks'], { input });
     const blobs = parseCatFileBatch(output);
-    const count = POLICY_FILE_NAMES.length;
-    return commits.map((_, at) =>
-      blobs
-        .slice(at * count, (at + 1) * count)
-        .find(Boolean)
-        ?.toString(),
-    );
+    return commits.map(() => blobs.splice(0, POLICY_FILE_NAMES.length).find(Boolean)?.toString());
   });
 }
 
-/** A policy's text over the global policy. Undefined for text that is no valid policy. */
+/** Merges a policy's text onto the global policy. Undefined if the text is not a valid policy. */
 export async function policyFromText(
   text: string | undefined,
   global: Policy,

@@ -1,16 +1,10 @@
-// A project's policy as it counts: its file, less the loosenings that no person has accepted.
+// The policy that applies to a project: its file, without the loosenings that no person has accepted.
 import { join } from 'node:path';
 import { readText, statOf } from '../../shared/files.ts';
-import { readFolderIdentity } from '../folder-identity.ts';
 import type { LoadedPolicy } from '../policy/load.ts';
 import type { Worktree } from '../repo/worktree.ts';
 import { Grants } from '../store/grants.ts';
-import { PolicyBasesFile } from '../store/policy-bases.ts';
-
-export function policyBasesFileFor(strutDir: string, { commonDir }: Worktree): PolicyBasesFile {
-  const { inode, born = commonDir } = readFolderIdentity(commonDir) ?? {};
-  return new PolicyBasesFile(strutDir, `${inode} ${born}`, commonDir);
-}
+import { readPolicyBases } from '../store/policy-bases.ts';
 
 /** Changes whenever HEAD does, and is read without git. */
 function headStamp({ gitDir, commonDir }: Worktree): string {
@@ -31,17 +25,17 @@ export async function effectivePolicy(
 ): Promise<LoadedPolicy> {
   if (!worktree || written.broken || worktree.isBare()) return written;
   const stamp = `${headStamp(worktree)} ${written.digest}`;
-  const isSettled = policyBasesFileFor(strutDir, worktree).read()?.settled[worktree.gitDir] === stamp;
-  const loaded = isSettled
+  const isUnchanged = readPolicyBases(strutDir, worktree.commonDir)?.settled[worktree.gitDir] === stamp;
+  const loaded = isUnchanged
     ? written
     : await (await import('./compare-with-base.ts')).comparePolicyWithBase(strutDir, written, worktree, stamp);
   if (loaded.policy === loaded.global) return loaded;
 
-  const shown = new Grants(strutDir, worktree.commonDir).acceptances().filter(({ by }) => by === 'prompt');
-  if (!shown.length) return loaded;
+  const accepted = new Grants(strutDir, worktree.commonDir).acceptances().filter(({ by }) => by === 'prompt');
+  if (!accepted.length) return loaded;
   const { withAcceptedSettings } = await import('../policy/compare.ts');
   return {
     ...loaded,
-    guardPolicy: withAcceptedSettings(loaded.global, loaded.policy, new Set(shown.map(({ digest }) => digest))),
+    guardPolicy: withAcceptedSettings(loaded.global, loaded.policy, new Set(accepted.map(({ digest }) => digest))),
   };
 }

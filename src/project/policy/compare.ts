@@ -14,17 +14,17 @@ export interface PolicyChange {
   path: string[];
   /** Undefined where the setting was removed. */
   value: unknown;
-  /** Of the key and the value. A person's acceptance is bound to it. */
+  /** A hash of the key and the value, so that an acceptance covers this one value only. */
   digest: string;
 }
 
 interface Difference extends PolicyChange {
   loosens: boolean;
-  /** The value, less whatever loosens. */
-  held: unknown;
+  /** The value with its loosening undone. */
+  strictValue: unknown;
 }
 
-/** A policy with the project's own rules by id, and its own layer of file classes. */
+/** Reshapes a policy for comparing: only the project's own rules, keyed by id, and only its own file classes. */
 function treeOf(policy: Policy, global: Policy): Tree {
   const rules = Object.fromEntries(policy.rules.slice(global.rules.length).map((rule) => [rule.id, rule]));
   return { ...policy, rules, files: policy.files.length > global.files.length ? policy.files[0] : {} };
@@ -48,41 +48,47 @@ const hasRule = ({ rules }: Policy, id: string): boolean => rules.some((rule) =>
 
 const ROWS = STRICTNESS.map(([pattern, stricter]) => ({ parts: pattern.split('.'), stricter }));
 
-function differences(base: Policy, own: Policy, global: Policy): Difference[] {
+function differences(base: Policy, policy: Policy, global: Policy): Difference[] {
   function visit(path: string[], before: unknown, value: unknown): Difference[] {
     if (isDeepStrictEqual(before, value)) return [];
-    const fits = ({ parts }: (typeof ROWS)[number]) =>
+    const matches = ({ parts }: (typeof ROWS)[number]) =>
       parts.length === path.length && parts.every((part, at) => part === '*' || part === path[at]);
-    const row = ROWS.find(fits);
+    const row = ROWS.find(matches);
     const [a, b] = [before ?? {}, value ?? {}] as [Tree, Tree];
     if (!row && typeof a === 'object' && typeof b === 'object')
       return Object.keys({ ...a, ...b }).flatMap((key) => visit([...path, key], a[key], b[key]));
     const id = path[1] ?? '';
-    // A rule that is new has no mode to fall from.
-    const isNewRule = path[0] === 'gates' && hasRule(own, id) && !hasRule(base, id);
-    const held = isNewRule ? value : row ? row.stricter(before, value, { id, base }) : before;
+    // A new rule had no mode before, so no mode for it is a loosening.
+    const isNewRule = path[0] === 'gates' && hasRule(policy, id) && !hasRule(base, id);
+    const strictValue = isNewRule ? value : row ? row.stricter(before, value, { id, base }) : before;
     const key = path.join('.').replace(/^(gates\..+)\.mode$/, '$1');
-    return [{ key, value, digest: digestOf(path, value), loosens: !isDeepStrictEqual(held, value), path, held }];
+    const loosens = !isDeepStrictEqual(strictValue, value);
+    return [{ key, value, digest: digestOf(path, value), loosens, path, strictValue }];
   }
-  return visit([], treeOf(base, global), treeOf(own, global));
+  return visit([], treeOf(base, global), treeOf(policy, global));
 }
 
-function rebuilt(policy: Policy, global: Policy, changes: Difference[], side: 'value' | 'held'): Policy {
+function withChanges(policy: Policy, global: Policy, changes: Difference[], side: 'value' | 'strictValue'): Policy {
   if (!changes.length) return policy;
-  const tree = changes.reduce((so, change) => withValue(so, change.path, change[side]), treeOf(policy, global));
+  const tree = changes.reduce((result, change) => withValue(result, change.path, change[side]), treeOf(policy, global));
   return policyOf(tree, global);
 }
 
-/** `own` with each loosening of `base` undone, unless its digest is accepted. Both lie over `global`. */
-export function revertUnacceptedLoosenings(base: Policy, own: Policy, global: Policy, accepted: ReadonlySet<string>) {
-  const waiting = differences(base, own, global).filter(({ loosens, digest }) => loosens && !accepted.has(digest));
-  return { policy: rebuilt(own, global, waiting, 'held'), waiting: waiting as PolicyChange[] };
+/** Undoes each way in which `policy` loosens `base`, unless its digest is `accepted`. Both must be merged onto `global`. */
+export function revertUnacceptedLoosenings(
+  base: Policy,
+  policy: Policy,
+  global: Policy,
+  accepted: ReadonlySet<string>,
+) {
+  const waiting = differences(base, policy, global).filter(({ loosens, digest }) => loosens && !accepted.has(digest));
+  return { policy: withChanges(policy, global, waiting, 'strictValue'), waiting: waiting as PolicyChange[] };
 }
 
 /** The global policy, with those of a project's settings whose digests are given. */
-export function withAcceptedSettings(global: Policy, own: Policy, digests: ReadonlySet<string>): Policy {
-  const chosen = differences(global, own, global).filter(({ digest }) => digests.has(digest));
-  return rebuilt(global, global, chosen, 'value');
+export function withAcceptedSettings(global: Policy, policy: Policy, digests: ReadonlySet<string>): Policy {
+  const chosen = differences(global, policy, global).filter(({ digest }) => digests.has(digest));
+  return withChanges(global, global, chosen, 'value');
 }
 
 /** Whether a policy gives the setting at `path` the value that has this digest. */

@@ -13,24 +13,24 @@ export const POLICY_FILE_NAMES = ['.strut.yml', '.strut.yaml'];
 const GLOBAL_NAMES = ['policy.yml', 'policy.yaml'];
 
 export interface LoadedPolicy {
-  /** Leaves out any file that is broken. */
+  /** Leaves out any policy file that is invalid. */
   policy: Policy;
-  /** What it would be without the project's own file. */
+  /** The policy without the project's own file. */
   global: Policy;
-  /** Set where there are modules, trusted or not: strut's folder, which holds the global ones and the trust in others. */
+  /** strut's folder, which holds global modules and trust records. Set only if there is any module, trusted or not. */
   modulesHome?: string;
   broken?: { cause: string; paths: string[] };
-  /** Of what the files say. */
+  /** A hash of the policy files' settings. */
   digest?: string;
   /** Set where `policy` leaves out loosenings that no person has accepted. */
   unaccepted?: { waiting: PolicyChange[]; written: LoadedPolicy };
-  /** The global policy, with the project's settings that a person accepted at a prompt. Guards need no trust for those. */
+  /** The global policy plus the project's settings that a person accepted at a prompt. Those apply to guards without trust. */
   guardPolicy?: Policy;
-  /** Remembers what comparing the policy with its base's has found. Only a real event calls it. */
+  /** Stores the result of comparing the policy with its base. Only a real hook event calls it, never a dry run. */
   saveComparison?(): Promise<void>;
 }
 
-/** The names that the global policy may have, then those of the project's. */
+/** The possible paths of the global policy file, then those of the project's. */
 export const policyPaths = (root: string, env: Env): string[][] => [
   GLOBAL_NAMES.map((name) => join(strutDir(env), name)),
   POLICY_FILE_NAMES.map((name) => join(root, name)),
@@ -39,7 +39,7 @@ export const policyPaths = (root: string, env: Env): string[][] => [
 export const readProjectPolicyText = (root: string): string | undefined =>
   POLICY_FILE_NAMES.map((name) => readText(join(root, name))).find((text) => text !== undefined);
 
-/** The project's policy as it is written, over the global one over the defaults. */
+/** The defaults, then the global policy, then the project's file as written, with any loosenings still in it. */
 export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE): Promise<LoadedPolicy> =>
   cache.get(`policy ${root} ${strutDir(env)}`, (watch) => {
     const layers = policyPaths(root, env);
@@ -55,13 +55,14 @@ export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE):
 async function readLayers(layers: string[][], modules: string[], dir: string): Promise<LoadedPolicy> {
   const loaded: LoadedPolicy = { policy: DEFAULT_POLICY, global: DEFAULT_POLICY, modulesHome: modules[0] && dir };
   for (const paths of layers) {
-    const [path, rival] = paths;
+    const [path, duplicate] = paths;
     loaded.global = loaded.policy;
     try {
-      if (rival) throw new BadInput(`Both ${path} and ${rival} exist, and strut will not guess which one counts.`);
-      const ownIds = { rules: loaded.policy.rules.map(({ id }) => id), modules };
+      if (duplicate)
+        throw new BadInput(`Both ${path} and ${duplicate} exist, and only one may. Delete or rename the other.`);
+      const customIds = { rules: loaded.policy.rules.map(({ id }) => id), modules };
       if (!path) continue;
-      const file = await readPolicyFile(path, dir, ownIds);
+      const file = await readPolicyFile(path, dir, customIds);
       if (paths !== layers[0] && Object.keys(file.retention ?? {}).length) {
         throw new BadInput(`${path}: \`retention\` is for the whole machine. Move it to ${join(dir, 'policy.yml')}.`);
       }

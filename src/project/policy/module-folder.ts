@@ -1,4 +1,4 @@
-// What a folder of modules holds.
+// Lists and reads the files in a folder of custom modules.
 import { join } from 'node:path';
 import { listDir, readText, resolveRealPath, statOf } from '../../shared/files.ts';
 
@@ -10,8 +10,8 @@ const MAX_BYTES = 4 << 20;
 export const MODULE_FOLDER_LIMITS = `${MAX_ENTRIES} files or 4 MiB`;
 
 /** No module can import these, so changing them needs no new trust. */
-const LEFT_OUT = /^(?:[.#].*|.*~|node_modules|tsconfig\.json|.*\.d\.[cm]?ts|.*\.cases\.ya?ml)$/;
-const NO_MODULE = /^_|\.(?:test|spec)\.\w+$/;
+const IGNORED_NAME = /^(?:[.#].*|.*~|node_modules|tsconfig\.json|.*\.d\.[cm]?ts|.*\.cases\.ya?ml)$/;
+const HELPER_OR_TEST = /^_|\.(?:test|spec)\.\w+$/;
 
 export interface ModuleSource {
   /** With forward slashes. */
@@ -24,18 +24,19 @@ export const moduleFolders = (root: string, strutDir: string): [global: string, 
   join(root, MODULES_FOLDER),
 ];
 
-/** Worktrees of one repository may differ in their line ends alone. */
+/** Normalises line endings, so that worktrees which differ only in those share their trust. */
 export const readModuleSource = (path: string): string => (readText(path) ?? '').replaceAll('\r\n', '\n');
 
-const namesIn = (dir: string): string[] => listDir(dir).flatMap(({ name }) => (LEFT_OUT.test(name) ? [] : name));
+const namesIn = (dir: string): string[] => listDir(dir).flatMap(({ name }) => (IGNORED_NAME.test(name) ? [] : name));
 
 /** The ids that a folder's modules could have, without reading them. */
-export const moduleNamesIn = (dir: string): string[] =>
-  namesIn(dir)
-    .filter((name) => !NO_MODULE.test(name) && (SCRIPT_EXTENSION.test(name) || statOf(join(dir, name))?.isDirectory()))
-    .map((name) => name.replace(SCRIPT_EXTENSION, ''));
+export function moduleNamesIn(dir: string): string[] {
+  const isImportable = (name: string) => SCRIPT_EXTENSION.test(name) || statOf(join(dir, name))?.isDirectory();
+  const names = namesIn(dir).filter((name) => !HELPER_OR_TEST.test(name) && isImportable(name));
+  return names.map((name) => name.replace(SCRIPT_EXTENSION, ''));
+}
 
-/** Links are followed, so trust is in what they lead to. Undefined past the limits. */
+/** Links are followed, so trust covers their targets' content. Undefined if the folder exceeds the limits. */
 export function readModuleSources(dir: string): ModuleSource[] | undefined {
   const paths = namesIn(dir);
   const files: string[] = [];
@@ -50,19 +51,19 @@ export function readModuleSources(dir: string): ModuleSource[] | undefined {
   return files.sort().map((path) => ({ path, text: readModuleSource(join(dir, path)) }));
 }
 
-/** Where a folder and the files in it really are, for they are often links into a repository of dotfiles. */
+/** The real paths of a folder and its files, which are often links into a repository of dotfiles. */
 export const moduleRealPaths = (dir: string): string[] =>
   ['', ...(readModuleSources(dir) ?? []).map(({ path }) => path)].map((path) => resolveRealPath(join(dir, path)));
 
-const withoutEnding = (path: string): string => path.replace(SCRIPT_EXTENSION, '').replace(/\/index$/, '');
+const importPathOf = (path: string): string => path.replace(SCRIPT_EXTENSION, '').replace(/\/index$/, '');
 
-/** Each `NAME.ts` or `NAME/index.ts`, but for one that defines no module and that another file imports. */
+/** Each `NAME.ts` or `NAME/index.ts`, except a helper: a file that another imports and that defines no module. */
 export function findModuleEntries(files: ModuleSource[]): { id: string; path: string }[] {
   const imports = files.flatMap(({ text }) => [...text.matchAll(/['"]\.\.?\/([^'"\n]+)['"]/g)]);
-  const imported = new Set(imports.map(([, path = '']) => withoutEnding(path)));
+  const imported = new Set(imports.map(([, path = '']) => importPathOf(path)));
   return files.flatMap(({ path, text }) => {
-    const id = withoutEnding(path);
-    const isHelper = imported.has(id) && !text.includes('defineModule');
-    return SCRIPT_EXTENSION.test(path) && !id.includes('/') && !NO_MODULE.test(path) && !isHelper ? { id, path } : [];
+    const id = importPathOf(path);
+    const isHelper = HELPER_OR_TEST.test(path) || (imported.has(id) && !text.includes('defineModule'));
+    return SCRIPT_EXTENSION.test(path) && !id.includes('/') && !isHelper ? { id, path } : [];
   });
 }

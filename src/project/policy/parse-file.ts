@@ -1,24 +1,26 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import validate from '#validators/policy';
 import schema from '../../../schemas/policy.schema.json';
 import { didYouMean } from '../../shared/did-you-mean.ts';
 import type { ValidationIssue } from '../../shared/parsing/schema-errors.ts';
-import { InvalidFile, readYamlFile } from '../../shared/parsing/yaml-file.ts';
-import { withTempFolder } from '../../shared/temp-folder.ts';
+import { InvalidFile, parseYamlBytes, readYamlFile } from '../../shared/parsing/yaml-file.ts';
 import { RESERVED_IDS, validateCustomRules } from './custom-rules.ts';
 import type { PolicyFile } from './policy.ts';
-import type { CustomGateIds } from './read-file.ts';
+
+/** The rules and modules defined outside a policy file, which its `gates` may name. */
+export interface CustomGateIds {
+  rules: string[];
+  modules: string[];
+}
 
 const BUILT_IN = Object.keys(schema.properties.gates.properties);
 
-/** A module's options are checked as it loads. */
-function gateMistakes({ gates, rules }: PolicyFile, ownIds: CustomGateIds): ValidationIssue[] {
-  const ruleIds = [...ownIds.rules, ...(rules ?? []).map(({ id }) => id)];
-  const known = [...BUILT_IN, ...ruleIds, ...ownIds.modules];
+/** Reports unknown gate ids, and options given to a rule. A module's options are checked later, when it loads. */
+function validateGateKeys({ gates, rules }: PolicyFile, customIds: CustomGateIds): ValidationIssue[] {
+  const ruleIds = [...customIds.rules, ...(rules ?? []).map(({ id }) => id)];
+  const known = [...BUILT_IN, ...ruleIds, ...customIds.modules];
   return Object.entries(gates ?? {}).flatMap(([id, settings]) => {
     const { mode: _, optional, ...options } = (typeof settings === 'object' && settings) || {};
-    if (ruleIds.includes(id) && !ownIds.modules.includes(id)) {
+    if (ruleIds.includes(id) && !customIds.modules.includes(id)) {
       const message = 'A rule has no options. Only `mode` can be set here.';
       return Object.keys(options).map((name) => ({ at: ['gates', id, name], inKey: true, message }));
     }
@@ -30,20 +32,18 @@ function gateMistakes({ gates, rules }: PolicyFile, ownIds: CustomGateIds): Vali
   });
 }
 
-/** Without `ownIds`, `gates` may name anything. */
-export const parsePolicyFile = (path: string, ownIds?: CustomGateIds): PolicyFile =>
-  readYamlFile<PolicyFile>(path, validate, (file) => [
-    ...validateCustomRules(file.rules ?? [], [...BUILT_IN, ...RESERVED_IDS]),
-    ...(ownIds ? gateMistakes(file, ownIds) : []),
-  ]);
+const validateRules = ({ rules }: PolicyFile) => validateCustomRules(rules ?? [], [...BUILT_IN, ...RESERVED_IDS]);
 
-export const parsePolicyText = (text: string): Promise<PolicyFile | undefined> =>
-  withTempFolder(async (dir) => {
-    writeFileSync(join(dir, 'policy.yml'), text);
-    try {
-      return parsePolicyFile(join(dir, 'policy.yml'));
-    } catch (error) {
-      if (error instanceof InvalidFile) return undefined;
-      throw error;
-    }
-  });
+/** Throws `InvalidFile`. */
+export const parsePolicyFile = (path: string, customIds: CustomGateIds): PolicyFile =>
+  readYamlFile<PolicyFile>(path, validate, (file) => [...validateRules(file), ...validateGateKeys(file, customIds)]);
+
+/** Undefined for an invalid policy. Its `gates` may name anything. */
+export function parsePolicyText(text: string): PolicyFile | undefined {
+  try {
+    return parseYamlBytes(Buffer.from(text), 'policy.yml', validate, validateRules);
+  } catch (error) {
+    if (error instanceof InvalidFile) return undefined;
+    throw error;
+  }
+}

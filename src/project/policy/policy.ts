@@ -1,7 +1,7 @@
-import type { CheckSettings, Stack } from './checks-schema.ts';
-import { type ClassifySettings, DEFAULT_CLASSIFY, mergeClassifySettings } from './classify-settings.ts';
+import type { Stack } from './checks-schema.ts';
 import type { CustomRule } from './custom-rules.ts';
-import { DEFAULT_LOOP, type LoopSettings } from './loop-settings.ts';
+import type { SettingsOf } from './schema-builders.ts';
+import { SECTIONS } from './sections.ts';
 
 export const MODES = ['block', 'warn', 'off'] as const;
 export type Mode = (typeof MODES)[number];
@@ -17,44 +17,14 @@ export interface GateSettings {
 }
 
 /** The sections whose keys a policy file replaces one by one. */
-export interface PolicySections {
-  branches: { protected: string[]; light: string[]; light_lines: number };
-  checks: CheckSettings;
-  classify: ClassifySettings;
-  fleet: {
-    bucket?: string;
-    endpoint?: string;
-    region?: string;
-    project?: string;
-    prefix: string;
-    lease_seconds: number;
-  };
-  specs: { folders: string[]; documents: string[]; security_rules: string[] };
-  tasks: { in_spec: string[]; files: string[]; lapse_minutes: number };
-  loop: LoopSettings;
-  resident: { enabled: boolean; idle_minutes: number };
-  retention: { days: number; log_mb: number };
-}
+type PolicySections = { [Name in keyof typeof SECTIONS]: SettingsOf<(typeof SECTIONS)[Name]> };
 
-export const DEFAULT_SECTIONS: PolicySections = {
-  branches: {
-    protected: ['main', 'master', 'develop', 'trunk'],
-    light: ['fix/', 'bugfix/', 'hotfix/', 'chore/', 'refactor/'],
-    light_lines: 50,
-  },
-  checks: { timeout_seconds: 1800 },
-  classify: DEFAULT_CLASSIFY,
-  fleet: { prefix: 'strut', lease_seconds: 600 },
-  specs: {
-    folders: ['specs', 'openspec/changes', '.kiro/specs'],
-    documents: ['spec.md', 'proposal.md', 'requirements.md', 'bugfix.md'],
-    security_rules: ['.claude/rules/**/*.md'],
-  },
-  tasks: { in_spec: ['tasks.md'], files: ['TODO.md'], lapse_minutes: 10 },
-  loop: DEFAULT_LOOP,
-  resident: { enabled: true, idle_minutes: 30 },
-  retention: { days: 90, log_mb: 1024 },
-};
+const defaultsOf = (properties: object): object =>
+  Object.fromEntries(Object.entries(properties).flatMap(([key, it]) => ('default' in it ? [[key, it.default]] : [])));
+
+export const DEFAULT_SECTIONS = Object.fromEntries(
+  Object.entries(SECTIONS).map(([name, { properties }]) => [name, defaultsOf(properties)]),
+) as PolicySections;
 
 /** A policy file as written. A null is a key with nothing under it, as when its entries are commented out. */
 export type PolicyFile = { [Name in keyof PolicySections]?: Partial<PolicySections[Name]> | null } & {
@@ -68,13 +38,14 @@ export interface Policy extends PolicySections {
   gates: Record<string, GateSettings>;
   /** The global ones, then the project's. */
   rules: CustomRule[];
-  /** The project's rules, then the global ones. Both come before the built-in ones. */
+  /** The project's globs, then the global ones. Both are tried before the built-in file classes. */
   files: FileClassGlobs[];
   stacks: Record<string, Stack>;
 }
 
 export const DEFAULT_POLICY: Policy = { ...DEFAULT_SECTIONS, gates: {}, rules: [], files: [], stacks: {} };
 
+/** `base` with the settings of `file` on top of it. */
 export function mergePolicy(base: Policy, file: PolicyFile): Policy {
   const gates = { ...base.gates };
   for (const [id, settings] of Object.entries(file.gates ?? {})) {
@@ -83,7 +54,11 @@ export function mergePolicy(base: Policy, file: PolicyFile): Policy {
   const names = Object.keys(DEFAULT_SECTIONS) as (keyof PolicySections)[];
   const sections = Object.fromEntries(names.map((name) => [name, { ...base[name], ...file[name] }]));
   const stacks = { ...base.stacks, ...file.stacks };
-  sections.classify = mergeClassifySettings(base.classify, file.classify);
+  // One level deeper, so that adding a modifier keeps the patterns of `trust`.
+  sections.classify = {
+    paths: { ...base.classify.paths, ...file.classify?.paths },
+    layers: { ...base.classify.layers, ...file.classify?.layers },
+  };
   const rules = [...base.rules, ...(file.rules ?? [])];
   return { ...base, ...sections, gates, rules, stacks, files: file.files ? [file.files, ...base.files] : base.files };
 }

@@ -1,43 +1,40 @@
+// Parsed policies are cached on disk: loading the YAML parser and the validator would be most of a hook's start-up time.
 import { DiskCache } from '../../shared/disk-cache.ts';
 import { readText, statOf } from '../../shared/files.ts';
+import type { CustomGateIds } from './parse-file.ts';
 import type { PolicyFile } from './policy.ts';
 
-const MAX_KEPT_BYTES = 64 << 10;
+export type { CustomGateIds };
 
-/** The rules and modules from outside a file, which its `gates` may name. */
-export interface CustomGateIds {
-  rules: string[];
-  modules: string[];
-}
+const MAX_CACHED_BYTES = 64 << 10;
 
-/** A policy may hold a key in a check's command or an endpoint, and no secret is copied. */
-const isClean = async (text = ''): Promise<boolean> =>
+/** A check's command or an endpoint may hold a secret, which must not be copied into the cache. */
+const hasNoSecret = async (text = ''): Promise<boolean> =>
   !(await (await import('../../shared/secrets/scan.ts')).findSecrets(text)).length;
 
-/** Reads and validates one policy file. Loading the YAML parser and the validator would be most of a cold call. */
+/** Reads and validates one policy file. Throws `InvalidFile`. */
 export async function readPolicyFile(
   path: string,
   strutDir: string,
-  ownIds: CustomGateIds = { rules: [], modules: [] },
+  customIds: CustomGateIds = { rules: [], modules: [] },
 ): Promise<PolicyFile> {
-  const text = (statOf(path)?.size ?? 0) <= MAX_KEPT_BYTES ? readText(path) : undefined;
-  const kept =
-    text === undefined ? undefined : new DiskCache<PolicyFile>(strutDir, path, JSON.stringify(ownIds) + text);
-  const known = kept?.read();
-  if (known) return known;
+  const text = (statOf(path)?.size ?? 0) <= MAX_CACHED_BYTES ? readText(path) : undefined;
+  const cache = text === undefined ? text : new DiskCache<PolicyFile>(strutDir, path, JSON.stringify(customIds) + text);
+  const cached = cache?.read();
+  if (cached) return cached;
 
-  const policy = (await import('./parse-file.ts')).parsePolicyFile(path, ownIds);
-  if (text === readText(path)) await kept?.write(policy, () => isClean(text));
+  const policy = (await import('./parse-file.ts')).parsePolicyFile(path, customIds);
+  if (text === readText(path)) await cache?.write(policy, () => hasNoSecret(text));
   return policy;
 }
 
-/** The same for text from a commit or a call, which may name modules that are not here. Undefined if it is invalid. */
+/** Parses a policy from a commit or a tool call, which may name modules that are not here. Undefined if it is invalid. */
 export async function parsePolicyTextCached(text: string, strutDir: string): Promise<PolicyFile | undefined> {
-  const kept = new DiskCache<PolicyFile>(strutDir, text, text);
-  const known = kept.read();
-  if (known) return known;
+  const cache = new DiskCache<PolicyFile>(strutDir, text, text);
+  const cached = cache.read();
+  if (cached) return cached;
 
-  const policy = await (await import('./parse-file.ts')).parsePolicyText(text);
-  if (policy && text.length <= MAX_KEPT_BYTES) await kept.write(policy, () => isClean(text));
+  const policy = (await import('./parse-file.ts')).parsePolicyText(text);
+  if (policy && text.length <= MAX_CACHED_BYTES) await cache.write(policy, () => hasNoSecret(text));
   return policy;
 }

@@ -1,99 +1,99 @@
-// Which of two values of a setting is the stricter. Where that cannot be told, as with a command, any change loosens.
+// For each setting, which of two values is stricter. Where that cannot be decided, as with a command, any change loosens.
 import { isDeepStrictEqual } from 'node:util';
 import type { CustomRule } from './custom-rules.ts';
 import type { Mode, Policy } from './policy.ts';
 
-/** Gives `own`, less whatever makes it looser than `base`. Either may be undefined. */
+/** Returns `value` with anything that makes it looser than `base` undone. Either may be undefined. */
 // biome-ignore lint/suspicious/noExplicitAny: the schema has checked each value, and its row in the table knows the type
-type Stricter = (base: any, own: any, at: { id: string; base: Policy }) => unknown;
+type Stricter = (base: any, value: any, at: { id: string; base: Policy }) => unknown;
 
 /** The built-in gates that do not block unless a policy says so. */
 export const DEFAULT_MODES: Record<string, Mode> = { docs: 'warn', format: 'off' };
 const BY_STRICTNESS = ['off', 'warn', 'ask', 'block'];
 
-const isWeaker = (own = 'block', base = 'block') => BY_STRICTNESS.indexOf(own) < BY_STRICTNESS.indexOf(base);
+const isWeaker = (value = 'block', base = 'block') => BY_STRICTNESS.indexOf(value) < BY_STRICTNESS.indexOf(base);
 const isException = (item: unknown) => typeof item === 'string' && item.startsWith('!');
 const has = (list: unknown[], item: unknown) => list.some((it) => isDeepStrictEqual(it, item));
 
-/** The base's entries that `restricts` picks must stay, and no other entry may be new. */
+/** For lists: entries for which `restricts` is true may be added but not removed, and the others removed but not added. */
 const list =
   (restricts: (item: unknown) => boolean) =>
-  (base: unknown, own: unknown): unknown => {
-    const [before, after] = [[base ?? []].flat(), [own ?? []].flat()];
-    const held = [
+  (base: unknown, value: unknown): unknown => {
+    const [before, after] = [[base ?? []].flat(), [value ?? []].flat()];
+    const stricter = [
       ...after.filter((item) => restricts(item) || has(before, item)),
       ...before.filter((item) => restricts(item) && !has(after, item)),
     ];
-    return isDeepStrictEqual(held, after) ? own : held;
+    return isDeepStrictEqual(stricter, after) ? value : stricter;
   };
 
 const mayGrow = list((item) => !isException(item));
 const mayShrink = list(isException);
-const mayFall: Stricter = (base, own) => Math.min(base, own);
-const mayRise: Stricter = (base, own) => Math.max(base, own);
-const fixed: Stricter = (base) => base;
-const free: Stricter = (_, own) => own;
+const mayFall: Stricter = (base, value) => Math.min(base, value);
+const mayRise: Stricter = (base, value) => Math.max(base, value);
+const anyChangeLoosens: Stricter = (base) => base;
+const neverLoosens: Stricter = (_, value) => value;
 
-/** For a setting with one strict value, which may also be its default. */
+/** For a setting with one strict value. `byDefault` is its value when it is not set. */
 const strictAt =
-  (strict: unknown, usual?: unknown): Stricter =>
-  (base, own) =>
-    (base ?? usual) === strict && (own ?? usual) !== strict ? base : own;
+  (strict: unknown, byDefault?: unknown): Stricter =>
+  (base, value) =>
+    (base ?? byDefault) === strict && (value ?? byDefault) !== strict ? base : value;
 
-const gateMode: Stricter = (base, own, { id, base: policy }) => {
+const gateMode: Stricter = (base, value, { id, base: policy }) => {
   const rule = policy.rules.find((it) => it.id === id);
-  const usual = rule ? rule.mode?.replace('ask', 'block') : DEFAULT_MODES[id];
-  return isWeaker(own ?? usual, base ?? usual) ? base : own;
+  const byDefault = rule ? rule.mode?.replace('ask', 'block') : DEFAULT_MODES[id];
+  return isWeaker(value ?? byDefault, base ?? byDefault) ? base : value;
 };
 
-function rule(base: CustomRule | undefined, own: CustomRule | undefined): CustomRule | undefined {
-  if (!base || !own) return base ?? own;
-  const held = {
-    ...own,
-    paths: base.paths ? mayGrow(base.paths, own.paths) : own.paths,
-    command: mayGrow(base.command, own.command),
-    mode: isWeaker(own.mode, base.mode) ? base.mode : own.mode,
-    generated: own.generated && base.paths ? base.generated : own.generated,
+function rule(base: CustomRule | undefined, value: CustomRule | undefined): CustomRule | undefined {
+  if (!base || !value) return base ?? value;
+  const stricter = {
+    ...value,
+    paths: base.paths ? mayGrow(base.paths, value.paths) : value.paths,
+    command: mayGrow(base.command, value.command),
+    mode: isWeaker(value.mode, base.mode) ? base.mode : value.mode,
+    generated: value.generated && base.paths ? base.generated : value.generated,
   };
-  return JSON.parse(JSON.stringify(held));
+  return JSON.parse(JSON.stringify(stricter));
 }
 
-/** The first row that fits a setting counts. `*` stands for any one key. */
+/** The first row that matches a setting is used. `*` stands for any one key. */
 export const STRICTNESS: [pattern: string, stricter: Stricter][] = [
   ['gates.*.mode', gateMode],
-  ['gates.*.optional', free],
+  ['gates.*.optional', neverLoosens],
   ['gates.test-first.require', strictAt('red')],
   ['gates.secret-scan.allow', mayShrink],
   ['gates.secret-scan.allow_files', mayShrink],
   ['gates.secret-scan.require_ci', strictAt(true, true)],
-  ['gates.pr-per-task.ticket_pattern', (base, own) => own && base],
+  ['gates.pr-per-task.ticket_pattern', (base, value) => value && base],
   ['gates.file-contracts.groups', mayGrow],
-  ['gates.*.*', fixed],
+  ['gates.*.*', anyChangeLoosens],
   ['rules.*', rule],
   ['branches.protected', mayGrow],
   ['branches.light', mayShrink],
   ['branches.light_lines', mayFall],
   ['files.source', mayGrow],
-  // A file that becomes a test needs none of its own, and one that stops being a test is no longer held as one.
-  ['files.test', (base, own) => (base?.length || own?.length ? base : own)],
+  // Both directions loosen: a file that becomes a test needs no test itself, and one that stops being one is not protected.
+  ['files.test', (base, value) => (base?.length || value?.length ? base : value)],
   ['files.*', mayShrink],
   ['specs.security_rules', mayGrow],
   ['specs.*', mayShrink],
   ['tasks.lapse_minutes', mayRise],
-  ['tasks.*', fixed],
+  ['tasks.*', anyChangeLoosens],
   ['classify.*.*', mayGrow],
-  ['checks.timeout_seconds', free],
-  ['checks.*', (base, own) => (base === false ? own : base)],
-  ['stacks.*', fixed],
+  ['checks.timeout_seconds', neverLoosens],
+  ['checks.*', (base, value) => (base === false ? value : base)],
+  ['stacks.*', anyChangeLoosens],
   ['loop.require_human_gates', mayGrow],
   ['loop.max_iterations', mayFall],
   ['loop.cost_ceiling_usd', mayFall],
   ['loop.max_minutes', mayFall],
   ['loop.open_pr', strictAt(false)],
   ['loop.pr_draft', strictAt(true)],
-  ['loop.*', free],
-  ['fleet.lease_seconds', free],
-  ['fleet.*', (base, own, { base: policy }) => (policy.fleet.bucket ? base : own)],
-  ['resident.*', free],
-  ['retention.*', free],
+  ['loop.*', neverLoosens],
+  ['fleet.lease_seconds', neverLoosens],
+  ['fleet.*', (base, value, { base: policy }) => (policy.fleet.bucket ? base : value)],
+  ['resident.*', neverLoosens],
+  ['retention.*', neverLoosens],
 ];

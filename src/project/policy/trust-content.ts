@@ -1,4 +1,4 @@
-// The files by which a project steers strut, which count in full only once a person trusts them.
+// The files that `strut trust` covers: the project's policy and its modules.
 import { join } from 'node:path';
 import { statOf } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
@@ -7,7 +7,7 @@ import { MODULES_FOLDER, type ModuleSource, readModuleSource, readModuleSources 
 
 export interface TrustContent {
   files: ModuleSource[];
-  /** The part of `files` that is in the folder of modules, by its paths there. Undefined past the limits. */
+  /** The module files among `files`, by their paths within the modules folder. Undefined if it exceeds the limits. */
   modules: ModuleSource[] | undefined;
   digest: string;
 }

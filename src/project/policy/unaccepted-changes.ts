@@ -1,9 +1,9 @@
-// What is said of loosenings that no person has accepted.
+// Messages about policy loosenings that no person has accepted.
 import type { Problem } from '../../shared/problem.ts';
 import { sample, terminalSafe } from '../../shared/text.ts';
 import type { PolicyChange } from './compare.ts';
 
-/** A command or a pattern may hold a secret, so only a mode, a number or a switch is shown. */
+/** A command or a pattern may hold a secret, so a value is shown only if it is a mode, a number or a boolean. */
 export function describePolicyChange({ key, path, value }: PolicyChange): string {
   if (value === undefined) return terminalSafe(`${key} removed`);
   const isPlain = path.at(-1) === 'mode' || ['number', 'boolean'].includes(typeof value);

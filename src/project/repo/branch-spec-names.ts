@@ -1,4 +1,4 @@
-// What the names of branches and specs say about the work.
+// Parses the names of branches and specs, and matches one to the other.
 
 const TASK_ID = /(?<![a-z0-9])t\d{2,}(?![a-z0-9])/i;
 
@@ -11,19 +11,19 @@ export const slugify = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '');
 
-interface Label {
+interface NumberedName {
   number?: string;
   slug: string;
 }
 
 /** `001-cart`, `AB-7-cart` and `T002-cart` all have the slug `cart`. */
-export function parseNumberedName(name: string): Label {
+export function parseNumberedName(name: string): NumberedName {
   const bare = slugify(name.replace(/^[A-Z][A-Z0-9]*-\d+(?![\p{L}\p{N}])/u, '').replace(TASK_ID, ''));
   const [, number, slug = ''] = /^(?:(\d{8}-\d{6}|\d{4}-\d\d-\d\d|\d+)(?:-|$))?(.*)$/.exec(bare) ?? [];
   return { number, slug };
 }
 
-/** How well a spec's name fits a branch: 0 for not at all, and most for number and slug together. */
+/** How well a spec's name fits a branch: 0 for not at all, and highest for number and slug together. */
 export function specMatchScore(specName: string, branch: string): number {
   const spec = parseNumberedName(specName);
   const scores = branch.split('/').map((part, index, parts) => {
@@ -40,5 +40,5 @@ export function specMatchScore(specName: string, branch: string): number {
 /** The number after the highest that any of `names` starts with. */
 export function nextSpecNumber(names: string[]): string {
   const numbers = names.map((name) => parseNumberedName(name).number ?? '').filter((number) => number.length === 3);
-  return String(numbers.reduce((most, number) => Math.max(most, Number(number)), 0) + 1).padStart(3, '0');
+  return String(numbers.reduce((highest, number) => Math.max(highest, Number(number)), 0) + 1).padStart(3, '0');
 }

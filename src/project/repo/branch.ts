@@ -13,7 +13,7 @@ export interface BranchInfo {
   isProtected: boolean;
   /** The remote that the branch tracks or should track. Absent when the repository has none. */
   remote?: string;
-  /** An upstream of the branch's own name is configured, pushed or not. */
+  /** Whether an upstream with the branch's own name is configured, pushed or not. */
   tracks: boolean;
 }
 
@@ -28,15 +28,15 @@ export async function protectedBranchMatcher({ worktree, policy }: Repository): 
   return (name) => listed(name) || defaults.includes(name);
 }
 
-/** The tips of all protected branches, local and remote. */
-export async function protectedCommits(repository: Repository): Promise<string[]> {
+/** The protected branches, local and remote, whose full names start with `prefix`. */
+export async function protectedRefs(repository: Repository, prefix = ''): Promise<{ ref: string; commit: string }[]> {
   const isProtected = await protectedBranchMatcher(repository);
   return [...(await repository.worktree.refs())]
-    .filter(([ref]) => isProtected(branchNameOfRef(ref)))
-    .map(([, { commit }]) => commit);
+    .filter(([ref]) => ref.startsWith(prefix) && isProtected(branchNameOfRef(ref)))
+    .map(([ref, { commit }]) => ({ ref, commit }));
 }
 
-/** `willTrack`: an earlier part of the call gives the branch its upstream. */
+/** `willTrack` says that an earlier command in the same tool call sets the branch's upstream. */
 export async function readBranchInfo(repository: Repository, name?: string, willTrack = false): Promise<BranchInfo> {
   const { worktree } = repository;
   const [config, remotes, isProtected] = await Promise.all([
@@ -46,11 +46,13 @@ export async function readBranchInfo(repository: Repository, name?: string, will
   ]);
   const upstream = config.get(`branch.${name}.remote`) ?? '.';
   const configured = upstream !== '.' && config.get(`branch.${name}.merge`) === `refs/heads/${name}`;
-  const usual = [config.get('remote.pushdefault'), 'origin'].find((remote) => remote && remotes.includes(remote));
+  const defaultRemote = [config.get('remote.pushdefault'), 'origin'].find(
+    (remote) => remote && remotes.includes(remote),
+  );
   return {
     name,
     isProtected: name !== undefined && isProtected(name),
-    remote: configured ? upstream : (usual ?? remotes[0]),
+    remote: configured ? upstream : (defaultRemote ?? remotes[0]),
     tracks: configured || willTrack,
   };
 }

@@ -10,48 +10,45 @@ export interface ChangedFile {
   after(): Promise<string | undefined>;
 }
 
-interface Trail {
+interface FileHistory {
   /** Its path at the base; absent if it is known to be new. */
   origin?: string;
   deleted: boolean;
   /** Changed more than once, and so perhaps changed back. */
-  again: boolean;
+  changedAgain: boolean;
 }
 
 const sameText = (a = '', b = ''): boolean => splitLines(a).join('\n') === splitLines(b).join('\n');
 
-/** Follows each file through the branch's commits, the uncommitted changes and the pending ones. */
+/** The files that the branch changes, across its commits, the uncommitted changes and the pending ones. */
 export const changedFiles = perCheckout(async (checkout): Promise<ChangedFile[]> => {
   const { worktree } = checkout;
-  const [base, head, status, theirs] = await Promise.all([
+  const [base, head, status, excluded] = await Promise.all([
     checkout.base(),
     checkout.head(),
     worktree.status(),
     checkout.excludedFiles(),
   ]);
-  const uncommitted = status.filter(({ path }) => !theirs.has(path));
+  const uncommitted = status.filter(({ path }) => !excluded.has(path));
   const movedAway = new Set([...checkout.pending.files.values()].map(({ from }) => from));
   const pending = [...checkout.pending.files]
     .filter(([path, { deleted }]) => !(deleted && movedAway.has(path)))
     .map(([path, { from, deleted = false }]): PathChange => ({ path, from, deleted, added: false }));
 
-  const trails = new Map<string, Trail>();
-  for (const { path, from, added, deleted } of [
-    ...(await worktree.diff(base, head.commit)),
-    ...uncommitted,
-    ...pending,
-  ]) {
-    const earlier = trails.get(from ?? path);
+  const histories = new Map<string, FileHistory>();
+  const committed = await worktree.diff(base, head.commit);
+  for (const { path, from, added, deleted } of [...committed, ...uncommitted, ...pending]) {
+    const earlier = histories.get(from ?? path);
     const origin = earlier ? earlier.origin : added ? undefined : (from ?? path);
-    trails.delete(from ?? path);
-    if (origin || !deleted) trails.set(path, { origin, deleted, again: earlier !== undefined });
+    histories.delete(from ?? path);
+    if (origin || !deleted) histories.set(path, { origin, deleted, changedAgain: earlier !== undefined });
   }
 
   const files = await Promise.all(
-    [...trails].map(async ([path, { origin, deleted, again }]) => {
+    [...histories].map(async ([path, { origin, deleted, changedAgain }]) => {
       const before = async () => (base && origin ? worktree.textAt(base, origin) : undefined);
       const after = () => checkout.read(path);
-      const mayBeUndone = again && origin === path && !deleted && !checkout.hasUnknownContent(path);
+      const mayBeUndone = changedAgain && origin === path && !deleted && !checkout.hasUnknownContent(path);
       return mayBeUndone && sameText(await before(), await after()) ? [] : { path, deleted, before, after };
     }),
   );
@@ -75,11 +72,13 @@ export async function loadFileVersions(files: ChangedFile[]): Promise<FileVersio
   const unpaired = new Set(loaded.filter(({ deleted }) => deleted));
   const textKey = (text = '') => `text ${splitLines(text).join('\n')}`;
   const nameKey = (path: string) => `name ${path.split('/').at(-1)}`;
-  const gone = new Map(
+  const deletedByKey = new Map(
     [...unpaired].flatMap((file) => [textKey(file.before), nameKey(file.path)].map((key) => [key, file])),
   );
-  for (const file of gone.size ? loaded.filter(({ before, deleted }) => before === undefined && !deleted) : []) {
-    const origin = gone.get(textKey(file.after)) ?? gone.get(nameKey(file.path));
+  for (const file of deletedByKey.size
+    ? loaded.filter(({ before, deleted }) => before === undefined && !deleted)
+    : []) {
+    const origin = deletedByKey.get(textKey(file.after)) ?? deletedByKey.get(nameKey(file.path));
     if (origin && unpaired.delete(origin)) file.before = origin.before;
   }
   return loaded

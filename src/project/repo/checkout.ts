@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { WatchFiles } from '../../shared/file-cache.ts';
 import { sha256 } from '../../shared/hash.ts';
-import { lazy } from '../../shared/lazy.ts';
+import { getOrCompute, lazy } from '../../shared/lazy.ts';
 import type { Policy } from '../policy/policy.ts';
-import { type BranchInfo, protectedBranchMatcher, protectedCommits, readBranchInfo } from './branch.ts';
+import { type BranchInfo, protectedBranchMatcher, protectedRefs, readBranchInfo } from './branch.ts';
 import type { FileClassifier } from './file-class.ts';
 import { gitConfigFiles, pathAndDescendants } from './git-source-files.ts';
 import type { Head, Worktree } from './worktree.ts';
 
-/** A change that a call has yet to make. With neither `content` nor `from`, the new text cannot be known. */
+/** A change that a tool call has yet to make. With neither `content` nor `from`, the new text is unknown. */
 export interface PendingFile {
   deleted?: boolean;
   content?: string;
@@ -19,18 +19,18 @@ export interface PendingFile {
 interface Pending {
   head?: Head;
   tracks?: boolean;
-  /** Branches that the call makes or commits on, by the commit that they start from. */
+  /** Branches that the tool call creates or commits on, each with the commit that it starts from. */
   branches: ReadonlyMap<string, { start?: string; committed?: boolean }>;
   files: ReadonlyMap<string, PendingFile>;
 }
 
-/** A worktree in strut's terms: as it is, or as it would be after part of a call. */
+/** A worktree with its policy: as it is now or, through `pending`, as it would be after part of a tool call. */
 export class Checkout {
   constructor(
     readonly worktree: Worktree,
     readonly policy: Policy,
     readonly classOf: FileClassifier,
-    /** The person's uncommitted files, which are no part of the branch's work. */
+    /** The person's uncommitted files, which are not part of the branch's work. */
     readonly excludedFiles: () => Promise<ReadonlySet<string>>,
     readonly pending: Pending = { branches: new Map(), files: new Map() },
   ) {}
@@ -39,17 +39,15 @@ export class Checkout {
     return this.#with({ files: new Map([...this.pending.files, ...files]) });
   }
 
-  /** After switching to a branch, or detaching. One that does not exist yet begins at `start`. */
+  /** The checkout after switching to a branch, or detaching. A branch that does not exist yet begins at `start`. */
   async withBranch(branch: string | undefined, { tracks = false, start = 'HEAD' } = {}): Promise<Checkout> {
     const head = await this.head();
     if (branch && branch === head.branch) return this.#with({ tracks: tracks || this.pending.tracks });
     const commit = (branch && (await this.#tipOf(branch))) || (await this.resolve(start)) || head.commit;
     const branches = new Map(this.pending.branches);
     if (branch && !branches.has(branch)) {
-      branches.set(branch, {
-        start: commit,
-        committed: !(await this.hasBranch(branch)) && this.hasPendingCommitOn(start),
-      });
+      const committed = !(await this.hasBranch(branch)) && this.hasPendingCommitOn(start);
+      branches.set(branch, { start: commit, committed });
     }
     return this.#with({ head: { branch, commit }, tracks, branches });
   }
@@ -60,13 +58,13 @@ export class Checkout {
     return this.#with({ head: await this.head(), branches });
   }
 
-  /** The call commits on this branch before it gets here, so the commit that `resolve` gives is not its last. */
+  /** Whether the tool call has committed on this branch by now. If so, `resolve` gives an older commit than the real tip. */
   hasPendingCommitOn(revision: string): boolean {
     const branch = ['HEAD', '@'].includes(revision) ? (this.pending.head?.branch ?? 'HEAD') : revision;
     return this.pending.branches.get(branch.replace('refs/heads/', ''))?.committed ?? false;
   }
 
-  /** The existing commit that a revision would name by now. */
+  /** The existing commit that a revision would name, given the pending switches and new branches. */
   async resolve(revision: string): Promise<string | undefined> {
     const fromHead = /^(?:HEAD|@)([~^].*)?$/.exec(revision);
     if (!fromHead) return (await this.#tipOf(revision)) ?? this.worktree.resolve(revision);
@@ -98,21 +96,22 @@ export class Checkout {
     return (await this.worktree.refs()).has(`refs/heads/${name}`);
   }
 
-  /** The commit where the branch left a protected one. Absent if it never did, so that everything counts as changed. */
+  /** The commit where the branch forked from a protected one. Absent if there is none, so that every file counts as changed. */
   readonly base = lazy(async (): Promise<string | undefined> => {
     const { commit } = await this.head();
     if (!commit) return undefined;
-    const fork = await this.worktree.mergeBase(commit, await protectedCommits(this));
-    // Otherwise every test and spec in a partial clone would pass for the branch's own.
+    const tips = (await protectedRefs(this)).map((ref) => ref.commit);
+    const fork = await this.worktree.mergeBase(commit, tips);
+    // A shallow or single-branch clone may lack the fork. Without this, all its tests and specs would look new.
     const start = fork ? undefined : await this.worktree.partialCloneStart();
     return start ? ((await this.worktree.mergeBase(commit, [start])) ?? start) : fork;
   });
 
   /**
-   * A fact about the branch's changes as they are, apart from the pending ones. It is kept while the commits, the index,
-   * the file classes, the excluded files and what `compute` watches stay the same. Undefined after a pending switch, move or delete.
+   * Caches a value computed from the checkout without its pending changes, until the commits, index, file classes, excluded
+   * files or watched files change. Undefined if caching is off, or if a switch, move or delete is pending.
    */
-  async cached<T>(name: string, compute: (real: Checkout, watch: WatchFiles) => Promise<T>): Promise<T | undefined> {
+  async cached<T>(name: string, compute: (current: Checkout, watch: WatchFiles) => Promise<T>): Promise<T | undefined> {
     const { worktree, policy, pending } = this;
     if (!worktree.cache.enabled || pending.head || [...pending.files.values()].some(({ deleted }) => deleted))
       return undefined;
@@ -124,13 +123,13 @@ export class Checkout {
     });
   }
 
-  /** Watches a file or a folder, and the rules that might come to ignore it. */
+  /** Watches a file or a folder, and the ignore files that could apply to it. */
   async watchPath(watch: WatchFiles, path: string): Promise<void> {
     watch(pathAndDescendants(join(this.worktree.root, path)));
     watch((await this.worktree.ignores.ignoreFilesFor(path)).map(({ file }) => file));
   }
 
-  /** Files that a pending switch would replace, and whether each would be gone. */
+  /** The files that a pending switch would replace, each with whether it would be deleted. */
   readonly #switched = lazy(async (): Promise<ReadonlyMap<string, boolean>> => {
     if (!this.pending.head) return new Map();
     const changes = await this.worktree.diff((await this.worktree.head()).commit, this.pending.head.commit);
@@ -139,7 +138,7 @@ export class Checkout {
     );
   });
 
-  /** A file's text. Where a pending change leaves that unknown, the text before it. */
+  /** A file's text after the pending changes. If the new text is unknown, the current text. */
   async read(path: string): Promise<string | undefined> {
     const { deleted, content, from = path } = this.pending.files.get(path) ?? {};
     if (deleted || content !== undefined) return content;
@@ -147,7 +146,7 @@ export class Checkout {
     return this.worktree.read(from);
   }
 
-  /** The file would be written with text that strut cannot foresee. */
+  /** Whether the file would be written with text that strut cannot predict. */
   hasUnknownContent(path: string): boolean {
     const pending = this.pending.files.get(path);
     return pending !== undefined && !pending.deleted && pending.content === undefined && !pending.from;
@@ -155,21 +154,20 @@ export class Checkout {
 
   /** Names in a folder, sorted. One that a pending change removes may still be listed. */
   async list(dir: string): Promise<string[]> {
-    const coming = [...this.pending.files.keys(), ...(await this.#switched()).keys()]
+    const pendingNames = [...this.pending.files.keys(), ...(await this.#switched()).keys()]
       .filter((path) => path.startsWith(`${dir}/`))
       .map((path) => path.slice(dir.length + 1).split('/')[0] as string);
-    return [...new Set([...(await this.worktree.list(dir)), ...coming])].sort();
+    return [...new Set([...(await this.worktree.list(dir)), ...pendingNames])].sort();
   }
 }
 
-/** Makes a function of a checkout remember its result for each one. Outside git, where there is none, it gives undefined. */
+/** Memoises a function of a checkout. The result also accepts undefined, for a plain folder, and then returns undefined. */
 export function perCheckout<T>(compute: (checkout: Checkout) => T) {
-  const known = new WeakMap<Checkout, T>();
+  const results = new WeakMap<Checkout, T>();
   function get(checkout: Checkout): T;
   function get(checkout: Checkout | undefined): T | undefined;
   function get(checkout: Checkout | undefined): T | undefined {
-    if (checkout && !known.has(checkout)) known.set(checkout, compute(checkout));
-    return checkout && known.get(checkout);
+    return checkout && getOrCompute(results, checkout, () => compute(checkout));
   }
   return get;
 }

@@ -7,14 +7,14 @@ export const WORKING_STATE_FILE = 'WORKING_STATE.md';
 
 const TASK_LIST = /(^|\/)(todo|tasks)(\.\w+)?$/i;
 
-/** The file that strut itself refreshes, from the root. A change to it is nobody's work. */
+/** The real path, from the root, of the file that strut itself updates. A change to it does not count as work. */
 export const workingStatePath = (root: string): string =>
   relativePosixPath(root, resolveRealPath(join(root, WORKING_STATE_FILE)));
 
 /** Whether the branch changes a page that users would read. */
 export async function changesDocs(checkout: Checkout): Promise<boolean> {
-  const own = [WORKING_STATE_FILE, workingStatePath(checkout.worktree.root)];
+  const strutFiles = [WORKING_STATE_FILE, workingStatePath(checkout.worktree.root)];
   return (await changedFiles(checkout)).some(
-    ({ path }) => checkout.classOf(path) === 'docs' && !TASK_LIST.test(path) && !own.includes(path),
+    ({ path }) => checkout.classOf(path) === 'docs' && !TASK_LIST.test(path) && !strutFiles.includes(path),
   );
 }

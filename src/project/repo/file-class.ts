@@ -4,7 +4,7 @@ import { FILE_CLASSES, type FileClass, type FileClassGlobs } from '../policy/pol
 
 export type { FileClass };
 
-/** `text` matters only for a file that its path does not place: a shebang makes it source. */
+/** `text` matters only if the path matches no class: a shebang line then makes the file source. */
 export type FileClassifier = (path: string, text?: string) => FileClass;
 
 const anyOf = (words: string) => `(?:${words.trim().split(/\s+/).join('|')})`;
@@ -18,7 +18,7 @@ const TOOLS = anyOf(`
   vite vitest jest webpack rollup rolldown rspack esbuild tsup tsdown babel eslint prettier stylelint commitlint lint-staged postcss
   tailwind next nuxt astro svelte remix vue playwright cypress drizzle prisma metro knip uno`);
 
-/** Regular expressions rather than globs, which would take a cold hook longer to compile than to do all else. */
+/** Regular expressions, because compiling this many globs would take longer than the rest of a hook's start-up. */
 const BUILT_IN: Record<FileClass, RegExp[]> = {
   test: [
     /(^|\/)(tests?|__(tests?|mocks|snapshots|fixtures)__|testdata|e2e|cypress|(unit|integration|e2e)[-_]?tests?)\//i,
@@ -45,12 +45,10 @@ const BUILT_IN: Record<FileClass, RegExp[]> = {
 
 /** The first match wins: policy's rules in their order, then the built-in ones. */
 export function createFileClassifier(layers: FileClassGlobs[]): FileClassifier {
+  const matchesBuiltIn = (name: FileClass) => (path: string) => BUILT_IN[name].some((rule) => rule.test(path));
   const rules = lazy(() => [
     ...layers.flatMap((layer) => FILE_CLASSES.map((name) => ({ name, matches: globMatcher(layer[name] ?? []) }))),
-    ...FILE_CLASSES.map((name) => ({
-      name,
-      matches: (path: string) => BUILT_IN[name].some((rule) => rule.test(path)),
-    })),
+    ...FILE_CLASSES.map((name) => ({ name, matches: matchesBuiltIn(name) })),
   ]);
   return (path, text) =>
     rules().find(({ matches }) => matches(path))?.name ?? (text?.startsWith('#!') ? 'source' : 'other');

@@ -1,4 +1,4 @@
-// One file as it lies on disk or in a commit: its kind and its bytes.
+// Reads a file's mode and content from the disk or from a commit, and compares the two.
 import { lstatSync, readFileSync, readlinkSync, type Stats } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isFolder, resolveRealPath } from '../../shared/files.ts';
@@ -19,7 +19,7 @@ export interface FileContent {
   bytes: Buffer;
 }
 
-/** Undefined for anything but a file or a link that is really at this path. */
+/** Undefined unless the path is a file or a link, and is not reached through a linked folder. */
 export function lstatFile(root: string, path: string): Stats | undefined {
   const location = join(root, path);
   const folder = dirname(location);
@@ -31,7 +31,7 @@ export function lstatFile(root: string, path: string): Stats | undefined {
 export const gitFileMode = (stats: Stats): number =>
   stats.isSymbolicLink() ? SYMLINK_MODE : FILE | (stats.mode & 0o777);
 
-/** Of the permissions, git keeps only whether the owner may run the file. */
+/** Compares file type and the owner's execute bit, the only permission that git tracks. */
 export const isSameGitMode = (a: number, b: number): boolean => ((a ^ b) & 0o170100) === 0;
 
 export const readFileOrLink = (root: string, path: string, stats: Stats): Buffer =>
@@ -48,7 +48,7 @@ export async function readGitTree({ git }: Worktree, commit: string | undefined)
   return new Map(entries.filter(([, { mode }]) => mode !== SUBMODULE));
 }
 
-/** As a checkout would write it: with its line endings, and through its filters. */
+/** A file from `tree` as a checkout would write it: with its line endings converted and its filters applied. */
 export async function readTreeFile({ git }: Worktree, tree: GitTree, path: string): Promise<FileContent | undefined> {
   const entry = tree.get(path);
   if (!entry) return undefined;
@@ -59,16 +59,17 @@ export async function readTreeFile({ git }: Worktree, tree: GitTree, path: strin
 const quoted = (path: string): string =>
   `"${path.replace(/["\\\n\r]/g, (letter) => `\\${letter.charCodeAt(0).toString(8).padStart(3, '0')}`)}"`;
 
-/** Those of `paths` that are not on disk as the tree has them. */
+/** Those of `paths` whose content or mode on disk differs from the tree's. */
 export async function pathsDifferingFromTree(worktree: Worktree, tree: GitTree, paths: string[]): Promise<string[]> {
   const { root, git } = worktree;
-  const keepsModes = (await worktree.config()).get('core.filemode') !== 'false';
+  // The setting costs a git process, so it is read only once a mode differs.
+  const tracksModes = async () => (await worktree.config()).get('core.filemode') !== 'false';
   const differing: string[] = [];
   const toHash: string[] = [];
   for (const path of paths) {
     const [old, stats] = [tree.get(path), lstatFile(root, path)];
     if (!old && !stats) continue;
-    if (!old || !stats || (keepsModes && !isSameGitMode(old.mode, gitFileMode(stats)))) differing.push(path);
+    if (!old || !stats || (!isSameGitMode(old.mode, gitFileMode(stats)) && (await tracksModes()))) differing.push(path);
     else if (stats.isFile()) toHash.push(path);
     else if (!(await readTreeFile(worktree, tree, path))?.bytes.equals(readFileOrLink(root, path, stats)))
       differing.push(path);

@@ -11,37 +11,37 @@ export interface WorktreeLocation {
 
 /**
  * The innermost worktree that holds a real path, which need not exist. Failing that, the bare repository that does.
- * `known` spares the paths of one call from asking about the same folders.
+ * Passing one `cache` for many paths avoids checking the same folders again.
  */
 export function findWorktree(
   path: string,
-  known = new Map<string, WorktreeLocation | undefined>(),
+  cache = new Map<string, WorktreeLocation | undefined>(),
 ): WorktreeLocation | undefined {
-  return getOrCompute(known, path, () => {
+  return getOrCompute(cache, path, () => {
     const gitDir = gitDirOf(path);
     if (gitDir) {
       const shared = readText(join(gitDir, 'commondir'))?.trim();
       return { root: path, gitDir, commonDir: resolveRealPath(resolve(gitDir, shared ?? '.')) };
     }
-    const outer = dirname(path) === path ? undefined : findWorktree(dirname(path), known);
-    if (outer || !statOf(join(path, 'HEAD')) || !holdsHistory(path)) return outer;
+    const outer = dirname(path) === path ? undefined : findWorktree(dirname(path), cache);
+    if (outer || !statOf(join(path, 'HEAD')) || !hasObjectsAndRefs(path)) return outer;
     return { root: path, gitDir: path, commonDir: path };
   });
 }
 
-const holdsHistory = (dir: string): boolean => ['objects', 'refs'].every((name) => statOf(join(dir, name)));
+const hasObjectsAndRefs = (dir: string): boolean => ['objects', 'refs'].every((name) => statOf(join(dir, name)));
 
-const SAYS_BARE = /^\s*\[core\][^[]*?^\s*bare\s*=\s*true\b/im;
+const BARE_SETTING = /^\s*\[core\][^[]*?^\s*bare\s*=\s*true\b/im;
 
 /**
- * A repository with no files checked out: its own folder, or one whose `.git` file points to it. An index shows that
- * there are files, whatever a setting says.
+ * A repository with no files checked out: the git folder itself, or a folder whose `.git` file points to a bare one.
+ * If there is an index it is not bare, whatever `core.bare` says.
  */
 export const isBare = ({ root, gitDir, commonDir }: WorktreeLocation): boolean =>
   root === gitDir ||
   (!statOf(join(gitDir, 'index')) &&
     resolveRealPath(gitDir) === commonDir &&
-    ['config', 'config.worktree'].some((name) => SAYS_BARE.test(readText(join(gitDir, name)) ?? '')));
+    ['config', 'config.worktree'].some((name) => BARE_SETTING.test(readText(join(gitDir, name)) ?? '')));
 
 function gitDirOf(root: string): string | undefined {
   const marker = join(root, '.git');
@@ -49,7 +49,7 @@ function gitDirOf(root: string): string | undefined {
   if (!found) return undefined;
   const pointer = found.isFile() ? /^gitdir: (.+?)\s*$/m.exec(readText(marker) ?? '')?.[1] : undefined;
   const gitDir = pointer ? resolve(root, pointer) : marker;
-  // git itself passes over an empty `.git`, so making one must not move a folder out of its repository.
-  // One that has only lost its HEAD is a broken repository, and no plain folder.
-  return statOf(join(gitDir, 'HEAD')) || holdsHistory(gitDir) ? gitDir : undefined;
+  // Git ignores an empty `.git`, so creating one must not take a folder out of its repository.
+  // A `.git` that lacks only its HEAD is a broken repository, not a plain folder.
+  return statOf(join(gitDir, 'HEAD')) || hasObjectsAndRefs(gitDir) ? gitDir : undefined;
 }

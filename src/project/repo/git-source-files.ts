@@ -1,10 +1,12 @@
-// The files that git's answers come from, so that an answer can be kept until one of them changes.
+// The files that git reads for refs, settings and ignore rules, so that its answers can be cached until one changes.
+
 import { dirname, join, posix, resolve } from 'node:path';
 import { type Env, homeDir } from '../../shared/caller.ts';
 import { listDir } from '../../shared/files.ts';
 import type { WorktreeLocation } from './find-worktree.ts';
+import type { GitSetting } from './git/git-output.ts';
 
-/** Past this many, loose refs are watched through their folders alone, which is how git's own changes show. */
+/** Beyond this many, loose refs are watched only through their folders. Git updates a ref by a rename, which shows there. */
 const MAX_LOOSE_REFS = 64;
 
 /** A folder or a file, and all beneath it. */
@@ -27,43 +29,33 @@ export function* refFiles({ commonDir }: WorktreeLocation): Generator<string> {
   }
 }
 
-const userFolder = (env: Env) => join(env.XDG_CONFIG_HOME || join(homeDir(env), '.config'), 'git');
+const userConfigFolder = (env: Env) => join(env.XDG_CONFIG_HOME || join(homeDir(env), '.config'), 'git');
 
-const expanded = (path: string, env: Env) => path.replace(/^~(?=\/)/, () => homeDir(env));
+const expandHome = (path: string, env: Env) => path.replace(/^~(?=\/)/, () => homeDir(env));
 
 export const gitConfigFiles = ({ commonDir, gitDir }: WorktreeLocation, env: Env): string[] => [
   join(commonDir, 'config'),
   join(gitDir, 'config.worktree'),
   ...(env.GIT_CONFIG_GLOBAL
     ? [env.GIT_CONFIG_GLOBAL]
-    : [join(homeDir(env), '.gitconfig'), join(userFolder(env), 'config')]),
+    : [join(homeDir(env), '.gitconfig'), join(userConfigFolder(env), 'config')]),
   env.GIT_CONFIG_SYSTEM || '/etc/gitconfig',
 ];
 
-/** What else a setting shows the configuration to rest on: the file that holds it, and any that it includes. */
-export function configFilesOfSetting(
-  { root, gitDir }: WorktreeLocation,
-  env: Env,
-  origin: string,
-  key: string,
-  value: string,
-): string[] {
+/** The files that one setting depends on: the file that holds it and, for an include, its target and HEAD. */
+export function configFilesOfSetting({ root, gitDir }: WorktreeLocation, env: Env, setting: GitSetting): string[] {
+  const { origin, key, value } = setting;
   const file = origin.startsWith('file:') ? [resolve(root, origin.slice('file:'.length))] : [];
   if (!/^include(if\..*)?\.path$/.test(key)) return file;
-  return [...file, resolve(dirname(file[0] ?? root), expanded(value, env)), join(gitDir, 'HEAD')];
+  return [...file, resolve(dirname(file[0] ?? root), expandHome(value, env)), join(gitDir, 'HEAD')];
 }
 
 /** Each file whose patterns may ignore `path`, with the folder that its patterns start from. */
-export function gitIgnoreFiles(
-  { root, commonDir }: WorktreeLocation,
-  env: Env,
-  excludes: string | undefined,
-  path: string,
-) {
+export function gitIgnoreFiles({ root, commonDir }: WorktreeLocation, env: Env, path: string, excludes?: string) {
   const parts = path.split('/');
   const folders = parts.map((_, depth) => parts.slice(0, depth).join('/'));
   return [
-    { file: excludes ? resolve(root, expanded(excludes, env)) : join(userFolder(env), 'ignore'), folder: '' },
+    { file: excludes ? resolve(root, expandHome(excludes, env)) : join(userConfigFolder(env), 'ignore'), folder: '' },
     { file: join(commonDir, 'info', 'exclude'), folder: '' },
     ...folders.map((folder) => ({ file: join(root, posix.join(folder, '.gitignore')), folder })),
   ];

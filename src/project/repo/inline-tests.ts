@@ -10,12 +10,12 @@ const OPENERS: Record<string, RegExp> = {
   '.ts': VITEST,
 };
 
-/** Brackets and statement ends, along with the strings and comments in which they mean nothing. */
+/** Braces and semicolons. Strings and comments are matched too, so that those inside them are skipped. */
 const TOKENS = /r(#+)"[\s\S]*?"\1|"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.)'|\/\/.*|\/\*[\s\S]*?\*\/|[{};]/g;
 
 export const supportsInlineTests = (path: string): boolean => extname(path) in OPENERS;
 
-/** Parts a source file into the tests inside it and the rest. */
+/** Splits a source file into its inline tests and the remaining code. */
 export function splitInlineTests(path: string, text: string): { code: string; tests: string } {
   const opener = OPENERS[extname(path)];
   const parts = { code: '', tests: '' };

@@ -4,7 +4,7 @@ import { changedFiles, loadFileVersions } from './changed-files.ts';
 import { perCheckout } from './checkout.ts';
 import { splitInlineTests } from './inline-tests.ts';
 
-/** `outgrown` has a light prefix, but changes more source than a light branch may. */
+/** `outgrown` means that the branch has a light prefix, but changes more source lines than `light_lines` allows. */
 export type LightBranchStatus = 'light' | 'outgrown' | 'full';
 
 export const lightBranchStatus = perCheckout(async (checkout): Promise<LightBranchStatus> => {

@@ -10,7 +10,7 @@ const LINE_COMMENT = /^(\/\/|#(?!\[|include\b)|--|;|%|\*)/;
 const BLOCK_COMMENT = /^[ \t]*(?:\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|<!--[\s\S]*?-->|=begin[\s\S]*?=end)/gm;
 const DOCSTRING = /^[ \t]*[ru]?("""|''')[\s\S]*?\1/gm;
 
-/** Notes and git's own files sit in test folders too, and test nothing. Expected output does. */
+/** Notes and dotfiles in a test folder are not tests, unless they are fixtures or expected output. */
 const NOT_A_TEST = /(^|\/)\.[^/]+$|\.(md|rst|txt)$/i;
 const FIXTURE = /fixture|testdata|snapshot|golden|expected/i;
 
@@ -22,21 +22,21 @@ function codeLines(path: string, text: string): string[] {
 }
 
 function gainsLine({ path, before, after }: FileVersions): boolean {
-  const had = new Map<string, number>();
-  for (const line of codeLines(path, before)) had.set(line, (had.get(line) ?? 0) + 1);
+  const oldCounts = new Map<string, number>();
+  for (const line of codeLines(path, before)) oldCounts.set(line, (oldCounts.get(line) ?? 0) + 1);
   return codeLines(path, after).some((line) => {
-    const left = had.get(line) ?? 0;
-    had.set(line, left - 1);
+    const left = oldCounts.get(line) ?? 0;
+    oldCounts.set(line, left - 1);
     return left <= 0;
   });
 }
 
-/** A test that has gained a line on the branch, other than a comment or a blank. */
+/** The path of a test that has gained a line of code on the branch. Comments and blank lines do not count. */
 async function findNewTest(checkout: Checkout): Promise<string | undefined> {
   const changed = await changedFiles(checkout);
   const isTest = (path: string) => checkout.classOf(path) === 'test' && (!NOT_A_TEST.test(path) || FIXTURE.test(path));
   const tests = changed.filter(({ path }) => isTest(path));
-  // Text that cannot be foreseen gets the benefit of the doubt: the next call sees what was really written.
+  // A test whose new text is unknown is assumed to qualify. The next call sees what was really written.
   const found =
     tests.find(({ path }) => checkout.hasUnknownContent(path)) ?? (await loadFileVersions(tests)).find(gainsLine);
   if (found) return found.path;
@@ -47,29 +47,29 @@ async function findNewTest(checkout: Checkout): Promise<string | undefined> {
   )?.path;
 }
 
-/** Tracked files with its name or its content. Were one deleted, the test would turn out to be only a move. */
-async function twinsOf({ worktree: { git, root } }: Checkout, path: string): Promise<string[]> {
+/** Tracked files with this test's name or content. If one were deleted, the test would turn out to be only a move. */
+async function possibleOriginals({ worktree: { git, root } }: Checkout, path: string): Promise<string[]> {
   const [blob, entries] = await Promise.all([
     git.text(['hash-object', '--', path]),
     git.fields(['ls-files', '-z', '--stage']),
   ]);
   const name = basename(path);
-  const twins = entries.filter(
+  const matching = entries.filter(
     (entry) => entry.includes(blob) || entry.endsWith(`/${name}`) || entry.endsWith(`\t${name}`),
   );
-  return twins.map((entry) => join(root, entry.slice(entry.indexOf('\t') + 1)));
+  return matching.map((entry) => join(root, entry.slice(entry.indexOf('\t') + 1)));
 }
 
-/** One such test is proof enough for as long as it stays as it is, whatever else changes in the worktree. */
-async function witness(real: Checkout, watch: WatchFiles): Promise<string | undefined> {
-  const path = await findNewTest(real);
-  if (!path || !statOf(join(real.worktree.root, path))) return undefined;
-  await real.watchPath(watch, path);
-  watch(await twinsOf(real, path));
+/** One new test is enough, so the result stays valid while that test is unchanged, whatever else changes. */
+async function findAndWatchNewTest(checkout: Checkout, watch: WatchFiles): Promise<string | undefined> {
+  const path = await findNewTest(checkout);
+  if (!path || !statOf(join(checkout.worktree.root, path))) return undefined;
+  await checkout.watchPath(watch, path);
+  watch(await possibleOriginals(checkout, path));
   return path;
 }
 
 export const hasNewTest = perCheckout(async (checkout): Promise<boolean> => {
-  const known = await checkout.cached('new test', witness);
-  return (known !== undefined && !checkout.pending.files.has(known)) || (await findNewTest(checkout)) !== undefined;
+  const cached = await checkout.cached('new test', findAndWatchNewTest);
+  return (cached !== undefined && !checkout.pending.files.has(cached)) || (await findNewTest(checkout)) !== undefined;
 });

@@ -21,44 +21,34 @@ interface Entry {
   commit: string;
   path?: string;
   object: string;
-  olds: string[];
+  parentBlobs: string[];
 }
 
-const COMMITS_AT_ONCE = 500;
+const LIST_PARENTS_FIRST = ['rev-list', '--parents', '--topo-order', '--reverse', '--ignore-missing'];
+const COMMITS_PER_PAGE = 500;
 export const MAX_OUTGOING_MIB = 32;
-const BYTES_AT_ONCE = MAX_OUTGOING_MIB << 20;
+const BYTES_PER_BATCH = MAX_OUTGOING_MIB << 20;
 
 /** A push sends the real objects, whatever `git replace` shows in their place. */
 const env = { GIT_NO_REPLACE_OBJECTS: '1' };
-const linesIn = (lines: string[]) => ({ env, input: `${lines.join('\n')}\n` });
+const asInput = (lines: string[]) => ({ env, input: `${lines.join('\n')}\n` });
 
-/** What `tip` holds and the remote, given by name or URL, did not when it was last fetched, nor in the commits `held`. */
+/** The commits of `tip` that the remote (a name or URL) lacked when last fetched, and that `alreadySent` do not contain. */
 export async function unpushedCommits(
   worktree: Worktree,
   tip: string,
   remote: string,
-  held: string[] = [],
+  alreadySent: string[] = [],
 ): Promise<CommitGraph> {
   const config = await worktree.config();
   const names = (await worktree.remotes()).filter((name) => [name, config.get(`remote.${name}.url`)].includes(remote));
-  const known = names.map((name) => `--remotes=${name}`);
-  const args = [
-    'rev-list',
-    '--parents',
-    '--topo-order',
-    '--reverse',
-    '--ignore-missing',
-    tip,
-    '--not',
-    ...known,
-    ...held,
-    '--',
-  ];
+  const onRemote = [...names.map((name) => `--remotes=${name}`), ...alreadySent];
+  const args = [...LIST_PARENTS_FIRST, tip, '--not', ...onRemote, '--'];
   const rows = splitLines(await worktree.git.text(args, { env })).map((line) => line.split(' '));
   return new Map(rows.map(([commit = '', ...parents]) => [commit, parents]));
 }
 
-/** The nearest first-parent ancestor of `tip` that holds none of `unwanted`. Undefined if even the root does. */
+/** The nearest first-parent ancestor of `tip` whose history has none of `unwanted`. Undefined if there is none. */
 export function lastCommitWithout(history: CommitGraph, tip: string, unwanted: Iterable<string>): string | undefined {
   const tainted = new Set(unwanted);
   for (const [commit, parents] of history) if (parents.some((parent) => tainted.has(parent))) tainted.add(commit);
@@ -67,38 +57,37 @@ export function lastCommitWithout(history: CommitGraph, tip: string, unwanted: I
   return commit;
 }
 
-/** Reads a batch at a time, oldest first. A file larger than a whole batch comes without its text. */
+/** Yields each commit's message and changed files, reading in batches. A file too large for a batch has no `text`. */
 export async function* outgoingTexts(worktree: Worktree, history: CommitGraph): AsyncGenerator<OutgoingText> {
   const commits = [...history.keys()];
-  for (let at = 0; at < commits.length; at += COMMITS_AT_ONCE) {
-    const page = commits.slice(at, at + COMMITS_AT_ONCE);
+  for (let at = 0; at < commits.length; at += COMMITS_PER_PAGE) {
+    const page = commits.slice(at, at + COMMITS_PER_PAGE);
     const entries = [
-      ...page.map((commit) => ({ commit, object: commit, olds: [] })),
+      ...page.map((commit) => ({ commit, object: commit, parentBlobs: [] })),
       ...(await changedIn(worktree, page)),
     ];
     const { batches, tooLarge } = await batchesOf(worktree, entries);
     for (const { commit, path } of tooLarge) yield { commit, path, before: async () => [] };
     for (const batch of batches) {
-      const output = await worktree.git.bytes(
-        ['cat-file', '--batch=%(objectsize)'],
-        linesIn(batch.map(({ object }) => object)),
-      );
+      const objects = asInput(batch.map(({ object }) => object));
+      const output = await worktree.git.bytes(['cat-file', '--batch=%(objectsize)'], objects);
       let end = -1;
-      for (const { commit, path, olds, size } of batch) {
+      for (const { commit, path, parentBlobs, size } of batch) {
         const start = output.indexOf('\n', end + 1) + 1;
         end = start + size;
         const text = decodeUtf8(output.subarray(start, end));
-        const before = () => Promise.all(olds.map((old) => worktree.git.text(['cat-file', 'blob', old], { env })));
+        const before = () =>
+          Promise.all(parentBlobs.map((old) => worktree.git.text(['cat-file', 'blob', old], { env })));
         yield { commit, path, text: path ? text : text.slice(text.indexOf('\n\n') + 2), before };
       }
     }
   }
 }
 
-/** For a merge, only the files that differ from every parent. */
+/** The files that each commit adds or changes. For a merge, only those that differ from every parent. */
 async function changedIn({ git }: Worktree, commits: string[]): Promise<Entry[]> {
   const args = ['diff-tree', '--stdin', '-r', '-z', '--raw', '--no-abbrev', '--root', '-c', '-M', '-l1000'];
-  const fields = await git.fields(args, linesIn(commits));
+  const fields = await git.fields(args, asInput(commits));
   const entries: Entry[] = [];
   let commit = '';
   for (let at = 0; at < fields.length; ) {
@@ -113,24 +102,24 @@ async function changedIn({ git }: Worktree, commits: string[]): Promise<Entry[]>
     const path = fields[at++];
     const blobs = words.slice(parents + 1, -1).map((id, side) => (/^1[02]0/.test(words[side] ?? '') ? id : ''));
     const object = blobs.pop();
-    if (object && !blobs.includes(object)) entries.push({ commit, path, object, olds: blobs.filter(Boolean) });
+    if (object && !blobs.includes(object)) entries.push({ commit, path, object, parentBlobs: blobs.filter(Boolean) });
   }
   return entries;
 }
 
 async function batchesOf({ git }: Worktree, entries: Entry[]) {
-  const objects = linesIn(entries.map(({ object }) => object));
+  const objects = asInput(entries.map(({ object }) => object));
   const sizes = splitLines(await git.text(['cat-file', '--batch-check=%(objectsize)'], objects)).map(Number);
   const batches: (Entry & { size: number })[][] = [];
   let room = -1;
   for (const [index, size] of sizes.entries()) {
-    if (!(size <= BYTES_AT_ONCE)) continue;
+    if (!(size <= BYTES_PER_BATCH)) continue;
     if (size > room) {
       batches.push([]);
-      room = BYTES_AT_ONCE;
+      room = BYTES_PER_BATCH;
     }
     batches.at(-1)?.push({ ...(entries[index] as Entry), size });
     room -= size;
   }
-  return { batches, tooLarge: entries.filter((_, index) => (sizes[index] ?? 0) > BYTES_AT_ONCE) };
+  return { batches, tooLarge: entries.filter((_, index) => (sizes[index] ?? 0) > BYTES_PER_BATCH) };
 }

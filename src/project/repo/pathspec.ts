@@ -1,6 +1,6 @@
 import picomatch from 'picomatch';
 
-/** Matches as git does: a folder takes all beneath it, and `*` crosses folders. `!` makes an exception. */
+/** Matches as git does: a folder covers everything beneath it, and `*` crosses folders. `!` makes an exception. */
 export function pathspecMatcher(pathspecs: readonly string[]): (path: string) => boolean {
   const anyOf = (specs: string[]) => {
     const literals = new Set(specs);

@@ -10,7 +10,7 @@ import type { Checkout } from './checkout.ts';
 import { findWorktree } from './find-worktree.ts';
 import type { Worktree } from './worktree.ts';
 
-/** A checkout that is cut short leaves files from two branches. */
+/** For commands that check files out. Stopping one halfway would leave files from two branches. */
 export const LONG_GIT_TIMEOUT = { seconds: 3600 };
 
 export interface StartedBranch {
@@ -31,8 +31,8 @@ const mainRootOf = ({ commonDir, root }: Worktree): string =>
 export const branchFolderName = (branch: string): string => branch.replaceAll('/', '-');
 
 /**
- * Beside the project: inside it, the project's own tools would collect the worktree's files, and Node would find the
- * project's packages from there. If that place is read-only or in another repository, it is in the user's data folder.
+ * A new worktree goes beside the project: inside it, the project's tools would pick up its files, and Node would resolve
+ * the project's packages from it. If that place is read-only or in another repository, it goes in the user's data folder.
  */
 export function worktreePathFor(worktree: Worktree, branch: string): string {
   const main = mainRootOf(worktree);
@@ -45,7 +45,7 @@ export function worktreePathFor(worktree: Worktree, branch: string): string {
   return join(resolveRealPath(folder), branchFolderName(branch));
 }
 
-/** The client asks the person before a session leaves its project. With nobody to ask, the worktree has to be inside. */
+/** The client asks before a session leaves its project. If nobody can be asked, this picks a path inside, and has git ignore it. */
 export function prepareSessionWorktreePath(worktree: Worktree, branch: string): string {
   if (worktree.git.env[CLIENT_ENV.isAttended] !== '0') return worktreePathFor(worktree, branch);
   excludeFromGit(worktree, `/${CLIENT_WORKTREES}/`);
@@ -54,7 +54,7 @@ export function prepareSessionWorktreePath(worktree: Worktree, branch: string): 
 
 /**
  * Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network.
- * `folder` is the place for a new worktree to check it out in.
+ * With a `folder`, the branch is checked out in a new worktree there.
  */
 export async function startBranch(checkout: Checkout, name: string, folder: string | false): Promise<StartedBranch> {
   const { git } = checkout.worktree;
@@ -84,7 +84,7 @@ export async function startBranch(checkout: Checkout, name: string, folder: stri
   return { name, created, upstream: remote && `${remote}/${name}`, worktree };
 }
 
-/** An empty commit for the branch to leave from. Whatever is staged stays staged. */
+/** Makes an empty first commit for the work branch to start from. Whatever is staged stays staged. */
 async function makeRootCommit({ git, config, emptyTree }: Worktree): Promise<void> {
   const identity = (await config()).has('user.email')
     ? []

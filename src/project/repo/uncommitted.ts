@@ -1,4 +1,4 @@
-// What is uncommitted in a checkout, and whose it is.
+// Lists uncommitted changes, and separates the agent's from the person's.
 import { shellJoin } from '../../shared/text.ts';
 import type { Checkout } from './checkout.ts';
 import { parseGitStatus } from './git/git-output.ts';
@@ -18,23 +18,23 @@ export const uncommittedPaths = async (worktree: Worktree): Promise<string[]> =>
 ];
 
 /** The excluded files that still hold uncommitted work. */
-export async function userChanges({ worktree, excludedFiles: excluded }: Checkout): Promise<string[]> {
-  const theirs = await excluded();
-  return theirs.size ? (await uncommittedPaths(worktree)).filter((path) => theirs.has(path)) : [];
+export async function userChanges({ worktree, excludedFiles }: Checkout): Promise<string[]> {
+  const excluded = await excludedFiles();
+  return excluded.size ? (await uncommittedPaths(worktree)).filter((path) => excluded.has(path)) : [];
 }
 
-/** What a commit of the agent's work alone takes. */
+/** The paths to commit, so as to take only the agent's work. */
 export interface AgentChanges {
   paths: string[];
-  /** Those that `git add` has yet to be given. It refuses a path whose deletion is staged already. */
+  /** Those that still need `git add`, which fails on a path whose deletion is staged already. */
   unstaged: string[];
 }
 
 /** The uncommitted changes that are not the person's. Undefined where no file is excluded, so that all of them count. */
-export async function agentChanges({ worktree, excludedFiles: excluded }: Checkout): Promise<AgentChanges | undefined> {
-  const theirs = await excluded();
-  if (theirs.size === 0) return undefined;
-  const entries = (await entriesOf(worktree, 'dirty')).filter(({ path }) => !theirs.has(path));
+export async function agentChanges({ worktree, excludedFiles }: Checkout): Promise<AgentChanges | undefined> {
+  const excluded = await excludedFiles();
+  if (excluded.size === 0) return undefined;
+  const entries = (await entriesOf(worktree, 'dirty')).filter(({ path }) => !excluded.has(path));
   return {
     paths: [...new Set(pathsOfChanges(entries))],
     unstaged: pathsOfChanges(entries.filter(({ unstaged, untracked }) => unstaged || untracked)),
@@ -44,10 +44,10 @@ export async function agentChanges({ worktree, excludedFiles: excluded }: Checko
 /** A pathspec for just this file, even if its name holds a wildcard, as `app/[id].tsx` does. */
 const literal = (path: string): string => (/[*?[\\]|^:/.test(path) ? `:(literal)${path}` : path);
 
-/** The line that commits `own`, or without it everything. What the person has staged stays staged. */
-export function commitCommandLine(message: string, own?: AgentChanges): string {
+/** A shell command that commits `changes` or, without them, everything. What the person has staged stays staged. */
+export function commitCommandLine(message: string, changes?: AgentChanges): string {
   const commit = ['git', 'commit', '-q', '-m', message];
-  if (!own) return `git add -A && ${shellJoin(...commit)}`;
-  const add = own.unstaged.length ? `${shellJoin('git', 'add', '--', ...own.unstaged.map(literal))} && ` : '';
-  return add + shellJoin(...commit, '--', ...own.paths.map(literal));
+  if (!changes) return `git add -A && ${shellJoin(...commit)}`;
+  const add = changes.unstaged.length ? `${shellJoin('git', 'add', '--', ...changes.unstaged.map(literal))} && ` : '';
+  return add + shellJoin(...commit, '--', ...changes.paths.map(literal));
 }

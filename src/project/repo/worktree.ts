@@ -34,7 +34,7 @@ const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'SQUASH_MSG
 const STATUS = ['status', '--porcelain', '-z', '-uall', '--renames', '--ignore-submodules'];
 const branchIn = (ref = '') => /refs\/heads\/(.+)/.exec(ref)?.[1];
 
-/** What git says of one worktree as it is now. Nothing here knows strut's policy. */
+/** Git's view of one worktree, with most answers memoised. Nothing here knows strut's policy. */
 export class Worktree {
   readonly root: string;
   readonly gitDir: string;
@@ -49,31 +49,33 @@ export class Worktree {
     { root, gitDir, commonDir }: WorktreeLocation,
     env: Env,
     readonly cache: FileCache = NO_CACHE,
-    patience?: GitTimeoutState,
+    timeoutState?: GitTimeoutState,
   ) {
     this.root = root;
     this.gitDir = gitDir;
     this.commonDir = commonDir;
-    // Were this repository broken, git would answer for the one around it.
-    this.git = new Git(root, { ...env, GIT_CEILING_DIRECTORIES: dirname(root) }, patience);
+    // Without a ceiling, git would answer for the enclosing repository if this one were broken.
+    this.git = new Git(root, { ...env, GIT_CEILING_DIRECTORIES: dirname(root) }, timeoutState);
   }
 
   readonly isBare = lazy(() => isBare(this));
 
-  /** Its history is kept in the outer repository's `.git/modules`. */
+  /** A submodule's git folder is in the outer repository's `.git/modules`. */
   get isSubmodule(): boolean {
     return /[\\/]modules[\\/]/.test(this.gitDir) && this.gitDir === this.commonDir && !isWithin(this.root, this.gitDir);
   }
 
-  /** All in the caller's environment that can change what git says. */
-  readonly #scope = lazy(() => {
-    const steering = Object.entries(this.git.env).filter(([name]) => /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/.test(name));
-    return `${this.root} ${this.gitDir} ${steering.join()}`;
+  /** The part of a cache key that names this worktree and the variables that can change git's answers. */
+  readonly #cacheScope = lazy(() => {
+    const variables = Object.entries(this.git.env).filter(([name]) =>
+      /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/.test(name),
+    );
+    return `${this.root} ${this.gitDir} ${variables.join()}`;
   });
 
-  /** A fact about this worktree, kept between calls while the files that `compute` watches stay as they are. */
+  /** Caches a value for this worktree between calls, until a file that `compute` watches changes. */
   cached<T>(name: string, compute: (watch: WatchFiles) => Promise<T>): Promise<T> {
-    return this.cache.get(`${name} ${this.#scope()}`, compute);
+    return this.cache.get(`${name} ${this.#cacheScope()}`, compute);
   }
 
   get indexPath(): string {
@@ -92,24 +94,22 @@ export class Worktree {
       }),
   );
 
-  /** The last value of each key. Git spells sections and keys in lower case, and keeps the case between them. */
+  /** The last value of each git setting. Sections and keys are in lower case, but a subsection keeps its case. */
   readonly config = lazy(
     (): Promise<ReadonlyMap<string, string>> =>
       this.cached('config', async (watch) => {
-        const usual = gitConfigFiles(this, this.git.env);
-        watch(usual);
+        const standardFiles = gitConfigFiles(this, this.git.env);
+        watch(standardFiles);
         const settings = parseGitConfig(await this.git.fields(['config', '--list', '--show-origin', '-z']));
-        const found = settings.flatMap(({ origin, key, value }) =>
-          configFilesOfSetting(this, this.git.env, origin, key, value),
-        );
-        watch([...new Set(found)].filter((file) => !usual.includes(file)));
+        const found = settings.flatMap((setting) => configFilesOfSetting(this, this.git.env, setting));
+        watch([...new Set(found)].filter((file) => !standardFiles.includes(file)));
         return new Map(settings.map(({ key, value }) => [key, value]));
       }),
   );
 
   readonly head = lazy(async (): Promise<Head> => {
     let head = readText(join(this.gitDir, 'HEAD'))?.trim();
-    // With reftable storage the file is only a stand-in.
+    // With reftable storage, the HEAD file holds only this placeholder.
     if (head === 'ref: refs/heads/.invalid')
       head = await this.git.text(['symbolic-ref', '-q', 'HEAD'], { tolerate: [1] });
     const branch = branchIn(head);
@@ -127,10 +127,10 @@ export class Worktree {
     return /\*:refs\/remotes\//.test((await this.config()).get(`remote.${remote}.fetch`) ?? '');
   }
 
-  /** Where a shallow or single-branch clone began. It may lack the trunk, or the history that leads there. */
+  /** The first commit checked out in a shallow or single-branch clone, which may lack the trunk. Undefined in a full clone. */
   async partialCloneStart(): Promise<string | undefined> {
-    const follows = await Promise.all((await this.remotes()).map((remote) => this.fetchesAllBranches(remote)));
-    if (follows.every(Boolean) && !statOf(join(this.commonDir, 'shallow'))) return undefined;
+    const fetchesAll = await Promise.all((await this.remotes()).map((remote) => this.fetchesAllBranches(remote)));
+    if (fetchesAll.every(Boolean) && !statOf(join(this.commonDir, 'shallow'))) return undefined;
     return (await this.git.text(['rev-list', '--walk-reflogs', 'HEAD', '--'])).split('\n').at(-1) || undefined;
   }
 
@@ -163,7 +163,7 @@ export class Worktree {
   });
 
   async resolve(revision: string): Promise<string | undefined> {
-    if (revision.includes('\0')) return undefined; // no process can be given one
+    if (revision.includes('\0')) return undefined; // a process argument cannot hold a NUL
     const args = ['rev-parse', '-q', '--verify', '--end-of-options', `${revision}^{commit}`];
     return (await this.git.text(args, { tolerate: [1, 128] })) || undefined;
   }
@@ -187,7 +187,7 @@ export class Worktree {
     return count ? Number(await this.git.text(count)) : 0;
   }
 
-  /** An absent commit stands for the empty tree. */
+  /** The files that differ between two commits. An absent commit stands for the empty tree. */
   diff(from: string | undefined, to: string | undefined): Promise<PathChange[]> {
     return getOrCompute(this.#diffs, `${from} ${to}`, async () => {
       if (from === to) return [];
@@ -207,7 +207,7 @@ export class Worktree {
     return listDir(join(this.root, dir)).map(({ name }) => name);
   }
 
-  /** A file as a commit holds it, or the index does (`''`). Requests made together share one git process. */
+  /** A file's text in a commit, or in the index if `commit` is `''`. Requests made in one tick share one git process. */
   async textAt(commit: string, path: string): Promise<string | undefined> {
     if (/[\r\n]/.test(path)) return this.git.text(['cat-file', 'blob', `${commit}:${path}`], { tolerate: [128] });
     if (!this.#blobBatch) {
@@ -219,12 +219,12 @@ export class Worktree {
       this.#blobBatch = { names, blobs };
     }
     const { names, blobs } = this.#blobBatch;
-    const place = names.push(`${commit}:${this.isBare() ? '' : './'}${path}`) - 1;
-    const blob = (await blobs)[place];
+    const index = names.push(`${commit}:${this.isBare() ? '' : './'}${path}`) - 1;
+    const blob = (await blobs)[index];
     return blob && decodeUtf8(blob);
   }
 
-  /** Tracked and untracked files beneath a folder, less the ignored ones. */
+  /** Tracked and untracked files beneath a folder, without the ignored ones. */
   filesUnder(dir: string): Promise<string[]> {
     return this.git.fields(['ls-files', '-z', '-co', '--exclude-standard', '--', `:(literal)${dir || '.'}`]);
   }

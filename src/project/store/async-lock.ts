@@ -1,11 +1,11 @@
-// A lock for work that may last as long as a test suite. It is held for as long as its holder lives, however busy.
+// A lock for work that may last as long as a test suite. It does not expire while its holder is alive, however busy.
 // The lock is a folder with one file in it, which describes the holder. No two holders' files share a name, so
 // removing a dead holder's file can never release the lock of the next.
 import { mkdirSync, readlinkSync, renameSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errorCode } from '../../shared/errors.ts';
+import { errorCode, ignoreError } from '../../shared/errors.ts';
 import { isSymlink, listDir, statOf } from '../../shared/files.ts';
 import { tryReadJson } from '../../shared/json.ts';
 import { lazy } from '../../shared/lazy.ts';
@@ -15,16 +15,16 @@ import { formatDuration } from '../../shared/text.ts';
 import { formatLocalTime } from '../../shared/time.ts';
 import { LockHeld } from './store-errors.ts';
 
-/** A process in another container cannot be looked up, so it is taken for dead once its heartbeat is this old. */
-const SILENT_MS = 5 * 60_000;
+/** A process in another container cannot be looked up, so it is presumed dead once its heartbeat is this old. */
+const HEARTBEAT_TIMEOUT_MS = 5 * 60_000;
 const HEARTBEAT_MS = 10_000;
-/** A crowd of brief holders is waited for this many times as long as one holder. */
-const CROWD = 5;
+/** If the lock keeps changing hands, the total wait is at most this many times `waitMs`. */
+const TOTAL_WAIT_FACTOR = 5;
 
 interface Holder {
   pid: number;
   started?: string;
-  /** Where `pid` has its meaning. */
+  /** The host and pid namespace in which `pid` is valid. */
   host: string;
   doing: string;
   since: number;
@@ -33,13 +33,13 @@ interface Holder {
 export interface LockRequest {
   /** What the lock protects, for the message. */
   subject: string;
-  /** What this process would tell another that it is. */
+  /** How this process is named to another that finds the lock taken. */
   holderLabel: string;
-  /** A holder that has had the lock for longer is at some long work, and is not waited for. */
+  /** A holder that has had the lock for longer than this is not waited for. */
   waitMs: number;
 }
 
-const self = lazy(() => {
+const thisProcess = lazy(() => {
   const namespace = isSymlink('/proc/self/ns/pid') ? readlinkSync('/proc/self/ns/pid') : '';
   return { pid: process.pid, started: processStartTime(process.pid), host: `${hostname()} ${namespace}` };
 });
@@ -52,30 +52,28 @@ export function currentCommandName(): string {
   return `\`${[basename(program).replace(/\.\w+$/, ''), ...words].join(' ')}\``;
 }
 
-function heldBy({ pid, host, doing, since }: Holder, subject: string): LockHeld {
-  const isHere = host === self().host;
+function lockHeldError({ pid, host, doing, since }: Holder, subject: string): LockHeld {
+  const isHere = host === thisProcess().host;
   const who = `${doing} (pid ${pid}${isHere ? '' : ', in another container or on another machine'})`;
-  const problem = `${who} has been at work on ${subject} since ${formatLocalTime(since)} (${formatDuration(Date.now() - since)}), and strut runs one such command at a time.`;
-  const stop = isHere ? `\`kill ${pid}\` stops it` : `its lock ends ${formatDuration(SILENT_MS)} after it is stopped`;
+  const problem = `${who} has been working on ${subject} since ${formatLocalTime(since)} (${formatDuration(Date.now() - since)}), and strut runs one such command at a time.`;
+  const stop = isHere
+    ? `\`kill ${pid}\` stops it`
+    : `its lock ends ${formatDuration(HEARTBEAT_TIMEOUT_MS)} after it is stopped`;
   const next = `wait for it to end, then run \`strut-workflow status\` to see what is left to do. If it hangs, ${stop}`;
   return new LockHeld(formatProblem({ problem, next }));
 }
 
 function isAlive({ pid, started, host }: Holder, file: string): boolean {
-  if (host === self().host) return processStartTime(pid) === started;
-  return Date.now() - (statOf(file)?.mtimeMs ?? 0) < SILENT_MS;
+  if (host === thisProcess().host) return processStartTime(pid) === started;
+  return Date.now() - (statOf(file)?.mtimeMs ?? 0) < HEARTBEAT_TIMEOUT_MS;
 }
 
 function release(lock: string, name: string): void {
   rmSync(join(lock, name), { force: true, recursive: true });
-  try {
-    rmdirSync(lock);
-  } catch {
-    // The next holder has it already.
-  }
+  ignoreError(() => rmdirSync(lock)); // fails if the next holder has taken it already
 }
 
-/** The living holder. A dead one's lock is released. */
+/** The lock's holder, if it is alive. A dead holder's lock is released. */
 function holderOf(lock: string): Holder | undefined {
   for (const { name } of listDir(lock)) {
     const holder: Holder | undefined = tryReadJson(join(lock, name));
@@ -86,11 +84,11 @@ function holderOf(lock: string): Holder | undefined {
 }
 
 /** A folder can be renamed only onto a free name or an empty folder, so one process alone succeeds. */
-function take(lock: string, name: string, doing: string): boolean {
+function tryAcquire(lock: string, name: string, doing: string): boolean {
   const draft = `${lock}.${name}.lock`;
   try {
     mkdirSync(draft);
-    writeFileSync(join(draft, name), JSON.stringify({ ...self(), doing, since: Date.now() } satisfies Holder));
+    writeFileSync(join(draft, name), JSON.stringify({ ...thisProcess(), doing, since: Date.now() } satisfies Holder));
     renameSync(draft, lock);
     return true;
   } catch (error) {
@@ -100,27 +98,21 @@ function take(lock: string, name: string, doing: string): boolean {
   }
 }
 
-function beat(file: string): void {
-  try {
-    utimesSync(file, new Date(), new Date());
-  } catch {
-    // strut's folder was removed under the work, which will say so itself.
-  }
-}
-
 /** Runs `work` while holding `PATH.lock`. Throws `LockHeld`. */
 export async function withAsyncLock<T>(path: string, request: LockRequest, work: () => Promise<T>): Promise<T> {
-  const { subject, holderLabel: doing, waitMs } = request;
+  const { subject, holderLabel, waitMs } = request;
   const lock = `${path}.lock`;
   const name = `${process.pid}-${Math.random().toString(36).slice(2)}`;
-  const deadline = Date.now() + CROWD * waitMs;
+  const deadline = Date.now() + TOTAL_WAIT_FACTOR * waitMs;
   for (;;) {
     const holder = holderOf(lock);
-    if (!holder && take(lock, name, doing)) break;
-    if (holder && Date.now() > Math.min(holder.since + waitMs, deadline)) throw heldBy(holder, subject);
+    if (!holder && tryAcquire(lock, name, holderLabel)) break;
+    if (holder && Date.now() > Math.min(holder.since + waitMs, deadline)) throw lockHeldError(holder, subject);
     await sleep(10 + Math.random() * 40);
   }
-  const heartbeat = setInterval(beat, HEARTBEAT_MS, join(lock, name)).unref();
+  // This fails if strut's folder was removed meanwhile, which `work` will report itself.
+  const touch = () => ignoreError(() => utimesSync(join(lock, name), new Date(), new Date()));
+  const heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
   try {
     return await work();
   } finally {

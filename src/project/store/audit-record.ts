@@ -10,11 +10,11 @@ export interface AuditEntry {
   gates?: string[];
   summary: string;
   detail?: Record<string, unknown>;
-  /** An entry whose key was recorded already is dropped. */
+  /** A deduplication key. An entry whose key was recorded already is dropped. */
   once?: string;
 }
 
-/** A place in the chain. */
+/** A position in the audit log's hash chain: each record holds the hash of the one before it. */
 export interface ChainLink {
   seq: number;
   hash: string;
@@ -30,7 +30,7 @@ const FORMAT_VERSION = 1;
 
 export const CHAIN_START: ChainLink = { seq: 0, hash: '' };
 
-/** Makes the entry the record that follows `head`. */
+/** Numbers and hashes an entry as the record that follows `head`. */
 export function createRecord(entry: AuditEntry, head: ChainLink): AuditRecord {
   const body = { v: FORMAT_VERSION, seq: head.seq + 1, time: new Date().toISOString(), ...entry, prev: head.hash };
   return { ...body, hash: sha256(JSON.stringify(body)) };
@@ -38,7 +38,7 @@ export function createRecord(entry: AuditEntry, head: ChainLink): AuditRecord {
 
 export const hasValidHash = ({ hash, ...body }: AuditRecord): boolean => hash === sha256(JSON.stringify(body));
 
-/** Undefined for a line that is no record, such as one that a crash cut short. */
+/** Undefined for a line that is not a record, such as one that a crash cut short. */
 export function parseRecord(line: string): AuditRecord | undefined {
   const record = tryParseJson(line);
   return Number.isSafeInteger(record?.seq) && typeof record.hash === 'string' ? record : undefined;

@@ -1,5 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
+import { retryWhile } from '../../shared/retry.ts';
 import { type AuditEntry, type AuditRecord, CHAIN_START, type ChainLink, createRecord } from './audit-record.ts';
 import { readChainHead } from './chain-head.ts';
 import { writeTransaction } from './database.ts';
@@ -22,14 +22,14 @@ interface Chain {
   hasKey(once: string): boolean;
 }
 
-/** The database or audit.head is ahead of the log only if the log was cut. Going on from there keeps the gap visible. */
-function furthest(dir: string, found: ChainLink): ChainLink {
+/** The database or audit.head is ahead of the log only if the log was truncated. Continuing from there keeps the gap visible. */
+function latestHead(dir: string, found: ChainLink): ChainLink {
   const head = readChainHead(dir);
   return head && head.seq >= found.seq ? head : found;
 }
 
 function chainInDatabase(db: Database, dir: string): Chain {
-  return { head: furthest(dir, syncEventsFromLog(db, dir)), hasKey: (once) => hasOnceKey(db, once) };
+  return { head: latestHead(dir, syncEventsFromLog(db, dir)), hasKey: (once) => hasOnceKey(db, once) };
 }
 
 function chainInLog(dir: string): Chain {
@@ -41,10 +41,10 @@ function chainInLog(dir: string): Chain {
     }
     return false;
   };
-  return { head: furthest(dir, head), hasKey };
+  return { head: latestHead(dir, head), hasKey };
 }
 
-function extend({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditRecord[] {
+function chainRecords({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditRecord[] {
   const records: AuditRecord[] = [];
   const keys = new Set<string | undefined>();
   for (const entry of entries) {
@@ -55,20 +55,20 @@ function extend({ head, hasKey }: Chain, entries: readonly AuditEntry[]): AuditR
   return records;
 }
 
-/** Gives the database's error, if any. It never yields under a lock, so calls in one process cannot wait on each other. */
+/** Returns the database's error, if any. It is synchronous, so two calls in one process cannot wait for each other's lock. */
 function write(dir: string, db: Database | undefined, entries: readonly AuditEntry[]): unknown {
   const locked = (work: () => void) => withSyncLock(auditLogPath(dir), work);
   let logged = false;
   let failure: unknown;
   const inBoth = (db: Database) =>
     locked(() => {
-      const records = extend(chainInDatabase(db, dir), entries);
+      const records = chainRecords(chainInDatabase(db, dir), entries);
       appendRecords(dir, records);
       logged = true;
       insertEvents(db, records);
     });
   try {
-    // Refilling a new database takes long, and must not keep other writers from the log.
+    // Refilling a new database is slow, so it is done before taking the log's lock.
     if (db && lastEvent(db) === CHAIN_START) writeTransaction(db, () => syncEventsFromLog(db, dir));
     // Two processes can both take over one stale lock file. The transaction admits only one of them.
     if (db) writeTransaction(db, () => inBoth(db));
@@ -76,34 +76,31 @@ function write(dir: string, db: Database | undefined, entries: readonly AuditEnt
     if (!isSqliteError(error)) throw error;
     failure = error;
   }
-  if (!logged) locked(() => appendRecords(dir, extend(chainInLog(dir), entries)));
+  if (!logged) locked(() => appendRecords(dir, chainRecords(chainInLog(dir), entries)));
   return failure;
 }
 
-async function untilUnlocked<T>(dir: string, attempt: () => T): Promise<T> {
+function retryWhileLocked<T>(dir: string, attempt: () => T): Promise<T> {
   const path = auditLogPath(dir);
-  const deadline = Date.now() + LOCK_WAIT_MS;
-  for (;;) {
-    try {
-      ensureStrutDir(dir);
-      return attempt();
-    } catch (error) {
-      if (!(error instanceof SyncLockBusy)) throw toStoreUnavailable(path, error);
-      if (Date.now() > deadline) throw new StoreUnavailable(`${path} stays locked. Remove ${path}.lock and try again.`);
-      await sleep(2 + Math.random() * 20);
-    }
-  }
+  const isLocked = (error: unknown) => error instanceof SyncLockBusy;
+  return retryWhile(isLocked, LOCK_WAIT_MS, () => {
+    ensureStrutDir(dir);
+    return attempt();
+  }).catch((error) => {
+    if (!isLocked(error)) throw toStoreUnavailable(path, error);
+    throw new StoreUnavailable(`${path} stays locked. Remove ${path}.lock and try again.`);
+  });
 }
 
 export const withLogLocked = (dir: string, work: () => void): Promise<void> =>
-  untilUnlocked(dir, () => withSyncLock(auditLogPath(dir), work));
+  retryWhileLocked(dir, () => withSyncLock(auditLogPath(dir), work));
 
-/** Appends to audit.jsonl and, where it works, to the database. Gives the error that kept it from there, if any. */
+/** Appends to audit.jsonl and, if possible, to the database. Resolves to the database's error, if there was one. */
 export async function appendAudit(
   dir: string,
   db: Database | undefined,
   batch: readonly AuditEntry[],
 ): Promise<unknown> {
   const entries = await Promise.all(batch.map(redactEntry));
-  return untilUnlocked(dir, () => write(dir, db, entries));
+  return retryWhileLocked(dir, () => write(dir, db, entries));
 }

@@ -1,7 +1,9 @@
-// Where the chain ends, kept beside the log so that a cut tail shows even without the database.
-import { closeSync, constants, openSync, writeSync } from 'node:fs';
+// audit.head names the log's last record, so that a truncated log is detected even without the database.
+
+import { constants, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import { readText } from '../../shared/files.ts';
+import { ignoreError } from '../../shared/errors.ts';
+import { readText, withOpenFile } from '../../shared/files.ts';
 import type { ChainLink } from './audit-record.ts';
 
 export const chainHeadPath = (dir: string): string => join(dir, 'audit.head');
@@ -11,15 +13,10 @@ export function readChainHead(dir: string): ChainLink | undefined {
   return hash ? { seq: Number(seq), hash } : undefined;
 }
 
-/** One write of a fixed length, in place: a kill cannot tear it, and it needs no room on the disk. */
+/** One fixed-length write in place: a kill cannot leave half of it, and it works on a full disk. */
 export function writeChainHead(dir: string, { seq, hash }: ChainLink): void {
-  let fd: number | undefined;
-  try {
-    fd = openSync(chainHeadPath(dir), constants.O_WRONLY | constants.O_CREAT, 0o600);
-    writeSync(fd, `1 ${String(seq).padStart(15, '0')} ${hash}\n`, 0);
-  } catch {
-    // The entry is in the log. A head that lags, as after a kill, only vouches for less.
-  } finally {
-    if (fd !== undefined) closeSync(fd);
-  }
+  const line = `1 ${String(seq).padStart(15, '0')} ${hash}\n`;
+  const flags = constants.O_WRONLY | constants.O_CREAT;
+  // The entry is in the log already. If this file lags behind, only a cut of the newest entries could go unseen.
+  ignoreError(() => withOpenFile(chainHeadPath(dir), flags, (fd) => writeSync(fd, line, 0)));
 }

@@ -1,17 +1,16 @@
 import { closeSync, openSync } from 'node:fs';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type Sqlite from 'better-sqlite3';
 import type { Database, Statement, Transaction } from 'better-sqlite3';
-import { errorCode } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
+import { retryWhile } from '../../shared/retry.ts';
 import { MIGRATIONS } from './migrations.ts';
 import { loadSqlite } from './sqlite.ts';
 import { ensureStrutDir } from './state-folders.ts';
-import { databasePath, isSqliteError, StoreUnavailable, toStoreUnavailable } from './store-errors.ts';
+import { databasePath, isSqliteBusy, isSqliteError, StoreUnavailable, toStoreUnavailable } from './store-errors.ts';
 
 const BUSY_TIMEOUT_MS = 5000;
-const PATIENCE_MS = 40_000;
+const RETRY_TIMEOUT_MS = 40_000;
 const CHECKPOINT_BYTES = 512 * 1024;
 
 export async function openDatabase(dir: string): Promise<Database> {
@@ -20,13 +19,11 @@ export async function openDatabase(dir: string): Promise<Database> {
   try {
     const Connection = await loadSqlite();
     ensureStrutDir(dir);
-    // Only a missing file: closing any handle on an open database would drop this process's locks on it.
+    // Creates the file as private, but only if it is missing: closing any handle on an open database drops this process's locks.
     if (!statOf(path)) closeSync(openSync(path, 'a', 0o600));
     db = new Connection(path, { timeout: BUSY_TIMEOUT_MS });
     db.pragma('synchronous = NORMAL');
-    if (versionOf(db) < MIGRATIONS.length) {
-      await setUp(db);
-    }
+    if (versionOf(db) < MIGRATIONS.length) await migrate(db);
     return db;
   } catch (error) {
     db?.close();
@@ -36,7 +33,7 @@ export async function openDatabase(dir: string): Promise<Database> {
 
 /**
  * The last connection to close checkpoints the WAL, which would cost every hook call four fsyncs.
- * A read-only one cannot, so while the WAL is small, one of those closes last.
+ * A read-only connection cannot checkpoint, so while the WAL is small, one is opened just to be the last to close.
  */
 export function closeDatabase(db: Database): void {
   let reader: Database | undefined;
@@ -60,33 +57,22 @@ function versionOf(db: Database): number {
   );
 }
 
-/** Tries again while the database is busy: SQLite's own wait is unfair in a crowd, and skipped when switching to WAL. */
-async function patiently<T>(attempt: () => T): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
-  for (;;) {
-    try {
-      return attempt();
-    } catch (error) {
-      if (!errorCode(error)?.startsWith('SQLITE_BUSY') || Date.now() > deadline) throw error;
-      await sleep(Math.random() * 20);
-    }
-  }
-}
+/** SQLite's own busy timeout can starve one of many writers, and does not apply when switching to WAL. */
+const retryWhileBusy = <T>(attempt: () => T) => retryWhile(isSqliteBusy, RETRY_TIMEOUT_MS, attempt);
 
 type Runner = Transaction<(work: () => unknown) => unknown>;
 
 const runners = new WeakMap<Database, Runner>();
 
-/** Runs `work` in a transaction that shuts out every other writer. Throws `SQLITE_BUSY` if one stays in the way. */
+/** Runs `work` in an immediate transaction. Throws `SQLITE_BUSY` if another writer holds the database for too long. */
 export function writeTransaction<T>(db: Database, work: () => T): T {
-  const runner: Runner = runners.get(db) ?? db.transaction((given) => given());
-  runners.set(db, runner);
+  const runner = getOrCompute(runners, db, (): Runner => db.transaction((given) => given()));
   return runner.immediate(work) as T;
 }
 
-/** The same, but it waits its turn in a crowd. */
+/** Like `writeTransaction`, but retries while the database is busy. Throws `StoreUnavailable`. */
 export const writeTransactionWithRetry = <T>(db: Database, work: () => T): Promise<T> =>
-  patiently(() => writeTransaction(db, work)).catch((error) => {
+  retryWhileBusy(() => writeTransaction(db, work)).catch((error) => {
     throw isSqliteError(error) ? toStoreUnavailable(db.name, error) : error;
   });
 
@@ -94,17 +80,14 @@ const statements = new WeakMap<Database, Map<string, Statement>>();
 
 /** A statement that is compiled once for each connection. */
 export function cachedStatement(db: Database, sql: string): Statement {
-  const known = statements.get(db) ?? new Map<string, Statement>();
-  statements.set(db, known);
-  return getOrCompute(known, sql, () => db.prepare(sql));
+  const bySql = getOrCompute(statements, db, () => new Map<string, Statement>());
+  return getOrCompute(bySql, sql, () => db.prepare(sql));
 }
 
-async function setUp(db: Database): Promise<void> {
-  await patiently(() => db.pragma('journal_mode = WAL'));
-  await writeTransactionWithRetry(db, () => migrate(db));
-}
-
-function migrate(db: Database): void {
-  for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
-  db.pragma(`user_version = ${MIGRATIONS.length}`);
+async function migrate(db: Database): Promise<void> {
+  await retryWhileBusy(() => db.pragma('journal_mode = WAL'));
+  await writeTransactionWithRetry(db, () => {
+    for (const migration of MIGRATIONS.slice(versionOf(db))) db.exec(migration);
+    db.pragma(`user_version = ${MIGRATIONS.length}`);
+  });
 }

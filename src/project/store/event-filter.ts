@@ -6,7 +6,7 @@ export interface EventFilter {
   /** The project's root. */
   project?: string;
   session?: string;
-  /** A gate that had something to say about the entry. */
+  /** A gate that is listed in the entry's `gates`. */
   gate?: string;
   kind?: string;
   decision?: string;
@@ -19,11 +19,11 @@ export interface EventFilter {
 type Field = keyof EventFilter;
 export type FilterableRecord = Pick<AuditRecord, 'project' | 'session' | 'gates' | 'kind' | 'decision' | 'time'>;
 
-/** A filter in the log's own spelling. */
+/** A filter with its values as the log stores them: text masked, and times in ISO format. */
 export type NormalizedFilter = Partial<Record<Field, string>>;
 
-/** Each test, for the database and for the log. */
-const TESTS: Record<Field, [sql: string, holds: (record: FilterableRecord, wanted: string) => unknown]> = {
+/** Each field's condition, as SQL for the database and as a function for the log files. */
+const CONDITIONS: Record<Field, [sql: string, matches: (record: FilterableRecord, wanted: string) => unknown]> = {
   project: ['project = @project', ({ project }, wanted) => project === wanted],
   session: ['session = @session', ({ session }, wanted) => session === wanted],
   kind: ['kind = @kind', ({ kind }, wanted) => kind === wanted],
@@ -31,14 +31,14 @@ const TESTS: Record<Field, [sql: string, holds: (record: FilterableRecord, wante
   since: ['time >= @since', ({ time }, wanted) => time >= wanted],
   until: ['time < @until', ({ time }, wanted) => time < wanted],
   gate: [
-    // Most entries name no gate, which a look at their start tells without parsing them.
+    // Most entries name no gate, which the first condition detects without parsing their JSON.
     `substr(record, instr(record, '"gates":[') + 9, 1) = '"'
      AND EXISTS (SELECT 1 FROM json_each(record, '$.gates') WHERE value = @gate)`,
     ({ gates }, wanted) => gates?.includes?.(wanted),
   ],
 };
 
-const FIELDS = Object.keys(TESTS) as Field[];
+const FIELDS = Object.keys(CONDITIONS) as Field[];
 
 /** Text is masked as it was when stored, so that a path which looks like a secret still matches. */
 export async function normalizeFilter(filter: EventFilter): Promise<NormalizedFilter> {
@@ -52,7 +52,7 @@ export async function normalizeFilter(filter: EventFilter): Promise<NormalizedFi
 }
 
 export const matchesFilter = (record: FilterableRecord, wanted: NormalizedFilter): boolean =>
-  FIELDS.every((field) => wanted[field] === undefined || TESTS[field][1](record, wanted[field]));
+  FIELDS.every((field) => wanted[field] === undefined || CONDITIONS[field][1](record, wanted[field]));
 
 /** Rules out most lines of the log without parsing them. */
 export function linePrefilter({ project, session, kind, decision, gate }: NormalizedFilter): (line: string) => boolean {
@@ -62,4 +62,4 @@ export function linePrefilter({ project, session, kind, decision, gate }: Normal
 }
 
 export const sqlConditions = (wanted: NormalizedFilter): string[] =>
-  FIELDS.flatMap((field) => (wanted[field] === undefined ? [] : TESTS[field][0]));
+  FIELDS.flatMap((field) => (wanted[field] === undefined ? [] : CONDITIONS[field][0]));

@@ -23,7 +23,7 @@ export function insertEvents(db: Database, records: Iterable<AuditRecord>): void
   }
 }
 
-/** Copies in what the log gained while the database was away, or just before a crash. Gives the last event. */
+/** Copies in the records that the log has and the database lacks, as after an outage or a crash. Returns the last event. */
 export function syncEventsFromLog(db: Database, dir: string): ChainLink {
   const last = lastEvent(db);
   if (logEndsWith(dir, last)) return last;

@@ -5,7 +5,7 @@ import { newestRecords } from './log-files.ts';
 
 const POLL_MS = 200;
 
-/** A log that was removed counts from 1 again, so time decides too. */
+/** If the log is deleted, numbering restarts at 1, so times are compared too. */
 function recordsAfter(dir: string, seen?: AuditRecord): AuditRecord[] {
   const records: AuditRecord[] = [];
   for (const record of newestRecords(dir)) {
@@ -15,7 +15,7 @@ function recordsAfter(dir: string, seen?: AuditRecord): AuditRecord[] {
   return records.reverse();
 }
 
-/** Each batch after `seen` that meets any filter, for ever. It goes by place in the chain, whatever the file. */
+/** Polls the log forever, yielding batches of the records after `seen` that match any filter. It follows rotation. */
 export async function* followEvents(
   dir: string,
   filters: EventFilter[],

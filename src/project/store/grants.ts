@@ -1,17 +1,15 @@
-// What a person has granted, a small file for each grant: no lock is needed, and a hook needs no SQLite.
+// `strut off`, waivers, trust and policy acceptances. Each is a small file, so there is no lock, and a hook needs no SQLite.
 import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorMessage } from '../../shared/errors.ts';
 import { listDir } from '../../shared/files.ts';
 import { shortHash } from '../../shared/hash.ts';
-import { tryReadJson } from '../../shared/json.ts';
-import { ensureStrutDir, projectStateFolder } from './state-folders.ts';
+import { ensureStrutDir, formatStateFile, projectStateFolder, readStateFile } from './state-folders.ts';
 import { StoreUnavailable, toStoreUnavailable } from './store-errors.ts';
 
-const FORMAT = 1;
 const LAST_RESORT = `Until then, \`claude --settings '{"disableAllHooks":true}'\` starts a session with no hooks.`;
 
-/** It lasts either until a time or for one branch. */
+/** Suspends one gate, either until a time or on one branch. */
 export interface Waiver {
   gate: string;
   reason: string;
@@ -19,7 +17,7 @@ export interface Waiver {
   branch?: string;
 }
 
-/** One setting that loosens the policy, at one value. */
+/** A person's acceptance of one value of one setting that loosens the policy. */
 export interface PolicyAcceptance {
   path: string[];
   digest: string;
@@ -42,7 +40,7 @@ export class Grants {
     return existsSync(join(this.#dir, 'off'));
   }
 
-  /** An empty file does, where the disk has no room for more. */
+  /** On a full disk this falls back on an empty file, which is enough. */
   async turnOff(): Promise<void> {
     await this.#write('off', {}).catch((error) => {
       try {
@@ -53,7 +51,7 @@ export class Grants {
     });
   }
 
-  /** Those that have not run out. */
+  /** The waivers that have not expired. */
   waivers(): Waiver[] {
     return this.#files('waiver')
       .flatMap((name) => this.#read<Waiver>(name) ?? [])
@@ -96,18 +94,17 @@ export class Grants {
 
   /** A file that is damaged, or from a newer strut, grants nothing. */
   #read<Grant>(name: string): Grant | undefined {
-    const stored = tryReadJson(join(this.#dir, name));
-    return stored?.format === FORMAT ? (stored.grant ?? undefined) : undefined;
+    return readStateFile(join(this.#dir, name), 'grant');
   }
 
   async #write(name: string, grant: object): Promise<void> {
     const path = join(this.#dir, name);
     const { default: writeAtomically } = await import('write-file-atomic');
-    const stored = { format: FORMAT, scope: this.scope, since: new Date().toISOString(), grant };
+    const text = formatStateFile({ scope: this.scope, since: new Date().toISOString(), grant }, 2);
     try {
       ensureStrutDir(this.strutDir);
       mkdirSync(this.#dir, { recursive: true });
-      await writeAtomically(path, `${JSON.stringify(stored, null, 2)}\n`);
+      await writeAtomically(path, text);
     } catch (error) {
       throw toStoreUnavailable(this.#dir, error, this.strutDir);
     }

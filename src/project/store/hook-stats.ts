@@ -1,13 +1,14 @@
-// Refusals and time for each gate.
+// Statistics for hook calls: refusals and time for each gate.
 import { getOrCompute } from '../../shared/lazy.ts';
 import { type EventFilter, matchesFilter, type NormalizedFilter, normalizeFilter } from './event-filter.ts';
 import { auditLogPath, rotatedLogPaths } from './log-files.ts';
 import type { Store } from './store.ts';
 import { cachedTallies, emptyGateStats, type GateStats, type Tally, type Timing, tallyFile } from './tally.ts';
 
-export { type GateStats, gateCallResults, refusalReason, type Timing } from './tally.ts';
+export { gateCallResults, refusalReason } from './gate-results.ts';
+export type { GateStats, Timing };
 
-/** Of hook calls. A call's time is that of all its gates. */
+/** Totals over hook calls. A call's time is the sum of its gates' times. */
 export interface HookStats extends Timing {
   /** The times of the first call and the last. */
   from?: string;
@@ -26,28 +27,28 @@ function add(sum: Timing, { calls, totalMs, maxMs }: Timing): void {
   sum.maxMs = Math.max(sum.maxMs, maxMs);
 }
 
-/** The kept sums serve, unless a bound in time runs through one. */
-function closedTallies(path: string, wanted: NormalizedFilter): Tally[] {
+/** Uses a rotated file's cached sums, unless `since` or `until` falls inside one of them. */
+function rotatedTallies(path: string, wanted: NormalizedFilter): Tally[] {
   const { since, until, ...rest } = wanted;
-  const holdsAt = (tally: Tally, time: string, bounds: NormalizedFilter) =>
+  const matchesAt = (tally: Tally, time: string, bounds: NormalizedFilter) =>
     matchesFilter({ ...tally, gates: [], kind: 'hook', time }, bounds);
-  const touched = cachedTallies(path).filter(
-    (it) => holdsAt(it, it.to, { ...rest, since }) && holdsAt(it, it.from, { until }),
+  const overlapping = cachedTallies(path).filter(
+    (it) => matchesAt(it, it.to, { ...rest, since }) && matchesAt(it, it.from, { until }),
   );
-  const isWhole = (it: Tally) => holdsAt(it, it.from, { since }) && holdsAt(it, it.to, { until });
-  return touched.every(isWhole) ? touched : tallyFile(path, wanted);
+  const isFullyInside = (it: Tally) => matchesAt(it, it.from, { since }) && matchesAt(it, it.to, { until });
+  return overlapping.every(isFullyInside) ? overlapping : tallyFile(path, wanted);
 }
 
 function talliesIn(dir: string, wanted: NormalizedFilter): Tally[] {
   for (;;) {
-    const closed = rotatedLogPaths(dir);
+    const rotated = rotatedLogPaths(dir);
     const current = tallyFile(auditLogPath(dir), wanted);
-    const hasRotated = rotatedLogPaths(dir).at(-1) !== closed.at(-1);
-    if (!hasRotated) return [...closed.flatMap((path) => closedTallies(path, wanted)), ...current];
+    const hasRotated = rotatedLogPaths(dir).at(-1) !== rotated.at(-1);
+    if (!hasRotated) return [...rotated.flatMap((path) => rotatedTallies(path, wanted)), ...current];
   }
 }
 
-/** Sums over the filters. A `gate` in one picks that gate's row, which still counts the calls that it let pass. */
+/** Adds up the calls that match each filter. A filter's `gate` selects a row of the result, not the calls that are counted. */
 export async function computeHookStats(store: Store, ...filters: Omit<EventFilter, 'kind'>[]): Promise<HookStats> {
   const stats: HookStats = { calls: 0, totalMs: 0, maxMs: 0, decisions: {}, gates: [] };
   const rows = new Map<string, GateStats>();

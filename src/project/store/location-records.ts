@@ -1,22 +1,21 @@
 // Stored state is filed under a key, which is a path. These records say which folder each key meant, so that the
 // state can follow that folder when it moves, and is not inherited by another at the same path.
+
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { shortHash } from '../../shared/hash.ts';
-import { tryReadJson } from '../../shared/json.ts';
-
-const FORMAT = 1;
+import { formatStateFile, readStateFile } from './state-folders.ts';
 
 /** A repository's key is its common git folder. That of a worktree or a plain folder is its root. */
 export type LocationKind = 'repository' | 'worktree' | 'folder';
 
-/** What tells a folder from every other. For a repository or a worktree, it is that of the git folder. */
+/** What distinguishes a folder from every other. For a repository or a worktree, it describes the git folder. */
 export interface FolderIdentity {
   device: number;
   inode: number;
-  /** Absent where the file system keeps no time of creation. */
+  /** The creation time. Absent if the file system does not keep one. */
   born?: number;
-  /** From the marker file in a git folder, which a move to another file system takes along. */
+  /** A random id from the marker file in a git folder. Unlike the inode, it survives a move to another file system. */
   token?: string;
 }
 
@@ -28,7 +27,7 @@ export interface LocationRecord {
   since: number;
 }
 
-/** The names by which a folder's record is found after a move. An inode alone may have passed to another folder. */
+/** Further names under which a record is stored, to find it after a move. Inodes are reused, so one alone is not enough. */
 const aliasesOf = (kind: LocationKind, { inode, born, token }: Partial<FolderIdentity> = {}): string[] => [
   ...(born ? [`${kind} ${inode} ${born}`] : []),
   ...(token ? [`${kind} ${token}`] : []),
@@ -43,23 +42,23 @@ export class LocationRecords {
 
   /** A damaged record counts as none. */
   get(key: string): LocationRecord | undefined {
-    const stored = tryReadJson(this.#path(key));
-    return stored?.format === FORMAT ? stored.place : undefined;
+    return readStateFile(this.#path(key), 'place');
   }
 
-  /** The records, under any key, that may be of this folder. */
+  /** The records, under any key, that may describe this folder. */
   findByIdentity(kind: LocationKind, identity: FolderIdentity): LocationRecord[] {
     return aliasesOf(kind, identity).flatMap((alias) => {
       const key = this.get(alias)?.key;
-      const place = key ? this.get(key) : undefined;
-      return place && aliasesOf(place.kind, place.identity).includes(alias) ? place : [];
+      const record = key ? this.get(key) : undefined;
+      return record && aliasesOf(record.kind, record.identity).includes(alias) ? record : [];
     });
   }
 
-  async write(place: LocationRecord): Promise<void> {
+  async write(record: LocationRecord): Promise<void> {
     const { writeFileAtomic } = await import('../../shared/write-files.ts');
-    const text = `${JSON.stringify({ format: FORMAT, place })}\n`;
-    for (const name of [place.key, ...aliasesOf(place.kind, place.identity)]) writeFileAtomic(this.#path(name), text);
+    const text = formatStateFile({ place: record });
+    for (const name of [record.key, ...aliasesOf(record.kind, record.identity)])
+      writeFileAtomic(this.#path(name), text);
   }
 
   remove(key: string): void {

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
-import { errorCode } from '../../shared/errors.ts';
-import { decodeUtf8, listDir, readText, statOf } from '../../shared/files.ts';
+import { ignoreError } from '../../shared/errors.ts';
+import { decodeUtf8, listDir, readText, statOf, withOpenFile } from '../../shared/files.ts';
 import { splitLines } from '../../shared/text.ts';
 import { type AuditRecord, type ChainLink, hasValidHash, parseRecord } from './audit-record.ts';
 import { writeChainHead } from './chain-head.ts';
@@ -31,34 +31,28 @@ function readAt(fd: number, position: number, length: number): Buffer {
 }
 
 /** Undefined for a file that is not there, as after a rotation a moment ago. */
-function openLog(path: string): number | undefined {
-  try {
-    return statOf(path)?.isFile() ? openSync(path, 'r') : undefined;
-  } catch (error) {
-    if (errorCode(error) === 'ENOENT') return undefined;
-    throw error;
-  }
-}
+const openLog = (path: string): number | undefined =>
+  statOf(path)?.isFile() ? ignoreError(() => openSync(path, 'r'), 'ENOENT') : undefined;
 
-/** Reads more at a time the further back it goes. */
+/** A file's lines, last first. The chunks grow, as most callers need only the last few lines. */
 export function* linesFromEnd(path: string): Generator<string> {
   const fd = openLog(path);
   if (fd === undefined) return;
   try {
     let unread = fstatSync(fd).size;
-    let held = Buffer.alloc(0);
-    for (let chunk = CHUNK_BYTES; unread > 0; chunk = Math.max(Math.min(chunk * 2, MAX_CHUNK_BYTES), held.length)) {
+    let partial = Buffer.alloc(0);
+    for (let chunk = CHUNK_BYTES; unread > 0; chunk = Math.max(Math.min(chunk * 2, MAX_CHUNK_BYTES), partial.length)) {
       const length = Math.min(unread, chunk);
       unread -= length;
-      held = Buffer.concat([readAt(fd, unread, length), held]);
-      const at = held.indexOf(NEWLINE);
+      partial = Buffer.concat([readAt(fd, unread, length), partial]);
+      const at = partial.indexOf(NEWLINE);
       if (at < 0) continue;
-      yield* decodeUtf8(held.subarray(at + 1))
+      yield* decodeUtf8(partial.subarray(at + 1))
         .split('\n')
         .reverse();
-      held = held.subarray(0, at);
+      partial = partial.subarray(0, at);
     }
-    yield decodeUtf8(held);
+    yield decodeUtf8(partial);
   } finally {
     closeSync(fd);
   }
@@ -77,7 +71,7 @@ export const lastRecord = (path: string): AuditRecord | undefined => firstIntact
 export const firstRecord = (path: string): AuditRecord | undefined =>
   firstIntact(splitLines(readText(path, MAX_CHUNK_BYTES) ?? ''));
 
-/** The others are listed last, so that a rotation meanwhile hides nothing, and less the file that was just read. */
+/** Rotated files are listed after reading the current one, so a rotation meanwhile hides nothing. No file is read twice. */
 function* newestLines(dir: string): Generator<string> {
   const current = statOf(auditLogPath(dir))?.ino;
   if (current !== undefined) yield* linesFromEnd(auditLogPath(dir));
@@ -90,11 +84,11 @@ interface Search {
   matches?(record: AuditRecord): boolean;
 }
 
-/** Intact records, newest first. It reads no further back than the caller goes. */
+/** The records with a valid hash, newest first. The log is read lazily, only as far as the caller iterates. */
 export function* newestRecords(dir: string, { afterSeq = 0, mayMatch, matches }: Search = {}): Generator<AuditRecord> {
   let skipped = 0;
   for (const line of newestLines(dir)) {
-    // A line that cannot match is parsed now and then, to learn how far back this is.
+    // Every thousandth non-matching line is parsed anyway, to see whether `afterSeq` has been passed.
     if (!line || (mayMatch?.(line) === false && skipped++ % 1000)) continue;
     const record = parseRecord(line);
     if (record && record.seq <= afterSeq && hasValidHash(record)) return;
@@ -102,7 +96,7 @@ export function* newestRecords(dir: string, { afterSeq = 0, mayMatch, matches }:
   }
 }
 
-/** Whether the log's last line is this record. It tells by the line's last field, with no need to parse or hash it. */
+/** Whether the log's last line is this record. Only the line's last field is compared, so nothing is parsed or hashed. */
 export function logEndsWith(dir: string, { hash }: ChainLink): boolean {
   const ending = Buffer.from(`,"hash":"${hash}"}\n`);
   const fd = openLog(auditLogPath(dir));
@@ -125,13 +119,10 @@ export function appendRecords(dir: string, records: readonly AuditRecord[]): voi
   if (!last) return;
   const path = auditLogPath(dir);
   if ((statOf(path)?.size ?? 0) >= ROTATE_BYTES) rotateLog(dir);
-  const fd = openSync(path, 'a+', 0o600);
-  try {
+  withOpenFile(path, 'a+', (fd) => {
     const { size } = fstatSync(fd);
     const torn = size > 0 && readAt(fd, size - 1, 1)[0] !== NEWLINE;
     appendFileSync(fd, (torn ? '\n' : '') + records.map((record) => `${JSON.stringify(record)}\n`).join(''));
-  } finally {
-    closeSync(fd);
-  }
+  });
   writeChainHead(dir, last);
 }

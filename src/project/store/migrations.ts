@@ -1,4 +1,4 @@
-/** The database's `user_version` counts how many of these it has had. A released one never changes. */
+/** The database's `user_version` is the number of these that have been applied. Never change a released one. */
 export const MIGRATIONS: readonly string[] = [
   `CREATE TABLE events (
      seq INTEGER PRIMARY KEY,

@@ -1,40 +1,30 @@
-// What strut has seen of the policy that a repository has committed.
+// Remembers, for each repository, which commits' policies strut has already accepted as a base to compare with.
 import { join } from 'node:path';
 import { shortHash } from '../../shared/hash.ts';
-import { tryReadJson } from '../../shared/json.ts';
-import { ensureStrutDir } from './state-folders.ts';
+import { readFolderIdentity } from '../folder-identity.ts';
+import { ensureStrutDir, formatStateFile, readStateFile } from './state-folders.ts';
 
 export const POLICY_BASES_FOLDER = 'bases';
-const FORMAT = 1;
 
-export interface PolicyBases {
-  /** By protected branch, the newest commit whose policy was seen to count in full. */
+interface PolicyBases {
+  /** By protected branch, the newest commit whose policy applied in full. */
   counted: Record<string, string>;
-  /** By worktree, a stamp of its HEAD and policy when nothing was last found waiting. It spares asking git. */
+  /** By worktree, a stamp of its HEAD and policy when it last had no unaccepted change. A match saves running git. */
   settled: Record<string, string>;
 }
 
-export class PolicyBasesFile {
-  readonly #path: string;
+/** The file is named after the git folder's identity, so it is still found after the repository is renamed. */
+function pathFor(strutDir: string, commonDir: string): string {
+  const { inode, born = commonDir } = readFolderIdentity(commonDir) ?? {};
+  return join(strutDir, POLICY_BASES_FOLDER, `${shortHash(`${inode} ${born}`)}.json`);
+}
 
-  /** `identity` stays the same when the repository is renamed, and `scope` is where it is now. */
-  constructor(
-    private readonly strutDir: string,
-    identity: string,
-    private readonly scope: string,
-  ) {
-    this.#path = join(strutDir, POLICY_BASES_FOLDER, `${shortHash(identity)}.json`);
-  }
+/** Undefined for a repository that no hook has seen. */
+export const readPolicyBases = (strutDir: string, commonDir: string): PolicyBases | undefined =>
+  readStateFile(pathFor(strutDir, commonDir), 'bases');
 
-  /** Undefined for a repository that no hook has seen. */
-  read(): PolicyBases | undefined {
-    const stored = tryReadJson(this.#path);
-    return stored?.format === FORMAT ? stored.bases : undefined;
-  }
-
-  async write(bases: PolicyBases): Promise<void> {
-    const { writeFileAtomic } = await import('../../shared/write-files.ts');
-    ensureStrutDir(this.strutDir);
-    writeFileAtomic(this.#path, `${JSON.stringify({ format: FORMAT, scope: this.scope, bases })}\n`);
-  }
+export async function writePolicyBases(strutDir: string, commonDir: string, bases: PolicyBases): Promise<void> {
+  const { writeFileAtomic } = await import('../../shared/write-files.ts');
+  ensureStrutDir(strutDir);
+  writeFileAtomic(pathFor(strutDir, commonDir), formatStateFile({ scope: commonDir, bases }));
 }

@@ -1,9 +1,9 @@
-// Drops the start of the chain. An entry in the chain says how much, before anything goes, so that a kill at any
-// point leaves a log that verifies, and a start that is missing without such an entry does not.
-import { closeSync, fsyncSync, openSync, rmSync } from 'node:fs';
+// Deletes old audit records. A `prune` record says how many, and is written first. So a kill at any point leaves a log
+// that verifies, while a log whose start is missing without such a record does not.
+import { fsyncSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Database } from 'better-sqlite3';
-import { statOf } from '../../shared/files.ts';
+import { statOf, withOpenFile } from '../../shared/files.ts';
 import { DAY_MS } from '../../shared/time.ts';
 import { withLogLocked } from './audit.ts';
 import { type AuditRecord, CHAIN_START, type ChainLink } from './audit-record.ts';
@@ -12,9 +12,9 @@ import { auditLogPath, firstRecord, lastRecord, rotatedLogPaths, rotateLog } fro
 import { latestEvents } from './query.ts';
 import type { Store } from './store.ts';
 
-/** A quiet log is rotated by age too, since only whole files are dropped. */
+/** The log is rotated by age as well as size, since only whole files are deleted. */
 const ROTATE_MS = 7 * DAY_MS;
-/** Hooks get their turn between batches. */
+/** Rows are deleted in batches, so that hooks can write in between. */
 const BATCH_ROWS = 5000;
 
 export interface LogLimits {
@@ -26,11 +26,11 @@ export interface LogLimits {
 export interface ExpiredLog {
   paths: string[];
   bytes: number;
-  /** The last entry in them. */
+  /** The last entry in those files. */
   lastExpired?: AuditRecord;
 }
 
-/** The last entry that this one says was pruned. */
+/** For a `prune` record, the last entry that it says was deleted. */
 export function prunedThrough({ kind, detail }: AuditRecord): ChainLink | undefined {
   const through = kind === 'prune' ? (detail?.through as ChainLink | undefined) : undefined;
   return Number.isSafeInteger(through?.seq) ? through : undefined;
@@ -46,8 +46,8 @@ function isOld(dir: string): boolean {
 export const rotateIfOld = (dir: string): Promise<void> => withLogLocked(dir, () => isOld(dir) && rotateLog(dir));
 
 /**
- * The oldest closed files, for as long as they hold only expired entries or the log is too large.
- * `asIfRotated` is for a trial, which must not rotate the current file.
+ * The rotated files to delete: from the oldest on, while a file holds only expired entries or the log is too large.
+ * `asIfRotated` is for a dry run, which must not rotate the current file.
  */
 export function findExpiredLog(dir: string, limits: LogLimits, asIfRotated: boolean): ExpiredLog {
   const rotated = rotatedLogPaths(dir);
@@ -64,15 +64,6 @@ export function findExpiredLog(dir: string, limits: LogLimits, asIfRotated: bool
   return expired;
 }
 
-function flush(path: string): void {
-  const fd = openSync(path, 'a', 0o600);
-  try {
-    fsyncSync(fd);
-  } finally {
-    closeSync(fd);
-  }
-}
-
 async function dropEvents(db: Database, through: number): Promise<void> {
   const drop = db.prepare('DELETE FROM events WHERE seq IN (SELECT seq FROM events WHERE seq <= ? LIMIT ?)');
   while ((await writeTransactionWithRetry(db, () => drop.run(through, BATCH_ROWS))).changes > 0) {
@@ -80,16 +71,16 @@ async function dropEvents(db: Database, through: number): Promise<void> {
   }
 }
 
-/** Also ends what a killed run, or one without the database, left undone. */
-export async function pruneLog(store: Store, { paths, lastExpired: last }: ExpiredLog): Promise<void> {
+/** Deletes the files and their rows. Also finishes an earlier pruning that was killed, or ran without the database. */
+export async function pruneLog(store: Store, { paths, lastExpired }: ExpiredLog): Promise<void> {
   const [earlier] = await latestEvents(store, { kind: 'prune' }, 1);
   let through = (earlier && prunedThrough(earlier)) ?? CHAIN_START;
-  if (last && last.seq > through.seq) {
-    through = { seq: last.seq, hash: last.hash };
-    const summary = `pruned the log through entry ${last.seq}, of ${last.time.slice(0, 10)}`;
+  if (lastExpired && lastExpired.seq > through.seq) {
+    through = { seq: lastExpired.seq, hash: lastExpired.hash };
+    const summary = `pruned the log through entry ${lastExpired.seq}, of ${lastExpired.time.slice(0, 10)}`;
     await store.audit({ kind: 'prune', summary, detail: { through } });
   }
-  if (paths.length > 0) flush(auditLogPath(store.dir));
+  if (paths.length > 0) withOpenFile(auditLogPath(store.dir), 'a', fsyncSync);
   for (const path of paths) rmSync(path, { force: true });
   await store.syncDatabase();
   const db = await store.existingDb();

@@ -1,4 +1,4 @@
-// The one way to read the audit log: from the database where it works, else from the files.
+// Queries the audit log: from the database if it works, otherwise from the log files.
 import type { Database } from 'better-sqlite3';
 import type { AuditRecord } from './audit-record.ts';
 import {
@@ -16,10 +16,10 @@ import { isSqliteError } from './store-errors.ts';
 
 export type { EventFilter };
 
-const PAGE = 1000;
+const PAGE_SIZE = 1000;
 
-/** The end of the last file that was closed before `since`. Nothing up to there need be read. */
-function floorOf(dir: string, { since }: NormalizedFilter): number {
+/** The last `seq` of the newest rotated file that ends before `since`. No record up to there can match. */
+function lastSeqBefore(dir: string, { since }: NormalizedFilter): number {
   let floor = 0;
   for (const path of since ? rotatedLogPaths(dir) : []) {
     const last = lastRecord(path);
@@ -32,16 +32,16 @@ function floorOf(dir: string, { since }: NormalizedFilter): number {
 const fromLog = (dir: string, wanted: NormalizedFilter, afterSeq: number): Iterable<AuditRecord> =>
   newestRecords(dir, { afterSeq, mayMatch: linePrefilter(wanted), matches: (record) => matchesFilter(record, wanted) });
 
-/** The log adds what the database has yet to copy. Pages leave the connection free between entries. */
-function* fromBoth(db: Database, dir: string, wanted: NormalizedFilter, limit: number): Generator<AuditRecord> {
+/** Starts with the log's records that the database lacks. Rows are read in pages, so no query stays open between yields. */
+function* fromDatabase(db: Database, dir: string, wanted: NormalizedFilter, limit: number): Generator<AuditRecord> {
   const { seq } = lastEvent(db);
   yield* fromLog(dir, wanted, seq);
   const where = ['seq < @before AND seq > @floor', ...sqlConditions(wanted)].join(' AND ');
   const select = db.prepare<object, { seq: number; record: string }>(
     `SELECT seq, record FROM events WHERE ${where} ORDER BY seq DESC LIMIT @size`,
   );
-  const floor = floorOf(dir, wanted);
-  const size = Math.min(limit, PAGE);
+  const floor = lastSeqBefore(dir, wanted);
+  const size = Math.min(limit, PAGE_SIZE);
   for (let before: number | undefined = seq + 1; before; ) {
     const page = select.all({ ...wanted, before, floor, size });
     for (const { record } of page) yield JSON.parse(record);
@@ -49,8 +49,8 @@ function* fromBoth(db: Database, dir: string, wanted: NormalizedFilter, limit: n
   }
 }
 
-/** Damage can lie anywhere in a database, so the log takes over from wherever it shows. */
-function* fromEither(
+/** A database can be corrupt anywhere, so on an error the log files take over from the last record that was read. */
+function* withLogFallback(
   db: Database | undefined,
   dir: string,
   wanted: NormalizedFilter,
@@ -58,7 +58,7 @@ function* fromEither(
 ): Generator<AuditRecord> {
   let reached = Number.POSITIVE_INFINITY;
   try {
-    for (const record of db ? fromBoth(db, dir, wanted, limit) : []) {
+    for (const record of db ? fromDatabase(db, dir, wanted, limit) : []) {
       reached = record.seq;
       yield record;
     }
@@ -66,16 +66,16 @@ function* fromEither(
   } catch (error) {
     if (!isSqliteError(error) && !(error instanceof SyntaxError)) throw error;
   }
-  for (const record of fromLog(dir, wanted, floorOf(dir, wanted))) if (record.seq < reached) yield record;
+  for (const record of fromLog(dir, wanted, lastSeqBefore(dir, wanted))) if (record.seq < reached) yield record;
 }
 
-/** Entries that match, newest first. They are read as the caller goes, so any number fits in memory. */
+/** Entries that match, newest first. They are read lazily, so any number fits in memory. `limit` only sets the page size. */
 export async function eventsNewestFirst(
   store: Store,
   filter: EventFilter,
-  limit = PAGE,
+  limit = PAGE_SIZE,
 ): Promise<Iterable<AuditRecord>> {
-  return fromEither(await store.existingDb(), store.dir, await normalizeFilter(filter), limit);
+  return withLogFallback(await store.existingDb(), store.dir, await normalizeFilter(filter), limit);
 }
 
 /** The latest `limit` entries that match, oldest first. */

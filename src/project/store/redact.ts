@@ -4,18 +4,18 @@ import type { AuditEntry } from './audit-record.ts';
 
 const MAX_TEXT = 2000;
 const MAX_DEPTH = 6;
-/** For all of `gates` and `detail`, in characters. */
+/** The size budget that `gates` and `detail` share, in characters. */
 const MAX_DETAIL = 16_000;
-/** What a value counts for, besides its text. */
+/** What each value costs from that budget, in addition to its text. */
 const VALUE_COST = 16;
-const CUT = '…';
+const ELLIPSIS = '…';
 
 export async function redactText(text: string): Promise<string> {
   const masked = await maskSecrets(text);
-  return masked.length > MAX_TEXT ? masked.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '') + CUT : masked;
+  return masked.length > MAX_TEXT ? masked.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '') + ELLIPSIS : masked;
 }
 
-async function scrubValue(value: unknown, budget: { left: number }, depth = 0): Promise<unknown> {
+async function redactValue(value: unknown, budget: { left: number }, depth = 0): Promise<unknown> {
   budget.left -= VALUE_COST;
   if (typeof value === 'string' || typeof value === 'bigint') {
     const text = await redactText(String(value));
@@ -23,16 +23,16 @@ async function scrubValue(value: unknown, budget: { left: number }, depth = 0): 
     return text;
   }
   if (typeof value !== 'object' || value === null || value instanceof Date) return value;
-  if (depth === MAX_DEPTH) return CUT;
+  if (depth === MAX_DEPTH) return ELLIPSIS;
   const isList = Array.isArray(value);
   const fields: [unknown, unknown][] = [];
   for (const [name, item] of isList ? value.entries() : Object.entries(value)) {
     if (budget.left <= 0) {
-      fields.push([CUT, CUT]);
+      fields.push([ELLIPSIS, ELLIPSIS]);
       break;
     }
     const hidden = typeof item === 'string' && isSecretFieldName(String(name));
-    fields.push([await scrubValue(name, budget), hidden ? MASK : await scrubValue(item, budget, depth + 1)]);
+    fields.push([await redactValue(name, budget), hidden ? MASK : await redactValue(item, budget, depth + 1)]);
   }
   return isList ? fields.map(([, item]) => item) : Object.fromEntries(fields);
 }
@@ -46,9 +46,9 @@ export async function redactEntry(entry: AuditEntry): Promise<AuditEntry> {
     project: project && (await redactText(project)),
     session: session && (await redactText(session)),
     decision: decision && (await redactText(decision)),
-    gates: (await scrubValue(entry.gates, budget)) as AuditEntry['gates'],
+    gates: (await redactValue(entry.gates, budget)) as AuditEntry['gates'],
     summary: await redactText(entry.summary),
-    detail: (await scrubValue(entry.detail, budget)) as AuditEntry['detail'],
+    detail: (await redactValue(entry.detail, budget)) as AuditEntry['detail'],
     // Hashed, because masking could make two keys alike.
     once: once ? shortHash(once) : undefined,
   };

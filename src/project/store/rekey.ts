@@ -1,4 +1,4 @@
-// All that is filed under a path: listing those paths, and filing it under another.
+// Lists the paths that state is stored under, and moves state from one path to another.
 import { renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isWithin, listDir, relativePosixPath, statOf, walkFiles } from '../../shared/files.ts';
@@ -26,7 +26,7 @@ export async function storedKeys(store: Store): Promise<string[]> {
   return [...new Set(keys)].filter((key) => typeof key === 'string');
 }
 
-/** Runs and grants name their key, by which retention tells whether the project still exists. */
+/** Run and grant files also hold their key, which retention uses to check that the project still exists. */
 function rewriteKey(path: string, from: string, to: string): void {
   const stored = tryReadJson(path);
   if (stored?.root !== from && stored?.scope !== from) return;
@@ -42,7 +42,7 @@ function move(from: string, to: string): void {
   renameSync(from, to);
 }
 
-/** Safe to repeat after being stopped at any point. */
+/** Moves all state from one key to another. Safe to repeat after being interrupted at any point. */
 export async function rekey(store: Store, from: string, to: string): Promise<void> {
   const db = await store.existingDb();
   if (db) {

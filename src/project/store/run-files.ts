@@ -4,9 +4,8 @@ import { BadInput } from '../../shared/errors.ts';
 import { readText, statOf } from '../../shared/files.ts';
 import { shortHash } from '../../shared/hash.ts';
 import { tryParseJson } from '../../shared/json.ts';
-import { ensureStrutDir, projectStateFolder } from './state-folders.ts';
+import { ensureStrutDir, formatStateFile, projectStateFolder, STATE_FORMAT } from './state-folders.ts';
 
-const FORMAT = 1;
 const WAIT_MS = { command: 10_000, hook: 500 };
 
 /** A project has at most one run under way, and remembers the last one that finished. */
@@ -33,8 +32,8 @@ export class RunFiles {
     const text = readText(path);
     if (text === undefined) return undefined;
     const stored = tryParseJson(text);
-    if (stored?.format === FORMAT && stored.run) return stored.run as Run;
-    const cause = Number(stored?.format) > FORMAT ? 'was saved by a newer strut' : 'is damaged';
+    if (stored?.format === STATE_FORMAT && stored.run) return stored.run as Run;
+    const cause = Number(stored?.format) > STATE_FORMAT ? 'was saved by a newer strut' : 'is damaged';
     throw new BadInput(`The workflow run in ${path} ${cause}. A person can discard it with \`strut-workflow reset\`.`);
   }
 
@@ -43,20 +42,16 @@ export class RunFiles {
     ensureStrutDir(this.strutDir);
     mkdirSync(this.#dir, { recursive: true });
     const { currentCommandName, withAsyncLock } = await import('./async-lock.ts');
-    const doing = this.callerKind === 'hook' ? "strut's hook" : currentCommandName();
-    return withAsyncLock(
-      this.path(root),
-      { subject: root, holderLabel: doing, waitMs: WAIT_MS[this.callerKind] },
-      work,
-    );
+    const holderLabel = this.callerKind === 'hook' ? "strut's hook" : currentCommandName();
+    return withAsyncLock(this.path(root), { subject: root, holderLabel, waitMs: WAIT_MS[this.callerKind] }, work);
   }
 
   async write(root: string, run: object, slot: Slot = 'active'): Promise<void> {
     const { default: writeAtomically } = await import('write-file-atomic');
-    await writeAtomically(this.path(root, slot), `${JSON.stringify({ format: FORMAT, root, run }, null, 2)}\n`);
+    await writeAtomically(this.path(root, slot), formatStateFile({ root, run }, 2));
   }
 
-  /** Where the run keeps what its current step started with. */
+  /** The folder for the snapshot taken when the run's current step began. */
   stepFolder(root: string): string {
     return projectStateFolder(this.strutDir, 'steps', root);
   }

@@ -1,12 +1,12 @@
 import { mkdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { ignoreError } from '../../shared/errors.ts';
 import { listDir, readText, statOf } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import { DAY_MS } from '../../shared/time.ts';
-import { ensureStrutDir } from './state-folders.ts';
+import { ensureStrutDir, formatStateFile, STATE_FORMAT } from './state-folders.ts';
 
-const FORMAT = 1;
 const ABANDONED_MS = 7 * DAY_MS;
 
 const fileName = (id: string): string => (/^[\w-]{1,100}$/.test(id) ? id : sha256(id));
@@ -23,22 +23,22 @@ export class SessionNotes<Note> {
     this.#dir = join(strutDir, kind, fileName(session));
   }
 
-  /** The first note of a name stands. */
+  /** Does nothing if a note of that name exists. */
   add(name: string, note: Note): void {
     const path = join(this.#dir, fileName(name));
     if (statOf(path)) return;
     ensureStrutDir(this.strutDir);
     mkdirSync(this.#dir, { recursive: true });
-    writeFileSync(path, JSON.stringify({ format: FORMAT, note }));
+    writeFileSync(path, formatStateFile({ note }));
   }
 
   /** A note that was cut short counts as none. */
   read(name: string): Note | undefined {
     const stored = tryParseJson(readText(join(this.#dir, fileName(name))));
-    return stored?.format === FORMAT ? stored.note : undefined;
+    return stored?.format === STATE_FORMAT ? stored.note : undefined;
   }
 
-  /** Each note, and when it was made by the clock that dates files. */
+  /** Each note, with its file's modification time. */
   all(): { note: Note; at: number }[] {
     return listDir(this.#dir).flatMap(({ name }) => {
       const note = this.read(name);
@@ -48,18 +48,14 @@ export class SessionNotes<Note> {
 
   remove(name: string): void {
     rmSync(join(this.#dir, fileName(name)), { force: true });
-    try {
-      rmdirSync(this.#dir);
-    } catch {
-      // It holds other notes, or none was ever left.
-    }
+    ignoreError(() => rmdirSync(this.#dir)); // fails if it holds other notes, or never existed
   }
 
-  /** Removes this session's notes, and those of sessions that died long ago without a word. */
+  /** Removes this session's notes, and those of any session that has been inactive for a week. */
   clear(): void {
     const parent = join(this.strutDir, this.kind);
     const folders = listDir(parent).map(({ name }) => join(parent, name));
-    const isSpent = (dir: string) => dir === this.#dir || Date.now() - (statOf(dir)?.mtimeMs ?? 0) > ABANDONED_MS;
-    for (const dir of folders.filter(isSpent)) rmSync(dir, { force: true, recursive: true });
+    const isFinished = (dir: string) => dir === this.#dir || Date.now() - (statOf(dir)?.mtimeMs ?? 0) > ABANDONED_MS;
+    for (const dir of folders.filter(isFinished)) rmSync(dir, { force: true, recursive: true });
   }
 }

@@ -1,4 +1,4 @@
-// Turns a failure of the disk or the database into its cause and its fix.
+// Turns a disk or database error into a message with its cause and its fix.
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage, Refused } from '../../shared/errors.ts';
 import { isWithin, statOf } from '../../shared/files.ts';
@@ -15,34 +15,36 @@ export const databasePath = (dir: string): string => join(dir, 'strut.db');
 
 export const isSqliteError = (error: unknown): boolean => Boolean(errorCode(error)?.startsWith('SQLITE_'));
 
-const NO_ROOM = /^(?:ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)$/;
+export const isSqliteBusy = (error: unknown): boolean => Boolean(errorCode(error)?.startsWith('SQLITE_BUSY'));
+
+const DISK_FULL = /^(?:ENOSPC|EDQUOT|EFBIG|SQLITE_FULL)$/;
 
 const MOVE_ASIDE =
   'Move the file aside: `strut doctor --fix`, in a terminal of your own. The audit log refills a new one.';
 
 function makeWritable(dir: string): string {
   const places = [dir, databasePath(dir), join(dir, 'audit.jsonl')];
-  const isForeign = places.some((path) => (statOf(path)?.uid ?? process.getuid?.()) !== process.getuid?.());
-  const owning = isForeign ? `sudo chown -R "$(id -u)" ${shellQuote(dir)} && ` : '';
-  return `Make it writable: \`${owning}chmod -R u+rwX ${shellQuote(dir)}\`.`;
+  const hasOtherOwner = places.some((path) => (statOf(path)?.uid ?? process.getuid?.()) !== process.getuid?.());
+  const chown = hasOtherOwner ? `sudo chown -R "$(id -u)" ${shellQuote(dir)} && ` : '';
+  return `Make it writable: \`${chown}chmod -R u+rwX ${shellQuote(dir)}\`.`;
 }
 
-const refitAddon = (): string =>
+const addonAdvice = (): string =>
   `The SQLite addon may not fit this version of Node: ${detectInstallSource() ? reinstallAdvice() : 'run `strut doctor --fix`'}.`;
 
 const FIXES: [code: RegExp, fix: (dir: string) => string][] = [
   [/^SQLITE_(?:CORRUPT|NOTADB)/, () => MOVE_ASIDE],
   [/^SQLITE_BUSY/, () => 'Close the program that holds it, then try again.'],
-  [NO_ROOM, () => 'Free some space on that disk.'],
+  [DISK_FULL, () => 'Free some space on that disk.'],
   [/^(?:EACCES|EPERM|SQLITE_(?:READONLY|CANTOPEN))/, makeWritable],
   [/^(?:SQLITE_|E[A-Z]+$)/, () => 'Check that the disk has room and is mounted for writing.'],
 ];
 
-/** `path` lies directly in strut's folder, unless `dir` names that. */
+/** `dir` is strut's folder, and can be left out if `path` is directly in it. */
 export function toStoreUnavailable(path: string, error: unknown, dir = dirname(path)): StoreUnavailable {
   if (error instanceof StoreUnavailable) return error;
   const [, fixIn] = FIXES.find(([code]) => code.test(errorCode(error) ?? '')) ?? [];
-  const fix = fixIn?.(dir) ?? refitAddon();
+  const fix = fixIn?.(dir) ?? addonAdvice();
   const [cause] = errorMessage(error).split('\n');
   return new StoreUnavailable(`strut cannot use ${path} (${cause}). ${fix}`, { cause: error });
 }
@@ -51,8 +53,8 @@ export function toStoreUnavailable(path: string, error: unknown, dir = dirname(p
 export function explainStoreError(error: unknown, dir: string): string {
   if (isSqliteError(error)) return toStoreUnavailable(databasePath(dir), error).message;
   const { path, code = '' } = (error ?? {}) as NodeJS.ErrnoException;
-  const isDisk = NO_ROOM.test(code) || ['EACCES', 'EPERM', 'EROFS', 'EIO'].includes(code);
+  const isDisk = DISK_FULL.test(code) || ['EACCES', 'EPERM', 'EROFS', 'EIO'].includes(code);
   if (isDisk && path && isWithin(dir, path)) return toStoreUnavailable(dir, error, dir).message;
   // A failed write does not name its file.
-  return NO_ROOM.test(code) ? `${errorMessage(error)}. Free some disk space.` : errorMessage(error);
+  return DISK_FULL.test(code) ? `${errorMessage(error)}. Free some disk space.` : errorMessage(error);
 }

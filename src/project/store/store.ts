@@ -1,11 +1,10 @@
 import type { Database } from 'better-sqlite3';
-import { errorCode } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { type AuditEntry, appendAudit } from './audit.ts';
 import { closeDatabase, openDatabase } from './database.ts';
 import { LocationRecords } from './location-records.ts';
 import { RunFiles } from './run-files.ts';
-import { databasePath, explainStoreError } from './store-errors.ts';
+import { databasePath, explainStoreError, isSqliteBusy } from './store-errors.ts';
 
 /** All that strut keeps in its own folder. Nothing is opened or made until it is needed. */
 export class Store {
@@ -20,7 +19,7 @@ export class Store {
     this.locations = new LocationRecords(dir);
   }
 
-  /** The database would not open, or take an entry. Only a new store sees a repair: a connection stays read-only. */
+  /** Whether the database failed to open or to take an entry. Close the store to retry: a read-only connection stays so. */
   get databaseFailed(): boolean {
     return this.#failure !== undefined;
   }
@@ -34,7 +33,7 @@ export class Store {
     return this.#opening;
   }
 
-  /** For readers that can do without: undefined if the database is unavailable or was never made. */
+  /** For readers that can do without the database: undefined if it is unavailable or was never created. */
   async existingDb(): Promise<Database | undefined> {
     return statOf(databasePath(this.dir)) && this.#usableDb();
   }
@@ -50,10 +49,10 @@ export class Store {
   /** Records the entries together, in order. It works without the database. */
   async audit(...entries: AuditEntry[]): Promise<void> {
     const failure = await appendAudit(this.dir, await this.#usableDb(), entries);
-    if (!errorCode(failure)?.startsWith('SQLITE_BUSY')) this.#failure ??= failure;
+    if (!isSqliteBusy(failure)) this.#failure ??= failure;
   }
 
-  /** Copies into the database what a killed writer left it short of, as the next entry would. */
+  /** Copies into the database any records that it missed because a writer was killed. */
   async syncDatabase(): Promise<void> {
     if (await this.existingDb()) await this.audit();
   }

@@ -1,19 +1,19 @@
-// Sums up hook calls by project, session and decision. The sums of a closed log file are kept.
+// Sums up hook calls by project, session and decision. The sums of a rotated log file are cached.
+
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { ignoreError } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { tryReadJson } from '../../shared/json.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import { type AuditRecord, parseRecord } from './audit-record.ts';
 import { linePrefilter, matchesFilter, type NormalizedFilter } from './event-filter.ts';
+import { type GateCallResult, gateCallResults } from './gate-results.ts';
 import { linesFromEnd } from './log-files.ts';
 
 const FORMAT = 1;
 
 export const TALLIES_FOLDER = 'tallies';
-
-/** What a gate did to a call that it found fault with. */
-export type GateCallResult = 'refused' | 'asked' | 'warned' | 'waived';
 
 export interface Timing {
   calls: number;
@@ -31,94 +31,63 @@ export interface Tally extends Timing, Pick<AuditRecord, 'project' | 'session'> 
   gates: GateStats[];
 }
 
-const OUTCOMES: Record<string, GateCallResult> = { deny: 'refused', ask: 'asked', warn: 'warned', waived: 'waived' };
-
-const textsIn = (list: unknown): string[] => (Array.isArray(list) ? list.map(String) : []);
-
-/** A call that one gate refuses may have only a warning, or a waived finding, from another. */
-export function gateCallResults({ kind, decision = '', gates, detail }: AuditRecord): [gate: string, GateCallResult][] {
-  const outcome = OUTCOMES[decision];
-  if (kind !== 'hook' || !outcome) return [];
-  return textsIn(gates).map((gate) => {
-    if (textsIn(detail?.waived).some((reason) => reason.startsWith(`[${gate}]`))) return [gate, 'waived'];
-    return [gate, textsIn(detail?.warned).includes(gate) ? 'warned' : outcome];
-  });
-}
-
-/** Why a call was stopped, which is never another gate's warning. */
-export function refusalReason({ detail }: AuditRecord): string | undefined {
-  const isWarning = (reason: string) => textsIn(detail?.warned).some((gate) => reason.startsWith(`[${gate}]`));
-  return textsIn(detail?.reasons).find((reason) => !isWarning(reason));
-}
-
 /** The milliseconds that each gate took over a hook call. */
 const timingsOf = ({ detail }: AuditRecord): [gate: string, ms: number][] =>
   Object.entries(detail?.ms ?? {}).filter(([, ms]) => typeof ms === 'number');
 
-export const emptyGateStats = (gate: string): GateStats => ({
-  gate,
-  ...{ refused: 0, asked: 0, warned: 0, waived: 0, calls: 0, totalMs: 0, maxMs: 0 },
-});
+const NO_TIME: Timing = { calls: 0, totalMs: 0, maxMs: 0 };
+const NO_RESULTS = { refused: 0, asked: 0, warned: 0, waived: 0 };
 
-function time(timing: Timing, ms: number): void {
+export const emptyGateStats = (gate: string): GateStats => ({ gate, ...NO_RESULTS, ...NO_TIME });
+
+function addCall(timing: Timing, ms: number): void {
   timing.calls++;
   timing.totalMs += ms;
   if (ms > timing.maxMs) timing.maxMs = ms;
 }
 
-type Open = Omit<Tally, 'gates'> & { rows: Map<string, GateStats> };
+type OpenTally = Omit<Tally, 'gates'> & { rows: Map<string, GateStats> };
 
-function count(tally: Open, record: AuditRecord): void {
+function count(tally: OpenTally, record: AuditRecord): void {
   const row = (gate: string) => tally.rows.get(gate) ?? getOrCompute(tally.rows, gate, () => emptyGateStats(gate));
   if (record.time < tally.from) tally.from = record.time;
   if (record.time > tally.to) tally.to = record.time;
   for (const [gate, outcome] of gateCallResults(record)) row(gate)[outcome]++;
   let total = 0;
   for (const [gate, ms] of timingsOf(record)) {
-    time(row(gate), ms);
+    addCall(row(gate), ms);
     total += ms;
   }
-  time(tally, total);
+  addCall(tally, total);
 }
 
-/** Reads a whole log file. Hashes are for `verifyChain` to check, and would take most of the time. */
+/** Tallies a whole log file. Hashes are not checked, as that would take most of the time; `verifyChain` does that. */
 export function tallyFile(path: string, filter: NormalizedFilter = {}): Tally[] {
   const wanted = { ...filter, kind: 'hook' };
   const mayMatch = linePrefilter(wanted);
-  const tallies = new Map<string, Open>();
+  const tallies = new Map<string, OpenTally>();
   for (const line of linesFromEnd(path)) {
     const record = mayMatch(line) && parseRecord(line);
     if (!record || !matchesFilter(record, wanted)) continue;
     const { project, session, decision = 'pass', time } = record;
-    const open = () => ({
-      project,
-      session,
-      decision,
-      from: time,
-      to: time,
-      calls: 0,
-      totalMs: 0,
-      maxMs: 0,
-      rows: new Map(),
-    });
+    const open = () => ({ project, session, decision, from: time, to: time, ...NO_TIME, rows: new Map() });
     count(getOrCompute(tallies, `${decision}\n${session}\n${project}`, open), record);
   }
   return [...tallies.values()].map(({ rows, ...sums }) => ({ ...sums, gates: [...rows.values()] }));
 }
 
-/** For a file that no longer grows. It is read again only if it has changed. */
+/** Tallies a rotated file, which no longer grows. It is read again only if it has changed. */
 export function cachedTallies(path: string): Tally[] {
-  const keptFile = join(dirname(path), TALLIES_FOLDER, basename(path));
+  const cachePath = join(dirname(path), TALLIES_FOLDER, basename(path));
   const { size, mtimeMs } = statOf(path) ?? {};
   const stamp = `${FORMAT} ${size} ${mtimeMs}`;
-  const kept = tryReadJson(keptFile);
-  if (kept?.stamp === stamp) return kept.tallies;
+  const cached = tryReadJson(cachePath);
+  if (cached?.stamp === stamp) return cached.tallies;
   const tallies = tallyFile(path);
-  try {
-    mkdirSync(dirname(keptFile), { recursive: true });
-    writeFileSync(keptFile, JSON.stringify({ stamp, tallies }), { mode: 0o600 });
-  } catch {
-    // Then the next reader counts it too.
-  }
+  // If this fails, the next reader counts the file again.
+  ignoreError(() => {
+    mkdirSync(dirname(cachePath), { recursive: true });
+    writeFileSync(cachePath, JSON.stringify({ stamp, tallies }), { mode: 0o600 });
+  });
   return tallies;
 }

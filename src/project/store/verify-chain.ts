@@ -15,32 +15,32 @@ export interface ChainReport {
   entries: number;
   /** How many entries retention has dropped from the start. */
   pruned: number;
-  /** Each names a place and what is wrong there. None means that the chain holds. */
+  /** Each names a line and what is wrong there. Empty if the chain is intact. */
   problems: string[];
-  /** Lines that are no entry, as a crash leaves. One that replaced an entry is a problem too. */
+  /** Lines that are not records, as a crash leaves. If one replaced a record, that is also in `problems`. */
   torn: string[];
   comparedWithDatabase: boolean;
-  /** Why it was not, if there is a database. */
+  /** Why the database could not be compared, if there is one. */
   databaseFault?: string;
-  /** With neither the database nor audit.head, a cut tail cannot be seen. */
+  /** False if there is neither a database nor audit.head, so that a truncated log would go unnoticed. */
   tailChecked: boolean;
 }
 
-/** What is known of the chain from outside the log. It is read first, so that entries written meanwhile do not look cut. */
-interface Witnesses {
+/** audit.head and the database's copy. They are read before the log, so that entries written meanwhile do not look missing. */
+interface CrossChecks {
   head?: ChainLink;
   copy?: { head: ChainLink; recordAt(seq: number): string | undefined };
 }
 
-/** It concerns the entries up to `seq`, and so is no fault if those turn out to be pruned. */
-interface Fault {
+/** A fault in the entries up to `seq`. It is not reported if those turn out to have been pruned. */
+interface ChainFault {
   seq: number;
   describe(pruned: number): string;
 }
 
 const nativeHash = (text: string): string => createHash('sha256').update(text).digest('hex');
 
-/** A line as strut wrote it is hashed as it stands, which saves writing the record out again. */
+/** A fast path: a line exactly as strut wrote it can be hashed without serialising its record again. */
 function isAsWritten(line: string, { hash }: AuditRecord): boolean {
   const ending = `,"hash":"${hash}"}`;
   return line.endsWith(ending) && nativeHash(`${line.slice(0, -ending.length)}}`) === hash;
@@ -49,19 +49,19 @@ function isAsWritten(line: string, { hash }: AuditRecord): boolean {
 const missing = (from: number, to: number): string =>
   from === to ? `entry ${from} is missing` : `entries ${from} to ${to} are missing`;
 
-function faultOf(record: AuditRecord, line: string, last: ChainLink, { head, copy }: Witnesses): Fault | undefined {
+function faultOf(
+  record: AuditRecord,
+  line: string,
+  last: ChainLink,
+  { head, copy }: CrossChecks,
+): ChainFault | undefined {
   const { seq } = record;
-  const fault = (what: string, upTo = Number.POSITIVE_INFINITY) => ({
-    seq: upTo,
-    describe: () => `entry ${seq} ${what}`,
-  });
+  const fault = (what: string, upTo = Infinity) => ({ seq: upTo, describe: () => `entry ${seq} ${what}` });
   if (!isAsWritten(line, record) && !hasValidHash(record)) return fault('was edited');
   if (seq <= last.seq) return fault('is repeated or out of order');
   if (seq > last.seq + 1) {
-    return {
-      seq: seq - 1,
-      describe: (pruned) => `${missing(Math.max(last.seq, pruned) + 1, seq - 1)} before this line`,
-    };
+    const describe = (pruned: number) => `${missing(Math.max(last.seq, pruned) + 1, seq - 1)} before this line`;
+    return { seq: seq - 1, describe };
   }
   if (record.prev !== last.hash) return fault('does not follow from the entry before it');
   const copied = copy && seq <= copy.head.seq ? copy.recordAt(seq) : line;
@@ -86,12 +86,12 @@ function* logTexts(dir: string): Generator<[path: string, text: string]> {
   }
 }
 
-function walk(dir: string, witnesses: Witnesses): ChainReport {
-  const { head, copy } = witnesses;
-  const faults: [place: string, Fault][] = [];
+function verifyLog(dir: string, crossChecks: CrossChecks): ChainReport {
+  const { head, copy } = crossChecks;
+  const faults: [place: string, ChainFault][] = [];
   const torn: string[] = [];
-  /** By the entry before it, the `prev` of each entry that follows a gap. */
-  const resumptions = new Map<number, [place: string, prev: string]>();
+  /** For each gap, by its last missing `seq`: the line after it, and the `prev` hash of that line's record. */
+  const afterGaps = new Map<number, [place: string, prev: string]>();
   let [entries, last, pruned] = [0, CHAIN_START, CHAIN_START];
   for (const [path, text] of logTexts(dir)) {
     const file = basename(path);
@@ -100,10 +100,10 @@ function walk(dir: string, witnesses: Witnesses): ChainReport {
       if (record === undefined) torn.push(`${file}:${index + 1}`);
       if (!record) continue;
       entries++;
-      const fault = faultOf(record, line, last, witnesses);
+      const fault = faultOf(record, line, last, crossChecks);
       if (fault) faults.push([`${file}:${index + 1}`, fault]);
-      if (record.seq > last.seq + 1) resumptions.set(record.seq - 1, [`${file}:${index + 1}`, record.prev]);
-      const through = fault?.seq === Number.POSITIVE_INFINITY ? undefined : prunedThrough(record);
+      if (record.seq > last.seq + 1) afterGaps.set(record.seq - 1, [`${file}:${index + 1}`, record.prev]);
+      const through = fault?.seq === Infinity ? undefined : prunedThrough(record);
       if (through && through.seq > pruned.seq) pruned = through;
       if (record.seq > last.seq) last = record;
     }
@@ -112,7 +112,7 @@ function walk(dir: string, witnesses: Witnesses): ChainReport {
   const problems = faults.flatMap(([place, { seq, describe }]) =>
     seq > pruned.seq ? `${place}: ${describe(pruned.seq)}` : [],
   );
-  const [place, prev = pruned.hash] = resumptions.get(pruned.seq) ?? [];
+  const [place, prev = pruned.hash] = afterGaps.get(pruned.seq) ?? [];
   if (prev !== pruned.hash) problems.unshift(`${place}: entry ${pruned.seq + 1} does not follow from what was pruned`);
   const end = Math.max(head?.seq ?? 0, copy?.head.seq ?? 0);
   if (end > last.seq) problems.push(`${basename(auditLogPath(dir))}: ${missing(last.seq + 1, end)} from the end`);
@@ -120,7 +120,7 @@ function walk(dir: string, witnesses: Witnesses): ChainReport {
   return { entries, pruned: pruned.seq, problems, torn, comparedWithDatabase, tailChecked };
 }
 
-function copyIn(db: Database): Witnesses['copy'] {
+function databaseCopy(db: Database): CrossChecks['copy'] {
   const select = db.prepare<[number], string>('SELECT record FROM events WHERE seq = ?').pluck();
   return { head: lastEvent(db), recordAt: (seq) => select.get(seq) };
 }
@@ -130,11 +130,11 @@ export async function verifyChain(store: Store): Promise<ChainReport> {
   const { dir } = store;
   const head = readChainHead(dir);
   const db = await store.existingDb();
-  if (!db) return { ...walk(dir, { head }), databaseFault: await store.databaseError() };
+  if (!db) return { ...verifyLog(dir, { head }), databaseFault: await store.databaseError() };
   try {
-    return walk(dir, { head, copy: copyIn(db) });
+    return verifyLog(dir, { head, copy: databaseCopy(db) });
   } catch (error) {
-    if (isSqliteError(error)) return { ...walk(dir, { head }), databaseFault: explainStoreError(error, dir) };
+    if (isSqliteError(error)) return { ...verifyLog(dir, { head }), databaseFault: explainStoreError(error, dir) };
     throw error;
   }
 }

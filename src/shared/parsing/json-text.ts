@@ -16,16 +16,16 @@ export class JsonText {
     readonly text: string,
   ) {
     const errors: ParseError[] = [];
-    // A space for the byte-order mark keeps the offsets true.
+    // Replacing the byte-order mark with a space keeps the offsets right.
     this.#root = parseTree(text.replace(/^\uFEFF/, ' '), errors, { disallowComments: true }) as Node;
     const [first] = errors;
     if (!first) return;
     const lead = text.slice(0, first.offset).trimEnd();
     if (lead.endsWith(',') && /[\]}]/.test(text.charAt(first.offset))) {
-      throw this.#badAt(lead.length - 1, 'not valid JSON (trailing comma)');
+      throw this.#errorAt(lead.length - 1, 'not valid JSON (trailing comma)');
     }
     const cause = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-    throw this.#badAt(first.offset, `not valid JSON (${cause.toLowerCase()})`);
+    throw this.#errorAt(first.offset, `not valid JSON (${cause.toLowerCase()})`);
   }
 
   valueAt(path: JsonPath): unknown {
@@ -42,7 +42,7 @@ export class JsonText {
   assertType(path: JsonPath, type: 'object' | 'array'): void {
     const node = this.#find(path);
     if (node && node.type !== type)
-      throw this.#badAt(node.offset, `${path.join('.') || 'the top level'} must be an ${type}`);
+      throw this.#errorAt(node.offset, `${path.join('.') || 'the top level'} must be an ${type}`);
   }
 
   /** Appends to an array or, given a key, to an object, in the file's own indentation and line ending. */
@@ -74,7 +74,7 @@ export class JsonText {
     return this.#splice(node.offset, endOf(node), text);
   }
 
-  /** Of a repeated key the last counts, as in `JSON.parse`. */
+  /** If a key is repeated, the last one wins, as in `JSON.parse`. */
   #find(path: JsonPath): Node | undefined {
     return path.reduce<Node | undefined>(
       (node, step) =>
@@ -95,7 +95,7 @@ export class JsonText {
     return new JsonText(this.file, this.text.slice(0, from) + text + this.text.slice(to));
   }
 
-  #badAt(offset: number, cause: string): BadInput {
+  #errorAt(offset: number, cause: string): BadInput {
     const lines = splitLines(`${this.text.slice(0, offset)}^`);
     return new BadInput(
       `${this.file}:${lines.length}:${lines.at(-1)?.length}: ${cause}. Nothing was changed. Next: fix line ${lines.length}, then run this command again`,

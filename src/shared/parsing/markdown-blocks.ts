@@ -1,4 +1,4 @@
-// Markdown as a list of statements, however they are laid out.
+// Reads Markdown as a flat list of headings, list items, table rows and paragraphs.
 import { splitLines } from '../text.ts';
 import { parseMarkdown } from './markdown.ts';
 
@@ -19,7 +19,7 @@ const RULE = /^[-=*_|:\s]+$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[-|:\s]+$/;
 const EMPHASIS = /\*{2,}|(?<![\p{L}\p{N}_*])[*_]{1,3}(?=\S)|(?<=\S)[*_]{1,3}(?![\p{L}\p{N}_*])/gu;
 
-const plain = (text: string): string =>
+const plainText = (text: string): string =>
   text
     .replace(/\\(?=[-_*.[\]()#])/g, '')
     .replace(/[\u2010\u2011]/g, '-')
@@ -33,15 +33,17 @@ function blockAt(source: string, line: number, inTable: boolean): MarkdownBlock 
   const lead = /^[\s>]*/.exec(source)?.[0] ?? '';
   const rest = source.slice(lead.length).trimEnd();
   const depth = lead.replaceAll('\t', '    ').length;
-  if (inTable || rest.startsWith('|')) return { kind: 'row', text: plain(rest.replace(/^\||\|$/g, '')), line, depth };
+  if (inTable || rest.startsWith('|'))
+    return { kind: 'row', text: plainText(rest.replace(/^\||\|$/g, '')), line, depth };
   const marker = MARKER.exec(rest)?.[0] ?? '';
-  return { kind: marker ? 'item' : 'paragraph', text: plain(rest.slice(marker.length).replace(BOX, '')), line, depth };
+  const text = plainText(rest.slice(marker.length).replace(BOX, ''));
+  return { kind: marker ? 'item' : 'paragraph', text, line, depth };
 }
 
-/** Code blocks and comments are left out. A wrapped line joins the one above, unless it `opens` a statement. */
+/** Leaves out code blocks and comments. A wrapped line joins the block above, unless `startsBlock` says otherwise. */
 export function parseMarkdownBlocks(
   text: string,
-  opens: (line: string, above: string) => boolean = () => false,
+  startsBlock: (line: string, above: string) => boolean = () => false,
 ): MarkdownBlock[] {
   const { lines, headings } = parseMarkdown(splitLines(text));
   const headingAt = new Map(headings.map((heading) => [heading.start, heading]));
@@ -53,12 +55,13 @@ export function parseMarkdownBlocks(
     inTable = TABLE_RULE.test(source) || (inTable && source.includes('|'));
     const block = blockAt(source, index + 1, inTable);
     const heading = headingAt.get(index);
-    const isStatementAboveRule = heading?.end === index + 2 && (block.kind !== 'paragraph' || opens(block.text, ''));
+    const isStatementAboveRule =
+      heading?.end === index + 2 && (block.kind !== 'paragraph' || startsBlock(block.text, ''));
     if (heading && !isStatementAboveRule)
-      Object.assign(block, { kind: 'heading', text: plain(heading.title), depth: heading.level });
+      Object.assign(block, { kind: 'heading', text: plainText(heading.title), depth: heading.level });
     if (!block.text || RULE.test(source)) {
       open = undefined;
-    } else if (open && block.kind === 'paragraph' && !opens(block.text, above)) {
+    } else if (open && block.kind === 'paragraph' && !startsBlock(block.text, above)) {
       open.text += ` ${block.text}`;
     } else {
       blocks.push(block);
@@ -69,9 +72,9 @@ export function parseMarkdownBlocks(
   return blocks;
 }
 
-/** Whether `block`, which follows `owner` or something of its own, belongs to it. */
-export function isNestedUnder(owner: MarkdownBlock, block: MarkdownBlock): boolean {
-  if (owner.kind === 'heading') return block.kind !== 'heading' || block.depth > owner.depth;
-  if (owner.kind === 'row' || block.kind === 'heading') return false;
-  return block.depth > owner.depth || (owner.kind === 'paragraph' && block.kind === 'item');
+/** Whether `block` belongs under `parent`, given that every block between the two does. */
+export function isNestedUnder(parent: MarkdownBlock, block: MarkdownBlock): boolean {
+  if (parent.kind === 'heading') return block.kind !== 'heading' || block.depth > parent.depth;
+  if (parent.kind === 'row' || block.kind === 'heading') return false;
+  return block.depth > parent.depth || (parent.kind === 'paragraph' && block.kind === 'item');
 }

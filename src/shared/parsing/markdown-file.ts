@@ -14,7 +14,7 @@ const keyOf = (title: string): string => title.toLowerCase().replace(/^[\d.)]+\s
 
 /** A Markdown file that is edited in place. Every byte outside an edit survives, valid UTF-8 or not. */
 export class MarkdownFile {
-  /** Latin-1 gives each byte a character of its own. */
+  /** The bytes decoded as Latin-1, which maps each byte to one character and back. */
   #raw: string;
   readonly #eol: string;
 
@@ -27,7 +27,7 @@ export class MarkdownFile {
     return Buffer.from(this.#raw, 'latin1');
   }
 
-  /** As written, without their ends. */
+  /** The lines as written, without line endings. */
   lines(): string[] {
     return splitLines(decodeUtf8(this.bytes));
   }
@@ -39,8 +39,8 @@ export class MarkdownFile {
   section(title: string): MarkdownSection | undefined {
     const { headings, lines } = this.parse();
     const at = headings.findIndex((heading) => !heading.nested && keyOf(heading.title) === keyOf(title));
-    const own = headings[at];
-    return own && { level: own.level, start: own.end, end: headings[at + 1]?.start ?? lines.length };
+    const found = headings[at];
+    return found && { level: found.level, start: found.end, end: headings[at + 1]?.start ?? lines.length };
   }
 
   /** Removes the lines with these indexes, and puts those to `add` before the line that had the index `at`. */
@@ -52,7 +52,7 @@ export class MarkdownFile {
     this.#raw = lead + this.#encode(missingEnd + add.map((line) => `${line}\n`).join('')) + lines.slice(at).join('');
   }
 
-  /** False where `old` is not there exactly once, and has not been replaced already. */
+  /** Replaces the one occurrence of `old`. True if it did so now or `text` is there already, otherwise false. */
   replace(old: string, text: string): boolean {
     const [from, to] = [this.#encode(old), this.#encode(text)];
     const parts = this.#raw.split(from);

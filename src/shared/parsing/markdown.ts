@@ -1,13 +1,13 @@
-// The one reader of Markdown's structure: what is code, a comment or a heading.
+// Finds Markdown's structure: what is code, a comment or a heading. All other Markdown readers build on this.
 import type MarkdownIt from 'markdown-it';
-// The block parser alone loads in a fraction of the time of the whole library, which matters to a cold hook call.
+// The block parser alone loads in a fraction of the time of the whole library, which matters to a hook's start-up.
 import ParserBlock from 'markdown-it/lib/parser_block.mjs';
 import type Token from 'markdown-it/lib/token.mjs';
 
 export interface Heading {
   title: string;
   level: number;
-  /** The index of its line, and of the first line after it and any underline. */
+  /** `start` is the index of its line, and `end` that of the first line after it and any underline. */
   start: number;
   end: number;
   /** In a list or a quote. */
@@ -17,7 +17,7 @@ export interface Heading {
 export interface ParsedMarkdown {
   /** One for each line of the text, with front matter and code blocks emptied and comments taken out. */
   lines: string[];
-  /** By index, the lines that lost a comment, with blanks in its place. */
+  /** By index, each line that had a comment, with spaces in the comment's place so that columns are kept. */
   linesWithBlankedComments: ReadonlyMap<number, string>;
   headings: Heading[];
   /** A fence or comment that is never closed, and so hides every line from this one (from 0) on. */
@@ -27,33 +27,33 @@ export interface ParsedMarkdown {
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:#[^\n]*\n)*[A-Za-z_][A-Za-z_-]*:.*?\n---[ \t]*(?![^\n])/s;
 /** `##Title`, and a no-break space after the marks: not headings to Markdown, but meant as such. */
 const NEAR_HEADING = /^( {0,3}#{1,6})(?:\xa0|(?=[A-Za-z\xc0-\uffff]))/gm;
-/** People write Markdown right after a tag such as `<details>`, so a comment is the only HTML that counts. */
+/** Tags are disabled, because people write Markdown right after one such as `<details>`. Only comments stay HTML. */
 const TAG = /<(?!!--)/g;
 const UNDERLINE = /\n(?<!\n\n)[ >]*(?:=+|-+)[ \t]*\n/;
 const HEADING_MARKS = /^[^#]*#+|\s#+\s*$/g;
 
-/** Whichever starts first wins: a comment, an escape, a code span, or backticks that open none. */
+/** Matches whichever starts first: a comment, an escape, a code span, or backticks that are never closed. */
 const INLINE = /<!--(?:(?!<!--).)*?-->|(\\[\\`]|\\<(?=!)|(`+)(?!`).*?(?<!`)\2(?!`))|`+/gs;
-/** One that starts a line may lack its end. Any other ends in its paragraph, or else at the end of a line. */
+/** A comment at the start of a line may be unclosed. Any other must close in its paragraph, or at the end of a line. */
 const COMMENT = /<!--(?:(?<=^[ \t>]*<!--).*?(?:-->|(?!.)())|(?:(?!<!--|\n\n).)*?-->|(?:(?!<!--).)*?-->(?=[ \t]*$))/gms;
 
 const blank = (text: string, filler: string): string => text.replace(/[^\n]/g, filler);
 
-/** Fills each code span of a paragraph with backticks, so that what it holds is only mentioned. */
+/** Overwrites each code span of a paragraph with backticks, so that its content is not taken for markup. */
 export const maskCodeSpans = (paragraph: string): string =>
   paragraph.replace(INLINE, (found, literal) => (literal ? blank(found, '`') : found));
 
-const WANTED = new Set(['fence', 'code_block', 'heading_open']);
+const WANTED_TOKENS = new Set(['fence', 'code_block', 'heading_open']);
 
-/** Keeps few tokens, as a long list has five for each line. */
-class Tokens extends Array<Token> {
+/** Keeps only the tokens that are needed, to save memory: a long list has five for each line. */
+class FilteredTokens extends Array<Token> {
   #last?: Token;
 
   override push(token: Token): number {
-    // A token is filled in only after it has been pushed.
+    // The parser sets a token's content after pushing it, so an inline token is examined at the next push.
     if (this.#last?.type === 'inline' && /<!--|-->/.test(this.#last.content)) super.push(this.#last);
     this.#last = token;
-    return WANTED.has(token.type) ? super.push(token) : this.length;
+    return WANTED_TOKENS.has(token.type) ? super.push(token) : this.length;
   }
 }
 
@@ -61,16 +61,16 @@ class Tokens extends Array<Token> {
 function tokensOf(lines: string[]): Token[] {
   const text = `${lines.join('\n').replace(NEAR_HEADING, '$1 ').replace(TAG, '!')}\n`;
   const block = new ParserBlock();
-  // The first two can take quadratic time. The others cost time on every line, so they run only where needed.
+  // `reference` and `table` can take quadratic time. The next two cost time on every line, so they run only if needed.
   block.ruler.disable(['reference', 'table']);
   if (!UNDERLINE.test(text)) block.ruler.disable('lheading');
   if (!text.includes('<!--')) block.ruler.disable('html_block');
-  const tokens = new Tokens();
+  const tokens = new FilteredTokens();
   block.parse(text, { block, options: { html: true, maxNesting: 100 } } as unknown as MarkdownIt, {}, tokens);
   return tokens;
 }
 
-/** Takes the comments out of `lines`. Each of the `paragraphs` may only mention one, in a code span. */
+/** Removes the comments from `lines`, in place. In `paragraphs`, comment marks inside a code span do not count. */
 function removeComments(
   lines: string[],
   paragraphs: [number, number][],
@@ -96,7 +96,7 @@ function removeComments(
   return { linesWithBlankedComments: blanked, unclosed };
 }
 
-/** Reads the lines of a Markdown file, given without their ends. */
+/** Parses the lines of a Markdown file, given without line endings. */
 export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
   const hasFrontMatter = /^---\s*$/.test(source.find((line) => line.trim()) ?? '');
   const frontMatter = hasFrontMatter ? FRONT_MATTER.exec(source.join('\n'))?.[0] : undefined;
@@ -111,7 +111,7 @@ export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
     if (type === 'inline') {
       paragraphs.push(map);
     } else if (type === 'heading_open') {
-      // A whole paragraph above `---` was meant as text above a rule.
+      // Several lines above `---` were meant as a paragraph and a rule, not as a heading.
       if (end - start <= 2) headings.push({ title: '', level: Number(tag[1]), start, end, nested: level > 0 });
     } else {
       lines.fill('', start, end);

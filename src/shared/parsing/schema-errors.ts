@@ -7,7 +7,7 @@ export type KeyPath = Array<string | number>;
 export interface ValidationIssue {
   at: KeyPath;
   message: string;
-  /** The fault is in the key, not in its value. */
+  /** The error is in the key, not in its value. */
   inKey?: boolean;
 }
 
@@ -21,7 +21,7 @@ const TYPE_NAMES: Record<string, string> = {
   null: 'empty',
 };
 
-function shown(value: unknown): string {
+function describeValue(value: unknown): string {
   if (value === null) return 'empty';
   if (typeof value === 'object') return Array.isArray(value) ? 'a list' : 'a mapping';
   return `\`${String(value).slice(0, 60)}\``;
@@ -29,26 +29,26 @@ function shown(value: unknown): string {
 
 function wrongType({ params, data }: ErrorObject): string {
   const types: string[] = [params.type].flat();
-  const wanted = `must be ${types.map((type) => TYPE_NAMES[type]).join(' or ')}, but is ${shown(data)}.`;
+  const wanted = `must be ${types.map((type) => TYPE_NAMES[type]).join(' or ')}, but is ${describeValue(data)}.`;
   if (typeof data === 'object') return wanted;
   if (types.includes('string')) return `${wanted} Put it in quotes.`;
   return types.includes('array') ? `${wanted} Put it in [brackets].` : wanted;
 }
 
-const PREDICATES: Record<string, (error: ErrorObject) => string> = {
+const MESSAGES: Record<string, (error: ErrorObject) => string> = {
   type: wrongType,
   required: ({ params }) => `needs \`${params.missingProperty}\`.`,
   enum: ({ params: { allowedValues }, data }) =>
-    `must be one of ${allowedValues.join(', ')}, but is ${shown(data)}.${didYouMean(String(data), allowedValues.map(String))}`,
-  const: ({ params, data }) => `must be ${shown(params.allowedValue)}, but is ${shown(data)}.`,
+    `must be one of ${allowedValues.join(', ')}, but is ${describeValue(data)}.${didYouMean(String(data), allowedValues.map(String))}`,
+  const: ({ params, data }) => `must be ${describeValue(params.allowedValue)}, but is ${describeValue(data)}.`,
   minItems: ({ params }) => (params.limit === 1 ? 'must not be empty.' : `needs at least ${params.limit} items.`),
   minLength: ({ params }) => (params.limit === 1 ? 'must not be empty.' : `needs at least ${params.limit} characters.`),
   pattern: ({ parentSchema, params, data }) =>
-    `cannot be ${shown(data)}. ${parentSchema?.description ?? `It must match ${params.pattern}.`}`,
+    `cannot be ${describeValue(data)}. ${parentSchema?.description ?? `It must match ${params.pattern}.`}`,
 };
 
-/** `steps[1].gate` */
-function subject(at: KeyPath): string {
+/** Formats a path as `steps[1].gate`. */
+function formatKeyPath(at: KeyPath): string {
   const path = at.map((key) => (/^\d+$/.test(String(key)) ? `[${key}]` : `.${key}`)).join('');
   return path ? `\`${path.replace(/^\./, '')}\`` : 'The file';
 }
@@ -57,7 +57,7 @@ function unknownKey(at: KeyPath, { params, parentSchema }: ErrorObject): Validat
   const key: string = params.additionalProperty;
   const known = Object.keys(parentSchema?.properties ?? {});
   const help = didYouMean(key, known) || (known.length > 0 ? ` The keys here are ${known.join(', ')}.` : '');
-  return { at: [...at, key], inKey: true, message: `Unknown key ${shown(key)}.${help}` };
+  return { at: [...at, key], inKey: true, message: `Unknown key ${describeValue(key)}.${help}` };
 }
 
 function explain(error: ErrorObject): ValidationIssue {
@@ -66,15 +66,15 @@ function explain(error: ErrorObject): ValidationIssue {
     .slice(1)
     .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
   if (error.keyword === 'additionalProperties') return unknownKey(at, error);
-  return { at, message: `${subject(at)} ${PREDICATES[error.keyword]?.(error) ?? `${error.message}.`}` };
+  return { at, message: `${formatKeyPath(at)} ${MESSAGES[error.keyword]?.(error) ?? `${error.message}.`}` };
 }
 
-/** These only say that an error beneath them, which is reported too, occurred. */
+/** These keywords only say that a nested schema failed, and that error is reported too. */
 const SUMMARIES = new Set(['if', 'anyOf', 'oneOf', 'propertyNames']);
 
 export function explainSchemaErrors(errors: readonly ErrorObject[]): ValidationIssue[] {
   const specific = errors.filter(({ keyword }) => !SUMMARIES.has(keyword));
   const withChoices = new Set(specific.filter(({ keyword }) => keyword === 'enum').map((error) => error.instancePath));
-  const telling = specific.filter(({ keyword, instancePath }) => keyword !== 'type' || !withChoices.has(instancePath));
-  return (telling.length > 0 ? telling : errors).map(explain);
+  const useful = specific.filter(({ keyword, instancePath }) => keyword !== 'type' || !withChoices.has(instancePath));
+  return (useful.length > 0 ? useful : errors).map(explain);
 }

@@ -1,4 +1,4 @@
-// What can be wrong with YAML before any schema is asked, and where in the text a value stands.
+// Finds YAML errors that need no schema, and the position of a value in the text.
 import { type Document, isAlias, isMap, isNode, isScalar, isSeq, visit, type YAMLError } from 'yaml';
 import type { ValidationIssue } from './schema-errors.ts';
 
@@ -20,7 +20,7 @@ const WORDING: Partial<Record<YAMLError['code'], string>> = {
   RESOURCE_EXHAUSTION: 'The file is nested too deeply.',
 };
 
-/** Faults that are the cause of whatever the parser says after them. */
+/** Common mistakes for which the parser's own message would mislead. */
 const ROOT_CAUSES: Array<[RegExp, string]> = [
   [/^<{7} /m, 'Git left a merge conflict here. Resolve it.'],
   [/^```/m, 'This is a Markdown code fence. Remove it, and the one that closes it.'],
@@ -30,8 +30,8 @@ const ROOT_CAUSES: Array<[RegExp, string]> = [
 
 const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
 
-/** The first fault only: what a parser reports after it is mostly its echo. */
-function parserFault(doc: Document, text: string): YamlIssue | undefined {
+/** Only the first error is reported, as later ones mostly follow from it. */
+function firstParserIssue(doc: Document, text: string): YamlIssue | undefined {
   const error = doc.errors[0] ?? doc.warnings[0];
   if (!error) return undefined;
   for (const [pattern, message] of ROOT_CAUSES) {
@@ -42,10 +42,10 @@ function parserFault(doc: Document, text: string): YamlIssue | undefined {
 }
 
 export function findSyntaxIssues(doc: Document, text: string): YamlIssue[] {
-  const first = parserFault(doc, text);
+  const first = firstParserIssue(doc, text);
   if (first) return [first];
-  const faults: YamlIssue[] = [];
-  const report = (node: unknown, message: string) => faults.push({ offset: startOf(node) ?? 0, message });
+  const issues: YamlIssue[] = [];
+  const report = (node: unknown, message: string) => issues.push({ offset: startOf(node) ?? 0, message });
   const anchors = new Set<string>();
   visit(doc, (_, node, parents) => {
     if (isAlias(node)) {
@@ -64,10 +64,10 @@ export function findSyntaxIssues(doc: Document, text: string): YamlIssue[] {
       seen.add(String(key));
     }
   });
-  return faults;
+  return issues;
 }
 
-/** Where the value at a path starts, or the nearest thing above it that is written out. */
+/** The offset of the value at a path or, if that is absent, of its nearest parent. */
 export function issueOffset(doc: Document, { at, inKey }: ValidationIssue): number {
   let node: unknown = doc.contents;
   let offset = startOf(node) ?? 0;

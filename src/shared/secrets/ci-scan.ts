@@ -34,9 +34,9 @@ const ONLY_PREPARES =
 
 const SHELL = /^(?:(?:ba|z)?sh|source|\.)\s+(?:-\S+\s+)*/;
 
-function scans({ kind, text }: CiStep): boolean {
+function isSecretScan({ kind, text }: CiStep): boolean {
   if (ONLY_PREPARES.test(text)) return false;
-  // A file of the project's own is judged by what it holds, not by its name.
+  // A local action or template is judged by its content, not by its name.
   if (kind === 'use') return NAMES_SCANNER.test(text) && !LOCAL_USE.test(text);
   const command = text.replace(PREAMBLE, '');
   if (STRUT_CI.test(command.replace(/^(?:npx|bunx|node|yarn|pnpm(?: dlx| exec)?|npm exec)\s+(?:-\S*\s+)*/, '')))
@@ -62,7 +62,7 @@ const RUNNERS: { command: RegExp; path: string; part?(name: string): RegExp }[] 
   },
 ];
 
-/** Steps, with the files that lead to them from a CI file. */
+/** `files` is the chain of files, starting with a CI file, that leads to these steps. */
 interface Source {
   files: string[];
   steps: CiStep[];
@@ -73,8 +73,8 @@ const sourceAt = async (path: string, tree: FileTree, part?: RegExp): Promise<So
   return { files: [path], steps: parseCiSteps(path, part ? (part.exec(text)?.[1] ?? '') : text) };
 };
 
-/** The scripts, local actions and included files that a step hands over to. */
-function delegates({ kind, text }: CiStep, tree: FileTree): Promise<Source[]> {
+/** The scripts, local actions and included files that a step runs. */
+function calledSources({ kind, text }: CiStep, tree: FileTree): Promise<Source[]> {
   const [named = ''] = text.replace(PREAMBLE, '').replace(SHELL, '').split(/\s/);
   const file = named.replace(/^\.?\//, '');
   const isNamed =
@@ -86,16 +86,16 @@ function delegates({ kind, text }: CiStep, tree: FileTree): Promise<Source[]> {
   return Promise.all([...tree.paths.filter(isNamed).map((path) => sourceAt(path, tree)), ...runners]);
 }
 
-/** A CI file that runs a secret scan, then each file that it does so through. */
+/** The path of a CI file that runs a secret scan, followed by any files that it calls to do so. Undefined if none does. */
 export async function findCiScan(tree: FileTree): Promise<string[] | undefined> {
   const queue = await Promise.all(tree.paths.filter(isCiFile).map((path) => sourceAt(path, tree)));
   const followed = new Set<string>();
   for (const { files, steps } of queue) {
-    if (steps.some(scans)) return files;
+    if (steps.some(isSecretScan)) return files;
     for (const step of steps) {
       if (followed.has(step.text)) continue;
       followed.add(step.text);
-      for (const next of await delegates(step, tree)) queue.push({ ...next, files: [...files, ...next.files] });
+      for (const next of await calledSources(step, tree)) queue.push({ ...next, files: [...files, ...next.files] });
     }
   }
   return undefined;

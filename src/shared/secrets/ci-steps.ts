@@ -1,5 +1,7 @@
-// What a CI file runs, as against what it only mentions.
+// Extracts the commands and actions that a CI file runs, ignoring text that only mentions one.
+
 import { parseAllDocuments } from 'yaml';
+import { ignoreError } from '../errors.ts';
 
 export interface CiStep {
   /** A shell command, or the name of an action, template, orb, image or included file. */
@@ -14,7 +16,7 @@ const USE_KEYS = /^(?:uses|pipe|template|component|task|orbs|include|local|remot
 const isDisabled = ({ if: condition, when, condition: azure }: Record<string, unknown>) =>
   when === 'never' || [condition, azure].some((value) => /^(?:\$\{\{\s*)?false(?:\s*\}\})?$/.test(String(value)));
 
-/** A workflow that only a person can start guards no push. */
+/** A workflow that is only started by hand does not check pushes. */
 const isManual = ({ on }: Record<string, unknown>) =>
   String(on && typeof on === 'object' && !Array.isArray(on) ? Object.keys(on) : on) === 'workflow_dispatch';
 
@@ -44,12 +46,8 @@ function stepsUnder(key: string, value: unknown): CiStep[] {
 }
 
 function yamlSteps(text: string): CiStep[] {
-  try {
-    const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
-    return [...documents].flatMap((document) => (document.errors.length ? [] : stepsUnder('', document.toJS())));
-  } catch {
-    return []; // such as an alias without an anchor, which the CI service rejects too
-  }
+  const documents = parseAllDocuments(text, { merge: true, uniqueKeys: false, logLevel: 'silent' });
+  return [...documents].flatMap((document) => (document.errors.length ? [] : stepsUnder('', document.toJS())));
 }
 
 function groovySteps(text: string): CiStep[] {
@@ -59,6 +57,7 @@ function groovySteps(text: string): CiStep[] {
 }
 
 export function parseCiSteps(path: string, text: string): CiStep[] {
-  if (/\.ya?ml$/i.test(path)) return yamlSteps(text);
+  // YAML that throws here, such as an alias without an anchor, is rejected by the CI service too.
+  if (/\.ya?ml$/i.test(path)) return ignoreError(() => yamlSteps(text)) ?? [];
   return /jenkinsfile/i.test(path) ? groovySteps(text) : commandsIn(text);
 }

@@ -1,8 +1,8 @@
-// Secrets that have no format of their own, and are known by what stands around them.
+// Rules for secrets that have no format of their own, and are recognised by the text around them.
 import { isLiteralValue, looksRandom } from './heuristics.ts';
 import type { PatternRule } from './span.ts';
 
-/** How the name of a secret ends. */
+/** A pattern for the end of a variable name that holds a secret. */
 export const SECRET_NAME =
   'secret|token|pass(?:word|wd|phrase)|[_-](?:pass|pwd)|credentials?|key_base|' +
   '(?:api|access|account|secret|private|auth|signing|encryption|master)[_-]?key';
@@ -23,12 +23,12 @@ export const PRIVATE_KEY_RULE: PatternRule = {
   accept: (body) => /[A-Za-z0-9+/]{60}/.test(body.slice(0, 400)) && looksRandom(body),
 };
 
-/** Tokens that are public, or that only mark a place in a list. */
+/** Names of tokens that are public, or that are only pagination cursors. */
 const HARMLESS_NAME = /(?:page|next|continuation|sync|cancel|csrf|xsrf|idempotency|public_?key|publishable)[_-]?$/i;
 const PUBLIC_VALUE = /^(?:pk[_.]|phc_|sk_test_|eyJ|[a-z]+:\/\/|[.~]{0,2}\/.*\.)/;
-const STOCK_PASSWORD = /pass|pwd|p(?:@|%40)ss|secret|token|test|admin|hunter2|oauth/i;
+const EXAMPLE_PASSWORD = /pass|pwd|p(?:@|%40)ss|secret|token|test|admin|hunter2|oauth/i;
 
-/** After a value, anything else makes it the start of an expression, a path or a longer text. */
+/** What may follow a complete value. Any other character makes it part of an expression, a path or a longer text. */
 const VALUE_END = /^$|[\s;,&"'`\\]/;
 
 function isAssignedSecret(value: string, { 0: whole, input, index }: RegExpExecArray): boolean {
@@ -37,10 +37,10 @@ function isAssignedSecret(value: string, { 0: whole, input, index }: RegExpExecA
   return isLiteralValue(value) && looksRandom(value);
 }
 
-/** A password that someone chose: long enough, and more than a word. */
+/** Accepts a random value, or one that a person might choose: eight or more characters, with letters and digits. */
 function isUrlPassword(value: string): boolean {
-  const chosen = value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !STOCK_PASSWORD.test(value);
-  return isLiteralValue(value) && !value.includes('\\') && (chosen || looksRandom(value));
+  const looksChosen = value.length >= 8 && /\d/.test(value) && /[a-z]/i.test(value) && !EXAMPLE_PASSWORD.test(value);
+  return isLiteralValue(value) && !value.includes('\\') && (looksChosen || looksRandom(value));
 }
 
 const quoted = String.raw`\\?["'\x60]([^\s"'\x60\\]{12,512})(?=\\?["'\x60])`;
@@ -52,16 +52,17 @@ const assignment = (value: string): PatternRule => ({
   accept: isAssignedSecret,
 });
 
-const EVERYWHERE: PatternRule[] = [
+const COMMON_RULES: PatternRule[] = [
   PRIVATE_KEY_RULE,
   { ...URL_PASSWORD_RULE, accept: isUrlPassword },
   { kind: 'bearer token', keywords: ['Bearer '], pattern: /Bearer ([\w.~+/=-]{20,512})/g, accept: isAssignedSecret },
 ];
 
-const IN_PROGRAMS = [...EVERYWHERE, assignment(quoted)];
-const IN_OTHER_TEXT = [...EVERYWHERE, assignment(`${quoted}|${bare}`)];
+const SOURCE_CODE_RULES = [...COMMON_RULES, assignment(quoted)];
+const OTHER_TEXT_RULES = [...COMMON_RULES, assignment(`${quoted}|${bare}`)];
 
-/** Where a value without quotes is a variable. */
-const PROGRAM = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|c|h|cpp|map)$/i;
+/** In these languages, a value without quotes is a variable, not a secret. */
+const SOURCE_CODE_PATH = /\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|cs|rb|php|swift|c|h|cpp|map)$/i;
 
-export const contextRules = (path = ''): PatternRule[] => (PROGRAM.test(path) ? IN_PROGRAMS : IN_OTHER_TEXT);
+export const contextRules = (path = ''): PatternRule[] =>
+  SOURCE_CODE_PATH.test(path) ? SOURCE_CODE_RULES : OTHER_TEXT_RULES;

@@ -1,4 +1,4 @@
-// Tells a value that could be a live credential from one that only stands in for it.
+// Distinguishes values that could be real credentials from placeholders, references and hashes.
 
 const FILLER = /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|12345678|\.{3}|…/i;
 const REFERENCE = /^[$%:#@]\(?[A-Za-z_][\w.:]*\)?%?$|\$\{|\$\(|\{\{|^[{<[].*[}>\]]$|#\{|%\(|<%/;
@@ -14,7 +14,7 @@ export const isPlaceholder = (value: string): boolean => FILLER.test(value) || D
 export const isLiteralValue = (value: string): boolean =>
   !isPlaceholder(value) && !REFERENCE.test(value) && !HASH.test(value);
 
-/** Generated text changes between letters, capitals and digits every two or three characters; names and words do not. */
+/** Random text switches between lower case, capitals and digits every two or three characters. Names and words do not. */
 export function looksRandom(value: string): boolean {
   const pieces = value.match(PIECES) ?? [];
   const joins = pieces.length - (value.match(/[A-Za-z0-9]+/g)?.length ?? 0);

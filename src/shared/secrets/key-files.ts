@@ -6,12 +6,12 @@ import { withoutNuls } from './nul-padding.ts';
 interface KeyFile {
   kind: string;
   globs: string[];
-  /** For a name that harmless files have too. `text` is undefined where the file cannot be read. */
+  /** Checks the content, for a name that harmless files have too. `text` is undefined if the file cannot be read. */
   confirm?(text: string | undefined, path: string): boolean | Promise<boolean>;
 }
 
 const TEMPLATE = /(?:^|[/._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema)s?(?:[._-][^/]*)?$/i;
-/** Public keys, prose, programs and encrypted files. Most reads end here, before any glob is compiled. */
+/** Public keys, prose, source code and encrypted files. This rules out most paths before any glob is compiled. */
 const HARMLESS = /\.(?:pub|md|txt|[cm]?[jt]sx?|py|go|rb|rs|java|kt|cs|php|c|cpp|h|css|html|j2|enc|gpg|age|vault)$/i;
 const PUBLIC_NAME = /(?:cert|chain|\bca\b|pub|csr|crl|dhparam|bundle)[^/]*$/i;
 
@@ -61,17 +61,19 @@ const matchers = lazy(() =>
 );
 
 const candidates = (path: string) => {
-  const spelled = path.replaceAll('\\', '/').replace(/^\//, '');
-  return HARMLESS.test(spelled) || TEMPLATE.test(spelled) ? [] : matchers().filter(({ matches }) => matches(spelled));
+  const normalized = path.replaceAll('\\', '/').replace(/^\//, '');
+  return HARMLESS.test(normalized) || TEMPLATE.test(normalized)
+    ? []
+    : matchers().filter(({ matches }) => matches(normalized));
 };
 
 export const mayBeKeyFile = (path: string): boolean => candidates(path).length > 0;
 
-/** By its name alone, this is a place for secrets. */
+/** Whether the name is that of an environment file, which is the right place for secrets. */
 export const isSecretsFileName = (path: string): boolean =>
   candidates(path).some(({ kind, confirm }) => !confirm && kind === 'environment file') || /(^|\/)\.envrc$/.test(path);
 
-/** What kind of credentials a file holds, if it is such a file. It is read only where its name leaves a doubt. */
+/** The kind of credentials that a file holds, if any. `read` is called only if the name does not settle it. */
 export async function keyFileKind(
   path: string,
   read: () => Promise<string | undefined> | string | undefined,

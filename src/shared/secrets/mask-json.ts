@@ -1,6 +1,6 @@
 import { maskSecrets } from './mask.ts';
 
-/** Masks every text in a JSON value. */
+/** Masks secrets in every string of a JSON value. */
 export async function maskJson<T>(value: T): Promise<T> {
   if (typeof value === 'string') return (await maskSecrets(value)) as T;
   if (Array.isArray(value)) return (await Promise.all(value.map(maskJson))) as T;

@@ -8,8 +8,8 @@ export const MASK = '[masked]';
 
 const VALUE = String.raw`(?:\\?"([^"\n]+)|'([^'\n]+)|\x60?([^\s"'\x60]+))`;
 
-/** A mask that is not needed costs little, so these go by position alone, whatever the value looks like. */
-const PLACES: [clues: string[], place: string][] = [
+/** Masking too much costs little, so these patterns match by position alone, whatever the value looks like. */
+const CREDENTIAL_POSITIONS: [keywords: string[], pattern: string][] = [
   [[':', '='], `(?:${SECRET_NAME}|_key|_auth|sshpass|[?&;](?:key|sig|signature|pwd))${ASSIGNMENT_OPERATOR}${VALUE}`],
   [
     ['--', '_'],
@@ -29,7 +29,11 @@ const PLACES: [clues: string[], place: string][] = [
 const RULES: PatternRule[] = [
   { ...PRIVATE_KEY_RULE, accept: undefined },
   URL_PASSWORD_RULE,
-  ...PLACES.map(([keywords, place]) => ({ kind: 'credential', keywords, pattern: new RegExp(place, 'gi') })),
+  ...CREDENTIAL_POSITIONS.map(([keywords, pattern]) => ({
+    kind: 'credential',
+    keywords,
+    pattern: new RegExp(pattern, 'gi'),
+  })),
 ];
 
 const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i');
@@ -37,7 +41,7 @@ const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i')
 /** Whether a field of this name holds a secret. */
 export const isSecretFieldName = (name: string): boolean => NAMES_SECRET.test(name);
 
-function hide(text: string, spans: readonly SecretSpan[]): string {
+function maskSpans(text: string, spans: readonly SecretSpan[]): string {
   let masked = '';
   let copied = 0;
   for (const { start, end } of mergeSpans(spans)) {
@@ -54,29 +58,29 @@ const credentialsIn = (text: string): Promise<SecretSpan[]> =>
     ...findPasswords(part),
   ]);
 
-/** Hides all that `findSecrets` finds, and whatever else stands where a credential would. Shorten text only afterwards. */
-export const maskSecrets = async (text: string): Promise<string> => hide(text, await credentialsIn(text));
+/** Masks what `findSecrets` finds, and any value in a credential's position. Mask before truncating, not after. */
+export const maskSecrets = async (text: string): Promise<string> => maskSpans(text, await credentialsIn(text));
 
-/** Masks a program's arguments, of which one can mark the next as a secret. */
+/** Masks a program's arguments, taking into account that one can mark the next as a secret. */
 export async function maskArguments(words: readonly string[]): Promise<string[]> {
-  // Read as one line, each word must stay one word, and keep its length.
-  const solid = words.map((word) => word.replace(/[\s;&|"'`\\]/g, '_'));
-  const inLine = await credentialsIn(solid.join(' '));
+  // The words are scanned as one line, so separators within a word are replaced, without changing its length.
+  const unbroken = words.map((word) => word.replace(/[\s;&|"'`\\]/g, '_'));
+  const inLine = await credentialsIn(unbroken.join(' '));
   let next = 0;
   const masked = words.map(async (word) => {
     const from = next;
     next += word.length + 1;
-    const own = inLine
+    const spansInWord = inLine
       .filter(({ start }) => start >= from && start < from + word.length)
       .map(({ kind, start, end }) => ({ kind, start: start - from, end: Math.min(end - from, word.length) }));
-    return hide(word, [...own, ...(await credentialsIn(word))]);
+    return maskSpans(word, [...spansInWord, ...(await credentialsIn(word))]);
   });
   return Promise.all(masked);
 }
 
-/** Too short for a secret, or a UUID. Most ids and arguments are, which spares loading the scanner. */
-const PLAIN = /^(?:.{0,15}|[\da-f-]+)$/s;
+/** Too short for a secret, or a UUID. Most ids and arguments match, which saves loading the scanner. */
+const NEVER_A_SECRET = /^(?:.{0,15}|[\da-f-]+)$/s;
 
-/** For text that is put to use, such as a name or JSON: hides only what `findSecrets` finds. */
+/** Masks only what `findSecrets` finds. For text that must stay usable, such as a name or JSON. */
 export const maskDetectedSecrets = async (text: string): Promise<string> =>
-  PLAIN.test(text) ? text : hide(text, await (await import('./scan.ts')).findSecrets(text));
+  NEVER_A_SECRET.test(text) ? text : maskSpans(text, await (await import('./scan.ts')).findSecrets(text));

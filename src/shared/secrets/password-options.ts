@@ -3,26 +3,26 @@
 /** The value of any of these options: as the next word, after `=`, or joined to a one-letter option. */
 const option = (names: string): string => String.raw` (?:(?:${names})(?: +|=)|(?:${names})(?<= -\w)(?!=))`;
 
-/** The rest of the word: with a space, the program would prompt for the password. */
+/** A value joined to its option. With a space between them, the program would prompt for the password. */
 const joined = (names: string): string => ` (?:${names})`;
 
 /** What follows the separator in a value such as `user:password`. */
 const afterUser = (names: string, separator: string): string =>
   String.raw`${option(names)}[^\s${separator}]*${separator}`;
 
-/** The word after these. */
+/** The argument that follows one of these words. */
 const after = (words: string): string => ` (?:${words}) +`;
 
-/** Only in a command that has one of these words before it. */
-const under = (words: string, lead: string): string => ` (?:${words})(?= ).*${lead}`;
+/** Matches `prefix` only after one of these words. */
+const inSubcommand = (words: string, prefix: string): string => ` (?:${words})(?= ).*${prefix}`;
 
-/** Programs, and the patterns for what stands right before a password in its arguments. */
-export const PASSWORD_OPTIONS: [programs: string, ...leads: string[]][] = [
+/** Each row has program names, then patterns for the text that comes right before a password in their arguments. */
+export const PASSWORD_OPTIONS: [programs: string, ...prefixes: string[]][] = [
   [
     'redis-cli valkey-cli keydb-cli redis-benchmark valkey-benchmark redis-server valkey-server',
     option('-a|--requirepass|--masterauth'),
     after(String.raw`(?:AUTH2?|[Aa]uth2?)(?: +\S+)?|requirepass|masterauth|REQUIREPASS|MASTERAUTH`),
-    under('SETUSER|setuser', ' +>'),
+    inSubcommand('SETUSER|setuser', ' +>'),
   ],
   [
     'mysql mysqldump mysqladmin mysqlimport mysqlshow mysqlcheck mysqlpump mysqlslap mysqlbinlog mysqlsh mysql_upgrade ' +
@@ -58,7 +58,7 @@ export const PASSWORD_OPTIONS: [programs: string, ...leads: string[]][] = [
   ['login', option('-p')],
   ['skopeo podman buildah', afterUser('--(?:src-|dest-)?creds', ':')],
   ['twine', option('-p')],
-  ['nuget dotnet', under('push', option('-k|-ApiKey'))],
+  ['nuget dotnet', inSubcommand('push', option('-k|-ApiKey'))],
   ['vault bao', after('login|unseal')],
 
   ['zip unzip zipcloak', option('-[A-Za-z]*P')],
@@ -69,10 +69,10 @@ export const PASSWORD_OPTIONS: [programs: string, ...leads: string[]][] = [
   ['signtool', after('[/-]p')],
   [
     'security',
-    under(String.raw`\S+-keychain`, option('-p')),
-    under(String.raw`add-\S+|import|set-key\S+`, option('-[wPk]')),
+    inSubcommand(String.raw`\S+-keychain`, option('-p')),
+    inSubcommand(String.raw`add-\S+|import|set-key\S+`, option('-[wPk]')),
   ],
-  ['htpasswd mosquitto_passwd', under('-[A-Za-z]*b[A-Za-z]*', String.raw` (?=\S+ *(?:$| \d?[<>]))(?<![<>] +)`)],
+  ['htpasswd mosquitto_passwd', inSubcommand('-[A-Za-z]*b[A-Za-z]*', String.raw` (?=\S+ *(?:$| \d?[<>]))(?<![<>] +)`)],
   ['useradd usermod', option('-p')],
   ['ConvertTo-SecureString', String.raw`^(?: +-\w+)* +`],
 ];

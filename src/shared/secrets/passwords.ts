@@ -1,4 +1,4 @@
-// Finds passwords in the command lines that a text holds or quotes. Any wrapper may stand before the program.
+// Finds passwords in any command lines within a text, also behind a wrapper such as `sudo` or `docker exec`.
 import { getOrCompute, lazy } from '../lazy.ts';
 import { PASSWORD_OPTIONS } from './password-options.ts';
 import type { SecretSpan } from './span.ts';
@@ -7,14 +7,14 @@ const MAX_COMMAND = 2000;
 
 const rowsByProgram = lazy(() => {
   const rows = new Map<string, (() => RegExp[])[]>();
-  for (const [programs, ...leads] of PASSWORD_OPTIONS) {
-    const patterns = lazy(() => leads.map((lead) => new RegExp(String.raw`(?<=${lead})\S+`, 'g')));
+  for (const [programs, ...prefixes] of PASSWORD_OPTIONS) {
+    const patterns = lazy(() => prefixes.map((prefix) => new RegExp(String.raw`(?<=${prefix})\S+`, 'g')));
     for (const program of programs.toLowerCase().split(' ')) getOrCompute(rows, program, () => []).push(patterns);
   }
   return rows;
 });
 
-/** A name that arguments follow, also as the first item of a list such as `['zip', '-P', 'x']`. */
+/** A possible program name: a word followed by arguments, or the first item of a list such as `['zip', '-P', 'x']`. */
 const NAME = /(?<![\w.-])(\w[\w-]{1,24})(?:\.exe|\.cmd)?(?:\\?["'])?(?=[ \t,])/gi;
 
 const QUOTED = String.raw`\\"(?:(?!\\")[^\n])*\\"|"(?:\\.|[^"\\\n])*"|'[^'\n]*'`;
@@ -25,24 +25,24 @@ const WORD = lazy(
   () => new RegExp(String.raw`(${GAP})(?:(${QUOTED})(?![^\s,\]);&|"'])(?!["']\w)|((?:${PIECE})+))`, 'gy'),
 );
 
-/** In `docker exec mongo mkdir -p x`, the name was a container's and these options are another program's. */
+/** In `docker exec mongo mkdir -p x`, `mongo` is a container, and `-p` belongs to `mkdir`. */
 const OTHER_PROGRAM = /(?<! -\S+ *) (?:mkdir|ls|cp|ps|ssh|scp)(?= +-).*/;
 const PORTS = /^[\d.]+(?::[\d-]+)+(?:\/\w+)?$/;
 
-/** The arguments at the start of `text`, at the same offsets, with spaces only between them and no quotes around them. */
+/** Normalises the arguments at the start of `text`, keeping their offsets: no quotes, and spaces only between them. */
 function argumentsIn(text: string): string {
-  const solid = (word: string) => word.replace(/\s/g, '_');
+  const withoutSpaces = (word: string) => word.replace(/\s/g, '_');
   let line = '';
   for (const [, gap = '', quoted, bare = ''] of text.matchAll(WORD())) {
     const quote = quoted?.startsWith('\\') ? '  ' : ' ';
     line +=
       ' '.repeat(gap.length) +
-      (quoted ? quote + solid(quoted.slice(quote.length, -quote.length)) + quote : solid(bare));
+      (quoted ? quote + withoutSpaces(quoted.slice(quote.length, -quote.length)) + quote : withoutSpaces(bare));
   }
   return line.replace(OTHER_PROGRAM, '');
 }
 
-/** Where `text` gives a program a password in that program's own way, as in `redis-cli -a PASSWORD`. */
+/** Finds passwords given through a program's own options, as in `redis-cli -a PASSWORD`. */
 export function findPasswords(text: string): SecretSpan[] {
   const spans: SecretSpan[] = [];
   for (const { 0: whole, 1: name = '', index } of text.matchAll(NAME)) {

@@ -4,7 +4,7 @@ import { blankFalseLineEnds, findIgnoringNulPadding, restoreNulPadding, withoutN
 import { matchRules, mergeSpans, type SecretSpan } from './span.ts';
 import { findTokens } from './tokens.ts';
 
-/** Where a secret stands. It never holds the value. */
+/** The position of a secret. It never holds the value. */
 export interface SecretMatch extends SecretSpan {
   /** From 1. */
   line: number;
@@ -14,7 +14,7 @@ export interface SecretMatch extends SecretSpan {
 
 const fingerprintOf = (value: string): string => sha256(withoutNuls(value).replace(/\\[nr]|\s/g, '')).slice(0, 16);
 
-/** The secrets in a text, in order. `path` tells program text from configuration. */
+/** The secrets in a text, in order. `path` decides whether the text is read as source code or as configuration. */
 export async function findSecrets(given: string, path?: string): Promise<SecretMatch[]> {
   const text = restoreNulPadding(given);
   const find = async (part: string) => [...(await findTokens(part)), ...matchRules(part, contextRules(path))];

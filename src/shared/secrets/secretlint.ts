@@ -1,6 +1,6 @@
 import { lazy } from '../lazy.ts';
 
-/** The part of a secretlint rule that strut uses. Calling it directly spares loading secretlint's core. */
+/** The part of a secretlint rule that strut uses. Calling it directly saves loading secretlint's core. */
 interface RuleCreator {
   create(context: never, options: object): { file?(source: never): unknown };
 }

@@ -1,4 +1,4 @@
-/** A stretch of text that holds a secret, as offsets. */
+/** The offsets of a secret in a text. */
 export interface SecretSpan {
   kind: string;
   start: number;
@@ -7,17 +7,17 @@ export interface SecretSpan {
 
 export interface PatternRule {
   kind: string;
-  /** Global and bounded. The secret is the last group that matched, and it ends the match. */
+  /** Must have the `g` flag and bounded repeats. The secret is the last group that matched, and must end the match. */
   pattern: RegExp;
-  /** Every match holds one of these. Text with none spares compiling and running the pattern. */
+  /** Every match contains one of these. The pattern is not run on text that has none. */
   keywords?: readonly string[];
   accept?(value: string, match: RegExpExecArray): boolean;
 }
 
 export function matchRules(text: string, rules: readonly PatternRule[]): SecretSpan[] {
   const spans: SecretSpan[] = [];
-  for (const { kind, pattern, keywords: clues, accept } of rules) {
-    if (clues && !clues.some((clue) => text.includes(clue))) continue;
+  for (const { kind, pattern, keywords, accept } of rules) {
+    if (keywords && !keywords.some((keyword) => text.includes(keyword))) continue;
     for (const match of text.matchAll(pattern)) {
       const value = match.findLast((group) => group !== undefined) ?? '';
       const end = match.index + match[0].length;
@@ -27,13 +27,13 @@ export function matchRules(text: string, rules: readonly PatternRule[]): SecretS
   return spans;
 }
 
-/** In order of position. Spans that overlap become one, of the kind that starts first or else was listed first. */
+/** Sorts by position and merges overlapping spans. The kind is that of the span that starts first, or was listed first. */
 export function mergeSpans(spans: readonly SecretSpan[]): SecretSpan[] {
-  const apart: SecretSpan[] = [];
+  const merged: SecretSpan[] = [];
   for (const span of spans.toSorted((a, b) => a.start - b.start)) {
-    const last = apart.at(-1);
+    const last = merged.at(-1);
     if (last && span.start < last.end) last.end = Math.max(last.end, span.end);
-    else apart.push({ ...span });
+    else merged.push({ ...span });
   }
-  return apart;
+  return merged;
 }

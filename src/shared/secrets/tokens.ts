@@ -66,10 +66,10 @@ async function signedJwt(candidate: string): Promise<number> {
 /** One pass finds every format, so text without a token loads no rule. */
 const ANY_FORMAT = new RegExp(FORMATS.map(({ shape }) => `(${shape.source})`).join('|'), 'g');
 
-/** Every format has such a run. Most short texts have none, and are spared compiling `ANY_FORMAT`. */
+/** Every token has 20 such characters in a row. Most short texts do not, which saves compiling `ANY_FORMAT`. */
 const LONG_RUN = /[\w+/=.-]{20}/;
 
-/** A letter or digit that is not the end of an escape such as `\n`, `%3D` or a colour code. */
+/** Matches after a letter or digit, unless that ends an escape such as `\n`, `%3D` or a colour code. */
 const MID_WORD = /(?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{1,8}m)(?<=[A-Za-z0-9])/y;
 
 function startsMidWord(text: string, index: number): boolean {
@@ -77,7 +77,7 @@ function startsMidWord(text: string, index: number): boolean {
   return MID_WORD.test(text);
 }
 
-/** Credentials in a format that their issuer gives them. With `eager`, whatever has the shape of one. */
+/** Finds tokens in known providers' formats. `eager` accepts anything of that shape, placeholders included. */
 export async function findTokens(text: string, eager = false): Promise<SecretSpan[]> {
   if (!LONG_RUN.test(text)) return [];
   const spans: SecretSpan[] = [];

@@ -1,8 +1,7 @@
-import { readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { acceptPolicy } from '../../support/accept.ts';
 import { scene } from '../../support/scene.ts';
-import { installedHome, put } from '../../support/scratch.ts';
+import { put } from '../../support/scratch.ts';
 import { repo } from '../../support/worlds.ts';
 
 const withPolicy = (text, name = '.strut.yml') => {
@@ -58,19 +57,6 @@ test.each([
   ['sections left empty', `${WARN}  branch:\nfiles:\nbranches:\n  # light_lines: 80\n`],
 ])('a policy with %s reads as the clean one', async (_, text, name) => {
   expect(await askUnder(text, name)).toMatchObject({ decision: 'pass', gates: ['test-first'] });
-});
-
-test('with an install, a policy that was parsed before still follows its file', async () => {
-  const here = scene('no-test', await installedHome());
-  const decisionUnder = async (mode) => {
-    here.repo.put({ '.strut.yml': `gates: { test-first: ${mode} }` });
-    await acceptPolicy(here);
-    return (await here.askWrite('src/a.js')).decision;
-  };
-  for (const mode of ['off', 'off', 'oof', 'block', 'off'])
-    expect(await decisionUnder(mode)).toBe(mode === 'off' ? 'pass' : 'deny');
-  // One for the file, whatever it has held, and one for the text that was compared with the accepted setting.
-  expect(readdirSync(`${here.home}/.claude/strut/parsed`)).toHaveLength(2);
 });
 
 describe('a policy that cannot be read', () => {

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { commandKey, flattenCommands } from '../../../src/commands/cli/frame/command-tree.ts';
 import { EVENT_NAMES } from '../../../src/engine/event.ts';
 import { stopResident } from '../../../src/hook/resident/address.ts';
 import { isSymlink, statOf, walkFiles } from '../../../src/shared/files.ts';
+import { cli } from '../../support/cli.ts';
 import { pathWith } from '../../support/home.ts';
 import { fireInstalled } from '../../support/installed-hooks.ts';
 import { describeOnMinio, s3Env } from '../../support/minio.ts';
@@ -131,12 +132,18 @@ function linesWithToken({ name, words, command }) {
   ];
 }
 
-async function tracesOf(here, lines, { env: more = {}, input = '' } = {}) {
-  const env = { ...more, PATH: await pathWith('git', 'node', 'npm', 'bash', 'sh'), TMPDIR: scratchDir() };
+/** It has no `claude`, so that no command starts the client. */
+const PATH = await pathWith('git', 'node', 'npm', 'bash', 'sh');
+
+async function tracesOf(here, lines, { env: more = {}, input = '', run = cli } = {}) {
+  const env = { ...more, PATH, TMPDIR: scratchDir() };
+  // A command that runs in this process takes its temporary folder from the process's environment.
+  vi.stubEnv('TMPDIR', env.TMPDIR);
+  onTestFinished(() => void vi.unstubAllEnvs());
   const launch = { home: here.home, cwd: here.dir, env, input };
   const traces = [];
   for (const args of lines) {
-    const { stdout, stderr } = await runStrut(args, launch);
+    const { stdout, stderr } = await run(args, launch);
     traces.push(...[stdout, stderr].filter(holdsToken), ...tracesIn(here.home, here.dir, env.TMPDIR));
   }
   return traces;
@@ -147,14 +154,16 @@ const leaves = flattenCommands(programNamed('strut'))
   .map((command) => ({ name: commandKey(command), words: commandKey(command).split(' '), command }));
 const isFleet = ({ words }) => words[0] === 'fleet';
 
-test.concurrent.each(leaves.filter((leaf) => !isFleet(leaf)))(
+test.each(leaves.filter((leaf) => !isFleet(leaf)))(
   'a token given to `strut $name` is in no output and no file',
   async (leaf) => expect(await tracesOf(await busyProject(), linesWithToken(leaf))).toEqual([]),
 );
 
 describeOnMinio('in a fleet', (minio) => {
   test.each(leaves.filter(isFleet))('a token given to `strut $name` is in no output and no file', async (leaf) => {
-    expect(await tracesOf(quietProject(), linesWithToken(leaf), { env: s3Env(minio.endpoint) })).toEqual([]);
+    expect(await tracesOf(quietProject(), linesWithToken(leaf), { env: s3Env(minio.endpoint), run: runStrut })).toEqual(
+      [],
+    );
   });
 });
 

@@ -4,7 +4,7 @@ import { formatProblem, type Problem, run } from '../../../shared/problem.ts';
 import { shellJoin } from '../../../shared/text.ts';
 import { findWorktree } from '../find-worktree.ts';
 
-/** Git gave no answer, so nothing that rests on one can be judged. */
+/** Git failed or timed out, so no gate that depends on it can decide. */
 export class GitFailure extends Refused implements Problem {
   constructor(
     readonly problem: string,
@@ -16,10 +16,10 @@ export class GitFailure extends Refused implements Problem {
 
 const TRUST = ['git', 'config', '--global', '--add', 'safe.directory'];
 
-type Mend = (place: { root: string; gitDir: string }) => string;
+type Fix = (worktree: { root: string; gitDir: string }) => string;
 
-/** By what git says in English. In another language its own words still show. */
-const MENDS: [RegExp, Mend][] = [
+/** Matched against git's English messages. In another language, git's message is shown with general advice. */
+const FIXES: [RegExp, Fix][] = [
   [
     /dubious ownership/,
     ({ root }) => `ask the person whether they trust this repository, and if so ${run(...TRUST, root)}`,
@@ -38,15 +38,15 @@ const MENDS: [RegExp, Mend][] = [
       `look at ${join(gitDir, 'HEAD')}, which should be one line such as \`ref: refs/heads/main\`. ` +
       `The last lines of ${join(gitDir, 'logs', 'HEAD')} name the branch`,
   ],
-  [/bad config line|bad \w+ config value/, () => 'mend that setting in the file, then try again'],
+  [/bad config line|bad \w+ config value/, () => 'fix that setting in the file, then try again'],
   [/\.lock': File exists/, () => 'wait for the other git process or, if none is running, delete that lock file'],
 ];
 
-export function explainGitFailure(verb: string | undefined, dir: string, said: string): GitFailure {
-  const place = findWorktree(dir);
-  const mend = place && MENDS.find(([sign]) => sign.test(said))?.[1](place);
-  // What follows the line that names the cause is git's own advice.
-  const cause = mend ? (/^.*?^fatal:[^\n]*/ms.exec(said)?.[0] ?? said) : said;
+export function explainGitFailure(verb: string | undefined, dir: string, stderr: string): GitFailure {
+  const worktree = findWorktree(dir);
+  const fix = worktree && FIXES.find(([pattern]) => pattern.test(stderr))?.[1](worktree);
+  // Drops git's own advice, which follows the `fatal:` line, when strut has a fix to offer.
+  const cause = fix ? (/^.*?^fatal:[^\n]*/ms.exec(stderr)?.[0] ?? stderr) : stderr;
   const problem = `git ${verb} failed in ${dir}: ${cause.replace(/\.?$/, '.')}`;
-  return new GitFailure(problem, mend ?? 'mend that cause or show it to the person, then try again');
+  return new GitFailure(problem, fix ?? 'fix that cause or show it to the person, then try again');
 }

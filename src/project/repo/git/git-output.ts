@@ -1,4 +1,4 @@
-// Readers for git's machine formats.
+// Parsers for git's machine-readable output.
 
 export interface PathChange {
   path: string;
@@ -60,8 +60,10 @@ export function parseCatFileBatch(output: Buffer): (Buffer | undefined)[] {
   return blobs;
 }
 
+export type GitSetting = Record<'origin' | 'key' | 'value', string>;
+
 /** `config --list --show-origin -z` */
-export function parseGitConfig(fields: string[]): { origin: string; key: string; value: string }[] {
+export function parseGitConfig(fields: string[]): GitSetting[] {
   return fields.flatMap((origin, at) => {
     const [key = '', ...value] = fields[at + 1]?.split('\n') ?? [];
     return at % 2 ? [] : { origin, key, value: value.join('\n') };

@@ -4,7 +4,7 @@ import { statOf } from '../../../shared/files.ts';
 import { failureCause, runProcess } from '../../../shared/processes.ts';
 import { explainGitFailure, GitFailure } from './git-failure.ts';
 
-/** A third of what the client gives a hook. */
+/** A third of the time that the client allows a hook. */
 const TIMEOUT_SECONDS = 20;
 
 /** The variable can only shorten a limit: with a longer one, the client would give up on the hook and let the call pass. */
@@ -13,8 +13,8 @@ function timeLimit(env: Env, seconds = TIMEOUT_SECONDS): number {
   return requested > 0 ? Math.min(requested, seconds) : seconds;
 }
 
-/** Left by an outer git command, these would point ours at another repository. */
-const LOCATORS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
+/** Set by an outer git command, as in a git hook, these would point our git at another repository. */
+const REPOSITORY_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
 
 interface GitOptions {
   input?: string;
@@ -24,7 +24,7 @@ interface GitOptions {
   seconds?: number;
 }
 
-/** Shared by all that one call asks of git, so that the call waits for a hanging git only once. */
+/** Shared by all git commands of one hook call, so that after one times out the others fail at once. */
 export interface GitTimeoutState {
   timeoutError?: GitFailure;
 }
@@ -46,22 +46,24 @@ export class Git {
     const { input, tolerate = [] } = options;
     const seconds = timeLimit(this.env, options.seconds);
     if (timeoutState.timeoutError) throw timeoutState.timeoutError;
-    const inherited = Object.fromEntries(Object.entries(this.env).filter(([name]) => !LOCATORS.includes(name)));
-    // Without optional locks, a look at the repository never makes the agent's own git command fail.
+    const inherited = Object.fromEntries(
+      Object.entries(this.env).filter(([name]) => !REPOSITORY_VARIABLES.includes(name)),
+    );
+    // Optional locks are off, so that strut's reads never make the agent's own git command fail on `index.lock`.
     const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
     const result = await runProcess('git', args, { cwd: dir, env, input, seconds });
     if (result.exitCode === 0 || tolerate.includes(result.exitCode ?? -1)) return result.stdout;
-    if (result.startError) throw this.#unstarted(result.startError);
+    if (result.startError) throw this.#startFailure(result.startError);
     if (result.stopped === 'printed too much') throw explainGitFailure(args[0], dir, 'it printed more than 512 MiB');
     if (!result.stopped) throw explainGitFailure(args[0], dir, failureCause(result));
     timeoutState.timeoutError ??= new GitFailure(
       `git ${args[0]} gave no answer in ${seconds} seconds in ${dir}.`,
-      'try once more, then ask the person to find what holds git up, such as a slow disk or `core.fsmonitor`',
+      'try once more, then ask the person to find what slows git down, such as a slow disk or `core.fsmonitor`',
     );
     throw timeoutState.timeoutError;
   }
 
-  #unstarted(error: Error): GitFailure {
+  #startFailure(error: Error): GitFailure {
     if (!statOf(this.dir)) return new GitFailure(`The folder ${this.dir} is gone.`, 'change to one that exists');
     const problem =
       errorCode(error) === 'ENOENT' ? 'git is not on PATH.' : `git could not start (${errorCode(error)}).`;
@@ -72,7 +74,7 @@ export class Git {
     return (await this.bytes(args, options)).toString().trimEnd();
   }
 
-  /** The fields of output that `-z` has ended with NULs. */
+  /** Splits the output of a command that was run with `-z`. */
   async fields(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.bytes(args, options)).toString().split('\0').slice(0, -1);
   }

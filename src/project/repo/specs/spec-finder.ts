@@ -18,15 +18,18 @@ const SPEC_KIT_POINTER = '.specify/feature.json';
 const ROOT_SPECS = ['SPEC.md', 'Spec.md', 'spec.md'];
 const SPEC_KIT_TEMPLATE = '.specify/templates/spec-template.md';
 const NOT_A_SPEC = /^(\.|_|(archive|constitution|readme|index|templates?)(\.md)?$)|\.(?!md$)[a-z]+$/i;
-const USUAL_DOCUMENT: Record<string, string> = { 'openspec/changes': 'proposal.md', '.kiro/specs': 'requirements.md' };
+const DEFAULT_DOCUMENT: Record<string, string> = {
+  'openspec/changes': 'proposal.md',
+  '.kiro/specs': 'requirements.md',
+};
 
-/** Where `strut spec use` keeps its choice. Git carries it through a rename and drops it with the branch. */
+/** The git setting where `strut spec use` stores its choice. Git renames and deletes it along with the branch. */
 export const specChoiceConfigKey = (branch: string): string => `branch.${branch}.strutspec`;
 
 const isFile = (path: string) => /\.md$/i.test(path);
 const nameOf = (path: string) => posix.basename(path).replace(/\.md$/i, '');
 
-/** Finds the spec that a branch works to. */
+/** Finds the spec that belongs to a branch. */
 class SpecFinder {
   constructor(private readonly checkout: Checkout) {}
 
@@ -42,13 +45,14 @@ class SpecFinder {
 
   /** The branch's spec, if someone has written it. */
   async findWritten(): Promise<Spec | undefined> {
-    const spec = await this.#own();
+    const spec = await this.#branchSpec();
     return spec?.written ? spec : undefined;
   }
 
   /** The branch's spec, written or not, else where a new one belongs. */
   async findOrDefault(): Promise<Spec> {
-    return (await this.#own()) ?? this.load(await this.newSpecPath((await this.checkout.head()).branch ?? 'change'));
+    const { branch = 'change' } = await this.checkout.head();
+    return (await this.#branchSpec()) ?? this.load(await this.newSpecPath(branch));
   }
 
   /** Where a new spec of this name goes, in the layout that the project already has. */
@@ -57,13 +61,13 @@ class SpecFinder {
     const folder = this.#folders.find((dir) => all.some((path) => posix.dirname(path) === dir)) ?? this.#folders[0];
     const leaf = posix.basename(name);
     const { number, slug } = parseNumberedName(leaf);
-    const prefix = folder && folder in USUAL_DOCUMENT ? '' : (number ?? nextSpecNumber(all.map(nameOf)));
+    const prefix = folder && folder in DEFAULT_DOCUMENT ? '' : (number ?? nextSpecNumber(all.map(nameOf)));
     return posix.join(folder ?? 'specs', slugify(`${prefix} ${slug || leaf.replace(number ?? '', '')}`));
   }
 
   /** A name for a new branch: that of the spec being drafted, else the next number and `topic`. */
   async branchNameFor(topic: string): Promise<string> {
-    const [drafted] = await this.#changed();
+    const [drafted] = await this.#changedOnBranch();
     if (drafted && !(await this.checkout.hasBranch(slugify(nameOf(drafted))))) return slugify(nameOf(drafted));
     const branches = [...(await this.checkout.worktree.refs()).keys()];
     return slugify(`${nextSpecNumber([...(await this.allPaths()), ...branches].map(nameOf))} ${topic}`);
@@ -73,7 +77,7 @@ class SpecFinder {
     const { checkout } = this;
     const names = isFile(path) ? [] : await checkout.list(path);
     const present = checkout.policy.specs.documents.flatMap((wanted) =>
-      // SPEC.md may be the source that spec.md was written from.
+      // An exact match comes first, because SPEC.md may be only the source that spec.md was written from.
       (names.includes(wanted) ? [wanted] : names.filter((name) => name.toLowerCase() === wanted.toLowerCase())).map(
         (name) => `${path}/${name}`,
       ),
@@ -86,14 +90,16 @@ class SpecFinder {
       if (written) return { path, document, written };
     }
     const allowed = checkout.policy.specs.documents;
-    const usual = allowed.find((name) => name === USUAL_DOCUMENT[posix.dirname(path)]) ?? allowed[0] ?? 'spec.md';
-    return { path, document: documents[0] ?? `${path}/${usual}`, written: false };
+    const defaultName =
+      allowed.find((name) => name === DEFAULT_DOCUMENT[posix.dirname(path)]) ?? allowed[0] ?? 'spec.md';
+    return { path, document: documents[0] ?? `${path}/${defaultName}`, written: false };
   }
 
-  /** The first written spec that belongs to the branch, else the first unwritten one. Cheap ways come first. */
-  readonly #own = lazy(async (): Promise<Spec | undefined> => {
+  /** The first written spec that belongs to the branch, else the first unwritten one. The cheapest searches come first. */
+  readonly #branchSpec = lazy(async (): Promise<Spec | undefined> => {
     let unwritten: Spec | undefined;
-    for (const find of [this.#chosen, this.#named, this.#pointedTo, this.#changed]) {
+    const searches = [this.#chosenByCommand, this.#matchingBranchName, this.#chosenBySpecKit, this.#changedOnBranch];
+    for (const find of searches) {
       for (const path of await find.call(this)) {
         const spec = await this.load(path);
         if (spec.written) return spec;
@@ -103,35 +109,35 @@ class SpecFinder {
     return unwritten;
   });
 
-  /** The files that changed on the branch, among those that can tell which spec it has. */
+  /** The files that the branch changes in the places where specs live. */
   readonly #changedFiles = lazy(async (): Promise<string[]> => {
     const { checkout } = this;
     const places = [...this.#folders, SPEC_KIT_POINTER, ...ROOT_SPECS];
-    const matters = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
-    const look = async (view: Checkout) =>
-      (await changedFiles(view)).flatMap(({ path, deleted }) => (matters(path) && !deleted ? [path] : []));
-    if ([...checkout.pending.files.keys()].some(matters)) return look(checkout);
-    const kept = await checkout.cached(`changed ${places}`, async (real, watch) => {
-      for (const place of places) await real.watchPath(watch, place);
-      return look(real);
+    const isRelevant = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
+    const relevantChanges = async (view: Checkout) =>
+      (await changedFiles(view)).flatMap(({ path, deleted }) => (isRelevant(path) && !deleted ? [path] : []));
+    if ([...checkout.pending.files.keys()].some(isRelevant)) return relevantChanges(checkout);
+    const cached = await checkout.cached(`changed ${places}`, async (current, watch) => {
+      for (const place of places) await current.watchPath(watch, place);
+      return relevantChanges(current);
     });
-    return kept ?? look(checkout);
+    return cached ?? relevantChanges(checkout);
   });
 
-  async #chosen(): Promise<string[]> {
+  async #chosenByCommand(): Promise<string[]> {
     const { branch } = await this.checkout.head();
     const choice = branch && (await this.checkout.worktree.config()).get(specChoiceConfigKey(branch));
     return choice ? [choice] : [];
   }
 
-  async #named(): Promise<string[]> {
+  async #matchingBranchName(): Promise<string[]> {
     const { branch = '' } = await this.checkout.head();
     const scored = (await this.allPaths()).map((path) => ({ path, score: specMatchScore(nameOf(path), branch) }));
-    const best = scored.reduce((most, { score }) => Math.max(most, score), 1);
+    const best = scored.reduce((highest, { score }) => Math.max(highest, score), 1);
     return scored.filter(({ score }) => score === best).map(({ path }) => path);
   }
 
-  async #pointedTo(): Promise<string[]> {
+  async #chosenBySpecKit(): Promise<string[]> {
     const { checkout } = this;
     const quoted = /"feature_directory"\s*:\s*"([^"]+)"/.exec((await checkout.read(SPEC_KIT_POINTER)) ?? '')?.[1];
     if (!quoted || !(await this.#changedFiles()).includes(SPEC_KIT_POINTER)) return [];
@@ -140,7 +146,7 @@ class SpecFinder {
     return path.startsWith('..') ? [] : [path];
   }
 
-  async #changed(): Promise<string[]> {
+  async #changedOnBranch(): Promise<string[]> {
     const changed = await this.#changedFiles();
     const inFolders = (await this.allPaths()).filter((spec) =>
       changed.some((path) => `${path}/`.startsWith(`${spec}/`)),

@@ -16,7 +16,7 @@ export const specTemplate = (title: string): string => `# ${title}
 <!-- What this change will not do. -->
 `;
 
-/** What a tool fills in when it copies its template. */
+/** Lines that a tool fills in when it copies its template. */
 const METADATA = /^\W*(feature branch|created|status|input|date|author)\W*:/i;
 const PLACEHOLDERS = /\[[^\]]*\](?!\()|<[^>]*>|\b(todo|tbd|tba|wip|placeholder|n\/a)\b/gi;
 
@@ -26,7 +26,7 @@ const wordsOf = (line: string) =>
     .replace(/[^\p{L}]+/gu, '')
     .toLowerCase();
 
-/** Most specs show within this many lines that they are written, which spares a hook call parsing the rest. */
+/** For most specs, this many lines are enough to see that they are written, which saves parsing the rest. */
 const OPENING_LINES = 12;
 
 function bodyOf(source: string[]): string[] {
@@ -35,13 +35,13 @@ function bodyOf(source: string[]): string[] {
   return lines;
 }
 
-/** Someone has written in this spec: it holds more than headings, placeholders and lines of a template. */
+/** Whether a spec holds more than headings, placeholders and lines of strut's template or `otherTemplate`. */
 export function isSpecWritten(text: string, otherTemplate = ''): boolean {
-  const given = new Set(['', ...splitLines(`${specTemplate('')}${otherTemplate}`).map(wordsOf)]);
-  const isOwn = (line: string) => !METADATA.test(line) && !given.has(wordsOf(line));
+  const templateLines = new Set(['', ...splitLines(`${specTemplate('')}${otherTemplate}`).map(wordsOf)]);
+  const isWritten = (line: string) => !METADATA.test(line) && !templateLines.has(wordsOf(line));
   const source = splitLines(text);
-  // Later lines can make a heading of the opening's last line, or close front matter or a comment that it starts.
+  // Later lines can turn the opening's last line into a heading, or close front matter or a comment that it starts.
   const opening = bodyOf(source.slice(0, OPENING_LINES)).slice(0, -1);
-  const isSettled = !/^\s*---/.test(text) && !source.slice(0, OPENING_LINES).some((line) => /\S.*<!--/.test(line));
-  return (isSettled && opening.some(isOwn)) || bodyOf(source).some(isOwn);
+  const isOpeningFinal = !/^\s*---/.test(text) && !source.slice(0, OPENING_LINES).some((line) => /\S.*<!--/.test(line));
+  return (isOpeningFinal && opening.some(isWritten)) || bodyOf(source).some(isWritten);
 }

@@ -1,4 +1,4 @@
-// How people write one task: its box, its id and what it waits for.
+// Parses one line of a task list: its checkbox, its id and its dependencies.
 
 export type TaskState = 'open' | 'started' | 'done';
 
@@ -9,10 +9,10 @@ const STATES: [RegExp, TaskState][] = [
 ];
 
 /** Looser than Markdown, so that `-[ ] a`, `- [] a` and `• [ ] a` are the tasks that they were meant to be. */
-const BOXED =
+const CHECKBOX_PREFIX =
   /^(?:[\s>#*+•◦‣·–—−\\-]|\d{1,9}[.)])*\[(\s{0,4}[^\s[\]]{0,2}\s{0,4})\\?\](?!\([^\s)]*[./#][^\s)]*\))(\\?\*(?=\s))?/;
 
-const STANDARD = /^(?:UTF|SHA|ISO|RFC|AES|RSA|ES|IEEE|X|H|HTTP|GPT|CVE)-?\d/;
+const NAME_OF_STANDARD = /^(?:UTF|SHA|ISO|RFC|AES|RSA|ES|IEEE|X|H|HTTP|GPT|CVE)-?\d/;
 const LETTERED = String.raw`(?:[Tt](?:[Aa][Ss][Kk])?[-_]?\d+|[A-Z][A-Z0-9]{0,9}(?:-[A-Z]{1,9})?-\d+|[A-Z]{1,4}\d{3,})(?:\.\d+)*[a-z]?`;
 const NUMBERED = String.raw`\d{1,6}(?:\.\d{1,6})+[a-z]?|\d{1,6}(?=[.):](?:[\s*]|$))`;
 const LEADING_ID = new RegExp(
@@ -23,7 +23,7 @@ const LEADING_ID = new RegExp(
 const ANY_BOX = /(?:\[\s?\S?\s?\]|[☐☑☒✅⬜]|\(\s?[ x]\))/i;
 const ANY_ID = /\bT-?\d+\b/;
 
-const WAITS_FOR = /\b(?:depend(?:s|ent|ency|encies)?(?:\s+(?:up)?on)?|deps|blocked\s+by)\b/gi;
+const DEPENDS_ON = /\b(?:depend(?:s|ent|ency|encies)?(?:\s+(?:up)?on)?|deps|blocked\s+by)\b/gi;
 const NEXT_ID =
   /((?:[\s*_\x60[\](:,&+/–—-]|\.\.|\b(?:and|tasks?|to|through)\b){0,20})((?:[a-z]{1,10}-|[a-z]{1,4})?\d+(?:\.\d+)*[a-z]?)(?![A-Za-z\d])/iy;
 const RANGE = /[-–—]|\.\.|to|through/;
@@ -36,26 +36,26 @@ export interface TaskLine {
 }
 
 export function parseTaskLine(line: string): TaskLine | undefined {
-  const [start, mark, star] = BOXED.exec(line) ?? [];
+  const [start, mark, star] = CHECKBOX_PREFIX.exec(line) ?? [];
   const state = start && STATES.find(([marks]) => marks.test(mark?.replace('\\', '').trim() ?? ''))?.[1];
   if (!state) return undefined;
   const text = line
     .slice(start.length)
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
-  const [lead = '', tags = '', spelled, id = spelled] = LEADING_ID.exec(text) ?? [];
-  const named = id && !STANDARD.test(id);
+  const [lead = '', tags = '', taskNumber, id = taskNumber] = LEADING_ID.exec(text) ?? [];
+  const hasId = id && !NAME_OF_STANDARD.test(id);
   const optional = Boolean(star);
-  return named ? { state, optional, id, title: tags + text.slice(lead.length) } : { state, optional, title: text };
+  return hasId ? { state, optional, id, title: tags + text.slice(lead.length) } : { state, optional, title: text };
 }
 
-/** The id on a line that is no task, but has something like a box. */
+/** The task id on a line that did not parse as a task, but has something like a checkbox. */
 export const malformedTaskId = (line: string): string | undefined =>
   ANY_BOX.test(line.replace(/`[^`]*`|\[P\]/g, '')) ? ANY_ID.exec(line)?.[0] : undefined;
 
-/** What follows "depends on". `closesRange` marks the second id of `T010-T014`. */
+/** The ids that follow "depends on" and the like. `closesRange` marks the second id of `T010-T014`. */
 export function* parseDependencies(text: string): Generator<{ id: string; closesRange: boolean }> {
-  for (const { 0: phrase, index } of text.matchAll(WAITS_FOR)) {
+  for (const { 0: phrase, index } of text.matchAll(DEPENDS_ON)) {
     let at = index + phrase.length;
     for (let isFirst = true; ; isFirst = false) {
       NEXT_ID.lastIndex = at;

@@ -5,7 +5,7 @@ import { type ParsedMarkdown, parseMarkdown } from '../../../shared/parsing/mark
 import { malformedTaskId, parseDependencies, parseTaskLine, type TaskState } from './task-line.ts';
 
 export interface Task {
-  /** As written or, without `named`, made from the title so that it outlives ticking and reordering. */
+  /** As written or, without `hasExplicitId`, a hash of the title, so that it survives ticking and reordering. */
   id: string;
   hasExplicitId: boolean;
   title: string;
@@ -17,13 +17,13 @@ export interface Task {
   parent?: string;
   /** An id that the list lacks is kept as written. */
   dependsOn: string[];
-  /** What stands between the brackets, as byte offsets into what was read. */
+  /** The byte offsets of what is between the checkbox's brackets. */
   checkbox: { start: number; end: number };
 }
 
 const MAX_TASKS = 50_000;
 const MAX_LINES = 500_000;
-/** Ranges such as `T1-T900` could otherwise make the square of that. */
+/** With ranges such as `T1-T900`, the number of dependencies could grow with the square of the number of tasks. */
 const MAX_LINKS = 1_000_000;
 const LINE_END = /\r\n?|\n/g;
 
@@ -38,31 +38,32 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
   if (bytes.includes(0)) throw new BadInput(`${path} is UTF-16 or binary. Save it as UTF-8.`);
   const source = decodeUtf8(bytes).split(LINE_END, MAX_LINES + 2);
   if (source.length > MAX_LINES + 1) throw new BadInput(`${path} is over the limit of 500,000 lines. Split it.`);
-  const { lines, linesWithBlankedComments: blanked, unclosed } = parseMarkdown(source);
+  const { lines, linesWithBlankedComments, unclosed } = parseMarkdown(source);
   if (unclosed && source.slice(unclosed.index + 1).some(parseTaskLine)) {
     throw new BadInput(`${path}:${unclosed.index + 1}: This ${unclosed.what} hides the tasks after it. Close it.`);
   }
 
-  const boxAt = boxFinder(bytes, source, blanked);
+  const boxAt = boxFinder(bytes, source, linesWithBlankedComments);
   const tasks = new Map<string, Task>();
-  const notes: [Task, string][] = [];
+  const texts: [Task, string][] = [];
   const repeats = new Map<string, number>();
-  const above: { task: Task; indent: number }[] = [];
+  const ancestors: { task: Task; indent: number }[] = [];
   for (const [index, line] of lines.entries()) {
     if (!line.trim()) continue;
     const indent = indentOf(line);
-    while ((above.at(-1)?.indent ?? -1) >= indent) above.pop();
-    const holder = above.at(-1)?.task;
+    while ((ancestors.at(-1)?.indent ?? -1) >= indent) ancestors.pop();
+    const enclosing = ancestors.at(-1)?.task;
     const found = parseTaskLine(line);
-    if (!found && holder) notes.push([holder, line]);
+    if (!found && enclosing) texts.push([enclosing, line]);
     if (!found || !(found.id ?? found.title)) continue;
 
     const id = found.id ?? idFrom(found.title, repeats);
-    const twin = tasks.get(keyOf(id));
-    if (twin) throw new BadInput(`${path}: Lines ${twin.line} and ${index + 1} both have the id ${id}. Change one.`);
+    const duplicate = tasks.get(keyOf(id));
+    if (duplicate)
+      throw new BadInput(`${path}: Lines ${duplicate.line} and ${index + 1} both have the id ${id}. Change one.`);
     if (tasks.size === MAX_TASKS) throw new BadInput(`${path} holds more than the limit of 50,000 tasks. Split it.`);
-    // Kiro writes 1.1 level with 1.
-    const parent = (holder ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
+    // Kiro does not indent subtask 1.1 under task 1, so the id also tells the parent.
+    const parent = (enclosing ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
     const { title, state, optional } = found;
     const hasExplicitId = found.id !== undefined;
     const task = {
@@ -77,12 +78,12 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
       checkbox: boxAt(index),
     };
     tasks.set(keyOf(id), task);
-    notes.push([task, title]);
-    above.push({ task, indent });
+    texts.push([task, title]);
+    ancestors.push({ task, indent });
   }
 
-  rejectStrays(lines, tasks, path);
-  return linked([...tasks.values()], notes, path);
+  rejectMalformedTasks(lines, tasks, path);
+  return addDependencies([...tasks.values()], texts, path);
 }
 
 function idFrom(title: string, repeats: Map<string, number>): string {
@@ -92,7 +93,7 @@ function idFrom(title: string, repeats: Map<string, number>): string {
   return count === 1 ? id : `${id}-${count}`;
 }
 
-/** Latin-1 gives one character for each byte, whatever the bytes are. Brackets in a comment are passed over. */
+/** Locates a line's checkbox in bytes, skipping brackets in comments. In Latin-1, character offsets are byte offsets. */
 function boxFinder(
   bytes: Buffer,
   source: string[],
@@ -112,7 +113,7 @@ function boxFinder(
   };
 }
 
-function rejectStrays(lines: string[], tasks: ReadonlyMap<string, Task>, path: string): void {
+function rejectMalformedTasks(lines: string[], tasks: ReadonlyMap<string, Task>, path: string): void {
   const taken = new Set([...tasks.values()].map(({ line }) => line));
   for (const [index, line] of lines.entries()) {
     const id = taken.has(index + 1) ? undefined : malformedTaskId(line);
@@ -123,27 +124,27 @@ function rejectStrays(lines: string[], tasks: ReadonlyMap<string, Task>, path: s
   }
 }
 
-function linked(tasks: Task[], notes: [Task, string][], path: string): Task[] {
-  const places = new Map(tasks.map(({ id }, place) => [keyOf(id), place]));
+function addDependencies(tasks: Task[], texts: [Task, string][], path: string): Task[] {
+  const positions = new Map(tasks.map(({ id }, position) => [keyOf(id), position]));
   let links = 0;
-  for (const [task, text] of notes) {
+  for (const [task, text] of texts) {
     let previous: number | undefined;
     for (const { id, closesRange } of parseDependencies(text)) {
-      const place = places.get(keyOf(id));
-      if (place === undefined) {
+      const position = positions.get(keyOf(id));
+      if (position === undefined) {
         // "Depends on 3 services" names no task.
         if (/^\D/.test(id)) task.dependsOn.push(id);
       } else {
-        const first = closesRange && previous !== undefined ? Math.min(previous, place) : place;
-        links += place + 1 - first;
+        const first = closesRange && previous !== undefined ? Math.min(previous, position) : position;
+        links += position + 1 - first;
         if (links > MAX_LINKS) {
           throw new BadInput(
-            `${path}:${task.line}: The list passes the limit of 1,000,000 dependencies. Name only direct ones.`,
+            `${path}:${task.line}: The list exceeds the limit of 1,000,000 dependencies. Name only direct ones.`,
           );
         }
-        for (const needed of tasks.slice(first, place + 1)) if (needed !== task) task.dependsOn.push(needed.id);
+        for (const needed of tasks.slice(first, position + 1)) if (needed !== task) task.dependsOn.push(needed.id);
       }
-      previous = place;
+      previous = position;
     }
   }
   for (const task of tasks) task.dependsOn = [...new Set(task.dependsOn)];

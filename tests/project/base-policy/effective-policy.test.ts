@@ -8,6 +8,7 @@ import { Workspace } from '../../../src/project/workspace.ts';
 import { strutDir } from '../../../src/shared/caller.ts';
 import { readText } from '../../../src/shared/files.ts';
 import { pathWithGit } from '../../support/git-stand-in.ts';
+import { prepared } from '../../support/prepared.ts';
 import { Repo } from '../../support/repo.ts';
 import { asPerson, must } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
@@ -24,7 +25,7 @@ const log = (here: Scene) => readText(join(strutDir(here.agentEnv), 'audit.jsonl
 
 /** A repository on main, in which a session has begun. */
 async function opened(files = {}, options = {}): Promise<Scene> {
-  const here = scene((dir) => repo(dir, files, options));
+  const here = scene((dir) => prepared(['policy', files, options], dir, (at) => repo(at, files, options)));
   await here.fire('SessionStart');
   return here;
 }

@@ -3,7 +3,6 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { withAsyncLock } from '../../../src/project/store/async-lock.ts';
 import { strutDir } from '../../../src/shared/caller.ts';
 import { walkFiles } from '../../../src/shared/files.ts';
 import { tryReadJson } from '../../../src/shared/json.ts';
@@ -47,7 +46,7 @@ test('a second command is told who holds the run, and hooks carry on', async () 
   for (const second of [await workflow(here, 'complete'), await here.person('workflow', 'reset')]) {
     expect(second.code).toBe(1);
     expect(second.stderr).toContain(
-      `\`strut-workflow complete\` (pid ${first.pid}) has been at work on ${here.dir} since 2020-01-02 03:04:05`,
+      `\`strut-workflow complete\` (pid ${first.pid}) has been working on ${here.dir} since 2020-01-02 03:04:05`,
     );
     expect(second.stderr).toContain('Next: wait for it to end, then run `strut-workflow status`');
   }
@@ -68,14 +67,4 @@ test("a killed holder's lock is free at once", async () => {
   await ended;
   letGo();
   await must(workflow(here, 'complete'));
-});
-
-test('a holder in another container counts until its heartbeat stops', async () => {
-  const dir = put(scratchDir(), { 'run.lock/x': JSON.stringify({ pid: 7, host: 'other', doing: 'it', since: 0 }) });
-  const attempt = () =>
-    withAsyncLock(join(dir, 'run'), { subject: 'the run', holderLabel: '', waitMs: 1 }, async () => 'ran');
-  await expect(attempt()).rejects.toThrow('it (pid 7, in another container or on another machine)');
-  utimesSync(join(dir, 'run.lock/x'), LONG_AGO, LONG_AGO);
-  expect(await attempt()).toBe('ran');
-  expect(readdirSync(dir)).toEqual([]);
 });

@@ -2,17 +2,18 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdtempSync, readdirSync, rmSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { activeOverrides } from '../../../src/project/active-overrides.ts';
-import { strutDir } from '../../../src/shared/caller.ts';
-import { walkFiles } from '../../../src/shared/files.ts';
-import { CheckRunStore } from '../../../src/workflow/checks/check-run-store.ts';
-import { ClaimStore as Claims } from '../../../src/workflow/claims/claim-store.ts';
-import { projectStateDir } from '../../../src/workflow/contracts/output-store.ts';
-import { Repo } from '../../support/repo.ts';
-import { asPerson, must, started, statusOf } from '../../support/running-workflow.ts';
-import { Scene, scene } from '../../support/scene.ts';
-import { put, scratchDir } from '../../support/scratch.ts';
-import { repo } from '../../support/worlds.ts';
+import { activeOverrides } from '../../src/project/active-overrides.ts';
+import { strutDir } from '../../src/shared/caller.ts';
+import { walkFiles } from '../../src/shared/files.ts';
+import { CheckRunStore } from '../../src/workflow/checks/check-run-store.ts';
+import { ClaimStore } from '../../src/workflow/claims/claim-store.ts';
+import { projectStateDir } from '../../src/workflow/contracts/output-store.ts';
+import { prepared } from '../support/prepared.ts';
+import { Repo } from '../support/repo.ts';
+import { asPerson, must, started, statusOf } from '../support/running-workflow.ts';
+import { Scene, scene } from '../support/scene.ts';
+import { put, scratchDir } from '../support/scratch.ts';
+import { repo } from '../support/worlds.ts';
 
 const STEPS = [{ id: 'plan' }, { id: 'build' }];
 const FILES = { '.strut.yml': 'checks: { test: "true" }\n' };
@@ -26,7 +27,7 @@ const at = ({ home }: Scene, dir: string) => new Scene(new Repo(dir), home);
 /** A repository with state of every kind. */
 async function used(): Promise<Scene> {
   const here = await started(
-    scene((dir) => repo(dir, FILES).branch('001-cart')),
+    scene((dir) => prepared('relocated', dir, (at) => repo(at, FILES).branch('001-cart'))),
     STEPS,
   );
   const commands = ['verify test', 'tasks next --session a', 'trust', 'waive docs --branch --reason no', 'off'];
@@ -45,7 +46,9 @@ const stateOf = (here: Scene) =>
       waivers: waivers.map(({ gate }) => gate),
       trusted: await project.isTrusted(),
       checks: (await new CheckRunStore(project).latest({ verb: 'test' }))?.outcome,
-      claims: new Claims(await store.db(), project.checkout?.worktree.commonDir ?? '').history().map(({ id }) => id),
+      claims: new ClaimStore(await store.db(), project.checkout?.worktree.commonDir ?? '')
+        .history()
+        .map(({ id }) => id),
       kept: KEPT.filter((kind) => existsSync(join(projectStateDir(project, kind), 'note'))).length,
     };
   });
