@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tasksMentionedIn } from '../../../../src/project/repo/tasks/branch-tasks.ts';
-import { parseTaskList } from '../../../../src/project/repo/tasks/task-list.ts';
+import { tasksMentionedIn } from '../../../src/project/repo/tasks/branch-tasks.ts';
+import { parseTaskList } from '../../../src/project/repo/tasks/task-list.ts';
 
 const ids = (text: string) => parseTaskList(text).map(({ id }) => id);
 
