@@ -7,7 +7,7 @@ import { errorCode } from '../shared/errors.ts';
 
 const terminal: Terminal = {
   stdout: process.stdout,
-  // Setting a stream up takes time, and most commands have no use for this one.
+  // Node creates this stream on first use, which takes time, and most commands never write to it.
   get stderr() {
     return process.stderr;
   },
@@ -20,7 +20,7 @@ const terminal: Terminal = {
 };
 
 export async function main(name: ProgramName): Promise<void> {
-  // A reader such as `head` may leave early.
+  // A reader such as `head` may close the pipe before the output ends.
   process.stdout.on('error', (error) => errorCode(error) === 'EPIPE' && process.exit());
   process.exitCode = await runCli(name, process.argv.slice(2), callerFromProcess(process), terminal);
 }

@@ -7,9 +7,9 @@ import type { AddCommand } from './command.ts';
 export const addCiCommand: AddCommand = (program, { workspace, print, exitWith }) =>
   program
     .command('ci')
-    .description("judge the commits from a base to HEAD, by the base's policy")
+    .description("check the commits from a base to HEAD, under the base's policy")
     .requiredOption('--base <ref>', 'the branch that the work goes into, such as origin/main')
-    .option('--branch <name>', "the work's branch, if neither the CI service nor HEAD tells it")
+    .option('--branch <name>', 'the branch being checked, if neither the CI service nor HEAD names it')
     .option('--trust-base', "run the base's modules without `strut trust`")
     .addOption(new Option('--format <format>', 'what to print').choices(Object.keys(CI_FORMATTERS)).default('text'))
     .addOption(new Option('--json', 'the same as --format json').implies({ format: 'json' }))

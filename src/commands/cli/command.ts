@@ -1,12 +1,13 @@
 import type { Command } from 'commander';
 import type { Workspace } from '../../project/workspace.ts';
+import type { Paint } from './frame/colour.ts';
 
 export interface OutputStream {
   write(text: string): unknown;
   isTTY?: boolean;
 }
 
-/** The command line's way to the outside: that of the process, or a test's stand-in. */
+/** The command line's input, output and signals: those of the process, or a test's fake. */
 export interface Terminal {
   stdout: OutputStream;
   stderr: OutputStream;
@@ -19,11 +20,16 @@ export interface Terminal {
 export interface CliContext {
   workspace: Workspace;
   terminal: Terminal;
+  /** Prints a line without colour, whether or not `--json` was given. */
   print(text: string): void;
-  /** Prints `data` as JSON where `--json` was given, else its rendering for people. */
-  report<Data>(options: { json?: boolean }, data: Data, render: (data: Data) => string): void;
+  /** Prints `data` as JSON if the command was given `--json`, and otherwise as the text that `render` makes of it. */
+  report<Data>(data: Data, render: (data: Data, paint: Paint) => string): void;
   exitWith(code: 1 | 2): void;
 }
 
-/** Each file in this folder adds one command to the program. */
+/** Each command's file exports one of these, which `load-commands.ts` lists. */
 export type AddCommand = (program: Command, cli: CliContext) => void;
+
+/** Adds a subcommand that takes `--json`. `usage` is its name, followed by any arguments. */
+export const jsonCommand = (parent: Command, usage: string, description: string): Command =>
+  parent.command(usage).description(description).option('--json', 'print JSON');

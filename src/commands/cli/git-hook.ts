@@ -6,16 +6,13 @@ import type { AddCommand } from './command.ts';
 export const addGitHookCommand: AddCommand = (program, { workspace, terminal, exitWith }) =>
   program
     .command('git-hook')
-    .description('judge a commit or a push; the hooks of `strut init --git-hooks` call this')
+    .description('check a commit or a push; the hooks of `strut init --git-hooks` call this')
     .addArgument(new Argument('<hook>', 'the hook that git is running').choices(GIT_HOOKS))
     .argument('[arguments...]', "git's arguments to it")
     .action(async (hook: string, [remote = 'origin']: string[]) => {
       const push = hook === 'pre-push' ? { remote, input: await terminal.readInput() } : undefined;
-      const { refused, text } = await (await import('../ci/git-hook.ts')).checkCommitOrPush(
-        workspace.caller,
-        builtInGates,
-        push,
-      );
+      const { checkCommitOrPush } = await import('../ci/git-hook.ts');
+      const { refused, text } = await checkCommitOrPush(workspace.caller, builtInGates, push);
       if (text) terminal.stderr.write(`${text}\n`);
       if (refused) exitWith(1);
     });

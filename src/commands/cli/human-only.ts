@@ -1,4 +1,4 @@
-// The commands that only a person can give. A chat prompt reaches them through this same program.
+// The commands that an agent may not run. When a person types one in the chat, the prompt hook runs this same program.
 import { Option } from 'commander';
 import { builtInGates } from '../../../modules/index.ts';
 import { loadProjectGates } from '../../engine/custom-gates/project-gates.ts';
@@ -8,17 +8,17 @@ import { turnOff, turnOn, waiveGate } from '../overrides/overrides.ts';
 import { trustProject } from '../overrides/trust.ts';
 import type { AddCommand } from './command.ts';
 
-/** A reason or a note needs no quotes. */
+/** These options are variadic, so that a reason or a note needs no quotes. */
 type Words = string[];
 
 export const addHumanOnlyCommands: AddCommand = (program, { workspace, print }) => {
   const command = (usage: string, description: string) =>
     program
       .command(usage)
-      .description(`${description} (a person's command)`)
-      .hook('preAction', (given) => assertHuman(workspace.caller.env, `strut ${given.name()}`));
+      .description(`${description} (human-only)`)
+      .hook('preAction', (invoked) => assertHuman(workspace.caller.env, `strut ${invoked.name()}`));
 
-  command('approve', 'approve the files that the current step waits on')
+  command('approve', 'approve the files that the current step is waiting for')
     .option('--note <text...>', 'a remark for the agent and the log')
     .option('--set <modifier...>', 'override a modifier, as in trust or decompose=false')
     .action(async ({ note, set }: { note?: Words; set?: Words }) =>
@@ -32,7 +32,7 @@ export const addHumanOnlyCommands: AddCommand = (program, { workspace, print }) 
       print(await rejectStep(await workspace.currentProject(), { reason: reason.join(' '), to })),
     );
 
-  command('waive <gate>', 'let calls past one gate in this repository')
+  command('waive <gate>', 'let calls bypass one gate in this repository')
     .option('--for <time>', 'such as 30m, 2h or 1d')
     .addOption(new Option('--branch', 'on the current branch, with no time limit').conflicts('for'))
     .requiredOption('--reason <text...>', 'why, for the log')
@@ -42,13 +42,15 @@ export const addHumanOnlyCommands: AddCommand = (program, { workspace, print }) 
       print(await waiveGate(project, { ...options, gate, reason: options.reason.join(' ') }, gates));
     });
 
-  command('off', 'switch off all but the guards in this repository')
+  command('off', 'switch off every gate but the guards in this repository')
     .option('--all', 'switch off everything, everywhere')
     .action(async ({ all = false }: { all?: boolean }) => print(await turnOff(await workspace.currentProject(), all)));
 
-  command('on', 'end `off` and the waivers').action(async () => print(await turnOn(await workspace.currentProject())));
+  command('on', 'undo `off` and end all waivers').action(async () =>
+    print(await turnOn(await workspace.currentProject())),
+  );
 
-  command('trust', "let this project's policy count in full, as it is now").action(async () => {
+  command('trust', "apply this project's current policy and modules in full").action(async () => {
     const project = await workspace.currentProject();
     print(await trustProject(project));
     if ((project.policy.gates.format?.mode ?? 'off') === 'off') return;

@@ -1,6 +1,6 @@
 import type { AddCommand } from './command.ts';
 
-/** Each file, by the names of the commands that it adds, in the order that `--help` lists them. */
+/** Each command's file, by the names of the commands that it adds. They load lazily, to keep start-up fast. */
 const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   status: async () => (await import('./status.ts')).addStatusCommand,
   doctor: async () => (await import('./doctor.ts')).addDoctorCommand,
@@ -27,10 +27,10 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   uninstall: async () => (await import('./uninstall.ts')).addUninstallCommand,
 };
 
-/** These are answered by what both programs share. */
+/** `buildProgram` handles these, so no command's file has to be loaded. */
 const NEED_NO_COMMAND = ['-V', '--version', 'completion'];
 
-/** Loads only the command that is named, or all of them for help and for a name that is none. */
+/** Loads only the command that is named, or all of them for help and for an unknown name. */
 export async function loadCommands(name = ''): Promise<AddCommand> {
   if (NEED_NO_COMMAND.includes(name)) return () => {};
   const named = Object.entries(COMMANDS).find(([names]) => names.split(' ').includes(name));

@@ -6,14 +6,8 @@ import { newestRecords } from '../../project/store/log-files.ts';
 import { type EventFilter, latestEvents } from '../../project/store/query.ts';
 import { verifyChain } from '../../project/store/verify-chain.ts';
 import { terminalSafeJson } from '../../shared/text.ts';
-import type { AddCommand, CliContext } from './command.ts';
-import {
-  addFilterOptions,
-  buildEventFilters,
-  FILTER_NAMES,
-  type FilterOptions,
-  noResultsMessage,
-} from './log-filter.ts';
+import { type AddCommand, type CliContext, jsonCommand } from './command.ts';
+import { addFilterOptions, buildFilters, FILTER_NAMES, type FilterOptions, noResultsMessage } from './log-filter.ts';
 import { jsonArrayChunks, renderGateStats, renderLogVerification, renderRecords } from './log-text.ts';
 
 interface Options extends FilterOptions {
@@ -23,32 +17,24 @@ interface Options extends FilterOptions {
   verify?: boolean;
 }
 
-const USUAL_LIMIT = 20;
+const DEFAULT_LIMIT = 20;
+const VERIFY_CONFLICTS = ['limit', 'follow', ...FILTER_NAMES];
 
-function count(text: string): number {
+function parseLimit(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number from 1 to 999999999.');
   return Number(text);
 }
 
-/** Someone who names a start wants all that follows it. */
-const limitOf = ({ limit, since }: Options): number =>
-  limit ?? (since === undefined ? USUAL_LIMIT : Number.POSITIVE_INFINITY);
-
-/** Entries say where they are from, unless all are from the place that was asked about. */
+/** The project column is left out when every entry is from the folder that was asked about. */
 function printRecords(cli: CliContext, records: AuditRecord[], [asked]: EventFilter[]): void {
   const withProject = !asked?.project || records.some(({ project }) => project !== asked.project);
-  cli.report({}, records, () => renderRecords(records, withProject));
+  cli.report(records, (_, paint) => renderRecords(records, withProject, paint));
 }
 
 async function latest({ workspace }: CliContext, filters: EventFilter[], options: Options): Promise<AuditRecord[]> {
-  const limit = limitOf(options);
-  const each = await Promise.all(filters.map((filter) => latestEvents(workspace.store, filter, limit)));
-  return each.length > 1
-    ? each
-        .flat()
-        .sort((a, b) => a.seq - b.seq)
-        .slice(-limit)
-    : each.flat();
+  const limit = options.limit ?? (options.since === undefined ? DEFAULT_LIMIT : Number.POSITIVE_INFINITY);
+  const records = (await Promise.all(filters.map((filter) => latestEvents(workspace.store, filter, limit)))).flat();
+  return filters.length > 1 ? records.sort((a, b) => a.seq - b.seq).slice(-limit) : records;
 }
 
 async function show(cli: CliContext, filters: EventFilter[], options: Options): Promise<void> {
@@ -64,50 +50,38 @@ async function follow(cli: CliContext, filters: EventFilter[], options: Options)
     if (options.json) for (const record of records) cli.print(terminalSafeJson(record));
     else if (records.length > 0) printRecords(cli, records, filters);
   };
+  // Entries after `newest` are left to `followEvents`, so that none is shown twice.
   const [newest] = newestRecords(store.dir);
-  const past = await latest(cli, filters, options);
-  print(past.filter(({ seq }) => seq <= (newest?.seq ?? 0)));
+  print((await latest(cli, filters, options)).filter(({ seq }) => seq <= (newest?.seq ?? 0)));
   store.close();
   for await (const records of followEvents(store.dir, filters, newest)) print(records);
 }
 
-async function verify(cli: CliContext, options: Options): Promise<void> {
-  const report = await verifyChain(cli.workspace.store);
-  cli.report(options, report, renderLogVerification);
-  if (report.problems.length > 0) cli.exitWith(1);
-  else await cli.workspace.store.syncDatabase().catch(() => {}); // one that cannot be written agrees as far as it goes
+async function verify({ workspace: { store }, report, exitWith }: CliContext): Promise<void> {
+  const result = await verifyChain(store);
+  report(result, renderLogVerification);
+  if (result.problems.length > 0) exitWith(1);
+  else await store.syncDatabase().catch(() => {}); // A read-only database only lags behind the log, which is no error.
 }
 
 export const addLogCommands: AddCommand = (program, cli) => {
   const { workspace } = cli;
-  addFilterOptions(program.command('log').description('show recent decisions and workflow moves'))
+  addFilterOptions(program.command('log').description('show recent decisions and workflow transitions'))
     .option('--kind <word>', 'such as hook, workflow, task or waive')
-    .option('-n, --limit <count>', `how many entries (default: ${USUAL_LIMIT}, or all with --since)`, count)
-    .addOption(new Option('-f, --follow', 'go on to show new entries as they come').conflicts('until'))
+    .option('-n, --limit <count>', `how many entries (default: ${DEFAULT_LIMIT}, or all with --since)`, parseLimit)
+    .addOption(new Option('-f, --follow', 'keep showing new entries as they come').conflicts('until'))
     .option('--json', 'print JSON; with --follow, one entry a line')
-    .addOption(
-      new Option('--verify', 'check that no entry was edited, dropped or moved').conflicts([
-        'limit',
-        'follow',
-        ...FILTER_NAMES,
-      ]),
-    )
+    .addOption(new Option('--verify', 'check that no entry was edited, dropped or moved').conflicts(VERIFY_CONFLICTS))
     .action(async (options: Options) => {
-      if (options.verify) return verify(cli, options);
-      return (options.follow ? follow : show)(cli, await buildEventFilters(options, workspace), options);
+      if (options.verify) return verify(cli);
+      return (options.follow ? follow : show)(cli, await buildFilters(options, workspace), options);
     });
 
-  addFilterOptions(program.command('stats').description('show refusals and time for each gate'))
-    .option('--json', 'print JSON')
-    .action(async (options: Options) => {
-      const filters = await buildEventFilters(options, workspace);
-      const stats = await computeHookStats(workspace.store, ...filters);
-      if (options.json) cli.print(terminalSafeJson(stats, 2));
-      else
-        cli.print(
-          (options.gate ? stats.gates.length : stats.calls)
-            ? renderGateStats(stats)
-            : await noResultsMessage(filters, workspace),
-        );
-    });
+  addFilterOptions(jsonCommand(program, 'stats', 'show refusals and time for each gate')).action(async (options) => {
+    const filters = await buildFilters(options, workspace);
+    const stats = await computeHookStats(workspace.store, ...filters);
+    if (options.json) return cli.print(terminalSafeJson(stats, 2));
+    const hasResults = options.gate ? stats.gates.length : stats.calls;
+    cli.print(hasResults ? renderGateStats(stats) : await noResultsMessage(filters, workspace));
+  });
 };

@@ -5,29 +5,25 @@ import { activeOverrides } from '../../project/active-overrides.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { formatColumns, plural, splitLines, terminalSafe } from '../../shared/text.ts';
 import type { CaseResult } from '../module/run-cases.ts';
-import type { AddCommand } from './command.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
+import type { Paint } from './frame/colour.ts';
 
 const indented = (text = '') => splitLines(text).map((line) => `      ${terminalSafe(line)}`);
 
 function renderList(gates: ListedGate[]): string {
-  const from = ({ scope, kind }: ListedGate) => (scope === 'built-in' ? scope : `${scope} ${kind}`);
-  const rows = gates.map((gate) => [
-    terminalSafe(gate.id),
-    from(gate),
-    formatGateState(gate),
-    terminalSafe(gate.description),
-  ]);
+  const origin = ({ scope, kind }: ListedGate) => (scope === 'built-in' ? scope : `${scope} ${kind}`);
+  const rows = gates.map((gate) => [gate.id, origin(gate), formatGateState(gate), gate.description].map(terminalSafe));
   const faults = gates.flatMap(({ id, fault }) =>
     fault ? [`\n${terminalSafe(id)} is broken:`, ...indented(fault)] : [],
   );
   return [formatColumns([['GATE', 'FROM', 'MODE', ''], ...rows]), ...faults].join('\n');
 }
 
-function renderResults(results: CaseResult[]): string {
+function renderResults(results: CaseResult[], paint: Paint): string {
   const failed = results.filter(({ failure }) => failure).length;
   return [
     ...results.flatMap(({ module, name, failure }) => [
-      `${failure ? 'FAIL' : 'ok  '}  ${terminalSafe(`${module}: ${name}`)}`,
+      `${failure ? paint('bad', 'FAIL') : paint('good', 'ok', 4)}  ${terminalSafe(`${module}: ${name}`)}`,
       ...indented(failure),
     ]),
     `${plural(results.length, 'case')}, ${failed} failed.`,
@@ -37,18 +33,14 @@ function renderResults(results: CaseResult[]): string {
 export const addModuleCommand: AddCommand = (program, { workspace, print, report, exitWith }) => {
   const module = program.command('module').description('list the gates, and write and test your own');
 
-  module
-    .command('list')
-    .description('show every gate, rule and module here, with its mode')
-    .option('--json', 'print JSON')
-    .action(async (flags: { json?: boolean }) => {
-      const project = await workspace.currentProject();
-      if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
-      const gates = await listGates(project, await loadProjectGates(project, builtInGates));
-      report(flags, gates, renderList);
-      if (activeOverrides(project).off && !flags.json) print('strut is off here, so your own modules are not loaded.');
-      if (gates.some(({ fault }) => fault)) exitWith(1);
-    });
+  jsonCommand(module, 'list', 'show every gate, rule and module here, with its mode').action(async ({ json }) => {
+    const project = await workspace.currentProject();
+    if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
+    const gates = await listGates(project, await loadProjectGates(project, builtInGates));
+    report(gates, renderList);
+    if (activeOverrides(project).off && !json) print('strut is off here, so your own modules are not loaded.');
+    if (gates.some(({ fault }) => fault)) exitWith(1);
+  });
 
   module
     .command('new <name>')
@@ -57,24 +49,21 @@ export const addModuleCommand: AddCommand = (program, { workspace, print, report
     .action(async (name: string, { global = false }: { global?: boolean }) => {
       const { scaffoldModule } = await import('../module/scaffold.ts');
       const files = scaffoldModule(await workspace.currentProject(), name, global, builtInGates);
-      const then = global
+      const whenItRuns = global
         ? 'It runs from the next call on, in every project.'
-        : "The project's modules run once a person has given `strut trust`, and again after each change.";
-      print(
-        [...files.map((file) => `Wrote ${file}`), `Edit it, then run \`strut module test ${name}\`. ${then}`].join(
-          '\n',
-        ),
-      );
+        : "The project's modules run once a person has run `strut trust`, which is needed again after each change.";
+      for (const file of files) print(`Wrote ${file}`);
+      print(`Edit it, then run \`strut module test ${name}\`. ${whenItRuns}`);
     });
 
-  module
-    .command('test [name]')
-    .description("run a module's code on its cases, in a scratch repository; an agent needs it trusted")
-    .option('--json', 'print JSON')
-    .action(async (name: string | undefined, flags: { json?: boolean }) => {
-      const { runModuleCases } = await import('../module/run-cases.ts');
-      const results = await runModuleCases(await workspace.currentProject(), name, builtInGates);
-      report(flags, results, renderResults);
-      if (results.some(({ failure }) => failure)) exitWith(1);
-    });
+  jsonCommand(
+    module,
+    'test [name]',
+    "run a module's cases in a scratch repository; an agent needs it trusted first",
+  ).action(async (name: string | undefined) => {
+    const { runModuleCases } = await import('../module/run-cases.ts');
+    const results = await runModuleCases(await workspace.currentProject(), name, builtInGates);
+    report(results, renderResults);
+    if (results.some(({ failure }) => failure)) exitWith(1);
+  });
 };

@@ -2,21 +2,15 @@ import { join } from 'node:path';
 import { Option } from 'commander';
 import { type PruneResult, prune, pruneUnattended } from '../../hook/retention/prune.ts';
 import { formatColumns } from '../../shared/text.ts';
-import type { AddCommand } from './command.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
 
-interface Options {
-  dryRun?: boolean;
-  json?: boolean;
-  unattended?: boolean;
-}
-
-const size = (bytes?: number): string => {
+const formatSize = (bytes?: number): string => {
   if (bytes === undefined) return '';
   return bytes < 2 ** 20 ? `${Math.ceil(bytes / 1024)} KiB` : `${Math.round(bytes / 2 ** 20)} MiB`;
 };
 
 function render({ retention, dryRun, removed, problems }: PruneResult, dir: string): string {
-  const rows = removed.map(({ what, count, bytes }) => [`  ${what}`, count, size(bytes)]);
+  const rows = removed.map(({ what, count, bytes }) => [`  ${what}`, count, formatSize(bytes)]);
   const none = problems.length > 0 ? [] : ['Nothing has expired.'];
   return [
     `strut keeps ${retention.days} days of history, in at most ${retention.log_mb} MiB of log. Only \`retention\` in ${join(dir, 'policy.yml')} changes that.`,
@@ -25,18 +19,13 @@ function render({ retention, dryRun, removed, problems }: PruneResult, dir: stri
   ].join('\n');
 }
 
-export const addPruneCommand: AddCommand = (program, cli) => {
-  program
-    .command('prune')
-    .description('remove history that has expired; strut does this once a day by itself')
-    .option('--dry-run', 'only show what would go')
-    .option('--json', 'print JSON')
+export const addPruneCommand: AddCommand = (program, { workspace, report, exitWith }) =>
+  jsonCommand(program, 'prune', 'remove history that has expired; strut does this once a day by itself')
+    .option('--dry-run', 'only show what would be removed')
     .addOption(new Option('--unattended').hideHelp().conflicts('dryRun'))
-    .action(async (options: Options) => {
-      const { workspace } = cli;
+    .action(async (options: { dryRun?: boolean; unattended?: boolean }) => {
       if (options.unattended) return pruneUnattended(workspace);
       const pruned = await prune(workspace, Boolean(options.dryRun));
-      cli.report(options, pruned, () => render(pruned, workspace.store.dir));
-      if (pruned.problems.length > 0) cli.exitWith(1);
+      report(pruned, () => render(pruned, workspace.store.dir));
+      if (pruned.problems.length > 0) exitWith(1);
     });
-};

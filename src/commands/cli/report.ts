@@ -2,7 +2,7 @@ import type { ReportRequest } from '../report/report.ts';
 import type { AddCommand } from './command.ts';
 import { sinceOption } from './log-filter.ts';
 
-export const addReportCommand: AddCommand = (program, cli) => {
+export const addReportCommand: AddCommand = (program, cli) =>
   program
     .command('report')
     .description('write an HTML page of runs, tasks, refusals, waivers, evidence and hook time; prints its path')
@@ -13,4 +13,3 @@ export const addReportCommand: AddCommand = (program, cli) => {
       const { writeHtmlReport } = await import('../report/report.ts');
       cli.print(await writeHtmlReport(cli.workspace, request));
     });
-};

@@ -1,13 +1,13 @@
 import { sample } from '../../shared/text.ts';
 import { type RestoreResult, restore } from '../../workflow/restore.ts';
-import type { AddCommand } from './command.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
 
 const MAX_NAMED = 20;
 
 function render({ to, restored, removed, unstaged, copy }: RestoreResult): string {
   const lines = [
-    restored.length > 0 && `Put back as at the start of ${to}: ${sample(restored, MAX_NAMED)}`,
-    removed.length > 0 && `Removed, as new since the start of ${to}: ${sample(removed, MAX_NAMED)}`,
+    restored.length > 0 && `Restored to the start of ${to}: ${sample(restored, MAX_NAMED)}`,
+    removed.length > 0 && `Removed, because they were added after the start of ${to}: ${sample(removed, MAX_NAMED)}`,
     unstaged.length > 0 && `Unstaged: ${sample(unstaged, MAX_NAMED)}`,
     copy && `A copy of what was there is in ${copy}`,
   ];
@@ -15,11 +15,6 @@ function render({ to, restored, removed, unstaged, copy }: RestoreResult): strin
 }
 
 export const addRestoreCommand: AddCommand = (program, { workspace, report }) =>
-  program
-    .command('restore')
-    .description('save a copy, then put back what the workflow step or the branch started with')
+  jsonCommand(program, 'restore', 'save a copy, then restore files to the start of the workflow step or branch')
     .argument('<path...>', 'files or folders')
-    .option('--json', 'print JSON')
-    .action(async (paths: string[], options: { json?: boolean }) => {
-      report(options, await restore(workspace, paths), (all) => all.map(render).join('\n'));
-    });
+    .action(async (paths: string[]) => report(await restore(workspace, paths), (all) => all.map(render).join('\n')));

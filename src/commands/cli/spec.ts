@@ -1,72 +1,56 @@
 import { loadActiveRun } from '../../workflow/active-run.ts';
 import { hasModifiers } from '../../workflow/outputs.ts';
 import { createSpec, useSpec } from '../../workflow/specs/start-spec.ts';
-import type { AddCommand } from './command.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
 
-const A_SPEC = "its path, number or slug; defaults to the branch's";
+const SPEC_ARGUMENT = ['[spec]', "its path, number or slug; defaults to the branch's"] as const;
 
 export const addSpecCommand: AddCommand = (program, { workspace, report, exitWith }) => {
-  const command = program.command('spec').description("start, pick, lint or trace the branch's spec");
+  const parent = program.command('spec').description("start, pick, lint or trace the branch's spec");
 
-  command
-    .command('new')
-    .description('start a spec from the template')
+  jsonCommand(parent, 'new', 'start a spec from the template')
     .argument('[name]', "defaults to the branch's name")
-    .option('--json', 'print JSON')
-    .action(async (name: string | undefined, options: { json?: boolean }) => {
+    .action(async (name: string | undefined) => {
       const project = await workspace.currentProject();
       const spec = await createSpec(project.requireCheckout(), name);
       if (spec.created) await project.audit({ kind: 'spec', summary: `created ${spec.document}` });
-      report(options, spec, ({ created, document, written }) =>
-        [
-          created ? `Created ${document}.` : `${document} exists already.`,
-          written ? [] : 'Fill it in: the template alone is no spec.',
-        ]
-          .flat()
-          .join(' '),
+      const outcome = spec.created ? `Created ${spec.document}.` : `${spec.document} exists already.`;
+      report(spec, () =>
+        spec.written ? outcome : `${outcome} Fill it in: an empty template does not count as a spec.`,
       );
     });
 
-  command
-    .command('use')
-    .description('work to an existing spec on this branch')
+  jsonCommand(parent, 'use', 'use an existing spec for this branch')
     .argument('<spec>', 'its path, number or slug')
-    .option('--json', 'print JSON')
-    .action(async (wanted: string, options: { json?: boolean }) => {
+    .action(async (wanted: string) => {
       const project = await workspace.currentProject();
       const checkout = project.requireCheckout();
       const spec = await useSpec(checkout, wanted, workspace.caller.cwd);
       const { name } = await checkout.branch();
       await project.audit({ kind: 'spec', summary: `${name} uses ${spec.path}` });
-      report(options, spec, ({ document }) => `Branch ${name} now works to ${document}.`);
+      report(spec, ({ document }) => `Branch ${name} now uses ${document}.`);
     });
 
-  command
-    .command('lint')
-    .description('check the requirements, criteria, links and tasks of a spec')
-    .argument('[spec]', A_SPEC)
-    .option('--json', 'print JSON')
-    .action(async (wanted: string | undefined, options: { json?: boolean }) => {
+  jsonCommand(parent, 'lint', 'check the requirements, criteria, links and tasks of a spec')
+    .argument(...SPEC_ARGUMENT)
+    .action(async (wanted: string | undefined) => {
       const { findSpecDocument, lintSpec, renderLint } = await import('../../workflow/specs/index.ts');
       const project = await workspace.currentProject();
       const lint = lintSpec(project, await findSpecDocument(project, wanted));
-      report(options, lint, renderLint);
+      report(lint, renderLint);
       if (!lint.ok) exitWith(1);
     });
 
-  command
-    .command('trace')
-    .description('follow each requirement to a criterion, a test and a recorded result')
-    .argument('[spec]', A_SPEC)
-    .option('--trust', 'ask for a test of each MUST NEVER too, as a run under trust does')
-    .option('--json', 'print JSON')
-    .action(async (wanted: string | undefined, options: { trust?: boolean; json?: boolean }) => {
+  jsonCommand(parent, 'trace', 'follow each requirement to a criterion, a test and a recorded result')
+    .argument(...SPEC_ARGUMENT)
+    .option('--trust', 'also require a test for each MUST NEVER, as a run with the trust modifier does')
+    .action(async (wanted: string | undefined, options: { trust?: boolean }) => {
       const { findSpecDocument, renderTrace, traceSpec } = await import('../../workflow/specs/index.ts');
       const project = await workspace.currentProject();
       const state = (await loadActiveRun(project))?.stored.state;
       const trust = options.trust ?? (state !== undefined && hasModifiers(state, ['trust']));
       const trace = await traceSpec(project, await findSpecDocument(project, wanted), { trust });
-      report(options, trace, renderTrace);
+      report(trace, renderTrace);
       if (!trace.ok) exitWith(1);
     });
 };

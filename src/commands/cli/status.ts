@@ -1,83 +1,62 @@
 import { builtInGates } from '../../../modules/index.ts';
-import { formatGateState } from '../../engine/custom-gates/list-gates.ts';
+import { formatGateState, type ListedGate } from '../../engine/custom-gates/list-gates.ts';
 import { formatFindings } from '../../engine/format-verdict.ts';
 import { getProjectStatus, type ProjectStatus } from '../../engine/status.ts';
 import { findRunningResident } from '../../hook/resident/address.ts';
 import { describeWaiver } from '../../project/active-overrides.ts';
 import { unacceptedChangesProblem } from '../../project/policy/unaccepted-changes.ts';
-import { formatProblem } from '../../shared/problem.ts';
 import { terminalSafe } from '../../shared/text.ts';
-import type { AddCommand } from './command.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
+import { type Paint, renderProblem, type Style } from './frame/colour.ts';
 
 type Report = ProjectStatus & { resident: { pid: number; port: number } | null };
 
 function branchLine(branch: ProjectStatus['branch']): string {
-  if (!branch) return 'none: this is no git repository, or a bare one';
+  if (!branch) return 'none: this is not a git repository, or it is a bare one';
   if (!branch.name) return 'none: HEAD is detached';
   if (branch.isProtected) return `${branch.name} (protected)`;
   return branch.tracks ? `${branch.name} (tracks ${branch.remote})` : branch.name;
 }
 
-const OFF = {
+const OFF_LINES = {
   here: 'in this project; the guards stay on. `strut on` ends this.',
   everywhere: 'everywhere, the guards too. `strut on` ends this.',
 };
 
 const untrustedLine = (keys: string[]): string =>
-  `not trusted, so ${keys.join(', ')} cannot weaken the guards or your global gates. \`strut trust\` makes it count.`;
+  `not trusted, so ${keys.join(', ')} cannot weaken the guards or your global gates. \`strut trust\` applies it in full.`;
 
-function render({
-  root,
-  branch,
-  spec,
-  task,
-  workflow,
-  changes,
-  off,
-  waivers,
-  untrusted,
-  waiting,
-  own,
-  resident,
-}: Report): string {
-  const row = (label: string, value: string) => `${label.padEnd(10)}${value}`;
+const customGateLine = (gate: ListedGate) => `${terminalSafe(gate.id)} (${gate.scope}, ${formatGateState(gate)})`;
+
+function render(status: Report, paint: Paint): string {
+  const { root, off, waiting, untrusted, resident, workflow } = status;
+  const row = (label: string, value: string, style?: Style) => paint(style, label, 10) + value;
   return [
     row('Project', root),
-    ...(off ? [row('Off', OFF[off])] : []),
-    ...waivers.map((waiver) => row('Waiver', describeWaiver(waiver))),
-    ...(waiting.length ? [row('Waiting', formatProblem(unacceptedChangesProblem(waiting)))] : []),
+    ...(off ? [row('Off', OFF_LINES[off], 'warn')] : []),
+    ...status.waivers.map((waiver) => row('Waiver', describeWaiver(waiver), 'warn')),
+    ...(waiting.length ? [row('Waiting', renderProblem(unacceptedChangesProblem(waiting), paint))] : []),
     ...(untrusted.length ? [row('Policy', untrustedLine(untrusted))] : []),
-    ...own.map((gate) =>
-      row(
-        gate.kind === 'rule' ? 'Rule' : 'Module',
-        `${terminalSafe(gate.id)} (${gate.scope}, ${formatGateState(gate)})`,
-      ),
-    ),
+    ...status.own.map((gate) => row(gate.kind === 'rule' ? 'Rule' : 'Module', customGateLine(gate))),
     row('Resident', resident ? `running (pid ${resident.pid})` : 'not running'),
-    row('Branch', branchLine(branch)),
-    row('Spec', spec ?? 'none'),
-    row('Task', task ?? 'none'),
+    row('Branch', branchLine(status.branch)),
+    row('Spec', status.spec ?? 'none'),
+    row('Task', status.task ?? 'none'),
     row('Workflow', workflow ? `${workflow.name}, at step ${workflow.step}` : 'none running'),
-    ...(workflow?.missing ?? []).map((problem) => `  ${formatProblem(problem)}`),
+    ...(workflow?.missing ?? []).map((problem) => `  ${renderProblem(problem, paint)}`),
     '',
-    ...changes.flatMap(({ kind, path, refused, findings }) => [
-      `Changing ${kind} files: ${refused ? `refused (tried ${path})` : 'allowed'}`,
+    ...status.changes.flatMap(({ kind, path, refused, findings }) => [
+      `Changing ${kind} files: ${refused ? `${paint('bad', 'refused')} (tried ${path})` : paint('good', 'allowed')}`,
       ...formatFindings(findings, root).map((line) => `  ${line}`),
     ]),
   ].join('\n');
 }
 
 export const addStatusCommand: AddCommand = (program, { workspace, report }) =>
-  program
-    .command('status')
-    .description('show the branch, spec, task and step, and what is refused now and why')
-    .option('--json', 'print JSON')
-    .action(async (options: { json?: boolean }) => {
-      const found = findRunningResident(workspace.store.dir);
-      const resident = found ? { pid: found.pid, port: found.port } : null;
-      report(
-        options,
-        { ...(await getProjectStatus(await workspace.currentProject(), builtInGates)), resident },
-        render,
-      );
-    });
+  jsonCommand(program, 'status', 'show the branch, spec, task and step, and what is refused and why').action(
+    async () => {
+      const running = findRunningResident(workspace.store.dir);
+      const status = await getProjectStatus(await workspace.currentProject(), builtInGates);
+      report({ ...status, resident: running ? { pid: running.pid, port: running.port } : null }, render);
+    },
+  );

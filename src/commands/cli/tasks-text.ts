@@ -1,6 +1,7 @@
 import { formatColumns, formatDuration, sample, terminalSafe } from '../../shared/text.ts';
 import type { ClaimStats } from '../../workflow/claims/stats.ts';
 import type { TaskBoard, TaskBoardRow } from '../../workflow/claims/task-board.ts';
+import { truncate } from './frame/truncate.ts';
 
 const STATES = ['held', 'started', 'free', 'waiting', 'done'] as const;
 const ROWS_PER_STATE = 15;
@@ -12,45 +13,30 @@ function noteOn({ holder, mine, idleMs, waitsFor, doneIn }: TaskBoardRow): strin
   return doneIn ? `in ${doneIn}, not merged` : '';
 }
 
-const shortened = (title: string) => (title.length > TITLE_WIDTH ? `${title.slice(0, TITLE_WIDTH - 1)}…` : title);
+const titleOf = ({ title }: TaskBoardRow) => truncate(terminalSafe(title), TITLE_WIDTH, TITLE_WIDTH - 1);
 
 export function renderBoard({ list, tasks }: TaskBoard): string {
-  const groups = STATES.map((state) => ({ state, rows: tasks.filter((row) => row.state === state) })).filter(
-    ({ rows }) => rows.length,
-  );
-  const table = groups.flatMap(({ state, rows }) => {
+  const counts: string[] = [];
+  const table: string[][] = [];
+  for (const state of STATES) {
+    const rows = tasks.filter((row) => row.state === state);
     const shown = state === 'held' ? rows : rows.slice(0, ROWS_PER_STATE);
-    const rest = rows.length > shown.length ? [[state, '…', `and ${rows.length - shown.length} more`]] : [];
-    return [
-      ...shown.map((row) => [state, row.task, shortened(terminalSafe(row.title)), terminalSafe(noteOn(row))]),
-      ...rest,
-    ];
-  });
-  return [
-    `${list}: ${groups.map(({ state, rows }) => `${rows.length} ${state}`).join(', ')}`,
-    '',
-    formatColumns(table),
-  ].join('\n');
+    if (rows.length) counts.push(`${rows.length} ${state}`);
+    table.push(...shown.map((row) => [state, row.task, titleOf(row), terminalSafe(noteOn(row))]));
+    if (rows.length > shown.length) table.push([state, '…', `and ${rows.length - shown.length} more`]);
+  }
+  return `${list}: ${counts.join(', ')}\n\n${formatColumns(table)}`;
 }
 
-export function renderTaskStats({
-  contention: { granted, refused, takenOver, rate },
-  tasks,
-  sessions,
-}: ClaimStats): string {
+function taskStatsRow({ task, list, heldMs, claims, refused, done }: ClaimStats['tasks'][number]) {
+  return [task, list, formatDuration(heldMs), claims, refused, done ? 'yes' : 'no'];
+}
+
+export function renderTaskStats({ contention, tasks, sessions }: ClaimStats): string {
+  const { granted, refused, takenOver, rate } = contention;
   return [
     `Contention: ${refused} of ${granted + refused} requests found the task held (${Math.round(rate * 100)}%); ${takenOver} taken over.`,
-    formatColumns([
-      ['Task', 'List', 'Time held', 'Claims', 'Refused', 'Done'],
-      ...tasks.map((it) => [
-        it.task,
-        it.list,
-        formatDuration(it.heldMs),
-        it.claims,
-        it.refused,
-        it.done ? 'yes' : 'no',
-      ]),
-    ]),
+    formatColumns([['Task', 'List', 'Time held', 'Claims', 'Refused', 'Done'], ...tasks.map(taskStatsRow)]),
     formatColumns([
       ['Session', 'Claims', 'Done', 'Refused', 'Writes', 'Last active'],
       ...sessions.map((it) => [terminalSafe(it.session), it.claims, it.done, it.refused, it.writes, it.lastActive]),

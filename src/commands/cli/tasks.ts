@@ -2,98 +2,77 @@ import { resolve } from 'node:path';
 import { BadInput } from '../../shared/errors.ts';
 import { resolveRealPath, statOf } from '../../shared/files.ts';
 import { terminalSafe } from '../../shared/text.ts';
+import { Backlog } from '../../workflow/claims/backlog.ts';
 import { assertOwnPid, commandClaimant } from '../../workflow/claims/claimant.ts';
-import type { ClaimedTask } from '../../workflow/claims/claims.ts';
-import type { AddCommand, CliContext } from './command.ts';
+import { type ClaimedTask, requireBacklog, TaskClaims } from '../../workflow/claims/claims.ts';
+import { type AddCommand, jsonCommand } from './command.ts';
 import { renderBoard, renderTaskStats } from './tasks-text.ts';
 
 interface Options {
-  json?: boolean;
   projectDir?: string;
   session?: string;
   pid?: string;
 }
 
-async function open({ workspace }: CliContext, options: Options) {
-  const dir = resolveRealPath(resolve(workspace.caller.cwd, options.projectDir ?? '.'));
-  if (!statOf(dir)?.isDirectory()) throw new BadInput(`${dir} is no folder.`);
-  const project = await workspace.projectAt(dir);
-  if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
-  const claimant = commandClaimant(workspace.caller.env, options);
-  const [{ TaskClaims, requireBacklog }, { Backlog }] = await Promise.all([
-    import('../../workflow/claims/claims.ts'),
-    import('../../workflow/claims/backlog.ts'),
-  ]);
-  return {
-    project,
-    claimant,
-    claims: new TaskClaims(project, claimant),
-    backlog: () => requireBacklog(project),
-    anyBacklog: () => Backlog.read(project),
-  };
-}
+const taskLine = ({ task, title, list, line }: ClaimedTask) => `${task} ${terminalSafe(title)} (${list}:${line})`;
 
-const line =
-  (verb: string) =>
-  ({ task, title, list, line }: ClaimedTask) =>
-    `${verb} ${task} ${terminalSafe(title)} (${list}:${line})`;
-
-export const addTasksCommand: AddCommand = (program, cli) => {
+export const addTasksCommand: AddCommand = (program, { workspace, report, exitWith }) => {
   const tasks = program.command('tasks').description('claim tasks, so that no two sessions work on one');
   const command = (usage: string, description: string) =>
-    tasks
-      .command(usage)
-      .description(description)
-      .option('--json', 'print JSON')
+    jsonCommand(tasks, usage, description)
       .option('--project-dir <dir>', 'the project, if not the current folder')
       .option('--session <id>', 'who is asking, outside Claude Code')
-      .option('--pid <pid>', 'the process whose end frees the claim, outside Claude Code');
+      .option('--pid <pid>', 'release the claim when this process ends, outside Claude Code');
 
-  command('next', "claim the branch's task, else the first that is free").action(async (options: Options) => {
-    const { claims, anyBacklog } = await open(cli, options);
-    const backlog = await anyBacklog();
-    const grant = backlog && (await claims.claimNext(backlog));
-    if (grant) return cli.report(options, grant, line('Yours:'));
-    cli.exitWith(1);
-    cli.report(options, { task: null }, () =>
-      backlog ? 'No task is free. `strut tasks status` shows why.' : 'There is no task list here.',
-    );
+  async function open(options: Options) {
+    const dir = resolveRealPath(resolve(workspace.caller.cwd, options.projectDir ?? '.'));
+    if (!statOf(dir)?.isDirectory()) throw new BadInput(`${dir} is not a folder.`);
+    const project = await workspace.projectAt(dir);
+    if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
+    const claimant = commandClaimant(workspace.caller.env, options);
+    return { project, claimant, claims: new TaskClaims(project, claimant) };
+  }
+
+  command('next', "claim the branch's task, or else the first that is free").action(async (options: Options) => {
+    const { project, claims } = await open(options);
+    const backlog = await Backlog.read(project);
+    const claimed = backlog && (await claims.claimNext(backlog));
+    if (claimed) return report(claimed, () => `Yours: ${taskLine(claimed)}`);
+    const reason = backlog ? 'No task is free. `strut tasks status` shows why.' : 'There is no task list here.';
+    report({ task: null }, () => reason);
+    exitWith(1);
   });
 
   command('claim <id>', 'claim one task').action(async (id: string, options: Options) => {
-    const { claims, backlog } = await open(cli, options);
-    cli.report(options, await claims.claim(await backlog(), id), line('Yours:'));
+    const { project, claims } = await open(options);
+    report(await claims.claim(await requireBacklog(project), id), (task) => `Yours: ${taskLine(task)}`);
   });
 
-  command('release [id]', 'give back a task, or all that you hold').action(
-    async (id: string | undefined, options: Options) => {
-      assertOwnPid(cli.workspace.caller.env, options);
-      const { claims, backlog } = await open(cli, options);
-      const list = id === undefined ? undefined : await backlog();
-      const released = await claims.release(id, list?.list);
-      if (id !== undefined && !released.length) list?.get(id);
-      cli.report(options, { released }, () =>
-        released.length ? `Released ${released.join(', ')}.` : 'There was no claim to release.',
-      );
-    },
-  );
+  command('release [id]', 'give back a task, or all that you hold').action(async (id: string | undefined, options) => {
+    assertOwnPid(workspace.caller.env, options);
+    const { project, claims } = await open(options);
+    const backlog = id === undefined ? undefined : await requireBacklog(project);
+    const released = await claims.release(id, backlog?.list);
+    if (id !== undefined && !released.length) backlog?.get(id); // Throws if there is no such task.
+    report({ released }, () =>
+      released.length ? `Released ${released.join(', ')}.` : 'There was no claim to release.',
+    );
+  });
 
-  command('done [id]', 'tick a task, by default yours, and free it').action(
-    async (id: string | undefined, options: Options) => {
-      assertOwnPid(cli.workspace.caller.env, options);
-      const { claims, backlog } = await open(cli, options);
-      cli.report(options, await claims.markDone(await backlog(), id), line('Done:'));
-    },
-  );
+  command('done [id]', 'mark a task done, by default yours').action(async (id: string | undefined, options) => {
+    assertOwnPid(workspace.caller.env, options);
+    const { project, claims } = await open(options);
+    report(await claims.markDone(await requireBacklog(project), id), (task) => `Done: ${taskLine(task)}`);
+  });
 
   command('status', 'show who holds what, and what is free').action(async (options: Options) => {
-    const { project, claimant, backlog } = await open(cli, options);
+    const { project, claimant } = await open(options);
     const { buildTaskBoard } = await import('../../workflow/claims/task-board.ts');
-    cli.report(options, await buildTaskBoard(project, claimant, await backlog()), renderBoard);
+    report(await buildTaskBoard(project, claimant, await requireBacklog(project)), renderBoard);
   });
 
   command('stats', 'show contention, time per task and activity per session').action(async (options: Options) => {
     const { claimStats } = await import('../../workflow/claims/stats.ts');
-    cli.report(options, await claimStats((await open(cli, options)).project), renderTaskStats);
+    report(await claimStats((await open(options)).project), renderTaskStats);
   });
 };

@@ -1,9 +1,10 @@
+// `strut init` recognises its own earlier file by its exact content.
 const VERSION = '11.7.1';
 const RULES = '@secretlint/secretlint-rule-preset-recommend';
-const NOTE = `# Scans every line that any commit added for secrets, with secretlint. It needs no key or account.
+const HEADER = `# Scans every line that any commit added for secrets, with secretlint. It needs no key or account.
 # To accept a finding, give its rule an "allows" option: https://github.com/secretlint/secretlint#configuration`;
 
-/** Each commit's additions go in a file of its name, so that a finding says where it came from. */
+/** The lines that each commit added go in a file named after that commit, so that a finding names its commit. */
 const SCAN = [
   'work="$(mktemp -d)"',
   `git log --patch --unified=0 --format='@commit %h%n%B' > "$work/log"`,
@@ -17,7 +18,7 @@ const SCAN = [
 
 const script = (indent: number) => SCAN.map((line) => ' '.repeat(indent) + line).join('\n');
 
-export const GITHUB_SCAN = `${NOTE}
+export const GITHUB_SCAN = `${HEADER}
 name: secret-scan
 on: [push, pull_request]
 permissions:
@@ -35,8 +36,8 @@ jobs:
 ${script(10)}
 `;
 
-/** `.pre` exists whatever stages a pipeline declares, but a pipeline with no other stage does not run. */
-export const gitlabScan = (stage: 'test' | '.pre'): string => `${NOTE}
+/** Stage `.pre` fits any existing pipeline. A new one needs `test`, as GitLab skips a pipeline with only `.pre` jobs. */
+export const gitlabScan = (stage: 'test' | '.pre'): string => `${HEADER}
 secret-scan:
   stage: ${stage}
   image: node:22

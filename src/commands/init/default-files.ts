@@ -19,8 +19,8 @@ async function usesGitlab(project: Project): Promise<boolean> {
   return /^(?:\w+:\/\/)?(?:[^/]*@)?[^/:]*gitlab/i.test(url ?? '');
 }
 
-/** The first name that is free, or that an earlier run gave this content. */
-function placeFor(project: Project, stem: string, content: string): FilePlan {
+/** Takes the first of `STEM.yml`, `STEM-2.yml`, … that is free, or that already has this content. */
+function planNewYaml(project: Project, stem: string, content: string): FilePlan {
   for (let count = 1; ; count++) {
     const path = `${stem}${count === 1 ? '' : `-${count}`}.yml`;
     if (!has(project, path) || readText(join(project.root, path)) === content) return { path, content };
@@ -33,32 +33,30 @@ async function planScan(project: Project): Promise<FilePlan | undefined> {
   const [path] =
     (await findCiScan({ paths: await checkout.worktree.filesUnder(''), read: (file) => checkout.read(file) })) ?? [];
   if (path) return { path };
-  if (!(await usesGitlab(project))) return placeFor(project, '.github/workflows/secret-scan', GITHUB_SCAN);
+  if (!(await usesGitlab(project))) return planNewYaml(project, '.github/workflows/secret-scan', GITHUB_SCAN);
   if (!has(project, GITLAB_CI)) return { path: GITLAB_CI, content: gitlabScan('test') };
-  const plan = placeFor(project, '.gitlab/secret-scan', gitlabScan('.pre'));
-  return {
-    ...plan,
-    todo: `Add \`- local: ${plan.path}\` under \`include:\` in ${GITLAB_CI}, or the scan will not run.`,
-  };
+  const plan = planNewYaml(project, '.gitlab/secret-scan', gitlabScan('.pre'));
+  const todo = `Add \`- local: ${plan.path}\` under \`include:\` in ${GITLAB_CI}, or the scan will not run.`;
+  return { ...plan, todo };
 }
 
-function planPolicy(project: Project, modules: readonly GateDefinition[], modes: GateModes): FilePlan {
+function planPolicy(project: Project, gates: readonly GateDefinition[], modes: GateModes): FilePlan {
   const path = POLICY_FILE_NAMES.find((name) => has(project, name));
-  if (!path) return { path: '.strut.yml', content: policyTemplate(modules, modes) };
+  if (!path) return { path: '.strut.yml', content: policyTemplate(gates, modes) };
   const unset = Object.entries(modes).filter(([id, mode]) => project.policy.gates[id]?.mode !== mode);
   const lines = unset.map(([id, mode]) => `\`${id}: ${mode}\``).join(' and ');
   return { path, todo: lines ? `Set ${lines} under \`gates:\` in ${path}.` : undefined };
 }
 
-/** What `strut init` gives every project. */
+/** The files that `strut init` adds even without `--kit`: the policy and a secret scan for CI. */
 export async function planDefaultFiles(
   project: Project,
-  modules: readonly GateDefinition[],
+  gates: readonly GateDefinition[],
   modes: GateModes,
 ): Promise<PlannedFile[]> {
   const scan = await planScan(project);
   return [
-    { purpose: 'policy', ...planPolicy(project, modules, modes) },
+    { purpose: 'policy', ...planPolicy(project, gates, modes) },
     ...(scan ? [{ purpose: 'CI secret scan', ...scan }] : []),
   ];
 }

@@ -7,7 +7,7 @@ import { ancestors, entryExists, isWithin, relativePosixPath, resolveRealPath, s
 import { planDefaultFiles } from './default-files.ts';
 import { planGitHooks } from './git-hooks/git-hooks.ts';
 import { KIT_MODES, planKit } from './kit/kit.ts';
-import { type InitFileResult, type InitResult, type PlannedFile, withWriteErrorAdvice } from './plan.ts';
+import { type InitChange, type InitResult, type PlannedFile, withWriteErrorAdvice } from './plan.ts';
 
 export interface InitOptions {
   kit?: boolean;
@@ -15,60 +15,48 @@ export interface InitOptions {
   dryRun?: boolean;
 }
 
+/** Why the file cannot safely be written, if there is a reason. */
 function obstacleTo(root: string, file: string): string | undefined {
   const real = resolveRealPath(file);
-  if (!isWithin(root, real)) return `a link leads it to ${real}, outside the project`;
+  if (!isWithin(root, real)) return `a symbolic link resolves it to ${real}, outside the project`;
   const folder = [...ancestors(dirname(file))].find(entryExists) ?? root;
-  return statOf(folder)?.isDirectory() ? undefined : `${relativePosixPath(root, folder)} is no folder`;
+  return statOf(folder)?.isDirectory() ? undefined : `${relativePosixPath(root, folder)} is not a folder`;
 }
 
-function decide(root: string, { path, content, extendedContent: extended, skipped, adds, todo }: PlannedFile) {
+function changeFor(root: string, plan: PlannedFile): InitChange {
+  const { path, purpose, content, extendedContent, adds, todo } = plan;
   const file = join(root, path);
-  if (skipped) return { action: 'skip', todo } as const;
-  if (!extended && (content === undefined || entryExists(file))) return { action: 'keep', todo } as const;
+  const unchanged = (action: 'keep' | 'skip', note = todo) => ({ path, purpose, action, todo: note, apply() {} });
+  if (plan.skipped) return unchanged('skip');
+  if (!extendedContent && (content === undefined || entryExists(file))) return unchanged('keep');
   const obstacle = obstacleTo(root, file);
-  if (obstacle) return { action: 'skip', todo: `${path} was skipped: ${obstacle}.` } as const;
-  return { action: extended ? 'extend' : 'create', adds, todo } as const;
-}
-
-function carryOut(root: string, { path, content = '', extendedContent: extended }: PlannedFile): void {
-  const file = join(root, path);
-  withWriteErrorAdvice(path, () => {
+  if (obstacle) return unchanged('skip', `${path} was skipped: ${obstacle}.`);
+  const write = () => {
     mkdirSync(dirname(file), { recursive: true });
-    if (extended) writeAtomically.sync(file, extended);
-    else writeFileSync(file, content, { flag: 'wx' });
-  });
+    if (extendedContent) writeAtomically.sync(file, extendedContent);
+    else writeFileSync(file, content ?? '', { flag: 'wx' });
+  };
+  const action = extendedContent ? 'extend' : 'create';
+  return { path, purpose, action, adds, todo, apply: () => withWriteErrorAdvice(path, write) };
 }
 
-/** Adds what the project lacks, and overwrites nothing. All is planned first, so bad input leaves it untouched. */
-export async function initProject(
-  project: Project,
-  modules: readonly GateDefinition[],
-  { kit, gitHooks, dryRun = false }: InitOptions,
-): Promise<InitResult> {
-  const { root } = project;
-  const plans = [
-    ...(await planDefaultFiles(project, modules, kit ? KIT_MODES : {})),
-    ...(kit ? await planKit(project) : []),
-  ];
-  const hooks = gitHooks ? await planGitHooks(project) : [];
-  const files: InitResult['files'] = [];
-  async function note(file: InitFileResult): Promise<void> {
+/** Adds the files that the project lacks, and overwrites nothing. Bad input is found before anything is written. */
+export async function initProject(project: Project, gates: readonly GateDefinition[], options: InitOptions) {
+  const { kit, gitHooks, dryRun = false } = options;
+  const plans = await planDefaultFiles(project, gates, kit ? KIT_MODES : {});
+  if (kit) plans.push(...(await planKit(project)));
+  const hookChanges = gitHooks ? await planGitHooks(project) : [];
+  const result: InitResult = { root: project.root, dryRun, files: [] };
+  async function carryOut({ apply, ...file }: InitChange): Promise<void> {
     const created = !dryRun && file.action === 'create';
-    if (created || (!dryRun && file.action === 'extend'))
+    if (created || (!dryRun && file.action === 'extend')) {
+      await apply();
       await project.audit({ kind: 'init', summary: `${created ? 'created' : 'added to'} ${file.path}` });
-    files.push({ ...file, created });
+    }
+    result.files.push({ ...file, created });
   }
-
-  for (const plan of plans) {
-    const { path, purpose } = plan;
-    const decision = decide(root, plan);
-    if (!dryRun && ['create', 'extend'].includes(decision.action)) carryOut(root, plan);
-    await note({ path, purpose, ...decision });
-  }
-  for (const { apply, ...file } of hooks) {
-    if (!dryRun) await apply();
-    await note(file);
-  }
-  return { root, dryRun, files };
+  // Each file is looked at only once the earlier ones are written, since a link may make two of them the same file.
+  for (const plan of plans) await carryOut(changeFor(project.root, plan));
+  for (const change of hookChanges) await carryOut(change);
+  return result;
 }

@@ -2,15 +2,15 @@ import { errorCode, errorMessage, Refused } from '../../shared/errors.ts';
 
 export interface FilePlan {
   path: string;
-  /** For a new file. Absent where the project has what this would give it. */
+  /** The content of a new file. Absent if the project already has an equivalent. */
   content?: string;
-  /** For a file that exists: all its bytes, with something added. */
+  /** The new content of an existing file: all its present bytes, with something added. */
   extendedContent?: Buffer;
-  /** The lines or rules that it adds, where a person should look them over. */
+  /** The lines or rules that it adds, listed for a person to review. */
   adds?: string[];
   /** What remains to be done by hand. */
   todo?: string;
-  /** The project lacks it, and `todo` says why it stays so. */
+  /** The project lacks this, but strut will not add it. `todo` says why. */
   skipped?: boolean;
 }
 
@@ -20,10 +20,14 @@ export interface PlannedFile extends FilePlan {
 
 export type InitAction = 'create' | 'extend' | 'keep' | 'skip';
 
-export interface InitFileResult extends Pick<PlannedFile, 'path' | 'purpose' | 'adds' | 'todo'> {
+interface InitFileResult extends Pick<PlannedFile, 'path' | 'purpose' | 'adds' | 'todo'> {
   action: InitAction;
   /** It belongs to this clone, and is never committed. */
   local?: boolean;
+}
+
+export interface InitChange extends InitFileResult {
+  apply(): unknown;
 }
 
 export interface InitResult {
@@ -32,7 +36,7 @@ export interface InitResult {
   files: (InitFileResult & { created: boolean })[];
 }
 
-/** Turns the system's refusal to write into one that says what to do. */
+/** Runs `change`, and turns a system error such as EACCES into a refusal that says what to do. */
 export function withWriteErrorAdvice(path: string, change: () => void): void {
   try {
     change();

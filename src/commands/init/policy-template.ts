@@ -2,16 +2,16 @@ import { stringify } from 'yaml';
 import type { GateDefinition } from '../../engine/gate.ts';
 import { DEFAULT_SECTIONS, type Mode } from '../../project/policy/policy.ts';
 
-/** By gate. */
+/** By gate id, the modes to set in a new policy. */
 export type GateModes = Record<string, Mode>;
 
-const inline = (value: unknown) =>
+const inlineYaml = (value: unknown) =>
   stringify(value, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0 }).trim();
 
 function gateLines({ id, description, mode = 'block', options = {} }: GateDefinition, chosen?: Mode): string[] {
   if (chosen) return [`  ## ${description} Its default is ${mode}.`, `  ${id}: ${chosen}`, ''];
   const settings = Object.entries<{ default: unknown; description: string }>(options).map(
-    ([name, option]) => `  #   ${name}: ${inline(option.default)}  # ${option.description}`,
+    ([name, option]) => `  #   ${name}: ${inlineYaml(option.default)}  # ${option.description}`,
   );
   const entry = settings.length ? [`  # ${id}:`, `  #   mode: ${mode}`, ...settings] : [`  # ${id}: ${mode}`];
   return [`  ## ${description}`, ...entry, ''];
@@ -19,23 +19,24 @@ function gateLines({ id, description, mode = 'block', options = {} }: GateDefini
 
 const sectionLines = ([name, keys]: [string, object]) => [
   `${name}:`,
-  ...Object.entries(keys).map(([key, value]) => `  # ${key}: ${inline(value)}`),
+  ...Object.entries(keys).map(([key, value]) => `  # ${key}: ${inlineYaml(value)}`),
   '',
 ];
 
-/** Every setting but `modes` is at its default and commented out, so it changes nothing until someone edits it. */
-export const policyTemplate = (modules: readonly GateDefinition[], modes: GateModes): string =>
+/** A new `.strut.yml`. Apart from `modes`, every setting is commented out and shows its default. */
+export const policyTemplate = (gates: readonly GateDefinition[], modes: GateModes): string =>
   [
-    '## The policy of strut for this project. Each setting shows its default: remove its "# " to change it.',
+    '## strut settings for this project. Each shows its default. To change one, remove its "# " and edit the value.',
     '',
-    '## A mode is block, warn (passes, tells the agent and logs) or off.',
+    '## Each gate has a mode: block (refuse the call), warn (allow it, tell the agent and log it) or off.',
     'gates:',
-    ...modules.flatMap((module) => gateLines(module, modes[module.id])),
-    '## Gates of your own, each with `paths` or a `command`. For more than that, see `strut module new --help`.',
+    ...gates.flatMap((gate) => gateLines(gate, modes[gate.id])),
+    '## Custom rules, each matching `paths` or a `command`. For a check that needs code, see `strut module new --help`.',
     '## Example: - { id: no-apply, command: terraform apply, message: CI deploys., next: open a pull request }',
     'rules:',
     '',
-    '## Globs for test, spec, docs, other or source, tried before the built-in ones. Example: source: ["**/*.tf"]',
+    '## Globs that classify files as test, spec, docs, other or source. They take precedence over the built-in ones.',
+    '## Example: source: ["**/*.tf"]',
     'files:',
     '',
     ...Object.entries(DEFAULT_SECTIONS)

@@ -1,4 +1,4 @@
-// NAME.cases.yml: calls, and what a module should say to each.
+// Reads a module's NAME.cases.yml: a list of calls, each with the verdict that the module should give.
 import { Ajv } from 'ajv';
 import { EVENT_NAMES, type EventName } from '../../engine/event.ts';
 import type { Verdict } from '../../engine/gate.ts';
@@ -18,6 +18,7 @@ export interface ModuleCase {
   /** The prompt, or the agent's last message. */
   text?: string;
   expect: Verdict['decision'];
+  /** Text that the module's message must contain. */
   says?: string;
 }
 
@@ -31,7 +32,11 @@ const path = {
 const KEYS: Record<keyof ModuleCase, object> = {
   name: text,
   files: { type: 'object', propertyNames: path, additionalProperties: text },
-  branch: { description: 'A branch has a plain name.', type: 'string', pattern: '^\\w[\\w./-]*$' },
+  branch: {
+    description: 'A branch name has only letters, digits and `_./-`.',
+    type: 'string',
+    pattern: '^\\w[\\w./-]*$',
+  },
   options: { type: 'object' },
   event: { enum: EVENT_NAMES },
   bash: text,
@@ -48,7 +53,7 @@ const SCHEMA = {
   items: { type: 'object', required: ['name', 'expect'], additionalProperties: false, properties: KEYS },
 };
 
-const withoutOneCall = (cases: ModuleCase[]): ValidationIssue[] =>
+const findCasesWithoutOneCall = (cases: ModuleCase[]): ValidationIssue[] =>
   cases.flatMap(({ bash, write, event = 'PreToolUse' }, index) =>
     (bash && write) || (!bash && !write && event.includes('ToolUse'))
       ? { at: [index], message: 'A case needs one of `bash` and `write`, or an `event` such as Stop.' }
@@ -56,4 +61,4 @@ const withoutOneCall = (cases: ModuleCase[]): ValidationIssue[] =>
   );
 
 export const readModuleCases = (file: string): ModuleCase[] =>
-  readYamlFile(file, new Ajv({ allErrors: true, verbose: true }).compile(SCHEMA), withoutOneCall);
+  readYamlFile(file, new Ajv({ allErrors: true, verbose: true }).compile(SCHEMA), findCasesWithoutOneCall);

@@ -28,12 +28,13 @@ import { type ModuleCase, readModuleCases } from './cases.ts';
 export interface CaseResult {
   module: string;
   name: string;
-  /** Absent where the case holds. */
+  /** Absent if the case passed. */
   failure?: string;
 }
 
-function put(dir: string, files: [path: string, text: string][]): void {
-  mkdirSync(dir, { recursive: true });
+const modulesIn = ({ files }: ModuleDirectory) => findModuleEntries(files ?? []);
+
+function writeFiles(dir: string, files: [path: string, text: string][]): void {
   for (const [path, text] of files) {
     mkdirSync(dirname(join(dir, path)), { recursive: true });
     writeFileSync(join(dir, path), text);
@@ -41,16 +42,14 @@ function put(dir: string, files: [path: string, text: string][]): void {
 }
 
 async function makeRepository(cwd: string, env: Env, { files = {}, branch = 'work' }: ModuleCase): Promise<void> {
-  put(cwd, Object.entries(files));
+  writeFiles(cwd, Object.entries(files));
   const git = new Git(cwd, env);
   await initRepository(git, 'Start');
   await git.text(['switch', '-qC', branch]);
 }
 
-function eventOf(
-  { event: name = 'PreToolUse', bash, write, content = '', text = '' }: ModuleCase,
-  cwd: string,
-): HookEvent {
+function eventOf(testCase: ModuleCase, cwd: string): HookEvent {
+  const { event: name = 'PreToolUse', bash, write, content = '', text = '' } = testCase;
   const call = (tool: string, action: ToolAction) => ({ name, cwd, tool: { name: tool, actions: [action] } });
   if (bash) return call('Bash', { type: 'shell', dialect: 'bash', command: bash });
   if (write) return call('Write', { type: 'write', path: write, content });
@@ -58,94 +57,81 @@ function eventOf(
   return { name, cwd, stop: name.endsWith('Stop') ? { again: false, lastMessage: text } : undefined };
 }
 
-/** A copy of the folder is the scratch home's global one, so the test needs no trust and grants none. */
-class Bench {
-  readonly #dir = createTempFolder('module');
-  readonly #env: Env;
-  readonly #copy: string;
+interface ModuleUnderTest {
+  id: string;
+  directory: ModuleDirectory;
+  builtIn: readonly GateDefinition[];
+}
 
-  constructor(
-    private readonly shelf: ModuleDirectory,
-    private readonly builtIn: readonly GateDefinition[],
-    { PATH }: Env,
-  ) {
-    this.#env = { PATH, HOME: join(this.#dir, 'home'), GIT_CONFIG_NOSYSTEM: '1', [SHOW_STDERR_ENV_VAR]: '1' };
-    [this.#copy] = moduleFolders(this.#dir, strutDir(this.#env));
-    put(
-      this.#copy,
-      (shelf.files ?? []).map(({ path, text }) => [path, text]),
-    );
-  }
+/** Runs one case in a new repository under `scratch`. Resolves to what is wrong, if anything. */
+async function runCase({ id, directory, builtIn }: ModuleUnderTest, testCase: ModuleCase, scratch: string, env: Env) {
+  const cwd = mkdtempSync(join(scratch, 'project-'));
+  await makeRepository(cwd, env, testCase);
+  const allOff = Object.fromEntries([...builtIn, ...modulesIn(directory)].map((other) => [other.id, 'off']));
+  const policy = { gates: { ...allOff, [id]: testCase.options ?? {} } };
+  writeFileSync(join(strutDir(env), 'policy.yml'), JSON.stringify(policy));
 
-  /** Resolves to what is wrong, if anything. */
-  async tryOut(id: string, given: ModuleCase): Promise<string | undefined> {
-    const cwd = mkdtempSync(join(this.#dir, 'project-'));
-    await makeRepository(cwd, this.#env, given);
-    const others = [...this.builtIn, ...findModuleEntries(this.shelf.files ?? [])].map((other) => [other.id, 'off']);
-    const policy = join(strutDir(this.#env), 'policy.yml');
-    writeFileSync(policy, JSON.stringify({ gates: { ...Object.fromEntries(others), [id]: given.options ?? {} } }));
+  const workspace = new Workspace({ cwd, env });
+  const { verdict } = await dispatch(eventOf(testCase, cwd), workspace, builtIn).finally(() => workspace.store.close());
+  const error =
+    verdict.moduleErrors?.find((line) => line.startsWith(`[${id}]`)) ??
+    (await workspace.currentProject()).loadedPolicy.broken?.cause;
+  // The message should point at the author's own files, not at the scratch copies.
+  const [copy] = moduleFolders(scratch, strutDir(env));
+  if (error) return error.replaceAll(copy, directory.dir).replace(/\S*policy\.yml:\d+:\d+/g, 'options');
+  const findings = verdict.findings.filter(({ gate }) => gate === id);
+  const [decision, message] = [decisionFromFindings(findings), formatFindings(findings, cwd).join('\n')];
+  if (decision !== testCase.expect) return `Expected ${testCase.expect}, got ${decision}. ${message}`.trim();
+  return message.includes(testCase.says ?? '') ? undefined : `Expected it to say "${testCase.says}", got: ${message}`;
+}
 
-    const workspace = new Workspace({ cwd, env: this.#env });
-    const { verdict } = await dispatch(eventOf(given, cwd), workspace, this.builtIn).finally(() =>
-      workspace.store.close(),
-    );
-    const fault =
-      verdict.moduleErrors?.find((line) => line.startsWith(`[${id}]`)) ??
-      (await workspace.currentProject()).loadedPolicy.broken?.cause;
-    if (fault) return fault.replaceAll(this.#copy, this.shelf.dir).replace(/\S*policy\.yml:\d+:\d+/g, 'options');
-    const findings = verdict.findings.filter(({ gate }) => gate === id);
-    const said = formatFindings(findings, cwd).join('\n');
-    if (decisionFromFindings(findings) !== given.expect)
-      return `Expected ${given.expect}, got ${decisionFromFindings(findings)}. ${said}`.trim();
-    return said.includes(given.says ?? '') ? undefined : `Expected it to say "${given.says}", got: ${said}`;
-  }
-
-  remove(): void {
-    rmSync(this.#dir, { recursive: true, force: true });
+/** The module's directory is copied in as the scratch home's global one, so the test needs no trust and grants none. */
+async function testModule(module: ModuleUnderTest, { PATH }: Env): Promise<CaseResult[]> {
+  const { id, directory } = module;
+  const candidates = ['yml', 'yaml'].map((extension) => join(directory.dir, `${id}.cases.${extension}`));
+  const file = candidates.find((path) => statOf(path));
+  if (!file) return [{ module: id, name: 'has cases', failure: `There is no ${candidates[0]}.` }];
+  const scratch = createTempFolder('module');
+  try {
+    const env = { PATH, HOME: join(scratch, 'home'), GIT_CONFIG_NOSYSTEM: '1', [SHOW_STDERR_ENV_VAR]: '1' };
+    const sources = (directory.files ?? []).map(({ path, text }): [string, string] => [path, text]);
+    writeFiles(moduleFolders(scratch, strutDir(env))[0], sources);
+    const results: CaseResult[] = [];
+    for (const testCase of readModuleCases(file)) {
+      const failure = await runCase(module, testCase, scratch, env).catch(errorMessage);
+      results.push({ module: id, name: testCase.name, failure: failure && (await maskSecrets(failure)) });
+    }
+    return results;
+  } finally {
+    rmSync(scratch, { recursive: true, force: true });
   }
 }
 
-async function resultsOf(id: string, shelf: ModuleDirectory, bench: Bench): Promise<CaseResult[]> {
-  const spellings = ['yml', 'yaml'].map((ending) => join(shelf.dir, `${id}.cases.${ending}`));
-  const file = spellings.find((path) => statOf(path));
-  if (!file) return [{ module: id, name: 'has cases', failure: `There is no ${spellings[0]}.` }];
-  const results: CaseResult[] = [];
-  for (const given of readModuleCases(file)) {
-    const failure = await bench.tryOut(id, given).catch(errorMessage);
-    results.push({ module: id, name: given.name, failure: failure && (await maskSecrets(failure)) });
-  }
-  return results;
-}
-
-/** A person may try a module before trusting it, as they may run a project's tests. An agent may not. */
+/**
+ * Runs the cases of the named module, or of all. A person may try a module before trusting it, just as they may run a
+ * project's tests. An agent may not.
+ */
 export async function runModuleCases(project: Project, name: string | undefined, builtIn: readonly GateDefinition[]) {
   const { env } = project.caller;
-  const { shelves, trusted } = readModuleDirectories(project);
-  const all = shelves.flatMap((shelf) => findModuleEntries(shelf.files ?? []).map((entry) => ({ ...entry, shelf })));
+  const { shelves: directories, trusted } = readModuleDirectories(project);
+  const all = directories.flatMap((directory) => modulesIn(directory).map((entry) => ({ ...entry, directory })));
   const wanted = all.filter(({ id }) => id === (name ?? id));
   if (!wanted.length) {
-    const help =
-      didYouMean(
-        name ?? '',
-        all.map(({ id }) => id),
-      ) || ' `strut module new NAME` starts one.';
-    throw new BadInput(`There is no module${name ? ` called ${name}` : ''}.${help}`);
+    const ids = all.map(({ id }) => id);
+    const hint = didYouMean(name ?? '', ids) || ' `strut module new NAME` starts one.';
+    throw new BadInput(`There is no module${name ? ` called ${name}` : ''}.${hint}`);
   }
-  if (!trusted && isAgent(env) && wanted.some(({ shelf }) => shelf.scope === 'project')) {
+  if (!trusted && isAgent(env) && wanted.some(({ directory }) => directory.scope === 'project')) {
     throw new Refused(
       "This would run the project's modules, and no person has trusted them as they are now. Next: the person reads them, then runs `strut module test` in their own terminal, or types `strut trust`",
     );
   }
 
   const results: CaseResult[] = [];
-  for (const { id, path, shelf } of wanted) {
-    const misnamed = moduleNameError(id, builtIn, findModuleEntries(shelf.files ?? []));
-    if (misnamed) {
-      results.push({ module: id, name: 'loads', failure: `${join(shelf.dir, path)}: ${misnamed}` });
-      continue;
-    }
-    const bench = new Bench(shelf, builtIn, env);
-    results.push(...(await resultsOf(id, shelf, bench).finally(() => bench.remove())));
+  for (const { id, path, directory } of wanted) {
+    const nameError = moduleNameError(id, builtIn, modulesIn(directory));
+    if (nameError) results.push({ module: id, name: 'loads', failure: `${join(directory.dir, path)}: ${nameError}` });
+    else results.push(...(await testModule({ id, directory, builtIn }, env)));
   }
   return results;
 }

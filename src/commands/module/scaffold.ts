@@ -34,9 +34,7 @@ export default defineModule({
 });
 `;
 
-const casesText = (
-  id: string,
-) => `# \`strut module test ${id}\` judges each call in a scratch repository. No call is carried out.
+const casesText = (id: string) => `# \`strut module test ${id}\` checks each call, and runs none of them.
 - name: a marked file cannot be committed
   bash: echo '// DO NOT COMMIT' > app.js && git add . && git commit -m Try
   expect: deny
@@ -66,19 +64,19 @@ const TSCONFIG = {
   },
 };
 
-/** Gives the files that it wrote, the module first. Only the copy of strut's types is ever overwritten. */
+/** Returns the files that it wrote, the module first. Only the copy of strut's types is ever overwritten. */
 export function scaffoldModule(
   project: Project,
   id: string,
   isGlobal: boolean,
   builtIn: readonly GateDefinition[],
 ): string[] {
-  const fault = moduleNameError(id, builtIn);
-  if (fault) throw new BadInput(fault);
+  const nameError = moduleNameError(id, builtIn);
+  if (nameError) throw new BadInput(nameError);
   const { store } = project;
   const folders = moduleFolders(project.root, store.dir);
-  const holder = folders.find((folder) => moduleNamesIn(folder).includes(id));
-  if (holder) throw new Refused(`${holder} already has \`${id}\`. Choose another name.`);
+  const takenIn = folders.find((folder) => moduleNamesIn(folder).includes(id));
+  if (takenIn) throw new Refused(`${takenIn} already has \`${id}\`. Choose another name.`);
   if (project.policy.rules.some((rule) => rule.id === id))
     throw new Refused(`A rule is called \`${id}\`. Choose another name.`);
 
@@ -91,11 +89,11 @@ export function scaffoldModule(
   };
   if (isGlobal) ensureStrutDir(store.dir);
   mkdirSync(dir, { recursive: true });
-  const due = Object.entries(files).filter(([name]) => name === TYPES || !statOf(join(dir, name)));
-  for (const [name, text] of due) {
-    // A repository can bring a link of this name, which leads anywhere.
+  const toWrite = Object.entries(files).filter(([name]) => name === TYPES || !statOf(join(dir, name)));
+  for (const [name, text] of toWrite) {
+    // A cloned repository may have a symbolic link of this name. Never write through it.
     rmSync(join(dir, name), { force: true });
     writeFileSync(join(dir, name), text, { flag: 'wx' });
   }
-  return due.map(([name]) => join(dir, name));
+  return toWrite.map(([name]) => join(dir, name));
 }

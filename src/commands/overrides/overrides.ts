@@ -1,5 +1,4 @@
-// `off`, `on` and `waive`. Each gives the text to show, and needs neither the policy nor the database.
-
+// `off`, `on` and `waive`. Each returns the text to show, and works even if the policy or the database is broken.
 import { activeOverrides, applicableGrants, describeWaiver } from '../../project/active-overrides.ts';
 import type { Project } from '../../project/project.ts';
 import type { AuditEntry } from '../../project/store/audit-record.ts';
@@ -12,11 +11,11 @@ import { DAY_MS, parseDuration } from '../../shared/time.ts';
 
 const MAX_DAYS = 30;
 
-const everywhere = (project: Project) => new Grants(project.store.dir);
+const globalGrants = (project: Project) => new Grants(project.store.dir);
 
-const placeOf = ({ checkout, root }: Project) => (checkout ? `${root} and its other worktrees` : root);
+const describeScope = ({ checkout, root }: Project) => (checkout ? `${root} and its other worktrees` : root);
 
-/** The way out must not depend on the log, which may be the very thing that is broken. Gives what to add if it is. */
+/** An override must work even if the log is what is broken. Returns a sentence to append if logging failed. */
 const tryToLog = (project: Project, entry: AuditEntry): Promise<string> =>
   project.audit(entry).then(
     () => '',
@@ -24,27 +23,25 @@ const tryToLog = (project: Project, entry: AuditEntry): Promise<string> =>
   );
 
 export async function turnOff(project: Project, all: boolean): Promise<string> {
-  await (all ? everywhere(project) : project.grants).turnOff();
+  await (all ? globalGrants(project) : project.grants).turnOff();
   const outcome = all
     ? 'strut is off everywhere, the guards and the audit log too.'
-    : `strut is off in ${placeOf(project)}. The guards and the audit log stay on.`;
-  const unlogged = await tryToLog(project, { kind: 'off', summary: outcome, detail: { all } });
-  return `${outcome} \`strut on\` ends this.${unlogged}`;
+    : `strut is off in ${describeScope(project)}. The guards and the audit log stay on.`;
+  const logWarning = await tryToLog(project, { kind: 'off', summary: outcome, detail: { all } });
+  return `${outcome} \`strut on\` ends this.${logWarning}`;
 }
 
 export async function turnOn(project: Project): Promise<string> {
   const { off, waivers } = activeOverrides(project);
-  for (const grants of [everywhere(project), ...applicableGrants(project)]) grants.turnOn();
+  for (const grants of [globalGrants(project), ...applicableGrants(project)]) grants.turnOn();
   const ended = waivers.length ? ` Ended ${plural(waivers.length, 'waiver')}.` : '';
   const outcome = `strut ${off ? 'is on again' : 'is on'}.${ended}`;
   return outcome + (await tryToLog(project, { kind: 'on', summary: outcome, detail: { was: off, waivers } }));
 }
 
-function endOf(duration: string): string {
+function expiryAfter(duration: string): string {
   const ms = parseDuration(duration);
-  if (!ms) {
-    throw new BadInput(`--for takes a time such as 30m, 2h or 1d, not ${duration}.`);
-  }
+  if (!ms) throw new BadInput(`--for takes a time such as 30m, 2h or 1d, not ${duration}.`);
   if (ms > MAX_DAYS * DAY_MS) {
     throw new BadInput(`A waiver lasts at most ${MAX_DAYS} days. For longer, set the gate's mode in .strut.yml.`);
   }
@@ -64,6 +61,7 @@ export interface WaiverRequest {
   branch?: boolean;
 }
 
+/** Lets calls bypass one gate, for a time or on the current branch. `gates` are the ids that can be waived. */
 export async function waiveGate(project: Project, request: WaiverRequest, gates: string[]): Promise<string> {
   const { gate } = request;
   if (!gates.includes(gate)) {
@@ -72,14 +70,11 @@ export async function waiveGate(project: Project, request: WaiverRequest, gates:
   const reason = await maskSecrets(request.reason.trim());
   if (!reason) throw new BadInput('A waiver needs a reason. Give one with --reason.');
   if (request.for === undefined && !request.branch) throw new BadInput('Say how long: `--for 30m`, or `--branch`.');
-  const span = request.for === undefined ? { branch: await currentBranch(project) } : { until: endOf(request.for) };
-  const waiver: Waiver = { gate, reason, ...span };
+  const limit =
+    request.for === undefined ? { branch: await currentBranch(project) } : { until: expiryAfter(request.for) };
+  const waiver: Waiver = { gate, reason, ...limit };
   await project.grants.waive(waiver);
-  const unlogged = await tryToLog(project, {
-    kind: 'waive',
-    gates: [gate],
-    summary: describeWaiver(waiver),
-    detail: { ...waiver },
-  });
-  return `${describeWaiver(waiver)}\n\`strut on\` ends it sooner.${unlogged}`;
+  const summary = describeWaiver(waiver);
+  const logWarning = await tryToLog(project, { kind: 'waive', gates: [gate], summary, detail: { ...waiver } });
+  return `${summary}\n\`strut on\` ends it sooner.${logWarning}`;
 }

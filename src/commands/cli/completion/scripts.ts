@@ -1,9 +1,9 @@
-// The scripts name no command: on each Tab they ask the program, so a saved one outlives any upgrade.
+// The scripts list no commands. They ask strut on each Tab, so a saved script stays correct after an upgrade.
 
-/** The hidden command that they call, with the words up to the cursor. It answers with a candidate a line. */
+/** The hidden command that they call, with the words up to the cursor. It prints one candidate per line. */
 export const COMPLETE_COMMAND = '__complete';
 
-/** An answer of only this leaves it to the shell to offer file names. */
+/** Printed in place of candidates, this tells the script to let the shell complete file names. */
 export const COMPLETE_FILES_MARKER = ':files';
 
 export const COMPLETION_SCRIPTS = {

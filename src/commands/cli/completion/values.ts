@@ -1,4 +1,4 @@
-// The values that depend on the project.
+// Completion candidates that depend on the project: gates, workflows, steps and tasks.
 import { builtInGates } from '../../../../modules/index.ts';
 import { loadProjectGates } from '../../../engine/custom-gates/project-gates.ts';
 import type { Project } from '../../../project/project.ts';
@@ -7,20 +7,16 @@ import { Backlog } from '../../../workflow/claims/backlog.ts';
 import { listWorkflows } from '../../../workflow/overview.ts';
 import { DECISIONS } from '../log-filter.ts';
 
-export type CompletionCandidate = [word: string, about?: string];
-type Source = (project: Project) => Promise<CompletionCandidate[]>;
+export type Candidate = [word: string, description?: string];
+type Source = (project: Project) => Promise<Candidate[]>;
 
 const gates: Source = async (project) =>
   (await loadProjectGates(project, builtInGates))
     .filter(({ check }) => check)
     .map(({ id, description }) => [id, description]);
 
-const ownModules: Source = async (project) =>
-  (await loadProjectGates(project, builtInGates))
-    .filter(({ custom: own }) => own?.kind === 'module')
-    .map(({ id }) => [id]);
-
-const decisions: Source = async () => DECISIONS.map((word) => [word]);
+const customModules: Source = async (project) =>
+  (await loadProjectGates(project, builtInGates)).filter((it) => it.custom?.kind === 'module').map(({ id }) => [id]);
 
 const workflows: Source = async (project) => listWorkflows(project).map(({ name, description }) => [name, description]);
 
@@ -31,12 +27,12 @@ const tasks: Source = async (project) =>
   (await Backlog.read(project))?.tasks.filter(({ state }) => state !== 'done').map(({ id, title }) => [id, title]) ??
   [];
 
-/** Each is tried on a command and the name of its argument or value, as in `tasks claim <id>`. */
+/** Each pattern is matched against a command and the name of its argument or value, as in `tasks claim <id>`. */
 const SOURCES: [RegExp, Source][] = [
   [/<gate>|--gate /, gates],
   [/^workflow (?:start|graph) <name>|^workflow new --from /, workflows],
-  [/^module test <name>/, ownModules],
-  [/--decision /, decisions],
+  [/^module test <name>/, customModules],
+  [/--decision /, async () => DECISIONS.map((word) => [word])],
   [/<step>/, steps],
   [/^tasks \w+ <id>|^fleet \w+ <task>/, tasks],
 ];

@@ -5,7 +5,7 @@ import { addCompletionCommand } from '../completion.ts';
 import { groupCommands } from './help-groups.ts';
 import { configureHelpAndErrors } from './usage.ts';
 
-/** One of the two programs, with what they share: the version, completion, help and usage errors. */
+/** Builds `strut` or `strut-workflow`, with what both have: the version, completion, help and usage errors. */
 export function buildProgram(name: string, description: string, addCommands: AddCommand, cli: CliContext): Command {
   const program = new Command(name).description(description).version(version);
   addCommands(program, cli);

@@ -1,50 +1,40 @@
-// All of strut's colour. Reports are rendered as plain text, and only gain it on their way to a terminal.
+// A renderer colours its own verdict and status words, through the `paint` function that it is given.
 import type { Env } from '../../../shared/caller.ts';
+import type { Problem } from '../../../shared/problem.ts';
+import { terminalSafe } from '../../../shared/text.ts';
 
-const STYLES = { good: [32, 39], warn: [33, 39], bad: [31, 39], bold: [1, 22] } as const;
-type Style = keyof typeof STYLES;
+const ANSI_CODES = { good: [32, 39], warn: [33, 39], bad: [31, 39], bold: [1, 22] } as const;
+export type Style = keyof typeof ANSI_CODES;
 
-const MARKS = /^(?:(?<good>ok)|(?<warn>warn)|(?<bad>FAIL))(?= {2})/gm;
+/** Styles one of strut's own words, never a user's text, and pads it to `width` visible characters. */
+export type Paint = (style: Style | undefined, word: string, width?: number) => string;
 
-/** By command, the words that give a verdict. The name of the group that matches is its style. */
-const VERDICTS: Record<string, RegExp[]> = {
-  doctor: [MARKS],
-  install: [MARKS],
-  module: [MARKS],
-  replay: [/^(?:(?<warn>warned|put to a person)|(?<bad>refused))(?=:)/gm],
-  explain: [
-    /(?<=^ {2}[\w/.-]+ +)(?:(?<good>passes)|(?<warn>warns|asks a person)|(?<bad>refuses))$/gm,
-    /^(?:(?<good>Passes\.)|(?<warn>Passes, with a warning\.|Needs a person to allow it\.)|(?<bad>Refused\.))$/gm,
-  ],
-  status: [/(?<=^Changing \w+ files: )(?:(?<good>allowed)|(?<bad>refused))/gm, /^(?<warn>Off|Waiver)(?= {2})/gm],
-  verify: [/(?<=^\w+ {2,})(?:(?<good>passed)|(?<warn>not run|does not count)|(?<bad>failed))/gm],
-  log: [
-    /(?<=^\d{4}-\S+ \S+ {2}(?:\S+ {2,})?)(?:(?<warn>warn|ask)|(?<bad>deny))(?= {2})/gm,
-    /(?<=^The audit log (?:is|has) )(?:(?<good>intact)|(?<bad>\d+ problems?))/gm,
-  ],
-  workflow: [/(?<=^ {2})(?:(?<good>\[x\])|(?<warn>\[>\]))/gm, /(?<= is )(?<good>valid|finished)(?=\.$)/gm],
-  loop: [/^(?:(?<good>Finished)|(?<warn>Waiting for you|Stopped)|(?<bad>Halted))(?=:)/gm],
-  selftest: [/(?<=^The selftest )(?:(?<good>passed)|(?<bad>failed))/gm],
+export const plain: Paint = (_, word, width = 0) => word.padEnd(width);
+
+export const styled: Paint = (style, word, width = 0) => {
+  const padded = word.padEnd(width);
+  return style
+    ? `\x1b[${ANSI_CODES[style][0]}m${word}\x1b[${ANSI_CODES[style][1]}m${padded.slice(word.length)}`
+    : padded;
 };
 
-const EVERYWHERE = [/^(?<bad>error:)/g, /(?<=^|\s)(?<bold>Next:)(?= )/gm];
-
-/** `NO_COLOR` has the last word, then `FORCE_COLOR`. An empty one counts as unset. */
+/** `NO_COLOR` takes precedence, then `FORCE_COLOR`. An empty variable counts as unset. */
 export function wantsColour({ NO_COLOR, FORCE_COLOR, TERM }: Env, stream: { isTTY?: boolean }): boolean {
   if (NO_COLOR) return false;
   if (FORCE_COLOR) return !['0', 'false'].includes(FORCE_COLOR);
   return Boolean(stream.isTTY) && TERM !== 'dumb';
 }
 
-export const styled = (style: Style, text: string): string =>
-  `\x1b[${STYLES[style][0]}m${text}\x1b[${STYLES[style][1]}m`;
-
-function styleMatch(word: string, ...rest: unknown[]): string {
-  const groups = rest.at(-1) as Partial<Record<Style, string>>;
-  const style = (Object.keys(groups) as Style[]).find((name) => groups[name]);
-  return style ? styled(style, word) : word;
+/**
+ * Renders text whose only escape sequences are those of `paint`. A control character in the plain rendering must
+ * have come from a user's text, so that rendering is then returned, without colour and with the character spelled out.
+ */
+export function renderSafely(render: (paint: Paint) => string, withColour = false): string {
+  const text = render(plain);
+  const safe = text.replace(/[^\P{Cc}\t\n\r]/gu, terminalSafe);
+  return withColour && safe === text ? render(styled) : safe;
 }
 
-/** What a command has to say, with its verdicts coloured. */
-export const colourVerdicts = (text: string, command = ''): string =>
-  [...(VERDICTS[command] ?? []), ...EVERYWHERE].reduce((sofar, words) => sofar.replace(words, styleMatch), text);
+/** The same text as `formatProblem` gives, with "Next:" in bold. */
+export const renderProblem = ({ problem, next }: Problem, paint: Paint): string =>
+  `${problem}${problem.endsWith('\n') ? '' : ' '}${paint('bold', 'Next:')} ${next}`;

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { commandKey, fullCommandName } from './command-tree.ts';
 
-/** By command: what follows its name, then what that does. A command with subcommands shows the first of each. */
+/** By command: example arguments, and what they do. A parent command shows the first example of each subcommand. */
 const EXAMPLES: Record<string, [words: string, does: string][]> = {
   '': [
     ['init', 'set up this repository'],
@@ -22,13 +22,13 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   init: [
     ['', 'a policy file and a secret scan for CI'],
     ['--kit --dry-run', 'see what the whole kit would add'],
-    ['--git-hooks', 'also judge the commits and pushes of any other agent'],
+    ['--git-hooks', 'also check the commits and pushes of any other agent'],
   ],
   ci: [
-    ['--base origin/main', "judge this branch's commits"],
+    ['--base origin/main', "check this branch's commits"],
     ['--base origin/main --format github', 'as annotations on the pull request'],
   ],
-  'git-hook': [['pre-commit', 'judge what is staged']],
+  'git-hook': [['pre-commit', 'check what is staged']],
   branch: [
     ['001-cart', 'start work on a feature'],
     ['fix/rounding --worktree', 'in a folder of its own, for a second tab'],
@@ -37,7 +37,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['', 'named after the branch'],
     ['coupons', 'under another name'],
   ],
-  'spec use': [['001', 'work to the spec with that number']],
+  'spec use': [['001', 'use the spec with that number']],
   'spec lint': [
     ['', "check the branch's spec"],
     ['specs/001-cart', 'check another'],
@@ -55,22 +55,22 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['', 'give back all that you hold'],
     ['T003', 'give back one'],
   ],
-  'tasks done': [['', 'tick the task that you hold']],
-  'tasks status': [['', 'the board']],
+  'tasks done': [['', 'mark the task that you hold as done']],
+  'tasks status': [['', 'every task, and who holds it']],
   'tasks stats': [['--json', 'contention and times, for a script']],
   verify: [
     ['', 'every check'],
     ['lint test', 'only these'],
     ['--list', 'what would run, and why'],
   ],
-  restore: [['tests/cart.test.js', 'take back a change of your own']],
+  restore: [['tests/cart.test.js', 'undo a change that you made']],
   'workflow list': [['', 'what can be started here']],
   'workflow start': [
     ['feature', 'spec, tests, code, pull request'],
     ["strut --change 'Add coupons to the cart'", 'the pipeline of agents'],
   ],
   'workflow next': [['', 'what to do now']],
-  'workflow status': [['', 'what the current step lacks']],
+  'workflow status': [['', 'what the current step still needs']],
   'workflow complete': [['', 'check the step, and move on']],
   'workflow graph': [['feature', 'a flowchart to paste into Markdown']],
   'workflow back': [["tests --reason 'Wrong total'", 'reopen the step named tests']],
@@ -84,7 +84,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   'workflow new': [['release --from cli-tool', 'write workflows/release.yml']],
   loop: [
     ['docs/coupons', 'from those documents to a draft pull request'],
-    ['--resume --approve', 'approve what it waits on, and go on'],
+    ['--resume --approve', 'approve what it waits on, and continue'],
     ['--list', 'the loops of this project'],
   ],
   selftest: [['', 'watch the loop work']],
@@ -118,7 +118,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   ],
   doctor: [
     ['', 'is strut working?'],
-    ['--fix', 'mend what is safe to mend, then check'],
+    ['--fix', 'repair what is safe to repair, then check'],
   ],
   'module list': [['', 'every gate here, and its mode']],
   'module new': [
@@ -127,7 +127,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   ],
   'module test': [['no-todo', 'run its cases']],
   approve: [
-    ['', 'let the run go on'],
+    ['', 'let the run continue'],
     ["--note 'Keep the old API'", 'with a remark for the agent'],
   ],
   reject: [
@@ -142,7 +142,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['', 'here, with the guards still on'],
     ['--all', 'everything, everywhere'],
   ],
-  on: [['', 'every gate counts again']],
+  on: [['', 'every gate applies again']],
   trust: [['', 'once you have read .strut.yml']],
   install: [
     ['', 'install, upgrade or repair'],
@@ -160,12 +160,12 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
 };
 
 function rowsOf(command: Command): [line: string, does: string][] {
-  const own = EXAMPLES[command.name() === 'completion' ? 'completion' : commandKey(command)];
-  if (!own) return command.commands.flatMap((sub) => rowsOf(sub).slice(0, 1));
-  return own.map(([words, does]) => [`${fullCommandName(command)} ${words}`.trim(), does]);
+  const examples = EXAMPLES[command.name() === 'completion' ? 'completion' : commandKey(command)];
+  if (!examples) return command.commands.flatMap((sub) => rowsOf(sub).slice(0, 1));
+  return examples.map(([words, does]) => [`${fullCommandName(command)} ${words}`.trim(), does]);
 }
 
-/** Lines that can be pasted into a shell. */
+/** The examples at the end of a command's help, as lines that can be pasted into a shell. */
 export function formatExamples(command: Command): string[] {
   const rows = rowsOf(command);
   const width = Math.max(...rows.map(([line]) => line.length));

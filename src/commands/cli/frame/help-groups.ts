@@ -1,19 +1,19 @@
 import type { Command, Help } from 'commander';
 
-/** `strut --help`, in the order in which a newcomer needs it. */
+/** The sections of `strut --help` and their commands, in the order in which a newcomer needs them. */
 const GROUPS: Record<string, string> = {
   'Set up:': 'install init doctor selftest completion prune uninstall',
   'See what is refused, and why:': 'status explain log stats report replay',
   'Do the work:': 'branch spec tasks verify restore',
   'Run a workflow:': 'workflow loop',
-  'Decide, as the person:': 'approve reject waive off on trust',
+  'Approve and override (human-only):': 'approve reject waive off on trust',
   'For a team:': 'ci git-hook module fleet',
   'Help:': 'help',
 };
 
 const ORDER = Object.values(GROUPS).join(' ').split(' ');
 
-/** For the program `strut`, once every command is added. */
+/** Sorts the commands of `strut --help` into sections. Call it once every command is added. */
 export function groupCommands(program: Command): void {
   const help = program.createHelp();
   const visible = help.visibleCommands(program).sort((a, b) => ORDER.indexOf(a.name()) - ORDER.indexOf(b.name()));

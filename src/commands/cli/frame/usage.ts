@@ -1,5 +1,4 @@
-// Help, and what a mistyped command line is told.
-
+// Help text, and the errors and suggestions for a mistyped command line.
 import type { Command } from 'commander';
 import type { Env } from '../../../shared/caller.ts';
 import { didYouMean } from '../../../shared/did-you-mean.ts';
@@ -10,8 +9,11 @@ import { styled, wantsColour } from './colour.ts';
 import { flattenCommands, fullCommandName } from './command-tree.ts';
 import { formatExamples } from './examples.ts';
 
-/** Words that are near nothing in their spelling, yet plain in their meaning. */
-const MEANT = new Map([
+/** A mistyped command line. It is printed after `error:`. */
+export class UsageError extends BadInput {}
+
+/** What someone who types one of these words most likely wants. A spelling match would not find it. */
+const LIKELY_INTENT = new Map([
   ['version', 'strut --version'],
   ['-v', 'strut --version'],
   ['approve', 'strut approve'],
@@ -20,33 +22,33 @@ const MEANT = new Map([
   ['update', 'strut install'],
 ]);
 
-const either = (lines: string[]): string =>
+const suggest = (lines: string[]): string =>
   lines.length ? ` Did you mean ${lines.map((line) => `\`${line}\``).join(' or ')}?` : '';
 
-/** commander itself finds the near miss among a command's own subcommands and options. */
-function nearMiss(message: string, command: Command): string {
+/** Covers what commander does not: a misspelled choice, and a subcommand that was typed without its parent. */
+function ownSuggestion(message: string, command: Command): string {
   const [, value, choices] = /'([^']*)' is invalid.*Allowed choices are (.*)\.$/.exec(message) ?? [];
   if (value && choices) return didYouMean(value, choices.split(', '));
 
-  const [, unknown] = /^error: unknown (?:command|option) '(.*)'/.exec(message) ?? [];
+  const [, unknown] = /^unknown (?:command|option) '(.*)'/.exec(message) ?? [];
   if (!unknown) return '';
   const elsewhere = flattenCommands(command.parent ?? command).filter((other) => other.name() === unknown);
-  const meant = MEANT.get(unknown);
-  return either(meant ? [meant] : elsewhere.map(fullCommandName));
+  const intent = LIKELY_INTENT.get(unknown);
+  return suggest(intent ? [intent] : elsewhere.map(fullCommandName));
 }
 
-function usageError(message: string, command: Command, otherwise = ''): BadInput {
-  const [, cause = '', own] = /^(.*?)\.?(?:\n\(Did you mean (?:one of )?(.*)\?\))?$/s.exec(message) ?? [];
-  const suggestion = nearMiss(message, command) || either(own?.split(', ') ?? []) || otherwise;
-  return new BadInput(`${terminalSafe(cause)}.${suggestion}\nSee \`${fullCommandName(command)} --help\`.`);
+function usageError(message: string, command: Command, fallback = ''): UsageError {
+  const [, cause = '', similar] = /^(.*?)\.?(?:\n\(Did you mean (?:one of )?(.*)\?\))?$/s.exec(message) ?? [];
+  const suggestion = ownSuggestion(message, command) || suggest(similar?.split(', ') ?? []) || fallback;
+  return new UsageError(`${terminalSafe(cause)}.${suggestion}\nSee \`${fullCommandName(command)} --help\`.`);
 }
 
-/** For `help` with a name that is none, commander would show the whole help and say nothing of the name. */
+/** Given `help` and an unknown command, commander would show the general help and not mention the mistake. */
 function refuseUnknownTopic(command: Command): string {
   const [verb, topic] = command.args;
   const names = command.commands.map((sub) => sub.name());
   if (verb !== 'help' || !topic || !names.length || [...names, 'help'].includes(topic)) return '';
-  throw usageError(`error: unknown command '${topic}'`, command, didYouMean(topic, names));
+  throw usageError(`unknown command '${topic}'`, command, didYouMean(topic, names));
 }
 
 function examplesText(command: Command): string {
@@ -54,7 +56,7 @@ function examplesText(command: Command): string {
   return lines.length ? ['', styled('bold', 'Examples:'), ...lines].join('\n') : '';
 }
 
-/** Call it once every command is added. */
+/** Sends commander's output to `terminal`, and makes it throw instead of exit. Call it once every command is added. */
 export function configureHelpAndErrors(program: Command, env: Env, terminal: Terminal): void {
   program.addHelpText('beforeAll', ({ command }) => refuseUnknownTopic(command));
   program.addHelpText('afterAll', ({ command }) => examplesText(command));
@@ -72,7 +74,8 @@ export function configureHelpAndErrors(program: Command, env: Env, terminal: Ter
         outputError: () => {},
       })
       .exitOverride((error) => {
-        throw error.message.startsWith('error: ') ? usageError(error.message, command) : error;
+        const [, message] = /^error: (.*)/s.exec(error.message) ?? [];
+        throw message ? usageError(message, command) : error;
       });
   }
 }

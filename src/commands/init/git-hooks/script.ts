@@ -1,14 +1,15 @@
-// The lines that strut puts in a git hook. They hold no path of this machine, so a team may commit them.
+// The lines that strut puts in a git hook. They contain no local path, so a team can commit them.
+// `strut doctor` compares them exactly, so a change here makes it report every existing hook as altered.
 
 export const GIT_HOOKS = ['pre-commit', 'pre-push'] as const;
 export type GitHook = (typeof GIT_HOOKS)[number];
 
-/** The clone's own setting that names strut. Without it, or once that program is gone, the lines do nothing. */
+/** The local git setting with strut's path. If it is unset, or that program is gone, the lines do nothing. */
 export const PROGRAM_CONFIG_KEY = 'strut.program';
 
 const CALLS: Record<GitHook, string> = {
   'pre-commit': '  "$strut_program" git-hook pre-commit </dev/null || exit',
-  // The rest of the hook gets the same input again.
+  // strut consumes standard input, so the same refs are fed back in for the rest of the hook.
   'pre-push': `  strut_refs=$(cat)
   if [ -n "$strut_refs" ]; then
     printf '%s\\n' "$strut_refs" | "$strut_program" git-hook pre-push -- "$@" || exit
@@ -38,21 +39,21 @@ export function insertStrutBlock(text: string, hook: GitHook): string {
   return shebang + blockOf(hook) + text.slice(shebang.length);
 }
 
-/** A script that starts in the shell only to run itself in another language cannot take them. */
+/** False also for a script that starts as shell only to `exec` itself with another interpreter. */
 export const isShellScript = (text: string): boolean =>
   /^#!\s*\S*\/(env\s+(-S\s+)?)?(ba|da|k|z)?sh\b.*\r?\n/.test(text) &&
   !/\bexec\b.*[\s"]\$0"?(\s|$)/m.test(text.replace(/\$\(.*?\)/g, ''));
 
-/** Beside the hooks' folder, so that a hook moved there keeps its name, and its relative paths their meaning. */
+/** Backups go in a sibling of the hooks folder, so that a moved hook keeps its name and its relative paths still work. */
 export const BACKUP_DIR_SUFFIX = '.before-strut';
 
-/** A whole file of strut's, less its lines. It ends by running the hook that it took the place of, if any. */
+/** The hook file that strut creates, before its block is inserted. It ends by running the hook that it replaced, if any. */
 export const wrapperScript = (name: string): string => `#!/bin/sh
 strut_kept="$(CDPATH= cd -- "$(dirname -- "$0")" && pwd -P)${BACKUP_DIR_SUFFIX}/${name}"
 [ ! -x "$strut_kept" ] || exec "$strut_kept" "$@"
 `;
 
-/** The name of the hook that this file of strut's would run. Undefined for any other file. */
+/** If the text is a `wrapperScript`, the name of the hook that it runs. */
 export function wrappedHookName(text: string): string | undefined {
   const name = /^strut_kept=.*\/([\w.-]+)"\r?$/m.exec(text)?.[1];
   return name && removeStrutBlock(text).replaceAll('\r', '') === wrapperScript(name) ? name : undefined;

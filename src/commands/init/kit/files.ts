@@ -1,4 +1,4 @@
-// The kit's texts, which ship in `kit/`.
+// The files that `strut init --kit` copies or fills in, from the package's `kit/` folder.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { specTemplate } from '../../../project/repo/specs/spec-text.ts';
@@ -6,7 +6,7 @@ import { relativePosixPath, walkFiles } from '../../../shared/files.ts';
 import { runtimeRoot } from '../../../shared/runtime.ts';
 import type { PlannedFile } from '../plan.ts';
 
-/** Each of these folders is copied as it stands. */
+/** Each of these folders is copied unchanged. */
 const COPIED = [
   { from: 'rules', to: '.claude/rules', purpose: 'rules' },
   { from: 'specs', to: 'specs', purpose: 'principles' },
@@ -16,7 +16,7 @@ const COPIED = [
 
 const inKit = (path: string) => join(runtimeRoot(), 'kit', path);
 
-/** With each `{{name}}` filled in. */
+/** Reads a file of the kit, and replaces each `{{name}}` that has a value. */
 export const renderKitTemplate = (path: string, values: Record<string, string> = {}): string =>
   readFileSync(inKit(path), 'utf8').replace(/\{\{(\w+)\}\}/g, (whole, name) => values[name] ?? whole);
 
@@ -27,6 +27,6 @@ export const planKitCopies = (): PlannedFile[] => [
       .sort()
       .map((name) => ({ purpose, path: `${to}/${name}`, content: renderKitTemplate(`${from}/${name}`) })),
   ),
-  // The one that `strut spec new` writes, which the spec gate knows to be unwritten.
+  // The same template as `strut spec new` writes, so the spec gate does not take an unfilled copy for a spec.
   { purpose: 'template', path: 'docs/templates/SPEC.md', content: specTemplate('<Title>') },
 ];

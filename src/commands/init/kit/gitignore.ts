@@ -8,26 +8,27 @@ import type { FilePlan } from '../plan.ts';
 import type { ProjectProfile } from './project-profile.ts';
 
 const path = '.gitignore';
-const MARK = '# Added by strut init --kit';
-const EVERY_STACK = ['.env', '.env.local', '.env.*.local', '.claude/settings.local.json', '.claude/worktrees/'];
+const MARKER = '# Added by strut init --kit';
+const ALWAYS_IGNORED = ['.env', '.env.local', '.env.*.local', '.claude/settings.local.json', '.claude/worktrees/'];
 
+/** Appends a block of patterns for the project's languages, once. */
 export async function planGitignore({ root, checkout }: Project, { stacks }: ProjectProfile): Promise<FilePlan> {
   const file = join(root, path);
   const text = readText(file);
   const lines = splitLines(text ?? '').map((line) => line.trim());
-  if (lines.includes(MARK)) return { path };
+  if (lines.includes(MARKER)) return { path };
 
-  // No gate minds an ignored file, so the block hides nothing that the project tracks or has made an exception for.
+  // Gates skip ignored files, so leave out any pattern that matches a tracked file or one of the project's `!` lines.
   const tracked = (await checkout?.worktree.git.fields(['ls-files', '-z'])) ?? [];
   const excepted = lines.flatMap((line) => /^!\/?(.+)/.exec(line)?.[1] ?? []).filter(ignore.isPathValid);
-  const wanted = [...tracked, ...excepted];
-  const adds = [...new Set([...EVERY_STACK, ...stacks.flatMap((stack) => stack.ignore)])].filter((pattern) => {
+  const mustStayVisible = [...tracked, ...excepted];
+  const adds = [...new Set([...ALWAYS_IGNORED, ...stacks.flatMap((stack) => stack.ignore)])].filter((pattern) => {
     const rule = ignore().add(pattern);
-    return !lines.includes(pattern) && !wanted.some((name) => rule.ignores(name));
+    return !lines.includes(pattern) && !mustStayVisible.some((name) => rule.ignores(name));
   });
   if (!adds.length) return { path };
 
-  const block = [MARK, ...adds, ''];
+  const block = [MARKER, ...adds, ''];
   if (text === undefined) return { path, adds, content: block.join('\n') };
   const eol = text.includes('\r\n') ? '\r\n' : '\n';
   const gap = text && eol.repeat(text.endsWith('\n') ? 1 : 2);

@@ -1,4 +1,4 @@
-// AGENTS.md holds what every agent needs. CLAUDE.md imports it, and adds the rest.
+// AGENTS.md holds what every agent needs. CLAUDE.md imports it, and adds what is specific to Claude Code.
 import { join } from 'node:path';
 import type { Project } from '../../../project/project.ts';
 import { readText, resolveRealPath } from '../../../shared/files.ts';
@@ -9,25 +9,28 @@ import type { ProjectProfile } from './project-profile.ts';
 
 const AGENTS = 'AGENTS.md';
 const CLAUDE_NAMES = ['CLAUDE.md', '.claude/CLAUDE.md'];
-const MOST_FOLDERS = 15;
+const MAX_FOLDERS = 15;
 
-const cell = (text: string) => `\`${terminalSafe(text).replaceAll('|', '\\|')}\``;
+const codeCell = (text: string) => `\`${terminalSafe(text).replaceAll('|', '\\|')}\``;
 
-const lineOf = ({ command, folder }: ProjectProfile['commands'][number]) =>
+const shellLine = ({ command, folder }: ProjectProfile['commands'][number]) =>
   folder === '.' ? command : `(cd ${shellQuote(`./${folder}`)} && ${command})`;
 
 export function planAgentsMd({ root }: Project, { commands, layout }: ProjectProfile): FilePlan {
   const existing = readText(join(root, AGENTS));
   if (existing !== undefined) {
-    const absent = commands.filter(({ command }) => !existing.includes(command)).map((it) => `\`${lineOf(it)}\``);
-    return { path: AGENTS, todo: absent.length ? `Add these commands to ${AGENTS}: ${absent.join(', ')}.` : undefined };
+    const missing = commands.filter(({ command }) => !existing.includes(command)).map((it) => `\`${shellLine(it)}\``);
+    return {
+      path: AGENTS,
+      todo: missing.length ? `Add these commands to ${AGENTS}: ${missing.join(', ')}.` : undefined,
+    };
   }
-  const lines = commands.flatMap((it) => [`# ${it.verb}`, lineOf(it)]);
+  const lines = commands.flatMap((it) => [`# ${it.verb}`, shellLine(it)]);
   if (!commands.some(({ verb }) => verb === 'test'))
     lines.push('# [ADAPT] No test command was found. Give it here, and as checks.test in .strut.yml.');
   const rows = layout
-    .slice(0, MOST_FOLDERS)
-    .map(({ folder, holds }) => `| ${cell(folder)} | ${holds.join(' and ')} files |`);
+    .slice(0, MAX_FOLDERS)
+    .map(({ folder, holds }) => `| ${codeCell(folder)} | ${holds.join(' and ')} files |`);
   const content = renderKitTemplate('instructions/for-agents.md', {
     commands: lines.join('\n'),
     layout: rows.join('\n') || '| [ADAPT] | Where source and tests will go |',
@@ -41,14 +44,14 @@ export function planClaudeMd({ root, policy }: Project): FilePlan {
     if (text === undefined) continue;
     const imports =
       /@[./]*AGENTS\.md/.test(text) || resolveRealPath(join(root, path)) === resolveRealPath(join(root, AGENTS));
-    const absent = [
+    const missing = [
       ...(imports ? [] : [`the line \`@${path.includes('/') ? '../' : ''}${AGENTS}\``]),
       ...(/cross-file contracts/i.test(text) ? [] : ['a "Cross-file contracts" table of files that change together']),
     ];
-    return { path, todo: absent.length ? `Add to ${path} ${absent.join(', and ')}.` : undefined };
+    return { path, todo: missing.length ? `Add to ${path} ${missing.join(', and ')}.` : undefined };
   }
   const groups = (policy.gates['file-contracts']?.groups ?? []) as string[][];
-  const rows = groups.map((group) => `| ${group.map(cell).join(', ')} | [ADAPT] |`);
+  const rows = groups.map((group) => `| ${group.map(codeCell).join(', ')} | [ADAPT] |`);
   const contracts = rows.join('\n') || '| [ADAPT] such as an API schema and its client | What breaks when they drift |';
   return { path: 'CLAUDE.md', content: renderKitTemplate('instructions/for-claude.md', { contracts }) };
 }

@@ -11,20 +11,21 @@ import { planAgentsMd, planClaudeMd } from './instructions.ts';
 import { planPermissions } from './permissions.ts';
 import { detectProjectProfile } from './project-profile.ts';
 
+/** The gates that `--kit` switches on in a new policy. */
 export const KIT_MODES: GateModes = { docs: 'block' };
 
 export async function planKit(project: Project): Promise<PlannedFile[]> {
-  const { root, loadedPolicy: loaded, caller } = project;
-  if (loaded.broken) throw new BadInput(loaded.broken.cause);
+  const { root, loadedPolicy, caller } = project;
+  if (loadedPolicy.broken) throw new BadInput(loadedPolicy.broken.cause);
   if (resolveRealPath(join(root, '.claude')) === resolveRealPath(claudeDir(caller.env)))
     throw new Refused(`In ${root}, the kit's rules would apply to every project. Next: run this in a project's folder`);
 
-  const found = await detectProjectProfile(project);
+  const profile = await detectProjectProfile(project);
   return [
-    { purpose: 'commands and layout, for every agent', ...planAgentsMd(project, found) },
+    { purpose: 'commands and layout, for every agent', ...planAgentsMd(project, profile) },
     { purpose: 'instructions for Claude Code', ...planClaudeMd(project) },
     ...planKitCopies(),
-    { purpose: 'permissions', ...planPermissions(project, found) },
-    { purpose: 'ignored files', ...(await planGitignore(project, found)) },
+    { purpose: 'permissions', ...planPermissions(project, profile) },
+    { purpose: 'ignored files', ...(await planGitignore(project, profile)) },
   ];
 }

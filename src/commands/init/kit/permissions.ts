@@ -12,22 +12,19 @@ const path = '.claude/settings.json';
 const LISTS = ['allow', 'ask', 'deny'];
 
 /** Not `e2e` or `securityscan`, which often reach beyond the machine. */
-const ALLOWED: CheckKind[] = ['fmt', 'lint', 'typecheck', 'test', 'build'];
-/** One program and plain words. A rule cannot name a pipeline, and would read `*` as a wildcard. */
-const SIMPLE = /^[\w@%+=:,./ -]+$/;
+const AUTO_ALLOWED: CheckKind[] = ['fmt', 'lint', 'typecheck', 'test', 'build'];
+/** One program and plain words. A permission rule cannot name a pipeline, and would read `*` as a wildcard. */
+const SIMPLE_COMMAND = /^[\w@%+=:,./ -]+$/;
 
-const bash = (command: string) => `Bash(${command} *)`;
+const bashRule = (command: string) => `Bash(${command} *)`;
+const editRule = (name: string) => `Edit(/**/${name})`;
 
-function rulesFor({ commands, stacks }: ProjectProfile): [list: string, rule: string][] {
-  const allow = commands.filter(({ verb, command }) => ALLOWED.includes(verb) && SIMPLE.test(command));
-  const ask = stacks.flatMap(({ manifests, publish }) => [
-    ...manifests.map((name) => `Edit(/**/${name})`),
-    ...publish.map(bash),
-  ]);
-  const lists = { allow: allow.map(({ command }) => bash(command)), ask: [...ask, bash('gh release create')] };
-  return Object.entries(lists).flatMap(([list, rules]) =>
-    [...new Set(rules)].map((rule) => [list, rule] as [string, string]),
-  );
+function rulesFor({ commands, stacks }: ProjectProfile): (readonly [list: string, rule: string])[] {
+  const checks = commands.filter(({ verb, command }) => AUTO_ALLOWED.includes(verb) && SIMPLE_COMMAND.test(command));
+  const ask = stacks.flatMap(({ manifests, publish }) => [...manifests.map(editRule), ...publish.map(bashRule)]);
+  const inList = (list: string, rules: string[]) => [...new Set(rules)].map((rule) => [list, rule] as const);
+  const allow = checks.map(({ command }) => bashRule(command));
+  return [...inList('allow', allow), ...inList('ask', [...ask, bashRule('gh release create')])];
 }
 
 function withRule(json: JsonText, list: string, rule: string): JsonText {
@@ -36,7 +33,8 @@ function withRule(json: JsonText, list: string, rule: string): JsonText {
   return json.add(['permissions', list], rule);
 }
 
-export function planPermissions({ root, caller }: Project, found: ProjectProfile): FilePlan {
+/** Lets the agent run the project's checks unprompted, and has it ask before it changes dependencies or publishes. */
+export function planPermissions({ root, caller }: Project, profile: ProjectProfile): FilePlan {
   const file = join(root, path);
   // Not `readText`, which drops a byte-order mark.
   const text = statOf(file)?.isFile() ? readFileSync(file, 'utf8') : undefined;
@@ -47,13 +45,13 @@ export function planPermissions({ root, caller }: Project, found: ProjectProfile
 
   // A rule that the project has in any list stays where the project put it.
   const present = LISTS.flatMap((list) => json.valueAt(['permissions', list]));
-  const missing = rulesFor(found).filter(([, rule]) => !present.includes(rule));
+  const missing = rulesFor(profile).filter(([, rule]) => !present.includes(rule));
   if (!missing.length) return { path };
   if (isAgent(caller.env)) {
     const todo = `${path} was skipped, because an agent may not widen its own permissions. To add them, the person runs \`strut init --kit\` in their own terminal.`;
     return { path, skipped: true, todo };
   }
-  const content = missing.reduce((so, [list, rule]) => withRule(so, list, rule), json).text;
+  const content = missing.reduce((edited, [list, rule]) => withRule(edited, list, rule), json).text;
   const adds = missing.map(([list, rule]) => `${list} ${rule}`);
   return text === undefined ? { path, adds, content } : { path, adds, extendedContent: Buffer.from(content) };
 }

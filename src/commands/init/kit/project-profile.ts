@@ -1,4 +1,4 @@
-// What the kit can learn of a project by looking.
+// Detects a project's check commands, languages and layout, from which the kit's files are filled in.
 import { join, posix } from 'node:path';
 import ignore from 'ignore';
 import { CHECK_KINDS, type CheckKind } from '../../../project/policy/checks-schema.ts';
@@ -17,21 +17,19 @@ import { STACK_KITS, type StackKit } from './stacks.ts';
 export interface ProjectProfile {
   commands: (CheckCommand & { verb: CheckKind })[];
   stacks: StackKit[];
-  /** The top-level folders that hold source or tests, fullest first. The root is `./`. */
+  /** The top-level folders that hold source or tests, largest first. The root is `./`. */
   layout: { folder: string; holds: string[] }[];
 }
 
 const NODE_TOOL = /^(prettier|biome|tsc) /;
 
-/** strut runs a check with the project's own programs on PATH. A person's shell has to be told where they are. */
+/** strut puts a project's installed tools on PATH when it runs a check. An ordinary shell needs their location. */
 function forPlainShell(root: string, { command, folder }: CheckCommand): string {
   if (NODE_TOOL.test(command)) return `npx --no-install ${command}`;
   const program = /^[\w.-]+(?= |$)/.exec(command)?.[0];
-  const homes = selfAndParents(folder).flatMap((dir) =>
-    DEPENDENCY_BIN_DIRS.map((programs) => posix.join(dir, programs)),
-  );
-  const home = program && homes.find((dir) => statOf(join(root, dir, program)));
-  return home ? `${shellQuote(posix.relative(`/${folder}`, `/${home}`))}/${command}` : command;
+  const binDirs = selfAndParents(folder).flatMap((dir) => DEPENDENCY_BIN_DIRS.map((bin) => posix.join(dir, bin)));
+  const binDir = program && binDirs.find((dir) => statOf(join(root, dir, program)));
+  return binDir ? `${shellQuote(posix.relative(`/${folder}`, `/${binDir}`))}/${command}` : command;
 }
 
 function layoutOf({ classOf }: Project, paths: string[]): ProjectProfile['layout'] {
@@ -60,8 +58,6 @@ export async function detectProjectProfile(project: Project): Promise<ProjectPro
   const stacks = Object.entries(STACKS).flatMap(([id, { manifests }]) =>
     names.some(globMatcher(manifests)) ? (STACK_KITS[id] ?? []) : [],
   );
-  const own = ignore()
-    .add(stacks.flatMap((stack) => stack.ignore))
-    .filter(paths);
-  return { commands, stacks, layout: layoutOf(project, own) };
+  const buildOutput = ignore().add(stacks.flatMap((stack) => stack.ignore));
+  return { commands, stacks, layout: layoutOf(project, buildOutput.filter(paths)) };
 }

@@ -1,12 +1,13 @@
-/** What the kit knows of a stack beyond its checks. The keys are those of `STACKS`. */
+/** What the kit needs to know of a language and its build tool, to write permissions and a .gitignore. */
 export interface StackKit {
   /** Names of the files that declare dependencies. */
   manifests: string[];
-  /** How the commands that publish begin. */
+  /** Prefixes of the commands that publish a package. */
   publish: string[];
   ignore: string[];
 }
 
+/** The keys are those of `STACKS`, which detects each stack and its checks. */
 export const STACK_KITS: Record<string, StackKit> = {
   node: {
     manifests: ['package.json'],
