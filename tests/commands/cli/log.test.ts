@@ -1,24 +1,10 @@
-import { spawn } from 'node:child_process';
-import { appendFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
-import { auditLogPath, ROTATE_BYTES, rotatedLogPaths } from '../../../src/project/store/log-files.ts';
-import { strutDir } from '../../../src/shared/caller.ts';
-import { splitLines } from '../../../src/shared/text.ts';
+import { realpathSync, writeFileSync } from 'node:fs';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { auditLogPath } from '../../../src/project/store/log-files.ts';
 import { DAY_MS } from '../../../src/shared/time.ts';
-import { bareEnv } from '../../support/environment.ts';
 import { scene } from '../../support/scene.ts';
-import { bundle, runStrut } from '../../support/scratch.ts';
-import { auditAt, emptyStore, removeDatabase } from '../../support/stores.ts';
-
-async function logged(...summaries: string[]) {
-  const shop = scene('ready');
-  const store = emptyStore(strutDir({ HOME: shop.home }));
-  const project = realpathSync(shop.dir);
-  const refusal = (summary: string) => ({ kind: 'hook', decision: 'deny', gates: ['branch'], project, summary });
-  await store.audit(...summaries.map(refusal), { kind: 'workflow', project: '/srv/blog', summary: 'elsewhere' });
-  store.close();
-  return { shop, store, refusal };
-}
+import { auditAt, removeDatabase } from '../../support/stores.ts';
+import { logged } from './logged.ts';
 
 test('shows this project, or all, up to a count', async () => {
   const { shop } = await logged('one', 'two');
@@ -44,9 +30,10 @@ test('filters by project, session, gate and time', async () => {
     [['--project', 'src', '--decision', 'deny'], 'late now'],
     [['--all', '--kind', 'workflow'], 'elsewhere'],
   ];
+  onTestFinished(() => void vi.unstubAllEnvs());
   for (const [args, expected, TZ = 'UTC'] of cases) {
-    const launch = { home: shop.home, cwd: shop.dir, env: { TZ } };
-    const { stdout } = await runStrut(['log', '--json', ...args], launch);
+    vi.stubEnv('TZ', TZ);
+    const { stdout } = await shop.person('log', '--json', ...args);
     const summaries = JSON.parse(stdout).map(({ summary }: { summary: string }) => summary);
     expect(summaries.join(' '), args.join(' ')).toBe(expected);
   }
@@ -85,25 +72,6 @@ test('control characters stay inert', async () => {
     expect((await shop.person(...line.split(' '))).stdout, line).not.toMatch(/(?!\n)[\p{Cc}\p{Cf}]/u);
   }
   expect(JSON.parse((await shop.person('log', '--json')).stdout)[0].summary).toBe(text);
-});
-
-test('--follow shows each new entry that matches once, across a rotation', async () => {
-  const { shop, store, refusal } = await logged('one');
-  const args = [bundle('strut'), 'log', '--follow', '--json', '--gate', 'branch'];
-  const child = spawn(process.execPath, args, { cwd: shop.dir, env: bareEnv(shop.home) });
-  onTestFinished(() => void child.kill());
-  let output = '';
-  child.stdout.on('data', (text) => {
-    output += text;
-  });
-  const shown = () =>
-    expect.poll(() => splitLines(output).map((line) => JSON.parse(line).summary), { timeout: 60_000 });
-  await shown().toEqual(['one']);
-  await store.audit(refusal('two'), { ...refusal('unwanted'), gates: [] });
-  appendFileSync(auditLogPath(store.dir), ' '.repeat(ROTATE_BYTES));
-  await store.audit(refusal('three'));
-  await shown().toEqual(['one', 'two', 'three']);
-  expect(rotatedLogPaths(store.dir)).toHaveLength(1);
 });
 
 test('stats counts what the real hook decided', async () => {

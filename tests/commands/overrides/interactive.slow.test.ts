@@ -6,7 +6,7 @@ import { scene } from '../../support/scene.ts';
 import { installedHome, put } from '../../support/scratch.ts';
 import { hasTmux } from '../../support/terminal.ts';
 
-const PATIENCE = { timeout: 30_000, interval: 200 };
+const POLLING = { timeout: 30_000, interval: 200 };
 
 test('in the interactive client, a person gives commands in chat', async ({ skip }) => {
   skip(!hasTmux, 'tmux is not installed');
@@ -19,7 +19,7 @@ test('in the interactive client, a person gives commands in chat', async ({ skip
   expect((await here.strut('workflow', 'start', 'gated')).stderr).toBe('');
   const client = await openClient(here.home, here.dir, []);
   onTestFinished(client.close);
-  const shows = (text) => expect.poll(client.screen, PATIENCE).toContain(text);
+  const shows = (text) => expect.poll(client.screen, POLLING).toContain(text);
   async function say(text) {
     client.type(text);
     await shows(text);
@@ -34,13 +34,13 @@ test('in the interactive client, a person gives commands in chat', async ({ skip
 
   await say('strut approve --note looks good');
   await expect
-    .poll(() => JSON.stringify(client.model.requests.at(-1)?.messages), PATIENCE)
+    .poll(() => JSON.stringify(client.model.requests.at(-1)?.messages), POLLING)
     .toContain('The person gave `strut approve`, and strut has carried it out');
   await shows('UserPromptSubmit says');
   expect(readText(join(here.home, '.claude/strut/audit.jsonl'))).toContain('looks good');
 
   put(here.dir, { '.claude/settings.local.json': '{"disableAllHooks":true}\n' });
-  await expect.poll(() => readText(join(here.home, '.claude/strut/audit.jsonl')), PATIENCE).toContain('ConfigChange');
+  await expect.poll(() => readText(join(here.home, '.claude/strut/audit.jsonl')), POLLING).toContain('ConfigChange');
   await say('strut off');
   await shows('sets `disableAllHooks`');
   await shows('The guards and the audit log stay on');

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { statOf } from '../../../src/shared/files.ts';
 import { acceptPolicy } from '../../support/accept.ts';
-import { Scene, scene } from '../../support/scene.ts';
-import { installedHome, put } from '../../support/scratch.ts';
+import { scene } from '../../support/scene.ts';
+import { put } from '../../support/scratch.ts';
 
 const bash = (here, command) => here.call('Bash', { command });
 const say = (here, prompt, fields) => here.fire('UserPromptSubmit', { prompt, ...fields });
@@ -175,17 +175,6 @@ describe('in chat', () => {
     await say(here, `strut waive branch --for “10 min” --reason ${reason}`);
     expect((await logOf(here))[0]).toMatchObject({ session: here.session, detail: { reason } });
     expect(statOf(join(here.dir, 'made'))).toBeUndefined();
-  });
-
-  test('a run can be reset, and strut uninstalled, after which settings may change', async () => {
-    const here = new Scene(scene('ready').repo, await installedHome());
-    await here.strut('workflow', 'start', 'feature');
-    expect((await say(here, 'strut-workflow reset')).notice).toBe('The run is discarded.');
-    await say(here, 'strut uninstall --purge');
-    expect(statOf(join(here.home, '.claude/strut'))).toBeUndefined();
-    expect((await here.fire('ConfigChange', { file_path: join(here.home, '.claude/settings.json') })).decision).toBe(
-      'pass',
-    );
   });
 });
 

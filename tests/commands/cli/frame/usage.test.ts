@@ -1,11 +1,12 @@
 import type { Command } from 'commander';
 import { describe, expect, test } from 'vitest';
-import { version } from '../../../package.json';
-import { fullCommandName } from '../../../src/commands/cli/frame/command-tree.ts';
-import { formatExamples } from '../../../src/commands/cli/frame/examples.ts';
-import { PROGRAMS, programNamed, reachedBy } from '../../support/parsers.ts';
-import { bundle, exec, scratchDir } from '../../support/scratch.ts';
-import { secrets } from '../../support/secrets.ts';
+import { version } from '../../../../package.json';
+import { fullCommandName } from '../../../../src/commands/cli/frame/command-tree.ts';
+import { formatExamples } from '../../../../src/commands/cli/frame/examples.ts';
+import { cli } from '../../../support/cli.ts';
+import { PROGRAMS, programNamed, reachedBy } from '../../../support/parsers.ts';
+import { bundle, exec, scratchDir } from '../../../support/scratch.ts';
+import { secrets } from '../../../support/secrets.ts';
 
 const home = scratchDir();
 
@@ -20,7 +21,7 @@ const visibleUnder = (command: Command): Command[] => [
 
 const run = (line: string) => {
   const [program, ...args] = line.split(' ');
-  return exec(process.execPath, [bundle(program), ...args], { home });
+  return cli(args, { home }, program);
 };
 
 describe('examples', () => {
@@ -52,8 +53,13 @@ test('every command of strut is in a group, and setting up comes first', () => {
   expect(help).toMatch(/display help for command\n\nSet up:\n {2}install /);
 });
 
-test.each(['strut --version', 'strut -V', 'strut-workflow --version'])('%s', async (line) => {
-  expect(await run(line)).toEqual({ code: 0, stdout: `${version}\n`, stderr: '' });
+test.each(['strut --version', 'strut -V', 'strut-workflow --version'])('%s, from the built program', async (line) => {
+  const [program, flag] = line.split(' ');
+  expect(await exec(process.execPath, [bundle(program), flag], { home })).toEqual({
+    code: 0,
+    stdout: `${version}\n`,
+    stderr: '',
+  });
 });
 
 test.each([
