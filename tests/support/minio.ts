@@ -81,7 +81,7 @@ export function serve(handler: Parameters<typeof createServer>[1]): Promise<stri
   return listen(server);
 }
 
-/** `request` never reaches the server; with `reply`, the server acts but its answer is lost. */
+/** What a proxy drops. With `request`, the server sees nothing; with `reply`, it acts but its answer is lost. */
 export type Loss = 'request' | 'reply' | undefined;
 
 export function lossyProxy(target: string, lose: (asked: IncomingMessage) => Loss): Promise<string> {

@@ -4,7 +4,7 @@ import { onTestFinished } from 'vitest';
 import type { Repo } from './repo.ts';
 import { Scene } from './scene.ts';
 
-/** A client of its own, with a real process that can die. It is stopped when the test ends. */
+/** A separate client session, backed by a real process so that it can be killed. It is stopped when the test ends. */
 export class Tab extends Scene {
   readonly #process: ChildProcess = spawn('sleep', ['600'], { stdio: 'ignore' });
 

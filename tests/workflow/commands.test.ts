@@ -3,9 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { DEPLOY, must, started, statusOf, workflow } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
-import { put, scratchDir } from '../support/scratch.ts';
+import { refusal } from './requirements/refusal.ts';
 
-const needing = (id: string, ...require_files: string[]) => ({ id, completion: { require_files } });
 const failure = (code: number, stderr: RegExp) => ({ code, stderr: expect.stringMatching(stderr) });
 
 describe('a run', () => {
@@ -31,7 +30,7 @@ describe('a run', () => {
   });
 
   test('keeps the definition that it started with', async () => {
-    const s = await started(scene(), [needing('a', 'a.txt')]);
+    const s = await started(scene(), [{ id: 'a', completion: { require_files: ['a.txt'] } }]);
     s.repo.put({ 'workflows/flow.yml': 'name: flow\nsteps: [{ id: a }]\n' });
     expect(await workflow(s, 'complete')).toMatchObject(failure(1, /a\.txt/));
   });
@@ -54,86 +53,16 @@ describe('a run', () => {
   });
 });
 
-describe('requirements', () => {
-  test('everything that is no file is listed at once', async () => {
-    const s = scene();
-    s.repo.put({ 'old.passed': '', 'dist/a.js': 'x', 'docs/a.txt': 'x', 'app/[id]/page.tsx': 'x', 'a/b/c.md': 'x' });
-    s.repo.link('outside.md', join(put(scratchDir(), { 'a.md': 'x' }), 'a.md'));
-    await started(s, [
-      needing('a', 'old.passed', 'dist', 'docs/*.md', 'outside.md', 'app/[id]/page.tsx', './a/**/*.md'),
-    ]);
-    expect((await statusOf(s)).missing.map(({ problem }: { problem: string }) => problem)).toEqual([
-      expect.stringContaining('old.passed, which is an empty marker from before this step'),
-      expect.stringContaining('dist, but that is a folder'),
-      expect.stringContaining('docs/*.md, which is missing'),
-      expect.stringContaining('outside.md, which is missing'),
-    ]);
-  });
-
-  test("a marker from an earlier step opens a gate, but is not this step's work", async () => {
-    const s = await started(scene(), [needing('a', 'ok'), { ...needing('b', 'ok'), gate: { require_files: ['ok'] } }]);
-    s.repo.put({ ok: '' });
-    await must(workflow(s, 'complete', 'a'));
-    expect((await statusOf(s)).missing).toHaveLength(1);
-    s.repo.put({ ok: '' });
-    await must(workflow(s, 'complete', 'b'));
-  });
-
-  test.each(['main', 'no-git'] as const)('files from before do not count as changed (%s)', async (world) => {
-    const s = scene(world);
-    if (world === 'main') s.repo.branch('002-search');
-    else s.repo.put({ 'specs/001-cart/spec.md': 'Totals add up.\n', 'a.test.js': 'x();\n', 'README.md': 'x\n' });
-    const completion = { require_spec: true, require_files: ['{spec}/spec.md'], require_changed: ['test', 'docs'] };
-    await started(s, [{ id: 'a', completion }]);
-    const { missing } = await statusOf(s);
-    expect(missing).toHaveLength(4);
-    expect(missing[0].next).toMatch(/specs\/002-\w+\/spec\.md/);
-  });
-
-  test('an untouched spec template is no spec', async () => {
-    const s = scene('no-spec');
-    await must(workflow(s, 'start', 'feature'));
-    await must(s.strut('spec', 'new', 'search'));
-    expect(await workflow(s, 'complete')).toMatchObject(failure(1, /beyond headings and template/));
-  });
+test('going back has a budget, which a person is not held to', async () => {
+  const s = await started(scene(), [{ id: 'a' }, { id: 'b' }]);
+  const args = ['back', 'a', '--reason', 'again'];
+  expect(await refusal(s, ...args)).toContain('not done yet');
+  for (let round = 0; round < 3; round++) {
+    await must(workflow(s, 'complete'));
+    await must(workflow(s, ...args));
+  }
+  await must(workflow(s, 'complete'));
+  expect(await refusal(s, ...args)).toContain('ask the person');
+  await must(s.person('workflow', ...args));
 });
 
-describe('finding workflows', () => {
-  const flow = (name: string, id: string) => `name: ${name}\nsteps:\n  - id: ${id}\n`;
-
-  test("project over global over shipped, whatever other tools' files lie there", async () => {
-    const s = scene();
-    put(s.home, {
-      '.claude/strut/workflows/feature.yml': flow('feature', 'global'),
-      '.claude/strut/workflows/ours.yml': flow('ours', 'global'),
-    });
-    s.repo.put({
-      'workflows/ours.yaml': flow('ours', 'project'),
-      'workflows/cli-tool.yml': 'apiVersion: argoproj.io/v1alpha1\nkind: Workflow\n---\nkind: Secret\n',
-      'workflows/broken.yml': 'name: broken\nstpes: []\n',
-    });
-    const listed = JSON.parse(await must(workflow(s, 'list', '--json')));
-    expect(listed.map(({ name, origin }: Record<string, string>) => `${origin} ${name}`)).toEqual([
-      'project broken',
-      'project ours',
-      'global feature',
-      'shipped loop',
-      'shipped strut',
-      ...['api-wrapper', 'cli-tool', 'k8s-service', 'project-onboarding'].map((name) => `template ${name}`),
-    ]);
-    expect(await workflow(s, 'start', 'broken')).toMatchObject(failure(2, /broken\.yml:2:1: .*`steps`/));
-    expect(await workflow(s, 'start', 'feture')).toMatchObject(failure(2, /Did you mean `feature`/));
-    expect(await workflow(s, 'validate')).toMatchObject({ code: 2, stdout: expect.stringContaining('broken.yml:2:1') });
-    await must(workflow(s, 'validate', 'workflows/ours.yaml'));
-    expect(await must(workflow(s, 'start', 'ours'))).toContain('at step project');
-  });
-
-  test('`new` copies a template under its new name, and overwrites nothing', async () => {
-    const s = scene();
-    await must(workflow(s, 'new', 'ours', '--from', 'feature'));
-    expect(readFileSync(join(s.dir, 'workflows/ours.yml'), 'utf8')).toMatch(/^name: ours\n[\s\S]*# Kiro/);
-    expect(await workflow(s, 'new', 'ours', '--from', 'cli-tool')).toMatchObject(failure(1, /already exists/));
-    expect(await workflow(s, 'new', '../up')).toMatchObject(failure(2, /cannot be called/));
-    expect(await must(workflow(s, 'start', 'ours'))).toContain('Workflow ours is at step spec');
-  });
-});

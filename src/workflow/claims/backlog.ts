@@ -8,9 +8,10 @@ import { readText, statOf } from '../../shared/files.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import { findDoneElsewhere } from './done-elsewhere.ts';
 
+/** File timestamps come from a coarser clock than `Date.now()`, and can be behind it by this much. */
 const FILE_CLOCK_LAG_MS = 20;
 
-/** A task list as it was at one moment: what is done, and what could be started. It knows nothing of claims. */
+/** A snapshot of a task list: which tasks are done, and which could be started. It knows nothing of claims. */
 export class Backlog {
   readonly list: string;
   readonly tasks: Task[];
@@ -21,7 +22,7 @@ export class Backlog {
     private readonly root: string,
     { path, tasks }: TaskList,
     readonly readAt: number,
-    /** Where each task that is open here has been done. */
+    /** For each task that is open here but done elsewhere, the branch, worktree or machine that did it. */
     readonly doneElsewhere: Map<string, string>,
     readonly branch: string | undefined,
   ) {
@@ -34,21 +35,15 @@ export class Backlog {
   static async read({ checkout, root, policy, workspace }: Project): Promise<Backlog | undefined> {
     const readAt = Date.now();
     if (!checkout) {
-      const lists = await Promise.all(
-        policy.tasks.files.map(async (path) => ({
-          path,
-          tasks: await parseMaskedTasks(readText(join(root, path)), path),
-        })),
-      );
+      const tasksIn = (path: string) => parseMaskedTasks(readText(join(root, path)), path);
+      const lists = await Promise.all(policy.tasks.files.map(async (path) => ({ path, tasks: await tasksIn(path) })));
       const found = lists.find(({ tasks }) => tasks.length);
       return found && new Backlog(root, found, readAt, new Map(), undefined);
     }
     const found = await branchTasks(checkout);
     if (!found) return undefined;
     const open = new Set(found.tasks.flatMap(({ id, state }) => (state === 'done' ? [] : [id])));
-    const elsewhere = await findDoneElsewhere(checkout.worktree, found.path, open, (path) =>
-      workspace.worktreeAt(path),
-    );
+    const elsewhere = await findDoneElsewhere(checkout.worktree, found.path, open, workspace);
     return new Backlog(root, found, readAt, elsewhere, (await checkout.head()).branch);
   }
 
@@ -59,50 +54,44 @@ export class Backlog {
   get(id: string): Task {
     const task = this.find(id);
     if (task) return task;
-    throw new BadInput(
-      `${this.list} has no task ${id}.${didYouMean(
-        id,
-        this.tasks.slice(0, 1000).map((it) => it.id),
-      )}`,
-    );
+    const ids = this.tasks.slice(0, 1000).map((it) => it.id);
+    throw new BadInput(`${this.list} has no task ${id}.${didYouMean(id, ids)}`);
   }
 
-  /** The one that the branch is named after. */
+  /** The task that the branch is named after. */
   get branchTask(): Task | undefined {
     return taskOfBranch(this.branch, this.tasks);
   }
 
   isDone(task: Task): boolean {
-    return (
-      task.state === 'done' ||
-      this.doneElsewhere.has(task.id) ||
-      this.#ancestors(task).some(({ state }) => state === 'done')
-    );
+    return this.doneElsewhere.has(task.id) || [task, ...this.#ancestors(task)].some(({ state }) => state === 'done');
   }
 
-  /** Someone ticked it after the list was read: by hand, or just before being killed. */
+  /**
+   * Whether the file has the task ticked by now: by hand, or by a process that was killed before it ended its claim.
+   */
   wasCompletedSinceRead({ id }: Task): boolean {
     const file = join(this.root, this.list);
     if ((statOf(file)?.ctimeMs ?? 0) < this.readAt - FILE_CLOCK_LAG_MS) return false;
     return parseTaskList(readText(file) ?? '', this.list).some((task) => task.id === id && task.state === 'done');
   }
 
-  /** The ids that must be done first: its own dependencies, its parents', and its parts. */
+  /**
+   * The unfinished tasks that must be done first: its dependencies, those of its parents, and its required subtasks.
+   */
   blockersOf(task: Task): string[] {
-    const parts = (this.#children.get(task.id) ?? []).filter(({ optional }) => !optional).map(({ id }) => id);
-    return [...this.#dependencies(task), ...parts].filter((id) => {
+    const subtasks = (this.#children.get(task.id) ?? []).filter(({ optional }) => !optional).map(({ id }) => id);
+    return [...this.#dependencies(task), ...subtasks].filter((id) => {
       const needed = this.find(id);
       return !needed || !this.isDone(needed);
     });
   }
 
-  /** In the order to hand them out: the optional last, and before them those that need work that is not merged yet. */
+  /** Tasks that can start, best first. Those that depend on unmerged work come later, and optional ones last. */
   readyTasks(): Task[] {
     const rank = (task: Task) =>
       Number(task.optional) * 2 + Number(this.#dependencies(task).some((id) => this.doneElsewhere.has(id)));
-    const ready = this.tasks.filter(
-      (task) => task.state === 'open' && !this.isDone(task) && !this.blockersOf(task).length,
-    );
+    const ready = this.tasks.filter((it) => it.state === 'open' && !this.isDone(it) && !this.blockersOf(it).length);
     return [0, 1, 2, 3].flatMap((level) => ready.filter((task) => rank(task) === level));
   }
 

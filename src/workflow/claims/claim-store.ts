@@ -1,14 +1,16 @@
-// The claims of one repository, in SQLite. Those that have ended are the statistics, until they expire.
+// The task claims of one repository, in SQLite. Claims that have ended are kept for `strut tasks stats` until pruned.
 import { randomUUID } from 'node:crypto';
 import type { Database } from 'better-sqlite3';
+import type { Project } from '../../project/project.ts';
 import { cachedStatement } from '../../project/store/database.ts';
 import { processStartTime } from '../../shared/process-start.ts';
 import type { Claimant } from './claimant.ts';
 import type { TaskRef } from './lease-backend.ts';
 
-/** `taken` lapsed and went to another tab, `lost` is held on another machine, and `refused` was never granted. */
+/** `taken`: it lapsed and another tab took it. `lost`: another machine holds it. `refused`: it was never granted. */
 export type ClaimOutcome = 'done' | 'released' | 'died' | 'taken' | 'lost' | 'refused';
 
+/** One running client, such as a terminal tab. Its id, `tab`, stays the same when `/clear` changes the session id. */
 export interface ClientTab {
   tab: string;
   session: string;
@@ -20,7 +22,7 @@ export interface ClientTab {
 export interface Claim extends TaskRef, ClientTab {
   row: number;
   root: string;
-  /** Asked for, and not just handed over when the session started. */
+  /** 1 if the session asked for the task, 0 if it was assigned automatically when the session started. */
   chosen: 0 | 1;
   claimedAt: number;
   activeAt: number;
@@ -28,6 +30,8 @@ export interface Claim extends TaskRef, ClientTab {
   endedAt: number | null;
   outcome: ClaimOutcome | null;
 }
+
+type ClaimOptions = Partial<Pick<Claim, 'chosen' | 'outcome' | 'leaseUntil'>>;
 
 export interface EditingTab extends ClientTab {
   branch: string | null;
@@ -37,6 +41,20 @@ export interface EditingTab extends ClientTab {
 const CLAIMS = 'SELECT * FROM claims JOIN tabs USING (tab) WHERE repository = @repository';
 
 export const isTabAlive = ({ pid, started }: ClientTab): boolean => pid === null || processStartTime(pid) === started;
+
+export const describeTab = ({ session, pid }: ClientTab): string =>
+  `session ${session.slice(0, 16)}${pid ? ` (pid ${pid})` : ''}`;
+
+/** The same for all worktrees of a repository, so that they share their claims. */
+export const repositoryKey = ({ checkout, root }: Project): string => checkout?.worktree.commonDir ?? root;
+
+/** A claim whose holder has written nothing since this time has lapsed, and another tab may take it. */
+export const lapseCutoff = ({ policy }: Project): number => Date.now() - policy.tasks.lapse_minutes * 60_000;
+
+export const hasLapsed = ({ activeAt }: Claim, project: Project): boolean => activeAt < lapseCutoff(project);
+
+export const openClaimStore = async (project: Project): Promise<ClaimStore> =>
+  new ClaimStore(await project.store.db(), repositoryKey(project));
 
 export class ClaimStore {
   constructor(
@@ -49,13 +67,13 @@ export class ClaimStore {
   }
 
   #run(sql: string, values: object) {
-    return cachedStatement(this.db, sql).run({ repository: this.repository, ...values });
+    return cachedStatement(this.db, sql).run({ repository: this.repository, now: Date.now(), ...values });
   }
 
-  findTab({ session, pid, started, keepsProcess }: Claimant): ClientTab | undefined {
+  findTab({ session, pid, started, identifiedByPid }: Claimant): ClientTab | undefined {
     const sql = `SELECT * FROM tabs WHERE pid IS @pid AND started IS @started AND (session = @session OR @anySession)
       ORDER BY session = @session DESC, rowid DESC LIMIT 1`;
-    return this.#all<ClientTab>(sql, { session, pid, started, anySession: Number(keepsProcess && pid !== null) })[0];
+    return this.#all<ClientTab>(sql, { session, pid, started, anySession: Number(identifiedByPid && pid !== null) })[0];
   }
 
   registerTab(claimant: Claimant): ClientTab {
@@ -73,9 +91,8 @@ export class ClaimStore {
   }
 
   latestClaimOf(tab: string): Claim | undefined {
-    return this.#all<Claim>(`${CLAIMS} AND tab = @tab AND outcome IS NOT 'refused' ORDER BY row DESC LIMIT 1`, {
-      tab,
-    })[0];
+    const sql = `${CLAIMS} AND tab = @tab AND outcome IS NOT 'refused' ORDER BY row DESC LIMIT 1`;
+    return this.#all<Claim>(sql, { tab })[0];
   }
 
   doneSince(time: number): Claim[] {
@@ -86,12 +103,7 @@ export class ClaimStore {
     return this.#all(`${CLAIMS} ORDER BY row`);
   }
 
-  add(
-    { list, id }: TaskRef,
-    owner: ClientTab,
-    root: string,
-    more: Partial<Pick<Claim, 'chosen' | 'outcome' | 'leaseUntil'>>,
-  ): Claim {
+  add({ list, id }: TaskRef, owner: ClientTab, root: string, more: ClaimOptions): Claim {
     const now = Date.now();
     const times = { claimedAt: now, activeAt: now, endedAt: more.outcome ? now : null };
     const claim = { list, id, ...owner, root, chosen: 1 as const, outcome: null, leaseUntil: null, ...times, ...more };
@@ -104,32 +116,25 @@ export class ClaimStore {
     this.#run('UPDATE claims SET outcome = @outcome, endedAt = coalesce(endedAt, @now) WHERE row = @row', {
       row,
       outcome,
-      now: Date.now(),
     });
   }
 
   markActive({ row }: Claim, chosen: number): void {
-    this.#run('UPDATE claims SET activeAt = @now, chosen = max(chosen, @chosen) WHERE row = @row', {
-      row,
-      chosen,
-      now: Date.now(),
-    });
+    this.#run('UPDATE claims SET activeAt = @now, chosen = max(chosen, @chosen) WHERE row = @row', { row, chosen });
   }
 
   extendLease({ row }: Claim, leaseUntil: number): void {
     this.#run('UPDATE claims SET leaseUntil = @leaseUntil WHERE row = @row', { row, leaseUntil });
   }
 
-  /** A write keeps the tab's claims from lapsing, and takes back any that lapsed and that nobody took. */
+  /** Notes that the tab edited a file. This refreshes all its open claims, even lapsed ones that nobody has taken. */
   recordWrite(tab: string, root: string, branch: string | null): void {
-    const values = { tab, root, branch, now: Date.now() };
-    this.#run(
-      'UPDATE claims SET activeAt = @now WHERE repository = @repository AND tab = @tab AND outcome IS NULL',
-      values,
-    );
+    this.#run('UPDATE claims SET activeAt = @now WHERE repository = @repository AND tab = @tab AND outcome IS NULL', {
+      tab,
+    });
     const sql = `INSERT INTO edits VALUES (@repository, @root, @tab, @branch, @now, 1, 1)
       ON CONFLICT DO UPDATE SET branch = @branch, editedAt = @now, writes = writes + 1, present = 1`;
-    this.#run(sql, values);
+    this.#run(sql, { tab, root, branch });
   }
 
   forgetBranch(tab: string, root: string): void {
@@ -138,17 +143,15 @@ export class ClaimStore {
 
   /** Tabs that have written in a worktree since `time`, and have not left. */
   editingTabs(root: string, time: number): EditingTab[] {
-    return this.#all('SELECT * FROM edits JOIN tabs USING (tab) WHERE root = @root AND present AND editedAt >= @time', {
-      root,
-      time,
-    });
+    const sql = 'SELECT * FROM edits JOIN tabs USING (tab) WHERE root = @root AND present AND editedAt >= @time';
+    return this.#all(sql, { root, time });
   }
 
   markTabLeft(tab: string): void {
     this.#run('UPDATE edits SET present = 0 WHERE tab = @tab', { tab });
   }
 
-  /** A folder in each repository where the tab holds a task. */
+  /** One project root for each repository in which the tab holds a task. */
   claimedRootsOf(tab: string): string[] {
     const sql = 'SELECT root FROM claims WHERE tab = @tab AND outcome IS NULL GROUP BY repository';
     return this.#all<Claim>(sql, { tab }).map(({ root }) => root);

@@ -2,20 +2,24 @@ import type { Project } from '../../project/project.ts';
 import { writeTransactionWithRetry } from '../../project/store/database.ts';
 import { assertCallerProcess } from '../../shared/caller.ts';
 import { lazy } from '../../shared/lazy.ts';
-import { type Claim, type ClaimOutcome, ClaimStore, type ClientTab, isTabAlive } from './claim-store.ts';
+import type { Backlog } from './backlog.ts';
+import {
+  type Claim,
+  type ClaimOutcome,
+  type ClaimStore,
+  type ClientTab,
+  describeTab,
+  isTabAlive,
+  openClaimStore,
+} from './claim-store.ts';
 import type { Claimant } from './claimant.ts';
 import { fleetBucketName } from './fleet/bucket-name.ts';
 import { leaseBackendFor } from './fleet/fleet-lease-backend.ts';
+import type { RemoteTaskState } from './lease-backend.ts';
 
-export const describeTab = ({ session, pid }: ClientTab): string =>
-  `session ${session.slice(0, 16)}${pid ? ` (pid ${pid})` : ''}`;
+export { describeTab, repositoryKey } from './claim-store.ts';
 
-export const repositoryKey = ({ checkout, root }: Project): string => checkout?.worktree.commonDir ?? root;
-
-/** The time before which a claim with no write has lapsed. */
-export const lapseCutoff = ({ policy }: Project): number => Date.now() - policy.tasks.lapse_minutes * 60_000;
-
-/** What every change to claims goes through: one transaction, then the fleet and the log. */
+/** Changes claims in one database transaction, then reports those that ended to the audit log and the fleet. */
 export class ClaimTransaction {
   readonly leaseBackend = lazy(() => leaseBackendFor(this.project));
   readonly #ended: Claim[] = [];
@@ -27,42 +31,44 @@ export class ClaimTransaction {
     if (fleetBucketName(project)) assertCallerProcess(project.caller);
   }
 
-  /** Runs `work` while no other process can, after freeing the tasks of tabs that have died. */
-  async run<T>(work: (ledger: ClaimStore, me: ClientTab, open: Claim[]) => T): Promise<T> {
-    const ledger = new ClaimStore(await this.project.store.db(), repositoryKey(this.project));
-    const result = await writeTransactionWithRetry(ledger.db, () => {
+  /** Runs `work` under the database's write lock, after releasing the claims of tabs whose process has died. */
+  async run<T>(work: (store: ClaimStore, me: ClientTab, open: Claim[]) => T): Promise<T> {
+    const store = await openClaimStore(this.project);
+    const result = await writeTransactionWithRetry(store.db, () => {
       this.#ended.length = 0;
-      const open = ledger.openClaims().filter((claim) => isTabAlive(claim) || this.endClaim(ledger, claim, 'died'));
-      return work(ledger, ledger.registerTab(this.claimant), open);
+      const open = store.openClaims().filter((claim) => isTabAlive(claim) || this.endClaim(store, claim, 'died'));
+      return work(store, store.registerTab(this.claimant), open);
     });
-    for (const claim of this.#ended.splice(0)) await this.#announce(claim);
+    for (const claim of this.#ended.splice(0)) await this.#reportEnded(claim);
     return result;
   }
 
-  endClaim(ledger: ClaimStore, claim: Claim, outcome: ClaimOutcome): undefined {
-    ledger.end(claim, outcome);
+  endClaim(store: ClaimStore, claim: Claim, outcome: ClaimOutcome): undefined {
+    store.end(claim, outcome);
     if (claim.outcome === null) this.#ended.push({ ...claim, outcome });
   }
 
-  audit({ list, id }: Claim, what: string): Promise<void> {
-    const entry = {
-      kind: 'task',
-      session: this.claimant.session,
-      summary: `${id} ${what}`,
-      detail: { list, task: id },
-    };
-    return this.project.audit(entry);
+  /** Asks the fleet which tasks are held or done on any machine, and marks the done ones in `backlog`. */
+  async syncWithFleet(backlog: Backlog): Promise<Map<string, RemoteTaskState>> {
+    const remote = await (await this.leaseBackend())?.heldOrDone(backlog.list);
+    for (const [id, { done, holder }] of remote ?? []) if (done) backlog.doneElsewhere.set(id, holder);
+    return remote ?? new Map();
   }
 
-  async #announce(claim: Claim): Promise<void> {
-    await this.audit(claim, `${ENDINGS[claim.outcome ?? 'released']} (held by ${describeTab(claim)})`);
+  audit({ list, id }: Claim, what: string): Promise<void> {
+    const { session } = this.claimant;
+    return this.project.audit({ kind: 'task', session, summary: `${id} ${what}`, detail: { list, task: id } });
+  }
+
+  async #reportEnded(claim: Claim): Promise<void> {
+    await this.audit(claim, `${OUTCOME_TEXT[claim.outcome ?? 'released']} (held by ${describeTab(claim)})`);
     const hasLease = claim.leaseUntil !== null && claim.outcome !== 'lost' && claim.outcome !== 'refused';
     if (!hasLease && claim.outcome !== 'done') return;
     await (await this.leaseBackend())?.release(claim, claim.tab, claim.outcome === 'done');
   }
 }
 
-const ENDINGS: Record<ClaimOutcome, string> = {
+const OUTCOME_TEXT: Record<ClaimOutcome, string> = {
   done: 'done',
   released: 'released',
   died: 'freed, as its holder has ended',

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import type { Project } from '../../project/project.ts';
 import { parseTaskList } from '../../project/repo/tasks/task-list.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import { worktreeRoots } from '../../project/repo/worktree-roots.ts';
@@ -6,32 +7,29 @@ import { BadInput } from '../../shared/errors.ts';
 import { readText } from '../../shared/files.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 
-/** The newest ones. A branch older than all of these is no longer being worked on. */
+/** Only this many of the most recent branches are read. Older ones are taken to be abandoned. */
 const MAX_BRANCHES = 200;
 
-interface Version {
+/** The task list as another branch or worktree has it. */
+interface ListVersion {
   place: string;
   text: string | undefined;
-  /** What it was changed from. A tick that is there too is not this version's doing. */
-  origin(): Promise<string | undefined>;
+  /** The text that this version started from. A task that is ticked there too was not finished in this place. */
+  baseText(): Promise<string | undefined>;
 }
 
-/** The list as each unmerged branch holds it, here and on the remotes. */
-async function onBranches(worktree: Worktree, path: string): Promise<Version[]> {
+/** The list on each unmerged branch, local or remote. */
+async function onBranches(worktree: Worktree, path: string): Promise<ListVersion[]> {
   const [{ commit: head }, refs] = await Promise.all([worktree.head(), worktree.refs()]);
   if (!head || [...refs.values()].every(({ commit }) => commit === head)) return [];
-  const query = [
-    '--format=%(objectname) %(refname:short)',
-    `--no-merged=${head}`,
-    '--sort=-committerdate',
-    `--count=${MAX_BRANCHES}`,
-  ];
-  const lines = await worktree.git.text(['for-each-ref', ...query, 'refs/heads', 'refs/remotes']);
+  const newest = [`--no-merged=${head}`, '--sort=-committerdate', `--count=${MAX_BRANCHES}`];
+  const format = '--format=%(objectname) %(refname:short)';
+  const lines = await worktree.git.text(['for-each-ref', format, ...newest, 'refs/heads', 'refs/remotes']);
   return Promise.all(
     [...lines.matchAll(/^(\S+) (.+)$/gm)].map(async ([, commit = '', name]) => ({
       place: `branch ${name}`,
       text: await worktree.textAt(commit, path),
-      async origin() {
+      async baseText() {
         const base = await worktree.mergeBase(commit, [head]);
         return base && worktree.textAt(base, path);
       },
@@ -39,35 +37,31 @@ async function onBranches(worktree: Worktree, path: string): Promise<Version[]> 
   );
 }
 
-/** The list as it lies in each other worktree. */
-function inWorktrees(
-  { commonDir, root }: Worktree,
-  path: string,
-  worktreeAt: (path: string) => Worktree | undefined,
-): Version[] {
+/** The list in the working files of each other worktree. */
+function inWorktrees({ commonDir, root }: Worktree, path: string, workspace: Project['workspace']): ListVersion[] {
   return worktreeRoots(commonDir).flatMap((place) => {
-    const other = place === root ? undefined : worktreeAt(place);
+    const other = place === root ? undefined : workspace.worktreeAt(place);
     if (!other) return [];
-    const origin = async () => other.textAt((await other.head()).commit ?? '', path);
-    return [{ place: other.root, text: readText(join(other.root, path)), origin }];
+    const baseText = async () => other.textAt((await other.head()).commit ?? '', path);
+    return [{ place: other.root, text: readText(join(other.root, path)), baseText }];
   });
 }
 
-/** Of the tasks that are open here, those that were ticked on a branch or in a worktree that has not been merged. */
+/** Maps each `open` task that is ticked in another worktree or on an unmerged branch to the name of that place. */
 export async function findDoneElsewhere(
   worktree: Worktree,
   path: string,
   open: ReadonlySet<string>,
-  worktreeAt: (path: string) => Worktree | undefined,
+  workspace: Project['workspace'],
 ): Promise<Map<string, string>> {
   const parsed = new Map<string, Set<string>>([[readText(join(worktree.root, path)) ?? '', new Set()]]);
   const ticksIn = (text = '') =>
     getOrCompute(parsed, text, () => new Set(tickedIds(text).filter((id) => open.has(id))));
   const places = new Map<string, string>();
-  const versions = [...inWorktrees(worktree, path, worktreeAt), ...(await onBranches(worktree, path))];
-  for (const { place, text, origin } of versions) {
+  const versions = [...inWorktrees(worktree, path, workspace), ...(await onBranches(worktree, path))];
+  for (const { place, text, baseText } of versions) {
     const fresh = [...ticksIn(text)].filter((id) => !places.has(id));
-    const old = fresh.length ? ticksIn(await origin()) : undefined;
+    const old = fresh.length ? ticksIn(await baseText()) : undefined;
     for (const id of fresh) if (!old?.has(id)) places.set(id, place);
   }
   return places;
@@ -77,7 +71,7 @@ function tickedIds(text: string): string[] {
   try {
     return parseTaskList(text).flatMap(({ id, state }) => (state === 'done' ? [id] : []));
   } catch (error) {
-    // A fault in another branch's copy is reported to whoever works there.
+    // A syntax error in another branch's list is reported to whoever works on that branch.
     if (error instanceof BadInput) return [];
     throw error;
   }

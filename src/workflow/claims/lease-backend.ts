@@ -1,4 +1,4 @@
-/** Ids repeat across files, so a task is its list plus its id. */
+/** Ids repeat across files, so a task is identified by its list's path and its id. */
 export interface TaskRef {
   list: string;
   id: string;
@@ -10,14 +10,10 @@ export interface RemoteTaskState {
   done: boolean;
 }
 
-/** Decides between machines. `owner` names a tab on this one, and outlives `/clear`. Throws `Refused` if it cannot answer. */
+/** Grants leases across machines. `owner` is the id of a tab on this machine. Throws `Refused` if unreachable. */
 export interface LeaseBackend {
-  /** A task that is done is granted again only `byName`. */
-  claim(
-    task: TaskRef,
-    owner: string,
-    byName: boolean,
-  ): Promise<{ leaseMs: number } | { holder: string; done?: boolean }>;
+  /** A task that is done is granted again only with `byName`, which means that it was asked for by its id. */
+  claim(task: TaskRef, owner: string, byName: boolean): Promise<{ leaseMs: number } | { holder: string }>;
   /** Undefined once the lease is lost. */
   renew(task: TaskRef, owner: string): Promise<{ leaseMs: number } | undefined>;
   release(task: TaskRef, owner: string, done: boolean): Promise<void>;

@@ -3,7 +3,7 @@ import writeAtomically from 'write-file-atomic';
 import { parseTaskList } from '../../project/repo/tasks/task-list.ts';
 import { BadInput } from '../../shared/errors.ts';
 
-/** Ticks one box and changes no other byte. The caller holds the lock. */
+/** Ticks a task's checkbox and changes no other byte of the file. The caller must hold the claims lock. */
 export function markTaskDone(file: string, id: string): void {
   const bytes = readFileSync(file);
   const task = parseTaskList(bytes, file).find((it) => it.id === id);
@@ -14,7 +14,7 @@ export function markTaskDone(file: string, id: string): void {
     writeAtomically.sync(file, Buffer.concat([bytes.subarray(0, start), Buffer.from('x'), bytes.subarray(end)]));
     return;
   }
-  // One byte in place cannot be torn by a crash, nor undo what an editor has saved elsewhere in the file.
+  // Writing one byte in place is safe against a crash, and keeps what an editor saves elsewhere in the file.
   const handle = openSync(file, 'r+');
   try {
     writeSync(handle, 'x', start);

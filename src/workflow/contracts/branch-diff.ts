@@ -1,4 +1,4 @@
-// The whole change as one patch. It is made in a scratch repository, so neither settings nor attributes can shape it.
+// The branch's changes as one patch. It is made in a scratch repository, so git settings and attributes have no effect.
 
 import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
@@ -17,7 +17,7 @@ const ADD_ALL = [...QUIET_INDEX, 'add', '--all', '--ignore-errors'];
 const DIFF = ['-c', 'core.quotePath=false', 'diff-tree', '-r', '--patch', '--find-renames', '--full-index'];
 
 /** Masks what `secret-scan` would find. The log's wider mask would hide code such as `token = read()` from reviewers. */
-async function masked(section: string): Promise<string> {
+async function maskSection(section: string): Promise<string> {
   const path = /^(?:\+\+\+|---) "?[ab]\/(.*?)"?\t?$/m.exec(section)?.[1];
   // Blanking the markers keeps the offsets, and lets a key that spans lines be seen.
   const secrets = await findSecrets(section.replace(/^[+-]/gm, ' '), path);
@@ -30,7 +30,7 @@ async function masked(section: string): Promise<string> {
   return result + section.slice(copied);
 }
 
-/** Makes the index that `env` names hold the last commit and these changes, so that git never reads the person's. */
+/** Fills the index that `env` names with the last commit plus `paths`, so that the person's changes stay out of it. */
 async function stageOnly(checkout: Checkout, paths: string[], env: Env): Promise<void> {
   const { git } = checkout.worktree;
   await git.bytes([...QUIET_INDEX, 'read-tree', (await checkout.head()).commit ?? '--empty'], { env });
@@ -38,14 +38,14 @@ async function stageOnly(checkout: Checkout, paths: string[], env: Env): Promise
   await git.bytes(update, { env, input: paths.map((path) => `${path}\0`).join('') });
 }
 
-/** The branch against its base, as it would be with all of its own work committed. */
+/** The branch against its base, as it would be if all of the agent's work were committed. */
 export function branchDiff(checkout: Checkout): Promise<string> {
   const { git, root, indexPath: index } = checkout.worktree;
   return withTempFolder(async (dir) => {
-    const facts = await git.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
-    const [, format, objects = ''] = /^(\w+)\n(.*)$/s.exec(facts) ?? [];
-    const unset = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull };
-    const scratch = new Git(dir, { PATH: git.env.PATH, ...unset });
+    const repoInfo = await git.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
+    const [, format, objects = ''] = /^(\w+)\n(.*)$/s.exec(repoInfo) ?? [];
+    const noSettings = { GIT_CONFIG_NOSYSTEM: '1', GIT_ATTR_NOSYSTEM: '1', GIT_CONFIG_GLOBAL: devNull };
+    const scratch = new Git(dir, { PATH: git.env.PATH, ...noSettings });
     await scratch.bytes(['init', '-q', '--bare', '--template=', `--object-format=${format}`]);
     mkdirSync(join(dir, 'objects', 'info'), { recursive: true });
     writeFileSync(join(dir, 'objects', 'info', 'alternates'), `${resolve(root, objects)}\n`);
@@ -54,16 +54,16 @@ export function branchDiff(checkout: Checkout): Promise<string> {
     const stats = statOf(index);
     if (stats) {
       copyFileSync(index, env.GIT_INDEX_FILE);
-      // By the index's own time, git knows which files may have changed within the same instant.
+      // Keep the index's timestamp: git compares it with file times to find files that it must read again.
       utimesSync(env.GIT_INDEX_FILE, stats.atime, Math.floor(stats.mtimeMs / 1000));
     }
-    // An inner repository with no commit cannot be added, and would not be committed either.
-    const own = await agentChanges(checkout);
-    if (!own) await git.bytes(ADD_ALL, { env, tolerate: [1] });
-    else await stageOnly(checkout, own.paths, env);
+    const agentWork = await agentChanges(checkout);
+    // `git add` exits with 1 for a nested repository that has no commit, which would not be committed either.
+    if (!agentWork) await git.bytes(ADD_ALL, { env, tolerate: [1] });
+    else await stageOnly(checkout, agentWork.paths, env);
     const tree = await git.text(['write-tree'], { env });
     const base = (await checkout.base()) ?? (await scratch.text(['mktree']));
     const patch = (await scratch.bytes([...DIFF, base, tree])).toString();
-    return (await Promise.all(patch.split(/(?<=\n)(?=diff --git )/).map(masked))).join('');
+    return (await Promise.all(patch.split(/(?<=\n)(?=diff --git )/).map(maskSection))).join('');
   });
 }

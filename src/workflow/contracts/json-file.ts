@@ -8,7 +8,7 @@ import { MAX_OUTPUT_BYTES } from './layout.ts';
 
 export type JsonReadResult = { text: string; value: unknown } | { fault: string };
 
-function syntaxFault(text: string): string {
+function describeSyntaxError(text: string): string {
   if (!text.trim()) return 'is empty';
   if (/^\s*(```|~~~)/m.test(text)) return 'has a Markdown code fence, where only the JSON belongs';
   const errors: ParseError[] = [];
@@ -19,25 +19,25 @@ function syntaxFault(text: string): string {
   }
   const [first] = errors;
   if (!first) return 'is not valid JSON';
-  const lead = text.slice(0, first.offset);
-  const isComma = lead.trimEnd().endsWith(',') && /[\]}]/.test(text.charAt(first.offset));
+  const before = text.slice(0, first.offset);
+  const isComma = before.trimEnd().endsWith(',') && /[\]}]/.test(text.charAt(first.offset));
   const cause = isComma ? 'trailing comma' : printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
-  const lines = splitLines(`${lead}^`);
+  const lines = splitLines(`${before}^`);
   return `is not valid JSON at line ${lines.length}, column ${lines.at(-1)?.length} (${cause.toLowerCase()})`;
 }
 
-/** A fault follows the file's name in a sentence. */
-export function readJsonOutput(observer: ProjectInspector, file: string): JsonReadResult {
-  const stats = observer.stat(file);
+/** `fault` is worded to follow the file's name in a sentence, as in "is missing". */
+export function readJsonOutput(inspector: ProjectInspector, file: string): JsonReadResult {
+  const stats = inspector.stat(file);
   if (!stats) return { fault: 'is missing' };
   if (!stats.isFile()) return { fault: 'is not a regular file' };
   if (stats.size > MAX_OUTPUT_BYTES) return { fault: 'is larger than the limit of 1 MiB' };
-  const bytes = observer.readBytes(file);
+  const bytes = inspector.readBytes(file);
   if (!isUtf8(bytes) || bytes.includes(0)) return { fault: 'is not UTF-8 text' };
   const text = decodeUtf8(bytes);
   try {
     return { text, value: JSON.parse(text) };
   } catch {
-    return { fault: syntaxFault(text) };
+    return { fault: describeSyntaxError(text) };
   }
 }

@@ -1,4 +1,4 @@
-// Which files in .pipeline/ are whose.
+// The files in .pipeline/, and who writes each.
 
 import type { StepAgent, Workflow, WorkflowStep } from '../definition/workflow.ts';
 import type { WorkflowState } from '../machine/state.ts';
@@ -10,21 +10,24 @@ export const DIFF_FILE = `${PIPELINE_DIR}/diff.patch`;
 export const MUST_NEVER_FILE = `${PIPELINE_DIR}/must-never.md`;
 export const SCHEMAS_DIR = `${PIPELINE_DIR}/schemas`;
 
+/** strut writes these itself, and agents may not change them. */
+export const ENGINE_FILES = [REQUEST_FILE, CLASSIFICATION_FILE, DIFF_FILE, MUST_NEVER_FILE, SCHEMAS_DIR];
+
 export const MAX_OUTPUT_BYTES = 1 << 20;
 
 export const usesPipelineDir = ({ steps }: Workflow): boolean =>
   steps.some((step) => step.completion?.require_contract || JSON.stringify(step).includes(`${PIPELINE_DIR}/`));
 
-/** The step's outputs under any modifiers. */
+/** Every output that the step could have, whichever modifiers are on. */
 export function possibleOutputs(step: WorkflowStep, state: WorkflowState): StepOutput[] {
   const modifiers = [step.agent ?? []].flat().flatMap((agent) => (agent as StepAgent).when ?? []);
   return stepOutputs(step, { ...state, modifiers });
 }
 
-/** Of the actions only `classify` writes an output. Were the others' steps the engine's, nobody could meet them. */
+/** `classify` is the only action that writes an output. With any other, an agent must be allowed to write it. */
 export const isOutputWrittenByEngine = ({ agent, run }: WorkflowStep): boolean =>
   !agent && [run].flat().includes('classify');
 
-/** How an output comes to be written in a way that counts. */
+/** Tells the agent how to write an output so that strut records its author. */
 export const writeOutputInstruction = ({ agent, file }: StepOutput, what = 'write'): string =>
   `${agent ? `have the agent ${agent.name} ` : ''}${what} \`${file}\` with the Write tool`;

@@ -1,4 +1,4 @@
-// Who wrote each output, kept in strut's own folder. One file for each, so that agents side by side never race.
+// Records who wrote each step output, in strut's own folder. Each has its own file, so parallel agents never race.
 import { mkdirSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Project } from '../../project/project.ts';
@@ -22,23 +22,23 @@ export interface StepOutputRecord {
   at: number;
   /** Absent for the main session and the engine. */
   agent?: string;
-  /** Later steps read this copy, which no script can reach. */
+  /** Later steps read this copy, so changing the file in .pipeline/ afterwards has no effect. */
   text: string;
   subject?: ReviewedHashes;
 }
 
-/** A tool may write other line endings than it was given. */
-const plain = (text: string): string => splitLines(text.replace(/^\uFEFF/, '')).join('\n');
+/** Drops a byte-order mark and unifies line endings, as a tool may write others than it was given. */
+const normalize = (text: string): string => splitLines(text.replace(/^\uFEFF/, '')).join('\n');
 
 export const matchesOutputRecord = async (text: string, written: StepOutputRecord): Promise<boolean> =>
-  plain(written.text) === plain(text) || plain(written.text) === plain(await maskDetectedSecrets(text));
+  normalize(written.text) === normalize(text) || normalize(written.text) === normalize(await maskDetectedSecrets(text));
 
-export async function hashCodeAndSpec(observer: ProjectInspector): Promise<ReviewedHashes> {
-  const spec = hashMatchingFiles(observer, await approvalPatterns(observer, ['spec', `${SPEC_PLACEHOLDER}/`]));
-  return { code: await observer.checks().codeHash(), spec: sha256(JSON.stringify(spec)) };
+export async function hashCodeAndSpec(inspector: ProjectInspector): Promise<ReviewedHashes> {
+  const spec = hashMatchingFiles(inspector, await approvalPatterns(inspector, ['spec', `${SPEC_PLACEHOLDER}/`]));
+  return { code: await inspector.checks().codeHash(), spec: sha256(JSON.stringify(spec)) };
 }
 
-/** This project's place, of one kind, in strut's folder. */
+/** This project's subfolder for one kind of state, in strut's own folder. */
 export const projectStateDir = ({ store, root }: Project, kind: 'outputs' | 'earlier-runs' | 'specs'): string =>
   projectStateFolder(store.dir, kind, root);
 

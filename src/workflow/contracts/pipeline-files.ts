@@ -1,4 +1,4 @@
-// The files that the engine itself keeps in .pipeline/.
+// Writes and clears the files that strut itself keeps in .pipeline/.
 import { cpSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Project } from '../../project/project.ts';
@@ -22,12 +22,14 @@ const TOOL_SETTINGS = {
   'biome.json': { root: false, formatter: { enabled: false }, linter: { enabled: false }, assist: { enabled: false } },
 };
 
-/** These are meant for later runs. */
-const LASTING = ['runs', 'memory.md', 'backlog.md', ...Object.keys(TOOL_SETTINGS)];
+/** Files that are not archived when a new run starts. */
+const KEPT_BETWEEN_RUNS = ['runs', 'memory.md', 'backlog.md', ...Object.keys(TOOL_SETTINGS)];
+
+const jsonText = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
 const remove = ({ root }: Project, file: string): void => rmSync(join(root, file), { force: true, recursive: true });
 
-/** A link that came with a clone must not lead strut to move or write files elsewhere. */
+/** Refuses a symbolic link, which a cloned repository could use to make strut move or write files elsewhere. */
 function ensureFolder({ root }: Project, folder: string): void {
   if (lstatSync(join(root, folder), { throwIfNoEntry: false })?.isDirectory() === false) {
     const problem = `This workflow keeps its files in ${folder}/, but that is a file or a link.`;
@@ -42,7 +44,7 @@ export function preparePipelineFolder(project: Project): void {
   if (project.checkout) excludeFromGit(project.checkout.worktree, `/${PIPELINE_DIR}/`);
   for (const [name, settings] of Object.entries(TOOL_SETTINGS)) {
     const file = join(project.root, PIPELINE_DIR, name);
-    if (!entryExists(file)) writeFileSync(file, `${JSON.stringify(settings, null, 2)}\n`);
+    if (!entryExists(file)) writeFileSync(file, jsonText(settings));
   }
 }
 
@@ -52,25 +54,25 @@ export function writePipelineFile(project: Project, file: string, text: string):
   writeFileSync(join(project.root, file), text);
 }
 
-const putRequest = (project: Project, { change }: WorkflowRun): void =>
+const writeRequest = (project: Project, { change }: WorkflowRun): void =>
   change ? writePipelineFile(project, REQUEST_FILE, `${change.trimEnd()}\n`) : undefined;
 
-/** At the start of a run: puts an earlier run's files out of sight, and writes request.md. */
+/** At the start of a run: moves the previous run's files into strut's own folder, and writes request.md. */
 export async function prepareRunFiles(project: Project, run: WorkflowRun): Promise<void> {
   if (!usesPipelineDir(run.workflow)) return;
   preparePipelineFolder(project);
   new StepOutputStore(project).clear();
   const tracked = (await project.checkout?.worktree.git.fields(['ls-files', '-z', '--', PIPELINE_DIR])) ?? [];
-  const staying = new Set([...LASTING, ...tracked.map((path) => path.split('/')[1])]);
+  const kept = new Set([...KEPT_BETWEEN_RUNS, ...tracked.map((path) => path.split('/')[1])]);
   const archive = join(projectStateDir(project, 'earlier-runs'), new Date().toISOString().replaceAll(':', '-'));
   ensureStrutDir(project.store.dir);
   for (const { name } of listDir(join(project.root, PIPELINE_DIR))) {
-    if (staying.has(name)) continue;
+    if (kept.has(name)) continue;
     // A rename cannot cross file systems.
     cpSync(join(project.root, PIPELINE_DIR, name), join(archive, name), { recursive: true, verbatimSymlinks: true });
     remove(project, `${PIPELINE_DIR}/${name}`);
   }
-  putRequest(project, run);
+  writeRequest(project, run);
 }
 
 function mustNeverText(project: Project): string {
@@ -78,15 +80,15 @@ function mustNeverText(project: Project): string {
   return `# MUST NEVER\n\n${lines.join('\n') || 'The rules of this project have no `MUST NEVER:` line.'}\n`;
 }
 
-/** As a step opens: removes its old outputs, and writes its schema and those of its inputs that the engine makes. */
+/** When a step opens: removes its old outputs, and writes its schema and the inputs that strut generates. */
 export async function prepareStepFiles(project: Project, run: WorkflowRun, step: WorkflowStep): Promise<void> {
   if (!usesPipelineDir(run.workflow)) return;
   preparePipelineFolder(project);
-  putRequest(project, run);
+  writeRequest(project, run);
 
   const records = new StepOutputStore(project);
   for (const { file } of possibleOutputs(step, run.state)) {
-    // Opening a step again after a crash loses no work.
+    // Keep an output that was written during this step, so that reopening the step after a crash loses no work.
     if (records.readIfCurrent(file, run.state)) continue;
     remove(project, file);
     records.remove(file);
@@ -94,23 +96,15 @@ export async function prepareStepFiles(project: Project, run: WorkflowRun, step:
 
   const { require_contract: contract = '', require_approval = [] } = step.completion ?? {};
   if (isBuiltInContract(contract))
-    writePipelineFile(
-      project,
-      contractSchemaPath(contract),
-      `${JSON.stringify(CONTRACT_SCHEMAS[contract], null, 2)}\n`,
-    );
+    writePipelineFile(project, contractSchemaPath(contract), jsonText(CONTRACT_SCHEMAS[contract]));
 
   if (hasModifiers(run.state, ['trust'])) writePipelineFile(project, MUST_NEVER_FILE, mustNeverText(project));
   else remove(project, MUST_NEVER_FILE);
 
   if (![...(step.inputs ?? []), ...require_approval].includes(DIFF_FILE)) return;
   const { branchDiff } = await import('./branch-diff.ts');
-  const { checkout } = project;
-  writePipelineFile(
-    project,
-    DIFF_FILE,
-    checkout ? await branchDiff(checkout) : 'There is no diff, as this is no git repository.\n',
-  );
+  const diff = project.checkout && (await branchDiff(project.checkout));
+  writePipelineFile(project, DIFF_FILE, diff ?? 'There is no diff, as this is not a git repository.\n');
 }
 
 /** Where an agent can read a contract's schema while its step is open, from the project root. */

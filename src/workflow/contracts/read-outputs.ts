@@ -1,4 +1,4 @@
-// What earlier steps handed on.
+// Reads the outputs of earlier steps.
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { readText } from '../../shared/files.ts';
@@ -13,12 +13,9 @@ export function readStepOutput(project: Project, { file }: StepOutput): Record<s
   return tryParseJson(text?.replace(/^\uFEFF/, '')) ?? {};
 }
 
-/** The run's outputs under one contract. */
-const outputsUnder = ({ workflow, state }: WorkflowRun, contract: string): StepOutput[] =>
-  workflow.steps.flatMap((step) => stepOutputs(step, state)).filter((output) => output.contract === contract);
-
-/** The content of each that has been written. */
+/** The content of each output of the run that has this contract and has been written. */
 export const readOutputsByContract = <Content>(project: Project, run: WorkflowRun, contract: string): Content[] =>
-  outputsUnder(run, contract)
-    .map((output) => readStepOutput(project, output))
+  run.workflow.steps
+    .flatMap((step) => stepOutputs(step, run.state))
+    .flatMap((output) => (output.contract === contract ? [readStepOutput(project, output)] : []))
     .filter((content) => Object.keys(content).length > 0) as Content[];

@@ -1,7 +1,7 @@
-// The shipped contracts' JSON Schemas. Agents read them, so each description is an instruction.
+// The JSON Schemas of the built-in contracts. Agents read them, so each description is an instruction.
+import type { Fields, InferFields, Schema } from '../definition/typed-schema.ts';
 
-export const LAYERS = ['ui', 'server', 'database', 'other'] as const;
-export const RISK_KINDS = [
+const RISK_KINDS = [
   'auth',
   'row-level-security',
   'schema',
@@ -10,38 +10,38 @@ export const RISK_KINDS = [
   'encryption',
   'tenant-isolation',
 ] as const;
-export const SEVERITIES = ['critical', 'high', 'medium', 'low'] as const;
 
-type Fields = Record<string, object>;
+type RecordSchema<Required, Optional> = Schema<InferFields<Required> & Partial<InferFields<Optional>>>;
 
-const text = (description: string) => ({ type: 'string', pattern: '\\S', description });
-const flag = (description: string) => ({ type: 'boolean', description });
-const oneOf = (values: readonly string[], description: string) => ({ enum: values, description });
-const list = (items: object, description: string) => ({ type: 'array', items, description });
+const matching = (pattern: string, description: string): Schema<string> => ({ type: 'string', pattern, description });
+const text = (description: string) => matching('\\S', description);
+const flag = (description: string): Schema<boolean> => ({ type: 'boolean', description });
+const oneOf = <const T>(values: readonly T[], description: string): Schema<T> => ({ enum: values, description });
+const list = <T>(items: Schema<T>, description: string): Schema<T[]> => ({ type: 'array', items, description });
 const texts = (description: string) => list(text('Some text.'), description);
-const line = (description: string, maxLength: number) => ({
+const line = (description: string, maxLength: number): Schema<string> => ({
   type: 'string',
   pattern: '^ *\\S.*$',
   maxLength,
   description,
 });
 
-const record = (required: Fields, optional: Fields = {}) => ({
+const record = <R extends Fields, O = object>(required: R, optional?: O): RecordSchema<R, O> => ({
   type: 'object',
   required: Object.keys(required),
   properties: { ...required, ...optional },
   additionalProperties: false,
 });
 
-const contract = (description: string, required: Fields, optional: Fields = {}) => ({
-  $schema: 'http://json-schema.org/draft-07/schema#',
-  description,
-  ...record(required, { $schema: { type: 'string' }, ...optional }),
-});
+function contract<R extends Fields, O = object>(description: string, required: R, optional?: O): RecordSchema<R, O> {
+  const body: object = record(required, { $schema: { type: 'string' }, ...optional });
+  return { $schema: 'http://json-schema.org/draft-07/schema#', description, ...body };
+}
 
 const path = text('A path from the project root.');
-const layer = oneOf(LAYERS, 'Tests, docs and tool configuration are `other`.');
+const layer = oneOf(['ui', 'server', 'database', 'other'], 'Tests, docs and tool configuration are `other`.');
 const note = text('Why the file matters to this change.');
+const severity = oneOf(['critical', 'high', 'medium', 'low'], '`critical` and `high` block.');
 const gap = text("The `id` of one of the scan's `rules_gaps`.");
 
 const scan = contract('What the real code says about a change.', {
@@ -57,7 +57,7 @@ const scan = contract('What the real code says about a change.', {
   patterns: texts('Conventions of this code that the change should follow.'),
   risk_signals: list(
     record({
-      kind: oneOf(RISK_KINDS, 'What is at stake.'),
+      kind: oneOf(RISK_KINDS, 'The kind of risk.'),
       path: text('The file that shows it: one that exists, or one of `new_files`.'),
       evidence: text('What in that file shows it.'),
     }),
@@ -99,15 +99,11 @@ const review = contract("A reviewer's verdict.", {
   summary: text('What was checked, and why the verdict follows.'),
   findings: list(
     record(
+      { severity, path, problem: text('What is wrong.') },
       {
-        severity: oneOf(SEVERITIES, '`critical` and `high` block.'),
-        path,
-        problem: text('What is wrong.'),
-      },
-      {
-        line: { type: 'integer', minimum: 1 },
-        fix: text('What would mend it.'),
-        cwe: { type: 'string', pattern: '^CWE-\\d+$', description: 'A weakness is written like CWE-89.' },
+        line: { type: 'integer', minimum: 1 } as Schema<number>,
+        fix: text('What would fix it.'),
+        cwe: matching('^CWE-\\d+$', 'A weakness is written like CWE-89.'),
       },
     ),
     'Empty where nothing is wrong.',
@@ -134,6 +130,11 @@ const dataFlow = contract(
   { risks: texts('What a reviewer should look at hardest.') },
 );
 
+const ruleFile = matching(
+  '^([\\w-][\\w.-]*/)*[\\w-][\\w.-]*\\.md$',
+  'Give a name inside `.claude/rules/`, such as security.md.',
+);
+
 const truth = contract(
   "What the project's documents should learn from the change.",
   {
@@ -149,22 +150,12 @@ const truth = contract(
     system_map: list(
       record(
         { section: line('One line: the heading to add under, new or not.', 120), text: text('Markdown.') },
-        { replaces: text('Text that the map holds exactly once, which `text` takes the place of.') },
+        { replaces: text('Text that the map holds exactly once, which `text` replaces.') },
       ),
       'Edits to docs/system-map.md.',
     ),
     rules: list(
-      record(
-        {
-          file: {
-            type: 'string',
-            pattern: '^([\\w-][\\w.-]*/)*[\\w-][\\w.-]*\\.md$',
-            description: 'Give a name inside `.claude/rules/`, such as security.md.',
-          },
-          text: line('The rule, as one line.', 1000),
-        },
-        { gap },
-      ),
+      record({ file: ruleFile, text: line('The rule, as one line.', 1000) }, { gap }),
       "Rules to add. Under trust, each of the scan's `rules_gaps` is named here or in `dismissed_gaps`.",
     ),
   },
@@ -177,7 +168,7 @@ const questions = contract('What the source documents leave open.', {
   open_questions: texts('What only a person can answer. Each is also a `[NEEDS CLARIFICATION: …]` in the spec.'),
 });
 
-const score = (question: string) => ({
+const score = (question: string): Schema<number> => ({
   type: 'integer',
   minimum: 1,
   maximum: 5,
@@ -189,13 +180,13 @@ const readiness = contract('Whether a spec can be built with nobody to ask.', {
   summary: text('What was checked, and why the verdict follows.'),
   scorecard: record({
     completeness: score('Does it cover the source documents, and failure?'),
-    clarity: score('Has it one meaning?'),
+    clarity: score('Can it be read in only one way?'),
     testability: score('Can a test assert each criterion?'),
     consistency: score('Does it agree with itself, the sources and the constitution?'),
     feasibility: score('Can it be built on this code?'),
   }),
   risk: oneOf(['low', 'medium', 'high'], 'The harm that a mistake in this change could do.'),
-  caveats: texts('What the plan has to allow for or, under NOT_READY, what a person has to mend.'),
+  caveats: texts('What the plan has to allow for or, under NOT_READY, what a person has to fix.'),
 });
 
 export const CONTRACT_SCHEMAS = {

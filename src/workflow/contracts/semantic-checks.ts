@@ -1,4 +1,4 @@
-// What a schema cannot say. Each check gives one sentence for each mistake, with its place and its fix.
+// The checks that a JSON Schema cannot express. Each returns one message for each mistake, with its place and its fix.
 import { posix } from 'node:path';
 import { sample } from '../../shared/text.ts';
 import type { WorkflowState } from '../machine/state.ts';
@@ -8,82 +8,66 @@ import { readMustNeverRules } from '../specs/must-never.ts';
 import { readSpecFile } from '../specs/spec-files.ts';
 import { findUnfinishedText } from '../specs/unfinished-text.ts';
 import { MUST_NEVER_FILE } from './layout.ts';
-import type {
-  IntentOutput,
-  QuestionsOutput,
-  ReadinessOutput,
-  ReviewOutput,
-  ScanOutput,
-  TruthOutput,
-} from './output-types.ts';
+import type { ContractOutput, ScanOutput } from './output-types.ts';
 import { readOutputsByContract } from './read-outputs.ts';
+import type { ContractName } from './schemas.ts';
 import { planTruthEdits } from './truth-edits.ts';
 
-export type SemanticCheck<Content> = (
-  content: Content,
-  observer: ProjectInspector,
+type SemanticCheck<Name extends ContractName> = (
+  content: ContractOutput<Name>,
+  inspector: ProjectInspector,
   state: WorkflowState,
 ) => string[] | Promise<string[]>;
 
-const unless = (holds: unknown, mistake: string): string[] => (holds ? [] : [mistake]);
+const unless = (isValid: unknown, mistake: string): string[] => (isValid ? [] : [mistake]);
 
 const leavesRoot = (path: string): boolean => /^(\/|~|[a-z]:|\.\.(\/|$))|\\|\0/i.test(posix.normalize(path));
 
-export const checkScan: SemanticCheck<ScanOutput> = (scan, observer) => {
-  const coming = new Set(scan.new_files.map(({ path }) => posix.normalize(path)));
-  const paths = (key: 'files' | 'new_files' | 'risk_signals', holds: (path: string) => unknown, otherwise: string) =>
+const checkScan: SemanticCheck<'scan'> = (scan, inspector) => {
+  const newPaths = new Set(scan.new_files.map(({ path }) => posix.normalize(path)));
+  const checkPaths = (
+    key: 'files' | 'new_files' | 'risk_signals',
+    isValid: (path: string) => unknown,
+    otherwise: string,
+  ) =>
     scan[key].flatMap(({ path }, at) => {
       const place = `\`${key}[${at}].path\` is \`${path}\``;
       if (leavesRoot(path)) return `${place}. Give it from the project root, with forward slashes.`;
-      return unless(holds(posix.normalize(path)), `${place}, which ${otherwise}.`);
+      return unless(isValid(posix.normalize(path)), `${place}, which ${otherwise}.`);
     });
   const ids = scan.rules_gaps.map(({ id }) => id);
+  const changes = newPaths.size > 0 || scan.files.some(({ role }) => role === 'change');
+  const isFile = (path: string) => inspector.stat(path)?.isFile();
+  const isKnown = (path: string) => newPaths.has(path) || inspector.stat(path);
   return [
-    ...paths(
-      'files',
-      (path) => observer.stat(path)?.isFile(),
-      'is no file here. Correct it, or move it to `new_files`',
-    ),
-    ...paths('new_files', (path) => !observer.stat(path), 'exists already. Move it to `files`'),
-    ...paths(
-      'risk_signals',
-      (path) => coming.has(path) || observer.stat(path),
-      'neither exists nor is in `new_files`. Name the file that shows the risk',
-    ),
-    ...unless(
-      coming.size > 0 || scan.files.some(({ role }) => role === 'change'),
-      'No file would change. Give one of `files` the role `change`, or fill `new_files`.',
-    ),
+    ...checkPaths('files', isFile, 'is not a file here. Correct it, or move it to `new_files`'),
+    ...checkPaths('new_files', (path) => !inspector.stat(path), 'exists already. Move it to `files`'),
+    ...checkPaths('risk_signals', isKnown, 'neither exists nor is in `new_files`. Name the file that shows the risk'),
+    ...unless(changes, 'No file would change. Give one of `files` the role `change`, or fill `new_files`.'),
     ...unless(new Set(ids).size === ids.length, '`rules_gaps` repeats an `id`. Give each gap its own.'),
   ];
 };
 
-export const checkIntent: SemanticCheck<IntentOutput> = ({ must_never }, { project }, state) => {
+const checkIntent: SemanticCheck<'intent'> = ({ must_never }, { project }, state) => {
   if (!hasModifiers(state, ['trust'])) return [];
   const words = new Set(must_never.flatMap((entry) => entry.toUpperCase().split(/[^\w-]+/)));
   const absent = readMustNeverRules(project).flatMap(({ id }) => (words.has(id.toUpperCase()) ? [] : id));
-  return unless(
-    absent.length === 0,
-    `\`must_never\` lacks ${sample(absent, 20)}. List every id in ${MUST_NEVER_FILE}.`,
-  );
+  return unless(!absent.length, `\`must_never\` lacks ${sample(absent, 20)}. List every id in ${MUST_NEVER_FILE}.`);
 };
 
-export const checkReview: SemanticCheck<ReviewOutput> = ({ verdict, findings }) => {
+const checkReview: SemanticCheck<'review'> = ({ verdict, findings }) => {
   if (verdict === 'FAIL')
-    return unless(findings.length, '`verdict` is FAIL, but `findings` is empty. Add what has to be mended.');
-  return findings.flatMap(({ severity }, at) =>
-    unless(
-      severity !== 'critical' && severity !== 'high',
-      `\`verdict\` is PASS, but \`findings[${at}]\` is ${severity}, which blocks. Make the verdict FAIL.`,
-    ),
-  );
+    return unless(findings.length, '`verdict` is FAIL, but `findings` is empty. Add what has to be fixed.');
+  return findings.flatMap(({ severity }, at) => {
+    if (severity !== 'critical' && severity !== 'high') return [];
+    return `\`verdict\` is PASS, but \`findings[${at}]\` is ${severity}, which blocks. Make the verdict FAIL.`;
+  });
 };
 
-export const checkQuestions: SemanticCheck<QuestionsOutput> = async ({ verdict, open_questions }, observer) => {
-  const { document } = await observer.spec();
-  const marker = findUnfinishedText(readSpecFile(observer.project, document)).find(
-    ({ rule }) => rule === 'clarification',
-  );
+const checkQuestions: SemanticCheck<'questions'> = async ({ verdict, open_questions }, inspector) => {
+  const { document } = await inspector.spec();
+  const unfinished = findUnfinishedText(readSpecFile(inspector.project, document));
+  const marker = unfinished.find(({ rule }) => rule === 'clarification');
   if (verdict === 'READY')
     return [
       ...unless(!open_questions.length, '`verdict` is READY, but a question is open. Make it NEEDS_CLARIFICATION.'),
@@ -100,21 +84,22 @@ export const checkQuestions: SemanticCheck<QuestionsOutput> = async ({ verdict, 
 
 const LOWEST_PASSING_SCORE = 3;
 
-export const checkReadiness: SemanticCheck<ReadinessOutput> = ({ verdict, scorecard, caveats }) => {
-  const blocking = Object.keys(scorecard).filter((name) => (scorecard[name] ?? 0) < LOWEST_PASSING_SCORE);
-  const due = blocking.length ? 'NOT_READY' : caveats.length ? 'CAVEATS' : 'READY';
+const checkReadiness: SemanticCheck<'readiness'> = ({ verdict, scorecard, caveats }) => {
+  const blocking = Object.entries(scorecard).flatMap(([name, score]) => (score < LOWEST_PASSING_SCORE ? name : []));
+  const expected = blocking.length ? 'NOT_READY' : caveats.length ? 'CAVEATS' : 'READY';
   const because = blocking.length
     ? `${sample(blocking, 5)} scored under ${LOWEST_PASSING_SCORE}`
     : `no score is under ${LOWEST_PASSING_SCORE} and \`caveats\` is ${caveats.length ? 'not ' : ''}empty`;
   return [
-    ...unless(verdict === due, `\`verdict\` must be ${due}, as ${because}.`),
-    ...unless(!blocking.length || caveats.length, '`caveats` is empty. Say what has to be mended.'),
+    ...unless(verdict === expected, `\`verdict\` must be ${expected}, as ${because}.`),
+    ...unless(!blocking.length || caveats.length, '`caveats` is empty. Say what has to be fixed.'),
   ];
 };
 
-export const checkTruth: SemanticCheck<TruthOutput> = (truth, { project, run }, state) => {
+const checkTruth: SemanticCheck<'truth'> = (truth, { project, run }, state) => {
   const { proposals, decisions, system_map, rules, dismissed_gaps = [] } = truth;
   const proposes = decisions.length + system_map.length + rules.length > 0;
+  const proposed = proposes ? 'something' : 'nothing';
   const answered = new Set([...rules, ...dismissed_gaps].map(({ gap }) => gap));
   const gaps = readOutputsByContract<ScanOutput>(project, run, 'scan').flatMap(({ rules_gaps }) => rules_gaps);
   const open = gaps.flatMap(({ id }) => (answered.has(id) ? [] : id));
@@ -126,11 +111,17 @@ export const checkTruth: SemanticCheck<TruthOutput> = (truth, { project, run }, 
     ),
   ];
   return [
-    ...unless(
-      proposals === proposes,
-      `\`proposals\` must be ${proposes}, as ${proposes ? 'something' : 'nothing'} is proposed.`,
-    ),
+    ...unless(proposals === proposes, `\`proposals\` must be ${proposes}, as ${proposed} is proposed.`),
     ...(hasModifiers(state, ['trust']) ? underTrust : []),
     ...planTruthEdits(project.root, truth).errors,
   ];
+};
+
+export const SEMANTIC_CHECKS: { [Name in ContractName]?: SemanticCheck<Name> } = {
+  scan: checkScan,
+  intent: checkIntent,
+  review: checkReview,
+  truth: checkTruth,
+  questions: checkQuestions,
+  readiness: checkReadiness,
 };

@@ -1,4 +1,4 @@
-// What the project's documents would hold with the proposals in them. Nothing is written here.
+// Works out what the project's documents would hold with a `truth` output's proposals applied. It writes nothing.
 
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,18 +13,18 @@ const BULLET = /^[ \t]*(?:[-*+]|\d+[.)])[ \t]+/;
 
 const titleOf = (heading: string): string => heading.trim().replace(/^#+ +| +#+$/g, '');
 
-/** Adds whole lines to the end of a section, or of the file, unless they are there. */
+/** Appends lines to a section, or to the file, unless they are already there. */
 function addTo(document: MarkdownFile, text: string, title?: string): void {
   const lines = document.lines();
   const section = title === undefined ? { start: 0, end: lines.length } : document.section(titleOf(title));
   if (!section) return void addTo(document, `## ${titleOf(title ?? '')}\n\n${text.trim()}`);
-  const [held, added] = [lines.slice(section.start, section.end), splitLines(text.trim())];
-  const plain = (list: string[]) => `\n${list.map((line) => line.replace(BULLET, '').trim()).join('\n')}\n`;
-  if (plain(held).includes(plain(added))) return;
+  const [existing, added] = [lines.slice(section.start, section.end), splitLines(text.trim())];
+  const normalize = (list: string[]) => `\n${list.map((line) => line.replace(BULLET, '').trim()).join('\n')}\n`;
+  if (normalize(existing).includes(normalize(added))) return;
 
-  const last = held.findLastIndex((line) => line.trim());
-  const goesOn = [BULLET, /^\|/].some((kind) => kind.test(text.trim()) && kind.test(held[last] ?? ''));
-  document.edit({ at: section.start + last + 1, add: goesOn ? added : ['', ...added] });
+  const last = existing.findLastIndex((line) => line.trim());
+  const continuesList = [BULLET, /^\|/].some((kind) => kind.test(text.trim()) && kind.test(existing[last] ?? ''));
+  document.edit({ at: section.start + last + 1, add: continuesList ? added : ['', ...added] });
 }
 
 export interface TruthEditPlan {
@@ -35,13 +35,13 @@ export interface TruthEditPlan {
 
 export function planTruthEdits(root: string, { decisions, system_map, rules }: TruthOutput): TruthEditPlan {
   const documents = new Map<string, { before: Buffer; document: MarkdownFile }>();
-  const mistakes: string[] = [];
+  const errors: string[] = [];
   const open = (file: string, title: string) =>
     getOrCompute(documents, file, () => {
       const path = resolveRealPath(join(root, file));
       const stats = statOf(path);
       const isUsable = isWithin(root, path) && stats?.isFile() !== false;
-      if (!isUsable) mistakes.push(`${file} is a folder, or a link out of the project. Propose nothing for it.`);
+      if (!isUsable) errors.push(`${file} is a folder, or a link out of the project. Propose nothing for it.`);
       const before = isUsable && stats ? readFileSync(path) : Buffer.alloc(0);
       return { before, document: new MarkdownFile(before.length ? before : Buffer.from(`# ${title}\n`)) };
     }).document;
@@ -54,13 +54,11 @@ export function planTruthEdits(root: string, { decisions, system_map, rules }: T
     const map = open(SYSTEM_MAP, 'System map');
     if (replaces === undefined) addTo(map, text, section);
     else if (!map.replace(replaces.trim(), text.trim()))
-      mistakes.push(
-        `\`system_map[${at}].replaces\` is not in ${SYSTEM_MAP} exactly once. Copy more of it, or leave it out.`,
-      );
+      errors.push(`\`system_map[${at}].replaces\` is not in ${SYSTEM_MAP} exactly once. Quote more, or leave it out.`);
   }
   for (const { file, text } of rules)
     addTo(open(`${RULES_DIR}/${file}`, 'Rules'), `- ${text.replace(BULLET, '').trim()}`);
 
   const changed = [...documents].filter(([, { before, document }]) => !before.equals(document.bytes));
-  return { files: new Map(changed.map(([file, { document }]) => [file, document.bytes])), errors: mistakes };
+  return { files: new Map(changed.map(([file, { document }]) => [file, document.bytes])), errors };
 }

@@ -1,4 +1,4 @@
-// Each shipped contract is one row: the validator that the build compiled from its schema, and any further check.
+// Validates a step's output against a built-in contract, or against a JSON Schema in the project.
 import type { ValidateFunction } from 'ajv';
 import { didYouMean } from '../../shared/did-you-mean.ts';
 import { BadInput, errorMessage } from '../../shared/errors.ts';
@@ -7,67 +7,50 @@ import type { WorkflowState } from '../machine/state.ts';
 import type { ProjectInspector } from '../requirements/project-inspector.ts';
 import { readJsonOutput } from './json-file.ts';
 import { type ContractName, isBuiltInContract } from './schemas.ts';
-import {
-  checkIntent,
-  checkQuestions,
-  checkReadiness,
-  checkReview,
-  checkScan,
-  checkTruth,
-  type SemanticCheck,
-} from './semantic-checks.ts';
+import { SEMANTIC_CHECKS } from './semantic-checks.ts';
 
-interface Contract {
-  validator(): Promise<{ default: ValidateFunction }>;
-  check?: SemanticCheck<never>;
-}
-
-const CONTRACTS: Record<ContractName, Contract> = {
-  scan: { validator: () => import('#validators/contracts/scan'), check: checkScan },
-  classification: { validator: () => import('#validators/contracts/classification') },
-  intent: { validator: () => import('#validators/contracts/intent'), check: checkIntent },
-  review: { validator: () => import('#validators/contracts/review'), check: checkReview },
-  'data-flow': { validator: () => import('#validators/contracts/data-flow') },
-  truth: { validator: () => import('#validators/contracts/truth'), check: checkTruth },
-  questions: { validator: () => import('#validators/contracts/questions'), check: checkQuestions },
-  readiness: { validator: () => import('#validators/contracts/readiness'), check: checkReadiness },
+/** The build compiles these from the schemas. */
+const VALIDATORS: Record<ContractName, () => Promise<{ default: ValidateFunction }>> = {
+  scan: () => import('#validators/contracts/scan'),
+  classification: () => import('#validators/contracts/classification'),
+  intent: () => import('#validators/contracts/intent'),
+  review: () => import('#validators/contracts/review'),
+  'data-flow': () => import('#validators/contracts/data-flow'),
+  truth: () => import('#validators/contracts/truth'),
+  questions: () => import('#validators/contracts/questions'),
+  readiness: () => import('#validators/contracts/readiness'),
 };
 
 const MAX_EXPLAINED = 100;
 
-async function compileOwn(observer: ProjectInspector, path: string): Promise<ValidateFunction> {
-  const reading = readJsonOutput(observer, path);
-  if ('fault' in reading) throw new BadInput(`${reading.fault}.${didYouMean(path, Object.keys(CONTRACTS))}`);
-  const draft = String((reading.value as { $schema?: unknown } | null)?.$schema);
+async function compileCustom(inspector: ProjectInspector, path: string): Promise<ValidateFunction> {
+  const json = readJsonOutput(inspector, path);
+  if ('fault' in json) throw new BadInput(`${json.fault}.${didYouMean(path, Object.keys(VALIDATORS))}`);
+  const draft = String((json.value as { $schema?: unknown } | null)?.$schema);
   const Compiler = draft.includes('2020-12') ? (await import('ajv/dist/2020.js')).Ajv2020 : (await import('ajv')).Ajv;
   try {
     const ajv = new Compiler({ allErrors: true, verbose: true, strict: false, validateFormats: false });
-    // An asynchronous validator answers with a promise, which would read as a pass.
-    return ajv.compile({ ...(reading.value as object), $async: false });
+    // With `$async`, the validator would return a promise, which is truthy and would count as a pass.
+    return ajv.compile({ ...(json.value as object), $async: false });
   } catch (error) {
     throw new BadInput(`is no JSON Schema of draft 7 or 2020-12: ${errorMessage(error)}.`);
   }
 }
 
-/** One sentence for each. Throws `BadInput`, to follow the schema's path, where a project's own cannot be used. */
+/** Returns a message for each mistake. Throws `BadInput`, worded to follow the path, if a custom schema is unusable. */
 export async function validateStepOutput(
   value: unknown,
   contract: string,
-  observer: ProjectInspector,
+  inspector: ProjectInspector,
   state: WorkflowState,
 ): Promise<string[]> {
-  const row = isBuiltInContract(contract) ? CONTRACTS[contract] : undefined;
-  const validate = row ? (await row.validator()).default : await compileOwn(observer, contract);
-  if (validate(value)) return row?.check?.(value as never, observer, state) ?? [];
-  const mistakes = explainSchemaErrors((validate.errors ?? []).slice(0, MAX_EXPLAINED));
-  return mistakes.map(({ at, message, inKey }) => {
-    const place =
-      inKey && at.length > 1
-        ? `In \`${at
-            .slice(0, -1)
-            .join('.')
-            .replace(/\.(\d+)/g, '[$1]')}\`: `
-        : '';
+  const isBuiltIn = isBuiltInContract(contract);
+  const validate = isBuiltIn ? (await VALIDATORS[contract]()).default : await compileCustom(inspector, contract);
+  if (validate(value)) return (isBuiltIn && SEMANTIC_CHECKS[contract]?.(value as never, inspector, state)) || [];
+  return explainSchemaErrors((validate.errors ?? []).slice(0, MAX_EXPLAINED)).map(({ at, message, inKey }) => {
+    const parent = at.slice(0, -1).join('.');
+    const place = inKey && at.length > 1 ? `In \`${parent.replace(/\.(\d+)/g, '[$1]')}\`: ` : '';
+    // The messages are worded for YAML.
     return place + message.replace(/a mapping( \(`key: value` lines\))?/g, 'an object');
   });
 }

@@ -1,34 +1,32 @@
-import type { StepRoute, Workflow, WorkflowStep } from './workflow.ts';
+import type { StepAgent, StepRoute, Workflow, WorkflowStep } from './workflow.ts';
 
-/** Mermaid reads entities, so no name can end its label. */
+/** A quoted label. Special characters become Mermaid entities, so that no name can close the quotes. */
 const quoted = (...lines: string[]): string =>
   `"${lines.map((line) => line.replace(/[^\p{L}\p{N} .,:_+-]/gu, (char) => `#${char.codePointAt(0)};`)).join('<br/>')}"`;
 
+const describeAgent = (agent: string | StepAgent): string =>
+  typeof agent === 'string' ? agent : agent.name + (agent.when ? `, if ${agent.when.join(' + ')}` : '');
+
 function nodeOf(step: WorkflowStep, node: string): string {
-  const agents = [step.agent ?? []]
-    .flat()
-    .map((agent) =>
-      typeof agent === 'string' ? agent : agent.name + (agent.when ? `, if ${agent.when.join(' + ')}` : ''),
-    );
-  const doers = [...agents, ...[step.run ?? []].flat()];
-  const label = quoted(step.id, ...doers, ...(step.when ? [`only if ${step.when.join(' + ')}`] : []));
+  const agents = [step.agent ?? []].flat().map(describeAgent);
+  const performers = [...agents, ...[step.run ?? []].flat()];
+  const label = quoted(step.id, ...performers, ...(step.when ? [`only if ${step.when.join(' + ')}`] : []));
   if (step.completion?.require_approval) return `${node}{{${label}}}`;
   return step.run && !step.agent ? `${node}[[${label}]]` : `${node}[${label}]`;
 }
 
-/** A Mermaid flowchart. Hexagons wait for a person, barred boxes are the engine's, and dotted lines lead back. */
+/** A Mermaid flowchart. Hexagons wait for a person, double-edged boxes are run by strut, and dotted lines go back. */
 export function renderMermaidGraph({ steps }: Workflow): string {
   const node = (id: string) => `s${steps.findIndex((step) => step.id === id)}`;
   const nodes = steps.flatMap((step, at) => {
     const { each } = step;
-    const opens =
-      each && steps[at - 1]?.each?.id !== each.id
-        ? [`subgraph each${at} [${quoted(`for each task in ${each.from}`)}]`]
-        : [];
-    const closes = each && steps[at + 1]?.each?.id !== each.id ? ['end'] : [];
-    return [...opens, `${each ? '  ' : ''}${nodeOf(step, node(step.id))}`, ...closes];
+    if (!each) return nodeOf(step, node(step.id));
+    const subgraph = `subgraph each${at} [${quoted(`for each task in ${each.from}`)}]`;
+    const opens = steps[at - 1]?.each?.id === each.id ? [] : [subgraph];
+    const closes = steps[at + 1]?.each?.id === each.id ? [] : ['end'];
+    return [...opens, `  ${nodeOf(step, node(step.id))}`, ...closes];
   });
-  const onward = steps.slice(1).map((_, at) => `s${at} --> s${at + 1}`);
+  const forward = steps.slice(1).map((_, at) => `s${at} --> s${at + 1}`);
   const backward = steps.flatMap(({ id, on_verdict = {}, on_fail, on_reject }) => {
     const routes: [string, StepRoute | undefined][] = [
       ...Object.entries(on_verdict),
@@ -41,5 +39,5 @@ export function renderMermaidGraph({ steps }: Workflow): string {
       return `${node(id)} -.->|${quoted(route.rounds ? `${cause}, up to ${route.rounds}` : cause)}| ${node(route.goto)}`;
     });
   });
-  return ['flowchart TD', ...[...nodes, ...onward, ...backward].map((line) => `  ${line}`)].join('\n');
+  return ['flowchart TD', ...[...nodes, ...forward, ...backward].map((line) => `  ${line}`)].join('\n');
 }

@@ -1,82 +1,27 @@
-// A workflow as the engine holds it.
-import type { CheckKind } from '../../project/policy/checks-schema.ts';
+// The types of a loaded workflow. They are derived from schema.ts, which describes each key.
+import type { agent, group, limits, route, STEP_ACTION_NAMES, step, workflowSchema } from './schema.ts';
+import type { Infer } from './typed-schema.ts';
+
+/** A step, a `for_each` group and a whole workflow, as they are written in the file. */
+export type RawStep = Infer<typeof step>;
+export type RawGroup = Infer<typeof group>;
+export type RawWorkflow = Infer<typeof workflowSchema>;
 
 /** What a step can ask for, before it starts (`gate`) or before it ends (`completion`). */
-export interface StepRequirements {
-  require_step?: string | string[];
-  require_git?: boolean;
-  require_spec?: boolean;
-  require_files?: string[];
-  require_changed?: string[];
-  require_failing?: boolean;
-  require_checks?: CheckKind[];
-  /** The name of a shipped contract, or the path of a JSON Schema in the project. */
-  require_contract?: string;
-  require_review?: boolean;
-  require_approval?: string[];
-}
+export type StepRequirements = NonNullable<RawStep['gate'] & RawStep['completion']>;
 
-/** What the engine can do by itself. */
-export const STEP_ACTION_NAMES = [
-  'checks',
-  'spec-lint',
-  'trace',
-  'classify',
-  'branch',
-  'commit',
-  'open-pr',
-  'apply-truth',
-] as const;
 export type StepActionName = (typeof STEP_ACTION_NAMES)[number];
+export type StepAgent = Exclude<Infer<typeof agent>, string>;
+export type StepRoute = Infer<typeof route>;
+export type WorkflowLimits = Infer<typeof limits>;
+export type ForEach = { id: string } & Omit<NonNullable<RawGroup['for_each']>, 'steps'>;
 
-export interface StepAgent {
-  name: string;
-  model?: string;
-  when?: string[];
-}
-
-/** `rounds` is how often a step may send the run back before a person has to look. */
-export type StepRoute = 'halt' | { goto: string; rounds?: number; sets?: string };
-
-export interface ForEach {
-  id: string;
-  from: string;
-  max?: number;
-}
-
-export interface WorkflowStep {
-  id: string;
-  name?: string;
-  description?: string;
-  when?: string[];
-  gate?: StepRequirements;
-  agent?: string | StepAgent | (string | StepAgent)[];
-  inputs?: string[];
-  allow?: { write: string[] };
-  commands?: string[];
-  run?: StepActionName | StepActionName[];
-  completion?: StepRequirements;
-  sets?: 'all' | string[];
-  on_verdict?: Record<string, StepRoute>;
-  on_fail?: StepRoute;
-  on_reject?: string;
+export interface WorkflowStep extends Omit<RawStep, 'after' | 'before'> {
   /** The `for_each` that holds the step. */
   each?: ForEach;
 }
 
-export interface WorkflowLimits {
-  iterations?: number;
-  cost_usd?: number;
-  minutes?: number;
-  no_progress?: number;
-}
-
-/** With `extends` applied, and the steps of each `for_each` in line with the rest. */
-export interface Workflow {
-  name: string;
-  description?: string;
-  version?: number | string;
-  limits?: WorkflowLimits;
-  forbid?: string[];
+/** With `extends` applied, and the steps of each `for_each` flattened into `steps`. */
+export interface Workflow extends Omit<RawWorkflow, 'extends' | 'steps'> {
   steps: WorkflowStep[];
 }

@@ -1,4 +1,4 @@
-// The real diff of a step, held against what the step may change.
+// Compares the files that really changed during a step with those that its `allow.write` permits.
 
 import { activeOverrides, waiverFor } from '../../project/active-overrides.ts';
 import { classifyChange } from '../../project/change-class.ts';
@@ -20,92 +20,83 @@ import { fileRulesForStep } from './step-rules.ts';
 const GATE = 'workflow-gate';
 const MAX_NAMED = 40;
 
-/** A person has to agree to changes in these, and `strut init` writes some. */
-const isSetUp = (path: string): boolean =>
+/** Configuration files are exempt: changes to them need a person's consent anyway, and `strut init` writes some. */
+const isConfigFile = (path: string): boolean =>
   POLICY_FILE_NAMES.includes(path) ||
   /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
 
-/** What the gate lets through cannot then hold the step. */
-async function gateIsLifted(project: Project): Promise<boolean> {
+/** If the gate is off, waived or only warns, the changes that it let through must not block the step. */
+async function isGateInactive(project: Project): Promise<boolean> {
   const blocks = (project.policy.gates[GATE]?.mode ?? 'block') === 'block';
   return !blocks || Boolean(activeOverrides(project).off || (await waiverFor(project, GATE, [])));
 }
 
 /** Files changed during the step that none of `steps` may change. */
-async function straysOf(observer: ProjectInspector, steps: WorkflowStep[]): Promise<ClassifiedFile[]> {
-  const { project, run: stored } = observer;
+async function findDisallowed(inspector: ProjectInspector, steps: WorkflowStep[]): Promise<ClassifiedFile[]> {
+  const { project, run: stored } = inspector;
   const { root, classOf } = project;
-  if (steps.some(({ allow }) => !allow) || (await gateIsLifted(project))) return [];
-  const start = await loadStepSnapshot(project);
-  if (!start) return [];
-  // A step that was reopened in passing is not to blame for the work of the one that it interrupted.
-  const interrupted = stored.workflow.steps.filter(({ id }) => id === start.step);
-  const rules = await Promise.all(
-    [...new Set([...steps, ...interrupted])].map((step) => fileRulesForStep(step, observer)),
-  );
+  if (steps.some(({ allow }) => !allow) || (await isGateInactive(project))) return [];
+  const snapshot = await loadStepSnapshot(project);
+  if (!snapshot) return [];
+  // If an earlier step was reopened in the middle of a later one, that later step's changes are allowed too.
+  const interrupted = stored.workflow.steps.filter(({ id }) => id === snapshot.step);
+  const rules = await Promise.all([...steps, ...interrupted].map((step) => fileRulesForStep(step, inspector)));
 
-  const strays: ClassifiedFile[] = [];
-  const theirs = new Set([...((await project.checkout?.excludedFiles()) ?? []), ...(stored.included ?? [])]);
-  const strutsOwn = [relativePosixPath(root, stored.file), workingStatePath(root)];
-  for (const path of await start.changedPaths()) {
-    if (isSetUp(path) || strutsOwn.includes(path) || theirs.has(path) || !start.hasContentFor(path)) continue;
+  const disallowed: ClassifiedFile[] = [];
+  const personsFiles = new Set([...((await project.checkout?.excludedFiles()) ?? []), ...(stored.included ?? [])]);
+  const strutFiles = [relativePosixPath(root, stored.file), workingStatePath(root)];
+  for (const path of await snapshot.changedPaths()) {
+    if (isConfigFile(path) || strutFiles.includes(path) || personsFiles.has(path) || !snapshot.hasContentFor(path))
+      continue;
     const textMatters = supportsInlineTests(path) || classOf(path) !== classOf(path, '#!');
     const stats = textMatters && lstatFile(root, path);
     const after = stats ? decodeUtf8(readFileOrLink(root, path, stats)) : undefined;
-    const before = async () => decodeUtf8((await start.contentOf(path))?.bytes ?? new Uint8Array());
+    const before = async () => decodeUtf8((await snapshot.contentOf(path))?.bytes ?? new Uint8Array());
     const file = { path, ...(await classifyChange(classOf, path, before, after)) };
-    if (!rules.some(({ allows }) => allows(file))) strays.push(file);
+    if (!rules.some(({ allows }) => allows(file))) disallowed.push(file);
   }
-  return strays;
+  return disallowed;
 }
 
 /** The last step before this one that may change all these files. */
-async function stepOwning(
-  observer: ProjectInspector,
-  step: WorkflowStep,
-  files: ClassifiedFile[],
-): Promise<WorkflowStep | undefined> {
-  const { workflow, state } = observer.run;
+async function stepAllowing(inspector: ProjectInspector, step: WorkflowStep, files: ClassifiedFile[]) {
+  const { workflow, state } = inspector.run;
   const done = workflow.steps.filter(({ id }) => id !== step.id && state.visits.some((visit) => visit.step === id));
-  const rules = await Promise.all(done.map((earlier) => fileRulesForStep(earlier, observer)));
+  const rules = await Promise.all(done.map((earlier) => fileRulesForStep(earlier, inspector)));
   return rules.findLast(({ allows }) => files.every(allows))?.step;
 }
 
 /**
- * `also` is a step that the run is going back to, which may keep what is its own to change. The gate saw no call make
- * these changes, so they may be the person's, and each way through keeps them.
+ * The gate saw no tool call make these changes, so they may be the person's, and no advice here discards them.
+ * `also` is a step that the run is going back to: changes that it allows are not reported.
  */
 export async function disallowedChangeProblems(
-  observer: ProjectInspector,
+  inspector: ProjectInspector,
   step: WorkflowStep,
   also?: WorkflowStep,
 ): Promise<Problem[]> {
-  const strays = await straysOf(observer, also ? [step, also] : [step]);
-  if (strays.length === 0) return [];
-  const paths = strays.map(({ path }) => path);
-  const ours = new Set(await (await loadStepSnapshot(observer.project))?.filterChangedByRun(paths));
-  const others = paths.filter((path) => !ours.has(path));
+  const disallowed = await findDisallowed(inspector, also ? [step, also] : [step]);
+  if (disallowed.length === 0) return [];
+  const paths = disallowed.map(({ path }) => path);
+  const changedByRun = new Set(await (await loadStepSnapshot(inspector.project))?.filterChangedByRun(paths));
+  const others = paths.filter((path) => !changedByRun.has(path));
+  const allowed = step.allow?.write.join(', ') || 'only its own files';
   const changed = (files: string[]) =>
-    `${sample(files)} changed during step ${step.id}, which may change ${allowance(step)}. That may be the person's doing.`;
+    `${sample(files)} changed during step ${step.id}, which may change ${allowed}. The person may have made this change.`;
   const problems: Problem[] = [];
   if (others.length) {
     const words = others.slice(0, MAX_NAMED).map((path) => (path.startsWith('-') ? `./${path}` : path));
-    const rest =
-      others.length > MAX_NAMED ? ` and likewise for ${others.length - MAX_NAMED} more, or their folder` : '';
+    const more = others.length - MAX_NAMED;
+    const rest = more > 0 ? ` and likewise for ${more} more, or their folder` : '';
     const next = `${run('strut-workflow', 'exclude', ...words)}${rest}, which keeps the change and leaves it out of this run`;
     problems.push({ problem: changed(others), next });
   }
-  if (ours.size) {
-    const owner = await stepOwning(
-      observer,
-      step,
-      strays.filter(({ path }) => ours.has(path)),
-    );
+  if (changedByRun.size) {
+    const files = disallowed.filter(({ path }) => changedByRun.has(path));
+    const owner = await stepAllowing(inspector, step, files);
     const ask =
       'ask the person what to do. To keep the change, they can type `strut waive workflow-gate --for 5m --reason WHY`';
-    problems.push({ problem: changed([...ours]), next: owner ? goBackInstruction(owner.id) : ask });
+    problems.push({ problem: changed([...changedByRun]), next: owner ? goBackInstruction(owner.id) : ask });
   }
   return problems;
 }
-
-const allowance = (step: WorkflowStep): string => step.allow?.write.join(', ') || 'only its own files';

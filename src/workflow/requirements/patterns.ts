@@ -6,7 +6,7 @@ import { globMatcher } from '../../shared/globs.ts';
 
 export const SPEC_PLACEHOLDER = '{spec}';
 
-/** Each class, and what a refusal calls one of its files. */
+/** How a refusal describes a file of each class. */
 const CLASSES: Record<FileClass, string> = {
   source: 'a source file',
   test: 'a test',
@@ -18,7 +18,7 @@ const CLASSES: Record<FileClass, string> = {
 export interface ClassifiedFile {
   path: string;
   class?: FileClass;
-  /** The change reaches tests, which may be those inside a source file. */
+  /** The change affects tests, which may be inline tests in a source file. */
   touchesTests?: boolean;
 }
 
@@ -31,7 +31,7 @@ export const isGlob = (pattern: string): boolean => picomatch.scan(pattern).isGl
 export const resolvePattern = (pattern: string, specFolder: string): string =>
   posix.normalize(pattern.replaceAll(SPEC_PLACEHOLDER, () => specFolder));
 
-/** A path also matches as it is spelled, because `app/[id]/page.tsx` is a real file's name. */
+/** A pattern also matches literally, because a real file name such as `app/[id]/page.tsx` can look like a glob. */
 export function pathMatcher(patterns: readonly string[]): (path: string) => boolean {
   const matchesGlob = globMatcher(patterns);
   return (path) => patterns.includes(path) || matchesGlob(path);
@@ -56,7 +56,7 @@ function firstChoice(pattern: string): string {
   return narrowed === pattern ? pattern : firstChoice(narrowed);
 }
 
-/** One file that would meet the pattern, for an instruction. */
+/** Describes a file that would match the pattern, for use in an instruction. */
 export function describePattern(pattern: string): string {
   return isGlob(firstChoice(pattern)) ? `a file that matches \`${pattern}\`` : `\`${firstChoice(pattern)}\``;
 }

@@ -6,8 +6,7 @@ import { nextSpecNumber, slugify } from '../../project/repo/branch-spec-names.ts
 import { changedFiles } from '../../project/repo/changed-files.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { workingStatePath } from '../../project/repo/docs-change.ts';
-import type { Spec } from '../../project/repo/specs/spec-finder.ts';
-import { specFinder } from '../../project/repo/specs/spec-finder.ts';
+import { type Spec, specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { isSpecWritten } from '../../project/repo/specs/spec-text.ts';
 import { testPathFor } from '../../project/repo/test-path.ts';
 import { isWithin, listDir, readText, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -19,13 +18,13 @@ import { type ClassifiedFile, isGlob, pathMatcher, resolvePattern, SPEC_PLACEHOL
 
 const NEVER_SEARCHED = new Set(['.git', 'node_modules', '.venv']);
 
-/** How far to look for source in a folder that git does not list. */
-const PLAIN_DEPTH = 3;
+/** How deep to look for source files in a project that is not a git repository. */
+const NO_GIT_DEPTH = 3;
 
-/** A date set by hand into the future does not keep a file fresh. */
+/** Uses the earlier of mtime and ctime, so that a modification time set in the future does not count as fresh. */
 export const writtenSince = (stats: Stats, time: number): boolean => Math.min(stats.mtimeMs, stats.ctimeMs) >= time;
 
-/** Looks at a project on a run's behalf: the one place where requirements meet the disk and git. */
+/** Reads a project's files and git state for a workflow run. Requirements do all their I/O through it. */
 export class ProjectInspector {
   constructor(
     readonly project: Project,
@@ -35,12 +34,12 @@ export class ProjectInspector {
 
   readonly checks = lazy(() => new Checks(this.project));
 
-  /** The code hash less the documents that `apply-truth` adds to. A person accepts those changes, not a reviewer. */
+  /** The code hash without the documents that `apply-truth` edits, whose changes need no new review. */
   codeHashWithoutTruthFiles(): Promise<string> {
     return this.checks().codeHashWithout(isTruthFile);
   }
 
-  /** Patterns with their placeholder filled in. */
+  /** Replaces `{spec}` in each pattern with the spec's folder. */
   async resolvePatterns(patterns: readonly string[] = []): Promise<string[]> {
     const folder = patterns.some((pattern) => pattern.includes(SPEC_PLACEHOLDER)) ? await this.#specFolder() : '';
     return patterns.map((pattern) => resolvePattern(pattern, folder));
@@ -70,16 +69,16 @@ export class ProjectInspector {
       ? (await changedFiles(this.checkout)).map(({ path }) => path)
       : this.#writtenDuringRun('**');
     const classOf = (path: string) => this.project.classOf(path, posix.extname(path) ? undefined : this.#read(path));
-    // What strut refreshes is no docs, though a step may ask for it by name.
-    const own = workingStatePath(this.project.root);
+    // strut writes the working-state file itself, so it does not count as docs. A step can still require it by name.
+    const workingState = workingStatePath(this.project.root);
     return paths
       .filter((path) => this.stat(path)?.size)
-      .map((path) => ({ path, class: path === own ? 'other' : classOf(path) }));
+      .map((path) => ({ path, class: path === workingState ? 'other' : classOf(path) }));
   });
 
   /** Where a test for this run would go, in the language that most of the project's source is in. */
   async suggestTestPath(): Promise<string> {
-    const paths = this.checkout ? await this.checkout.worktree.filesUnder('') : [...this.#walk('', PLAIN_DEPTH)];
+    const paths = this.checkout ? await this.checkout.worktree.filesUnder('') : [...this.#walk('', NO_GIT_DEPTH)];
     const byLanguage = new Map<string, string[]>();
     for (const path of paths.filter((file) => this.project.classOf(file) === 'source')) {
       getOrCompute(byLanguage, posix.extname(path), () => []).push(path);
@@ -92,17 +91,17 @@ export class ProjectInspector {
   /** The run's spec, or where it belongs. */
   readonly spec = lazy(async (): Promise<Spec> => {
     if (this.checkout) return this.#branchSpec(this.checkout);
-    const path = this.#plainSpecFolder();
+    const path = this.#specFolderWithoutGit();
     const document = `${path}/spec.md`;
     return { path, document, written: isSpecWritten(this.#read(document) ?? '') };
   });
 
-  /** On a protected branch, a spec yet to be started is named after the branch that the run will be told to make. */
+  /** On a protected branch, a spec that does not exist yet is named after the branch that the run will create. */
   async #branchSpec(checkout: Checkout): Promise<Spec> {
     const specs = specFinder(checkout);
-    const home = await specs.findOrDefault();
-    const isStarted = home.written || (await checkout.list(home.path)).length > 0;
-    if (isStarted || !(await checkout.branch()).isProtected) return home;
+    const spec = await specs.findOrDefault();
+    const isStarted = spec.written || (await checkout.list(spec.path)).length > 0;
+    if (isStarted || !(await checkout.branch()).isProtected) return spec;
     return specs.load(await specs.newSpecPath(await specs.branchNameFor(topicSlug(this.run))));
   }
 
@@ -117,10 +116,10 @@ export class ProjectInspector {
     return readText(join(this.project.root, path));
   }
 
-  /** With no branch to go by, the spec is the one that this run has worked on, else a new one. */
-  #plainSpecFolder(): string {
-    const [worked] = this.#writtenDuringRun('specs/*/*.md');
-    if (worked) return posix.dirname(worked);
+  /** Without git, the spec is the one that was written during this run, or else a new one. */
+  #specFolderWithoutGit(): string {
+    const [edited] = this.#writtenDuringRun('specs/*/*.md');
+    if (edited) return posix.dirname(edited);
     const names = listDir(join(this.project.root, 'specs')).map(({ name }) => name);
     return `specs/${slugify(`${nextSpecNumber(names)} ${topicSlug(this.run)}`)}`;
   }

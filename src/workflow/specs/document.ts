@@ -1,18 +1,19 @@
-// The requirements and criteria of a spec, and the links between them.
+// Parses a spec into its requirements and acceptance criteria, and the links between them.
 import { isNestedUnder, type MarkdownBlock, parseMarkdownBlocks } from '../../shared/parsing/markdown-blocks.ts';
 import { isRequirementId, SPEC_ID_PATTERN, specIdsIn, withoutSpecIds } from './ids.ts';
 
+/** A requirement (REQ-001) or an acceptance criterion (AC-001). */
 export interface SpecEntry {
   id: string;
   line: number;
   /** What follows the id, then each statement beneath it. A table's cells are one part each. */
   parts: string[];
-  /** Ids of the other kind, whichever side names the link. */
+  /** A requirement's criteria, or a criterion's requirements, whichever of the two states the link. */
   links: string[];
 }
 
 export interface SpecDocument {
-  /** In order, duplicates too. */
+  /** In document order, including those with a duplicate id. */
   entries: SpecEntry[];
   /** The statements that belong to no entry, each with the heading above it. */
   unattachedBlocks: (MarkdownBlock & { section: string })[];
@@ -22,30 +23,32 @@ const LEADING_ID = new RegExp(
   String.raw`^(?:(?:requirement|criterion|scenario):? |\d+(?:\.\d+)*\.? (?:\| )?)?[\x60[(]?(${SPEC_ID_PATTERN})[\x60\])]?(.*)`,
   'iu',
 );
-/** The words that can stand around a link. */
-const LINKING = /\b(?:covers?|verifie[sd]|for|by|see|and|implements|satisfies|traces to|requirements?|refs?)\b/gi;
+/** Words that only introduce a link, as in "covers REQ-001". */
+const LINK_WORDS = /\b(?:covers?|verifie[sd]|for|by|see|and|implements|satisfies|traces to|requirements?|refs?)\b/gi;
 const CROSS_REFERENCE = /trace|coverage|mapping|matrix|out of scope|non-goals?|open questions|change ?log|history/i;
 
-const hasWords = (text: string) => /[\p{L}\p{N}]/u.test(withoutSpecIds(text).replace(LINKING, ''));
+const hasWords = (text: string) => /[\p{L}\p{N}]/u.test(withoutSpecIds(text).replace(LINK_WORDS, ''));
 
-/** "REQ-001 is deferred" and "REQ-001, REQ-002" speak of an id. They do not define it. */
+/** The id that `text` defines. "REQ-001 is deferred" and "REQ-001, REQ-002" only mention ids. */
 function definitionIn(text: string): { id: string; rest: string } | undefined {
   const [, written, rest = ''] = LEADING_ID.exec(text) ?? [];
-  const runsOn = /^(?:[,;'’]|\.?$| \p{Ll})/u.test(rest) && !/^$|\bshall\b|^ (?:given|when)\b/.test(rest);
-  return written && !runsOn ? { id: specIdsIn(written)[0] as string, rest } : undefined;
+  const isMention = /^(?:[,;'’]|\.?$| \p{Ll})/u.test(rest) && !/^$|\bshall\b|^ (?:given|when)\b/.test(rest);
+  return written && !isMention ? { id: specIdsIn(written)[0] as string, rest } : undefined;
 }
 
-/** A wrapped sentence may happen to put an id first on a line. */
+/** Whether a line starts a new entry, and is not a wrapped sentence that happens to have an id first on a line. */
 function opensEntry(line: string, above: string): boolean {
   const { rest } = definitionIn(line) ?? {};
   const isMidSentence = /(?:[,(]|\b(?:and|by|in|of|see|covers))$/i.test(above);
   return rest !== undefined && !isMidSentence && !/^[^(]*\)\W*$/.test(line);
 }
 
-/** Less a link that leads or trails it, as in `AC-001 (REQ-001): …`. */
-const wording = (part: string): string =>
+/** The text without bracketed links, as in `AC-001 (REQ-001): …`, and without leading punctuation. */
+const withoutLinks = (part: string): string =>
   part
-    .replace(/[([][^()[\]]*[)\]]/g, (aside) => (specIdsIn(aside).length && !hasWords(aside) ? '' : aside))
+    .replace(/[([][^()[\]]*[)\]]/g, (bracketed) =>
+      specIdsIn(bracketed).length && !hasWords(bracketed) ? '' : bracketed,
+    )
     .replace(/^[\s:.–—→-]+/, '')
     .trim();
 
@@ -63,45 +66,46 @@ export function parseSpecDocument(text: string): SpecDocument {
   const blocks = parseMarkdownBlocks(text, opensEntry);
   const title = blocks.find(({ kind, depth }) => kind === 'heading' && depth === 1);
   const entries: SpecEntry[] = [];
-  const loose: SpecDocument['unattachedBlocks'] = [];
-  const pairings: string[][] = [];
-  const owners: { block: MarkdownBlock; entry: SpecEntry }[] = [];
-  const holders = new Map<SpecEntry, string>();
+  const unattachedBlocks: SpecDocument['unattachedBlocks'] = [];
+  const tableLinks: string[][] = [];
+  const enclosing: { block: MarkdownBlock; entry: SpecEntry }[] = [];
+  const parentIds = new Map<SpecEntry, string>();
   const defined = new Set<string | undefined>();
   let section = '';
   for (const [at, block] of blocks.entries()) {
-    while (owners.length && !isNestedUnder((owners.at(-1) as { block: MarkdownBlock }).block, block)) owners.pop();
-    const owner = owners.at(-1)?.entry;
+    while (enclosing.length && !isNestedUnder((enclosing.at(-1) as { block: MarkdownBlock }).block, block))
+      enclosing.pop();
+    const parent = enclosing.at(-1)?.entry;
     const entry = entryAt(block);
-    if (block.kind === 'heading' && !entry && !owner && block !== title) section = block.text;
+    if (block.kind === 'heading' && !entry && !parent && block !== title) section = block.text;
     const next = blocks[at + 1];
     const isBare = !hasWords(block.text) && !(next && isNestedUnder(block, next));
-    const isOnlyLink = entry && isBare && (entry.links.length > 1 ? block.kind === 'row' : owner);
-    const isKnown = CROSS_REFERENCE.test(section) && defined.has(entry?.id);
-    if (entry && !isOnlyLink && !isKnown) {
+    const isOnlyLink = entry && isBare && (entry.links.length > 1 ? block.kind === 'row' : parent);
+    const isCrossReference = CROSS_REFERENCE.test(section) && defined.has(entry?.id);
+    if (entry && !isOnlyLink && !isCrossReference) {
       entries.push(entry);
       defined.add(entry.id);
-      owners.push({ block, entry });
-      if (owner) holders.set(entry, owner.id);
-    } else if (owner) {
-      owner.parts.push(block.text);
-      owner.links.push(...specIdsIn(block.text));
+      enclosing.push({ block, entry });
+      if (parent) parentIds.set(entry, parent.id);
+    } else if (parent) {
+      parent.parts.push(block.text);
+      parent.links.push(...specIdsIn(block.text));
     } else {
-      if (entry) pairings.push(entry.links);
-      loose.push({ ...block, section });
+      if (entry) tableLinks.push(entry.links);
+      unattachedBlocks.push({ ...block, section });
     }
   }
 
   const links = entries.flatMap((entry) => {
     const named = entry.links.filter((id) => isRequirementId(id) !== isRequirementId(entry.id));
-    return (named.length ? named : [holders.get(entry) ?? []].flat()).map((id) => [entry.id, id]);
+    return (named.length ? named : [parentIds.get(entry) ?? []].flat()).map((id) => [entry.id, id]);
   });
-  const partners = partnersIn([...links, ...pairings]);
+  const partners = partnersIn([...links, ...tableLinks]);
   for (const entry of entries) entry.links = [...(partners.get(entry.id) ?? [])].sort();
-  return { entries, unattachedBlocks: loose };
+  return { entries, unattachedBlocks };
 }
 
-/** For each id, those of the other kind that share a group with it. */
+/** For each id, the ids of the other kind (requirement or criterion) that appear in a group with it. */
 function partnersIn(groups: string[][]): Map<string, Set<string>> {
   const partners = new Map<string, Set<string>>();
   for (const group of groups)
@@ -113,4 +117,4 @@ function partnersIn(groups: string[][]): Map<string, Set<string>> {
 }
 
 /** An entry's own words, without its links. */
-export const statementsOf = ({ parts }: SpecEntry): string[] => parts.filter(hasWords).map(wording);
+export const statementsOf = ({ parts }: SpecEntry): string[] => parts.filter(hasWords).map(withoutLinks);

@@ -1,10 +1,17 @@
 import type { Problem } from '../../shared/problem.ts';
 
 export interface SpecFinding extends Problem {
-  /** From the project root. */
+  /** Relative to the project root. */
   file: string;
   line: number;
   rule: 'ears' | 'id' | 'duplicate' | 'link' | 'empty' | 'placeholder' | 'clarification' | 'markdown' | 'tasks';
+}
+
+/** A finding in a file that the caller knows. */
+export type LineFinding = Omit<SpecFinding, 'file'>;
+
+export function finding(line: number, rule: SpecFinding['rule'], problem: string, next: string): LineFinding {
+  return { line, rule, problem, next };
 }
 
 export const withLocation = ({ file, line, problem, next }: Problem & { file: string; line: number }): Problem => ({

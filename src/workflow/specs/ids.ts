@@ -14,7 +14,7 @@ const numberOf = (id: string) => Number(id.replace(/\D/g, ''));
 const idOf = (like: string, number: number) =>
   `${isRequirementId(like) ? 'REQ' : 'AC'}-${`${number}`.padStart(3, '0')}`;
 
-/** In their usual spelling, so that `ac-1` is AC-001. `AC-001 to AC-003` gives three. */
+/** The ids in a text, normalised so that `ac-1` is AC-001. A range such as `AC-001 to AC-003` is expanded. */
 export function specIdsIn(text: string): string[] {
   const ids = [...text.matchAll(MENTION)].flatMap(([, first = '', last = first]) => {
     const count = numberOf(last) - numberOf(first) + 1;

@@ -1,13 +1,13 @@
-// What the recorded run says of one test that names a criterion.
+// Looks up, in the recorded test run, the result of one test that names a criterion.
 import type { CommandRun } from '../checks/check-run-store.ts';
 import type { CheckStatus } from '../checks/problems.ts';
 import type { TestReport } from '../checks/results/test-result.ts';
 import { isReportedAs, type LinkedTest } from './linked-tests.ts';
 
 export interface LinkedTestResult {
-  /** `left-out`: the runner went through its tests, and this was not among them. */
+  /** `left-out`: the runner reported its tests, and this one was not among them. */
   result: CheckStatus['state'] | 'skipped' | 'left-out';
-  /** strut cannot read the runner, so this is the result of the whole command. */
+  /** strut cannot parse this runner's output, so the result is that of the whole command. */
   isOfCommand?: true;
 }
 
@@ -17,18 +17,18 @@ export function linkedTestResult(test: LinkedTest, { state, evidence }: CheckSta
   if (!evidence || (state !== 'passed' && state !== 'failed')) return { result: test.skipped ? 'skipped' : state };
   const runs: (CommandRun & TestReport)[] = evidence.runs;
   const inFile = runs.flatMap(({ tests = [] }) => tests).filter(({ file = test.file }) => file === test.file);
-  const own = inFile.filter(({ name }) => isReportedAs(test, name));
-  const outcome = WORST_FIRST.find((wanted) => own.some((it) => it.outcome === wanted));
+  const reported = inFile.filter(({ name }) => isReportedAs(test, name));
+  const outcome = WORST_FIRST.find((wanted) => reported.some((it) => it.outcome === wanted));
   if (outcome) return { result: outcome };
   if (inFile.some(({ file, loadError }) => file && loadError)) return { result: 'failed' };
   // node:test names a skipped suite, but not the tests in it.
   if (test.skipped) return { result: 'skipped' };
 
   const covering = runs.filter(({ folder }) => folder === '.' || test.file.startsWith(`${folder}/`));
-  const isRead = inFile.some(({ file }) => file);
-  const unread = covering.filter(({ tests, hasUnknownRunner }) => !isRead && (!tests || hasUnknownRunner));
-  if (unread.length)
-    return { result: unread.every((run) => run.outcome === 'passed') ? 'passed' : 'failed', isOfCommand: true };
-  const gaveUp = covering.some((run) => run.outcome !== 'passed' && (run.stoppedEarly || !inFile.length));
-  return { result: gaveUp ? 'never-run' : 'left-out' };
+  const isFileReported = inFile.some(({ file }) => file);
+  const unparsed = covering.filter(({ tests, hasUnknownRunner }) => !isFileReported && (!tests || hasUnknownRunner));
+  if (unparsed.length)
+    return { result: unparsed.every((run) => run.outcome === 'passed') ? 'passed' : 'failed', isOfCommand: true };
+  const stopped = covering.some((run) => run.outcome !== 'passed' && (run.stoppedEarly || !inFile.length));
+  return { result: stopped ? 'never-run' : 'left-out' };
 }

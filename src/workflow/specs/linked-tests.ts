@@ -1,4 +1,4 @@
-// The tests that name a criterion or a MUST NEVER.
+// Finds the tests that name a criterion or a MUST NEVER rule.
 import { changedFiles, loadFileVersions } from '../../project/repo/changed-files.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
@@ -10,19 +10,19 @@ export interface LinkedTest {
   id: string;
   file: string;
   line: number;
-  /** By its text. What the runner reports counts for more. */
+  /** According to its source code. The runner's report takes precedence. */
   skipped: boolean;
-  /** The fixed words of the string or identifier that holds the id. */
+  /** The words of the title or identifier that holds the id, without any that are filled in at run time. */
   words: string[];
-  /** The function that it declares, for an id that stands in a decorator or an annotation. */
-  declares?: string;
+  /** The test function's name, by which the runner reports it if the id is in a decorator or an annotation. */
+  functionName?: string;
 }
 
 /** `AC-001`, `test_ac_001_sums`, `TestAC001Sums` and `testAc001`, but not `hmac_256`. */
 const CRITERION = /(?:(?<![A-Za-z\d])ac|(?<![A-Z])A[Cc])(?:[-_]\d+|\d{3,})(?![\da-f]*\d|\.\d)/g;
 const RULE = /(?:(?<![A-Za-z\d])mn|(?<![A-Z])M[Nn])[-_]?([\da-fA-F]{4,8})/g;
 
-/** A name may run on from a rule's id, as in `TestMN3fa2Denies`, so its end cannot be told by itself. */
+/** Which of the `wanted` ids the code names. Rules match by prefix, as `TestMN3fa2Denies` has no end to its hex id. */
 const idsNamedBy = (code: string, wanted: string[]): string[] => {
   const criteria = specIdsIn((code.match(CRITERION) ?? []).join(' '));
   const rules = [...code.matchAll(RULE)].map(([, digits = '']) => `MN-${digits.toLowerCase()}`);
@@ -31,7 +31,7 @@ const idsNamedBy = (code: string, wanted: string[]): string[] => {
 };
 
 const STRING_OR_IDENTIFIER = /(["'`])(?:\\.|(?!\1).)*\1|[\w-]+/g;
-/** What a table of cases fills in, and escapes. */
+/** Placeholders in the title of a parameterised test, and escape sequences. */
 const VARIABLE = /[$#]?\{[^}]*\}|\$[\w.]+|%\w|\\\w+/g;
 const DECLARATION = /\b(?:def|fn|func|fun|void|class) (\w+)/;
 
@@ -40,48 +40,40 @@ function wordsAround(id: string, code: string): string[] {
   return title.replace(VARIABLE, ' ').match(/[A-Za-z\d]+/g) ?? [];
 }
 
-/** Whether a runner means this test by `name`. The id alone could be that of an earlier spec's test in the same file. */
-export const isReportedAs = ({ id, words, declares }: LinkedTest, name: string): boolean =>
+/** Whether a name in the runner's report is this test. The id alone could match an earlier spec's test. */
+export const isReportedAs = ({ id, words, functionName }: LinkedTest, name: string): boolean =>
   (idsNamedBy(name, [id]).length > 0 && words.every((word) => name.includes(word))) ||
-  (declares !== undefined && name.split(/\W+/).includes(declares));
+  (functionName !== undefined && name.split(/\W+/).includes(functionName));
 
-/** Each comes with its code in a form that a formatter does not change. */
+/** A file's linked tests, each with a `fingerprint` of its code that stays the same when the code is reformatted. */
 function testsIn({ classOf }: Checkout, file: string, text: string, wanted: string[]) {
   if (!idsNamedBy(text, wanted).length) return [];
   const inline = classOf(file) === 'test' ? undefined : splitInlineTests(file, text).tests;
   const root = parseTestOutline(file, text);
   const isSkipped = skipDetector(root);
-  return selfAndDescendants(root).flatMap((statement) =>
-    statement.lines.flatMap(({ number: line, code }) =>
-      (inline?.includes(code.trim()) === false ? [] : idsNamedBy(code, wanted)).map((id) => ({
-        test: {
-          id,
-          file,
-          line,
-          skipped: isSkipped(statement),
-          words: wordsAround(id, code),
-          declares: DECLARATION.exec(statement.lines.map(({ codeWithoutStrings: bare }) => bare).join('\n'))?.[1],
-        },
-        form: allLines(statement)
-          .map((it) => it.code.replace(/[\s'"`,;()]/g, ''))
-          .join(''),
-      })),
-    ),
+  return selfAndDescendants(root).flatMap((node) =>
+    node.lines.flatMap(({ number: line, code }) => {
+      const ids = inline?.includes(code.trim()) === false ? [] : idsNamedBy(code, wanted);
+      return ids.map((id) => {
+        const functionName = DECLARATION.exec(node.lines.map((it) => it.codeWithoutStrings).join('\n'))?.[1];
+        const test = { id, file, line, skipped: isSkipped(node), words: wordsAround(id, code), functionName };
+        const stripped = allLines(node).map((it) => it.code.replace(/[\s'"`,;()]/g, ''));
+        return { test, fingerprint: stripped.join('') };
+      });
+    }),
   );
 }
 
 const holdsTests = ({ classOf }: Checkout, path: string) => classOf(path) === 'test' || supportsInlineTests(path);
 
-/** Ids repeat from spec to spec, so a test that is as the branch found it belongs to another. */
+/** Tests that are new or changed on this branch. Ids repeat across specs, so an unchanged test is another spec's. */
 export async function changedLinkedTests(checkout: Checkout, ids: string[]): Promise<LinkedTest[]> {
   const files = (await changedFiles(checkout)).filter(({ path }) => holdsTests(checkout, path));
   const revisions = await loadFileVersions(files);
-  const old = new Set(
-    revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids)).map(({ form }) => form),
-  );
-  return revisions
-    .flatMap(({ path, after }) => testsIn(checkout, path, after, ids))
-    .flatMap(({ test, form }) => (old.has(form) ? [] : [test]));
+  const oldTests = revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids));
+  const newTests = revisions.flatMap(({ path, after }) => testsIn(checkout, path, after, ids));
+  const unchanged = new Set(oldTests.map(({ fingerprint }) => fingerprint));
+  return newTests.flatMap(({ test, fingerprint }) => (unchanged.has(fingerprint) ? [] : [test]));
 }
 
 export async function allLinkedTests(checkout: Checkout, ids: string[]): Promise<LinkedTest[]> {

@@ -8,21 +8,21 @@ import { isNestedUnder, type MarkdownBlock, parseMarkdownBlocks } from '../../sh
 import { withoutNuls } from '../../shared/secrets/nul-padding.ts';
 
 export interface MustNeverRule {
-  /** Made from the words, so it outlives reordering, wrapping and a move to another file. */
+  /** A hash of the words, so it stays the same when the rule is reordered, rewrapped or moved to another file. */
   id: string;
   text: string;
-  /** From the project root. */
+  /** Relative to the project root. */
   file: string;
   line: number;
 }
 
-/** In any case where it opens a statement. Further on it needs capitals, and in backticks it is only mentioned. */
+/** At the start of a statement, any letter case counts. Later on it must be in capitals, and not in backticks. */
 const OPENING = /^[^\p{L}\p{N}`]*must[ -]never\s*(?::|$)/iu;
 const WITHIN = /(?<!`)\bMUST NEVER\s*:/;
 const SHORT_ID = 4;
 const LONG_ID = 8;
 
-/** A label with nothing after it makes a rule of each item beneath it. */
+/** If nothing follows the words MUST NEVER, each list item beneath them is a rule. */
 function* rulesIn(text: string): Generator<Pick<MustNeverRule, 'text' | 'line'>> {
   let label: MarkdownBlock | undefined;
   for (const block of parseMarkdownBlocks(text, (line) => OPENING.test(line) || WITHIN.test(line))) {
@@ -44,15 +44,10 @@ function* filesAt(path: string, seen: Set<string>): Generator<string> {
     if (name !== '.git' && name !== 'node_modules') yield* filesAt(join(path, name), seen);
 }
 
-const digestOf = (text: string): string =>
-  sha256(
-    (
-      text
-        .normalize()
-        .toLowerCase()
-        .match(/[\p{L}\p{N}]+/gu) ?? []
-    ).join(' '),
-  );
+function digestOf(text: string): string {
+  const lowerCase = text.normalize().toLowerCase();
+  return sha256(lowerCase.match(/[\p{L}\p{N}]+/gu)?.join(' ') ?? '');
+}
 
 /** The `MUST NEVER:` lines of the project's security rules. One that is written twice counts once. */
 export function readMustNeverRules({ root, policy }: Project): MustNeverRule[] {
@@ -63,15 +58,15 @@ export function readMustNeverRules({ root, policy }: Project): MustNeverRule[] {
   const files = [...new Set(found)].map((path) => relativePosixPath(root, path)).filter(globMatcher(globs));
   const rules = new Map<string, Omit<MustNeverRule, 'id'>>();
   for (const file of files.sort()) {
-    // Rules that were saved as UTF-16 must not be passed over in silence.
+    // Dropping NULs lets a file that was saved as UTF-16 be read, so that its rules are not silently ignored.
     for (const { text, line } of rulesIn(withoutNuls(readText(join(root, file)) ?? ''))) {
       if (!rules.has(digestOf(text))) rules.set(digestOf(text), { text, file, line });
     }
   }
-  const starts = [...rules.keys()].map((digest) => digest.slice(0, SHORT_ID));
-  const isShared = (start = '') => starts.indexOf(start) !== starts.lastIndexOf(start);
+  const prefixes = [...rules.keys()].map((digest) => digest.slice(0, SHORT_ID));
+  const isShared = (start = '') => prefixes.indexOf(start) !== prefixes.lastIndexOf(start);
   return [...rules].map(([digest, rule], at) => ({
-    id: `MN-${digest.slice(0, isShared(starts[at]) ? LONG_ID : SHORT_ID)}`,
+    id: `MN-${digest.slice(0, isShared(prefixes[at]) ? LONG_ID : SHORT_ID)}`,
     ...rule,
   }));
 }

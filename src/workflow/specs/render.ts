@@ -19,25 +19,22 @@ const RESULTS: Record<TracedItem['result'], string> = {
 
 const WHOLE_COMMAND = 'whole command';
 
-/** A row for each result that the subject's tests have. */
+/** One row for each distinct result among the item's tests. */
 function rowsOf({ tests, result }: TracedItem, label: string): string[][] {
   const places = new Map<string, string[]>();
   for (const test of tests) {
     const shown = RESULTS[test.result] + (test.isOfCommand ? ` (${WHOLE_COMMAND})` : '');
     places.set(shown, [...(places.get(shown) ?? []), `${test.file}:${test.line}`]);
   }
-  return tests.length
-    ? [...places].map(([shown, all]) => [label, sample(all), shown])
-    : [[label, '-', RESULTS[result]]];
+  if (!tests.length) return [[label, '-', RESULTS[result]]];
+  return [...places].map(([shown, all]) => [label, sample(all), shown]);
 }
 
-/** With a header. `label` gives what stands for a requirement, a criterion or a rule. */
-export function traceMatrixRows(
-  trace: SpecTrace,
-  label: (subject: { id: string; text: string }) => string,
-): string[][] {
+/** The traceability matrix, header first. `label` gives the cell text for a requirement, a criterion or a rule. */
+export function traceMatrixRows(trace: SpecTrace, label: (item: { id: string; text: string }) => string): string[][] {
   const cells = (it: TracedItem) => rowsOf(it, label(it));
   const linked = new Set(trace.requirements.flatMap(({ criteria }) => criteria));
+  const unlinked = trace.criteria.filter(({ id }) => !linked.has(id));
   return [
     ['Requirement', 'Criterion', 'Test', 'Result'],
     ...trace.requirements.flatMap((requirement) => {
@@ -45,10 +42,7 @@ export function traceMatrixRows(
       const rest = own.length ? own.flatMap(cells) : [['-', '-', 'no criterion']];
       return rest.map((row, at) => [at ? requirement.id : label(requirement), ...row]);
     }),
-    ...trace.criteria
-      .filter(({ id }) => !linked.has(id))
-      .flatMap(cells)
-      .map((row) => ['-', ...row]),
+    ...unlinked.flatMap(cells).map((row) => ['-', ...row]),
     ...trace.mustNevers.flatMap(cells).map((row) => ['MUST NEVER', ...row]),
   ];
 }
@@ -60,12 +54,9 @@ export function renderTrace(trace: SpecTrace): string {
   const { gaps, codeHash } = trace;
   const verdict = gaps.length ? `${plural(gaps.length, 'gap')}.` : `No gap, for code ${codeHash.slice(0, 12)}.`;
   const isOfCommand = [...trace.criteria, ...trace.mustNevers].some(({ tests }) => tests.some((it) => it.isOfCommand));
-  const notes = isOfCommand
-    ? [`"${WHOLE_COMMAND}": strut cannot read this runner's tests, so it goes by the exit code.`]
-    : [];
-  return [renderTraceMatrix(trace), '', ...notes, ...gaps.map((gap) => terminalSafe(formatProblem(gap))), verdict].join(
-    '\n',
-  );
+  const note = `"${WHOLE_COMMAND}": strut cannot read this runner's tests, so it goes by the exit code.`;
+  const problems = gaps.map((gap) => terminalSafe(formatProblem(gap)));
+  return [renderTraceMatrix(trace), '', ...(isOfCommand ? [note] : []), ...problems, verdict].join('\n');
 }
 
 export function renderLint({ spec, findings, requirements, criteria }: SpecLintResult): string {

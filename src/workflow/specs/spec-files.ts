@@ -2,11 +2,13 @@
 
 import { join, posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import { specMatchScore } from '../../project/repo/branch-spec-names.ts';
+import type { Checkout } from '../../project/repo/checkout.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { absoluteFrom, listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
 import { run } from '../../shared/problem.ts';
-import { resolveSpecPath } from './start-spec.ts';
+import { sample } from '../../shared/text.ts';
 
 const MAX_BYTES = 1 << 20;
 
@@ -25,21 +27,40 @@ function fileIn({ root }: Project, dir: string, names: string[]): string | undef
   return found && posix.join(dir, found);
 }
 
-/** Beside the spec or, for a spec with no folder of its own, in one named after it. */
+/** The spec's task list: beside it or, for a spec without a folder of its own, in a folder named after it. */
 export const taskFileOf = (project: Project, document: string): string | undefined =>
   fileIn(project, document.replace(/\.md$/i, ''), project.policy.tasks.in_spec) ??
   fileIn(project, posix.dirname(document), project.policy.tasks.in_spec);
 
-/** The main file of the spec that is given by its path, number or slug, else of the branch's. */
+/** The real path of `path` in the first of these folders that has it. */
+const existingPath = (path: string, ...dirs: string[]): string | undefined =>
+  dirs.map((dir) => resolveRealPath(absoluteFrom(dir, path))).find(statOf);
+
+/** The path, relative to the root, of a spec that is given by its path, number or slug. */
+export async function resolveSpecPath(checkout: Checkout, wanted: string, cwd: string): Promise<string> {
+  const { root } = checkout.worktree;
+  const all = await specFinder(checkout).allPaths();
+  const given = existingPath(wanted, cwd, root);
+  const path = given && relativePosixPath(root, given);
+  const byPath = all.filter((spec) => `${path}/`.startsWith(`${spec}/`));
+  const byName = all.filter((spec) => specMatchScore(posix.basename(spec, '.md'), wanted) > 0);
+  const matches = byPath.length ? byPath : byName;
+  const [match, another] = path && checkout.classOf(path) === 'spec' && !matches.length ? [path] : matches;
+  if (!match) throw new BadInput(`No spec is called ${wanted}. The specs here: ${sample(all, 10) || 'none'}.`);
+  if (another) throw new BadInput(`${wanted} could be any of ${sample(matches, 10)}. Give the path.`);
+  return match;
+}
+
+/** The main file of the spec with this path, number or slug. By default, that of the branch's spec. */
 export async function findSpecDocument(project: Project, wanted?: string): Promise<string> {
-  const { root, caller, policy, loadedPolicy: loaded } = project;
-  if (loaded.broken) throw new BadInput(loaded.broken.cause);
+  const { root, caller, policy, loadedPolicy } = project;
+  if (loadedPolicy.broken) throw new BadInput(loadedPolicy.broken.cause);
   if (wanted === undefined) {
     const { document } = await specFinder(project.requireCheckout()).findOrDefault();
     if (statOf(join(root, document))) return document;
     throw new Refused(`This branch has no spec. Next: name one, or ${run('strut', 'spec', 'new', 'NAME')}`);
   }
-  const given = [caller.cwd, root].map((dir) => resolveRealPath(absoluteFrom(dir, wanted))).find(statOf);
+  const given = existingPath(wanted, caller.cwd, root);
   if (given && statOf(given)?.isFile()) return relativePosixPath(root, given);
   if (!given && !project.checkout) throw new BadInput(`There is no file or folder ${wanted}.`);
   const path = given ? relativePosixPath(root, given) : await resolveSpecPath(project.requireCheckout(), wanted, root);

@@ -1,4 +1,4 @@
-// A test file as a tree of statements. It goes by indentation, which every language's tests follow.
+// Parses a test file into a tree of statements by indentation alone, which works for tests in any language.
 import { extname } from 'node:path';
 import { splitLines } from '../../shared/text.ts';
 
@@ -6,19 +6,19 @@ export interface OutlineLine {
   number: number;
   /** Without comments. */
   code: string;
-  /** With each string as `""` too. */
+  /** Without comments, and with each string literal replaced by `""`. */
   codeWithoutStrings: string;
 }
 
 export interface OutlineNode {
-  /** Its own: decorators, the opening line and the closing one. */
+  /** The statement's own lines: its decorators, its opening line and its closing line. */
   lines: OutlineLine[];
   parent?: OutlineNode;
   children: OutlineNode[];
 }
 
-const SLASHES = String.raw`//.*|/\*[\s\S]*?(?:\*/|$(?![\s\S]))`;
-const HASH = String.raw`(?<![$\w{])#(?!\[).*`;
+const SLASH_COMMENT = String.raw`//.*|/\*[\s\S]*?(?:\*/|$(?![\s\S]))`;
+const HASH_COMMENT = String.raw`(?<![$\w{])#(?!\[).*`;
 const TRIPLE = String.raw`"""[\s\S]*?"""|'''[\s\S]*?'''`;
 const DOUBLE = String.raw`"(?:[^"\\\n]|\\[\s\S])*"`;
 const QUOTED = String.raw`${DOUBLE}|'(?:[^'\\\n]|\\.)*'`;
@@ -26,14 +26,14 @@ const TEMPLATE = String.raw`\x60(?:[^\x60\\]|\\[\s\S])*\x60`;
 const REGEX = String.raw`(?<=[(,=:] ?)/(?![/*])(?:[^/\\\n]|\\.)+/`;
 
 const SYNTAXES: [extensions: string, comment: string, string: string][] = [
-  ['js jsx mjs cjs ts tsx mts cts vue svelte', SLASHES, `${QUOTED}|${TEMPLATE}|${REGEX}`],
-  ['go', SLASHES, String.raw`${QUOTED}|\x60[^\x60]*\x60`],
-  ['rs zig', SLASHES, String.raw`"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.)'`],
-  ['java kt kts scala groovy cs fs swift dart c h cc cpp cxx hpp m mm d sol', SLASHES, `${TRIPLE}|${QUOTED}`],
-  ['php', `${SLASHES}|${HASH}`, QUOTED],
-  ['py', String.raw`${HASH}|^[ \t]*[ru]?(?:${TRIPLE})`, `${TRIPLE}|${QUOTED}`],
-  ['rb', String.raw`${HASH}|^=begin[\s\S]*?^=end`, QUOTED],
-  ['sh bash zsh bats ex exs pl t r jl nim cr ps1 feature robot hurl hcl', HASH, QUOTED],
+  ['js jsx mjs cjs ts tsx mts cts vue svelte', SLASH_COMMENT, `${QUOTED}|${TEMPLATE}|${REGEX}`],
+  ['go', SLASH_COMMENT, String.raw`${QUOTED}|\x60[^\x60]*\x60`],
+  ['rs zig', SLASH_COMMENT, String.raw`"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.)'`],
+  ['java kt kts scala groovy cs fs swift dart c h cc cpp cxx hpp m mm d sol', SLASH_COMMENT, `${TRIPLE}|${QUOTED}`],
+  ['php', `${SLASH_COMMENT}|${HASH_COMMENT}`, QUOTED],
+  ['py', String.raw`${HASH_COMMENT}|^[ \t]*[ru]?(?:${TRIPLE})`, `${TRIPLE}|${QUOTED}`],
+  ['rb', String.raw`${HASH_COMMENT}|^=begin[\s\S]*?^=end`, QUOTED],
+  ['sh bash zsh bats ex exs pl t r jl nim cr ps1 feature robot hurl hcl', HASH_COMMENT, QUOTED],
   ['sql lua hs elm', String.raw`--.*|/\*[\s\S]*?\*/|\{-[\s\S]*?-\}`, QUOTED],
   ['clj cljs cljc el lisp scm rkt', ';.*', DOUBLE],
   ['erl', '%.*', DOUBLE],
@@ -48,55 +48,53 @@ function linesIn(path: string, source: string): OutlineLine[] {
   if (!comment) return [];
   const text = splitLines(source).join('\n');
   const token = new RegExp(`(${comment})|${string}`, 'gm');
-  const breaks = (found: string) => found.replace(/.+/g, '');
-  const code = text.replace(token, (found, isComment) => (isComment ? breaks(found) : found));
+  const lineBreaks = (found: string) => found.replace(/.+/g, '');
+  const code = text.replace(token, (found, isComment) => (isComment ? lineBreaks(found) : found));
   // A NUL marks each line that begins inside a string, where indentation means nothing.
-  const bare = text.replace(token, (found, isComment) =>
-    isComment ? breaks(found) : `""${breaks(found).replaceAll('\n', '\n\0')}`,
+  const stripped = text.replace(token, (found, isComment) =>
+    isComment ? lineBreaks(found) : `""${lineBreaks(found).replaceAll('\n', '\n\0')}`,
   );
-  const bareLines = bare.split('\n');
-  return code
-    .split('\n')
-    .map((line, index) => ({ number: index + 1, code: line, codeWithoutStrings: bareLines[index] ?? '' }));
+  const strippedLines = stripped.split('\n');
+  return code.split('\n').map((code, at) => ({ number: at + 1, code, codeWithoutStrings: strippedLines[at] ?? '' }));
 }
 
-/** The root stands for the file. It is empty for data and notes, which test nothing. */
+/** The root node is the file. It has no children if the file is not in a known programming language. */
 export function parseTestOutline(path: string, source: string): OutlineNode {
   const root: OutlineNode = { lines: [], children: [] };
-  const open = [{ statement: root, indent: -1, decorates: false }];
+  const open = [{ node: root, indent: -1, isDecorator: false }];
   const top = () => open.at(-1) as (typeof open)[number];
   for (const line of linesIn(path, source)) {
     if (!line.code.trim()) continue;
     if (line.codeWithoutStrings.startsWith('\0')) {
-      top().statement.lines.push(line);
+      top().node.lines.push(line);
       continue;
     }
     const indent = line.code.search(/\S/);
     const words = line.codeWithoutStrings.trim();
     while (top().indent > indent) open.pop();
     const continues = CONTINUES.test(words);
-    if (top().indent < indent || !(continues || top().decorates)) {
+    if (top().indent < indent || !(continues || top().isDecorator)) {
       if (top().indent === indent) open.pop();
-      const statement = { lines: [], parent: top().statement, children: [] };
-      top().statement.children.push(statement);
-      open.push({ statement, indent, decorates: false });
+      const node = { lines: [], parent: top().node, children: [] };
+      top().node.children.push(node);
+      open.push({ node, indent, isDecorator: false });
     }
-    top().statement.lines.push(line);
-    if (!continues) top().decorates = DECORATOR.test(words);
+    top().node.lines.push(line);
+    if (!continues) top().isDecorator = DECORATOR.test(words);
   }
   return root;
 }
 
-export const selfAndDescendants = (statement: OutlineNode): OutlineNode[] => [
-  statement,
-  ...statement.children.flatMap(selfAndDescendants),
+export const selfAndDescendants = (node: OutlineNode): OutlineNode[] => [
+  node,
+  ...node.children.flatMap(selfAndDescendants),
 ];
 
-export const selfAndAncestors = (statement?: OutlineNode): OutlineNode[] =>
-  statement ? [statement, ...selfAndAncestors(statement.parent)] : [];
+export const selfAndAncestors = (node?: OutlineNode): OutlineNode[] =>
+  node ? [node, ...selfAndAncestors(node.parent)] : [];
 
-/** Its own lines and all beneath them, in order. */
-export const allLines = (statement: OutlineNode): OutlineLine[] =>
-  selfAndDescendants(statement)
+/** The lines of a statement and of all that is nested in it, in file order. */
+export const allLines = (node: OutlineNode): OutlineLine[] =>
+  selfAndDescendants(node)
     .flatMap(({ lines }) => lines)
     .sort((a, b) => a.number - b.number);

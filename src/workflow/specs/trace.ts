@@ -1,18 +1,19 @@
-// Requirement → criterion → test → recorded result.
+// Traces each requirement to its criteria, each criterion to its tests, and each test to its recorded result.
 
 import type { Project } from '../../project/project.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { Checks } from '../checks/checks.ts';
 import type { CheckStatus } from '../checks/problems.ts';
-import { parseSpecDocument, statementsOf } from './document.ts';
+import { parseSpecDocument, type SpecEntry, statementsOf } from './document.ts';
 import { withLocation } from './finding.ts';
 import { isRequirementId } from './ids.ts';
 import { type LinkedTestResult, linkedTestResult } from './linked-test-result.ts';
 import { allLinkedTests, changedLinkedTests, type LinkedTest } from './linked-tests.ts';
+import { missingLinks } from './lint.ts';
 import { readMustNeverRules } from './must-never.ts';
 import { readSpecFile } from './spec-files.ts';
 
-/** A criterion or a MUST NEVER, and what shows that it holds. */
+/** A criterion or a MUST NEVER rule, with the tests that name it. */
 export interface TracedItem {
   id: string;
   text: string;
@@ -28,21 +29,21 @@ export interface SpecTrace {
   codeHash: string;
   requirements: { id: string; text: string; line: number; criteria: string[] }[];
   criteria: TracedItem[];
-  /** Empty unless under trust. */
+  /** Empty unless the `trust` modifier is on. */
   mustNevers: TracedItem[];
   gaps: Problem[];
-  /** The last gap, if the tests have no recorded pass for this code. */
+  /** Set if the tests have no recorded pass for this code. It is also the last of `gaps`. */
   unproven?: Problem;
 }
 
 /** One test that ran is enough for a criterion, unless another failed. */
-function traced(subject: Omit<TracedItem, 'tests' | 'result'>, all: LinkedTest[], standing: CheckStatus): TracedItem {
+function traceItem(item: Omit<TracedItem, 'tests' | 'result'>, all: LinkedTest[], status: CheckStatus): TracedItem {
   const tests = all
-    .filter(({ id }) => id === subject.id)
-    .map((test) => ({ id: test.id, file: test.file, line: test.line, ...linkedTestResult(test, standing) }));
+    .filter(({ id }) => id === item.id)
+    .map((test) => ({ id: test.id, file: test.file, line: test.line, ...linkedTestResult(test, status) }));
   const results = tests.map(({ result }) => result);
   const ran = results.find((result) => result !== 'skipped' && result !== 'left-out');
-  return { ...subject, tests, result: results.includes('failed') ? 'failed' : (ran ?? results[0] ?? 'no-test') };
+  return { ...item, tests, result: results.includes('failed') ? 'failed' : (ran ?? results[0] ?? 'no-test') };
 }
 
 const TEST_GAPS: Partial<Record<TracedItem['result'], [problem: string, next: string]>> = {
@@ -52,11 +53,15 @@ const TEST_GAPS: Partial<Record<TracedItem['result'], [problem: string, next: st
   'never-run': ['was not reached, as the test command stopped first', 'make the command run it'],
 };
 
-/** `isUnproven`: another gap already says that the tests have not passed. */
-function gapOf(subject: TracedItem, isUnproven: boolean, problem: string, what: string): Problem[] {
-  const { id, tests, result } = subject;
-  if (result === 'no-test')
-    return [withLocation({ ...subject, problem, next: `write ${what}, with ${id} in its name` })];
+/** What keeps an item from counting as tested. With `isUnproven`, another gap already says that the tests fail. */
+function gapOf(item: TracedItem, isUnproven: boolean): Problem[] {
+  const { id, tests, result } = item;
+  if (result === 'no-test') {
+    const [problem, what] = id.startsWith('MN-')
+      ? [`No test names the MUST NEVER ${id} outside a comment.`, 'a test that tries it and sees it refused']
+      : [`No test that changed on this branch names ${id} outside a comment.`, 'a test of it'];
+    return [withLocation({ ...item, problem, next: `write ${what}, with ${id} in its name` })];
+  }
   const test = tests.find((it) => it.result === result);
   const gap = TEST_GAPS[result];
   if (!test || !gap || (isUnproven && (result === 'failed' || result === 'never-run'))) return [];
@@ -66,50 +71,28 @@ function gapOf(subject: TracedItem, isUnproven: boolean, problem: string, what: 
 export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }): Promise<SpecTrace> {
   const checkout = project.requireCheckout();
   const checks = new Checks(project);
-  const standing = await checks.status('test');
-  const entries = parseSpecDocument(readSpecFile(project, spec)).entries.map((entry) => ({
-    links: entry.links,
-    subject: { id: entry.id, text: statementsOf(entry).join(' '), file: spec, line: entry.line },
-  }));
-  const wanted = entries.flatMap(({ subject }) => (isRequirementId(subject.id) ? [] : [subject]));
-  const ids = wanted.map(({ id }) => id);
-  const changed = await changedLinkedTests(checkout, ids);
-  const criteria = wanted.map((subject) => traced(subject, changed, standing));
-  const requirements = entries.flatMap(({ subject, links }) =>
-    isRequirementId(subject.id) ? [{ ...subject, criteria: links.filter((id) => ids.includes(id)) }] : [],
-  );
+  const status = await checks.status('test');
+  const { entries } = parseSpecDocument(readSpecFile(project, spec));
+  const itemOf = (it: SpecEntry) => ({ id: it.id, text: statementsOf(it).join(' '), file: spec, line: it.line });
+  const criterionItems = entries.filter(({ id }) => !isRequirementId(id)).map(itemOf);
+  const ids = criterionItems.map(({ id }) => id);
+  const criterionTests = await changedLinkedTests(checkout, ids);
+  const criteria = criterionItems.map((item) => traceItem(item, criterionTests, status));
+  const requirements = entries
+    .filter(({ id }) => isRequirementId(id))
+    .map((entry) => ({ ...itemOf(entry), criteria: entry.links.filter((id) => ids.includes(id)) }));
   const rules = trust ? readMustNeverRules(project) : [];
-  const negative = await allLinkedTests(
-    checkout,
-    rules.map(({ id }) => id),
-  );
-  const nevers = rules.map((rule) => traced(rule, negative, standing));
+  const ruleIds = rules.map(({ id }) => id);
+  const ruleTests = await allLinkedTests(checkout, ruleIds);
+  const mustNevers = rules.map((rule) => traceItem(rule, ruleTests, status));
 
-  const next = `${run('strut', 'spec', 'lint', spec)} and mend what it reports`;
-  const linked = new Set(requirements.flatMap((requirement) => requirement.criteria));
+  const next = `${run('strut', 'spec', 'lint', spec)} and fix what it reports`;
   const unproven = await checks.problems(['test']);
-  const isUnproven = unproven.length > 0;
   const gaps = [
-    ...(requirements.length ? [] : [{ problem: `${spec} has no requirement with an id.`, next }]),
-    ...requirements
-      .filter((requirement) => !requirement.criteria.length)
-      .map((it) => withLocation({ ...it, problem: `${it.id} has no acceptance criterion.`, next })),
-    ...criteria
-      .filter(({ id }) => !linked.has(id))
-      .map((it) => withLocation({ ...it, problem: `${it.id} is linked to no requirement.`, next })),
-    ...criteria.flatMap((it) =>
-      gapOf(it, isUnproven, `No test that changed on this branch names ${it.id} outside a comment.`, 'a test of it'),
-    ),
-    ...nevers.flatMap((it) =>
-      gapOf(
-        it,
-        isUnproven,
-        `No test names the MUST NEVER ${it.id} outside a comment.`,
-        'a test that tries it and sees it refused',
-      ),
-    ),
+    ...[...missingLinks(entries)].map((finding) => withLocation({ ...finding, file: spec, next })),
+    ...[...criteria, ...mustNevers].flatMap((item) => gapOf(item, unproven.length > 0)),
     ...unproven,
   ];
   const codeHash = await checks.codeHash();
-  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers: nevers, gaps, unproven: unproven[0] };
+  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers, gaps, unproven: unproven[0] };
 }

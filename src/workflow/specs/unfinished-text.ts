@@ -1,8 +1,8 @@
-// What shows that a document is unfinished.
+// Finds the signs of an unfinished document: placeholders, open questions and blocks that are never closed.
 
 import { maskCodeSpans, parseMarkdown } from '../../shared/parsing/markdown.ts';
 import { splitLines, terminalSafe } from '../../shared/text.ts';
-import type { SpecFinding } from './finding.ts';
+import { finding, type LineFinding } from './finding.ts';
 
 const HTML =
   'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
@@ -18,30 +18,25 @@ const PLACEHOLDERS = [
   /(?<!["$])\{\{[\w .-]{1,60}\}\}/g,
 ];
 
-export function findUnfinishedText(text: string): Omit<SpecFinding, 'file'>[] {
+export function findUnfinishedText(text: string): LineFinding[] {
   const { lines, unclosed } = parseMarkdown(splitLines(text));
   // A code span may be wrapped, but ends with its paragraph or list item.
   const prose = lines.join('\n').split(NEXT_BLOCK).map(maskCodeSpans).join('\n').split('\n');
-  const found: Omit<SpecFinding, 'file'>[] = [];
+  const found: LineFinding[] = [];
   for (const [index, words] of prose.entries()) {
     const line = index + 1;
-    // The two words may be wrapped apart.
+    // A line break may fall between NEEDS and CLARIFICATION.
     if ([...`${words} ${prose[line] ?? ''}`.matchAll(QUESTION)].some((match) => match.index < words.length)) {
-      const next = 'settle the question, with the person if need be, and write the answer in its place';
-      found.push({ line, rule: 'clarification', problem: 'NEEDS CLARIFICATION is still open.', next });
+      const next = 'answer the question, asking the person if needed, and write the answer in its place';
+      found.push(finding(line, 'clarification', 'NEEDS CLARIFICATION is still open.', next));
     }
     const left = PLACEHOLDERS.flatMap((pattern) => words.match(pattern) ?? []);
     if (left.length) {
       const next = 'write what it stands for or, if it is meant as it is, put it in backticks';
-      found.push({
-        line,
-        rule: 'placeholder',
-        problem: `A placeholder is left: ${terminalSafe(left.join(', '))}.`,
-        next,
-      });
+      found.push(finding(line, 'placeholder', `A placeholder is left: ${terminalSafe(left.join(', '))}.`, next));
     }
   }
   if (!unclosed) return found;
   const problem = `This ${unclosed.what} is never closed, and hides all that follows.`;
-  return [...found, { line: unclosed.index + 1, rule: 'markdown', problem, next: 'close it' }];
+  return [...found, finding(unclosed.index + 1, 'markdown', problem, 'close it')];
 }

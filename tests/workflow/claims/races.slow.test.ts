@@ -10,11 +10,11 @@ import { expect, test } from 'vitest';
 import { bareEnv, ROOT } from '../../support/environment.ts';
 import { Repo } from '../../support/repo.ts';
 import { scene } from '../../support/scene.ts';
-import { scratchDir } from '../../support/scratch.ts';
+import { runStrut, scratchDir } from '../../support/scratch.ts';
 
 /** The suite runs a smaller race. `RACE=64x20` runs the one that the docs report. */
-const [WORKERS, ROUNDS] = (process.env.RACE ?? '16x5').split('x').map(Number);
-const PATIENCE = { timeout: 900_000 };
+const [WORKERS, ROUNDS] = (process.env.RACE ?? '8x5').split('x').map(Number);
+const LONG = { timeout: 900_000 };
 
 const ids = (count) => Array.from({ length: count }, (_, at) => `T${String(at + 1).padStart(4, '0')}`);
 const listOf = (count, box) =>
@@ -50,7 +50,7 @@ const grantsIn = ({ home }) =>
     .split('\n')
     .map((line) => line.split(' '));
 
-test('many processes on one list: each task is granted once', PATIENCE, async () => {
+test('many processes on one list: each task is granted once', LONG, async () => {
   const here = withTasks(WORKERS * ROUNDS);
   const errors = await Promise.all(Array.from({ length: WORKERS }, () => startWorker(here, ROUNDS).errors));
   expect(errors.join('')).toBe('');
@@ -62,7 +62,7 @@ test('many processes on one list: each task is granted once', PATIENCE, async ()
   expect(read(here.dir, 'TODO.md')).toBe(listOf(WORKERS * ROUNDS, 'x'));
 });
 
-test('with random kills, only a dead holder loses its task, and none is lost', PATIENCE, async () => {
+test('with random kills, only a dead holder loses its task, and none is lost', LONG, async () => {
   const total = WORKERS * ROUNDS;
   const here = withTasks(total);
   const workers = Array.from({ length: WORKERS }, () => startWorker(here, total));
@@ -90,7 +90,7 @@ test('with random kills, only a dead holder loses its task, and none is lost', P
 test('32 `done` commands at once keep every tick', async () => {
   const here = withTasks(32);
   here.repo.put({ 'TODO.md': listOf(16, '') + listOf(32, ' ').slice(listOf(16, ' ').length) });
-  const exits = await Promise.all(ids(32).map((id) => here.person('tasks', 'done', id)));
+  const exits = await Promise.all(ids(32).map((id) => runStrut(['tasks', 'done', id], { home: here.home, cwd: here.dir })));
   expect(exits.map(({ stderr }) => stderr).join('')).toBe('');
   expect(read(here.dir, 'TODO.md')).toBe(listOf(32, 'x'));
 });

@@ -44,8 +44,8 @@ test('a scan names real files', async () => {
   const risk = { ...SCAN, risk_signals: [{ kind: 'auth', path: 'src/new.js', evidence: 'A login.' }] };
   await expectEach(await running([owing('scan')]), 'scan', [
     [file('./src/cart.js'), ''],
-    [file('src/gone.js'), '`files[0].path` is `src/gone.js`, which is no file here'],
-    [file('src'), 'is no file here'],
+    [file('src/gone.js'), '`files[0].path` is `src/gone.js`, which is not a file here'],
+    [file('src'), 'is not a file here'],
     [file('../shop/src/cart.js'), 'from the project root'],
     [{ ...SCAN, files: [] }, 'No file would change'],
     [{ ...SCAN, new_files: [{ path: 'src/cart.js', layer: 'ui' }] }, 'exists already'],
@@ -128,7 +128,7 @@ test('the verdict on readiness follows from its scores and caveats', async () =>
     [{ ...ready, verdict: 'CAVEATS' }, 'must be READY'],
     [{ ...ready, verdict: 'CAVEATS', caveats }, ''],
     [{ ...ready, ...low }, 'must be NOT_READY, as clarity scored under 3'],
-    [{ ...ready, ...low, verdict: 'NOT_READY' }, 'Say what has to be mended'],
+    [{ ...ready, ...low, verdict: 'NOT_READY' }, 'Say what has to be fixed'],
     [{ ...ready, ...low, verdict: 'NOT_READY', caveats }, ''],
   ]);
 });

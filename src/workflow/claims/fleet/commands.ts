@@ -12,8 +12,8 @@ import type { TaskRef } from '../lease-backend.ts';
 import { FLEET_TIMEOUT_SECONDS, FleetClient, holderName } from './fleet-client.ts';
 import { type FleetClaim, isSameHolder, isUnreleased } from './s3/claim-record.ts';
 
-const MAX_NAME = 2000;
-/** Features are claimed as the tasks of a list that no file can be. */
+const MAX_LENGTH = 2000;
+/** Features are stored as the tasks of this made-up list, whose name cannot clash with a real file's. */
 export const FEATURES_LIST = '<features>';
 
 export interface FleetOptions {
@@ -24,7 +24,7 @@ export interface FleetOptions {
   force?: boolean;
 }
 
-const shown = (claim: FleetClaim) => ({
+const toStatusRow = (claim: FleetClaim) => ({
   task: claim.id,
   list: claim.list,
   state: claim.state,
@@ -35,17 +35,17 @@ const shown = (claim: FleetClaim) => ({
   secondsLeft: claim.secondsLeft,
 });
 
-export type FleetStatusRow = ReturnType<typeof shown>;
+export type FleetStatusRow = ReturnType<typeof toStatusRow>;
 
-/** Names go into a bucket that others read. */
-async function checked(text: string, what: string): Promise<string> {
+/** Validates a name. It is stored in a bucket that others read, so it must not hold a secret. */
+async function validName(text: string, what: string): Promise<string> {
   const name = text.trim();
-  if (!name || name.length > MAX_NAME) throw new BadInput(`The ${what} must have 1 to ${MAX_NAME} characters.`);
+  if (!name || name.length > MAX_LENGTH) throw new BadInput(`The ${what} must have 1 to ${MAX_LENGTH} characters.`);
   if ((await maskSecrets(name)) !== name) throw new BadInput(`The ${what} seems to hold a secret. Leave that out.`);
   return name;
 }
 
-/** Inside a client the caller is its tab, as for `strut tasks`. Elsewhere it is the machine as a whole. */
+/** Inside a client, the owner is the tab, as for `strut tasks`. Otherwise it is '', which means the whole machine. */
 async function callingTab(project: Project): Promise<string> {
   const { env } = project.caller;
   return isAgent(env) ? new ClaimTransaction(project, clientClaimant(env)).run((_, { tab }) => tab) : '';
@@ -60,14 +60,11 @@ export class FleetCommands {
   ) {}
 
   static async open(project: Project, options: FleetOptions): Promise<FleetCommands> {
-    const name = options.project === undefined ? undefined : await checked(options.project, 'project');
-    const owner = options.session === undefined ? await callingTab(project) : await checked(options.session, 'session');
-    return new FleetCommands(
-      project,
-      await FleetClient.open(project, FLEET_TIMEOUT_SECONDS.command, name),
-      owner,
-      options,
-    );
+    const name = options.project === undefined ? undefined : await validName(options.project, 'project');
+    const owner =
+      options.session === undefined ? await callingTab(project) : await validName(options.session, 'session');
+    const fleet = await FleetClient.open(project, FLEET_TIMEOUT_SECONDS.command, name);
+    return new FleetCommands(project, fleet, owner, options);
   }
 
   async claim(name: string) {
@@ -78,7 +75,7 @@ export class FleetCommands {
     return this.#claim(await this.#feature(name));
   }
 
-  /** A task, else a feature of that name. */
+  /** Releases the task of this name or, failing that, the feature. */
   async release(name: string) {
     const { done = false, force } = this.options;
     if (force) assertHuman(this.project.caller.env, 'strut fleet release --force');
@@ -88,11 +85,10 @@ export class FleetCommands {
       if (changed) return { task: task.id, list: task.list, released: true, done };
       if (found) seen.push(found);
     }
-    const rival = seen.find(isUnreleased);
-    if (rival) {
-      throw new Refused(
-        `${JSON.stringify(rival.id)} is held by ${JSON.stringify(holderName(rival))}. Next: its holder releases it, or a person adds --force`,
-      );
+    const other = seen.find(isUnreleased);
+    if (other) {
+      const heldBy = `${JSON.stringify(other.id)} is held by ${JSON.stringify(holderName(other))}.`;
+      throw new Refused(`${heldBy} Next: its holder releases it, or a person adds --force`);
     }
     const own = seen.find((claim) => isSameHolder(claim, this.fleet.holder(this.owner)));
     if (!own) throw new Refused(`Nobody holds ${JSON.stringify(name)}. Next: see \`strut fleet status\``);
@@ -114,9 +110,9 @@ export class FleetCommands {
   }
 
   async status() {
-    const claims = (await this.fleet.request('claims')).map(shown);
+    const claims = (await this.fleet.request('claims')).map(toStatusRow);
     const order = new Intl.Collator('en', { numeric: true }).compare;
-    claims.sort((one, other) => order(one.list, other.list) || order(one.task, other.task));
+    claims.sort((a, b) => order(a.list, b.list) || order(a.task, b.task));
     return { project: this.fleet.settings.project, claims };
   }
 
@@ -125,20 +121,21 @@ export class FleetCommands {
   }
 
   async #claim(task: TaskRef) {
-    const rival = await this.fleet.claim(task, this.owner, true);
+    const other = await this.fleet.claim(task, this.owner, true);
     return {
       task: task.id,
       list: task.list,
-      granted: !rival,
-      holder: holderName(rival ?? this.fleet.holder(this.owner)),
-      secondsLeft: rival?.secondsLeft ?? this.fleet.settings.leaseSeconds,
+      granted: !other,
+      holder: holderName(other ?? this.fleet.holder(this.owner)),
+      secondsLeft: other?.secondsLeft ?? this.fleet.settings.leaseSeconds,
     };
   }
 
-  /** An id of the branch's list is that list's task, as it is for a tab. Any other name counts as of the default list. */
+  /** Looks the id up in the branch's task list, as `strut tasks` does. Other names go under the default list. */
   async #task(text: string): Promise<TaskRef> {
-    const id = await checked(text, 'task');
-    if (this.options.list !== undefined) return { list: posix.normalize(await checked(this.options.list, 'list')), id };
+    const id = await validName(text, 'task');
+    if (this.options.list !== undefined)
+      return { list: posix.normalize(await validName(this.options.list, 'list')), id };
     const list = await branchTasks(this.project.checkout);
     const task = list?.tasks.find((one) => one.id.toUpperCase() === id.toUpperCase());
     if (list && task) return { list: list.path, id: task.id };
@@ -147,7 +144,7 @@ export class FleetCommands {
 
   /** `specs/001-auth/` is the feature `001-auth`. */
   async #feature(text: string): Promise<TaskRef> {
-    const name = await checked(text, 'feature');
+    const name = await validName(text, 'feature');
     const path = posix.join(name, '.');
     const isSpec = this.project.policy.specs.folders.some((folder) => posix.join(folder, '.') === posix.dirname(path));
     return { list: FEATURES_LIST, id: isSpec ? posix.basename(path) : name };

@@ -2,15 +2,15 @@ import type { Project } from '../../../project/project.ts';
 import type { TaskRef } from '../lease-backend.ts';
 import { type FleetMethod, type FleetResult, sendFleetRequest } from './request.ts';
 import { type FleetClaim, isSameHolder, isUnreleased, type LeaseHolder } from './s3/claim-record.ts';
-import type { S3Leases } from './s3/leases.ts';
+import type { LeaseUpdate, S3Leases } from './s3/leases.ts';
 import { type FleetSettings, resolveFleetSettings } from './settings.ts';
 
-/** How long an answer may take. A hook must have its own before the client gives up on it. */
+/** How long to wait for the bucket. A hook must be able to reply before the client's own hook timeout. */
 export const FLEET_TIMEOUT_SECONDS = { hook: 20, command: 120 };
 
 export const holderName = ({ instance, owner }: LeaseHolder): string => (owner ? `${instance}/${owner}` : instance);
 
-/** A project's claims in the bucket, as seen from this machine. What they decide is audited. */
+/** Reads and changes one project's claims in the bucket, and writes each decision to the audit log. */
 export class FleetClient {
   private constructor(
     private readonly project: Project,
@@ -26,14 +26,14 @@ export class FleetClient {
     return { instance: this.settings.instance, owner };
   }
 
-  /** Resolves to the claim that stands in the way, if one does. */
-  async claim(task: TaskRef, owner: string, again: boolean): Promise<FleetClaim | undefined> {
-    const { changed, found } = await this.request('claim', task, this.holder(owner), again);
+  /** Resolves to undefined if the task is granted, else to the existing claim on it. */
+  async claim(task: TaskRef, owner: string, evenIfDone: boolean): Promise<FleetClaim | undefined> {
+    const { changed, found } = await this.request('claim', task, this.holder(owner), evenIfDone);
     await this.#audit(changed ? 'granted' : 'refused', task, owner, found);
     return changed ? undefined : found;
   }
 
-  async renew(task: TaskRef, owner: string): Promise<FleetResult<'renew'>> {
+  async renew(task: TaskRef, owner: string): Promise<LeaseUpdate> {
     const outcome = await this.request('renew', task, this.holder(owner));
     if (!outcome.changed && !isSameHolder(outcome.found, this.holder(owner)))
       await this.#audit('lost', task, owner, outcome.found);
@@ -46,11 +46,7 @@ export class FleetClient {
     return outcome;
   }
 
-  async release(
-    task: TaskRef,
-    owner: string,
-    how: { done?: boolean; force?: boolean },
-  ): Promise<FleetResult<'release'>> {
+  async release(task: TaskRef, owner: string, how: { done?: boolean; force?: boolean }): Promise<LeaseUpdate> {
     const outcome = await this.request('release', task, this.holder(owner), how);
     if (outcome.changed) await this.#audit(how.done ? 'done' : 'released', task, owner, outcome.found);
     return outcome;

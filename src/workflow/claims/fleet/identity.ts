@@ -17,14 +17,14 @@ export function projectNameFromUrl(url: string): string {
     .toLowerCase();
 }
 
-/** By `origin`, else the first remote. */
+/** The project's name, from the URL of `origin` or else of the first remote. */
 export async function projectNameFromRemote(worktree: Worktree): Promise<string | undefined> {
   const config = await worktree.config();
   const url = config.get('remote.origin.url') ?? config.get(`remote.${(await worktree.remotes())[0]}.url`);
   return url && projectNameFromUrl(url);
 }
 
-/** Machines may share a host name, so each adds a random tag of its own to it. */
+/** The host name plus a random tag that is stored on first use, since machines may share a host name. */
 export function defaultInstanceId(strutDir: string): string {
   const path = join(strutDir, 'instance');
   if (readText(path) === undefined) {
@@ -32,7 +32,7 @@ export function defaultInstanceId(strutDir: string): string {
     const draft = `${path}.${randomUUID()}`;
     writeFileSync(draft, randomBytes(3).toString('hex'));
     try {
-      linkSync(draft, path); // whole or absent, and the first of several callers wins
+      linkSync(draft, path); // Atomic, and fails if another process was first.
     } catch (error) {
       if (errorCode(error) !== 'EEXIST') throw error;
     } finally {

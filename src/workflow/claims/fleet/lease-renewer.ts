@@ -8,46 +8,45 @@ import { errorMessage } from '../../../shared/errors.ts';
 import { statOf } from '../../../shared/files.ts';
 import { sha256 } from '../../../shared/hash.ts';
 import { runtimeRoot } from '../../../shared/runtime.ts';
-import { ClaimStore, isTabAlive } from '../claim-store.ts';
-import { lapseCutoff, repositoryKey } from '../claim-transaction.ts';
+import { hasLapsed, isTabAlive, openClaimStore, repositoryKey } from '../claim-store.ts';
 import { TaskClaims } from '../claims.ts';
 
-const LOOK_MS = 1000;
-/** A second keeper waits until a killed one's lock would be stale, then leaves. */
+const POLL_MS = 1000;
+/** One renewer runs for each tab. A second one retries until a killed renewer's lock would be stale, then exits. */
 const LOCK = { realpath: false, stale: 5000, retries: { retries: 14, minTimeout: 500, maxTimeout: 500 } };
 
-/** Resolves once the tab has no lease or has died, or strut is gone. */
+/** Runs until the tab holds no lease or has died, or until strut is uninstalled. */
 export async function runLeaseRenewer(project: Project, owner: string): Promise<void> {
   const dir = join(project.store.dir, 'keepers');
   if (!isInstalled(project)) return;
   mkdirSync(dir, { recursive: true });
   const { lock } = await import('proper-lockfile');
-  // After a laptop's sleep the lock looks stale. Two keepers do no harm, and none would.
+  // After a laptop sleeps, the lock looks stale. Carry on: two renewers do no harm, but none would lose the lease.
   const options = { ...LOCK, onCompromised() {} };
   const unlock = await lock(join(dir, sha256(`${repositoryKey(project)}\n${owner}`)), options).catch(() => {});
   if (!unlock) return;
-  await keep(project, owner).finally(() => unlock().catch(() => {}));
+  await renewWhileHeld(project, owner).finally(() => unlock().catch(() => {}));
 }
 
 const isInstalled = ({ store }: Project) => statOf(databasePath(store.dir)) && statOf(runtimeRoot());
 
-async function keep(project: Project, owner: string): Promise<void> {
+async function renewWhileHeld(project: Project, owner: string): Promise<void> {
   const leaseMs = project.policy.fleet.lease_seconds * 1000;
-  const ledger = new ClaimStore(await project.store.db(), repositoryKey(project));
+  const store = await openClaimStore(project);
   let retryAt = 0;
   while (isInstalled(project)) {
-    const held = ledger.openClaims().filter(({ tab, leaseUntil }) => tab === owner && leaseUntil);
-    const active = held.filter(({ activeAt }) => activeAt >= lapseCutoff(project));
+    const held = store.openClaims().filter(({ tab, leaseUntil }) => tab === owner && leaseUntil);
+    const active = held.filter((claim) => !hasLapsed(claim, project));
     const [tab] = held;
-    // A tab without a process never dies, so its keeper ends when its claims lapse.
+    // A tab without a pid cannot be seen to die, so stop once its claims have lapsed.
     if (!tab || (tab.pid === null && active.length === 0)) return;
 
     const hasDied = !isTabAlive(tab);
     const isDue = active.some(({ leaseUntil }) => Number(leaseUntil) - Date.now() < (leaseMs * 2) / 3);
     if (hasDied || (isDue && Date.now() >= retryAt)) {
       const { session, pid, started } = tab;
-      // Any look at the claims also frees those of a tab that has died.
-      const claims = new TaskClaims(project, { session, pid, started, keepsProcess: true, isPerson: false });
+      // If the tab has died, this releases its claims, as every claim transaction does.
+      const claims = new TaskClaims(project, { session, pid, started, identifiedByPid: true, isPerson: false });
       await claims.renewLeases(owner).catch((error) => {
         retryAt = Date.now() + leaseMs / 12;
         const entry = { kind: 'fleet', session, summary: `heartbeat failed: ${errorMessage(error)}` };
@@ -55,6 +54,6 @@ async function keep(project: Project, owner: string): Promise<void> {
       });
     }
     if (hasDied) return;
-    await sleep(Math.min(LOOK_MS, leaseMs / 12));
+    await sleep(Math.min(POLL_MS, leaseMs / 12));
   }
 }

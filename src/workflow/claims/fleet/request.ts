@@ -1,4 +1,4 @@
-// The AWS SDK reads its own process's environment, and is slow to load. So it runs in a child that has the caller's.
+// The AWS SDK is slow to load and reads `process.env`, so requests run in a child with the caller's environment.
 
 import { type Env, homeDir } from '../../../shared/caller.ts';
 import { Refused } from '../../../shared/errors.ts';
@@ -25,13 +25,12 @@ export interface FleetReply {
 export async function sendFleetRequest(request: FleetRequest, env: Env, seconds: number): Promise<unknown> {
   const options = { env: { HOME: homeDir(env), ...env }, input: JSON.stringify(request), seconds };
   const { exitCode, stdout, stopped } = await runProcess(process.execPath, [programPath('fleet')], options);
-  if (exitCode !== 0) throw new Refused(whyNoReply(stopped === 'timed out', request, seconds));
+  if (exitCode !== 0 && stopped === 'timed out') {
+    const problem = `The fleet's S3 bucket ${request.settings.bucket} gave no answer in ${seconds} seconds.`;
+    throw new Refused(`${problem} Next: check the network, then try again`);
+  }
+  if (exitCode !== 0) throw new Refused(`The program that talks to the fleet failed. Next: ${reinstallAdvice()}`);
   const { result, error }: FleetReply = JSON.parse(stdout.toString());
   if (error !== undefined) throw new Refused(error);
   return result;
 }
-
-const whyNoReply = (timedOut: boolean, { settings }: FleetRequest, seconds: number): string =>
-  timedOut
-    ? `The fleet's S3 bucket ${settings.bucket} gave no answer in ${seconds} seconds. Next: check the network, then try again`
-    : `The program that talks to the fleet failed. Next: ${reinstallAdvice()}`;

@@ -3,7 +3,7 @@ import { BadInput, Refused } from '../../../shared/errors.ts';
 import { fleetBucketName } from './bucket-name.ts';
 import { defaultInstanceId, projectNameFromRemote } from './identity.ts';
 
-/** It is part of each event's key. */
+/** The instance id is part of each event's S3 key, whose length is limited. */
 const MAX_INSTANCE_BYTES = 120;
 
 export interface FleetSettings {
@@ -16,31 +16,32 @@ export interface FleetSettings {
   leaseSeconds: number;
 }
 
-/** The environment goes over the policy. `named` is a project's name from the command line. */
-export async function resolveFleetSettings(project: Project, named?: string): Promise<FleetSettings> {
-  const { caller, store, policy, loadedPolicy: loaded, checkout } = project;
+/** Environment variables override the policy. `projectName` comes from the command line, and overrides both. */
+export async function resolveFleetSettings(project: Project, projectName?: string): Promise<FleetSettings> {
+  const { caller, store, policy, loadedPolicy, checkout } = project;
   const { env } = caller;
-  if (loaded.broken) throw new BadInput(loaded.broken.cause);
+  if (loadedPolicy.broken) throw new BadInput(loadedPolicy.broken.cause);
   const bucket = fleetBucketName(project);
   if (!bucket) throw new BadInput('No fleet is set up. Next: set STRUT_S3_BUCKET, or `fleet.bucket` in .strut.yml');
 
-  const given = {
+  const overrides = {
     bucket: env.STRUT_S3_BUCKET?.trim(),
     endpoint: env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL,
     region: env.AWS_REGION,
     prefix: undefined,
-    project: named,
+    project: projectName,
   };
-  const steered = (Object.keys(given) as (keyof typeof given)[]).find(
-    (key) => !given[key] && policy.fleet[key] !== loaded.global.fleet[key],
-  );
-  if (steered && !(await project.isTrusted())) {
+  // A cloned repository must not be able to send the user's AWS credentials to a server of its choice.
+  const keys = Object.keys(overrides) as (keyof typeof overrides)[];
+  const setByProject = keys.find((key) => !overrides[key] && policy.fleet[key] !== loadedPolicy.global.fleet[key]);
+  if (setByProject && !(await project.isTrusted())) {
     throw new Refused(
-      `This project's policy sets fleet.${steered}, which counts only once it is trusted. Next: a person runs \`strut trust\``,
+      `This project's policy sets fleet.${setByProject}, which takes effect only once it is trusted. Next: a person runs \`strut trust\``,
     );
   }
 
-  const name = named?.trim() || policy.fleet.project || (checkout && (await projectNameFromRemote(checkout.worktree)));
+  const name =
+    projectName?.trim() || policy.fleet.project || (checkout && (await projectNameFromRemote(checkout.worktree)));
   if (!name) {
     throw new Refused(
       'This project has no remote to name it in the fleet. Next: add one, set `fleet.project` in .strut.yml, or give `strut fleet` a --project',
@@ -52,8 +53,8 @@ export async function resolveFleetSettings(project: Project, named?: string): Pr
   }
   return {
     bucket,
-    endpoint: given.endpoint ? undefined : policy.fleet.endpoint,
-    region: given.region || policy.fleet.region,
+    endpoint: overrides.endpoint ? undefined : policy.fleet.endpoint,
+    region: overrides.region || policy.fleet.region,
     prefix: policy.fleet.prefix.replace(/\/$/, ''),
     project: name,
     instance,

@@ -1,34 +1,15 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { expect, test } from 'vitest';
-import { walkFiles } from '../../../../src/shared/files.ts';
-import { projectNameFromUrl } from '../../../../src/workflow/claims/fleet/identity.ts';
 import { claimKey, projectKeyPrefix } from '../../../../src/workflow/claims/fleet/s3/keys.ts';
-import { ROOT } from '../../../support/environment.ts';
 import { describeOnMinio, lossyProxy, serve, unusedEndpoint } from '../../../support/minio.ts';
-import { put } from '../../../support/scratch.ts';
+import { put, runStrut } from '../../../support/scratch.ts';
 import { twoMachines } from './machine.ts';
 
 const says = (code, text) => ({ code, stdout: expect.stringContaining(text) });
 const fails = (code, text) => ({ code, stdout: '', stderr: expect.stringContaining(text) });
 const json = async (machine, ...args) => JSON.parse((await machine.fleet([...args, '--json'])).stdout);
-
-test.each([
-  'https://git.invalid/acme/shop',
-  'https://me:p@ss@Git.invalid:8443/Acme/Shop.git/',
-  'git@git.invalid:acme/shop.git',
-  'git.invalid:/acme/shop',
-  'ssh://git@git.invalid:22/acme/shop.git',
-  'https://git.invalid/acme/shop.git?key=1',
-])('%s names the same project', (url) => expect(projectNameFromUrl(url)).toBe('git.invalid/acme/shop'));
-
-test('only the fleet bundle holds the AWS SDK', () => {
-  const holdsSdk = (name) =>
-    [...walkFiles(join(ROOT, 'dist/chunks', name))].some((chunk) => readFileSync(chunk).includes('AWS4-HMAC-SHA256'));
-  expect(['hook', 'strut', 'fleet'].filter(holdsSdk)).toEqual(['fleet']);
-});
 
 test('a server that is down, silent or failing is an error', async () => {
   const faults = [
@@ -47,14 +28,6 @@ test.each(['If-None-Match', 'If-Match'])('a server that ignores %s is refused', 
   expect(await twoMachines(endpoint)[0].fleet(['claim', 'T001'])).toMatchObject(
     fails(1, `ignores the condition ${ignored}`),
   );
-});
-
-test('what is missing is named', async () => {
-  const [ann] = twoMachines(await unusedEndpoint());
-  expect(await ann.fleet(['status'], { STRUT_S3_BUCKET: '' })).toMatchObject(fails(2, 'STRUT_S3_BUCKET'));
-  expect(await ann.fleet(['claim', ' '])).toMatchObject(fails(2, 'The task must have'));
-  ann.repo.git('remote', 'remove', 'origin');
-  expect(await ann.fleet(['status'])).toMatchObject(fails(1, '--project'));
 });
 
 describeOnMinio('strut fleet', (minio) => {
@@ -119,7 +92,8 @@ describeOnMinio('strut fleet', (minio) => {
     });
     await ann.fleet(['claim', 'T001']);
     const fast = { NODE_OPTIONS: `--require ${join(bob.home, 'fast.cjs')}` };
-    expect(await bob.fleet(['claim', 'T001'], fast)).toMatchObject(says(1, 'held by ann'));
+    const launch = { home: bob.home, cwd: bob.dir, env: { ...bob.env, ...fast } };
+    expect(await runStrut(['fleet', 'claim', 'T001'], launch)).toMatchObject(says(1, 'held by ann'));
   });
 
   test('a write that is never answered is no grant, and asking again finds it', async () => {
@@ -169,7 +143,7 @@ describeOnMinio('strut fleet', (minio) => {
 
   test.each([
     ['{"v":2}', 'upgrade strut'],
-    ['<html>', 'is no claim'],
+    ['<html>', 'is not a valid claim'],
   ])('a stored %s is not taken for a free task', async (Body, fix) => {
     const Key = projectKeyPrefix({ prefix: 'strut', project: 'odd' }) + claimKey({ list: 'TODO.md', id: 'T001' });
     await minio.client.send(new PutObjectCommand({ Bucket: 'fleet', Key, Body }));

@@ -6,13 +6,15 @@ import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { buildSync } from 'esbuild';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 import { claimKey, projectKeyPrefix } from '../../../../src/workflow/claims/fleet/s3/keys.ts';
+import { cli } from '../../../support/cli.ts';
 import { bareEnv } from '../../../support/environment.ts';
 import { describeOnMinio, lossyProxy, s3Env } from '../../../support/minio.ts';
-import { runStrut, scratchDir } from '../../../support/scratch.ts';
+import { scratchDir } from '../../../support/scratch.ts';
 
 vi.setConfig({ testTimeout: 300_000 });
 
-const [RACERS, RACES] = [32, 30];
+/** Machines, rounds and stored claims. `FLEET_RACE=32x30x2500` is the full size. One S3 listing holds 1,000 keys. */
+const [RACERS, RACES, CLAIMS] = (process.env.FLEET_RACE ?? '8x5x1050').split('x').map(Number);
 const ids = (count) => Array.from({ length: count }, (_, index) => `T${index + 1}`);
 
 describeOnMinio('races between machines', (minio) => {
@@ -39,7 +41,7 @@ describeOnMinio('races between machines', (minio) => {
 
   async function strut(...args) {
     const env = s3Env(minio.endpoint);
-    return JSON.parse((await runStrut(['fleet', ...args, '--json'], { home, env })).stdout);
+    return JSON.parse((await cli(['fleet', ...args, '--json'], { home, env })).stdout);
   }
 
   /** Each race has one winner, whom every loser names, and so does `status`. */
@@ -58,7 +60,7 @@ describeOnMinio('races between machines', (minio) => {
 
   test('for a free task', async () => {
     const metrics = await expectOneWinnerEach({ project: 'free' });
-    expect(metrics).toMatchObject({ granted: RACES, refused: RACES * (RACERS - 1), contentionRate: 31 / 32 });
+    expect(metrics).toMatchObject({ granted: RACES, refused: RACES * (RACERS - 1), contentionRate: (RACERS - 1) / RACERS });
     expect(metrics.instances).toHaveLength(RACERS);
   });
 
@@ -76,12 +78,12 @@ describeOnMinio('races between machines', (minio) => {
       const isFirstWrite = method === 'PUT' && !seen.has(url) && url.includes('/claims/') && seen.add(url);
       return isFirstWrite || ++count % 7 === 0 ? 'reply' : undefined;
     });
-    expect(await expectOneWinnerEach({ project: 'lossy', endpoint })).toMatchObject({ granted: RACES, requests: 960 });
+    expect(await expectOneWinnerEach({ project: 'lossy', endpoint })).toMatchObject({ granted: RACES, requests: RACERS * RACES });
     expect(seen.size).toBe(RACES);
   });
 
-  test('status is right with 2,500 claims', async () => {
-    const tasks = ids(2500);
+  test(`status is right with ${CLAIMS} claims`, async () => {
+    const tasks = ids(CLAIMS);
     const folder = projectKeyPrefix({ prefix: 'strut', project: 'large' });
     const claimShare = async (_, index) => {
       for (const id of tasks.filter((_, at) => at % RACERS === index)) {

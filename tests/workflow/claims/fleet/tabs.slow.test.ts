@@ -13,17 +13,17 @@ const policy = (seconds) => ({
 gates: { branch: off, spec-gate: off, test-first: off, remote-tracking: off }`,
 });
 const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 300 });
-const keepers = ({ home }) => listDir(join(home, '.claude/strut/keepers'));
+const renewers = ({ home }) => listDir(join(home, '.claude/strut/keepers'));
 const claimsOf = async (machine) => JSON.parse((await machine.fleet(['status', '--json'])).stdout).claims;
 const start = async (machine) => JSON.stringify(await machine.fire('SessionStart', { source: 'startup' }));
 
-/** Gives the machine's session a process that can die. Its keeper ends with it. */
+/** Gives the machine's session a process that can die. Its lease renewer ends with it. */
 function openTab(machine) {
   const client = spawn('sleep', ['600'], { stdio: 'ignore' });
   machine.env.CLAUDE_PID = String(client.pid);
   onTestFinished(async () => {
     client.kill('SIGKILL');
-    await soon(() => expect(keepers(machine)).toEqual([]));
+    await soon(() => expect(renewers(machine)).toEqual([]));
   });
   return client;
 }
@@ -98,7 +98,7 @@ describeOnMinio('tabs in a fleet', (minio) => {
     expect((await exec(join(ann.home, '.local/bin/strut'), ['tasks', 'next'], launch)).stdout).toContain('T001');
     const [{ session: tab }] = await claimsOf(ann);
     const running = async () => (await exec('ps', ['-Aww', '-o', 'args='], launch)).stdout;
-    await soon(() => expect(keepers(ann)).toHaveLength(1));
+    await soon(() => expect(renewers(ann)).toHaveLength(1));
     expect(await running()).toContain(`keep ${tab}`);
     rmSync(join(ann.home, '.claude/strut'), { recursive: true, maxRetries: 3 });
     await soon(async () => expect(await running()).not.toContain(`keep ${tab}`));

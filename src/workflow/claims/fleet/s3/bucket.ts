@@ -1,4 +1,4 @@
-// The only file that knows the AWS SDK. It runs in a process that has the caller's environment.
+// The only file that uses the AWS SDK. It runs in a child process that has the caller's environment.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { GetObjectCommand, ListObjectsV2Command, PutObjectCommand, S3Client } from '@aws-sdk/client-s3';
 import { Refused } from '../../../../shared/errors.ts';
@@ -8,8 +8,8 @@ import { explainS3Error, httpStatusOf, maxAttemptsFor } from './s3-errors.ts';
 
 const ATTEMPT_MS = 4000;
 const REQUEST_MS = 8000;
-/** The condition failed, a rival's write was in flight, or the object has gone. */
-const UNMET = [412, 409, 404];
+/** A conditional write did not apply: the condition was false, another write was in flight, or the object is gone. */
+const CONDITION_FAILED = [412, 409, 404];
 
 export interface StoredObject {
   text: string;
@@ -32,12 +32,12 @@ export class Bucket {
 
   readonly #client = lazy(async () => {
     const { endpoint, region } = this.settings;
-    const usual = new S3Client().config;
+    const defaults = new S3Client().config;
     const client = new S3Client({
       endpoint,
-      forcePathStyle: Boolean(endpoint ?? (await usual.serviceConfiguredEndpoint?.())),
-      // Other servers need no region, and Amazon's redirect to the right one.
-      region: region ?? (await usual.region().catch(() => 'us-east-1')),
+      forcePathStyle: Boolean(endpoint ?? (await defaults.serviceConfiguredEndpoint?.())),
+      // Other servers ignore the region, and Amazon redirects to the right one.
+      region: region ?? (await defaults.region().catch(() => 'us-east-1')),
       followRegionRedirects: true,
       // The SDK would not retry a body that is cut short, so all retries are made here.
       maxAttempts: 1,
@@ -58,12 +58,10 @@ export class Bucket {
   });
 
   get(key: string): Promise<StoredObject | undefined> {
-    return this.#persist(async (client, abortSignal) => {
+    return this.#withRetries(async (client, abortSignal) => {
       try {
-        const { Body, ETag, LastModified } = await client.send(new GetObjectCommand(this.#at(key)), {
-          abortSignal,
-        });
-        if (!Body || !ETag || !LastModified || !this.serverTime) throw this.#unfit('sends no ETag or no dates');
+        const { Body, ETag, LastModified } = await client.send(new GetObjectCommand(this.#at(key)), { abortSignal });
+        if (!Body || !ETag || !LastModified || !this.serverTime) throw this.#unsupported('sends no ETag or no dates');
         return { text: await Body.transformToString(), etag: ETag, modified: LastModified.getTime() };
       } catch (error) {
         if ((error as Error).name === 'NoSuchKey') return undefined;
@@ -72,15 +70,16 @@ export class Bucket {
     });
   }
 
-  /** False where the condition was not met. That includes a retry which met its own first try, so read back. */
+  /** False if the condition failed. A retry can fail on its own first attempt's write, so read back to be sure. */
   put(key: string, body: object, condition?: Condition): Promise<boolean> {
     const input = { ...this.#at(key), Body: JSON.stringify(body), ContentType: 'application/json', ...condition };
-    return this.#persist(async (client, abortSignal) => {
+    return this.#withRetries(async (client, abortSignal) => {
       try {
         await client.send(new PutObjectCommand(input), { abortSignal });
         return true;
       } catch (error) {
-        if (condition && UNMET.includes(httpStatusOf(error)) && (error as Error).name !== 'NoSuchBucket') return false;
+        if (condition && CONDITION_FAILED.includes(httpStatusOf(error)) && (error as Error).name !== 'NoSuchBucket')
+          return false;
         throw error;
       }
     });
@@ -91,35 +90,33 @@ export class Bucket {
     const keys: string[] = [];
     let ContinuationToken: string | undefined;
     do {
-      const input = { Bucket, Prefix, ContinuationToken };
-      const page = await this.#persist((client, abortSignal) =>
-        client.send(new ListObjectsV2Command(input), { abortSignal }),
-      );
+      const command = () => new ListObjectsV2Command({ Bucket, Prefix, ContinuationToken });
+      const page = await this.#withRetries((client, abortSignal) => client.send(command(), { abortSignal }));
       keys.push(...(page.Contents ?? []).map(({ Key = '' }) => Key.slice(this.folder.length)));
       ContinuationToken = page.NextContinuationToken;
     } while (ContinuationToken);
     return keys;
   }
 
-  /** Makes two writes that must fail. A server that lets one through would give a race several winners. */
+  /** Tries two conditional writes that must fail. A server that accepts one could grant a task to several machines. */
   readonly assertConditionalWrites = lazy(async (): Promise<void> => {
     const write = (condition: Condition) => this.put('probe.json', { v: 1 }, condition);
     const overwrites = (await write({ IfNoneMatch: '*' })) && (await write({ IfNoneMatch: '*' }));
-    if (overwrites) throw this.#unfit('ignores the condition If-None-Match');
-    if (await write({ IfMatch: `"${'0'.repeat(32)}"` })) throw this.#unfit('ignores the condition If-Match');
+    if (overwrites) throw this.#unsupported('ignores the condition If-None-Match');
+    if (await write({ IfMatch: `"${'0'.repeat(32)}"` })) throw this.#unsupported('ignores the condition If-Match');
   });
 
   #at(key: string) {
     return { Bucket: this.settings.bucket, Key: this.folder + key };
   }
 
-  #unfit(fault: string): Refused {
+  #unsupported(reason: string): Refused {
     return new Refused(
-      `The server of bucket ${this.settings.bucket} ${fault}, so it cannot keep claims apart. Next: use a server with conditional writes, such as Amazon S3 or MinIO`,
+      `The server of bucket ${this.settings.bucket} ${reason}, so it could grant a task twice. Next: use a server with conditional writes, such as Amazon S3 or MinIO`,
     );
   }
 
-  async #persist<T>(attempt: (client: S3Client, signal: AbortSignal) => Promise<T>): Promise<T> {
+  async #withRetries<T>(attempt: (client: S3Client, signal: AbortSignal) => Promise<T>): Promise<T> {
     const deadline = performance.now() + REQUEST_MS;
     for (let tries = 1; ; tries++) {
       try {

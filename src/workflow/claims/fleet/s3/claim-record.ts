@@ -11,7 +11,7 @@ export interface LeaseHolder {
   owner: string;
 }
 
-/** A claim is never deleted, because some servers ignore a condition on DELETE. */
+/** A claim as the bucket stores it. It is never deleted, because some servers ignore a condition on DELETE. */
 export interface ClaimRecord extends TaskRef, LeaseHolder {
   v: number;
   state: 'held' | 'released' | 'done';
@@ -19,9 +19,9 @@ export interface ClaimRecord extends TaskRef, LeaseHolder {
   since: number;
   /** Counted from the object's last change. */
   leaseSeconds: number;
-  /** Whose lapsed lease it took over, until they have been told. */
+  /** The previous holder, whose lapsed lease was taken over. Kept until that holder has been told. */
   ousted?: LeaseHolder;
-  /** New in each write, so that no ETag comes round again and a writer knows its own write. */
+  /** Random for each write, so that an ETag never repeats and a writer can recognise its own write. */
   token: string;
 }
 
@@ -37,19 +37,21 @@ export const isSameHolder = (one: LeaseHolder | undefined, other: LeaseHolder): 
 
 export const isUnreleased = ({ state }: FleetClaim): boolean => state === 'held' || state === 'lapsed';
 
+export const isHeldBy = (claim: FleetClaim | undefined, holder: LeaseHolder): boolean =>
+  claim !== undefined && isUnreleased(claim) && isSameHolder(claim, holder);
+
+/** `now` is the server's time, so that a machine with a wrong clock cannot take a live lease. */
 export function parseFleetClaim(key: string, { text, modified }: StoredObject, now: number): FleetClaim {
-  const record = parse(text);
+  const record: ClaimRecord = { ...tryParseJson(text) };
   if (record.v > FLEET_FORMAT_VERSION)
     throw new Refused(`A newer strut wrote the fleet's ${key}. Next: upgrade strut here`);
   const { v, state, list, id, instance, owner, since, leaseSeconds } = record;
-  const isWhole =
+  const isValid =
     [list, id, instance, owner].every((field) => typeof field === 'string') &&
     [v, since, leaseSeconds].every(Number.isFinite) &&
     STATES.includes(state);
-  if (!isWhole) throw new Refused(`The fleet's ${key} is no claim that strut wrote. Next: delete it from the bucket`);
+  if (!isValid) throw new Refused(`The fleet's ${key} is not a valid claim. Next: delete it from the bucket`);
   // Both times are rounded down, so the write may be up to a second younger than it looks.
   const secondsLeft = state === 'held' ? Math.max(0, leaseSeconds + 1 + (modified - now) / 1000) : 0;
   return { ...record, state: state === 'held' && secondsLeft === 0 ? 'lapsed' : state, secondsLeft };
 }
-
-const parse = (text: string): ClaimRecord => ({ ...tryParseJson(text) });

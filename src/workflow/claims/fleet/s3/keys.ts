@@ -2,7 +2,7 @@ import { sha256 } from '../../../../shared/hash.ts';
 import type { TaskRef } from '../../lease-backend.ts';
 import type { FleetSettings } from '../settings.ts';
 
-/** Any text as one short, safe part of a key. Letter case does not count. The readable start is only for people. */
+/** Turns any text into a short, safe key segment, ignoring letter case. The part before the hash is only for people. */
 function segment(text: string): string {
   const plain = text.normalize().toLowerCase();
   return `${plain.replace(/[^a-z\d]+/g, '-').slice(0, 40)}-${sha256(plain).slice(0, 24)}`;

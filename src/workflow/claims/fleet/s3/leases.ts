@@ -1,4 +1,4 @@
-// Every change to a claim is a read, a decision, and a write on condition that nothing changed between them.
+// Each change to a claim is a compare-and-swap: read it, decide, and write only if nobody has written in between.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Refused } from '../../../../shared/errors.ts';
@@ -9,22 +9,23 @@ import {
   type ClaimRecord,
   FLEET_FORMAT_VERSION,
   type FleetClaim,
+  isHeldBy,
   isSameHolder,
   isUnreleased,
   type LeaseHolder,
   parseFleetClaim,
 } from './claim-record.ts';
-import { fleetMetrics, recordFleetEvent } from './events.ts';
+import { fleetMetrics, recordEvent } from './events.ts';
 import { CLAIMS_PREFIX, claimKey, projectKeyPrefix, taskListKeyPrefix } from './keys.ts';
 
 const MAX_ROUNDS = 12;
-const REQUESTS_AT_ONCE = 32;
+const CONCURRENCY = 32;
 
 type Change = Pick<ClaimRecord, 'instance' | 'owner' | 'state' | 'since' | 'leaseSeconds' | 'ousted'>;
 
 export interface LeaseUpdate {
   changed: boolean;
-  /** The claim that the decision was made on. */
+  /** The claim as it was before the change. */
   found?: FleetClaim;
 }
 
@@ -35,53 +36,47 @@ export class S3Leases {
     this.#bucket = new Bucket(settings, projectKeyPrefix(settings));
   }
 
-  /** A holder that asks again is granted again. A task that is done is granted only with `again`. */
-  async claim(task: TaskRef, by: LeaseHolder, again: boolean): Promise<LeaseUpdate> {
-    const isOwn = (claim?: FleetClaim) => claim !== undefined && isUnreleased(claim) && isSameHolder(claim, by);
+  /** Asking for a task that one already holds renews it. A task that is done is granted only with `evenIfDone`. */
+  async claim(task: TaskRef, by: LeaseHolder, evenIfDone: boolean): Promise<LeaseUpdate> {
     const { changed, found } = await this.#change(task, (claim) => {
-      if (claim && isOwn(claim)) return this.#renewed(claim);
-      if (claim?.state === 'held' || (claim?.state === 'done' && !again)) return undefined;
+      if (claim && isHeldBy(claim, by)) return this.#renewed(claim);
+      if (claim?.state === 'held' || (claim?.state === 'done' && !evenIfDone)) return undefined;
       const ousted = claim?.state === 'lapsed' ? { instance: claim.instance, owner: claim.owner } : undefined;
       return { ...by, state: 'held', since: this.#bucket.serverTime, leaseSeconds: this.settings.leaseSeconds, ousted };
     });
     const grant = found?.state === 'lapsed' ? 'takeover' : 'granted';
-    if (!isOwn(found)) await recordFleetEvent(this.#bucket, changed ? grant : 'refused', task, by);
+    if (!isHeldBy(found, by)) await recordEvent(this.#bucket, changed ? grant : 'refused', task, by);
     return { changed, found };
   }
 
-  /** A lease that lapsed is still the holder's to renew, until someone takes it. */
+  /** The holder can still renew a lapsed lease, until someone else takes it. */
   renew(task: TaskRef, by: LeaseHolder): Promise<LeaseUpdate> {
-    return this.#change(task, (claim) =>
-      claim && isUnreleased(claim) && isSameHolder(claim, by) ? this.#renewed(claim) : undefined,
-    );
+    return this.#change(task, (claim) => (claim && isHeldBy(claim, by) ? this.#renewed(claim) : undefined));
   }
 
   async release(task: TaskRef, by: LeaseHolder, { done = false, force = false }): Promise<LeaseUpdate> {
     const state = done ? 'done' : 'released';
-    const mayEnd = (claim: FleetClaim) =>
-      force ? claim.state !== state : isUnreleased(claim) && isSameHolder(claim, by);
-    const { changed, found } = await this.#change(task, (claim) =>
-      claim && mayEnd(claim) ? { ...claim, state } : undefined,
-    );
-    if (changed && found && isUnreleased(found)) await recordFleetEvent(this.#bucket, state, task, by, found.since);
+    const mayEnd = (claim: FleetClaim) => (force ? claim.state !== state : isHeldBy(claim, by));
+    const { changed, found } = await this.#change(task, (it) => (it && mayEnd(it) ? { ...it, state } : undefined));
+    if (changed && found && isUnreleased(found)) await recordEvent(this.#bucket, state, task, by, found.since);
     return { changed, found };
   }
 
-  /** Renews all that `by` holds, and tells it once of each lease that was taken over. */
+  /** Renews every lease that `by` holds. Each lease that was taken over from it is reported as lost, once. */
   async heartbeat(by: LeaseHolder): Promise<{ renewed: FleetClaim[]; lost: FleetClaim[] }> {
     const claims = await this.claims();
-    const own = claims.filter((claim) => isUnreleased(claim) && isSameHolder(claim, by));
-    const renewals = await inTurns(own, ({ list, id }) => this.renew({ list, id }, by));
+    const own = claims.filter((claim) => isHeldBy(claim, by));
+    const renewals = await mapConcurrently(own, ({ list, id }) => this.renew({ list, id }, by));
     const ousted = claims.filter((claim) => isSameHolder(claim.ousted, by));
-    await inTurns(ousted, ({ list, id }) => this.#forgetOusted({ list, id }, by));
+    await mapConcurrently(ousted, ({ list, id }) => this.#forgetOusted({ list, id }, by));
     const where = (changed: boolean) => renewals.flatMap((one) => (one.changed === changed && one.found) || []);
     return { renewed: where(true), lost: [...where(false), ...ousted] };
   }
 
-  /** Those that are held, lapsed or done: of one list, or of all. */
+  /** The claims that are held, lapsed or done, in one list or in all lists. */
   async claims(list?: string): Promise<FleetClaim[]> {
     const keys = await this.#bucket.list(list === undefined ? CLAIMS_PREFIX : taskListKeyPrefix(list));
-    const read = await inTurns(keys, (key) => this.#read(key));
+    const read = await mapConcurrently(keys, (key) => this.#read(key));
     return read.flatMap(({ claim }) => (claim && claim.state !== 'released' ? claim : []));
   }
 
@@ -93,7 +88,7 @@ export class S3Leases {
     return { ...claim, state: 'held', leaseSeconds: this.settings.leaseSeconds };
   }
 
-  /** A write restarts the lease, so this one leaves the holder only the time that it had. */
+  /** Any write restarts the lease, so this one stores only the time that the current holder had left. */
   #forgetOusted(task: TaskRef, by: LeaseHolder): Promise<LeaseUpdate> {
     return this.#change(task, (claim) => {
       if (!claim || !isSameHolder(claim.ousted, by)) return undefined;
@@ -118,17 +113,8 @@ export class S3Leases {
       if (!change) return { changed: false, found };
       const { instance, owner, state, since, leaseSeconds, ousted } = change;
       sent = { token: randomUUID(), found };
-      const record = {
-        v: FLEET_FORMAT_VERSION,
-        ...task,
-        instance,
-        owner,
-        state,
-        since,
-        leaseSeconds,
-        ousted,
-        token: sent.token,
-      };
+      const fields = { instance, owner, state, since, leaseSeconds, ousted };
+      const record = { v: FLEET_FORMAT_VERSION, ...task, ...fields, token: sent.token };
       const condition = etag ? { IfMatch: etag } : ({ IfNoneMatch: '*' } as const);
       if (await this.#bucket.put(key, record, condition)) return { changed: true, found };
       await sleep(Math.random() * 20 * round);
@@ -137,12 +123,12 @@ export class S3Leases {
   }
 }
 
-async function inTurns<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
+async function mapConcurrently<Item, Result>(items: Item[], work: (item: Item) => Promise<Result>): Promise<Result[]> {
   const results: Result[] = [];
   const queue = items.entries();
   const drain = async () => {
     for (const [index, item] of queue) results[index] = await work(item);
   };
-  await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, drain));
+  await Promise.all(Array.from({ length: CONCURRENCY }, drain));
   return results;
 }
