@@ -65,4 +65,3 @@ test('going back has a budget, which a person is not held to', async () => {
   expect(await refusal(s, ...args)).toContain('ask the person');
   await must(s.person('workflow', ...args));
 });
-

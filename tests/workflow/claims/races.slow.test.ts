@@ -90,7 +90,9 @@ test('with random kills, only a dead holder loses its task, and none is lost', L
 test('32 `done` commands at once keep every tick', async () => {
   const here = withTasks(32);
   here.repo.put({ 'TODO.md': listOf(16, '') + listOf(32, ' ').slice(listOf(16, ' ').length) });
-  const exits = await Promise.all(ids(32).map((id) => runStrut(['tasks', 'done', id], { home: here.home, cwd: here.dir })));
+  const exits = await Promise.all(
+    ids(32).map((id) => runStrut(['tasks', 'done', id], { home: here.home, cwd: here.dir })),
+  );
   expect(exits.map(({ stderr }) => stderr).join('')).toBe('');
   expect(read(here.dir, 'TODO.md')).toBe(listOf(32, 'x'));
 });

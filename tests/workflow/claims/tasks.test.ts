@@ -112,7 +112,7 @@ test.each([
 
 test.each([
   [THREE, ['claim', 'T009'], 2, /no task T009/],
-  [THREE, ['next', '--pid', '999999999'], 2, /no running process/],
+  [THREE, ['next', '--pid', '999999999'], 2, /not a running process/],
   [THREE, ['done'], 1, /You hold no task/],
   ['- [x] T001 A\n', ['claim', 'T001'], 1, /is done/],
   ['- [ ] T001 A (depends on T007)\n', ['claim', 'T001'], 1, /depends on T007/],

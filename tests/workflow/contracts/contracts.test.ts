@@ -1,8 +1,29 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../../support/running-workflow.ts';
-import type { Scene } from '../../support/scene.ts';
+import { type Scene, scene } from '../../support/scene.ts';
 import { secrets } from '../../support/secrets.ts';
-import { CLASSIFY, complete, hand, LAST, missing, NO_TRUTH, owing, PASS, read, running, SCAN } from './handing.ts';
+import { SPEC } from '../../support/worlds.ts';
+import {
+  CLASSIFY,
+  complete,
+  hand,
+  LAST,
+  missing,
+  NO_TRUTH,
+  owing,
+  PASS,
+  read,
+  running,
+  SCAN,
+  start,
+} from './handing.ts';
+
+/** A run in a folder without git, which is quicker. What makes an output valid does not depend on git. */
+function inFolder(steps: object[], files = {}): Promise<Scene> {
+  const s = scene();
+  s.repo.put({ 'src/cart.js': 'export const total = 0;\n', ...files });
+  return start(s, steps);
+}
 
 /** Hands in each value in turn. An empty expectation means that it meets the contract. */
 async function expectEach(s: Scene, name: string, cases: [unknown, string][]): Promise<void> {
@@ -16,7 +37,7 @@ async function expectEach(s: Scene, name: string, cases: [unknown, string][]): P
 const finding = (severity: string, more = {}) => [{ severity, path: 'src/cart.js', problem: 'Wrong.', ...more }];
 
 test('a review is JSON with a verdict that agrees with its findings', async () => {
-  const s = await running([owing('review')]);
+  const s = await inFolder([owing('review')]);
   expect(await missing(s)).toContain('is missing. Next: have the agent review-agent write `.pipeline/review.json`');
   const pretty = JSON.stringify(PASS, null, 2);
   await expectEach(s, 'review', [
@@ -29,7 +50,6 @@ test('a review is JSON with a verdict that agrees with its findings', async () =
     [' '.repeat(2 ** 20) + pretty, 'limit of 1 MiB'],
     [{ ...PASS, verdict: undefined }, 'needs `verdict`'],
     [{ ...PASS, verdict: 'pass' }, '`verdict` must be one of PASS, FAIL'],
-    [{ ...PASS, verdict: secrets.github_token }, '[masked]'],
     [{ ...PASS, verdict: 'FAIL' }, '`findings` is empty'],
     [{ ...PASS, findings: finding('high') }, '`findings[0]` is high'],
     [{ ...PASS, findings: finding('low', { lines: 1 }) }, 'In `findings[0]`: Unknown key `lines`'],
@@ -39,10 +59,16 @@ test('a review is JSON with a verdict that agrees with its findings', async () =
   ]);
 });
 
+test('a secret in an invalid output is masked in the refusal', async () => {
+  await expectEach(await running([owing('review')]), 'review', [
+    [{ ...PASS, verdict: secrets.github_token }, '[masked]'],
+  ]);
+});
+
 test('a scan names real files', async () => {
   const file = (path: string) => ({ ...SCAN, files: [{ ...SCAN.files[0], path }] });
   const risk = { ...SCAN, risk_signals: [{ kind: 'auth', path: 'src/new.js', evidence: 'A login.' }] };
-  await expectEach(await running([owing('scan')]), 'scan', [
+  await expectEach(await inFolder([owing('scan')]), 'scan', [
     [file('./src/cart.js'), ''],
     [file('src/gone.js'), '`files[0].path` is `src/gone.js`, which is not a file here'],
     [file('src'), 'is not a file here'],
@@ -56,7 +82,7 @@ test('a scan names real files', async () => {
 
 test('under trust the intent lists each MUST NEVER, and the truth answers each gap', async () => {
   const rules = { '.claude/rules/security.md': '- MUST NEVER: log a card number.\n' };
-  const s = await running([owing('scan'), CLASSIFY, owing('intent'), owing('truth'), LAST], rules);
+  const s = await inFolder([owing('scan'), CLASSIFY, owing('intent'), owing('truth'), LAST], rules);
   const risk_signals = [{ kind: 'encryption', path: 'src/cart.js', evidence: 'Cards.' }];
   await hand(s, 'scan', { ...SCAN, risk_signals, rules_gaps: [{ id: 'GAP-1', description: 'Rounding.' }] });
   await complete(s);
@@ -86,7 +112,7 @@ test.each([undefined, 'https://json-schema.org/draft/2020-12/schema'])(
   "a project's own schema, of draft %s",
   async ($schema) => {
     const schema = JSON.stringify({ $schema, type: 'object', required: ['cost'] });
-    const s = await running([owing('price', 'price.schema.json'), LAST], { 'price.schema.json': schema });
+    const s = await inFolder([owing('price', 'price.schema.json'), LAST], { 'price.schema.json': schema });
     await expectEach(s, 'price', [
       [{}, 'needs `cost`'],
       [{ cost: 1 }, ''],
@@ -99,7 +125,9 @@ test.each([undefined, 'https://json-schema.org/draft/2020-12/schema'])(
 );
 
 test('the verdict on questions agrees with them and with the spec, and a halt shows them', async () => {
-  const s = await running([{ ...owing('questions'), on_verdict: { NEEDS_CLARIFICATION: 'halt' } }, LAST]);
+  const s = await inFolder([{ ...owing('questions'), on_verdict: { NEEDS_CLARIFICATION: 'halt' } }, LAST]);
+  const spec = 'specs/001-cart/spec.md';
+  s.repo.put({ [spec]: SPEC });
   const ready = { verdict: 'READY', summary: 'One requirement.', open_questions: [] };
   const asking = { ...ready, verdict: 'NEEDS_CLARIFICATION', open_questions: ['Which currency?'] };
   await expectEach(s, 'questions', [
@@ -107,7 +135,6 @@ test('the verdict on questions agrees with them and with the spec, and a halt sh
     [{ ...asking, verdict: 'READY' }, 'a question is open'],
     [asking, 'marks no question'],
   ]);
-  const spec = 'specs/001-cart/spec.md';
   s.repo.put({ [spec]: `${read(s, spec)}\n[NEEDS CLARIFICATION: Which currency?]\n` });
   await expectEach(s, 'questions', [
     [ready, 'says NEEDS CLARIFICATION'],
@@ -122,7 +149,7 @@ test('the verdict on readiness follows from its scores and caveats', async () =>
   const scorecard = { completeness: 5, clarity: 3, testability: 5, consistency: 5, feasibility: 5 };
   const ready = { verdict: 'READY', summary: 'Sound.', scorecard, risk: 'low', caveats: [] };
   const [low, caveats] = [{ scorecard: { ...scorecard, clarity: 2 } }, ['REQ-001 has two readings.']];
-  await expectEach(await running([owing('readiness')]), 'readiness', [
+  await expectEach(await inFolder([owing('readiness')]), 'readiness', [
     [ready, ''],
     [{ ...ready, caveats }, 'must be CAVEATS'],
     [{ ...ready, verdict: 'CAVEATS' }, 'must be READY'],

@@ -61,4 +61,3 @@ describe('the real diff of a step', () => {
     ]);
   });
 });
-

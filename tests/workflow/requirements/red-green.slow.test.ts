@@ -23,4 +23,3 @@ test('red, green, and back to fix a frozen test', async () => {
   await must(workflow(s, 'complete'));
   expect(await must(s.strut('log'))).toContain('went back from step code to tests: a typo');
 });
-

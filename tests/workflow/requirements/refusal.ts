@@ -8,4 +8,3 @@ export const refusal = async (s: Scene, ...args: string[]) => {
   expect(code, stderr).toBe(1);
   return stderr;
 };
-

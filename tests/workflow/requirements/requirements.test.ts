@@ -50,4 +50,3 @@ describe('requirements', () => {
     expect(await workflow(s, 'complete')).toMatchObject(failure(1, /beyond headings and template/));
   });
 });
-

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { changedLinkedTests } from '../../../src/workflow/specs/linked-tests.ts';
 import { lazy } from '../../../src/shared/lazy.ts';
+import { changedLinkedTests } from '../../../src/workflow/specs/linked-tests.ts';
 import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { repo, TEST } from '../../support/worlds.ts';
@@ -81,4 +81,3 @@ test("an earlier spec's test counts only once it has itself changed", async () =
   s.repo.put({ 'tests/moved.test.js': TEST.replace('[2, 3]', '[1, 4]') });
   expect(await coverageOf(s)).toBe('covered');
 });
-

@@ -1,9 +1,9 @@
-import { expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { readMustNeverRules } from '../../../src/workflow/specs/must-never.ts';
 import { acceptPolicy } from '../../support/accept.ts';
 import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
-import { TEST } from '../../support/worlds.ts';
+import { SPEC, TEST } from '../../support/worlds.ts';
 
 async function useTestCommand(s: Scene, command: string) {
   s.repo.put({ '.strut.yml': JSON.stringify({ checks: { test: command } }) });
@@ -45,16 +45,31 @@ async function traceAfter(files: Record<string, string | null>, command: string,
   return `${code} ${stdout.replace(/ +/g, ' ')}`;
 }
 
-test.for([
-  ['passed', "test('AC-001 sums', () => {});\ntest('other', () => { throw 1; });"],
-  ['passed', 'for (const n of [1, 2]) test(`AC-001 sums ${n} items`, () => {});'],
-  ['passed', "describe('AC-001', () => {\n  test('sums', () => {});\n});"],
-  ['passed', "test('AC-001', { skip: process.platform === 'none' }, () => {});"],
-  ['failed', "test('AC-001 sums', () => {});\nimport './absent.js';"],
-  ['skipped', "const later = test.skip; later('AC-001 sums', () => {});"],
-  ['left out', "if (!process) test('AC-001 sums', () => {});\ntest('other', () => {});"],
-])('a test has its own result: %s for %j', async ([result = '', text = '']) => {
-  expect(await traceAfter({ [SPEC_TEST]: nodeTests(text) }, `node --test ${SPEC_TEST}`)).toContain(`${SPEC_TEST}:2 ${result}\n`);
+describe('a test has its own result', () => {
+  const cases = [
+    ['passed', "test('AC-001 sums', () => {});\ntest('other', () => { throw 1; });"],
+    ['passed', 'for (const n of [1, 2]) test(`AC-002 sums ${n} items`, () => {});'],
+    ['passed', "describe('AC-003', () => {\n  test('sums', () => {});\n});"],
+    ['passed', "test('AC-004', { skip: process.platform === 'none' }, () => {});"],
+    ['failed', "test('AC-005 sums', () => {});\nimport './absent.js';"],
+    ['skipped', "const later = test.skip; later('AC-006 sums', () => {});"],
+    ['left out', "if (!process) test('AC-007 sums', () => {});\ntest('other', () => {});"],
+  ].map(([result, text], at) => ({ result, text, file: `tests/case-${at + 1}.test.js` }));
+
+  // One run of the tests serves every case: each has its own criterion and file.
+  let traced: string;
+  beforeAll(async () => {
+    const spec =
+      SPEC +
+      cases
+        .slice(1)
+        .map((_, at) => `- AC-00${at + 2} (REQ-001): It sums.\n`)
+        .join('');
+    const files = Object.fromEntries(cases.map(({ file, text }) => [file, nodeTests(text)]));
+    traced = await traceAfter({ ...files, [SPEC_TEST]: null, 'specs/001-cart/spec.md': spec }, 'node --test');
+  });
+
+  test.each(cases)('$result for $text', ({ result, file }) => expect(traced).toContain(`${file}:2 ${result}\n`));
 });
 
 test('a test in a file that the command leaves out is a gap', async () => {
@@ -80,7 +95,9 @@ test("an earlier spec's test in the same file does not pass for one that was lef
 });
 
 test('a failed test is a gap though the command hides its exit code', async () => {
-  expect(await traceAfter({}, 'node --test || true')).toContain('Failing: tests/T001-cart.test.js: AC-001');
+  expect(await traceAfter({}, `node --test ${SPEC_TEST} || true`)).toContain(
+    'Failing: tests/T001-cart.test.js: AC-001',
+  );
 });
 
 test('with an unknown runner, the result is that of the whole command, and says so', async () => {

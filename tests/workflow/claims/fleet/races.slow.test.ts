@@ -60,7 +60,11 @@ describeOnMinio('races between machines', (minio) => {
 
   test('for a free task', async () => {
     const metrics = await expectOneWinnerEach({ project: 'free' });
-    expect(metrics).toMatchObject({ granted: RACES, refused: RACES * (RACERS - 1), contentionRate: (RACERS - 1) / RACERS });
+    expect(metrics).toMatchObject({
+      granted: RACES,
+      refused: RACES * (RACERS - 1),
+      contentionRate: (RACERS - 1) / RACERS,
+    });
     expect(metrics.instances).toHaveLength(RACERS);
   });
 
@@ -78,7 +82,10 @@ describeOnMinio('races between machines', (minio) => {
       const isFirstWrite = method === 'PUT' && !seen.has(url) && url.includes('/claims/') && seen.add(url);
       return isFirstWrite || ++count % 7 === 0 ? 'reply' : undefined;
     });
-    expect(await expectOneWinnerEach({ project: 'lossy', endpoint })).toMatchObject({ granted: RACES, requests: RACERS * RACES });
+    expect(await expectOneWinnerEach({ project: 'lossy', endpoint })).toMatchObject({
+      granted: RACES,
+      requests: RACERS * RACES,
+    });
     expect(seen.size).toBe(RACES);
   });
 

@@ -31,4 +31,3 @@ test('what is missing is named', async () => {
   ann.repo.git('remote', 'remove', 'origin');
   expect(await ann.fleet(['status'])).toMatchObject(fails(1, '--project'));
 });
-

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { must, started, statusOf, workflow } from '../support/running-workflow.ts';
-import { scene } from '../support/scene.ts';
+import { must, started, statusOf, workflow } from '../../support/running-workflow.ts';
+import { scene } from '../../support/scene.ts';
 
 const layout = async (s) =>
   (await statusOf(s)).steps.map(({ id, task, state }) => [task, id, state].filter(Boolean).join(' '));
@@ -42,7 +42,7 @@ describe('for_each', () => {
 });
 
 test('a failing step takes its detour, halts when the budget is spent, and only a person lifts that', async () => {
-  const s = await started(scene('ready'), [
+  const s = await started(scene(), [
     { id: 'mend', when: ['mending'] },
     { id: 'build', completion: { require_files: ['out.txt'] }, on_fail: { goto: 'mend', rounds: 1, sets: 'mending' } },
   ]);
@@ -61,7 +61,7 @@ test('a failing step takes its detour, halts when the budget is spent, and only 
 });
 
 test('a person sets a modifier, by a name that the workflow knows', async () => {
-  const s = await started(scene('ready'), [{ id: 'a' }, { id: 'audit', when: ['trust'] }]);
+  const s = await started(scene(), [{ id: 'a' }, { id: 'audit', when: ['trust'] }]);
   expect(await s.person('approve', '--set', 'trsut')).toMatchObject({
     code: 2,
     stderr: expect.stringContaining('trust'),
@@ -71,14 +71,14 @@ test('a person sets a modifier, by a name that the workflow knows', async () => 
 });
 
 describe('extends', () => {
-  const extending = (steps, base = 'strut') => {
-    const s = scene('ready');
+  const extending = (steps, base = 'strut', s = scene()) => {
     s.repo.put({ 'workflows/strut.yml': `name: strut\nextends: ${base}\nsteps:\n${steps}\n` });
     return s;
   };
 
   test('adds and changes steps of the shipped workflow of its own name', async () => {
-    const s = extending('  - { id: payments, after: review, when: [payments] }\n  - { id: scan, agent: my-scanner }');
+    const steps = '  - { id: payments, after: review, when: [payments] }\n  - { id: scan, agent: my-scanner }';
+    const s = extending(steps, 'strut', scene('ready'));
     expect(await must(workflow(s, 'start', 'strut', '--change', 'Take cards'))).toMatch(/Agent +my-scanner/);
     expect((await layout(s)).join()).toContain('review pending,payments skipped,commit pending');
     expect(await must(workflow(s, 'graph'))).toMatch(

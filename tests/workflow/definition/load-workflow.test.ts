@@ -1,10 +1,10 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { InvalidFile } from '../../src/shared/parsing/yaml-file.ts';
-import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
-import { DEPLOY } from '../support/running-workflow.ts';
-import { scratchDir } from '../support/scratch.ts';
+import { InvalidFile } from '../../../src/shared/parsing/yaml-file.ts';
+import { loadWorkflow } from '../../../src/workflow/definition/load-workflow.ts';
+import { DEPLOY } from '../../support/running-workflow.ts';
+import { scratchDir } from '../../support/scratch.ts';
 
 function load(content: string | Buffer) {
   const file = join(scratchDir(), 'flow.yml');
