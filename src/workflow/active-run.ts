@@ -1,9 +1,10 @@
 import type { Effect } from '../effects/effect.ts';
 import type { Project } from '../project/project.ts';
 import type { Checkout } from '../project/repo/checkout.ts';
-import { getOrCompute } from '../shared/lazy.ts';
+import { getOrCompute, lazy } from '../shared/lazy.ts';
 import { type Problem, run } from '../shared/problem.ts';
 import type { WorkflowStep } from './definition/workflow.ts';
+import { recordRunEvent } from './history.ts';
 import { findPlannedStep, isStepDone, type PlannedStep, remainingSteps, rewindTo } from './machine/plan.ts';
 import {
   completeInstruction,
@@ -19,12 +20,14 @@ import { disallowedChangeProblems } from './requirements/disallowed-changes.ts';
 import { ProjectInspector } from './requirements/project-inspector.ts';
 import { type RequirementPhase, type UnmetRequirement, unmetRequirements } from './requirements/requirements.ts';
 import { fileRulesForStep, type StepFileRules } from './requirements/step-rules.ts';
-import { branchToAdopt, existingRunBranch, type WorkflowRun } from './workflow-run.ts';
+import { branchToAdopt, existingRunBranch, updateStoredRun, type WorkflowRun } from './workflow-run.ts';
 
-/** The client cuts long messages. `complete` tells the rest of the way. */
+/** How many steps one refusal lists, as the client truncates long messages. `complete` reports the later ones. */
 const MAX_ROUTE_STEPS = 10;
 
-/** A run that is under way. Methods that take a checkout judge that one, such as a branch yet to be made. */
+/**
+ * A run that is under way. Pass a method a `checkout` to ask about a predicted state, such as a branch not yet made.
+ */
 export class ActiveRun {
   readonly name: string;
   readonly currentStep: WorkflowStep;
@@ -33,21 +36,21 @@ export class ActiveRun {
   readonly step: { id: string; name: string };
   /** The instruction that ends the current step. */
   readonly completeInstruction: string;
-  readonly #observers = new Map<Checkout | undefined, ProjectInspector>();
+  readonly #inspectors = new Map<Checkout | undefined, ProjectInspector>();
 
   constructor(
     private readonly project: Project,
     readonly stored: WorkflowRun,
-    place: PlannedStep,
+    planned: PlannedStep,
     /** The branch that the run adopted, while that branch exists. */
     readonly branch: string | undefined,
   ) {
-    const current = place.step;
-    this.currentStep = current;
-    this.task = place.task;
+    const { step, task } = planned;
+    this.currentStep = step;
+    this.task = task;
     this.name = stored.workflow.name;
-    this.step = { id: current.id, name: current.name ?? current.id };
-    this.completeInstruction = completeInstruction(current);
+    this.step = { id: step.id, name: step.name ?? step.id };
+    this.completeInstruction = completeInstruction(step);
   }
 
   /** Whether `workflow-gate` could refuse some write at this step. */
@@ -56,24 +59,26 @@ export class ActiveRun {
     return Boolean(this.currentStep.allow) || later.some(({ step }) => step.completion?.require_files?.length);
   }
 
-  /** All that stands between the current step and its completion. */
+  /** Everything that must be fixed before the current step can be completed. */
   async unmetRequirements(checkout = this.project.checkout): Promise<UnmetRequirement[]> {
-    const held = await this.#hold(checkout);
-    return held ? [held] : [...(await this.blockers(checkout)), ...(await this.unmetCompletion(checkout))];
+    const problem = await this.#overridingProblem(checkout);
+    return problem ? [problem] : [...(await this.blockers(checkout)), ...(await this.unmetCompletion(checkout))];
   }
 
-  /** What keeps the current step from even being tried. */
+  /** What must be fixed before the current step can be attempted: disallowed changes, and its `gate`. */
   async blockers(checkout = this.project.checkout): Promise<UnmetRequirement[]> {
-    const held = await this.#hold(checkout);
-    return held ? [held] : [...(await this.#strays()), ...(await this.unmetGate(checkout))];
+    const problem = await this.#overridingProblem(checkout);
+    return problem ? [problem] : [...(await this.#disallowedChanges()), ...(await this.unmetGate(checkout))];
   }
 
   unmetCompletion(checkout = this.project.checkout): Promise<UnmetRequirement[]> {
     return this.#unmet(['completion'], checkout);
   }
 
-  /** Nothing else matters while the run waits for a person, and another branch's files say nothing about it. */
-  async #hold(checkout?: Checkout): Promise<UnmetRequirement | undefined> {
+  /**
+   * A halt, a pause or the wrong branch. It is reported alone, as other requirements mean nothing until it is fixed.
+   */
+  async #overridingProblem(checkout?: Checkout): Promise<UnmetRequirement | undefined> {
     const wait = haltOrPauseProblem(this.stored.state);
     return wait ? { ...wait, awaitsPerson: true } : this.wrongBranchProblem(checkout);
   }
@@ -83,57 +88,60 @@ export class ActiveRun {
     return goBackInstruction(step.id);
   }
 
-  /** The step that a command belongs to, unless one that is done has already let it go. */
+  /**
+   * The step whose `commands` reserve this command. Once that step is done, the command is free and this is undefined.
+   */
   stepReservingCommand(effect: Effect): { step: WorkflowStep; command: string } | undefined {
     if (effect.kind !== 'run') return undefined;
     const { workflow, state } = this.stored;
-    const claims = workflow.steps.flatMap((step) =>
+    const reservations = workflow.steps.flatMap((step) =>
       (step.commands ?? []).filter((command) => runsCommand(effect, command)).map((command) => ({ step, command })),
     );
-    // The longest prefix decides, so `npm run deploy` in one step does not let `npm run deploy prod` go.
-    const [claim] = claims.sort((a, b) => b.command.length - a.command.length);
-    return claim && !isStepDone(workflow, state, claim.step.id) ? claim : undefined;
+    // The longest prefix wins: finishing a step with `npm run deploy` must not free `npm run deploy prod` of another.
+    const [reservation] = reservations.sort((a, b) => b.command.length - a.command.length);
+    return reservation && !isStepDone(workflow, state, reservation.step.id) ? reservation : undefined;
   }
 
   unmetGate(checkout = this.project.checkout): Promise<Problem[]> {
     return this.#unmet(['gate'], checkout);
   }
 
-  /** All to do, in order, to open a later step or, with none given, to finish. */
+  /** The work that remains, in order, until the step `goal` opens or, without a goal, until the run finishes. */
   async remainingWorkUntil(goal: WorkflowStep | undefined, checkout = this.project.checkout): Promise<Problem[]> {
-    const held = await this.#hold(checkout);
-    if (held) return [held];
-    // Other agents and the engine do such steps, so only the engine can tell the way.
+    const problem = await this.#overridingProblem(checkout);
+    if (problem) return [problem];
+    // Subagents and the engine do the steps of such a workflow, so point to `next` instead of listing their work.
     if (goal !== this.currentStep && this.stored.workflow.steps.some(({ agent }) => agent)) {
       return [{ problem: 'The steps before that have to be done first.', next: run('strut-workflow', 'next') }];
     }
-    const route = goal === this.currentStep ? [] : await this.#strays();
+    const route = goal === this.currentStep ? [] : await this.#disallowedChanges();
     let { state } = this.stored;
-    for (const place of remainingSteps(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
-      const { step } = place;
+    for (const planned of remainingSteps(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
+      const { step } = planned;
       if (step === goal) return [...route, ...(await this.#unmet(['gate'], checkout, step, state))];
       route.push(...(await this.#unmet(['gate', 'completion'], checkout, step, state)));
       route.push({ problem: `Step ${step.id} has to end.`, next: completeInstruction(step) });
-      state = markStepDone(state, place, { endedAt: Date.now() });
+      state = markStepDone(state, planned, { endedAt: Date.now() });
     }
     return route;
   }
 
   async wrongBranchProblem(checkout = this.project.checkout): Promise<Problem | undefined> {
-    const here = (await checkout?.branch())?.name;
-    if (!this.branch || here === this.branch) return undefined;
+    const current = (await checkout?.branch())?.name;
+    if (!this.branch || current === this.branch) return undefined;
     return {
-      problem: `Workflow ${this.name} runs on branch ${this.branch}, and this is ${here ?? 'a detached HEAD'}.`,
+      problem: `Workflow ${this.name} runs on branch ${this.branch}, and this is ${current ?? 'a detached HEAD'}.`,
       next: run('git', 'switch', this.branch),
     };
   }
 
+  /** Which files each enabled step may change, split into the earlier steps, the current one and the later ones. */
   async fileRules(
     checkout = this.project.checkout,
   ): Promise<{ done: StepFileRules[]; now: StepFileRules; later: StepFileRules[] }> {
     const { workflow, state } = this.stored;
-    const isOn = ({ id, when }: WorkflowStep) => !when || findPlannedStep(workflow, state, id)?.isEnabled;
-    const steps = workflow.steps.filter(isOn);
+    const isEnabled = ({ id, when }: WorkflowStep) => !when || findPlannedStep(workflow, state, id)?.isEnabled;
+    const steps = workflow.steps.filter(isEnabled);
     const all = await Promise.all(steps.map((step) => fileRulesForStep(step, this.inspector(checkout))));
     const position = steps.indexOf(this.currentStep);
     return { done: all.slice(0, position), now: all[position] as StepFileRules, later: all.slice(position + 1) };
@@ -148,59 +156,46 @@ export class ActiveRun {
       const branch = latest && (await branchToAdopt(latest, checkout));
       if (!branch) return;
       await store.runs.write(root, { ...latest, branch });
-      const detail = { move: 'adopt', workflow: this.name, branch };
-      await this.project.audit({ kind: 'workflow', summary: `${this.name} adopted branch ${branch}`, detail });
+      await recordRunEvent(this.project, `adopted branch ${branch}`, { move: 'adopt', workflow: this.name, branch });
     });
   }
 
   /** Ends a pause of `--step`. */
   async resume(): Promise<void> {
-    const { runs } = this.project.store;
-    if (!this.stored.state.pausedAfter) return;
-    await runs.withLock(this.project.root, async () => {
-      const latest = runs.read<WorkflowRun>(this.project.root);
-      if (latest)
-        await runs.write(this.project.root, { ...latest, state: { ...latest.state, pausedAfter: undefined } });
-    });
+    if (this.stored.state.pausedAfter)
+      await updateStoredRun(this.project, ({ state }) => ({ state: { ...state, pausedAfter: undefined } }));
   }
 
-  #strays(): Promise<Problem[]> {
-    return disallowedChangeProblems(this.inspector(), this.currentStep);
+  readonly #disallowedChanges = lazy(() => disallowedChangeProblems(this.inspector(), this.currentStep));
+
+  async #unmet(phases: RequirementPhase[], checkout?: Checkout, step = this.currentStep, state = this.stored.state) {
+    const inspector = this.inspector(checkout);
+    return (await Promise.all(phases.map((phase) => unmetRequirements({ inspector, step, phase, state })))).flat();
   }
 
-  async #unmet(
-    parts: RequirementPhase[],
-    checkout?: Checkout,
-    step = this.currentStep,
-    state = this.stored.state,
-  ): Promise<Problem[]> {
-    const observer = this.inspector(checkout);
-    return (
-      await Promise.all(parts.map((part) => unmetRequirements({ inspector: observer, step, phase: part, state })))
-    ).flat();
-  }
-
+  /** Remembers what it reads, such as the code hash. Load the run again after changing files. */
   inspector(checkout = this.project.checkout): ProjectInspector {
-    return getOrCompute(this.#observers, checkout, () => new ProjectInspector(this.project, this.stored, checkout));
+    return getOrCompute(this.#inspectors, checkout, () => new ProjectInspector(this.project, this.stored, checkout));
   }
 }
 
-/** The state once the first step whose approved files have changed is reopened. It is worked out, never stored. */
-function lessStaleApprovals(observer: ProjectInspector): WorkflowState {
-  const { state, workflow } = observer.run;
+/** Reopens the first step whose files changed after their approval. Undoing that change restores the approval. */
+function rewindStaleApprovals(inspector: ProjectInspector): WorkflowState {
+  const { state, workflow } = inspector.run;
   const stale = state.visits.find(({ step }) => {
     const decision = decisionForStep(state, step);
-    return decision && filesChangedSinceDecision(decision, observer).length > 0;
+    return decision && filesChangedSinceDecision(decision, inspector).length > 0;
   });
   return stale ? rewindTo(workflow, state, stale.step) : state;
 }
 
+/** Undefined if there is no run, or it has no step left. */
 export async function toActiveRun(project: Project, stored: WorkflowRun | undefined): Promise<ActiveRun | undefined> {
   if (!stored || remainingSteps(stored.workflow, stored.state).length === 0) return undefined;
   const { checkout } = project;
   const branch = await existingRunBranch(stored, checkout);
-  const isAway = branch && branch !== (await checkout?.branch())?.name;
-  const state = isAway ? stored.state : lessStaleApprovals(new ProjectInspector(project, stored, checkout));
+  const isOnOtherBranch = branch && branch !== (await checkout?.branch())?.name;
+  const state = isOnOtherBranch ? stored.state : rewindStaleApprovals(new ProjectInspector(project, stored, checkout));
   const [current] = remainingSteps(stored.workflow, state);
   return current && new ActiveRun(project, { ...stored, state }, current, branch);
 }

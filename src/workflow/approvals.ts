@@ -1,4 +1,4 @@
-// A person's decision on the current step. The caller has made sure that it is a person.
+// Approving and rejecting the current step. The caller must have checked that a person, not an agent, is asking.
 
 import { join } from 'node:path';
 import type { Project } from '../project/project.ts';
@@ -10,64 +10,62 @@ import { sample } from '../shared/text.ts';
 import { type ActiveRun, loadActiveRun } from './active-run.ts';
 import { modifiersForPaths } from './contracts/path-modifiers.ts';
 import { enterStep } from './enter-step.ts';
+import { recordRunEvent } from './history.ts';
 import { addElapsedTime, clearHalt } from './machine/limits.ts';
 import { isStepDone, remainingSteps } from './machine/plan.ts';
-import {
-  type ApprovalDecision,
-  decisionForStep,
-  setModifiers,
-  type WorkflowState,
-  withDecision,
-} from './machine/state.ts';
+import { decisionForStep, setModifiers, type WorkflowState, withDecision } from './machine/state.ts';
 import { haltOrPauseProblem, reopenStep } from './machine/transitions.ts';
-import { PIPELINE_DIR } from './outputs.ts';
+import { agentsOf, PIPELINE_DIR } from './outputs.ts';
 import {
   approvalPatterns,
   filesChangedSinceDecision,
   filesForPattern,
   hashMatchingFiles,
 } from './requirements/approved-files.ts';
-import { assertStepExists, auditWorkflow, withActiveRun } from './run-operations.ts';
+import { assertStepExists, withActiveRun } from './run-operations.ts';
 import { modifiersFromDiff } from './step-facts.ts';
+import { maskForStorage } from './workflow-run.ts';
 
-const NOTHING = 'Nothing awaits approval';
+const NOTHING_AWAITS = 'Nothing awaits approval';
 const MAX_NAMED = 20;
 
-async function awaiting(running: ActiveRun): Promise<Pick<ApprovalDecision, 'step' | 'patterns' | 'files'>> {
-  const { currentStep: current, stored, name } = running;
-  const observer = running.inspector();
-  const astray = await running.wrongBranchProblem();
-  if (astray) throw new Refused(`${NOTHING} here. ${formatProblem(astray)}`);
-  const patterns = await approvalPatterns(observer, current.completion?.require_approval);
-  if (patterns.length === 0) throw new Refused(`${NOTHING}: step ${current.id} of workflow ${name} asks for none.`);
-  const absent = patterns.filter((pattern) => filesForPattern(observer, pattern).length === 0);
-  if (absent.length > 0) throw new Refused(`${NOTHING} yet: step ${current.id} has still to write ${sample(absent)}.`);
-  const earlier = decisionForStep(stored.state, current.id);
-  if (earlier?.approved && filesChangedSinceDecision(earlier, observer).length === 0) {
-    throw new Refused(`${NOTHING}: step ${current.id} is already approved. Next: ${running.completeInstruction}`);
+/** What the person is deciding on. Throws `Refused` if the current step is not waiting for a decision. */
+async function filesAwaitingApproval(activeRun: ActiveRun) {
+  const { currentStep, step, stored, name } = activeRun;
+  const inspector = activeRun.inspector();
+  const wrongBranch = await activeRun.wrongBranchProblem();
+  if (wrongBranch) throw new Refused(`${NOTHING_AWAITS} here. ${formatProblem(wrongBranch)}`);
+  const patterns = await approvalPatterns(inspector, currentStep.completion?.require_approval);
+  if (patterns.length === 0) throw new Refused(`${NOTHING_AWAITS}: step ${step.id} of workflow ${name} asks for none.`);
+  const absent = patterns.filter((pattern) => filesForPattern(inspector, pattern).length === 0);
+  if (absent.length > 0)
+    throw new Refused(`${NOTHING_AWAITS} yet: step ${step.id} has still to write ${sample(absent)}.`);
+  const earlier = decisionForStep(stored.state, step.id);
+  if (earlier?.approved && filesChangedSinceDecision(earlier, inspector).length === 0) {
+    throw new Refused(`${NOTHING_AWAITS}: step ${step.id} is already approved. Next: ${activeRun.completeInstruction}`);
   }
-  return { step: current.id, patterns, files: hashMatchingFiles(observer, patterns) };
+  return { step: step.id, patterns, files: hashMatchingFiles(inspector, patterns) };
 }
 
-async function masked(text?: string): Promise<string | undefined> {
-  return text && (await import('../shared/secrets/mask.ts')).maskSecrets(text);
+async function withRunToDecide<T>(project: Project, decide: (activeRun: ActiveRun) => Promise<T>): Promise<T> {
+  if (!(await loadActiveRun(project))) throw new Refused(`${NOTHING_AWAITS}: no workflow is running here.`);
+  return withActiveRun(project, decide);
 }
 
-async function deciding<T>(project: Project, move: (running: ActiveRun) => Promise<T>): Promise<T> {
-  if (!(await loadActiveRun(project))) throw new Refused(`${NOTHING}: no workflow is running here.`);
-  return withActiveRun(project, move);
-}
-
-const subjectOf = ({ name, step }: ActiveRun, files = {}): string =>
+const describeSubject = ({ name, step }: ActiveRun, files = {}): string =>
   `step ${step.id} of workflow ${name}${Object.keys(files).length ? `: ${sample(Object.keys(files), MAX_NAMED)}` : ''}`;
 
-/** Reads `trust`, `trust=false` and the like. The person is taken to know of what the scan and the diff show by now. */
-async function overridden(project: Project, running: ActiveRun, settings: string[]): Promise<WorkflowState> {
-  const { workflow, state } = running.stored;
-  const agents = workflow.steps.flatMap(({ agent }) => [agent ?? []].flat());
-  const known = [
-    ...new Set([...workflow.steps, ...agents].flatMap((it) => (typeof it === 'string' ? [] : (it.when ?? [])))),
-  ];
+/**
+ * Applies `--set` arguments such as `trust` or `trust=false`. The paths that call for each modifier now are stored with
+ * it, so that only a new path can switch it on again against the person's choice.
+ */
+async function applyModifierSettings(
+  project: Project,
+  activeRun: ActiveRun,
+  settings: string[],
+): Promise<WorkflowState> {
+  const { workflow, state } = activeRun.stored;
+  const known = [...new Set([...workflow.steps, ...workflow.steps.flatMap(agentsOf)].flatMap(({ when = [] }) => when))];
   const changes = settings
     .flatMap((setting) => setting.split(','))
     .map((setting) => {
@@ -77,69 +75,70 @@ async function overridden(project: Project, running: ActiveRun, settings: string
     });
   const scan = readText(join(project.root, PIPELINE_DIR, 'scan.json')) ?? '';
   const scanned = [...scan.matchAll(/"([^"\n]+)"/g)].map(([, text = '']) => text);
-  const [seen, touched] = [modifiersForPaths(project, scanned), await modifiersFromDiff(project, running)];
+  const [fromScan, fromDiff] = [modifiersForPaths(project, scanned), await modifiersFromDiff(project, activeRun)];
   const overrides = Object.fromEntries(
-    changes.map(([name]) => [name, [...(getOwnProperty(seen, name) ?? []), ...(getOwnProperty(touched, name) ?? [])]]),
+    changes.map(([name]) => [
+      name,
+      [...(getOwnProperty(fromScan, name) ?? []), ...(getOwnProperty(fromDiff, name) ?? [])],
+    ]),
   );
   return { ...setModifiers(state, Object.fromEntries(changes)), overrides: { ...state.overrides, ...overrides } };
 }
 
-/** Approves the current step's files as they are now, or lets a halted run go on. Gives the line to show. */
+/** Approves the current step's files as they are now, or lets a halted or paused run go on. Resolves to a message. */
 export function approveStep(
   project: Project,
   { note, set = [] }: { note?: string; set?: string[] } = {},
 ): Promise<string> {
-  return deciding(project, async (running) => {
-    const { stored, currentStep: current, name } = running;
-    const remark = await masked(note);
-    let state = set.length ? await overridden(project, running, set) : stored.state;
-    const said = set.length ? [`Modifiers: ${state.modifiers?.join(', ') || 'none'}.`] : [];
-    let files: ApprovalDecision['files'] | undefined;
+  return withRunToDecide(project, async (activeRun) => {
+    const { stored, step, currentStep, name } = activeRun;
+    const remark = note && (await maskForStorage(note));
+    let state = set.length ? await applyModifierSettings(project, activeRun, set) : stored.state;
+    const sentences = set.length ? [`Modifiers: ${state.modifiers?.join(', ') || 'none'}.`] : [];
+    let files: Record<string, string> | undefined;
     if (haltOrPauseProblem(state)) {
-      said.push(`Workflow ${name} goes on at step ${current.id}${state.halt ? ', with its budgets as new' : ''}.`);
+      sentences.push(`Workflow ${name} goes on at step ${step.id}${state.halt ? ', with its budgets as new' : ''}.`);
       state = state.halt ? addElapsedTime(clearHalt(state), Date.now(), true) : { ...state, pausedAfter: undefined };
-    } else if (!set.length || (await running.unmetRequirements()).some(({ awaitsPerson }) => awaitsPerson)) {
-      const subject = await awaiting(running);
+    } else if (!set.length || (await activeRun.unmetRequirements()).some(({ awaitsPerson }) => awaitsPerson)) {
+      const subject = await filesAwaitingApproval(activeRun);
       files = subject.files;
       state = withDecision(state, { ...subject, approved: true, remark, at: Date.now() });
-      said.push(`Approved ${subjectOf(running, files)}.`);
+      sentences.push(`Approved ${describeSubject(activeRun, files)}.`);
     }
-    const moved = remainingSteps(stored.workflow, state)[0]?.step !== current;
+    const moved = remainingSteps(stored.workflow, state)[0]?.step !== currentStep;
     if (moved) await enterStep(project, stored, state);
     else await project.store.runs.write(project.root, { ...stored, state });
-    const detail = { move: 'approve', workflow: name, step: current.id, files, remark, set, lifted: stored.state.halt };
-    await auditWorkflow(project, `${name} step ${current.id} was approved`, detail);
-    const next = files && !moved ? running.completeInstruction : run('strut-workflow', 'next');
-    return [...said, ...(remark ? [`Note: ${remark}`] : []), `Next: ${next}`].join(' ');
+    const event = { workflow: name, step: step.id, files, remark, set, lifted: stored.state.halt };
+    await recordRunEvent(project, `step ${step.id} was approved`, { move: 'approve', ...event });
+    const next = files && !moved ? activeRun.completeInstruction : run('strut-workflow', 'next');
+    return [...sentences, ...(remark ? [`Note: ${remark}`] : []), `Next: ${next}`].join(' ');
   });
 }
 
-/** Turns the current step's files down, or answers a halt, by reopening a step. Gives the line to show. */
+/** Rejects the current step's files, or answers a halt, by reopening the step `to`. Resolves to a message. */
 export async function rejectStep(
   project: Project,
-  { reason, to: asked }: { reason: string; to?: string },
+  { reason, to: target }: { reason: string; to?: string },
 ): Promise<string> {
-  const remark = await masked(reason.trim());
+  const remark = await maskForStorage(reason.trim());
   if (!remark) throw new BadInput('A rejection needs a reason, which the agent is told.');
-  return deciding(project, async (running) => {
-    const { stored, currentStep: current, name } = running;
+  return withRunToDecide(project, async (activeRun) => {
+    const { stored, step, currentStep, name } = activeRun;
     const { workflow } = stored;
-    const subject = haltOrPauseProblem(stored.state) ? undefined : await awaiting(running);
-    const to = asked ?? current.on_reject ?? current.id;
+    const subject = haltOrPauseProblem(stored.state) ? undefined : await filesAwaitingApproval(activeRun);
+    const to = target ?? currentStep.on_reject ?? step.id;
     assertStepExists(workflow, to);
-    if (to !== current.id && !isStepDone(workflow, stored.state, to)) {
-      throw new BadInput(
-        `Step ${to} comes after ${current.id}. A rejection goes back to ${current.id} or an earlier step.`,
-      );
+    if (to !== step.id && !isStepDone(workflow, stored.state, to)) {
+      throw new BadInput(`Step ${to} comes after ${step.id}. A rejection goes back to ${step.id} or an earlier step.`);
     }
     const at = Date.now();
     const answered = subject
       ? withDecision(stored.state, { ...subject, approved: false, remark, at })
       : clearHalt(stored.state);
     await enterStep(project, stored, reopenStep(workflow, answered, { step: to, by: 'person', reason: remark, at }));
-    const detail = { move: 'reject', workflow: name, step: current.id, files: subject?.files, remark, to };
-    await auditWorkflow(project, `${name} step ${current.id} was rejected`, detail);
-    const next = `${run('strut-workflow', 'status')} and mend that`;
-    return `Rejected ${subjectOf(running, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
+    const event = { workflow: name, step: step.id, files: subject?.files, remark, to };
+    await recordRunEvent(project, `step ${step.id} was rejected`, { move: 'reject', ...event });
+    const next = `${run('strut-workflow', 'status')} and fix that`;
+    return `Rejected ${describeSubject(activeRun, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
   });
 }

@@ -3,125 +3,103 @@ import { Refused } from '../shared/errors.ts';
 import { formatProblem, type Problem } from '../shared/problem.ts';
 import { type ActiveRun, loadActiveRun } from './active-run.ts';
 import { enterStep, taskLimitProblems } from './enter-step.ts';
+import { recordRunEvent } from './history.ts';
 import { remainingSteps } from './machine/plan.ts';
-import type { WorkflowState } from './machine/state.ts';
 import { completeTransition, completionBlockers, type StepFacts } from './machine/transitions.ts';
 import { migrateRun } from './migration.ts';
-import { assertStepExists, auditWorkflow, NO_RUN_MESSAGE, withActiveRun, workflowRefusal } from './run-operations.ts';
+import { assertStepExists, NO_RUN_MESSAGE, withActiveRun, workflowRefusal } from './run-operations.ts';
 import type { StepActionContext, StepActionLoaders } from './step-action.ts';
 import { currentWorkHashes, modifiersFromDiff, readVerdictsAndModifiers } from './step-facts.ts';
 
-/** What a driver lends the engine for a step's `run`. */
+/** What the caller supplies so that the engine can do a step's `run` actions. */
 export interface StepServices extends Pick<StepActionContext, 'print' | 'signal'> {
   actions: StepActionLoaders;
-  checkCommand(project: Project, command: string): Promise<Problem[]>;
+  checkCommand(project: Project, command: string): ReturnType<StepActionContext['checkCommand']>;
 }
 
 export interface StepCompletion {
   step: string;
   outcome: 'completed' | 'sent back' | 'halted';
   result?: string;
+  /** Why the run was last sent back. Absent if the step was completed. */
+  why?: string;
 }
 
-async function afresh(stale: Project) {
-  const project = await stale.workspace.reopen(stale);
-  const running = await loadActiveRun(project);
-  if (!running) throw new Refused(NO_RUN_MESSAGE);
-  return { project, running };
-}
-
-/** Does the step's `run`, as far as it succeeds, and looks at the outcome. */
-async function attempt(
-  project: Project,
-  running: ActiveRun,
-  { actions, checkCommand: judge, print, signal }: StepServices,
-) {
-  let now = { project, running };
-  const results: string[] = [];
-  const failed: Problem[] = [];
-  for (const name of [running.currentStep.run ?? []].flat()) {
+/** Runs the step's actions until one fails, then gathers the facts that the state machine decides on. */
+async function attemptStep(project: Project, activeRun: ActiveRun, services: StepServices) {
+  const { actions, print, signal } = services;
+  const reopen = () => project.workspace.reopen(project);
+  const checkCommand = async (command: string) => services.checkCommand(await reopen(), command);
+  let result: string | undefined;
+  const actionProblems: Problem[] = [];
+  for (const name of [activeRun.currentStep.run ?? []].flat()) {
     const action = await actions[name]?.();
     if (!action) throw new Refused(`This strut cannot run \`${name}\`.`);
-    const { problems = [], result } = await action({
-      project: now.project,
-      activeRun: now.running,
-      print,
-      signal,
-      checkCommand: async (command) => judge((await afresh(project)).project, command),
-    });
-    // What was cut short has not failed.
+    const done = await action({ project, activeRun, print, signal, checkCommand });
+    // An interruption is not a failure, so it must not take the step's `on_fail` route.
     if (signal?.aborted) throw new Refused('It was interrupted.');
-    now = await afresh(project);
-    if (result) results.push(result);
-    if (failed.push(...problems)) break;
+    // The action may have changed files and branches.
+    project = await reopen();
+    const reloaded = await loadActiveRun(project);
+    if (!reloaded) throw new Refused(NO_RUN_MESSAGE);
+    activeRun = reloaded;
+    result = done.result || result;
+    if (actionProblems.push(...(done.problems ?? []))) break;
   }
-  const lacking = await now.running.unmetCompletion();
-  const unmet = [
-    ...lacking.filter(({ awaitsPerson }) => awaitsPerson),
-    ...(await taskLimitProblems(now.project, now.running.stored)),
-  ];
-  const isSaid = ({ problem }: Problem) => failed.some((said) => problem.endsWith(said.problem));
-  failed.unshift(...lacking.filter((unmet) => !unmet.awaitsPerson && !isSaid(unmet)));
-  const said = failed.length ? {} : await readVerdictsAndModifiers(now.project, now.running);
-  const seen = {
-    touched: await modifiersFromDiff(now.project, now.running),
-    ...(await currentWorkHashes(now.running)),
-  };
-  const evidence: Omit<StepFacts, 'now'> = {
+  const missing = await activeRun.unmetCompletion();
+  const isReported = ({ problem }: Problem) => actionProblems.some((reported) => problem.endsWith(reported.problem));
+  const failed = [...missing.filter((it) => !it.awaitsPerson && !isReported(it)), ...actionProblems];
+  const unmet = [...missing.filter((it) => it.awaitsPerson), ...(await taskLimitProblems(project, activeRun.stored))];
+  const facts: Omit<StepFacts, 'now'> = {
     unmet: unmet.length ? [...failed, ...unmet] : [],
     failed,
-    result: results.at(-1),
-    ...said,
-    ...seen,
+    result,
+    ...(failed.length ? {} : await readVerdictsAndModifiers(project, activeRun)),
+    modifierPaths: await modifiersFromDiff(project, activeRun),
+    ...(await currentWorkHashes(activeRun)),
   };
-  return { project: now.project, evidence };
+  return { project, facts };
 }
 
-function outcomeOf(before: WorkflowState, after: WorkflowState): StepCompletion['outcome'] {
-  if (after.halt) return 'halted';
-  return after.reopenings?.length === before.reopenings?.length ? 'completed' : 'sent back';
-}
-
-/** Ends the current step, or throws `Refused` with all that it lacks. */
-export async function completeStep(opened: Project, tools: StepServices, named?: string): Promise<StepCompletion> {
-  const start = await migrateRun(opened, { onOutput: tools.print, signal: tools.signal });
-  return withActiveRun(start, async (running) => {
-    const { stored, currentStep: current, task } = running;
+/**
+ * Ends the current step, or throws `Refused` with everything that it lacks. `named` is the step that the caller
+ * believes to be current. For `loaded`, see `withActiveRun`.
+ */
+export async function completeStep(opened: Project, services: StepServices, named?: string, loaded?: ActiveRun) {
+  const migrated = await migrateRun(opened, { onOutput: services.print, signal: services.signal });
+  async function complete(activeRun: ActiveRun): Promise<StepCompletion> {
+    const { stored, currentStep, task } = activeRun;
     const { workflow } = stored;
     if (named !== undefined) assertStepExists(workflow, named);
-    const step = named ?? current.id;
+    const step = named ?? currentStep.id;
     const about = { workflow: workflow.name, step, task: task?.id };
 
-    const isBlocked = completionBlockers(workflow, stored.state, await running.blockers(), named).length > 0;
-    const { project, evidence } = isBlocked
-      ? { project: start, evidence: { unmet: await running.unmetRequirements() } }
-      : await attempt(start, running, tools);
-    const transition = completeTransition(workflow, stored.state, { ...evidence, now: Date.now() }, named);
+    const isBlocked = completionBlockers(workflow, stored.state, await activeRun.blockers(), named).length > 0;
+    const { project, facts } = isBlocked
+      ? { project: migrated, facts: { unmet: await activeRun.unmetRequirements(), result: undefined } }
+      : await attemptStep(migrated, activeRun, services);
+    const transition = completeTransition(workflow, stored.state, { ...facts, now: Date.now() }, named);
     if ('refused' in transition) {
-      await auditWorkflow(project, `${workflow.name} refused to complete step ${step}`, {
-        move: 'refuse',
-        ...about,
-        unmet: transition.refused.map(formatProblem),
-      });
+      const unmet = transition.refused.map(formatProblem);
+      await recordRunEvent(project, `refused to complete step ${step}`, { move: 'refuse', ...about, unmet });
       throw workflowRefusal(`Step ${step} cannot be completed.`, transition.refused);
     }
 
-    const next = remainingSteps(workflow, transition.state)[0]?.step.id;
-    const pauses = stored.stepwise && current.agent && next && !transition.state.halt;
-    await enterStep(project, stored, pauses ? { ...transition.state, pausedAfter: step } : transition.state);
-    const outcome = outcomeOf(stored.state, transition.state);
-    const { result } = evidence as StepFacts;
-    const summary = {
-      completed: `completed step ${step}${next ? '' : ' and finished'}`,
+    const { state } = transition;
+    const { result } = facts;
+    const next = remainingSteps(workflow, state)[0]?.step.id;
+    const pauses = stored.stepwise && currentStep.agent && next && !state.halt;
+    await enterStep(project, stored, pauses ? { ...state, pausedAfter: step } : state);
+    const wasSentBack = state.reopenings?.length !== stored.state.reopenings?.length;
+    const move = state.halt ? 'halted' : wasSentBack ? 'sent back' : 'complete';
+    const descriptions = {
+      complete: `completed step ${step}${next ? '' : ' and finished'}`,
       'sent back': `was sent back from step ${step} to ${next}`,
-      halted: `halted after step ${step}: ${transition.state.halt}`,
-    }[outcome];
-    await auditWorkflow(project, `${workflow.name} ${summary}`, {
-      move: outcome === 'completed' ? 'complete' : outcome,
-      ...about,
-      next,
-      result,
-    });
-    return { step, outcome, result };
-  });
+      halted: `halted after step ${step}: ${state.halt}`,
+    };
+    await recordRunEvent(project, descriptions[move], { move, ...about, next, result });
+    if (move === 'complete') return { step, outcome: 'completed', result };
+    return { step, outcome: move, result, why: state.reopenings?.at(-1)?.reason };
+  }
+  return withActiveRun(migrated, complete, loaded);
 }

@@ -1,4 +1,4 @@
-// Which uncommitted files are the person's, and so no part of a run.
+// Excluded files: the person's uncommitted work, which a run leaves out of its checks, reviews and commits.
 
 import { realLocationNoFollow } from '../effects/paths.ts';
 import { runSlotForExclusions } from '../project/excluded-files.ts';
@@ -13,13 +13,14 @@ import { sample } from '../shared/text.ts';
 import { PIPELINE_DIR } from './outputs.ts';
 import { isSpecOfRun } from './spec-ownership.ts';
 import { loadStepSnapshot } from './step-snapshot.ts';
-import type { WorkflowRun } from './workflow-run.ts';
+import { updateStoredRun, type WorkflowRun } from './workflow-run.ts';
 
 const MAX_NAMED = 10;
 
-const isUnder = (folder: string, path: string): boolean => isWithin(`/${folder}`, `/${path}`);
+/** Whether `path` is `folder` or lies inside it. Both are relative to the project root. */
+export const isUnder = (folder: string, path: string): boolean => isWithin(`/${folder}`, `/${path}`);
 
-/** All that is uncommitted as a run starts, less the text of the spec that the run is to work from. */
+/** Every file that is uncommitted when a run starts, except the Markdown of the spec that the run will work from. */
 export async function exclusionsAtStart(project: Project, started: WorkflowRun): Promise<string[]> {
   const { checkout } = project;
   if (!checkout) return [];
@@ -29,50 +30,45 @@ export async function exclusionsAtStart(project: Project, started: WorkflowRun):
   return paths.filter((path) => !(isUnder(spec.path, path) && /\.md$/i.test(path)));
 }
 
-/** What to say as a run starts. */
+/** The notice that is printed when a run starts with excluded files. */
 export const describeExclusions = (paths: string[]): string =>
   `Left alone, as the person's uncommitted work: ${sample(paths, MAX_NAMED)}. ` +
   `${paths.length > 1 ? 'They are' : 'It is'} in no check, review or commit of this run. ` +
   'If the change needs such a file, `strut-workflow include FILE` asks the person for it.';
 
-/** Changes the list of the run that applies here, under way or finished. Does nothing where there is none. */
-async function amend(project: Project, change: (stored: WorkflowRun) => Partial<WorkflowRun>): Promise<void> {
-  const { root, checkout, store } = project;
-  const { runs } = store;
-  const slot = checkout && (await runSlotForExclusions(runs, checkout.worktree));
-  if (!slot) return;
-  await runs.withLock(root, async () => {
-    const stored = runs.read<WorkflowRun>(root, slot);
-    if (stored) await runs.write(root, { ...stored, ...change(stored) }, slot);
-  });
+/** Updates the run whose exclusions apply to this branch, whether it is under way or finished. */
+async function updateExclusions(project: Project, change: (stored: WorkflowRun) => Partial<WorkflowRun>) {
+  const slot = project.checkout && (await runSlotForExclusions(project.store.runs, project.checkout.worktree));
+  if (slot) await updateStoredRun(project, change, slot);
 }
 
-/** Makes excluded files the run's own. */
+/** Makes excluded files part of the run. */
 export const removeExclusions = (project: Project, paths: string[]): Promise<void> =>
-  amend(project, ({ excluded = [], included = [] }) => {
+  updateExclusions(project, ({ excluded = [], included = [] }) => {
     const released = new Set(paths);
     return { excluded: excluded.filter((path) => !released.has(path)), included: [...included, ...paths] };
   });
 
-/** Those of `files` that the typed paths name, or hold. */
-function named({ root, caller }: Project, typed: string[], files: Iterable<string>, otherwise: string): string[] {
+/** The `files` that the typed paths name or contain. Throws `BadInput` for a path that matches none. */
+function matchTypedPaths(
+  { root, caller }: Project,
+  typed: string[],
+  files: Iterable<string>,
+  noMatchReason: string,
+): string[] {
   const all = [...files];
-  return typed.flatMap((word) => {
-    const place = relativePosixPath(root, realLocationNoFollow(absoluteFrom(caller.cwd, word)));
-    const found = word && !place.startsWith('../') ? all.filter((path) => isUnder(place, path)) : [];
-    if (!found.length) throw new BadInput(`${word} ${otherwise}. Nothing was changed.`);
+  return typed.flatMap((typedPath) => {
+    const target = relativePosixPath(root, realLocationNoFollow(absoluteFrom(caller.cwd, typedPath)));
+    const found = typedPath && !target.startsWith('../') ? all.filter((path) => isUnder(target, path)) : [];
+    if (!found.length) throw new BadInput(`${typedPath} ${noMatchReason}. Nothing was changed.`);
     return found;
   });
 }
 
-/** `strut-workflow include`. In an agent's shell, `workflow-gate` has asked the person by now. */
+/** `strut-workflow include`. If an agent runs it, `workflow-gate` has already asked the person to confirm. */
 export async function includeInRun(project: Project, typed: string[]): Promise<string[]> {
-  const paths = named(
-    project,
-    typed,
-    await project.requireCheckout().excludedFiles(),
-    'is not excluded from a run here',
-  );
+  const excluded = await project.requireCheckout().excludedFiles();
+  const paths = matchTypedPaths(project, typed, excluded, 'is not excluded from a run here');
   await removeExclusions(project, paths);
   await project.audit({ kind: 'exclusion', summary: `included ${sample(paths)} in the run`, detail: { paths } });
   return paths;
@@ -83,15 +79,17 @@ export async function excludeFromRun(project: Project, typed: string[]): Promise
   const { worktree } = project.requireCheckout();
   const { caller, store } = project;
   if (!(await runSlotForExclusions(store.runs, worktree))) throw new Refused('No workflow run has this branch.');
-  const paths = named(project, typed, await uncommittedPaths(worktree), 'holds no uncommitted change');
-  // Otherwise excluding a frozen test would be a way round it.
-  const start = isAgent(caller.env) ? await loadStepSnapshot(project) : undefined;
-  const ours = start ? await start.filterChangedByRun(paths) : [];
-  if (ours.length) {
-    const next = `ask the person to ${run('strut-workflow', 'exclude', ...ours.slice(0, MAX_NAMED))} in their own terminal`;
-    throw new Refused(`The run itself has work in ${sample(ours)}. Nothing was changed. Next: leave it in, or ${next}`);
+  const paths = matchTypedPaths(project, typed, await uncommittedPaths(worktree), 'holds no uncommitted change');
+  // An agent may not exclude the run's own work: it could otherwise get rid of a frozen test that way.
+  const snapshot = isAgent(caller.env) ? await loadStepSnapshot(project) : undefined;
+  const changedByRun = snapshot ? await snapshot.filterChangedByRun(paths) : [];
+  if (changedByRun.length) {
+    const next = `ask the person to ${run('strut-workflow', 'exclude', ...changedByRun.slice(0, MAX_NAMED))} in their own terminal`;
+    throw new Refused(
+      `The run itself has work in ${sample(changedByRun)}. Nothing was changed. Next: leave it in, or ${next}`,
+    );
   }
-  await amend(project, ({ excluded = [] }) => ({ excluded: [...new Set([...excluded, ...paths])] }));
+  await updateExclusions(project, ({ excluded = [] }) => ({ excluded: [...new Set([...excluded, ...paths])] }));
   await project.audit({ kind: 'exclusion', summary: `excluded ${sample(paths)} from the run`, detail: { paths } });
   return paths;
 }

@@ -1,4 +1,4 @@
-// What a driver is to do now. Order and budgets live in the engine, so a driver needs nothing else.
+// Tells a driver (`strut loop`, or the agent that follows /run-strut) what to do next. Only the engine knows the order.
 
 import type { Project } from '../project/project.ts';
 import type { Problem } from '../shared/problem.ts';
@@ -7,6 +7,7 @@ import { contractSchemaPath } from './contracts/pipeline-files.ts';
 import type { RunTask, StepReopening } from './machine/state.ts';
 import { enabledAgents, stepOutputs } from './outputs.ts';
 import { filesForPattern } from './requirements/approved-files.ts';
+import { SPEC_PLACEHOLDER } from './requirements/patterns.ts';
 import type { UnmetRequirement } from './requirements/requirements.ts';
 import type { WorkflowRun } from './workflow-run.ts';
 
@@ -18,7 +19,7 @@ export interface AgentAssignment {
 }
 
 export interface StepInstruction {
-  /** Who moves: a subagent, the engine, the driver itself, or a person. */
+  /** Who acts next: a subagent, the engine, the driver itself (`work`) or a person. */
   state: 'agent' | 'engine' | 'work' | 'person' | 'halted' | 'paused';
   workflow: string;
   step: string;
@@ -40,63 +41,62 @@ export interface StepInstruction {
 export type NextInstruction =
   StepInstruction | { state: 'finished'; workflow: string; results: string[] } | { state: 'none' };
 
-function mover(
-  { stored: { state }, currentStep: current }: ActiveRun,
-  missing: UnmetRequirement[],
-): StepInstruction['state'] {
+function whoActs({ stored: { state }, currentStep }: ActiveRun, missing: UnmetRequirement[]): StepInstruction['state'] {
   if (state.halt) return 'halted';
   if (state.pausedAfter) return 'paused';
   if (missing.some(({ awaitsPerson }) => awaitsPerson)) return 'person';
-  if (enabledAgents(current, state).length) return 'agent';
-  return current.run || !missing.length ? 'engine' : 'work';
+  if (enabledAgents(currentStep, state).length) return 'agent';
+  return currentStep.run || !missing.length ? 'engine' : 'work';
 }
 
-function finished({ store, root }: Project): NextInstruction {
+/** What `next` says when no run is under way. */
+export function endedInstruction({ store, root }: Project): NextInstruction {
   const run = store.runs.read<WorkflowRun>(root, 'finished');
   const results = [...new Set(run?.state.visits.flatMap(({ result }) => result ?? []))];
   return run ? { state: 'finished', workflow: run.workflow.name, results } : { state: 'none' };
 }
 
 export async function nextInstruction(project: Project): Promise<NextInstruction> {
-  const running = await loadActiveRun(project);
-  if (!running) return finished(project);
-  const { currentStep: current, task, stored } = running;
+  const activeRun = await loadActiveRun(project);
+  return activeRun ? stepInstruction(activeRun) : endedInstruction(project);
+}
+
+export async function stepInstruction(activeRun: ActiveRun): Promise<StepInstruction> {
+  const { currentStep, task, stored } = activeRun;
   const { state, workflow } = stored;
-  const observer = running.inspector();
-  // What the engine's own actions are about to supply is not for anyone else to do.
-  const missing = await (current.run && !current.agent ? running.blockers() : running.unmetRequirements());
-  const outputs = stepOutputs(current, state);
-  const agents = enabledAgents(current, state).map(({ name, model }): AgentAssignment => {
+  const inspector = activeRun.inspector();
+  // In a step that only the engine does, its actions will meet the completion requirements, so do not list them.
+  const isEngineOnly = currentStep.run && !currentStep.agent;
+  const missing = await (isEngineOnly ? activeRun.blockers() : activeRun.unmetRequirements());
+  const outputs = stepOutputs(currentStep, state);
+  const agents = enabledAgents(currentStep, state).map(({ name, model }): AgentAssignment => {
     const output = outputs.find(({ agent }) => agent?.name === name);
     return { name, model, output: output?.file, schema: output && contractSchemaPath(output.contract) };
   });
   const pausedStep = workflow.steps.find(({ id }) => id === state.pausedAfter);
-  const spec =
-    JSON.stringify(current).includes('{spec}') || current.completion?.require_spec
-      ? (await observer.resolvePatterns(['{spec}']))[0]
-      : undefined;
-  const lastReopening = state.reopenings?.at(-1);
+  const usesSpec = JSON.stringify(currentStep).includes(SPEC_PLACEHOLDER) || currentStep.completion?.require_spec;
+  const [spec] = usesSpec ? await inspector.resolvePatterns([SPEC_PLACEHOLDER]) : [];
+  const inputs = await inspector.resolvePatterns(currentStep.inputs);
+  const reopening = state.reopenings?.at(-1);
+  const isReopened = reopening?.step === currentStep.id && reopening.at >= (state.visits.at(-1)?.endedAt ?? 0);
   return {
-    state: mover(running, missing),
+    state: whoActs(activeRun, missing),
     workflow: workflow.name,
-    step: current.id,
-    name: running.step.name,
-    description: current.description,
+    step: currentStep.id,
+    name: activeRun.step.name,
+    description: currentStep.description,
     task,
     modifiers: state.modifiers ?? [],
     agents,
-    inputs: (await observer.resolvePatterns(current.inputs)).flatMap((pattern) => filesForPattern(observer, pattern)),
+    inputs: inputs.flatMap((pattern) => filesForPattern(inspector, pattern)),
     spec,
-    reopened:
-      lastReopening?.step === current.id && lastReopening.at >= (state.visits.at(-1)?.endedAt ?? 0)
-        ? lastReopening
-        : undefined,
+    reopened: isReopened ? reopening : undefined,
     written:
       pausedStep &&
       (pausedStep.completion?.require_contract
         ? stepOutputs(pausedStep, state).map(({ file }) => file)
-        : (await observer.changedFiles()).map(({ path }) => path)),
+        : (await inspector.changedFiles()).map(({ path }) => path)),
     missing,
-    next: running.completeInstruction,
+    next: activeRun.completeInstruction,
   };
 }

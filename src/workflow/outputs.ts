@@ -1,15 +1,15 @@
-// Who does a step, and which file each of them owes.
+// Which agents do a step, and which output file each must write.
 
 import type { StepAgent, WorkflowStep } from './definition/workflow.ts';
 import type { WorkflowState } from './machine/state.ts';
 
-/** Where agents hand each other files. It is kept out of git. */
+/** The folder in which a run's agents pass files to each other. It is kept out of git. */
 export const PIPELINE_DIR = '.pipeline';
 
 export interface StepOutput {
-  /** Absent where the engine, or anyone, writes the file. */
+  /** Absent if the step names no agent. The engine or the main agent then writes the file. */
   agent?: StepAgent;
-  /** From the project root. */
+  /** Relative to the project root. */
   file: string;
   contract: string;
 }
@@ -17,11 +17,12 @@ export interface StepOutput {
 export const hasModifiers = ({ modifiers = [] }: WorkflowState, wanted: string[] = []): boolean =>
   wanted.every((name) => modifiers.includes(name));
 
+/** All of a step's agents. A definition may give one or a list, each as a name or an object. */
+export const agentsOf = (step: WorkflowStep): StepAgent[] =>
+  [step.agent ?? []].flat().map((agent) => (typeof agent === 'string' ? { name: agent } : agent));
+
 export const enabledAgents = (step: WorkflowStep, state: WorkflowState): StepAgent[] =>
-  [step.agent ?? []]
-    .flat()
-    .map((agent): StepAgent => (typeof agent === 'string' ? { name: agent } : agent))
-    .filter(({ when }) => hasModifiers(state, when));
+  agentsOf(step).filter(({ when }) => hasModifiers(state, when));
 
 /** `.pipeline/STEP.json` or, for a list of agents, `.pipeline/STEP.AGENT.json`. */
 export function stepOutputs(step: WorkflowStep, state: WorkflowState): StepOutput[] {
@@ -30,10 +31,6 @@ export function stepOutputs(step: WorkflowStep, state: WorkflowState): StepOutpu
   const fileOf = (...parts: string[]) =>
     `${PIPELINE_DIR}/${parts.map((part) => part.replace(/[^\p{L}\p{N}_-]/gu, '-')).join('.')}.json`;
   if (!step.agent) return [{ file: fileOf(step.id), contract }];
-  const isList = Array.isArray(step.agent);
-  return enabledAgents(step, state).map((agent) => ({
-    agent,
-    contract,
-    file: isList ? fileOf(step.id, agent.name) : fileOf(step.id),
-  }));
+  const fileFor = ({ name }: StepAgent) => (Array.isArray(step.agent) ? fileOf(step.id, name) : fileOf(step.id));
+  return enabledAgents(step, state).map((agent) => ({ agent, contract, file: fileFor(agent) }));
 }

@@ -1,4 +1,4 @@
-// What `status`, `list` and `validate` find, as data.
+// The data behind `strut-workflow status`, `list` and `validate`.
 import { resolve } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { BadInput } from '../shared/errors.ts';
@@ -9,7 +9,7 @@ import { loadActiveRun, toActiveRun } from './active-run.ts';
 import { listWorkflowFiles, tryLoadWorkflow, type WorkflowOrigin, workflowFilesNamed } from './definition/catalog.ts';
 import { planSteps } from './machine/plan.ts';
 import type { StepReopening } from './machine/state.ts';
-import type { WorkflowRun } from './workflow-run.ts';
+import { readLatestRun } from './workflow-run.ts';
 
 export interface StepStatus {
   id: string;
@@ -40,30 +40,29 @@ export interface WorkflowRunStatus {
 export type WorkflowStatus = WorkflowRunStatus | { state: 'none' };
 
 export async function workflowStatus(project: Project): Promise<WorkflowStatus> {
-  const { runs } = project.store;
   await (await loadActiveRun(project))?.adoptBranch();
-  const stored = runs.read<WorkflowRun>(project.root) ?? runs.read<WorkflowRun>(project.root, 'finished');
+  const stored = readLatestRun(project);
   if (!stored) return { state: 'none' };
-  const running = await toActiveRun(project, stored);
-  const { workflow, state } = running?.stored ?? stored;
+  const activeRun = await toActiveRun(project, stored);
+  const { workflow, state } = activeRun?.stored ?? stored;
   const plan = planSteps(workflow, state);
-  const current = plan.find(({ isEnabled: isOn, isDone }) => isOn && !isDone);
+  const current = plan.find(({ isEnabled, isDone }) => isEnabled && !isDone);
   return {
-    state: running ? 'running' : 'finished',
+    state: activeRun ? 'running' : 'finished',
     workflow: stored.workflow.name,
     file: stored.file,
     startedAt: new Date(stored.state.startedAt).toISOString(),
-    branch: running ? running.branch : stored.branch,
-    step: running?.step.id,
+    branch: activeRun ? activeRun.branch : stored.branch,
+    step: activeRun?.step.id,
     modifiers: state.modifiers ?? [],
-    steps: plan.map((place) => {
-      const { id, name = id, description } = place.step;
-      const standing = place.isDone ? 'done' : place === current ? 'current' : place.isEnabled ? 'pending' : 'skipped';
-      return { id, name, description, task: place.task?.id, state: standing };
+    steps: plan.map((planned) => {
+      const { id, name = id, description } = planned.step;
+      const upcoming = planned === current ? 'current' : planned.isEnabled ? 'pending' : 'skipped';
+      return { id, name, description, task: planned.task?.id, state: planned.isDone ? 'done' : upcoming };
     }),
-    reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === running?.step.id),
-    missing: (await running?.unmetRequirements()) ?? [],
-    next: running?.completeInstruction,
+    reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === activeRun?.step.id),
+    missing: (await activeRun?.unmetRequirements()) ?? [],
+    next: activeRun?.completeInstruction,
   };
 }
 
@@ -76,18 +75,17 @@ export interface WorkflowListItem {
   errors: string[];
 }
 
-/** The workflows that `start` can reach, less those that another of the same name overrides. */
+/** The workflows that `start` can find by name. One that is overridden by another of the same name is left out. */
 export function listWorkflows(project: Project): WorkflowListItem[] {
   const entries = listWorkflowFiles(project);
-  const reaches = (name: string, file: string) =>
+  const isReachable = (name: string, file: string) =>
     workflowFilesNamed(entries, name).some((found) => found.file === file);
   return entries.flatMap(({ origin, file, loaded, ...entry }): WorkflowListItem[] => {
-    const name = [entry.name, entry.stem].find((candidate) => reaches(candidate, file));
+    const name = [entry.name, entry.stem].find((candidate) => isReachable(candidate, file));
     if (!name) return [];
     if (loaded instanceof InvalidFile) return [{ name, origin, file, steps: [], errors: errorsOf(loaded) }];
-    return [
-      { name, origin, file, description: loaded.description, steps: loaded.steps.map(({ id }) => id), errors: [] },
-    ];
+    const steps = loaded.steps.map(({ id }) => id);
+    return [{ name, origin, file, description: loaded.description, steps, errors: [] }];
   });
 }
 

@@ -1,4 +1,4 @@
-// `strut restore`: saves a copy, then puts back what the step, or else the branch, started with.
+// `strut restore`: backs files up, then resets them to how the current step, or else the branch, started.
 
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -21,9 +21,10 @@ import {
 } from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import { sample } from '../shared/text.ts';
+import { isUnder } from './exclusions.ts';
 import { loadRestorePoint } from './step-snapshot.ts';
 
-/** In the git folder, or else in strut's own. */
+/** The folder for backups. It is in the git directory or, without git, in strut's state directory. */
 export const RESTORED_FOLDER = 'strut-restored';
 
 export interface RestoreResult {
@@ -37,37 +38,38 @@ export interface RestoreResult {
   copy?: string;
 }
 
-interface Plan {
+interface RestorePlan {
   project: Project;
   to: string;
+  /** The content to restore, by path. Undefined for a file to delete. */
   contents: Map<string, FileContent | undefined>;
-  /** What is staged of these would otherwise still be committed. */
+  /** Paths to unstage. Their staged content would otherwise still be committed. */
   staged: string[];
 }
 
-async function plan(project: Project, paths: string[]): Promise<Plan> {
+async function planRestore(project: Project, paths: string[]): Promise<RestorePlan> {
   const { root, checkout } = project;
   const start = await loadRestorePoint(project);
-  const covers = (path: string, file: string) => isWithin(`/${path}`, `/${file}`) || isWithin(`/${file}`, `/${path}`);
-  const among = (files: string[]) => files.filter((file) => paths.some((path) => covers(path, file)));
-  const theirs = await checkout?.excludedFiles();
-  const changed = among(await start.changedPaths());
+  const overlaps = (path: string, file: string) => isUnder(path, file) || isUnder(file, path);
+  const selected = (files: string[]) => files.filter((file) => paths.some((path) => overlaps(path, file)));
+  const excluded = await checkout?.excludedFiles();
+  const changed = selected(await start.changedPaths());
   const status = checkout && !checkout.worktree.isMidOperation() ? await checkout.worktree.status() : [];
-  const staged = among(pathsOfChanges(status.filter((entry) => entry.staged)));
+  const staged = selected(pathsOfChanges(status.filter((entry) => entry.staged)));
+  const affected = [...changed, ...staged];
   if (isAgent(project.caller.env)) {
-    const all = [...changed, ...staged];
-    const persons = all.filter((file) => theirs?.has(file));
-    if (persons.length)
-      throw new Refused(`${sample(persons)} holds the person's uncommitted work. Nothing was changed.`);
-    const swept = all.filter((file) => !paths.some((path) => isWithin(`/${file}`, `/${path}`)));
-    if (swept.length) {
+    const personsFiles = affected.filter((file) => excluded?.has(file));
+    if (personsFiles.length)
+      throw new Refused(`${sample(personsFiles)} holds the person's uncommitted work. Nothing was changed.`);
+    const unnamed = affected.filter((file) => !paths.some((path) => isUnder(file, path)));
+    if (unnamed.length) {
       throw new Refused(
-        `A folder may hold the person's changes too, as in ${sample(swept)}. Nothing was changed. Next: name each file that you yourself changed`,
+        `A folder may hold the person's changes too, as in ${sample(unnamed)}. Nothing was changed. Next: name each file that you yourself changed`,
       );
     }
   }
 
-  for (const path of paths.filter((named) => ![...changed, ...staged].some((file) => covers(named, file)))) {
+  for (const path of paths.filter((named) => !affected.some((file) => overlaps(named, file)))) {
     if (!lstatFile(root, path) && !statOf(join(root, path))) {
       throw new BadInput(`${join(root, path)} does not exist, and did not at the start. Nothing was changed.`);
     }
@@ -75,7 +77,7 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
       throw new Refused(`Git ignores ${path}, so strut has no earlier content for it. Nothing was changed.`);
     }
   }
-  const contents: Plan['contents'] = new Map();
+  const contents: RestorePlan['contents'] = new Map();
   for (const path of changed) {
     if (!start.hasContentFor(path))
       throw new Refused(`${path} was too large to keep when the step began. Nothing was changed.`);
@@ -84,7 +86,7 @@ async function plan(project: Project, paths: string[]): Promise<Plan> {
   return { project, to: start.step ? `step ${start.step}` : 'the branch', contents, staged };
 }
 
-function place(location: string, { mode, bytes }: FileContent): void {
+function writeFile(location: string, { mode, bytes }: FileContent): void {
   mkdirSync(dirname(location), { recursive: true });
   if (mode === SYMLINK_MODE) {
     symlinkSync(bytes, location);
@@ -94,14 +96,18 @@ function place(location: string, { mode, bytes }: FileContent): void {
   }
 }
 
-/** Everything that the plan would replace, under the name that its copy gets. */
-async function atRisk({ project: { root, checkout }, contents, staged }: Plan): Promise<Map<string, FileContent>> {
+/** Everything that the plan would overwrite or delete, by its path in the backup. */
+async function filesToBackUp({
+  project: { root, checkout },
+  contents,
+  staged,
+}: RestorePlan): Promise<Map<string, FileContent>> {
   const found = new Map<string, FileContent>();
   for (const path of contents.keys()) {
-    const inTheWay = isFolder(join(root, path))
+    const replaced = isFolder(join(root, path))
       ? [...walkFiles(join(root, path))].map((file) => relativePosixPath(root, file))
       : [path];
-    for (const file of inTheWay) {
+    for (const file of replaced) {
       const stats = lstatFile(root, file);
       if (stats) found.set(file, { mode: gitFileMode(stats), bytes: readFileOrLink(root, file, stats) });
     }
@@ -115,19 +121,19 @@ async function atRisk({ project: { root, checkout }, contents, staged }: Plan): 
   return found;
 }
 
-/** The copy goes where neither git nor a test runner looks. */
+/** Writes `files` to a new folder where neither git nor a test runner looks, and returns that folder. */
 export function backUpFiles({ checkout, store }: Project, files: Map<string, FileContent>): string {
-  const shelf = join(checkout?.worktree.commonDir ?? store.dir, RESTORED_FOLDER);
-  mkdirSync(shelf, { recursive: true });
-  const copy = mkdtempSync(join(shelf, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
-  for (const [path, content] of files) place(join(copy, path), content);
+  const backups = join(checkout?.worktree.commonDir ?? store.dir, RESTORED_FOLDER);
+  mkdirSync(backups, { recursive: true });
+  const copy = mkdtempSync(join(backups, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
+  for (const [path, content] of files) writeFile(join(copy, path), content);
   return copy;
 }
 
-async function carryOut(planned: Plan): Promise<RestoreResult> {
-  const { project, to, contents, staged } = planned;
+async function applyPlan(plan: RestorePlan): Promise<RestoreResult> {
+  const { project, to, contents, staged } = plan;
   const { root, checkout, caller } = project;
-  const replaced = await atRisk(planned);
+  const replaced = await filesToBackUp(plan);
   const copy = replaced.size > 0 ? backUpFiles(project, replaced) : undefined;
   if (staged.length > 0) {
     const args = ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'];
@@ -138,11 +144,11 @@ async function carryOut(planned: Plan): Promise<RestoreResult> {
   for (const [path, content] of contents) {
     if (!content) continue;
     rmSync(join(root, path), { force: true, recursive: true });
-    place(join(root, path), content);
+    writeFile(join(root, path), content);
   }
   for (const folder of removed.flatMap((path) => [...ancestors(dirname(join(root, path)))])) {
-    const isSpent = !isWithin(folder, root) && !isWithin(folder, caller.cwd) && isFolder(folder);
-    if (isSpent && listDir(folder).length === 0) rmdirSync(folder);
+    const isRemovable = !isWithin(folder, root) && !isWithin(folder, caller.cwd) && isFolder(folder);
+    if (isRemovable && listDir(folder).length === 0) rmdirSync(folder);
   }
 
   const restored = [...contents.keys()].filter((path) => contents.get(path));
@@ -152,7 +158,7 @@ async function carryOut(planned: Plan): Promise<RestoreResult> {
   return outcome;
 }
 
-/** Every path is looked at before any is changed. */
+/** Restores the typed paths, which may be in several projects. All are checked before any is changed. */
 export async function restore(workspace: Workspace, typed: string[]): Promise<RestoreResult[]> {
   const named = new Map<Project, string[]>();
   for (const path of typed) {
@@ -161,6 +167,6 @@ export async function restore(workspace: Workspace, typed: string[]): Promise<Re
     const project = await workspace.projectAt(isFolder(location) ? location : dirname(location));
     getOrCompute(named, project, () => []).push(relativePosixPath(project.root, location));
   }
-  const plans = await Promise.all([...named].map(([project, paths]) => plan(project, paths)));
-  return Promise.all(plans.map(carryOut));
+  const plans = await Promise.all([...named].map(([project, paths]) => planRestore(project, paths)));
+  return Promise.all(plans.map(applyPlan));
 }

@@ -1,4 +1,4 @@
-// A run takes the spec and the branch that it finds. Those of another change must not be taken.
+// Records which change each spec was written for, so that a new run does not overwrite an earlier change's spec.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import type { Project } from '../project/project.ts';
@@ -7,28 +7,28 @@ import type { Checkout } from '../project/repo/checkout.ts';
 import { ensureStrutDir } from '../project/store/state-folders.ts';
 import { readText } from '../shared/files.ts';
 import { sha256 } from '../shared/hash.ts';
-import { type Problem, run as running } from '../shared/problem.ts';
+import { type Problem, run as runCommand } from '../shared/problem.ts';
 import { projectStateDir } from './contracts/output-store.ts';
 import type { WorkflowStep } from './definition/workflow.ts';
 import { PIPELINE_DIR } from './outputs.ts';
 import { ProjectInspector } from './requirements/project-inspector.ts';
 import { topicSlug, type WorkflowRun } from './workflow-run.ts';
 
-const noteOn = (project: Project, spec: string): string =>
+const ownerFile = (project: Project, spec: string): string =>
   join(projectStateDir(project, 'specs'), `v1-${sha256(spec)}`);
 
-/** As a step opens that is to write a new spec, notes which change it is for. */
+/** When a step that will write a new spec opens, records the hash of the run's change as that spec's owner. */
 export async function recordSpecOwner(project: Project, run: WorkflowRun, step: WorkflowStep): Promise<void> {
   if (!run.change || !step.completion?.require_spec) return;
   const { path, written } = await new ProjectInspector(project, run, project.checkout).spec();
   if (written) return;
-  const note = noteOn(project, path);
+  const file = ownerFile(project, path);
   ensureStrutDir(project.store.dir);
-  mkdirSync(dirname(note), { recursive: true });
-  writeFileSync(note, sha256(run.change));
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, sha256(run.change));
 }
 
-async function trunkOf(checkout: Checkout): Promise<string> {
+async function trunkBranch(checkout: Checkout): Promise<string> {
   for (const ref of (await checkout.worktree.refs()).keys()) {
     const name = ref.replace('refs/heads/', '');
     if (name !== ref && (await checkout.isProtected(name))) return name;
@@ -36,31 +36,31 @@ async function trunkOf(checkout: Checkout): Promise<string> {
   return 'main';
 }
 
-/** A spec that the person wrote, or that a run wrote for this very change, is no obstacle. */
+/** A problem if the run's spec was written by a run for another change. A spec that the person wrote is fine. */
 export async function leftoverSpecProblem(project: Project, run: WorkflowRun): Promise<Problem | undefined> {
   const { checkout } = project;
   if (!run.change || !checkout) return undefined;
   const { path, written } = await new ProjectInspector(project, run, checkout).spec();
-  const change = written && readText(noteOn(project, path));
+  const change = written && readText(ownerFile(project, path));
   if (!change || change === sha256(run.change)) return undefined;
   const { name, isProtected } = await checkout.branch();
-  const way = isProtected
-    ? `${running('mv', path, `${PIPELINE_DIR}/`)}, from where it is archived`
-    : running('git', 'switch', await trunkOf(checkout));
+  const remedy = isProtected
+    ? `${runCommand('mv', path, `${PIPELINE_DIR}/`)}, from where it is archived`
+    : runCommand('git', 'switch', await trunkBranch(checkout));
   return {
     problem: `${path}${isProtected ? '' : `, on branch ${name},`} is the spec of an earlier change, which this one would overwrite.`,
-    next: `${way}, then start again`,
+    next: `${remedy}, then start again`,
   };
 }
 
 /**
- * Whether a run that is starting works from this spec. On a protected branch, a draft may as well be the person's
- * for some other change, so there it has to bear the change's name or have been written for it.
+ * Whether a starting run works from this spec. On a protected branch an uncommitted spec may belong to other work, so
+ * it counts only if its name matches the change or it was written for that change.
  */
 export async function isSpecOfRun(project: Project, run: WorkflowRun, spec: string): Promise<boolean> {
   if (!(await project.checkout?.branch())?.isProtected) return true;
   return (
     specMatchScore(basename(spec, '.md'), topicSlug(run)) > 0 ||
-    readText(noteOn(project, spec)) === sha256(run.change ?? '')
+    readText(ownerFile(project, spec)) === sha256(run.change ?? '')
   );
 }

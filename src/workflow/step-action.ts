@@ -4,11 +4,11 @@ import type { ActiveRun } from './active-run.ts';
 import type { StepActionName } from './definition/workflow.ts';
 
 export interface StepActionContext {
-  /** Opened afresh for each action. */
+  /** Reopened for each action, so it reflects what earlier actions changed. */
   project: Project;
   activeRun: ActiveRun;
-  /** What the gates would say to this command line from the agent. The engine's own commands answer to them too. */
-  checkCommand(command: string): Promise<Problem[]>;
+  /** Why the gates would refuse this command line from an agent. `code` identifies a refusal that an action handles. */
+  checkCommand(command: string): Promise<(Problem & { code?: string })[]>;
   /** Shows progress, such as a check's output. */
   print(text: string): void;
   /** Ends a long action early. */
@@ -16,13 +16,13 @@ export interface StepActionContext {
 }
 
 export interface StepActionResult {
-  /** The step has failed: it is refused, or its `on_fail` is taken. */
+  /** Any problem fails the step: its completion is refused, or its `on_fail` route is taken. */
   problems?: Problem[];
-  /** Kept with the step and shown, such as a pull request's address. */
+  /** Stored with the completed step and shown to the user, such as a pull request's URL. */
   result?: string;
 }
 
-/** A process may die at any point, so doing an action again must be harmless. It throws `Refused` if it cannot be tried. */
+/** One entry of a step's `run`. It must be safe to repeat after a crash, and throws `Refused` if it cannot be tried. */
 export type StepAction = (context: StepActionContext) => Promise<StepActionResult>;
 
 export type StepActionLoaders = Partial<Record<StepActionName, () => Promise<StepAction>>>;

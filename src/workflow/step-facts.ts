@@ -1,4 +1,4 @@
-// Gathers what the state machine is to decide on.
+// Gathers the facts that the state machine decides on.
 
 import type { Project } from '../project/project.ts';
 import { changedFiles } from '../project/repo/changed-files.ts';
@@ -10,53 +10,42 @@ import { readStepOutput } from './contracts/unmet-contracts.ts';
 import type { StepFacts } from './machine/transitions.ts';
 import { stepOutputs } from './outputs.ts';
 import { approvalPatterns, hashMatchingFiles } from './requirements/approved-files.ts';
+import { SPEC_PLACEHOLDER } from './requirements/patterns.ts';
+import { maskForStorage } from './workflow-run.ts';
 
-/** Paths in the branch's real diff that call for a modifier which some step waits on. */
+/** For each modifier, the changed paths that switch it on. Empty if no step of the workflow `sets` modifiers. */
 export async function modifiersFromDiff(project: Project, { stored }: ActiveRun): Promise<Record<string, string[]>> {
   const asksForModifiers = stored.workflow.steps.some(({ sets }) => sets);
-  const changed = (asksForModifiers && (await changedFiles(project.checkout))) || [];
-  return modifiersForPaths(
-    project,
-    changed.map(({ path }) => path),
-  );
+  const paths = ((asksForModifiers && (await changedFiles(project.checkout))) || []).map(({ path }) => path);
+  return modifiersForPaths(project, paths);
 }
 
-/** For a step whose contracts have been met. */
-export async function readVerdictsAndModifiers(
-  project: Project,
-  { currentStep: current, stored }: ActiveRun,
-): Promise<Pick<StepFacts, 'verdicts' | 'sets'>> {
-  const outputs = stepOutputs(current, stored.state).map((output) => ({
-    ...output,
-    content: readStepOutput(project, output),
-  }));
-  const verdicts = outputs.flatMap(({ file, content: { verdict, summary, open_questions, caveats } }) => {
-    // The reason is all that a person sees of a halt.
-    const points = [open_questions, caveats].flat().filter((point) => typeof point === 'string');
-    const reason = [`${file} says ${verdict}. ${summary ?? ''}`.trim(), ...points].join('\n- ');
-    return typeof verdict === 'string' ? [{ verdict, reason }] : [];
-  });
-  for (const said of verdicts) said.reason = await (await import('../shared/secrets/mask.ts')).maskSecrets(said.reason);
+/** Reads the current step's output files, which must already have met their contracts. */
+export async function readVerdictsAndModifiers(project: Project, { currentStep, stored }: ActiveRun) {
+  const verdicts: StepFacts['verdicts'] = [];
   const sets: Record<string, boolean> = {};
-  for (const [name, value] of outputs.flatMap(({ content }) => Object.entries(content))) {
-    if (typeof value === 'boolean' && (current.sets === 'all' || current.sets?.includes(name)))
-      sets[name] = getOwnProperty(sets, name) || value;
+  for (const output of stepOutputs(currentStep, stored.state)) {
+    const content = readStepOutput(project, output);
+    const { verdict, summary, open_questions, caveats } = content;
+    // If the run halts, the reason is all that the person sees, so it includes the questions and caveats.
+    const points = [open_questions, caveats].flat().filter((point) => typeof point === 'string');
+    const reason = [`${output.file} says ${verdict}. ${summary ?? ''}`.trim(), ...points].join('\n- ');
+    if (typeof verdict === 'string') verdicts.push({ verdict, reason: await maskForStorage(reason) });
+    for (const [name, value] of Object.entries(content)) {
+      if (typeof value === 'boolean' && (currentStep.sets === 'all' || currentStep.sets?.includes(name)))
+        sets[name] = getOwnProperty(sets, name) || value;
+    }
   }
   return { verdicts, sets };
 }
 
-/** The code and the spec as they are, for a step that judges them. */
-export async function currentWorkHashes(
-  running: ActiveRun,
-): Promise<Pick<StepFacts, 'codeHash' | 'hashBeforeTruth' | 'fingerprint'>> {
-  const { on_fail, completion } = running.currentStep;
+/** Hashes of the current code and spec, for a step that gives a verdict on them or can send the run back. */
+export async function currentWorkHashes(activeRun: ActiveRun): Promise<Partial<StepFacts>> {
+  const { on_fail, completion } = activeRun.currentStep;
   if (!on_fail && !completion?.require_contract) return {};
-  const observer = running.inspector();
-  const codeHash = await observer.checks().codeHash();
-  const spec = hashMatchingFiles(observer, await approvalPatterns(observer, ['{spec}/']));
-  return {
-    codeHash,
-    hashBeforeTruth: await observer.codeHashWithoutTruthFiles(),
-    fingerprint: sha256(codeHash + JSON.stringify(spec)),
-  };
+  const inspector = activeRun.inspector();
+  const codeHash = await inspector.checks().codeHash();
+  const spec = hashMatchingFiles(inspector, await approvalPatterns(inspector, [`${SPEC_PLACEHOLDER}/`]));
+  const hashBeforeTruth = await inspector.codeHashWithoutTruthFiles();
+  return { codeHash, hashBeforeTruth, fingerprint: sha256(codeHash + JSON.stringify(spec)) };
 }

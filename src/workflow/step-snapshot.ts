@@ -1,4 +1,4 @@
-// What the current step started with. Uncommitted files are copied into strut's own folder.
+// A snapshot of the files as the current step began: a commit, plus copies of the uncommitted files.
 
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -11,19 +11,19 @@ import { listDir, readText, statOf } from '../shared/files.ts';
 import { existingRunBranch, type WorkflowRun } from './workflow-run.ts';
 
 const FORMAT = 1;
-const INDEX = 'start.json';
+const INDEX_FILE = 'start.json';
 
 const folderOf = ({ store, root }: Project): string => store.runs.stepFolder(root);
 
 /** The files that a step or a branch started with. */
-class Start {
+class StartingFiles {
   readonly #dirty: ReadonlyMap<string, ProjectSnapshot['dirty'][number][1]>;
   #tree?: Promise<GitTree>;
 
   constructor(
     private readonly project: Project,
     private readonly snapshot: ProjectSnapshot,
-    /** Absent for a branch. */
+    /** The step's id. Absent if these are the files that the branch started with. */
     readonly step?: string,
   ) {
     this.#dirty = new Map(snapshot.dirty);
@@ -33,14 +33,13 @@ class Start {
     return changedSince(this.project, this.snapshot);
   }
 
-  /** Those of `paths` that an earlier step changed and left uncommitted, or that were committed during this one. */
+  /** Those of `paths` that the run changed: an earlier step left them uncommitted, or this step committed them. */
   async filterChangedByRun(paths: string[]): Promise<string[]> {
     const { checkout } = this.project;
-    const [theirs, head] = [await checkout?.excludedFiles(), await checkout?.head()];
-    const committed = new Set(
-      pathsOfChanges((await checkout?.worktree.diff(this.snapshot.commit, head?.commit)) ?? []),
-    );
-    return paths.filter((path) => !theirs?.has(path) && (!checkout || this.#dirty.has(path) || committed.has(path)));
+    const [excluded, head] = [await checkout?.excludedFiles(), await checkout?.head()];
+    const diff = await checkout?.worktree.diff(this.snapshot.commit, head?.commit);
+    const committed = new Set(pathsOfChanges(diff ?? []));
+    return paths.filter((path) => !excluded?.has(path) && (!checkout || this.#dirty.has(path) || committed.has(path)));
   }
 
   /** False for an uncommitted file that was too large to copy. */
@@ -50,8 +49,8 @@ class Start {
 
   /** Undefined for a file that did not exist. */
   async contentOf(path: string): Promise<FileContent | undefined> {
-    const print = this.#dirty.get(path);
-    if (print?.digest) return { mode: print.mode, bytes: readFileSync(join(folderOf(this.project), print.digest)) };
+    const saved = this.#dirty.get(path);
+    if (saved?.digest) return { mode: saved.mode, bytes: readFileSync(join(folderOf(this.project), saved.digest)) };
     const worktree = this.project.checkout?.worktree;
     if (this.#dirty.has(path) || !worktree) return undefined;
     this.#tree ??= readGitTree(worktree, this.snapshot.commit);
@@ -59,38 +58,43 @@ class Start {
   }
 }
 
-/** Call it under the run's lock. */
+/** Replaces the stored snapshot with one of the files as they are now. Call it under the run's lock. */
 export async function saveStepSnapshot(project: Project, step: string): Promise<void> {
   const folder = folderOf(project);
   const { default: writeAtomically } = await import('write-file-atomic');
   mkdirSync(folder, { recursive: true });
-  const wanted = new Set([INDEX]);
+  const inUse = new Set([INDEX_FILE]);
   const snapshot = await takeSnapshot(project, (digest, bytes) => {
-    wanted.add(digest);
+    inUse.add(digest);
     if (statOf(join(folder, digest))?.size !== bytes.length)
       writeFileSync(join(folder, digest), bytes, { mode: 0o600 });
   });
-  await writeAtomically(join(folder, INDEX), JSON.stringify({ format: FORMAT, step, snapshot }));
-  for (const { name } of listDir(folder)) if (!wanted.has(name)) rmSync(join(folder, name), { force: true });
+  await writeAtomically(join(folder, INDEX_FILE), JSON.stringify({ format: FORMAT, step, snapshot }));
+  for (const { name } of listDir(folder)) if (!inUse.has(name)) rmSync(join(folder, name), { force: true });
 }
 
-/** Undefined where none was kept, or git has since dropped its commit. */
-export async function loadStepSnapshot(project: Project): Promise<Start | undefined> {
-  const { format, step, snapshot } = JSON.parse(readText(join(folderOf(project), INDEX)) ?? '{}');
+/** For an action that has changed files itself, so that a retry of the step does not blame the agent for them. */
+export const retakeStepSnapshot = async (project: Project, step: string): Promise<void> =>
+  saveStepSnapshot(await project.workspace.reopen(project), step);
+
+/** Undefined if there is no snapshot, or git no longer has its commit. */
+export async function loadStepSnapshot(project: Project): Promise<StartingFiles | undefined> {
+  const { format, step, snapshot } = JSON.parse(readText(join(folderOf(project), INDEX_FILE)) ?? '{}');
   if (format !== FORMAT || !snapshot) return undefined;
-  if (snapshot.commit && !(await project.checkout?.worktree.resolve(snapshot.commit))) return undefined;
-  return new Start(project, snapshot, step);
+  const hasMoved = snapshot.commit && snapshot.commit !== (await project.checkout?.head())?.commit;
+  if (hasMoved && !(await project.checkout?.worktree.resolve(snapshot.commit))) return undefined;
+  return new StartingFiles(project, snapshot, step);
 }
 
-/** What restoring goes back to: the step's start while on the run's branch, else the branch's. */
-export async function loadRestorePoint(project: Project): Promise<Start> {
+/** What `strut restore` goes back to: the start of the step on the run's branch, and otherwise that of the branch. */
+export async function loadRestorePoint(project: Project): Promise<StartingFiles> {
   const { checkout, root, store } = project;
   const step = await loadStepSnapshot(project);
-  const running = step && store.runs.read<WorkflowRun>(root);
-  const home = running && (await existingRunBranch(running, checkout));
-  if (step && running && (!home || home === (await checkout?.branch())?.name)) return step;
+  const run = step && store.runs.read<WorkflowRun>(root);
+  const runBranch = run && (await existingRunBranch(run, checkout));
+  if (step && run && (!runBranch || runBranch === (await checkout?.branch())?.name)) return step;
   if (!checkout) throw new Refused(`${root} has neither git nor a workflow step that strut could restore it from.`);
-  // With no protected branch to start from, the last commit is a safer guess than nothing at all.
+  // A branch with no base falls back to its last commit. An empty tree would make restoring delete every file.
   const commit = (await checkout.base()) ?? (await checkout.head()).commit;
-  return new Start(project, { at: 0, commit, dirty: [] });
+  return new StartingFiles(project, { at: 0, commit, dirty: [] });
 }

@@ -1,4 +1,4 @@
-// The driver asks the engine what is next, and does it. It knows no order of stages and keeps no budget.
+// The driver asks the workflow engine what is next, and does it. The order of steps and the budgets are the engine's.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRunner } from '../../hook/claude-code/headless.ts';
 import type { Project } from '../../project/project.ts';
@@ -11,15 +11,17 @@ import type { ReviewOutput } from '../../workflow/contracts/output-types.ts';
 import { readStepOutput } from '../../workflow/contracts/unmet-contracts.ts';
 import { countIterations, remainingBudget } from '../../workflow/machine/limits.ts';
 import { stepOpenedAt } from '../../workflow/machine/state.ts';
-import { type AgentAssignment, nextInstruction, type StepInstruction } from '../../workflow/next.ts';
+import { type AgentAssignment, endedInstruction, type StepInstruction, stepInstruction } from '../../workflow/next.ts';
 import { stepOutputs } from '../../workflow/outputs.ts';
 import { chargeCost } from '../../workflow/run-operations.ts';
 import type { LoopJournal, LoopResult } from './journal.ts';
 import { buildAgentPrompt } from './prompt.ts';
 
-/** How often an agent is sent at one step before a person has to look. */
-const ATTEMPTS = 3;
+/** How often an agent may try one step before the loop stops for a person. */
+const MAX_ATTEMPTS = 3;
 const MAX_REASON = 300;
+
+type MaybeResult = LoopResult | undefined;
 
 export interface LoopDriverOptions {
   journal: LoopJournal;
@@ -30,13 +32,20 @@ export interface LoopDriverOptions {
   progress(line: string): void;
 }
 
-const openingOf = ({ currentStep: current, task, stored }: ActiveRun) =>
-  [current.id, task?.id, stepOpenedAt(stored.state)].join(' ');
+/** Identifies one opening of a step. A step that is reopened gets a new id, so its agents run again. */
+const openingId = ({ currentStep, task, stored }: ActiveRun) =>
+  [currentStep.id, task?.id, stepOpenedAt(stored.state)].join(' ');
 
-/** A limit alone does not say what the run was stuck on. */
-function haltOf({ reopened }: StepInstruction, { stored }: ActiveRun): string {
+/** The message of a limit does not say what the run was stuck on, so the last reason for going back is added. */
+function haltReason({ reopened }: StepInstruction, { stored }: ActiveRun): string {
   const { halt = '' } = stored.state;
   return !reopened || halt.includes(reopened.reason) ? halt : `${halt}\nIt was last sent back for: ${reopened.reason}`;
+}
+
+function endedResult(project: Project): LoopResult {
+  const ended = endedInstruction(project);
+  if (ended.state !== 'finished') return { state: 'stopped', why: 'Its workflow run was reset.' };
+  return { state: 'finished', why: ended.results.at(-1) ?? 'Every stage is done.' };
 }
 
 export class LoopDriver {
@@ -46,133 +55,114 @@ export class LoopDriver {
 
   constructor(
     private project: Project,
-    private readonly driving: LoopDriverOptions,
+    private readonly options: LoopDriverOptions,
   ) {}
 
   async run(): Promise<LoopResult> {
-    const { signal } = this.driving;
+    const { signal } = this.options;
+    await this.#reopen();
     while (!signal.aborted) {
-      this.project = await this.project.workspace.reopen(this.project);
-      const [next, running] = [await nextInstruction(this.project), await loadActiveRun(this.project)];
-      if (next.state === 'finished') return { state: 'finished', why: next.results.at(-1) ?? 'Every stage is done.' };
-      if (next.state === 'none' || !running) return { state: 'stopped', why: 'Its workflow run was reset.' };
-      if (next.state === 'halted') return { state: 'halted', why: haltOf(next, running) };
+      const activeRun = await loadActiveRun(this.project);
+      if (!activeRun) return endedResult(this.project);
+      const next = await stepInstruction(activeRun);
+      if (next.state === 'halted') return { state: 'halted', why: haltReason(next, activeRun) };
       if (next.state === 'person')
         return { state: 'waiting', why: next.missing.map(({ problem }) => problem).join(' ') };
-      const [due] = next.agents.filter(({ name }) => !this.#hasDelivered(name, openingOf(running)));
-      const ending = await (due ? this.#dispatch(due, next, running) : this.#complete(next, running));
-      if (ending) return ending;
+      const [due] = next.agents.filter(({ name }) => !this.#hasDelivered(name, openingId(activeRun)));
+      const result = await (due ? this.#runAgent(due, next, activeRun) : this.#complete(next, activeRun));
+      if (result) return result;
+      if (!due) await this.#reopen();
     }
     return { state: 'stopped', why: typeof signal.reason === 'string' ? signal.reason : 'It was interrupted.' };
   }
 
+  /** A project remembers what git told it, so it is reopened whenever files may have changed, and only then. */
+  async #reopen(): Promise<void> {
+    this.project = await this.project.workspace.reopen(this.project);
+  }
+
+  /** Whether the agent has finished its work for this opening of the step, and was not told to redo it since. */
   #hasDelivered(name: string, opening: string): boolean {
-    const last = this.driving.journal
-      .events('agent', 'refused')
-      .findLast(
-        (event) =>
-          event.opening === opening && (event.type === 'agent' ? event.agent === name : event.redo.includes(name)),
-      );
+    const events = this.options.journal.events('agent', 'refused').filter((event) => event.opening === opening);
+    const last = events.findLast((event) =>
+      event.type === 'agent' ? event.agent === name : event.redo.includes(name),
+    );
     return last?.type === 'agent' && !last.failure;
   }
 
-  #show({ step, task }: StepInstruction, { stored }: ActiveRun, doer: string): void {
-    const { journal, progress } = this.driving;
+  #showProgress({ step, task }: StepInstruction, { stored }: ActiveRun, actor: string): void {
+    const { journal, progress } = this.options;
     const stage = `${step}${task ? ` ${task.id}` : ''}`.padEnd(14);
     const iteration = `iteration ${countIterations(stored.state)}/${stored.workflow.limits?.iterations}`;
-    progress(
-      `${formatDuration(Date.now() - this.#startedAt).padStart(6)}  $${journal.costUsd.toFixed(2)}  ${iteration}  ${stage}  ${doer}`,
-    );
+    const elapsed = formatDuration(Date.now() - this.#startedAt).padStart(6);
+    progress(`${elapsed}  $${journal.costUsd.toFixed(2)}  ${iteration}  ${stage}  ${actor}`);
   }
 
-  async #dispatch(
-    assignment: AgentAssignment,
-    next: StepInstruction,
-    running: ActiveRun,
-  ): Promise<LoopResult | undefined> {
-    const { journal, runAgent: perform, signal, progress } = this.driving;
+  /** Resolves to a result only if the loop must stop, as do the methods below. */
+  async #runAgent(assignment: AgentAssignment, next: StepInstruction, activeRun: ActiveRun): Promise<MaybeResult> {
+    const { journal, runAgent, signal, progress } = this.options;
     const { name: agent, model } = assignment;
-    const opening = openingOf(running);
-    const left = remainingBudget(running.stored.workflow, running.stored.state, Date.now());
+    const opening = openingId(activeRun);
+    const budget = remainingBudget(activeRun.stored.workflow, activeRun.stored.state, Date.now());
     const refusal = journal.events('refused').findLast((event) => event.opening === opening)?.why;
-    this.#show(next, running, model ? `${agent} (${model})` : agent);
+    this.#showProgress(next, activeRun, model ? `${agent} (${model})` : agent);
 
-    const began = Date.now();
-    const timeUp = AbortSignal.timeout(Math.ceil(Math.min(Math.max(left.ms, 1), 2 ** 31 - 1)));
+    const startedAt = Date.now();
+    const timeUp = AbortSignal.timeout(Math.ceil(Math.min(Math.max(budget.ms, 1), 2 ** 31 - 1)));
     const prompt = buildAgentPrompt(assignment, next, refusal);
-    const done = await perform({
-      agent,
-      model,
-      prompt,
-      cwd: this.project.root,
-      budgetUsd: left.usd,
-      signal: AbortSignal.any([signal, timeUp]),
-    });
-    await journal.add({ type: 'agent', stage: next.step, opening, agent, ...done, ms: Date.now() - began });
-    const isHalted = await chargeCost(await this.project.workspace.reopen(this.project), done.usd);
+    const job = { agent, model, prompt, cwd: this.project.root, budgetUsd: budget.usd };
+    const done = await runAgent({ ...job, signal: AbortSignal.any([signal, timeUp]) });
+    await journal.add({ type: 'agent', stage: next.step, opening, agent, ...done, ms: Date.now() - startedAt });
+    await this.#reopen();
+    const isHalted = await chargeCost(this.project, done.usd);
 
     this.#failures = done.failure ? this.#failures + 1 : 0;
     if (!done.failure || isHalted || signal.aborted) return undefined;
-    const pause = this.driving.retrySeconds[this.#failures - 1];
-    if (pause === undefined)
-      return {
-        state: 'stopped',
-        why: `The client failed ${plural(this.#failures, 'time')} at ${next.step}: ${done.failure}`,
-      };
+    const pause = this.options.retrySeconds[this.#failures - 1];
+    const why = `The client failed ${plural(this.#failures, 'time')} at ${next.step}: ${done.failure}`;
+    if (pause === undefined) return { state: 'stopped', why };
     progress(`The client failed (${done.failure}). Trying again in ${pause} s.`);
-    return sleep(pause * 1000, undefined, { signal }).catch(() => undefined);
+    await sleep(pause * 1000, undefined, { signal }).catch(() => {});
+    await this.#reopen();
+    return undefined;
   }
 
-  async #complete(next: StepInstruction, running: ActiveRun): Promise<LoopResult | undefined> {
-    const { journal, tools } = this.driving;
-    const stage = next.step;
-    if (!next.agents.length) this.#show(next, running, next.name);
+  async #complete(next: StepInstruction, activeRun: ActiveRun): Promise<MaybeResult> {
+    const { journal, tools, signal, progress } = this.options;
+    if (!next.agents.length) this.#showProgress(next, activeRun, next.name);
     try {
-      const { outcome, result } = await completeStep(this.project, tools, stage);
-      await this.#noteFindings(running);
-      const after = await loadActiveRun(await this.project.workspace.reopen(this.project));
-      const why = outcome === 'completed' ? undefined : after?.stored.state.reopenings?.at(-1)?.reason;
-      await journal.add({ type: 'stage', stage, task: next.task?.id, outcome, result, why });
-      if (outcome === 'sent back' && why)
-        this.driving.progress(`        Sent back: ${terminalSafe(why).slice(0, MAX_REASON)}`);
+      const { step: stage, ...completion } = await completeStep(this.project, tools, next.step, activeRun);
+      await this.#recordFindings(activeRun);
+      await journal.add({ type: 'stage', stage, task: next.task?.id, ...completion });
+      const { outcome, why } = completion;
+      if (outcome === 'sent back' && why) progress(`        Sent back: ${terminalSafe(why).slice(0, MAX_REASON)}`);
       return undefined;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;
-      // Checks that were cut short are no fault of the agent's.
-      if (this.driving.signal.aborted) return undefined;
-      return this.#answerRefusal(next, running, error.message);
+      // An interrupted check is not the agent's fault, so it does not count as an attempt.
+      return signal.aborted ? undefined : this.#handleRefusal(next, activeRun, error.message);
     }
   }
 
-  /** Where only some reviewers' files are at fault, the others are not paid again. */
-  async #answerRefusal(
-    { step, agents, missing }: StepInstruction,
-    running: ActiveRun,
-    why: string,
-  ): Promise<LoopResult | undefined> {
-    const opening = openingOf(running);
+  /** Has the step's agents try again. If only some of their output files are at fault, only those agents rerun. */
+  async #handleRefusal(next: StepInstruction, activeRun: ActiveRun, why: string): Promise<MaybeResult> {
+    const { step, agents, missing } = next;
+    const opening = openingId(activeRun);
     const named = agents.filter(({ output }) => output && missing.map(formatProblem).join().includes(output));
     const redo = (named.length ? named : agents).map(({ name }) => name);
-    await this.driving.journal.add({ type: 'refused', stage: step, opening, why, redo });
+    await this.options.journal.add({ type: 'refused', stage: step, opening, why, redo });
     const count = (this.#refusals.get(opening) ?? 0) + 1;
     this.#refusals.set(opening, count);
     if (!agents.length) return { state: 'stopped', why };
-    return count < ATTEMPTS
-      ? undefined
-      : { state: 'stopped', why: `${redo.join(' and ')} could not meet the step in ${ATTEMPTS} tries. ${why}` };
+    if (count < MAX_ATTEMPTS) return undefined;
+    return { state: 'stopped', why: `${redo.join(' and ')} could not meet the step in ${MAX_ATTEMPTS} tries. ${why}` };
   }
 
-  async #noteFindings({ currentStep: current, stored }: ActiveRun): Promise<void> {
-    for (const output of stepOutputs(current, stored.state).filter(({ contract }) => contract === 'review')) {
+  async #recordFindings({ currentStep, stored }: ActiveRun): Promise<void> {
+    for (const output of stepOutputs(currentStep, stored.state).filter(({ contract }) => contract === 'review')) {
       const { verdict, findings = [] } = readStepOutput(this.project, output) as Partial<ReviewOutput>;
-      if (verdict)
-        await this.driving.journal.add({
-          type: 'findings',
-          stage: current.id,
-          agent: output.agent?.name,
-          verdict,
-          findings,
-        });
+      const about = { stage: currentStep.id, agent: output.agent?.name };
+      if (verdict) await this.options.journal.add({ type: 'findings', ...about, verdict, findings });
     }
   }
 }

@@ -1,12 +1,15 @@
-// One loop's folder under .pipeline/runs/: what it is, what happened, and the report.
+// A loop's folder in .pipeline/runs/: its settings in loop.json, its events in events.jsonl, and its report.
+
 import { appendFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
+import type { AgentResult } from '../../hook/claude-code/headless.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { listDir, readText } from '../../shared/files.ts';
 import { tryParseJson } from '../../shared/json.ts';
 import { maskJson } from '../../shared/secrets/mask-json.ts';
 import { splitLines } from '../../shared/text.ts';
+import type { StepCompletion } from '../../workflow/complete-step.ts';
 import type { ReviewOutput } from '../../workflow/contracts/output-types.ts';
 import { PIPELINE_DIR } from '../../workflow/outputs.ts';
 
@@ -14,7 +17,7 @@ const FORMAT = 1;
 
 export interface LoopMetadata {
   id: string;
-  /** The source documents' folder, and the spec's, from the repository root. */
+  /** The folder of the source documents. It and `spec` are relative to the repository root. */
   source: string;
   spec: string;
   branch: string;
@@ -24,24 +27,15 @@ export interface LoopMetadata {
   versions: Record<string, string>;
 }
 
-/** `waiting` is a person's gate, `halted` needs a person's word, and `stopped` can simply be resumed. */
+/** `waiting` needs an approval, `halted` needs a person's decision, and `stopped` can simply be resumed. */
 export type LoopResult = { state: 'finished' | 'waiting' | 'halted' | 'stopped'; why: string };
 
-/** `opening` names one time that a step was open, so that a resumed loop knows what it has paid for. */
+/** A line of events.jsonl. `opening` identifies one opening of a step, so that a resumed loop repeats no paid call. */
 export type LoopEvent =
   | { type: 'start' | 'resume'; pid: number; started?: string }
-  | {
-      type: 'agent';
-      stage: string;
-      opening: string;
-      agent: string;
-      models: string[];
-      usd: number;
-      ms: number;
-      failure?: string;
-    }
+  | ({ type: 'agent'; stage: string; opening: string; agent: string; ms: number } & AgentResult)
   | { type: 'refused'; stage: string; opening: string; why: string; redo: string[] }
-  | { type: 'stage'; stage: string; task?: string; outcome: string; result?: string; why?: string }
+  | ({ type: 'stage'; stage: string; task?: string } & Omit<StepCompletion, 'step'>)
   | { type: 'findings'; stage: string; agent?: string; verdict: string; findings: ReviewOutput['findings'] }
   | ({ type: 'end' } & LoopResult);
 
@@ -58,35 +52,37 @@ export class LoopJournal {
     this.dir = join(runsFolder(root), metadata.id);
   }
 
-  /** Oldest first. */
+  /** Every loop that was started from `root`, oldest first. */
   static all(root: string): LoopJournal[] {
     return listDir(runsFolder(root))
       .map(({ name }) => join(runsFolder(root), name, 'loop.json'))
       .sort()
       .flatMap((file) => {
-        const { format, ...record } = JSON.parse(readText(file) ?? '{}');
+        const { format, ...metadata } = JSON.parse(readText(file) ?? '{}');
         if (format > FORMAT) throw new BadInput(`${file} was saved by a newer strut. Upgrade strut.`);
-        return format ? [new LoopJournal(root, record)] : [];
+        return format ? [new LoopJournal(root, metadata)] : [];
       });
   }
 
   async save(): Promise<void> {
     mkdirSync(this.dir, { recursive: true });
-    await writeAtomically(
-      join(this.dir, 'loop.json'),
-      `${JSON.stringify({ format: FORMAT, ...this.metadata }, null, 2)}\n`,
-    );
+    const text = JSON.stringify({ format: FORMAT, ...this.metadata }, null, 2);
+    await writeAtomically(join(this.dir, 'loop.json'), `${text}\n`);
   }
 
   async add(event: LoopEvent): Promise<void> {
     const file = join(this.dir, 'events.jsonl');
-    const torn = /[^\n]$/.test(readText(file) ?? '') ? '\n' : '';
-    appendFileSync(file, `${torn}${JSON.stringify(await maskJson({ time: new Date().toISOString(), ...event }))}\n`);
+    // A killed process may have left half a line.
+    const separator = /[^\n]$/.test(readText(file) ?? '') ? '\n' : '';
+    appendFileSync(
+      file,
+      `${separator}${JSON.stringify(await maskJson({ time: new Date().toISOString(), ...event }))}\n`,
+    );
   }
 
   events<Type extends LoopEvent['type']>(...types: Type[]): (LoopEvent & { type: Type; time: string })[] {
     return splitLines(readText(join(this.dir, 'events.jsonl')) ?? '').flatMap((line) => {
-      const event = tryParseJson(line); // a kill may have cut it short
+      const event = tryParseJson(line);
       return types.includes(event?.type) ? [event] : [];
     });
   }

@@ -2,7 +2,6 @@ import type { Project } from '../../project/project.ts';
 import { assertHuman } from '../../shared/caller.ts';
 import { BadInput, errorMessage, Refused } from '../../shared/errors.ts';
 import { processStartTime } from '../../shared/process-start.ts';
-import { shellJoin } from '../../shared/text.ts';
 import { loadActiveRun } from '../../workflow/active-run.ts';
 import { approveStep, rejectStep } from '../../workflow/approvals.ts';
 import { resumeWithLimits } from '../../workflow/run-operations.ts';
@@ -13,132 +12,103 @@ import { assertLoopPrerequisites, loopStartNotices } from './preflight.ts';
 import { createLoopJournal, loadLoopWorkflow, prepareLoopWorktree, resolveLoopFolders } from './prepare.ts';
 import { writeLoopReport } from './report.ts';
 import { withSpecClaim } from './spec-claim.ts';
+import { type LoopSummary, summarizeLoop } from './summary.ts';
 
-/** `replayed` is a performer that needs no client. */
+export type { LoopSummary };
+
+/** `replayed` means that `runAgent` plays back recorded agents, so Claude Code need not be installed. */
 export type LoopOptions = Omit<LoopDriverOptions, 'journal' | 'retrySeconds'> & { replayed?: boolean };
 
 export interface ResumeDecision {
   approve?: boolean;
-  /** Kept with the approval. */
+  /** Stored with the approval. */
   note?: string;
   reject?: string;
 }
 
-export interface LoopSummary {
-  id: string;
-  state: LoopResult['state'] | 'running';
-  why: string;
-  branch: string;
-  worktree: string;
-  usd: number;
-  report: string;
-  /** The one command that goes on. */
-  resume?: string;
-}
+export const listLoops = ({ root }: Project): LoopSummary[] => LoopJournal.all(root).map(summarizeLoop);
 
-function summaryOf(journal: LoopJournal): LoopSummary {
-  const { id, branch, worktree } = journal.metadata;
-  const last = journal.events('start', 'resume', 'end').at(-1);
-  const isRunning = last && last.type !== 'end' && processStartTime(last.pid) === last.started;
-  const { state, why } =
-    last?.type === 'end'
-      ? last
-      : { state: isRunning ? ('running' as const) : ('stopped' as const), why: isRunning ? '' : 'Its process ended.' };
-  const needsPerson = state === 'waiting' || state === 'halted';
-  const resume =
-    state === 'finished' || state === 'running'
-      ? undefined
-      : shellJoin('strut', 'loop', '--resume', id, ...(needsPerson ? ['--approve'] : []));
-  return { id, state, why, branch, worktree, usd: journal.costUsd, report: journal.reportPath, resume };
-}
+const unfinishedLoops = ({ root }: Project) =>
+  LoopJournal.all(root).filter((journal) => summarizeLoop(journal).state !== 'finished');
 
-export const listLoops = ({ root }: Project): LoopSummary[] => LoopJournal.all(root).map(summaryOf);
-
-const unfinished = ({ root }: Project) =>
-  LoopJournal.all(root).filter((journal) => summaryOf(journal).state !== 'finished');
-
-/** However it ends, the loop leaves its events and its report. */
-async function drive(
+/**
+ * Runs the loop until it finishes or has to stop. It writes the report even after an error. `home` is the checkout that
+ * the loop was started from.
+ */
+async function runLoop(
   home: Project,
   journal: LoopJournal,
-  means: LoopOptions,
+  options: LoopOptions,
   type: 'start' | 'resume',
-  answer?: (project: Project) => Promise<void>,
+  applyDecision?: (project: Project) => Promise<void>,
 ): Promise<LoopSummary> {
   await journal.add({ type, pid: process.pid, started: processStartTime(process.pid) });
-  let ending: LoopResult;
+  let result: LoopResult;
   try {
-    const project = await prepareLoopWorktree(home, journal, means.signal);
-    if (type === 'start') for (const notice of await loopStartNotices(home, project)) means.progress(notice);
+    const project = await prepareLoopWorktree(home, journal, options.signal);
+    if (type === 'start') for (const notice of await loopStartNotices(home, project)) options.progress(notice);
     if (await loadActiveRun(project)) await resumeWithLimits(project, loadLoopWorkflow(home).workflow.limits);
-    await answer?.(await home.workspace.reopen(project));
-    ending = await new LoopDriver(project, { ...means, journal, retrySeconds: home.policy.loop.retry_seconds }).run();
+    await applyDecision?.(await home.workspace.reopen(project));
+    result = await new LoopDriver(project, { ...options, journal, retrySeconds: home.policy.loop.retry_seconds }).run();
   } catch (error) {
-    ending = { state: 'stopped', why: errorMessage(error) };
+    result = { state: 'stopped', why: errorMessage(error) };
   }
-  await journal.add({ type: 'end', ...ending });
+  await journal.add({ type: 'end', ...result });
   saveLessonsAndBacklog(journal);
-  const summary = summaryOf(journal);
+  const summary = summarizeLoop(journal);
   await writeLoopReport(home, journal, summary);
-  await home.audit({
-    kind: 'loop',
-    summary: `${summary.id} ${summary.state}: ${summary.why}`,
-    detail: { usd: summary.usd },
-  });
+  const { id, state, why, usd } = summary;
+  await home.audit({ kind: 'loop', summary: `${id} ${state}: ${why}`, detail: { usd } });
   return summary;
 }
 
-const joined = (means: LoopOptions, lost: AbortSignal): LoopOptions => ({
-  ...means,
-  signal: AbortSignal.any([means.signal, lost]),
-});
-
-export async function startLoop(home: Project, given: string, means: LoopOptions): Promise<LoopSummary> {
+/** Starts a loop on the source documents in `folder`, in a worktree and on a branch of its own. */
+export async function startLoop(home: Project, folder: string, options: LoopOptions): Promise<LoopSummary> {
   home.requireCheckout();
-  const folders = resolveLoopFolders(home, given);
+  const folders = resolveLoopFolders(home, folder);
   loadLoopWorkflow(home);
-  await assertLoopPrerequisites(home, !means.replayed);
-  return withSpecClaim(home, folders.spec, async (lost) => {
-    const earlier = unfinished(home).find(
-      ({ metadata: record }) => record.spec === folders.spec && home.store.runs.hasActive(record.worktree),
+  await assertLoopPrerequisites(home, !options.replayed);
+  return withSpecClaim(home, folders.spec, options.signal, async (signal) => {
+    const earlier = unfinishedLoops(home).find(
+      ({ metadata }) => metadata.spec === folders.spec && home.store.runs.hasActive(metadata.worktree),
     );
     if (earlier) {
-      const { id, resume, worktree } = summaryOf(earlier);
+      const { id, resume, worktree } = summarizeLoop(earlier);
       throw new Refused(
         `The loop ${id} on this spec is not finished. Next: run \`${resume}\`, or discard it with \`strut-workflow reset\` in ${worktree}`,
       );
     }
-    const journal = await createLoopJournal(home, folders, means.replayed ? ['git'] : ['git', 'claude', 'gh']);
-    return drive(home, journal, joined(means, lost), 'start');
+    const journal = await createLoopJournal(home, folders, options.replayed ? ['git'] : ['git', 'claude', 'gh']);
+    return runLoop(home, journal, { ...options, signal }, 'start');
   });
 }
 
-/** `wanted` is a loop's id or its spec's folder. Without it, the only loop that is not finished. */
+/**
+ * `wanted` is a loop's id, or the folder of its documents or spec. It may be omitted if only one loop is unfinished.
+ */
 export async function resumeLoop(
   home: Project,
   wanted: string | undefined,
   { approve, note, reject }: ResumeDecision,
-  means: LoopOptions,
+  options: LoopOptions,
 ): Promise<LoopSummary> {
   if (approve || reject !== undefined) assertHuman(home.caller.env, `strut loop --${approve ? 'approve' : 'reject'}`);
   const named = wanted?.replace(/\/$/, '');
   const isWanted = ({ metadata: { id, source, spec } }: LoopJournal) =>
     !named || [id, source, spec].some((name) => name === named || name.endsWith(`/${named}`));
-  const candidates = unfinished(home).filter(isWanted);
+  const candidates = unfinishedLoops(home).filter(isWanted);
   const journal = candidates.at(-1);
-  if (!journal)
-    throw new BadInput(
-      `There is no unfinished loop${named ? ` called ${named}` : ''} here. \`strut loop --list\` shows them all.`,
-    );
-  if (candidates.some(({ metadata: record }) => record.spec !== journal.metadata.spec)) {
-    throw new BadInput(`Say which loop: ${candidates.map(({ metadata: record }) => record.id).join(', ')}.`);
+  const called = named ? ` called ${named}` : '';
+  if (!journal) throw new BadInput(`There is no unfinished loop${called} here. \`strut loop --list\` shows them all.`);
+  if (candidates.some(({ metadata }) => metadata.spec !== journal.metadata.spec)) {
+    throw new BadInput(`Say which loop: ${candidates.map(({ metadata }) => metadata.id).join(', ')}.`);
   }
-  await assertLoopPrerequisites(home, !means.replayed);
-  async function answer(project: Project): Promise<void> {
+  await assertLoopPrerequisites(home, !options.replayed);
+  async function applyDecision(project: Project): Promise<void> {
     if (approve) await approveStep(project, { note });
     else if (reject !== undefined) await rejectStep(project, { reason: reject });
   }
-  return withSpecClaim(home, journal.metadata.spec, (lost) =>
-    drive(home, journal, joined(means, lost), 'resume', answer),
+  return withSpecClaim(home, journal.metadata.spec, options.signal, (signal) =>
+    runLoop(home, journal, { ...options, signal }, 'resume', applyDecision),
   );
 }

@@ -13,39 +13,32 @@ import { Checks } from '../../workflow/checks/checks.ts';
 import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
 import { installProblems } from '../doctor/install.ts';
 
-const ANSWER_SECONDS = 60;
+const TIMEOUT_SECONDS = 60;
 
 /** The first line that a command prints, or undefined if it fails. */
-async function answerOf({ root, caller }: Project, line: string): Promise<string | undefined> {
-  let output = '';
-  const onOutput = (text: string) => {
-    output += text;
-  };
-  const { exitCode } = await spawnBash(line, {
-    cwd: root,
-    env: withoutSessionEnv(caller.env),
-    seconds: ANSWER_SECONDS,
-    onOutput,
-  });
-  return exitCode === 0 ? (output.split('\n')[0] ?? '') : undefined;
+async function firstLineOf({ root, caller }: Project, line: string): Promise<string | undefined> {
+  const chunks: string[] = [];
+  const options = { cwd: root, env: withoutSessionEnv(caller.env), seconds: TIMEOUT_SECONDS };
+  const { exitCode } = await spawnBash(line, { ...options, onOutput: (text) => chunks.push(text) });
+  return exitCode === 0 ? chunks.join('').split('\n')[0] : undefined;
 }
 
 export async function programVersions(project: Project, programs: string[]): Promise<Record<string, string>> {
   const found = await Promise.all(
-    programs.map(async (program) => [program, await answerOf(project, `${program} --version`)]),
+    programs.map(async (program) => [program, await firstLineOf(project, `${program} --version`)]),
   );
   return Object.fromEntries(found.filter(([, version]) => version !== undefined));
 }
 
 async function clientProblems(project: Project): Promise<Problem[]> {
-  if ((await answerOf(project, 'command -v claude')) === undefined)
+  if ((await firstLineOf(project, 'command -v claude')) === undefined)
     return [{ problem: 'claude is not on PATH.', next: 'install Claude Code' }];
-  const loggedIn = (await answerOf(project, 'claude auth status')) !== undefined;
+  const loggedIn = (await firstLineOf(project, 'claude auth status')) !== undefined;
   return [
     ...(loggedIn ? [] : [{ problem: 'Claude Code is not logged in.', next: run('claude', 'auth', 'login') }]),
     ...(await installProblems(project)),
     ...(activeOverrides(project).off
-      ? [{ problem: 'strut is off, so nothing would hold the agents.', next: run('strut', 'on') }]
+      ? [{ problem: 'strut is off, so no gate would check the agents.', next: run('strut', 'on') }]
       : []),
   ];
 }
@@ -53,61 +46,50 @@ async function clientProblems(project: Project): Promise<Problem[]> {
 async function pullRequestProblems(project: Project): Promise<Problem[]> {
   const checkout = project.requireCheckout();
   const { worktree } = checkout;
-  const without = 'or set `loop.open_pr: false`';
+  const orDisable = 'or set `loop.open_pr: false`';
   const problems: Problem[] = [];
   if (!(await checkout.branch()).remote)
-    problems.push({ problem: 'The repository has no remote.', next: `add one, ${without}` });
-  if ((await answerOf(project, 'gh auth status')) === undefined) {
-    problems.push({
-      problem: 'gh is missing or not logged in.',
-      next: `install it and ${run('gh', 'auth', 'login')}, ${without}`,
-    });
+    problems.push({ problem: 'The repository has no remote.', next: `add one, ${orDisable}` });
+  if ((await firstLineOf(project, 'gh auth status')) === undefined) {
+    const next = `install it and ${run('gh', 'auth', 'login')}, ${orDisable}`;
+    problems.push({ problem: 'gh is missing or not logged in.', next });
   }
   const { mode, require_ci } = project.policy.gates['secret-scan'] ?? {};
+  if (mode === 'off' || require_ci === false) return problems;
   const paths = await worktree.git.fields(['ls-tree', '-r', '-z', '--name-only', 'HEAD']);
-  if (
-    mode !== 'off' &&
-    require_ci !== false &&
-    !(await findCiScan({ paths, read: (path) => worktree.textAt('HEAD', path) }))
-  ) {
-    problems.push({
-      problem: 'No committed CI file runs a secret scan.',
-      next: `${run('strut', 'init')}, and commit what it writes`,
-    });
-  }
-  return problems;
+  if (await findCiScan({ paths, read: (path) => worktree.textAt('HEAD', path) })) return problems;
+  const next = `${run('strut', 'init')}, and commit what it writes`;
+  return [...problems, { problem: 'No committed CI file runs a secret scan.', next }];
 }
 
-function refuse(problems: Problem[]): void {
+function refuseIfAny(problems: Problem[]): void {
   if (problems.length)
     throw new Refused(['The loop cannot start, and has spent nothing.', ...problems.map(formatProblem)].join('\n'));
 }
 
 export async function assertLoopPrerequisites(project: Project, needsClient: boolean): Promise<void> {
   const forPullRequest = project.policy.loop.open_pr ? await pullRequestProblems(project) : [];
-  refuse([...(needsClient ? await clientProblems(project) : []), ...forPullRequest]);
+  refuseIfAny([...(needsClient ? await clientProblems(project) : []), ...forPullRequest]);
 }
 
-/** In the loop's own worktree. A test that fails already holds nothing up, but a check that fails as a whole would. */
+/**
+ * Runs the tests in the loop's worktree. Single tests that already fail are tolerated, but a test command that fails as
+ * a whole would block every step.
+ */
 export async function assertBaselinePasses(project: Project, signal: AbortSignal): Promise<void> {
   const [result] = await new Checks(project).verify(['test'], { signal });
   const problem = result?.problem?.problem;
-  if (problem)
-    refuse([
-      {
-        problem: `The tests do not pass before any change. ${problem}`,
-        next: 'make them pass and commit that, then go on',
-      },
-    ]);
+  const next = 'make them pass and commit that, then go on';
+  if (problem) refuseIfAny([{ problem: `The tests do not pass before any change. ${problem}`, next }]);
 }
 
-/** What the loop leaves alone in the person's checkout `home`, and which tests fail before it has changed anything. */
+/** Tells the person which uncommitted files in `home` the loop ignores, and which tests failed before it began. */
 export async function loopStartNotices(home: Project, project: Project): Promise<string[]> {
-  const theirs = await uncommittedPaths(home.requireCheckout().worktree);
+  const uncommitted = await uncommittedPaths(home.requireCheckout().worktree);
   const oldFailures = (await new Checks(project).status('test')).evidence?.oldFailures;
   return [
-    ...(theirs.length
-      ? [`The loop starts from your last commit, and leaves alone your uncommitted ${sample(theirs, 10)}.`]
+    ...(uncommitted.length
+      ? [`The loop starts from your last commit, and leaves alone your uncommitted ${sample(uncommitted, 10)}.`]
       : []),
     ...(oldFailures ? [describePreexistingFailures(oldFailures)] : []),
   ].map(terminalSafe);

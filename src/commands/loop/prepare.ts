@@ -1,4 +1,5 @@
-// Gives a loop its own worktree, branch and workflow run. Each part is harmless to repeat.
+// Sets up a loop's worktree, branch and workflow run. Every part is safe to repeat after a crash.
+
 import { cpSync, mkdirSync } from 'node:fs';
 import { basename, dirname, join, posix, resolve } from 'node:path';
 import { version } from '../../../package.json';
@@ -9,7 +10,7 @@ import { startBranch, worktreePathFor } from '../../project/repo/start-branch.ts
 import { Workspace } from '../../project/workspace.ts';
 import { didYouMean } from '../../shared/did-you-mean.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
-import { NO_CACHE } from '../../shared/file-cache.ts';
+import { MemoryFileCache } from '../../shared/file-cache.ts';
 import { isWithin, listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
 import { scanDependencies } from '../../workflow/checks/copy/runnable-copy.ts';
@@ -17,8 +18,9 @@ import { makeWorktreeRunnable } from '../../workflow/checks/copy/worktree.ts';
 import { preparePipelineFolder } from '../../workflow/contracts/pipeline-files.ts';
 import { findWorkflow } from '../../workflow/definition/catalog.ts';
 import type { Workflow, WorkflowStep } from '../../workflow/definition/workflow.ts';
-import { PIPELINE_DIR } from '../../workflow/outputs.ts';
+import { agentsOf, PIPELINE_DIR } from '../../workflow/outputs.ts';
 import { startRun } from '../../workflow/run-operations.ts';
+import { readLatestRun } from '../../workflow/workflow-run.ts';
 import { LoopJournal, type LoopMetadata } from './journal.ts';
 import { assertBaselinePasses, programVersions } from './preflight.ts';
 
@@ -28,20 +30,21 @@ const MEMORY = `${PIPELINE_DIR}/memory.md`;
 const documentsIn = (dir: string): string[] =>
   listDir(dir).flatMap(({ name }) => (/\.(md|txt)$/i.test(name) ? name : []));
 
-/** The folder of source documents, by its path or its name under `loop.spec_dir`, and the folder that its spec goes in. */
-export function resolveLoopFolders({ root, policy, caller }: Project, given: string): { source: string; spec: string } {
-  const candidates = [resolve(caller.cwd, given), join(root, policy.loop.spec_dir, given)];
+/** Finds the documents' folder, given as a path or a name in `loop.spec_dir`, and chooses the folder for the spec. */
+export function resolveLoopFolders(
+  { root, policy, caller }: Project,
+  folder: string,
+): { source: string; spec: string } {
+  const candidates = [resolve(caller.cwd, folder), join(root, policy.loop.spec_dir, folder)];
   const dir = candidates.map((path) => resolveRealPath(path)).find((path) => statOf(path)?.isDirectory());
-  if (!dir) throw new BadInput(`${given} is no folder, here or under ${policy.loop.spec_dir}/.`);
+  if (!dir) throw new BadInput(`${folder} is not a folder, here or under ${policy.loop.spec_dir}/.`);
   if (!isWithin(root, dir)) throw new BadInput(`${dir} is outside the repository.`);
   if (!documentsIn(dir).length)
-    throw new BadInput(`${given} holds no documents. Put a SPEC.md, PRD.md or ADR files there.`);
+    throw new BadInput(`${folder} holds no documents. Put a SPEC.md, PRD.md or ADR files there.`);
   const source = relativePosixPath(root, dir) || '.';
   const isSpecFolder = policy.specs.folders.includes(posix.dirname(source));
-  return {
-    source,
-    spec: isSpecFolder ? source : posix.join(policy.specs.folders[0] ?? 'specs', slugify(basename(dir))),
-  };
+  const newSpec = posix.join(policy.specs.folders[0] ?? 'specs', slugify(basename(dir)));
+  return { source, spec: isSpecFolder ? source : newSpec };
 }
 
 export async function createLoopJournal(
@@ -56,11 +59,9 @@ export async function createLoopJournal(
   let branch = project.policy.loop.branch_prefix + name;
   for (let count = 2; await checkout.hasBranch(branch); count++)
     branch = `${project.policy.loop.branch_prefix}${name}-${count}`;
+  const timestamp = new Date().toISOString().replace(/[-:]|\..*/g, '');
   const journal = new LoopJournal(project.root, {
-    id: `${new Date()
-      .toISOString()
-      .replace(/[-:]|\..*/g, '')
-      .replace('T', '-')}-${name}`,
+    id: `${timestamp.replace('T', '-')}-${name}`,
     ...folders,
     branch,
     worktree: join(worktreePathFor(checkout.worktree, branch), (await scanDependencies(checkout.worktree)).nestingPath),
@@ -73,7 +74,7 @@ export async function createLoopJournal(
   return journal;
 }
 
-/** The workflow with the policy's caps and models. */
+/** The `loop` workflow, with the limits and models that the policy sets. */
 export function loadLoopWorkflow(project: Project): { workflow: Workflow; file: string } {
   const { workflow, file } = findWorkflow(project, 'loop');
   const { models, max_iterations, cost_ceiling_usd, max_minutes } = project.policy.loop;
@@ -86,61 +87,53 @@ export function loadLoopWorkflow(project: Project): { workflow: Workflow; file: 
   function withModel(step: WorkflowStep): WorkflowStep {
     const model = models[step.id];
     if (!model || !step.agent) return step;
-    const agents = [step.agent]
-      .flat()
-      .map((agent) => (typeof agent === 'string' ? { name: agent, model } : { ...agent, model }));
+    const agents = agentsOf(step).map((agent) => ({ ...agent, model }));
     return { ...step, agent: Array.isArray(step.agent) ? agents : agents[0] };
   }
-  const limits = {
-    no_progress: 1,
-    ...workflow.limits,
-    iterations: max_iterations,
-    cost_usd: cost_ceiling_usd,
-    minutes: max_minutes,
-  };
+  const fromPolicy = { iterations: max_iterations, cost_usd: cost_ceiling_usd, minutes: max_minutes };
+  const limits = { no_progress: 1, ...workflow.limits, ...fromPolicy };
   const forbid = [...(workflow.forbid ?? []), ...(project.policy.loop.open_pr ? [] : ['git push'])];
   return { file, workflow: { ...workflow, limits, forbid, steps: workflow.steps.map(withModel) } };
 }
 
-function copy(from: string, to: string): void {
+function copyIfPresent(from: string, to: string): void {
   if (!statOf(from)) return;
   mkdirSync(dirname(to), { recursive: true });
   cpSync(from, to, { recursive: true, dereference: true });
 }
 
-/** git does not wait for its configuration's lock, so loops that start together take turns. */
-const configuring = <T>(home: Project, work: () => Promise<T>): Promise<T> =>
+/** git fails instead of waiting when its config file is locked, so loops that start together take turns. */
+const withGitConfigLock = <T>(home: Project, work: () => Promise<T>): Promise<T> =>
   home.store.runs.withLock(home.requireCheckout().worktree.commonDir, work);
 
 /** Resolves to the project in the loop's worktree, with its run under way or finished. */
 export async function prepareLoopWorktree(home: Project, journal: LoopJournal, signal: AbortSignal): Promise<Project> {
   const { store, caller, root } = home;
   const { worktree, branch, source } = journal.metadata;
-  const { runs } = store;
-  const hasRun = () => runs.read(worktree) ?? runs.read(worktree, 'finished');
+  const hasRun = () => readLatestRun({ store, root: worktree });
   if (!statOf(join(worktree, '.git'))) {
     if (hasRun())
       throw new Refused(
         `The loop's worktree ${worktree} is gone. Next: run \`git worktree add ${worktree} ${branch}\``,
       );
-    await configuring(home, () => startBranch(home.requireCheckout(), branch, worktree));
+    await withGitConfigLock(home, () => startBranch(home.requireCheckout(), branch, worktree));
   }
   const isNew = !hasRun();
-  if (isNew) await catchUp(home, journal);
+  if (isNew) await fastForwardToHome(home, journal);
   const env = await makeWorktreeRunnable(home, { ...journal.metadata, isNew }, { signal });
-  // Checks and agents take their environment from the workspace.
-  const inWorktree = new Workspace({ ...caller, env }, { store: store, cache: NO_CACHE });
+  // Checks and agents get their environment from the workspace. Its cache saves asking git again at every step.
+  const inWorktree = new Workspace({ ...caller, env }, { store, cache: new MemoryFileCache() });
   const project = await inWorktree.projectAt(worktree);
-  if (isNew) await begin(home, project, journal.metadata, signal);
-  // Afresh at each resume, so that a person can answer a question by editing a source document.
+  if (isNew) await startWorkflowRun(home, project, journal.metadata, signal);
+  // Copied again on every resume, so that a person can answer a question by editing a source document.
   for (const name of documentsIn(join(root, source)))
-    copy(join(root, source, name), join(worktree, PIPELINE_DIR, 'source', name));
-  copy(join(root, MEMORY), join(worktree, MEMORY));
+    copyIfPresent(join(root, source, name), join(worktree, PIPELINE_DIR, 'source', name));
+  copyIfPresent(join(root, MEMORY), join(worktree, MEMORY));
   return inWorktree.reopen(project);
 }
 
-/** A loop that has not begun takes in what was committed since, such as the mending of red tests. */
-async function catchUp(home: Project, journal: LoopJournal): Promise<void> {
+/** A loop whose run has not started picks up what was committed since, such as a fix for failing tests. */
+async function fastForwardToHome(home: Project, journal: LoopJournal): Promise<void> {
   const { commit } = await home.requireCheckout().head();
   if (!commit || commit === journal.metadata.base) return;
   const project = await home.workspace.projectAt(journal.metadata.worktree);
@@ -149,7 +142,7 @@ async function catchUp(home: Project, journal: LoopJournal): Promise<void> {
   await journal.save();
 }
 
-function titleOf(dir: string): string {
+function titleOfDocuments(dir: string): string {
   const ranked = documentsIn(dir).sort((a, b) => Number(/adr/i.test(a)) - Number(/adr/i.test(b)));
   const headings = ranked.flatMap(
     (name) => /^# +(?:(?:SPEC|PRD)\W+)?(.+)/m.exec(readText(join(dir, name)) ?? '')?.[1] ?? [],
@@ -157,18 +150,14 @@ function titleOf(dir: string): string {
   return headings[0] ?? basename(dir);
 }
 
-async function begin(
-  home: Project,
-  project: Project,
-  { worktree, branch, source, spec }: LoopMetadata,
-  signal: AbortSignal,
-): Promise<void> {
+async function startWorkflowRun(home: Project, project: Project, metadata: LoopMetadata, signal: AbortSignal) {
+  const { worktree, branch, source, spec } = metadata;
   const { root, policy } = home;
   const { workspace } = project;
-  await configuring(home, () =>
+  await withGitConfigLock(home, () =>
     project.requireCheckout().worktree.git.text(['config', specChoiceConfigKey(branch), spec]),
   );
-  copy(join(root, CONSTITUTION), join(worktree, CONSTITUTION));
+  copyIfPresent(join(root, CONSTITUTION), join(worktree, CONSTITUTION));
   await assertBaselinePasses(await workspace.reopen(project), signal);
   const { require_human_gates, open_pr, pr_draft } = policy.loop;
   const modifiers = [
@@ -176,6 +165,6 @@ async function begin(
     ...(open_pr ? ['open_pr'] : []),
     ...(pr_draft ? ['draft'] : []),
   ];
-  const change = titleOf(join(root, source));
+  const change = titleOfDocuments(join(root, source));
   await startRun(await workspace.reopen(project), { ...loadLoopWorkflow(home), change }, modifiers);
 }

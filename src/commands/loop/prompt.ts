@@ -1,10 +1,10 @@
 import { formatProblem } from '../../shared/problem.ts';
 import type { AgentAssignment, StepInstruction } from '../../workflow/next.ts';
 
-/** Keeps the whole prompt well under the longest argument that a system takes. */
+/** The prompt is one command-line argument, so each part is cut to keep it well below the system's limit. */
 const MAX_PART = 8000;
 
-/** What one agent is told. How to do its job is in its own file. */
+/** The prompt for one agent at one step. Its standing instructions are in its own agent file. */
 export function buildAgentPrompt({ output, schema }: AgentAssignment, next: StepInstruction, refusal?: string): string {
   const { step, name, description, task, spec, inputs, reopened, missing } = next;
   const parts = [

@@ -21,21 +21,18 @@ export type BoardView = { project: string } & (
   | { fault: string }
 );
 
-async function viewOf(project: Project, backlog: Backlog): Promise<BoardView> {
+async function buildBoardView(project: Project, backlog: Backlog): Promise<BoardView> {
   const { list, tasks } = await buildTaskBoard(project, commandClaimant(project.caller.env, {}), backlog);
   const columns = Object.entries(COLUMNS).map(([name, states]) => {
     const rows = tasks.filter(({ state }) => states.includes(state));
     const cards = name === 'done' ? rows.slice(-MAX_CARDS).reverse() : rows.slice(0, MAX_CARDS);
-    return {
-      name: name as BoardColumn['name'],
-      count: rows.length,
-      cards: cards.map((card) => ({ ...card, waitsFor: card.waitsFor?.slice(0, MAX_CARDS) })),
-    };
+    const shown = cards.map((card) => ({ ...card, waitsFor: card.waitsFor?.slice(0, MAX_CARDS) }));
+    return { name: name as BoardColumn['name'], count: rows.length, cards: shown };
   });
   return { project: project.root, list, total: tasks.length, columns };
 }
 
-/** Each task list as it is now. Worktrees that work from one list share a board. */
+/** One board for each task list, as it is now. Worktrees that use the same list share a board. */
 export async function buildBoardViews(projects: Project[]): Promise<BoardView[]> {
   const boards = new Map<string, BoardView>();
   for (const project of projects) {
@@ -43,7 +40,7 @@ export async function buildBoardViews(projects: Project[]): Promise<BoardView[]>
     try {
       const backlog = await Backlog.read(project);
       const key = `${repositoryKey(project)}\n${backlog?.list}`;
-      if (backlog && !boards.has(key)) boards.set(key, await viewOf(project, backlog));
+      if (backlog && !boards.has(key)) boards.set(key, await buildBoardView(project, backlog));
     } catch (error) {
       boards.set(project.root, { project: project.root, fault: errorMessage(error) });
     }

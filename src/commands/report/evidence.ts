@@ -1,6 +1,6 @@
-// The checks that strut ran itself.
+// The check runs that strut recorded in the audit log.
 
-import { CHECK_KINDS, type CheckKind } from '../../project/policy/checks-schema.ts';
+import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
 import type { AuditRecord } from '../../project/store/audit-record.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import type { CommandRun } from '../../workflow/checks/check-run-store.ts';
@@ -15,7 +15,7 @@ export interface CheckRunView {
   time: number;
   project?: string;
   verb: string;
-  /** `red` is a failure that a step asks for: new tests, before their code. */
+  /** `red` is an expected failure: new tests that ran before their code was written. */
   outcome: string;
   command: string;
   ms: number;
@@ -26,11 +26,11 @@ export interface CheckSummaryView {
   verb: string;
   runs: number;
   passed: number;
-  /** Less those that were meant to. */
+  /** Expected (`red`) failures are not counted. */
   failed: number;
   /** Outcomes, oldest first. */
   recent: string[];
-  /** For this project's code as it is now. */
+  /** The check's status for the current code. Absent in a report on all projects. */
   currentState?: CheckStatus['state'];
 }
 
@@ -40,7 +40,7 @@ export interface EvidenceView {
   latest: CheckRunView[];
 }
 
-function checkRunOf(record: AuditRecord): CheckRunView {
+function toCheckRunView(record: AuditRecord): CheckRunView {
   const [, verb = '', outcome = '', command = ''] = /^(\S+) (\S+): (.*)/s.exec(record.summary) ?? [];
   const runs = [record.detail?.runs ?? []].flat() as Partial<CommandRun>[];
   return {
@@ -56,31 +56,26 @@ function checkRunOf(record: AuditRecord): CheckRunView {
 
 export async function buildEvidenceView(scope: ReportScope): Promise<EvidenceView> {
   const latest = new NewestItems<CheckRunView>(MAX_LATEST);
-  const byVerb = new Map<string, { passed: number; failed: number; recent: NewestItems<CheckRunView> }>();
-  for (const stream of await scope.recordsByRoot({ kind: 'check' })) {
-    for (const record of stream) {
-      const run = checkRunOf(record);
-      // A baseline is the tests of the base, run only to compare with.
-      if (run.verb === 'baseline') continue;
-      const tally = getOrCompute(byVerb, run.verb, () => ({
-        passed: 0,
-        failed: 0,
-        recent: new NewestItems<CheckRunView>(MAX_RECENT),
-      }));
-      tally.passed += Number(run.outcome === 'passed');
-      tally.failed += Number(run.outcome === 'failed' || run.outcome === 'cannot-run');
-      tally.recent.add(run);
-      latest.add(run);
-    }
+  const newTotals = () => ({ passed: 0, failed: 0, recent: new NewestItems<CheckRunView>(MAX_RECENT) });
+  const byVerb = new Map<string, ReturnType<typeof newTotals>>();
+  for (const record of await scope.records({ kind: 'check' })) {
+    const run = toCheckRunView(record);
+    // A baseline run tests the branch's base, only for comparison.
+    if (run.verb === 'baseline') continue;
+    const totals = getOrCompute(byVerb, run.verb, newTotals);
+    totals.passed += Number(run.outcome === 'passed');
+    totals.failed += Number(run.outcome === 'failed' || run.outcome === 'cannot-run');
+    totals.recent.add(run);
+    latest.add(run);
   }
   const checks = scope.roots && new Checks(scope.currentProject);
-  const standing = async (verb: CheckKind) => (await checks?.status(verb).catch(() => undefined))?.state;
   const verbs: CheckSummaryView[] = [];
   for (const verb of CHECK_KINDS) {
     const { passed = 0, failed = 0, recent } = byVerb.get(verb) ?? {};
     if (!recent) continue;
     const outcomes = recent.items.map(({ outcome }) => outcome).reverse();
-    verbs.push({ verb, runs: recent.total, passed, failed, recent: outcomes, currentState: await standing(verb) });
+    const currentState = (await checks?.status(verb).catch(() => undefined))?.state;
+    verbs.push({ verb, runs: recent.total, passed, failed, recent: outcomes, currentState });
   }
   return { total: latest.total, verbs, latest: latest.items };
 }

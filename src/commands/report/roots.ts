@@ -2,17 +2,17 @@ import type { Project } from '../../project/project.ts';
 import { worktreeRoots } from '../../project/repo/worktree-roots.ts';
 import { LoopJournal } from '../loop/journal.ts';
 
-/** A journal that cannot be read is the loop's to complain of, and must not hide the log. */
+/** An unreadable loop journal must not hide the log. `strut loop` reports it. */
 function loopRoots(root: string): string[] {
   try {
-    return LoopJournal.all(root).flatMap(({ metadata: record }) => record.worktree ?? []);
+    return LoopJournal.all(root).flatMap(({ metadata }) => metadata.worktree ?? []);
   } catch {
     return [];
   }
 }
 
-/** Loops and parallel sessions work in worktrees, and are logged under those. The project's own root comes first. */
+/** The roots under which a project's entries are logged: its own first, then its worktrees and those of its loops. */
 export function projectLogRoots({ root, checkout }: Project): string[] {
-  const living = [root, ...(checkout ? worktreeRoots(checkout.worktree.commonDir) : [])];
-  return [...new Set([...living, ...loopRoots(root)])];
+  const worktrees = [root, ...(checkout ? worktreeRoots(checkout.worktree.commonDir) : [])];
+  return [...new Set([...worktrees, ...loopRoots(root)])];
 }

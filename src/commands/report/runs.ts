@@ -1,15 +1,16 @@
-// Workflow runs, put together again from their moves in the log.
+// Workflow runs as timelines, built from the events that the engine logged.
 
 import type { AuditRecord } from '../../project/store/audit-record.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import { loadActiveRun } from '../../workflow/active-run.ts';
-import { nextInstruction } from '../../workflow/next.ts';
-import { detailString, NewestItems, type ReportScope, recordTime } from './scope.ts';
+import { type LoggedRunEvent, type RunEvent, readRunEvent } from '../../workflow/history.ts';
+import { stepInstruction } from '../../workflow/next.ts';
+import { NewestItems, type ReportScope } from './scope.ts';
 
 const MAX_RUNS = 20;
 const MAX_SPANS = 60;
-/** Enough for the spans that are shown. */
-const MAX_MOVES = 1000;
+/** How many events of one run are kept, which is enough for the spans that are shown. */
+const MAX_EVENTS = 1000;
 
 export type StepEnding = 'done' | 'approved' | 'sent back' | 'halted' | 'open';
 export type RunStatus = 'under way' | 'waiting' | 'halted' | 'finished' | 'reset' | 'abandoned';
@@ -32,10 +33,10 @@ export interface RunView {
   change?: string;
   branch?: string;
   status: RunStatus;
-  /** Why it has halted, or its pull request. */
+  /** Why it has halted, or its pull request's URL. */
   note?: string;
   startedAt: number;
-  /** Of its last move. */
+  /** The time of its last event. */
   time: number;
   spans: StepSpan[];
   /** Earlier steps are left out. */
@@ -48,7 +49,7 @@ export interface RunsView {
   latest: RunView[];
 }
 
-const ENDINGS = new Map<string | undefined, StepEnding>([
+const ENDINGS = new Map<RunEvent['move'], StepEnding>([
   ['complete', 'done'],
   ['approve', 'approved'],
   ['sent back', 'sent back'],
@@ -59,120 +60,106 @@ const ENDINGS = new Map<string | undefined, StepEnding>([
 ]);
 const STATUSES: Record<string, RunStatus> = { halted: 'halted', person: 'waiting', paused: 'waiting' };
 
-const moveOf = (record: AuditRecord) => detailString(record, 'move');
-
-/** A run's moves, newest first. */
-interface Moves {
+interface LoggedRun {
   project?: string;
   time: number;
-  moves: AuditRecord[];
-  start?: AuditRecord;
+  /** Newest first. */
+  events: LoggedRunEvent[];
+  /** Absent if the start has been pruned from the log. */
+  start?: LoggedRunEvent;
   branch?: string;
   /** No later run followed it in its project. */
-  isLast: boolean;
+  isLatest: boolean;
 }
 
-function noteOn(record: AuditRecord, ending: StepEnding): string | undefined {
-  if (ending === 'done' || ending === 'approved')
-    return detailString(record, 'result') ?? detailString(record, 'remark');
-  const remark = detailString(record, 'remark');
-  const said = record.summary.replace(`${detailString(record, 'workflow')} `, '').replace(/^was /, '');
-  return remark ? `${said}: ${remark}` : said;
+function noteFor({ result, remark, description }: LoggedRunEvent, ending: StepEnding): string | undefined {
+  if (ending === 'done' || ending === 'approved') return result ?? remark;
+  return description.replace(/^was /, '') + (remark ? `: ${remark}` : '');
 }
 
-function spansOf(moves: AuditRecord[], startedAt: number): { spans: StepSpan[]; refusals: number } {
+/** One span for each event that ended a step. `refusals` counts the refused completions since the last of them. */
+function toSpans(events: LoggedRunEvent[], startedAt: number): { spans: StepSpan[]; refusals: number } {
   const spans: StepSpan[] = [];
   let refusals = 0;
-  for (const record of moves.toReversed()) {
-    if (moveOf(record) === 'refuse') refusals++;
-    const ending = ENDINGS.get(moveOf(record));
+  for (const event of events.toReversed()) {
+    if (event.move === 'refuse') refusals++;
+    const ending = ENDINGS.get(event.move);
     if (!ending) continue;
-    const [step, task] = [
-      detailString(record, 'from') ?? detailString(record, 'step') ?? '?',
-      detailString(record, 'task'),
-    ];
+    const { task, time: to } = event;
+    const step = event.from ?? event.step ?? '?';
     const last = spans.at(-1);
-    const span = { step, task, to: recordTime(record), ending, refusals, note: noteOn(record, ending) };
-    // An approval and the completion that follows it are one wait.
-    if (ending === 'done' && last?.ending === 'approved' && last.step === step) last.to = span.to;
-    else spans.push({ ...span, from: last?.to ?? startedAt });
+    // An approval and the completion that follows it are shown as one span.
+    if (ending === 'done' && last?.ending === 'approved' && last.step === step) last.to = to;
+    else spans.push({ step, task, from: last?.to ?? startedAt, to, ending, refusals, note: noteFor(event, ending) });
     refusals = 0;
   }
   return { spans, refusals };
 }
 
-function statusOf({ moves: [last], isLast, project = '' }: Moves, { workspace }: ReportScope): RunStatus {
-  if (last && moveOf(last) === 'reset') return 'reset';
-  if (isLast && workspace.store.runs.hasActive(project)) return 'under way';
-  const isEnd = last && ['complete', 'approve'].includes(moveOf(last) ?? '') && !detailString(last, 'next');
-  return isEnd ? 'finished' : 'abandoned';
+function loggedStatus({ events: [last], isLatest, project = '' }: LoggedRun, { workspace }: ReportScope): RunStatus {
+  if (last?.move === 'reset') return 'reset';
+  if (isLatest && workspace.store.runs.hasActive(project)) return 'under way';
+  return (last?.move === 'complete' || last?.move === 'approve') && !last.next ? 'finished' : 'abandoned';
 }
 
-/** Only the run's own file says what it waits for. */
-async function whereItStands(root: string | undefined, scope: ReportScope) {
+/** The log does not say what a run is waiting for now, so this asks the engine. */
+async function currentPosition(root: string | undefined, scope: ReportScope) {
   const project = await scope.projectAt(root);
-  const next = project && (await nextInstruction(project));
-  if (!project || !next || !('step' in next)) return undefined;
-  const halt = (await loadActiveRun(project))?.stored.state.halt;
-  return { status: STATUSES[next.state] ?? 'under way', step: next.step, task: next.task?.id, halt };
+  const activeRun = project && (await loadActiveRun(project));
+  if (!activeRun) return undefined;
+  const { state, step, task } = await stepInstruction(activeRun);
+  return { status: STATUSES[state] ?? 'under way', step, task: task?.id, halt: activeRun.stored.state.halt };
 }
 
-async function viewOf(run: Moves, scope: ReportScope): Promise<RunView> {
-  const { moves, start, project, branch, time } = run;
-  const first = moves.at(-1) as AuditRecord;
-  const { spans, refusals } = spansOf(moves, recordTime(first));
-  let status = statusOf(run, scope);
+async function buildRunView(run: LoggedRun, scope: ReportScope): Promise<RunView> {
+  const { events, start, project, branch, time } = run;
+  const first = events.at(-1) as LoggedRunEvent;
+  const { spans, refusals } = toSpans(events, first.time);
+  let status = loggedStatus(run, scope);
   let note = spans.findLast((span) => span.ending === 'done' && span.note?.startsWith('http'))?.note;
   if (status === 'under way') {
-    const now = await whereItStands(project, scope).catch(() => undefined);
-    const from = spans.at(-1)?.to ?? recordTime(first);
+    const now = await currentPosition(project, scope).catch(() => undefined);
+    const from = spans.at(-1)?.to ?? first.time;
     if (now) spans.push({ step: now.step, task: now.task, from, to: scope.now, ending: 'open', refusals });
     [status, note] = [now?.status ?? 'abandoned', now?.halt];
   }
-  return {
-    project,
-    workflow: detailString(start ?? first, 'workflow') ?? 'unknown',
-    change: start && detailString(start, 'change'),
-    branch,
-    status,
-    note,
-    startedAt: recordTime(start ?? first),
-    time,
-    spans: spans.slice(-MAX_SPANS),
-    isTruncated: first !== start || spans.length > MAX_SPANS,
-  };
+  const { workflow = 'unknown', time: startedAt } = start ?? first;
+  const shown = { spans: spans.slice(-MAX_SPANS), isTruncated: first !== start || spans.length > MAX_SPANS };
+  return { project, workflow, change: start?.change, branch, status, note, startedAt, time, ...shown };
 }
 
-/** Each run that moved in the period, followed back to its start. */
-function* movesOf(stream: Iterable<AuditRecord>, since = 0): Generator<Moves> {
-  const open = new Map<string | undefined, Moves>();
+/** Groups entries, newest first, into runs. A run with an event since `since` is followed back to its start. */
+function* groupIntoRuns(records: Iterable<AuditRecord>, since = 0): Generator<LoggedRun> {
+  const open = new Map<string | undefined, LoggedRun>();
   const seen = new Set<string | undefined>();
-  for (const record of stream) {
-    const [{ project }, time] = [record, recordTime(record)];
+  for (const record of records) {
+    const event = readRunEvent(record);
+    const { project, time } = event;
     if (time < since && !open.size) break;
     if (time < since && !open.has(project)) continue;
-    const run = getOrCompute(open, project, () => ({ project, time, moves: [], isLast: !seen.has(project) }));
+    const run = getOrCompute(open, project, () => ({ project, time, events: [], isLatest: !seen.has(project) }));
     seen.add(project);
-    if (run.moves.length < MAX_MOVES) run.moves.push(record);
-    run.branch ??= detailString(record, 'branch');
-    if (moveOf(record) !== 'start') continue;
+    if (run.events.length < MAX_EVENTS) run.events.push(event);
+    run.branch ??= event.branch;
+    if (event.move !== 'start') continue;
     open.delete(project);
-    yield { ...run, start: record };
+    yield { ...run, start: event };
   }
   yield* open.values();
 }
 
+/** The runs that are under way come first. */
 export async function buildRunsView(scope: ReportScope): Promise<RunsView> {
-  const [going, ended] = [new NewestItems<Moves>(MAX_RUNS), new NewestItems<Moves>(MAX_RUNS)];
+  const [active, ended] = [new NewestItems<LoggedRun>(MAX_RUNS), new NewestItems<LoggedRun>(MAX_RUNS)];
   let finished = 0;
-  for (const stream of await scope.recordsByRoot({ kind: 'workflow', since: undefined })) {
-    for (const run of movesOf(stream, scope.since)) {
-      const status = statusOf(run, scope);
+  for (const records of await scope.recordsByRoot({ kind: 'workflow', since: undefined })) {
+    for (const run of groupIntoRuns(records, scope.since)) {
+      const status = loggedStatus(run, scope);
       if (status === 'finished') finished++;
-      (status === 'under way' ? going : ended).add(run);
+      (status === 'under way' ? active : ended).add(run);
     }
   }
-  const shown = [...going.items, ...ended.items].slice(0, MAX_RUNS);
-  const latest = await Promise.all(shown.map((run) => viewOf(run, scope)));
-  return { total: going.total + ended.total, finished, latest };
+  const shown = [...active.items, ...ended.items].slice(0, MAX_RUNS);
+  const latest = await Promise.all(shown.map((run) => buildRunView(run, scope)));
+  return { total: active.total + ended.total, finished, latest };
 }

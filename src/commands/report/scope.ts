@@ -5,54 +5,62 @@ import type { Workspace } from '../../project/workspace.ts';
 import { statOf } from '../../shared/files.ts';
 import { projectLogRoots } from './roots.ts';
 
-/** The part of the log that a report covers. */
+function* concat<Item>(streams: Iterable<Item>[]): Generator<Item> {
+  for (const stream of streams) yield* stream;
+}
+
+/** The projects and the period that a report covers. */
 export class ReportScope {
   readonly now = Date.now();
 
   private constructor(
     readonly workspace: Workspace,
     readonly currentProject: Project,
-    /** Absent for every project. */
+    /** Undefined in a report on all projects. */
     readonly roots: string[] | undefined,
     readonly since: number | undefined,
   ) {}
 
   static async of(workspace: Workspace, { all, since }: { all?: boolean; since?: number }): Promise<ReportScope> {
-    const here = await workspace.currentProject();
-    return new ReportScope(workspace, here, all ? undefined : projectLogRoots(here), since);
+    const project = await workspace.currentProject();
+    return new ReportScope(workspace, project, all ? undefined : projectLogRoots(project), since);
   }
 
-  /** One for each root. */
+  /** One audit log filter for each root. */
   filters(more: EventFilter = {}): EventFilter[] {
     return (this.roots ?? [undefined]).map((project) => ({ project, since: this.since, until: this.now + 1, ...more }));
   }
 
-  /** For each root, its entries, newest first. */
+  /** The matching entries, root by root, with each root's newest first. */
+  async records(filter: EventFilter): Promise<Iterable<AuditRecord>> {
+    return concat(await this.recordsByRoot(filter));
+  }
+
   recordsByRoot(filter: EventFilter): Promise<Iterable<AuditRecord>[]> {
     return Promise.all(this.filters(filter).map((one) => eventsNewestFirst(this.workspace.store, one)));
   }
 
-  /** Undefined where the folder is gone. */
+  /** Undefined if the folder is gone, or is no longer the root of a project. */
   async projectAt(root: string | undefined): Promise<Project | undefined> {
     const project = root && statOf(root)?.isDirectory() ? await this.workspace.projectAt(root) : undefined;
     return project?.root === root ? project : undefined;
   }
 }
 
-/** The newest few of any number of items. */
+/** Counts any number of items, but keeps only the newest `limit` in memory. */
 export class NewestItems<Item extends { time: number }> {
   total = 0;
   #items: Item[] = [];
 
-  constructor(private readonly most: number) {}
+  constructor(private readonly limit: number) {}
 
   add(item: Item): void {
     this.total++;
-    if (this.#items.push(item) > 4 * this.most) this.#items = this.items;
+    if (this.#items.push(item) > 4 * this.limit) this.#items = this.items;
   }
 
   get items(): Item[] {
-    return this.#items.sort((a, b) => b.time - a.time).slice(0, this.most);
+    return this.#items.sort((a, b) => b.time - a.time).slice(0, this.limit);
   }
 }
 

@@ -1,4 +1,4 @@
-// Parts a stretch of time into periods that begin on the local clock's round numbers.
+// Divides a time range into periods that start at round local times, such as the hour or midnight.
 const MAX_PERIODS = 48;
 const MIN_PERIODS = 12;
 
@@ -33,7 +33,7 @@ const UNITS: Unit[] = [
 
 export interface TimeBuckets {
   unit: string;
-  /** Oldest first. The first period takes in all that is older. */
+  /** When each period starts, oldest first. Anything earlier is counted in the first. */
   starts: number[];
 }
 

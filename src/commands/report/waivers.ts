@@ -1,4 +1,4 @@
-// Each time that a person set a gate, or strut, aside.
+// Each time that a person waived a gate or switched strut off.
 
 import { activeOverrides } from '../../project/active-overrides.ts';
 import type { Project } from '../../project/project.ts';
@@ -6,10 +6,11 @@ import type { Waiver } from '../../project/store/grants.ts';
 import { detailString, NewestItems, type ReportScope, recordTime } from './scope.ts';
 
 const MAX_WAIVERS = 30;
+const FIELDS = ['gate', 'reason', 'until', 'branch'];
 
-/** Without a gate, it is `strut off`. */
+/** One without a `gate` stands for `strut off`. */
 export interface WaiverView extends Partial<Waiver> {
-  /** Absent for one that is in force, but older than the period. */
+  /** Absent if it is in force but was granted before the report's period. */
   time?: number;
   project?: string;
   everywhere?: boolean;
@@ -26,7 +27,7 @@ export interface WaiversView {
 const keyOf = ({ gate, reason, until, branch, everywhere, project }: WaiverView) =>
   JSON.stringify(gate ? [gate, reason, until, branch] : [everywhere || project]);
 
-function inForceIn(project: Project): WaiverView[] {
+function waiversInForce(project: Project): WaiverView[] {
   const { off, waivers } = activeOverrides(project);
   const granted = off ? [{ everywhere: off === 'everywhere' }, ...waivers] : waivers;
   return granted.map((grant) => ({ ...grant, project: project.root, inForce: true }));
@@ -35,23 +36,19 @@ function inForceIn(project: Project): WaiverView[] {
 export async function buildWaiversView(scope: ReportScope, projects: Project[]): Promise<WaiversView> {
   const logged = new NewestItems<WaiverView & { time: number }>(MAX_WAIVERS);
   for (const kind of ['waive', 'off']) {
-    for (const stream of await scope.recordsByRoot({ kind })) {
-      for (const record of stream) {
-        const [gate, reason, until, branch] = ['gate', 'reason', 'until', 'branch'].map((it) =>
-          detailString(record, it),
-        );
-        const about = { time: recordTime(record), project: record.project, everywhere: record.detail?.all === true };
-        logged.add({ gate, reason, until, branch, ...about, inForce: false });
-      }
+    for (const record of await scope.records({ kind })) {
+      const [gate, reason, until, branch] = FIELDS.map((field) => detailString(record, field));
+      const about = { time: recordTime(record), project: record.project, everywhere: record.detail?.all === true };
+      logged.add({ gate, reason, until, branch, ...about, inForce: false });
     }
   }
   const past = logged.items;
-  const granting = await Promise.all(past.map(({ project }) => scope.projectAt(project)));
-  // Worktrees share their grants, so the first of a repository speaks for it.
-  const holders = [...granting.flatMap((it) => it ?? []), ...projects].filter(
+  const loggedProjects = await Promise.all(past.map(({ project }) => scope.projectAt(project)));
+  // The worktrees of a repository share their waivers, so only the first of each is read.
+  const repositories = [...loggedProjects.flatMap((it) => it ?? []), ...projects].filter(
     ({ grants }, at, all) => all.findIndex((other) => other.grants.scope === grants.scope) === at,
   );
-  const inForce = new Map(holders.flatMap(inForceIn).map((waiver) => [keyOf(waiver), waiver]));
+  const inForce = new Map(repositories.flatMap(waiversInForce).map((waiver) => [keyOf(waiver), waiver]));
   const current = [...inForce].map(([key, waiver]): WaiverView => {
     const at = past.findIndex((it) => keyOf(it) === key);
     return at < 0 ? waiver : { ...past.splice(at, 1)[0], inForce: true };

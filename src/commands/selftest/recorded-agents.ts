@@ -1,4 +1,4 @@
-// Stands in for the client and its model. Each recorded write goes through the real hooks.
+// Replays recorded agents in place of Claude Code and its model. Each recorded write goes through the real hooks.
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -11,10 +11,11 @@ import { Refused } from '../../shared/errors.ts';
 import { listDir, relativePosixPath, walkFiles } from '../../shared/files.ts';
 import { PIPELINE_DIR } from '../../workflow/outputs.ts';
 
+/** In a turn's folder, this holds the writes that a gate is expected to refuse. */
 const TOO_EARLY = 'too-early/';
 
-/** A verdict is bound to the files as they are when it is written, so it comes last. */
-const rankOf = (path: string): number => (path.startsWith(TOO_EARLY) ? 0 : path.startsWith(PIPELINE_DIR) ? 2 : 1);
+/** Output files come last, because a verdict applies to the code as it is when the verdict is written. */
+const writeOrder = (path: string): number => (path.startsWith(TOO_EARLY) ? 0 : path.startsWith(PIPELINE_DIR) ? 2 : 1);
 
 export class RecordedAgents {
   /** The turns still to come, each a folder named `ORDER.STEP.AGENT`. */
@@ -24,7 +25,7 @@ export class RecordedAgents {
     private readonly recording: string,
     private readonly env: Env,
     private readonly modules: readonly GateDefinition[],
-    private readonly tell: (text: string) => void,
+    private readonly print: (text: string) => void,
   ) {
     const turns = listDir(recording).filter((entry) => entry.isDirectory());
     this.remainingTurns = turns.map(({ name }) => name).sort();
@@ -39,19 +40,19 @@ export class RecordedAgents {
     const dir = join(this.recording, turn);
     const recorded = [...walkFiles(dir)]
       .map((file) => relativePosixPath(dir, file))
-      .sort((a, b) => rankOf(a) - rankOf(b));
+      .sort((a, b) => writeOrder(a) - writeOrder(b));
     for (const name of recorded) {
       const path = name.replace(TOO_EARLY, '');
       const isEarly = path !== name;
       const refusal = await this.#write(job, path, readFileSync(join(dir, name), 'utf8'));
       if (isEarly && !refusal) throw new Refused(`No gate stopped ${agent} from writing ${path} out of order.`);
       if (!isEarly && refusal) throw new Refused(`A gate stopped ${agent} from writing ${path}: ${refusal}`);
-      if (refusal) this.tell(`It tries to write ${path} out of order, and is refused:\n${refusal}`);
+      if (refusal) this.print(`It tries to write ${path} out of order, and is refused:\n${refusal}`);
     }
     return { usd: 0, models: ['replayed'] };
   };
 
-  /** Resolves to the hook's refusal, if there is one. */
+  /** Makes the write if the hook allows it. Otherwise resolves to the hook's refusal. */
   async #write({ agent, cwd }: AgentJob, path: string, content: string): Promise<string | undefined> {
     const file = join(cwd, path);
     const call = {

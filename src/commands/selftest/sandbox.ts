@@ -6,8 +6,8 @@ import type { Caller, Env } from '../../shared/caller.ts';
 import { createTempFolder } from '../../shared/temp-folder.ts';
 
 /**
- * A repository of `project`, with a home and so a strut folder of its own. Of the caller's environment it gets only PATH.
- * It is left in place, as it holds the report.
+ * Makes a git repository from a copy of `project`, with its own HOME and so its own strut state. It inherits only PATH.
+ * It is not removed afterwards, as it holds the report.
  */
 export async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
   const dir = createTempFolder('selftest');

@@ -1,4 +1,4 @@
-// The whole loop on the bundled example. Only the agents and the person are played.
+// `strut selftest`: runs the whole loop on the bundled example. Only the agents and the approvals are simulated.
 
 import { join } from 'node:path';
 import type { GateDefinition } from '../../engine/gate.ts';
@@ -23,42 +23,42 @@ export interface SelftestResult extends Pick<LoopSummary, 'why' | 'worktree' | '
   ok: boolean;
 }
 
-/** The engine's own checks, and then what it recorded of the tests. */
-const shownChecks =
-  (tell: (text: string) => void): StepAction =>
+/** The `checks` action, followed by a line that shows whether the tests were red or green. */
+const checksActionWithOutput =
+  (print: (text: string) => void): StepAction =>
   async (context) => {
     const result = await checksAction(context);
     const { state, evidence } = await new Checks(context.project).status('test');
-    const colour = state === 'passed' ? 'green' : evidence?.redness === 'red' ? 'red' : state;
+    const verdict = state === 'passed' ? 'green' : evidence?.redness === 'red' ? 'red' : state;
     for (const { command, exitCode } of evidence?.runs ?? [])
-      tell(`The tests are ${colour}: \`${command}\` exited with ${exitCode}.`);
+      print(`The tests are ${verdict}: \`${command}\` exited with ${exitCode}.`);
     return result;
   };
 
 export async function selftest(
   env: Env,
   modules: readonly GateDefinition[],
-  meansOf: (perform: AgentRunner) => LoopOptions,
+  createOptions: (runAgent: AgentRunner) => LoopOptions,
 ): Promise<SelftestResult> {
   const example = join(runtimeRoot(), 'example');
   if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
   const caller = await makeSandbox(join(example, 'project'), env);
-  const tell = (text: string): void => means.progress(text.trimEnd().replace(/^/gm, '        '));
-  const agents = new RecordedAgents(join(example, 'recording'), caller.env, modules, tell);
-  const given = meansOf(agents.runAgent);
-  const actions = { ...given.tools.actions, checks: async () => shownChecks(tell) };
-  const means: LoopOptions = { ...given, tools: { ...given.tools, actions }, replayed: true };
-  means.progress(`Running the loop on an example in ${caller.cwd}.`);
-  means.progress('The agents are replayed, so nothing is spent. The gates, checks and commits are real.\n');
+  const print = (text: string): void => options.progress(text.trimEnd().replace(/^/gm, '        '));
+  const agents = new RecordedAgents(join(example, 'recording'), caller.env, modules, print);
+  const defaults = createOptions(agents.runAgent);
+  const actions = { ...defaults.tools.actions, checks: async () => checksActionWithOutput(print) };
+  const options: LoopOptions = { ...defaults, tools: { ...defaults.tools, actions }, replayed: true };
+  options.progress(`Running the loop on an example in ${caller.cwd}.`);
+  options.progress('The agents are replayed, so nothing is spent. The gates, checks and commits are real.\n');
 
   const workspace = new Workspace(caller);
   try {
     const home = await workspace.currentProject();
-    let loop = await startLoop(home, DOCUMENTS, means);
+    let loop = await startLoop(home, DOCUMENTS, options);
     for (const _gate of home.policy.loop.require_human_gates) {
       if (loop.state !== 'waiting') break;
-      tell(`${loop.why}\nA real loop stops here. The selftest approves in your place.`);
-      loop = await resumeLoop(home, loop.id, { approve: true, note: NOTE }, means);
+      print(`${loop.why}\nA real loop stops here. The selftest approves in your place.`);
+      loop = await resumeLoop(home, loop.id, { approve: true, note: NOTE }, options);
     }
     const { state, worktree, report } = loop;
     const skipped = state === 'finished' && agents.remainingTurns[0];

@@ -1,6 +1,6 @@
 import type { StepActionLoaders } from '../step-action.ts';
 
-/** Each is loaded when a step runs it. */
+/** The actions that a step's `run` can name. Each is imported only when a step runs it. */
 export const STEP_ACTIONS: StepActionLoaders = {
   classify: async () => (await import('./classify.ts')).classifyAction,
   'apply-truth': async () => (await import('./apply-truth.ts')).applyTruthAction,

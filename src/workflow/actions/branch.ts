@@ -7,36 +7,33 @@ import type { StepAction, StepActionContext } from '../step-action.ts';
 import { topicSlug } from '../workflow-run.ts';
 import { pushCommand } from './git-commands.ts';
 
-/** What `strut init` writes changes the code hash. Asked for at the push, it would void every review and check. */
-async function wantOfCiScan(
-  { project, checkCommand: judge, activeRun: running }: StepActionContext,
-  remote: string,
-  name: string,
-): Promise<Problem[]> {
-  const checkout = project.requireCheckout();
-  const refusals = await judge(
-    `${commitCommandLine('Work', await agentChanges(checkout))} && ${pushCommand(remote, name)}`,
-  );
-  if (!refusals.some(({ problem }) => problem.includes('No CI file'))) return [];
+/** Reports a missing CI secret scan now. Adding it at the push would change the code hash and void every review. */
+async function missingCiScanProblems(context: StepActionContext, remote: string, name: string): Promise<Problem[]> {
+  const checkout = context.project.requireCheckout();
+  const commit = commitCommandLine('Work', await agentChanges(checkout));
+  const refusals = await context.checkCommand(`${commit} && ${pushCommand(remote, name)}`);
+  if (!refusals.some(({ code }) => code === 'no-ci-scan')) return [];
   const problem = 'No CI file runs a secret scan, so the push at the end of this run would be refused.';
-  const theirs = await findCiScan({ paths: await userChanges(checkout), read: (path) => checkout.read(path) });
-  const way = theirs
-    ? `${run('strut-workflow', 'include', ...theirs)}, as the person has not committed that scan`
+  const uncommittedScan = await findCiScan({ paths: await userChanges(checkout), read: (path) => checkout.read(path) });
+  const remedy = uncommittedScan
+    ? `${run('strut-workflow', 'include', ...uncommittedScan)}, as the person has not committed that scan`
     : 'run `strut init`, which writes one';
-  return [{ problem, next: `${way}, then ${running.completeInstruction}` }];
+  return [{ problem, next: `${remedy}, then ${context.activeRun.completeInstruction}` }];
 }
 
+/** Creates the run's branch, unless an unprotected branch is already checked out. */
 export const branchAction: StepAction = async (context) => {
-  const { project, activeRun: running } = context;
+  const { project, activeRun } = context;
   const checkout = project.requireCheckout();
   const { name: current, isProtected, remote } = await checkout.branch();
-  const name = current && !isProtected ? current : await specFinder(checkout).branchNameFor(topicSlug(running.stored));
-  // A kill may have come between making the branch and giving it an upstream.
+  const name =
+    current && !isProtected ? current : await specFinder(checkout).branchNameFor(topicSlug(activeRun.stored));
+  // An earlier attempt may have been killed between creating the branch and setting its upstream.
   const lacksUpstream = remote && !(await checkout.worktree.config()).has(`branch.${name}.merge`);
   if (name !== current || lacksUpstream) {
     const started = await startBranch(checkout, name, false);
     const summary = `${started.created ? 'created' : 'entered'} ${name}`;
     await project.audit({ kind: 'branch', summary, detail: { ...started } });
   }
-  return { result: name, problems: remote ? await wantOfCiScan(context, remote, name) : [] };
+  return { result: name, problems: remote ? await missingCiScanProblems(context, remote, name) : [] };
 };

@@ -3,17 +3,14 @@ import { loadCheckableCode } from '../checks/checkable-code.ts';
 import { Checks } from '../checks/checks.ts';
 import type { StepAction } from '../step-action.ts';
 
-/** Gathers the evidence, which the step's requirements then judge. */
-export const checksAction: StepAction = async ({ project, activeRun: running, print, signal }) => {
-  const { completion, on_fail } = running.currentStep;
+/** Runs the checks that the step requires. Its completion requirements then read the recorded results. */
+export const checksAction: StepAction = async ({ project, activeRun, print, signal }) => {
+  const { completion, on_fail } = activeRun.currentStep;
   const { require_checks: verbs = [], require_failing } = completion ?? {};
   const before = on_fail && (await loadCheckableCode(project)).version;
-  await new Checks(project).verify(require_failing ? [...verbs, 'test'] : verbs, {
-    onOutput: print,
-    signal,
-    reuse: true,
-  });
-  // What a generator or a fixing linter wrote has to be reviewed too, and `on_fail` is the way back to a review.
+  const wanted = require_failing ? [...verbs, 'test' as const] : verbs;
+  await new Checks(project).verify(wanted, { onOutput: print, signal, reuse: true });
+  // Files that a generator or an auto-fixing linter wrote need a review too, and `on_fail` leads back to one.
   const rewritten = before ? (await loadCheckableCode(project)).version.pathsDifferingFrom(before) : [];
   if (!rewritten.length) return {};
   const problem = `The project's checks changed ${sample(rewritten)}, which no review has seen.`;

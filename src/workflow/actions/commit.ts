@@ -10,89 +10,85 @@ import { TaskClaims } from '../claims/claims.ts';
 import { markTaskDone } from '../claims/mark-done.ts';
 import { goBackInstruction } from '../machine/state.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
-import { saveStepSnapshot } from '../step-snapshot.ts';
+import { retakeStepSnapshot } from '../step-snapshot.ts';
 import { tryGitCommand } from './git-commands.ts';
-import { changeTitle, sanitizeForPublishing, truncateWithEllipsis } from './run-outputs.ts';
+import { sanitizeForPublishing, truncateWithEllipsis } from './published-text.ts';
+import { changeTitle } from './run-outputs.ts';
 
 const MAX_SUBJECT = 72;
 
-async function listedTask({
-  project,
-  activeRun: running,
-}: StepActionContext): Promise<(Task & { list: string }) | undefined> {
-  const { task, currentStep: current } = running;
-  const [list] = task && current.each ? await running.inspector().resolvePatterns([current.each.from]) : [];
+/** The step's task as its list has it now. */
+async function currentListedTask({ project, activeRun }: StepActionContext) {
+  const { task, currentStep } = activeRun;
+  const [list] = task && currentStep.each ? await activeRun.inspector().resolvePatterns([currentStep.each.from]) : [];
   const found = list && parseTaskList(readText(join(project.root, list)) ?? '', list).find(({ id }) => id === task?.id);
   return found ? { ...found, list } : undefined;
 }
 
-async function finish({ project }: StepActionContext, { id, list }: Task & { list: string }): Promise<void> {
+async function tickTask({ project }: StepActionContext, { id, list }: Task & { list: string }): Promise<void> {
   const backlog = await Backlog.read(project);
   if (backlog?.list !== list) return markTaskDone(join(project.root, list), id);
-  // The task is done, whichever session claimed it: the run may have been resumed by another.
+  // Act as a person, who may end any session's claim: another session may have resumed the run.
   const claimant = { ...commandClaimant(project.caller.env, {}), isPerson: true };
   await new TaskClaims(project, claimant).markDone(backlog, id);
 }
 
-async function messageOf({ project, activeRun: running }: StepActionContext, task: Task | undefined): Promise<string> {
-  const about = task ? `${task.hasExplicitId ? task.id : ''} ${task.title}` : changeTitle(project, running.stored);
-  const title = await sanitizeForPublishing(about);
+async function commitMessage({ project, activeRun }: StepActionContext, task: Task | undefined): Promise<string> {
+  const topic = task ? `${task.hasExplicitId ? task.id : ''} ${task.title}` : changeTitle(project, activeRun.stored);
+  const title = await sanitizeForPublishing(topic);
   const subject = truncateWithEllipsis(title, MAX_SUBJECT);
-  const { document, written } = await running.inspector().spec();
+  const { document, written } = await activeRun.inspector().spec();
   return [subject, subject !== title && title, written && `Spec: ${document}`].filter(Boolean).join('\n\n');
 }
 
-/** A hook's complaint is mended at the last step that could change source. */
-function wayOn({ activeRun: running }: StepActionContext): string {
-  const { workflow, state } = running.stored;
+/** A git hook's complaint may need a code change, so this also names the last step that may write source. */
+function adviceAfterHookFailure({ activeRun }: StepActionContext): string {
+  const { workflow, state } = activeRun.stored;
   const [step] = [...state.visits]
     .reverse()
     .flatMap((visit) => workflow.steps.find(({ id }) => id === visit.step) ?? [])
     .filter(({ allow }) => !allow || allow.write.includes('source'));
   const back = step ? `. If that takes a change to the code, ${goBackInstruction(step.id)}` : '';
-  return `mend what it reports, then ${running.completeInstruction}${back}`;
+  return `fix what it reports, then ${activeRun.completeInstruction}${back}`;
 }
 
-/** The tick, and what the hooks rewrite, are not the agent's doing, and must not hold up a second try at the step. */
-const absorbChanges = async ({ project, activeRun: running }: StepActionContext): Promise<void> =>
-  saveStepSnapshot(await project.workspace.reopen(project), running.currentStep.id);
+const withPaths = (changes: AgentChanges | undefined, more: string[]): AgentChanges | undefined =>
+  changes && {
+    paths: [...new Set([...changes.paths, ...more])],
+    unstaged: [...new Set([...changes.unstaged, ...more])],
+  };
 
-const withPaths = (own: AgentChanges | undefined, more: string[]): AgentChanges | undefined =>
-  own && { paths: [...new Set([...own.paths, ...more])], unstaged: [...new Set([...own.unstaged, ...more])] };
-
+/** Ticks the step's task and commits the run's work, if the gates allow that commit. */
 export const commitAction: StepAction = async (context) => {
-  const { project, activeRun: running, checkCommand: judge } = context;
+  const { project, activeRun, checkCommand } = context;
   const checkout = project.requireCheckout();
   const { worktree } = checkout;
   const lock = `${worktree.indexPath}.lock`;
+  const retry = `then ${activeRun.completeInstruction}`;
   if (statOf(lock))
-    throw new Refused(
-      `git's index is locked. Next: if no git command is running, ${run('rm', lock)}, then ${running.completeInstruction}`,
-    );
+    throw new Refused(`git's index is locked. Next: if no git command is running, ${run('rm', lock)}, ${retry}`);
   if ((await worktree.git.text(['ls-files', '--unmerged'])) !== '')
-    throw new Refused(
-      `Some files have conflicts. Next: resolve and \`git add\` them, then ${running.completeInstruction}`,
-    );
+    throw new Refused(`Some files have conflicts. Next: resolve and \`git add\` them, ${retry}`);
 
-  const task = await listedTask(context);
+  const task = await currentListedTask(context);
   const ticked = task && task.state !== 'done' && !(await checkout.excludedFiles()).has(task.list) ? [task.list] : [];
-  const own = withPaths(await agentChanges(checkout), ticked);
-  const line = commitCommandLine(await messageOf(context, task), own);
-  const hasWork = ticked.length > 0 || (own?.paths ?? (await worktree.status())).length > 0;
-  const problems: Problem[] = hasWork ? await judge(line) : [];
+  const changes = withPaths(await agentChanges(checkout), ticked);
+  const line = commitCommandLine(await commitMessage(context, task), changes);
+  const hasWork = ticked.length > 0 || (changes?.paths ?? (await worktree.status())).length > 0;
+  const problems: Problem[] = hasWork ? await checkCommand(line) : [];
   if (problems.length) return { problems };
   if (task) {
-    await finish(context, task);
-    await absorbChanges(context);
+    await tickTask(context, task);
+    await retakeStepSnapshot(project, activeRun.step.id);
   }
   if (!hasWork) return {};
 
   const failure = await tryGitCommand(project, line);
-  await absorbChanges(context);
-  // Staging can show that there was nothing to commit after all, as when only line ends differed.
-  const isLeft = async () =>
+  await retakeStepSnapshot(project, activeRun.step.id);
+  // git also fails if staging leaves nothing to commit, as when only line endings differed. That is not a problem.
+  const hasChangesLeft = async () =>
     (await agentChanges(checkout))?.paths.length ??
     (await worktree.git.text(['status', '--porcelain', '--ignore-submodules']));
-  if (!failure || !(await isLeft())) return {};
-  return { problems: [{ problem: `git commit ${failure}`, next: wayOn(context) }] };
+  if (!failure || !(await hasChangesLeft())) return {};
+  return { problems: [{ problem: `git commit ${failure}`, next: adviceAfterHookFailure(context) }] };
 };

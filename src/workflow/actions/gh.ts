@@ -4,7 +4,7 @@ import { runProcess } from '../../shared/processes.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 
 const TIMEOUT_SECONDS = 120;
-const NEEDS_LOGIN = 4;
+const NOT_LOGGED_IN_EXIT_CODE = 4;
 const BAD_LOGIN = /HTTP 401|Bad credentials/;
 
 export interface OpenPullRequest {
@@ -12,7 +12,7 @@ export interface OpenPullRequest {
   body: string;
 }
 
-interface Listed extends OpenPullRequest {
+interface ListedPullRequest extends OpenPullRequest {
   isCrossRepository: boolean;
   headRepositoryOwner?: { login?: string };
 }
@@ -21,35 +21,31 @@ interface Listed extends OpenPullRequest {
 export class GitHubCli {
   constructor(
     private readonly project: Project,
-    /** The instruction that tries again. */
+    /** The instruction that retries the step. Each refusal ends with it. */
     private readonly retry: string,
   ) {}
 
-  /** Gives what it printed. */
+  /** Resolves to what gh printed. Throws `Refused`, with advice, if it fails. */
   async run(args: string[]): Promise<string> {
     const { root, caller } = this.project;
     const env = { ...caller.env, GH_PROMPT_DISABLED: '1', GH_FORCE_TTY: '', CLICOLOR_FORCE: '' };
-    const { exitCode, stdout, stderr, startError, stopped } = await runProcess('gh', args, {
-      cwd: root,
-      env,
-      seconds: TIMEOUT_SECONDS,
-    });
+    const options = { cwd: root, env, seconds: TIMEOUT_SECONDS };
+    const { exitCode, stdout, stderr, startError, stopped } = await runProcess('gh', args, options);
     if (exitCode === 0) return stdout.toString().trim();
     const refused = (problem: string, next: string) => new Refused(`${problem} Next: ${next}, then ${this.retry}`);
     if (errorCode(startError) === 'ENOENT')
       throw refused('gh is not on PATH.', 'ask the person to install it from https://cli.github.com and log in');
-    if (exitCode === NEEDS_LOGIN || BAD_LOGIN.test(stderr))
+    if (exitCode === NOT_LOGGED_IN_EXIT_CODE || BAD_LOGIN.test(stderr))
       throw refused('gh is not logged in.', 'ask the person to run `gh auth login` in their own terminal');
     const cause = stopped ? `no answer in ${TIMEOUT_SECONDS} seconds` : (await maskSecrets(stderr)).trim();
-    throw refused(`gh ${args.slice(0, 2).join(' ')} failed: ${cause.replace(/\.?$/, '.')}`, 'mend that');
+    throw refused(`gh ${args.slice(0, 2).join(' ')} failed: ${cause.replace(/\.?$/, '.')}`, 'fix that');
   }
 
-  /** Other people's forks may have a branch of the same name. */
+  /** Ignores pull requests from other people's forks, which may have a branch of the same name. */
   async findOpenPullRequest(branch: string, remoteUrl: string): Promise<OpenPullRequest | undefined> {
     const fields = 'url,body,isCrossRepository,headRepositoryOwner';
-    const listed: Listed[] = JSON.parse(
-      await this.run(['pr', 'list', '--head', branch, '--state', 'open', '--json', fields]),
-    );
+    const printed = await this.run(['pr', 'list', '--head', branch, '--state', 'open', '--json', fields]);
+    const listed: ListedPullRequest[] = JSON.parse(printed);
     const owner = /([^/:]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1]?.toLowerCase();
     return listed.find((it) => !it.isCrossRepository || it.headRepositoryOwner?.login?.toLowerCase() === owner);
   }

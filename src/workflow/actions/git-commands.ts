@@ -1,4 +1,4 @@
-// The git commands that the engine runs. The gates are asked about the very same lines.
+// The git commands that actions run. They are shell lines, so that the gates can check exactly what will run.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
@@ -10,17 +10,17 @@ import { spawnBash } from '../checks/spawn-bash.ts';
 export const pushCommand = (remote: string, branch: string): string =>
   shellJoin('git', 'push', '-q', '-u', '--', remote, `refs/heads/${branch}:refs/heads/${branch}`);
 
-/** Why the line failed, if it did, secrets masked. Hooks may take as long as a check, and see the caller's environment. */
+/** Runs a line and resolves to why it failed, with secrets masked. It gets a check's time limit, for git's hooks. */
 export async function tryGitCommand({ root, caller, policy }: Project, line: string): Promise<string | undefined> {
   const env = { ...caller.env, GIT_TERMINAL_PROMPT: '0' };
   const output = new OutputCapture();
-  const launch = { cwd: root, env, seconds: policy.checks.timeout_seconds };
+  const options = { cwd: root, env, seconds: policy.checks.timeout_seconds };
   const { exitCode, cutShort } = await withTempFolder((dir) => {
-    // A line that names many files is longer than one argument may be.
+    // A line that names many files can exceed the limit on one argument, so bash reads it from a file.
     writeFileSync(join(dir, 'line'), line);
-    return spawnBash(shellJoin('.', join(dir, 'line')), { ...launch, onOutput: (text) => output.add(text) });
+    return spawnBash(shellJoin('.', join(dir, 'line')), { ...options, onOutput: (text) => output.add(text) });
   });
   if (exitCode === 0) return undefined;
-  const said = await output.tail(env);
-  return `${cutShort ?? `exited with ${exitCode}`}${said ? `:\n${said}\n` : '.'}`;
+  const tail = await output.tail(env);
+  return `${cutShort ?? `exited with ${exitCode}`}${tail ? `:\n${tail}\n` : '.'}`;
 }

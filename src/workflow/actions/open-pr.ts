@@ -5,27 +5,29 @@ import { agentChanges, commitCommandLine } from '../../project/repo/uncommitted.
 import { Refused } from '../../shared/errors.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { shellJoin } from '../../shared/text.ts';
-import { Checks } from '../checks/checks.ts';
 import { writePipelineFile } from '../contracts/pipeline-files.ts';
 import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { GitHubCli } from './gh.ts';
 import { pushCommand, tryGitCommand } from './git-commands.ts';
 import { mergePrBody } from './pr-body.ts';
+import { sanitizeForPublishing, truncateWithEllipsis } from './published-text.ts';
 import { renderRunSummary } from './render-summary.ts';
-import { changeTitle, sanitizeForPublishing, truncateWithEllipsis } from './run-outputs.ts';
+import { changeTitle } from './run-outputs.ts';
 import { buildRunSummary } from './run-summary.ts';
 
 const BODY_FILE = `${PIPELINE_DIR}/pr-body.md`;
 const MAX_TITLE = 200;
 const MAX_TITLE_IDS = 5;
 
-/** Led by the ids of the run's tasks, else by the list's likeliest. */
-async function titleFor({ project, activeRun: running }: StepActionContext, checkout: Checkout): Promise<string> {
-  const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, running.stored)), MAX_TITLE);
+/**
+ * The change's title. If it names no task, it is prefixed with the ids of the run's tasks, or else the likeliest id.
+ */
+async function pullRequestTitle({ project, activeRun }: StepActionContext, checkout: Checkout): Promise<string> {
+  const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, activeRun.stored)), MAX_TITLE);
   const named = (await branchTasks(checkout))?.tasks.filter((task) => task.hasExplicitId) ?? [];
   if (tasksMentionedIn(title, named).length) return title;
-  const worked = named.filter(({ id }) => running.stored.state.visits.some(({ task }) => task === id));
+  const worked = named.filter(({ id }) => activeRun.stored.state.visits.some(({ task }) => task === id));
   const likely = [
     ...tasksMentionedIn((await checkout.branch()).name ?? '', named),
     ...named.filter(({ state }) => state !== 'done'),
@@ -35,73 +37,66 @@ async function titleFor({ project, activeRun: running }: StepActionContext, chec
   return `${ids.join(' ')} ${title}`.trim();
 }
 
-/** gh aims at the default branch, which is wrong for a branch that left another protected one, such as `develop`. */
+/** gh targets the default branch, which is wrong if the work began on another protected branch, such as `develop`. */
 async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
   const base = await checkout.base();
   const args = ['for-each-ref', '--format=%(refname)', `--contains=${base}`, `refs/remotes/${remote}`];
-  const holders: string[] = [];
+  const containing: string[] = [];
   for (const ref of base ? (await checkout.worktree.git.text(args)).split('\n') : []) {
     const name = ref.slice(`refs/remotes/${remote}/`.length);
-    if (name && (await checkout.isProtected(name))) holders.push(name);
+    if (name && (await checkout.isProtected(name))) containing.push(name);
   }
-  return holders.length === 1 ? ['--base', ...holders] : [];
+  return containing.length === 1 ? ['--base', ...containing] : [];
 }
 
-/** The body vouches for what is pushed, and a commit hook may have changed the code since the step's gate was met. */
-async function unvouched({ project, activeRun: running }: StepActionContext, head: string): Promise<Problem[]> {
-  const checks = new Checks(project);
-  if ((await checks.codeHash()) === (await checks.codeHash(head))) {
-    return [
-      ...(await running.unmetGate()),
-      ...(await checks.problems(running.currentStep.completion?.require_checks ?? [])),
-    ];
-  }
-  const next = `run \`${commitCommandLine('WHAT', await agentChanges(project.requireCheckout()))}\`, then ${running.completeInstruction}`;
+/** The body reports checks of the pushed code, so they are tested again: a commit hook may have changed that code. */
+async function uncheckedCodeProblems({ project, activeRun }: StepActionContext, head: string): Promise<Problem[]> {
+  const checks = activeRun.inspector().checks();
+  const required = activeRun.currentStep.completion?.require_checks ?? [];
+  if ((await checks.codeHash()) === (await checks.codeHash(head)))
+    return [...(await activeRun.unmetGate()), ...(await checks.problems(required))];
+  const next = `run \`${commitCommandLine('WHAT', await agentChanges(project.requireCheckout()))}\`, then ${activeRun.completeInstruction}`;
   return [{ problem: 'Some code is not committed, and would be missing from the pull request.', next }];
 }
 
+/** Pushes the branch and opens its pull request, or updates the one that is open. */
 export const openPrAction: StepAction = async (context) => {
-  const { project, activeRun: running, checkCommand: judge } = context;
-  const { stored, completeInstruction: completing } = running;
+  const { project, activeRun, checkCommand } = context;
+  const { stored, completeInstruction: retry } = activeRun;
   const checkout = project.requireCheckout();
   const { name, isProtected, remote } = await checkout.branch();
   const { commit } = await checkout.head();
   if (!name || !commit || isProtected)
-    throw new Refused(
-      `A pull request needs a work branch. Next: ${run('strut', 'branch', 'NAME')}, then ${completing}`,
-    );
+    throw new Refused(`A pull request needs a work branch. Next: ${run('strut', 'branch', 'NAME')}, then ${retry}`);
   if (!remote)
     throw new Refused(
-      `The repository has no remote. Next: ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}, then ${completing}`,
+      `The repository has no remote. Next: ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}, then ${retry}`,
     );
-  const stale = await unvouched(context, commit);
-  if (stale.length) return { problems: stale };
+  const unchecked = await uncheckedCodeProblems(context, commit);
+  if (unchecked.length) return { problems: unchecked };
 
-  const gh = new GitHubCli(project, completing);
+  const gh = new GitHubCli(project, retry);
   const open = await gh.findOpenPullRequest(name, (await checkout.worktree.config()).get(`remote.${remote}.url`) ?? '');
   const draft = hasModifiers(stored.state, ['draft']) ? ['--draft'] : [];
   const request = open
     ? ['edit', open.url]
-    : ['create', '--title', await titleFor(context, checkout), ...(await baseFlag(checkout, remote)), ...draft];
+    : ['create', '--title', await pullRequestTitle(context, checkout), ...(await baseFlag(checkout, remote)), ...draft];
   const args = ['pr', ...request, '--body-file', BODY_FILE];
   const push = pushCommand(remote, name);
-  const problems = await judge(`${push} && ${shellJoin('gh', ...args)}`);
+  const problems = await checkCommand(`${push} && ${shellJoin('gh', ...args)}`);
   if (problems.length) return { problems };
 
-  const report = await renderRunSummary(await buildRunSummary(project, stored));
+  const report = await renderRunSummary(await buildRunSummary(project, stored, activeRun.inspector().checks()));
   excludeFromGit(checkout.worktree, `/${PIPELINE_DIR}/`);
   writePipelineFile(project, BODY_FILE, mergePrBody(report, open?.body));
   const failure = await tryGitCommand(project, push);
   if (failure) {
     const behind = `If the remote's branch has moved on, ${run('git', 'pull', '--no-rebase', remote, name)} first`;
-    throw new Refused(`git push ${failure} Next: mend what it reports, then ${completing}. ${behind}`);
+    throw new Refused(`git push ${failure} Next: fix what it reports, then ${retry}. ${behind}`);
   }
   const printed = await gh.run(args);
   const url = open?.url ?? printed.split('\n').at(-1);
-  await project.audit({
-    kind: 'pr',
-    summary: `${open ? 'updated' : 'opened'} ${url}`,
-    detail: { branch: name, commit },
-  });
+  const summary = `${open ? 'updated' : 'opened'} ${url}`;
+  await project.audit({ kind: 'pr', summary, detail: { branch: name, commit } });
   return { result: url };
 };

@@ -1,14 +1,16 @@
-// A run's record as Markdown: the body of its pull request.
+// Renders a run's summary as Markdown, for the pull request's body and the loop's report.
+
 import { sample } from '../../shared/text.ts';
 import type { CheckRunRecord } from '../checks/check-run-store.ts';
 import type { CompletedStep } from '../machine/state.ts';
 import { traceMatrixRows } from '../specs/render.ts';
 import type { SpecTrace } from '../specs/trace.ts';
 import { escapeMarkdown, markdownList, markdownSection, markdownTable } from './markdown.ts';
+import { formatReviewFinding } from './published-text.ts';
 import type { WorkflowRunSummary } from './run-summary.ts';
 
-const when = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-const short = (hash = '') => hash.slice(0, 12);
+const formatTime = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+const shortHash = (hash = '') => hash.slice(0, 12);
 const stepOf = ({ step, task }: CompletedStep) => (task ? `${step} (${task})` : step);
 const commandsOf = (evidence?: CheckRunRecord) =>
   evidence?.runs.map(({ command, exitCode }) => `${command} (exit ${exitCode})`).join('; ') ?? '';
@@ -16,7 +18,7 @@ const commandsOf = (evidence?: CheckRunRecord) =>
 const matrixSection = (trace: SpecTrace): Promise<string> =>
   markdownSection(
     '## Traceability',
-    escapeMarkdown(`From ${trace.spec}, for code ${short(trace.codeHash)}.`),
+    escapeMarkdown(`From ${trace.spec}, for code ${shortHash(trace.codeHash)}.`),
     markdownTable(traceMatrixRows(trace, ({ id, text }) => `${id}: ${text}`)),
     markdownSection('Gaps:', markdownList(trace.gaps.map(({ problem }) => problem))),
   );
@@ -51,8 +53,8 @@ const runsSection = ({ testRuns, checks }: WorkflowRunSummary) =>
         stepOf(visit),
         evidence.outcome === 'passed' ? 'green' : evidence.redness === 'red' ? 'red' : 'green, but for old failures',
         commandsOf(evidence),
-        short(evidence.codeHash),
-        when(evidence.time),
+        shortHash(evidence.codeHash),
+        formatTime(evidence.time),
       ]),
     ]),
     markdownTable([
@@ -70,16 +72,19 @@ const reviewsSection = ({ verdicts, reviews }: WorkflowRunSummary) =>
     '## Reviews',
     markdownTable([
       ['Step', 'Verdict', 'Code', 'When'],
-      ...verdicts.map((visit) => [stepOf(visit), visit.verdict ?? '', short(visit.codeHash), when(visit.endedAt)]),
+      ...verdicts.map((visit) => [
+        stepOf(visit),
+        visit.verdict ?? '',
+        shortHash(visit.codeHash),
+        formatTime(visit.endedAt),
+      ]),
     ]),
     markdownSection(
-      "The agents' last words at each step:",
+      "Each reviewer's latest report:",
       markdownList(
         reviews.flatMap(({ step, agent = 'reviewer', content: { verdict, summary, findings } }) => [
           `${agent} at ${step}, ${verdict}: ${summary}`,
-          ...findings.map(
-            ({ severity, path, line, problem }) => `${severity}, ${path}${line ? `:${line}` : ''}: ${problem}`,
-          ),
+          ...findings.map((finding) => formatReviewFinding({ ...finding, cwe: undefined })),
         ]),
       ),
     ),
@@ -90,7 +95,12 @@ const approvalsSection = async ({ approvals }: WorkflowRunSummary) =>
     '## Approvals',
     (await markdownTable([
       ['Step', 'A person approved', 'Note', 'When'],
-      ...approvals.map(({ step, files, remark = '', at }) => [step, sample(Object.keys(files), 5), remark, when(at)]),
+      ...approvals.map(({ step, files, remark = '', at }) => [
+        step,
+        sample(Object.keys(files), 5),
+        remark,
+        formatTime(at),
+      ]),
     ])) || 'None.',
   );
 
@@ -105,17 +115,17 @@ const dataFlowSection = ({ dataFlow }: WorkflowRunSummary) =>
     markdownSection('Risks:', markdownList(dataFlow?.risks)),
   );
 
-/** Waivers and approvals come early, so that they are not what a limit on length cuts off. */
-export async function renderRunSummary(record: WorkflowRunSummary): Promise<string> {
+/** Waivers and approvals come early, so that truncating a long body does not remove them. */
+export async function renderRunSummary(summary: WorkflowRunSummary): Promise<string> {
   const sections = await Promise.all([
-    summarySection(record),
-    markdownSection('## Waivers', (await markdownList(record.waivers)) || 'None.'),
-    approvalsSection(record),
-    readinessSection(record),
-    runsSection(record),
-    dataFlowSection(record),
-    record.trace && matrixSection(record.trace),
-    reviewsSection(record),
+    summarySection(summary),
+    markdownSection('## Waivers', (await markdownList(summary.waivers)) || 'None.'),
+    approvalsSection(summary),
+    readinessSection(summary),
+    runsSection(summary),
+    dataFlowSection(summary),
+    summary.trace && matrixSection(summary.trace),
+    reviewsSection(summary),
   ]);
   return sections.filter(Boolean).join('\n\n');
 }

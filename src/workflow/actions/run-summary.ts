@@ -1,4 +1,4 @@
-// All that strut can vouch for about a run, under way or not.
+// Collects the recorded evidence about a run, whether it is under way or finished.
 
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
@@ -21,12 +21,12 @@ export interface WorkflowRunSummary {
   readiness?: ReadinessOutput;
   modifiers: string[];
   trace?: SpecTrace;
-  /** The run of the tests that ended each step which asks for one. */
+  /** For each completed step that requires failing or passing tests, the test run that satisfied it. */
   testRuns: { visit: CompletedStep; evidence: CheckRunRecord }[];
-  /** For the code as it is. */
+  /** The status of each required check for the current code. */
   checks: ({ verb: CheckKind } & CheckStatus)[];
   verdicts: CompletedStep[];
-  /** Each reviewer's latest. */
+  /** Each reviewer's latest output. */
   reviews: { step: string; agent?: string; content: ReviewOutput }[];
   approvals: ApprovalDecision[];
   waivers: string[];
@@ -34,29 +34,25 @@ export interface WorkflowRunSummary {
 }
 
 async function testRunsOf(project: Project, { workflow, state }: WorkflowRun): Promise<WorkflowRunSummary['testRuns']> {
-  const ledger = new CheckRunStore(project);
-  const branch = await ledger.branchKey((await project.checkout?.head())?.branch);
+  const checkRuns = new CheckRunStore(project);
+  const branch = await checkRuns.branchKey((await project.checkout?.head())?.branch);
   const runs: WorkflowRunSummary['testRuns'] = [];
   for (const visit of state.visits) {
     const { require_failing, require_checks } = workflow.steps.find(({ id }) => id === visit.step)?.completion ?? {};
     if (!require_failing && !require_checks?.includes('test')) continue;
     const result = require_failing ? ({ redness: 'red' } as const) : { green: true };
-    const evidence = await ledger.latest({
-      verb: 'test',
-      ...(branch && { branch }),
-      ...result,
-      before: visit.endedAt + 1,
-    });
+    const before = visit.endedAt + 1;
+    const evidence = await checkRuns.latest({ verb: 'test', ...(branch && { branch }), ...result, before });
     if (evidence) runs.push({ visit, evidence });
   }
   return runs;
 }
 
-/** Those in force now, and those from the log that were granted during the run and have ended. */
+/** The waivers that are in force, and those in the audit log that were granted during the run. */
 async function waiversOf(project: Project, { state }: WorkflowRun): Promise<string[]> {
-  const here = (await project.checkout?.head())?.branch;
+  const currentBranch = (await project.checkout?.head())?.branch;
   const { off, waivers } = activeOverrides(project);
-  const lines = waivers.filter(({ branch }) => !branch || branch === here).map(describeWaiver);
+  const lines = waivers.filter(({ branch }) => !branch || branch === currentBranch).map(describeWaiver);
   for (const { kind, time, summary, detail, project: root } of newestRecords(project.store.dir)) {
     if (Date.parse(time) < state.startedAt) break;
     if (kind === 'waive' && root === project.root) lines.push(summary);
@@ -65,14 +61,15 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
   return [...new Set(off ? [...lines, 'strut is off.'] : lines)];
 }
 
-export async function buildRunSummary(project: Project, run: WorkflowRun): Promise<WorkflowRunSummary> {
+export async function buildRunSummary(project: Project, run: WorkflowRun, checks = new Checks(project)) {
   const { workflow, state } = run;
   const spec = await branchSpec(project.checkout);
   const intent = readIntent(project, run);
-  const checks = new Checks(project);
   const verbs = new Set(
     workflow.steps.flatMap(({ gate, completion }) => [gate, completion].flatMap((part) => part?.require_checks ?? [])),
   );
+  const completed = new Set(state.visits.map(({ step }) => step));
+  const reviews = completedOutputs<ReviewOutput>(project, run, 'review');
   return {
     summary: intent?.goal ?? changeTitle(project, run),
     intent,
@@ -82,15 +79,9 @@ export async function buildRunSummary(project: Project, run: WorkflowRun): Promi
     testRuns: await testRunsOf(project, run),
     checks: await Promise.all([...verbs].map(async (verb) => ({ verb, ...(await checks.status(verb)) }))),
     verdicts: state.visits.filter(({ verdict }) => verdict),
-    reviews: completedOutputs<ReviewOutput>(project, run, 'review').map(({ step, agent, content }) => ({
-      step,
-      agent: agent?.name,
-      content,
-    })),
-    approvals: (state.decisions ?? []).filter(
-      ({ approved, step }) => approved && state.visits.some((it) => it.step === step),
-    ),
+    reviews: reviews.map(({ step, agent, content }) => ({ step, agent: agent?.name, content })),
+    approvals: (state.decisions ?? []).filter(({ approved, step }) => approved && completed.has(step)),
     waivers: await waiversOf(project, run),
     dataFlow: completedOutputs<DataFlowOutput>(project, run, 'data-flow').at(-1)?.content,
-  };
+  } satisfies WorkflowRunSummary;
 }

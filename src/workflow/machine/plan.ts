@@ -1,4 +1,4 @@
-// Where a run stands: its steps in order, with each `for_each` laid out over its tasks.
+// A run's plan: its steps in order, with each `for_each` expanded once for every task.
 import { getOwnProperty } from '../../shared/own-property.ts';
 import type { Workflow, WorkflowStep } from '../definition/workflow.ts';
 import type { RunTask, WorkflowState } from './state.ts';
@@ -6,9 +6,9 @@ import type { RunTask, WorkflowState } from './state.ts';
 export interface PlannedStep {
   step: WorkflowStep;
   task?: RunTask;
-  /** Tells a step for one task from the same step for another. */
+  /** The step's id and, in a `for_each`, the task's. Unique within the plan. */
   key: string;
-  /** Its `when` holds. */
+  /** Every modifier in its `when` is on. */
   isEnabled: boolean;
   isDone: boolean;
 }
@@ -17,40 +17,40 @@ const keyOf = (step: string, task?: string): string => (task ? `${step} ${task}`
 
 export function planSteps({ steps }: Workflow, state: WorkflowState): PlannedStep[] {
   const visited = new Set(state.visits.map(({ step, task }) => keyOf(step, task)));
-  function place(step: WorkflowStep, task?: RunTask, isFirst = false): PlannedStep {
+  function plan(step: WorkflowStep, task?: RunTask, isFirst = false): PlannedStep {
     const key = keyOf(step.id, task?.id);
-    const holds = (name: string) => (name === 'first_task' ? isFirst : state.modifiers?.includes(name));
-    return { step, task, key, isEnabled: (step.when ?? []).every(holds), isDone: visited.has(key) };
+    const isMet = (name: string) => (name === 'first_task' ? isFirst : state.modifiers?.includes(name));
+    return { step, task, key, isEnabled: (step.when ?? []).every(isMet), isDone: visited.has(key) };
   }
   return steps.flatMap((step, at) => {
-    if (!step.each) return [place(step)];
+    if (!step.each) return [plan(step)];
     const { id } = step.each;
     if (steps[at - 1]?.each?.id === id) return [];
     const listed = getOwnProperty(state.tasks, id);
     const tasks = listed?.length ? listed : [undefined];
     const group = steps.filter(({ each }) => each?.id === id);
-    return tasks.flatMap((task, count) => group.map((member) => place(member, task, count === 0)));
+    return tasks.flatMap((task, count) => group.map((member) => plan(member, task, count === 0)));
   });
 }
 
-/** The current place and those after it. Empty once the run has finished. */
+/** The current step and those after it. Empty once the run has finished. */
 export const remainingSteps = (workflow: Workflow, state: WorkflowState): PlannedStep[] =>
-  planSteps(workflow, state).filter(({ isEnabled: isOn, isDone }) => isOn && !isDone);
+  planSteps(workflow, state).filter(({ isEnabled, isDone }) => isEnabled && !isDone);
 
-/** The place that a step's id means now: for a repeated step, the current task's, else the nearest task's. */
+/** Finds a step by id. For a repeated step it is the current task's, else the latest earlier one, else the first. */
 export function findPlannedStep(workflow: Workflow, state: WorkflowState, id: string): PlannedStep | undefined {
   const plan = planSteps(workflow, state);
-  const now = plan.findIndex(({ isEnabled: isOn, isDone }) => isOn && !isDone);
+  const position = plan.findIndex(({ isEnabled, isDone }) => isEnabled && !isDone);
   const named = plan.filter(({ step }) => step.id === id);
-  const current = plan[now];
+  const current = plan[position];
   const sameTask = named.find(({ step, task }) => step.each?.id === current?.step.each?.id && task === current?.task);
-  return sameTask ?? named.findLast((place) => now < 0 || plan.indexOf(place) < now) ?? named[0];
+  return sameTask ?? named.findLast((planned) => position < 0 || plan.indexOf(planned) < position) ?? named[0];
 }
 
 export const isStepDone = (workflow: Workflow, state: WorkflowState, id: string): boolean =>
   findPlannedStep(workflow, state, id)?.isDone ?? false;
 
-/** Drops the visits from a step on. A `for_each` that lies wholly ahead again will read its tasks afresh. */
+/** Marks a step and all later ones as not done. A `for_each` that comes after it will read its task list again. */
 export function rewindTo(workflow: Workflow, state: WorkflowState, id: string): WorkflowState {
   const plan = planSteps(workflow, state);
   const target = findPlannedStep(workflow, state, id);

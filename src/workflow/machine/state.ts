@@ -1,4 +1,4 @@
-// A run's state. The position is not stored: it is the first place with no visit, so dropping visits reopens steps.
+// A run's stored state. The current step is not stored: it is the first planned step that is missing from `visits`.
 import { run } from '../../shared/problem.ts';
 import { shellJoin } from '../../shared/text.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
@@ -8,20 +8,20 @@ export interface CompletedStep {
   task?: string;
   /** Milliseconds since the epoch, as are all times here. */
   endedAt: number;
-  /** A review's verdict, and the code that it was of. */
+  /** A review's verdict, and the hash of the code that was reviewed. */
   verdict?: string;
   codeHash?: string;
-  /** That code less the documents which `apply-truth` adds to after the review. */
+  /** The same hash without the documents that `apply-truth` updates after the review. */
   hashBeforeTruth?: string;
-  /** What the engine's own actions gave, such as a pull request's address. */
+  /** What the step's actions returned, such as a pull request's URL. */
   result?: string;
 }
 
-/** What a person said of a step's files. */
+/** A person's approval or rejection of a step's files. */
 export interface ApprovalDecision {
   step: string;
   approved: boolean;
-  /** What the files were found by, so that one added later shows. */
+  /** The patterns that matched the files, so that a file added later voids the approval too. */
   patterns: string[];
   /** A digest of each file, by path. */
   files: Record<string, string>;
@@ -43,27 +43,28 @@ export interface RunTask {
 
 /** What has been used since the start, or since a person last lifted a halt. */
 export interface BudgetUsage {
-  /** How often each place has sent the run back. */
+  /** How often each planned step has sent the run back, by its key. */
   rounds: Record<string, number>;
   usd: number;
   ms: number;
-  /** Up to when the current step's time has been counted, or is not to be. */
+  /** The time up to which the current step has been counted in `ms`, or skipped as idle. */
   countedTo?: number;
-  /** What the last sending back saw, and how often in a row it has seen that again. */
+  /** The step and work hash at the last send-back, and how many times in a row they have recurred since. */
   stuck?: { sight: string; repeats: number };
 }
 
 export interface WorkflowState {
   startedAt: number;
+  /** The completed steps. Reopening a step removes it and the later ones. */
   visits: CompletedStep[];
-  /** The latest on each step. */
+  /** The latest decision on each step. */
   decisions?: ApprovalDecision[];
   reopenings?: StepReopening[];
-  /** Places that were completed at some time, reopened or not. */
+  /** The keys of the planned steps that were ever completed, even if they were reopened later. */
   passed?: string[];
   /** The modifiers that are on. */
   modifiers?: string[];
-  /** Modifiers that a person set, each with the paths that they knew of. */
+  /** Modifiers that a person set, each with the paths that called for it at that time. */
   overrides?: Record<string, string[]>;
   /** For each `for_each` that the run has reached, the tasks that were open then. */
   tasks?: Record<string, RunTask[]>;

@@ -1,8 +1,8 @@
-// The state machine. It is pure: (definition, state, evidence) → next.
+// The state machine. It is pure: a definition, a state and facts go in, and the next state or a refusal comes out.
 import { getOwnProperty } from '../../shared/own-property.ts';
 import { formatProblem, type Problem, run } from '../../shared/problem.ts';
 import { plural } from '../../shared/text.ts';
-import type { StepRoute, Workflow, WorkflowStep } from '../definition/workflow.ts';
+import type { StepRoute, Workflow } from '../definition/workflow.ts';
 import { addElapsedTime, haltIfOverLimit, usageOf, withUsage } from './limits.ts';
 import { isStepDone, type PlannedStep, remainingSteps, rewindTo } from './plan.ts';
 import {
@@ -14,27 +14,28 @@ import {
   type WorkflowState,
 } from './state.ts';
 
-const PASSING = ['PASS', 'READY', 'CAVEATS'];
-/** How often a step may send the run back, and an agent may reopen one, where the workflow does not say. */
-const ROUNDS = 3;
+const PASSING_VERDICTS = ['PASS', 'READY', 'CAVEATS'];
+/** How often a step may send the run back if its route sets no `rounds`, and how often an agent may reopen a step. */
+const DEFAULT_ROUNDS = 3;
 
 export interface StepFacts extends Pick<CompletedStep, 'codeHash' | 'hashBeforeTruth' | 'result'> {
   now: number;
-  /** What keeps the step from being judged at all. */
+  /** Problems that refuse the completion outright, without taking a route. */
   unmet: Problem[];
-  /** What the step was to bring about and has not. `on_fail` answers these. */
+  /** Failed actions and unmet completion requirements. They take the step's `on_fail` route, if it has one. */
   failed?: Problem[];
   verdicts?: { verdict: string; reason: string }[];
-  /** Modifiers from the step's contract. */
+  /** The modifiers that the step's output files switch on or off. */
   sets?: Record<string, boolean>;
-  /** Paths in the real diff that call for a modifier. */
-  touched?: Record<string, string[]>;
-  /** Differs whenever the work does. */
+  /** For each modifier, the paths in the branch's diff that switch it on. */
+  modifierPaths?: Record<string, string[]>;
+  /** A hash of the code and the spec, to detect a round that changed nothing. */
   fingerprint?: string;
 }
 
 export type Transition = { state: WorkflowState } | { refused: Problem[] };
 
+/** Undefined unless the run is waiting for a person because it is halted or paused. */
 export function haltOrPauseProblem({ halt, pausedAfter }: WorkflowState): Problem | undefined {
   if (halt) {
     const ways = '`strut approve` to go on, or `strut reject --to STEP --reason …`';
@@ -50,118 +51,105 @@ export const reopenStep = (workflow: Workflow, state: WorkflowState, reopening: 
   reopenings: [...(state.reopenings ?? []), reopening],
 });
 
-const routesOf = ({ on_verdict = {}, on_fail }: WorkflowStep): StepRoute[] => [
-  ...Object.values(on_verdict),
-  ...(on_fail ? [on_fail] : []),
-];
-
+/** Records a step as completed, and switches off the modifiers that its routes set when they send the run back. */
 export function markStepDone(
   state: WorkflowState,
   { step, task, key }: PlannedStep,
   visit: Omit<CompletedStep, 'step'>,
 ): WorkflowState {
-  const detours = routesOf(step).flatMap((route) =>
-    route !== 'halt' && route.sets ? [[route.sets, false] as const] : [],
-  );
+  const routes = [...Object.values(step.on_verdict ?? {}), step.on_fail];
+  const routeModifiers = routes.flatMap((route) => (route !== 'halt' && route?.sets ? [[route.sets, false]] : []));
   return {
-    ...setModifiers(state, Object.fromEntries(detours)),
+    ...setModifiers(state, Object.fromEntries(routeModifiers)),
     visits: [...state.visits, { step: step.id, task: task?.id, ...visit }],
     passed: [...new Set(state.passed).add(key)],
-    // An approval of one task is none of the next.
+    // An approval for one task must not carry over to the next.
     decisions: step.each ? state.decisions?.filter((decision) => decision.step !== step.id) : state.decisions,
   };
 }
 
-function sentBack(
+function sendBack(
   workflow: Workflow,
   state: WorkflowState,
-  place: PlannedStep,
+  planned: PlannedStep,
   route: StepRoute,
   reason: string,
-  evidence: StepFacts,
+  facts: StepFacts,
 ): WorkflowState {
-  const reopening = { by: 'engine', reason, at: evidence.now } as const;
-  if (route === 'halt') return { ...reopenStep(workflow, state, { ...reopening, step: place.step.id }), halt: reason };
+  const reopening = { by: 'engine', reason, at: facts.now } as const;
+  if (route === 'halt')
+    return { ...reopenStep(workflow, state, { ...reopening, step: planned.step.id }), halt: reason };
 
   const { rounds, stuck } = usageOf(state);
-  const count = (getOwnProperty(rounds, place.key) ?? 0) + 1;
-  const sight = `${place.key} ${evidence.fingerprint}`;
+  const count = (getOwnProperty(rounds, planned.key) ?? 0) + 1;
+  const sight = `${planned.key} ${facts.fingerprint}`;
   const usage = {
-    rounds: { ...rounds, [place.key]: count },
+    rounds: { ...rounds, [planned.key]: count },
     stuck: { sight, repeats: stuck?.sight === sight ? stuck.repeats + 1 : 0 },
   };
-  const back = withUsage(
-    setModifiers(
-      reopenStep(workflow, state, { ...reopening, step: route.goto }),
-      route.sets ? { [route.sets]: true } : {},
-    ),
-    usage,
-  );
-  const budget = route.rounds ?? ROUNDS;
-  const spent = budget ? `Step ${place.step.id} has spent its budget of ${plural(budget, 'round')}. ` : '';
+  const reopened = reopenStep(workflow, state, { ...reopening, step: route.goto });
+  const back = withUsage(setModifiers(reopened, route.sets ? { [route.sets]: true } : {}), usage);
+  const budget = route.rounds ?? DEFAULT_ROUNDS;
+  const spent = budget ? `Step ${planned.step.id} has spent its budget of ${plural(budget, 'round')}. ` : '';
   return count > budget ? { ...back, halt: spent + reason } : back;
 }
 
-/** A person's word stands against a contract, and against the diff as far as they knew of it. */
-function withModifiers(state: WorkflowState, { sets = {}, touched = {} }: StepFacts): WorkflowState {
+/** A modifier that a person set is not changed by an output file, nor by a path that was known when they set it. */
+function applyModifiers(state: WorkflowState, { sets = {}, modifierPaths = {} }: StepFacts): WorkflowState {
   const { overrides = {} } = state;
   const fromContract = Object.entries(sets).filter(([name]) => !getOwnProperty(overrides, name));
-  const fromDiff = Object.entries(touched).filter(([name, paths]) =>
+  const fromDiff = Object.entries(modifierPaths).filter(([name, paths]) =>
     paths.some((path) => !getOwnProperty(overrides, name)?.includes(path)),
   );
   return setModifiers(state, Object.fromEntries([...fromContract, ...fromDiff.map(([name]) => [name, true])]));
 }
 
-/** Why the current step cannot even be tried. Where the caller names a step, it must be the current one. */
+/** Why the current step cannot be attempted. If the caller names a step, it must be the current one. */
 export function completionBlockers(
   workflow: Workflow,
   state: WorkflowState,
   unmet: Problem[],
   named?: string,
 ): Problem[] {
-  const [place] = remainingSteps(workflow, state);
-  if (!place) return [{ problem: 'Every step is done.', next: run('strut-workflow', 'list') }];
+  const [planned] = remainingSteps(workflow, state);
+  if (!planned) return [{ problem: 'Every step is done.', next: run('strut-workflow', 'list') }];
   const wait = haltOrPauseProblem(state);
   if (wait) return [wait];
-  if (named === undefined || named === place.step.id) return unmet;
-  const standing = isStepDone(workflow, state, named) ? 'is already done' : 'is out of order';
-  return [
-    ...unmet,
-    {
-      problem: `Step ${named} ${standing}: the current step is ${place.step.id}.`,
-      next: completeInstruction(place.step),
-    },
-  ];
+  if (named === undefined || named === planned.step.id) return unmet;
+  const why = isStepDone(workflow, state, named) ? 'is already done' : 'is out of order';
+  const problem = `Step ${named} ${why}: the current step is ${planned.step.id}.`;
+  return [...unmet, { problem, next: completeInstruction(planned.step) }];
 }
 
-/** Ends the current step: on to the next, back by one of its routes, or to a halt. */
+/** Ends the current step: the run moves on, goes back by one of the step's routes, or halts. */
 export function completeTransition(
   workflow: Workflow,
   before: WorkflowState,
-  evidence: StepFacts,
+  facts: StepFacts,
   named?: string,
 ): Transition {
-  const { now, unmet, failed = [], verdicts = [], codeHash, hashBeforeTruth, result } = evidence;
-  const [place] = remainingSteps(workflow, before);
+  const { now, unmet, failed = [], verdicts = [], codeHash, hashBeforeTruth, result } = facts;
+  const [planned] = remainingSteps(workflow, before);
   const refused = completionBlockers(workflow, before, unmet, named);
-  if (!place || refused.length) return { refused };
-  const { step } = place;
+  if (!planned || refused.length) return { refused };
+  const { step } = planned;
   if (failed.length && !step.on_fail) return { refused: failed };
 
-  const state = addElapsedTime(withModifiers(before, evidence), now, step.completion?.require_approval !== undefined);
+  const state = addElapsedTime(applyModifiers(before, facts), now, step.completion?.require_approval !== undefined);
   const objections = verdicts.filter(
-    ({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? !PASSING.includes(verdict),
+    ({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? !PASSING_VERDICTS.includes(verdict),
   );
   const routes = objections.map(({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? 'halt');
   const route = failed.length ? step.on_fail : routes.includes('halt') ? 'halt' : routes[0];
   const reason = [...failed.map(formatProblem), ...objections.map((objection) => objection.reason)].join('\n');
   const verdict = verdicts[0]?.verdict;
   const next = route
-    ? sentBack(workflow, state, place, route, reason, evidence)
-    : markStepDone(state, place, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
+    ? sendBack(workflow, state, planned, route, reason, facts)
+    : markStepDone(state, planned, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
   return { state: remainingSteps(workflow, next).length ? haltIfOverLimit(workflow, next) : next };
 }
 
+/** Reopens a completed step. An agent may do so only a few times for each step, and not while the run is halted. */
 export function backTransition(
   workflow: Workflow,
   state: WorkflowState,
@@ -174,11 +162,10 @@ export function backTransition(
   if (!isStepDone(workflow, state, id))
     return { refused: [{ problem: `Step ${id} is not done yet.`, next: run('strut-workflow', 'status') }] };
   const used = state.reopenings?.filter((earlier) => earlier.step === id && earlier.by === 'agent').length ?? 0;
-  if (by === 'agent' && used >= ROUNDS) {
+  if (by === 'agent' && used >= DEFAULT_ROUNDS) {
     const problem = `Step ${id} has been reopened ${used} times, which is its budget.`;
-    return {
-      refused: [{ problem, next: `stop, and ask the person to ${goBackInstruction(id)} in their own terminal` }],
-    };
+    const next = `stop, and ask the person to ${goBackInstruction(id)} in their own terminal`;
+    return { refused: [{ problem, next }] };
   }
   return unmet.length > 0 ? { refused: unmet } : { state: reopenStep(workflow, state, reopening) };
 }

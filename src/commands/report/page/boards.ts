@@ -1,16 +1,8 @@
 import { formatDuration, sample } from '../../../shared/text.ts';
 import type { TaskBoardRow } from '../../../workflow/claims/task-board.ts';
 import type { BoardColumn, BoardView } from '../boards.ts';
-import {
-  emptyState,
-  formatCount,
-  htmlList,
-  htmlSection,
-  legendItem,
-  metaLine,
-  type ProjectLabeler,
-  percent,
-} from './components.ts';
+import { emptyState, htmlList, htmlSection, legendItem, metaLine, type ProjectLabeler } from './components.ts';
+import { formatCount, percent } from './format.ts';
 import { html } from './html.ts';
 
 const COLUMNS: Record<BoardColumn['name'], [kind: string, title: string]> = {
@@ -30,33 +22,33 @@ function card({ task, title, holder, idleMs, waitsFor, doneIn }: TaskBoardRow) {
   return html`<code>${task}</code> ${title}${about.some(Boolean) && metaLine(...about)}`;
 }
 
-function column({ name, count: size, cards }: BoardColumn) {
+function column({ name, count, cards }: BoardColumn) {
   const [kind, title] = COLUMNS[name];
-  return html`<div class="column" data-column="${name}"><h4>${legendItem(kind, title)}<span>${formatCount(size)}</span></h4>
-    ${size ? htmlList('tasks', cards.map(card), size) : html`<p class="note">None</p>`}</div>`;
+  return html`<div class="column" data-column="${name}"><h4>${legendItem(kind, title)}<span>${formatCount(count)}</span></h4>
+    ${count ? htmlList('tasks', cards.map(card), count) : html`<p class="note">None</p>`}</div>`;
 }
 
-function board(view: BoardView, place: ProjectLabeler) {
-  const where = place(view.project);
+function board(view: BoardView, projectLabel: ProjectLabeler) {
+  const where = projectLabel(view.project);
   if ('fault' in view) return emptyState(html`The tasks${where && ` of ${where}`} cannot be shown. ${view.fault}`);
   const { total, columns } = view;
-  let passed = 0;
-  const bars = columns.toReversed().map(({ name, count: size }) => {
-    passed += size;
-    return html`<rect class="${COLUMNS[name][0]}" x="${percent(passed - size, total)}" width="${percent(size, total)}" height="100%" rx="2"></rect>`;
+  let offset = 0;
+  const bars = columns.toReversed().map(({ name, count }) => {
+    offset += count;
+    return html`<rect class="${COLUMNS[name][0]}" x="${percent(offset - count, total)}" width="${percent(count, total)}" height="100%" rx="2"></rect>`;
   });
   const done = `${formatCount(columns.at(-1)?.count ?? 0)} of ${formatCount(total)} done`;
   return html`<div class="card"><div class="title"><h3>${view.list}</h3>${metaLine(where, done)}</div>
     <svg class="strip" aria-hidden="true">${bars}</svg><div class="board">${columns.map(column)}</div></div>`;
 }
 
-export const boardsSection = (boards: BoardView[], place: ProjectLabeler) =>
+export const boardsSection = (boards: BoardView[], projectLabel: ProjectLabeler) =>
   htmlSection(
     'tasks',
     'Task board',
     'As it stands now, with the sessions that hold tasks.',
     boards.length
-      ? boards.map((view) => board(view, place))
+      ? boards.map((view) => board(view, projectLabel))
       : emptyState(
           html`There is no task list. Write tasks as checkboxes in <code>TODO.md</code>, or in a spec's <code>tasks.md</code>.`,
         ),

@@ -2,10 +2,6 @@ import type { CheckRunView, CheckSummaryView, EvidenceView } from '../evidence.t
 import {
   badge,
   emptyState,
-  formatCount,
-  formatCountWithNoun,
-  formatDateTime,
-  formatElapsed,
   htmlList,
   htmlSection,
   legendItem,
@@ -13,6 +9,7 @@ import {
   type ProjectLabeler,
   type Tone,
 } from './components.ts';
+import { formatCount, formatCountWithNoun, formatDateTime, formatElapsed } from './format.ts';
 import { html } from './html.ts';
 
 const RESULTS = new Map<string, [Tone, label: string]>([
@@ -26,32 +23,31 @@ const RESULTS = new Map<string, [Tone, label: string]>([
 
 const resultOf = (outcome: string): [Tone, string] => RESULTS.get(outcome) ?? ['plain', outcome.replaceAll('-', ' ')];
 
-function verb({ verb: name, runs, passed, failed, recent, currentState: standing }: CheckSummaryView) {
+function checkSummary({ verb: name, runs, passed, failed, recent, currentState }: CheckSummaryView) {
   const results = recent.map(resultOf);
-  const now = standing && resultOf(standing);
+  const now = currentState && resultOf(currentState);
   return html`<span class="title"><b>${name}</b>${now && html`<span class="note">on the code as it is now ${badge(...now)}</span>`}</span>
     <span class="dots" role="img" aria-label="Latest results, oldest first: ${results.map(([, label]) => `${label}. `)}">${results.map(([tone, label]) => html`<i class="${tone}" title="${label}"></i>`)}</span>
     ${metaLine(formatCountWithNoun(runs, 'run'), `${formatCount(passed)} passed`, `${formatCount(failed)} failed`)}`;
 }
 
-const checkRun = ({ time, project, verb: name, outcome, command, ms, codeHash }: CheckRunView, place: ProjectLabeler) =>
+const checkRun = (
+  { time, project, verb: name, outcome, command, ms, codeHash }: CheckRunView,
+  projectLabel: ProjectLabeler,
+) =>
   html`<span class="title"><span><b>${name}</b> <code>${command}</code></span>${badge(...resultOf(outcome))}</span>
-    ${metaLine(formatDateTime(time), place(project), formatElapsed(ms), codeHash && html`code <code>${codeHash}</code>`)}`;
+    ${metaLine(formatDateTime(time), projectLabel(project), formatElapsed(ms), codeHash && html`code <code>${codeHash}</code>`)}`;
 
-export function evidenceSection({ total, verbs, latest }: EvidenceView, place: ProjectLabeler) {
+export function evidenceSection({ total, verbs, latest }: EvidenceView, projectLabel: ProjectLabeler) {
   const seen = new Set(verbs.flatMap(({ recent }) => recent));
-  const recent = htmlList(
-    'rows',
-    latest.map((run) => checkRun(run, place)),
-    total,
-  );
+  const rows = latest.map((run) => checkRun(run, projectLabel));
   return htmlSection(
     'evidence',
     'Evidence',
     'Checks that strut ran itself. A result counts only for the code that it ran on.',
     total
-      ? html`<div class="pair"><div class="card"><h3>Latest</h3>${recent}</div><div class="card"><h3>By check</h3>
-        ${htmlList('rows', verbs.map(verb))}<p class="legend">${[...seen].map((outcome) => legendItem(...resultOf(outcome)))}</p></div></div>`
+      ? html`<div class="pair"><div class="card"><h3>Latest</h3>${htmlList('rows', rows, total)}</div><div class="card"><h3>By check</h3>
+        ${htmlList('rows', verbs.map(checkSummary))}<p class="legend">${[...seen].map((outcome) => legendItem(...resultOf(outcome)))}</p></div></div>`
       : emptyState(html`No check was run. <code>strut verify test</code> runs the tests and records the result.`),
   );
 }

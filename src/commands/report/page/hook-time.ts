@@ -1,6 +1,7 @@
 import type { Timing } from '../../../project/store/hook-stats.ts';
 import type { HooksView } from '../hooks.ts';
-import { emptyState, formatCount, formatElapsed, htmlSection, htmlTable, percent } from './components.ts';
+import { emptyState, htmlSection, htmlTable } from './components.ts';
+import { formatCount, formatElapsed, percent } from './format.ts';
 import { html } from './html.ts';
 
 const MAX_GATES = 40;
@@ -21,7 +22,7 @@ export function hookTimeSection(hooks: HooksView) {
   return htmlSection(
     'time',
     'Hook time',
-    'Time inside the gates, without starting the hook. The first gate to ask git pays for the others.',
+    "Time spent in the gates, without the hook's start-up. A git call counts for the first gate that needs it.",
     rows.length
       ? html`<div class="card">${htmlTable('Time by gate', ['Gate', 'Share', 'Calls', 'Mean', 'Longest'], rows, 'timing')}</div>`
       : emptyState('No gate has been timed yet.'),

@@ -1,33 +1,32 @@
-// The first screen: what needs a person, and the main figures.
+// The top of the page: the main figures, and what needs a person's attention.
 
-import { badge, formatCount, formatElapsed, type Tone } from './components.ts';
+import type { ReportData } from '../data.ts';
+import type { RunView } from '../runs.ts';
+import { badge, type Tone } from './components.ts';
+import { formatCount, formatElapsed } from './format.ts';
 import { meanMs } from './hook-time.ts';
 import { html } from './html.ts';
-import type { ReportData } from './page.ts';
-import { runTitle } from './runs.ts';
+import { RUN_TONES, runTitle } from './runs.ts';
 
 const MAX_RUNS = 5;
 
 export function attentionSection({ runs, waivers, evidence }: ReportData) {
   const item = (id: string, tone: Tone, label: string, text: string) =>
     html`<li>${badge(tone, label)}<a href="#${id}">${text}</a></li>`;
-  const stuck = runs.latest.filter(({ status }) => status === 'halted' || status === 'waiting').slice(0, MAX_RUNS);
+  const runItem = (run: RunView) =>
+    item('runs', RUN_TONES[run.status], run.status, `At ${run.spans.at(-1)?.step}: ${runTitle(run)}`);
+  const needsPerson = runs.latest
+    .filter(({ status }) => status === 'halted' || status === 'waiting')
+    .slice(0, MAX_RUNS);
   const inForce = waivers.latest.filter((it) => it.inForce);
   const gates = [...new Set(inForce.flatMap(({ gate }) => gate ?? []))];
   const items = [
-    ...stuck.map((run) =>
-      item(
-        'runs',
-        run.status === 'halted' ? 'bad' : 'warn',
-        run.status,
-        `At ${run.spans.at(-1)?.step}: ${runTitle(run)}`,
-      ),
-    ),
+    ...needsPerson.map(runItem),
     ...evidence.verbs
-      .filter(({ currentState: standing, recent }) => standing === 'failed' && recent.at(-1) !== 'red')
+      .filter(({ currentState, recent }) => currentState === 'failed' && recent.at(-1) !== 'red')
       .map(({ verb }) => item('evidence', 'bad', 'failed', `The ${verb} check fails on the code as it is now`)),
     inForce.some(({ gate }) => !gate) && item('waivers', 'bad', 'off', 'strut is switched off'),
-    gates.length > 0 && item('waivers', 'warn', 'waived', `Set aside for now: ${gates.join(', ')}`),
+    gates.length > 0 && item('waivers', 'warn', 'waived', `Waived for now: ${gates.join(', ')}`),
   ].filter(Boolean);
   return (
     items.length > 0 &&
@@ -40,8 +39,7 @@ export function summaryTiles({ runs, boards, hooks, waivers, evidence }: ReportD
     html`<a class="card" href="#${id}"><span>${label}</span><b>${value}</b><span class="note">${rest}</span></a>`;
   const columns = boards.flatMap((board) => ('columns' in board ? board.columns : []));
   const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
-  const tasks = (only?: string) =>
-    sum(columns.flatMap(({ name, count: size }) => (!only || name === only ? size : [])));
+  const tasks = (only?: string) => sum(columns.flatMap(({ name, count }) => (!only || name === only ? count : [])));
   const share = (id: string, label: string, part: number, whole: number) =>
     tile(id, label, formatCount(part), whole ? `of ${formatCount(whole)}` : 'none so far');
   const time = hooks.calls ? formatElapsed(meanMs(hooks)) : '–';

@@ -3,20 +3,22 @@ import {
   badge,
   collapsible,
   emptyState,
-  formatClockTime,
-  formatCount,
-  formatCountWithNoun,
-  formatDateTime,
-  formatDayMonth,
-  formatMonthYear,
   htmlList,
   htmlSection,
   htmlTable,
   legendItem,
   metaLine,
   type ProjectLabeler,
-  percent,
 } from './components.ts';
+import {
+  formatClockTime,
+  formatCount,
+  formatCountWithNoun,
+  formatDateTime,
+  formatDayMonth,
+  formatMonthYear,
+  percent,
+} from './format.ts';
 import { html } from './html.ts';
 
 const MAX_GATES = 40;
@@ -29,27 +31,27 @@ const LABELS: Record<string, (time: number) => string> = {
   month: formatMonthYear,
 };
 
-/** An even, round number, so that the line halfway up has a whole one too. */
-function ceilingOf(most: number): number {
+/** The top of the y axis: a round, even number, so that the middle gridline has a whole number too. */
+function axisMaximum(most: number): number {
   const step = 10 ** Math.max(0, Math.floor(Math.log10(most / 2)));
   const halves = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8].map((times) => times * step).filter(Number.isInteger);
   return 2 * (halves.find((half) => 2 * half >= most) ?? 10 * step);
 }
 
-function chart({ calendar: { starts, unit }, series }: HooksView) {
+function chart({ buckets: { starts, unit }, series }: HooksView) {
   const label = LABELS[unit] ?? formatClockTime;
   const periods = starts.map((start, at) => {
     const parts = series.flatMap(({ gate = OTHERS, counts }, index) =>
-      counts[at] ? { gate, index, size: counts[at] } : [],
+      counts[at] ? { gate, index, count: counts[at] } : [],
     );
-    return { start, parts, total: parts.reduce((sum, { size }) => sum + size, 0) };
+    return { start, parts, total: parts.reduce((sum, { count }) => sum + count, 0) };
   });
-  const top = ceilingOf(Math.max(...periods.map(({ total }) => total)));
+  const top = axisMaximum(Math.max(...periods.map(({ total }) => total)));
   const bars = periods.map(({ start, parts }, at) => {
     let stacked = 0;
-    return parts.map(({ gate, index, size }) => {
-      stacked += size;
-      return html`<rect class="s${index}" x="${percent(at + 0.12, starts.length)}" width="${percent(0.76, starts.length)}" y="${percent(top - stacked, top)}" height="${percent(size, top)}"><title>${label(start)}: ${gate} ${formatCount(size)}</title></rect>`;
+    return parts.map(({ gate, index, count }) => {
+      stacked += count;
+      return html`<rect class="s${index}" x="${percent(at + 0.12, starts.length)}" width="${percent(0.76, starts.length)}" y="${percent(top - stacked, top)}" height="${percent(count, top)}"><title>${label(start)}: ${gate} ${formatCount(count)}</title></rect>`;
     });
   });
   const ticks = [starts[0], starts[starts.length >> 1], starts.at(-1)];
@@ -57,7 +59,7 @@ function chart({ calendar: { starts, unit }, series }: HooksView) {
     .filter(({ total }) => total)
     .map(({ start, parts, total }) => [
       label(start),
-      metaLine(...parts.map(({ gate, size }) => `${gate} ${formatCount(size)}`)),
+      metaLine(...parts.map(({ gate, count }) => `${gate} ${formatCount(count)}`)),
       formatCount(total),
     ]);
   return html`<h3>Refusals per ${unit}</h3><div class="chart">
@@ -69,11 +71,11 @@ function chart({ calendar: { starts, unit }, series }: HooksView) {
     ${collapsible('Show as a table', htmlTable('Refusals over time', ['From', 'Gates', 'Refusals'], rows, 'periods'))}`;
 }
 
-const refusal = ({ time, project, call, gates, reason }: RefusalView, place: ProjectLabeler) =>
+const refusal = ({ time, project, call, gates, reason }: RefusalView, projectLabel: ProjectLabeler) =>
   html`<span class="title"><code class="call">${call}</code><span class="gates">${gates.slice(0, MAX_GATES).map((gate) => badge('plain', gate))}</span></span>
-    ${metaLine(formatDateTime(time), place(project), reason?.replace(/^\[[^\]]*\] /, ''))}`;
+    ${metaLine(formatDateTime(time), projectLabel(project), reason?.replace(/^\[[^\]]*\] /, ''))}`;
 
-export function refusalsSection(hooks: HooksView, place: ProjectLabeler) {
+export function refusalsSection(hooks: HooksView, projectLabel: ProjectLabeler) {
   const { calls, gates, series, latest, decisions } = hooks;
   const rows = gates
     .map(({ gate, refused, asked, warned, waived }) => ({ gate, figures: [refused, asked, warned, waived] }))
@@ -89,11 +91,8 @@ export function refusalsSection(hooks: HooksView, place: ProjectLabeler) {
   const byGate =
     rows.length > 0 &&
     html`<div class="card">${htmlTable('Calls by gate', ['Gate', 'Refused', 'Asked', 'Warned', 'Waived'], rows)}</div>`;
-  const recent = htmlList(
-    'rows',
-    latest.map((it) => refusal(it, place)),
-    decisions.deny,
-  );
+  const refusals = latest.map((it) => refusal(it, projectLabel));
+  const recent = htmlList('rows', refusals, decisions.deny);
   return htmlSection(
     'refusals',
     'Refusals',

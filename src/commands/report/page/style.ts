@@ -1,6 +1,6 @@
 import { html } from './html.ts';
 
-/** A tone sets `--c` for marks and `--t` for text, which needs more contrast. */
+/** Each tone's class sets two colours: `--c` for shapes, and `--t` for text, which needs more contrast. */
 export const STYLE = html`
 :root {
   --page: #f5f6f8; --card: #fff; --well: #f1f3f6; --line: #dfe3e9; --text: #1a2029; --soft: #586272;
