@@ -25,9 +25,7 @@ import { branchToAdopt, existingRunBranch, updateStoredRun, type WorkflowRun } f
 /** How many steps one refusal lists, as the client truncates long messages. `complete` reports the later ones. */
 const MAX_ROUTE_STEPS = 10;
 
-/**
- * A run that is under way. Pass a method a `checkout` to ask about a predicted state, such as a branch not yet made.
- */
+/** A run that is under way. Pass a `checkout` to ask about a predicted state, such as a branch not yet made. */
 export class ActiveRun {
   readonly name: string;
   readonly currentStep: WorkflowStep;
@@ -37,15 +35,15 @@ export class ActiveRun {
   /** The instruction that ends the current step. */
   readonly completeInstruction: string;
   readonly #inspectors = new Map<Checkout | undefined, ProjectInspector>();
+  readonly #disallowedChanges = lazy(() => disallowedChangeProblems(this.inspector(), this.currentStep));
 
   constructor(
     private readonly project: Project,
     readonly stored: WorkflowRun,
-    planned: PlannedStep,
+    { step, task }: PlannedStep,
     /** The branch that the run adopted, while that branch exists. */
     readonly branch: string | undefined,
   ) {
-    const { step, task } = planned;
     this.currentStep = step;
     this.task = task;
     this.name = stored.workflow.name;
@@ -75,9 +73,7 @@ export class ActiveRun {
     return this.#unmet(['completion'], checkout);
   }
 
-  /**
-   * A halt, a pause or the wrong branch. It is reported alone, as other requirements mean nothing until it is fixed.
-   */
+  /** A halt, a pause or the wrong branch. It is reported alone, as nothing else can be fixed before it. */
   async #overridingProblem(checkout?: Checkout): Promise<UnmetRequirement | undefined> {
     const wait = haltOrPauseProblem(this.stored.state);
     return wait ? { ...wait, awaitsPerson: true } : this.wrongBranchProblem(checkout);
@@ -88,9 +84,7 @@ export class ActiveRun {
     return goBackInstruction(step.id);
   }
 
-  /**
-   * The step whose `commands` reserve this command. Once that step is done, the command is free and this is undefined.
-   */
+  /** The step whose `commands` reserve this command. Undefined once that step is done, which frees the command. */
   stepReservingCommand(effect: Effect): { step: WorkflowStep; command: string } | undefined {
     if (effect.kind !== 'run') return undefined;
     const { workflow, state } = this.stored;
@@ -114,7 +108,7 @@ export class ActiveRun {
     if (goal !== this.currentStep && this.stored.workflow.steps.some(({ agent }) => agent)) {
       return [{ problem: 'The steps before that have to be done first.', next: run('strut-workflow', 'next') }];
     }
-    const route = goal === this.currentStep ? [] : await this.#disallowedChanges();
+    const route = goal === this.currentStep ? [] : [...(await this.#disallowedChanges())];
     let { state } = this.stored;
     for (const planned of remainingSteps(this.stored.workflow, state).slice(0, MAX_ROUTE_STEPS)) {
       const { step } = planned;
@@ -129,10 +123,8 @@ export class ActiveRun {
   async wrongBranchProblem(checkout = this.project.checkout): Promise<Problem | undefined> {
     const current = (await checkout?.branch())?.name;
     if (!this.branch || current === this.branch) return undefined;
-    return {
-      problem: `Workflow ${this.name} runs on branch ${this.branch}, and this is ${current ?? 'a detached HEAD'}.`,
-      next: run('git', 'switch', this.branch),
-    };
+    const problem = `Workflow ${this.name} runs on branch ${this.branch}, and this is ${current ?? 'a detached HEAD'}.`;
+    return { problem, next: run('git', 'switch', this.branch) };
   }
 
   /** Which files each enabled step may change, split into the earlier steps, the current one and the later ones. */
@@ -165,8 +157,6 @@ export class ActiveRun {
     if (this.stored.state.pausedAfter)
       await updateStoredRun(this.project, ({ state }) => ({ state: { ...state, pausedAfter: undefined } }));
   }
-
-  readonly #disallowedChanges = lazy(() => disallowedChangeProblems(this.inspector(), this.currentStep));
 
   async #unmet(phases: RequirementPhase[], checkout?: Checkout, step = this.currentStep, state = this.stored.state) {
     const inspector = this.inspector(checkout);

@@ -59,11 +59,7 @@ const describeSubject = ({ name, step }: ActiveRun, files = {}): string =>
  * Applies `--set` arguments such as `trust` or `trust=false`. The paths that call for each modifier now are stored with
  * it, so that only a new path can switch it on again against the person's choice.
  */
-async function applyModifierSettings(
-  project: Project,
-  activeRun: ActiveRun,
-  settings: string[],
-): Promise<WorkflowState> {
+async function applyModifierSettings(project: Project, activeRun: ActiveRun, settings: string[]) {
   const { workflow, state } = activeRun.stored;
   const known = [...new Set([...workflow.steps, ...workflow.steps.flatMap(agentsOf)].flatMap(({ when = [] }) => when))];
   const changes = settings
@@ -75,14 +71,10 @@ async function applyModifierSettings(
     });
   const scan = readText(join(project.root, PIPELINE_DIR, 'scan.json')) ?? '';
   const scanned = [...scan.matchAll(/"([^"\n]+)"/g)].map(([, text = '']) => text);
-  const [fromScan, fromDiff] = [modifiersForPaths(project, scanned), await modifiersFromDiff(project, activeRun)];
-  const overrides = Object.fromEntries(
-    changes.map(([name]) => [
-      name,
-      [...(getOwnProperty(fromScan, name) ?? []), ...(getOwnProperty(fromDiff, name) ?? [])],
-    ]),
-  );
-  return { ...setModifiers(state, Object.fromEntries(changes)), overrides: { ...state.overrides, ...overrides } };
+  const sources = [modifiersForPaths(project, scanned), await modifiersFromDiff(project, activeRun)];
+  const overrides = { ...state.overrides };
+  for (const [name] of changes) overrides[name] = sources.flatMap((paths) => getOwnProperty(paths, name) ?? []);
+  return { ...setModifiers(state, Object.fromEntries(changes)), overrides };
 }
 
 /** Approves the current step's files as they are now, or lets a halted or paused run go on. Resolves to a message. */
@@ -93,11 +85,11 @@ export function approveStep(
   return withRunToDecide(project, async (activeRun) => {
     const { stored, step, currentStep, name } = activeRun;
     const remark = note && (await maskForStorage(note));
-    let state = set.length ? await applyModifierSettings(project, activeRun, set) : stored.state;
+    let state: WorkflowState = set.length ? await applyModifierSettings(project, activeRun, set) : stored.state;
     const sentences = set.length ? [`Modifiers: ${state.modifiers?.join(', ') || 'none'}.`] : [];
     let files: Record<string, string> | undefined;
     if (haltOrPauseProblem(state)) {
-      sentences.push(`Workflow ${name} goes on at step ${step.id}${state.halt ? ', with its budgets as new' : ''}.`);
+      sentences.push(`Workflow ${name} goes on at step ${step.id}${state.halt ? ', with its budgets reset' : ''}.`);
       state = state.halt ? addElapsedTime(clearHalt(state), Date.now(), true) : { ...state, pausedAfter: undefined };
     } else if (!set.length || (await activeRun.unmetRequirements()).some(({ awaitsPerson }) => awaitsPerson)) {
       const subject = await filesAwaitingApproval(activeRun);

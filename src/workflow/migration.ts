@@ -27,9 +27,7 @@ async function rehashReviews(project: Project, run: WorkflowRun, oldHash: string
   }
 }
 
-/**
- * Resolves to the reopened project. Checks that had passed run again, as they may read files that the old hash omits.
- */
+/** Resolves to the reopened project. Passed checks run again, as they may read files that the old hash left out. */
 export async function migrateRun(opened: Project, progress: ProgressOptions): Promise<Project> {
   const { root, store, workspace, checkout, classOf } = opened;
   const run = store.runs.read<WorkflowRun>(root);

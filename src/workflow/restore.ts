@@ -97,11 +97,8 @@ function writeFile(location: string, { mode, bytes }: FileContent): void {
 }
 
 /** Everything that the plan would overwrite or delete, by its path in the backup. */
-async function filesToBackUp({
-  project: { root, checkout },
-  contents,
-  staged,
-}: RestorePlan): Promise<Map<string, FileContent>> {
+async function filesToBackUp({ project, contents, staged }: RestorePlan): Promise<Map<string, FileContent>> {
+  const { root, checkout } = project;
   const found = new Map<string, FileContent>();
   for (const path of contents.keys()) {
     const replaced = isFolder(join(root, path))

@@ -21,11 +21,15 @@ export interface Findings {
 export type Writes = Record<string, string>;
 
 /** A project on main, with a security rule and a remote. */
-export const shop = (dir: string) =>
+export const shop = (dir: string, files: Writes = {}) =>
   repo(dir, {
     '.claude/rules/security.md': "# Security\n\n- MUST NEVER: let a customer change another customer's order.\n",
     'docs/system-map.md': '# System map\n\n## Orders\n\nAn order is open or shipped.\n',
+    ...files,
   });
+
+/** A policy that runs the tests without npm, which takes longer to start than they take to run. */
+export const DIRECT_TESTS = { '.strut.yml': 'checks:\n  test: node --test\n' };
 
 /** The parts of what `strut-workflow next` printed. */
 export function briefOf(text: string) {

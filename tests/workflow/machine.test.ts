@@ -43,14 +43,14 @@ class World {
     if (tried && good && run.includes('checks') && completion.require_checks) this.green = this.code;
     if (tried && run.includes('open-pr'))
       this.opened.push({ state: this.state, code: this.code, green: this.green, approved: new Set(this.approved) });
-    const evidence = {
+    const facts = {
       unmet: unmet || (completion.require_approval && !this.approved.has(this.place.key)) ? LACK : [],
       failed: completion.require_checks && this.green !== this.code ? LACK : [],
       codeHash: `${this.code}`,
       ...(on_verdict && verdict(good ? 'PASS' : 'FAIL')),
       ...(sets && modifier && { sets: { [modifier]: true } }),
     };
-    this.#take(completeTransition(pipeline, Object.freeze(this.state), met(evidence), named));
+    this.#take(completeTransition(pipeline, Object.freeze(this.state), met(facts), named));
   }
 
   edit() {
@@ -120,7 +120,7 @@ test('no order of events opens a PR without approval and fresh green evidence, a
           0,
           plan.findIndex(({ key }) => key === 'pr'),
         )
-        .filter(({ isEnabled: isOn, isDone }) => isOn && !isDone),
+        .filter(({ isEnabled, isDone }) => isEnabled && !isDone),
     ).toEqual([]);
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
@@ -136,11 +136,11 @@ describe('routes and limits', () => {
   const FAIL_BACK = { on_verdict: { FAIL: { goto: 'work', rounds: 2 } } };
 
   /** Goes round until the run halts, and counts the reviews. */
-  function reviewsUntilHalt(workflow, evidence) {
+  function reviewsUntilHalt(workflow, facts) {
     let [state, reviews] = [initialWorkflowState(0), 0];
     while (!state.halt) {
       ({ state } = completeTransition(workflow, state, met()));
-      ({ state } = completeTransition(workflow, state, met(evidence(++reviews))));
+      ({ state } = completeTransition(workflow, state, met(facts(++reviews))));
     }
     return { reviews, state };
   }
@@ -170,8 +170,8 @@ describe('routes and limits', () => {
     ['minutes', looping(FAIL_BACK, { minutes: 1 }), () => ({ ...verdict('FAIL'), now: 61_000 }), 1, /1 minutes/],
     ['a verdict with no route', looping({}), () => verdict('ODD'), 1, /ODD/],
     ['on_fail: halt', looping({ on_fail: 'halt' }), () => ({ failed: LACK }), 1, /missing/],
-  ])('a run halts for %s, and lifting the halt skips nothing', (_, workflow, evidence, count, reason) => {
-    const { reviews, state } = reviewsUntilHalt(workflow, evidence);
+  ])('a run halts for %s, and lifting the halt skips nothing', (_, workflow, facts, count, reason) => {
+    const { reviews, state } = reviewsUntilHalt(workflow, facts);
     expect([reviews, state.halt]).toEqual([count, expect.stringMatching(reason)]);
     expect(completeTransition(workflow, state, met()).refused[0].next).toContain('strut approve');
     expect(isStepDone(workflow, clearHalt(state), 'review')).toBe(false);
@@ -186,9 +186,9 @@ describe('routes and limits', () => {
 
   test("a person's override stands until the diff touches a path that they did not know of", () => {
     const state = { ...initialWorkflowState(0), overrides: { trust: ['auth/a.js'] } };
-    const after = (evidence) => completeTransition(looping({}), state, met(evidence)).state.modifiers;
-    expect(after({ sets: { trust: true }, touched: { trust: ['auth/a.js'] } })).toEqual([]);
-    expect(after({ touched: { trust: ['auth/b.js'] } })).toEqual(['trust']);
+    const after = (facts) => completeTransition(looping({}), state, met(facts)).state.modifiers;
+    expect(after({ sets: { trust: true }, modifierPaths: { trust: ['auth/a.js'] } })).toEqual([]);
+    expect(after({ modifierPaths: { trust: ['auth/b.js'] } })).toEqual(['trust']);
   });
 
   test("reopening a repeated step from outside means the last task's", () => {

@@ -83,9 +83,7 @@ export async function startLoop(home: Project, folder: string, options: LoopOpti
   });
 }
 
-/**
- * `wanted` is a loop's id, or the folder of its documents or spec. It may be omitted if only one loop is unfinished.
- */
+/** `wanted` is a loop's id, or the folder of its documents or spec. It is optional if one loop is unfinished. */
 export async function resumeLoop(
   home: Project,
   wanted: string | undefined,

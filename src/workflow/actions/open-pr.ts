@@ -20,9 +20,7 @@ const BODY_FILE = `${PIPELINE_DIR}/pr-body.md`;
 const MAX_TITLE = 200;
 const MAX_TITLE_IDS = 5;
 
-/**
- * The change's title. If it names no task, it is prefixed with the ids of the run's tasks, or else the likeliest id.
- */
+/** The change's title. Unless it names a task, it starts with the ids of the run's tasks, or the likeliest id. */
 async function pullRequestTitle({ project, activeRun }: StepActionContext, checkout: Checkout): Promise<string> {
   const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, activeRun.stored)), MAX_TITLE);
   const named = (await branchTasks(checkout))?.tasks.filter((task) => task.hasExplicitId) ?? [];

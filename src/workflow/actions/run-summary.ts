@@ -1,42 +1,25 @@
 // Collects the recorded evidence about a run, whether it is under way or finished.
 
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
-import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import type { Project } from '../../project/project.ts';
 import { branchSpec } from '../../project/repo/specs/spec-finder.ts';
 import { newestRecords } from '../../project/store/log-files.ts';
 import { type CheckRunRecord, CheckRunStore } from '../checks/check-run-store.ts';
 import { Checks } from '../checks/checks.ts';
-import type { CheckStatus } from '../checks/problems.ts';
-import type { DataFlowOutput, IntentOutput, ReadinessOutput, ReviewOutput } from '../contracts/output-types.ts';
-import type { ApprovalDecision, CompletedStep } from '../machine/state.ts';
+import type { DataFlowOutput, ReadinessOutput, ReviewOutput } from '../contracts/output-types.ts';
+import type { CompletedStep } from '../machine/state.ts';
 import { hasModifiers } from '../outputs.ts';
-import { type SpecTrace, traceSpec } from '../specs/trace.ts';
+import { traceSpec } from '../specs/trace.ts';
 import type { WorkflowRun } from '../workflow-run.ts';
 import { changeTitle, completedOutputs, readIntent } from './run-outputs.ts';
 
-export interface WorkflowRunSummary {
-  summary: string;
-  intent?: IntentOutput;
-  readiness?: ReadinessOutput;
-  modifiers: string[];
-  trace?: SpecTrace;
-  /** For each completed step that requires failing or passing tests, the test run that satisfied it. */
-  testRuns: { visit: CompletedStep; evidence: CheckRunRecord }[];
-  /** The status of each required check for the current code. */
-  checks: ({ verb: CheckKind } & CheckStatus)[];
-  verdicts: CompletedStep[];
-  /** Each reviewer's latest output. */
-  reviews: { step: string; agent?: string; content: ReviewOutput }[];
-  approvals: ApprovalDecision[];
-  waivers: string[];
-  dataFlow?: DataFlowOutput;
-}
+export type WorkflowRunSummary = Awaited<ReturnType<typeof buildRunSummary>>;
 
-async function testRunsOf(project: Project, { workflow, state }: WorkflowRun): Promise<WorkflowRunSummary['testRuns']> {
+/** For each completed step that requires failing or passing tests, the test run that satisfied it. */
+async function testRunsOf(project: Project, { workflow, state }: WorkflowRun) {
   const checkRuns = new CheckRunStore(project);
   const branch = await checkRuns.branchKey((await project.checkout?.head())?.branch);
-  const runs: WorkflowRunSummary['testRuns'] = [];
+  const runs: { visit: CompletedStep; evidence: CheckRunRecord }[] = [];
   for (const visit of state.visits) {
     const { require_failing, require_checks } = workflow.steps.find(({ id }) => id === visit.step)?.completion ?? {};
     if (!require_failing && !require_checks?.includes('test')) continue;
@@ -61,6 +44,7 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
   return [...new Set(off ? [...lines, 'strut is off.'] : lines)];
 }
 
+/** `checks` are reported for the current code. Pass an instance that has already hashed it, to save doing so again. */
 export async function buildRunSummary(project: Project, run: WorkflowRun, checks = new Checks(project)) {
   const { workflow, state } = run;
   const spec = await branchSpec(project.checkout);
@@ -83,5 +67,5 @@ export async function buildRunSummary(project: Project, run: WorkflowRun, checks
     approvals: (state.decisions ?? []).filter(({ approved, step }) => approved && completed.has(step)),
     waivers: await waiversOf(project, run),
     dataFlow: completedOutputs<DataFlowOutput>(project, run, 'data-flow').at(-1)?.content,
-  } satisfies WorkflowRunSummary;
+  };
 }

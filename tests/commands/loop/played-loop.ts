@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { builtInGates } from '../../../modules/index.ts';
 import { createStepServices } from '../../../src/commands/cli/step-services.ts';
@@ -9,9 +10,9 @@ import {
   startLoop,
 } from '../../../src/commands/loop/loop.ts';
 import type { AgentJob, AgentResult } from '../../../src/hook/claude-code/headless.ts';
-import { Workspace } from '../../../src/project/workspace.ts';
+import { type ResidentState, Workspace } from '../../../src/project/workspace.ts';
 import { Repo } from '../../support/repo.ts';
-import { Scene } from '../../support/scene.ts';
+import { Scene, warmth } from '../../support/scene.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { type Brief, briefOf, type Writes, workOf } from './agents.ts';
 import { DOCUMENTS, type Setting, Shop } from './shop.ts';
@@ -28,6 +29,8 @@ export class PlayedLoop extends Shop {
 
   onCheckOutput: (text: string) => void = () => {};
   #interrupt = new AbortController();
+  /** The hooks keep their cache between calls, as they do in the resident process. */
+  #resident?: ResidentState;
 
   /** It has no gates unless asked. */
   constructor({ loop, ...rest }: Setting = {}) {
@@ -38,22 +41,24 @@ export class PlayedLoop extends Shop {
     return this.calls.map(({ stage }) => stage);
   }
 
-  async #perform(job: AgentJob): Promise<AgentResult> {
+  async #runAgent(job: AgentJob): Promise<AgentResult> {
     const brief = briefOf(job.agent, job.prompt, job.cwd);
     this.calls.push({ ...brief, ...job });
     const work = (await this.quirks[brief.stage]?.(brief, job)) ?? workOf(brief);
     if (typeof work === 'string') return { usd: 0, models: [], failure: work };
     const scene = new Scene(new Repo(job.cwd), this.home);
+    this.#resident ??= warmth(scene);
     for (const [path, content] of Object.entries(work)) {
       const input = { file_path: join(job.cwd, path), content };
-      const { decision, text } = await scene.call('Write', input, { agent_type: job.agent });
+      const call = { tool_name: 'Write', tool_input: input, tool_use_id: randomUUID(), agent_type: job.agent };
+      const { decision, text } = await scene.fire('PreToolUse', call, this.#resident);
       if (decision !== 'pass') throw new Error(`${job.agent} could not write ${path}: ${text}`);
       scene.repo.put({ [path]: content });
     }
     return { usd: 0.25, models: [job.model ?? ''] };
   }
 
-  get #means(): LoopOptions {
+  get #options(): LoopOptions {
     this.#interrupt = new AbortController();
     const { signal } = this.#interrupt;
     const tools = {
@@ -64,7 +69,7 @@ export class PlayedLoop extends Shop {
       signal,
     };
     return {
-      runAgent: (job) => this.#perform(job),
+      runAgent: (job) => this.#runAgent(job),
       replayed: true,
       signal,
       progress: (line) => this.shown.push(line),
@@ -81,11 +86,11 @@ export class PlayedLoop extends Shop {
   }
 
   async start(documents = DOCUMENTS): Promise<LoopSummary> {
-    return startLoop(await this.project(), documents, this.#means);
+    return startLoop(await this.project(), documents, this.#options);
   }
 
   async resume(wanted?: string, answer: ResumeDecision = {}, env = {}): Promise<LoopSummary> {
-    return resumeLoop(await this.project(env), wanted, answer, this.#means);
+    return resumeLoop(await this.project(env), wanted, answer, this.#options);
   }
 
   /** Does what the command in a summary says. */

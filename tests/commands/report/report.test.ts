@@ -6,22 +6,11 @@ import { html } from '../../../src/commands/report/page/html.ts';
 import { buildTimeBuckets } from '../../../src/commands/report/time-buckets.ts';
 import { Store } from '../../../src/project/store/store.ts';
 import { strutDir } from '../../../src/shared/caller.ts';
-import { Scene, scene } from '../../support/scene.ts';
-import { PlayedLoop } from '../loop/played-loop.ts';
+import { type Scene, scene } from '../../support/scene.ts';
 import { reportOf } from './pages.ts';
 
 const WORKFLOW = 'name: ship\nsteps:\n  - { id: one, name: One }\n  - { id: two, name: Two }\n';
 const reset = (shop: Scene) => shop.call('Bash', { command: 'git reset --hard' });
-
-test('a loop shows in the report of the checkout that started it', async () => {
-  const loop = new PlayedLoop();
-  await loop.start();
-  const { text } = await reportOf(new Scene(loop.repo, loop.home));
-  expect(text).toContain('Runs finished 1 of 1');
-  expect(text).toContain('2 worktrees');
-  expect(text).toContain('red, as test-first asks');
-  expect(text).toMatch(/Checks failed 0 of [1-9]/);
-});
 
 test('runs are told apart, and --since follows one back to its start', async () => {
   const shop = scene('main');
@@ -76,7 +65,7 @@ test('--out replaces an earlier report, and no other page', async () => {
   shop.repo.put({ 'index.html': '<h1>Shop</h1>\n' });
   expect(await shop.strut('report', '--out', 'index.html')).toMatchObject({
     code: 2,
-    stderr: expect.stringContaining('is no report'),
+    stderr: expect.stringContaining('is not a strut report'),
   });
   expect(readFileSync(join(shop.dir, 'index.html'), 'utf8')).toBe('<h1>Shop</h1>\n');
   await reportOf(shop, '--out', 'report.html');

@@ -53,11 +53,11 @@ test('a person may edit the proposals before accepting them', async () => {
 test('bytes that are not UTF-8 survive, and a link out of the project is refused', () => {
   const { dir } = new Repo(scratchDir()).put({ [MAP]: '' }).link('.claude', scratchDir());
   writeFileSync(join(dir, MAP), Buffer.from('# Caf\xe9\n', 'latin1'));
-  const { files, errors: mistakes } = planTruthEdits(dir, {
+  const { files, errors } = planTruthEdits(dir, {
     ...NO_TRUTH,
     rules: TRUTH.rules,
     system_map: TRUTH.system_map.slice(2),
   });
   expect(files.get(MAP)).toEqual(Buffer.concat([readFileSync(join(dir, MAP)), Buffer.from('\n## Jobs\n\nNone.\n')]));
-  expect(mistakes).toEqual([expect.stringContaining('a link out of the project')]);
+  expect(errors).toEqual([expect.stringContaining('a link out of the project')]);
 });

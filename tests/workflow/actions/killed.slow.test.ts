@@ -7,6 +7,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { strutDir } from '../../../src/shared/caller.ts';
 import { listDir } from '../../../src/shared/files.ts';
+import { DIRECT_TESTS } from '../../support/played-agents.ts';
 import { bundle } from '../../support/scratch.ts';
 import { PlayedRun, runAt } from './played-run.ts';
 
@@ -38,7 +39,7 @@ async function killComplete(run: PlayedRun, ms: number, ready = () => locksOf(ru
 }
 
 test('killed at each step in turn, the run resumes there and ends with one pull request', async () => {
-  const run = await new PlayedRun({ trust: true, decompose: true }).start();
+  const run = await new PlayedRun({ trust: true, decompose: true }, DIRECT_TESTS).start();
   const moments = fc.sample(fc.noBias(fc.nat(100)), { seed: SEED, numRuns: STEPS.length });
   const indexLock = join(run.dir, '.git/index.lock');
   const killed: string[] = [];

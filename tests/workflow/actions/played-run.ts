@@ -5,32 +5,40 @@ import { builtInGates } from '../../../modules/index.ts';
 import { createStepServices } from '../../../src/commands/cli/step-services.ts';
 import { renderNextStep } from '../../../src/commands/cli/workflow-text.ts';
 import { Workspace } from '../../../src/project/workspace.ts';
+import { NO_CACHE } from '../../../src/shared/file-cache.ts';
 import { completeStep } from '../../../src/workflow/complete-step.ts';
 import { findWorkflow } from '../../../src/workflow/definition/catalog.ts';
 import { nextInstruction, type StepInstruction } from '../../../src/workflow/next.ts';
 import { startRun } from '../../../src/workflow/run-operations.ts';
 import type { Answer } from '../../support/hook-answer.ts';
-import { type Findings, REQUEST, shop, type Writes, workOf } from '../../support/played-agents.ts';
-import { Scene } from '../../support/scene.ts';
+import { DIRECT_TESTS, type Findings, REQUEST, shop, type Writes, workOf } from '../../support/played-agents.ts';
+import { Scene, warmth } from '../../support/scene.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { ScriptedGh } from '../../support/scripted-gh.ts';
+
+type Instruction = Omit<StepInstruction, 'state'> & { state: string };
 
 /** The pipeline with no client: the engine and the hooks run in this process. */
 export class PlayedRun extends Scene {
   readonly gh = new ScriptedGh(scratchDir());
   /** Changes what an agent writes. */
   readonly quirks: Record<string, (writes: Writes) => Writes> = {};
+  /** Hooks and `next` keep their cache between calls, as the resident process does. `complete` starts without one. */
+  readonly #resident = warmth(this);
 
-  constructor(readonly findings: Findings = {}) {
-    super(shop(join(scratchDir(), 'shop')));
+  constructor(
+    readonly findings: Findings = {},
+    files: Writes = {},
+  ) {
+    super(shop(join(scratchDir(), 'shop'), files));
   }
 
   override get agentEnv(): Record<string, string> {
     return { ...super.agentEnv, PATH: this.gh.PATH };
   }
 
-  #project() {
-    return new Workspace({ cwd: this.dir, env: this.agentEnv }).currentProject();
+  #project(cache = NO_CACHE) {
+    return new Workspace({ cwd: this.dir, env: this.agentEnv }, { ...this.#resident, cache }).currentProject();
   }
 
   async start(change = REQUEST): Promise<this> {
@@ -39,8 +47,8 @@ export class PlayedRun extends Scene {
     return this;
   }
 
-  async next(): Promise<Omit<StepInstruction, 'state'> & { state: string }> {
-    return (await nextInstruction(await this.#project())) as StepInstruction;
+  async next(): Promise<Instruction> {
+    return (await nextInstruction(await this.#project(this.#resident.cache))) as StepInstruction;
   }
 
   async complete(step?: string) {
@@ -53,15 +61,23 @@ export class PlayedRun extends Scene {
 
   /** A subagent's Write, made if it passes. */
   async writeAs(agent: string, path: string, content: string): Promise<Answer> {
-    const by = { agent_type: agent, agent_id: randomUUID() };
-    const answer = await this.call('Write', { file_path: join(this.dir, path), content }, by);
+    const call = {
+      tool_name: 'Write',
+      tool_input: { file_path: join(this.dir, path), content },
+      tool_use_id: randomUUID(),
+    };
+    const answer = await this.fire(
+      'PreToolUse',
+      { ...call, agent_type: agent, agent_id: randomUUID() },
+      this.#resident,
+    );
     if (answer.decision === 'pass') this.repo.put({ [path]: content });
     return answer;
   }
 
   /** Does all of the current step but `complete`: the agents write, or the person approves. */
-  async work(): Promise<void> {
-    const next = await this.next();
+  async work(known?: Instruction): Promise<void> {
+    const next = known ?? (await this.next());
     if (next.state === 'person') expect(await this.person('approve')).toMatchObject({ code: 0 });
     for (const { name } of next.agents) {
       const writes = workOf(name, renderNextStep(next as StepInstruction), this.dir, this.findings);
@@ -77,7 +93,7 @@ export class PlayedRun extends Scene {
     const done: string[] = [];
     for (let next = await this.next(); next.step !== goal && next.state !== goal; next = await this.next()) {
       expect(next.state, `on the way to ${goal}, after ${done.join(', ')}`).not.toBe('finished');
-      await this.work();
+      await this.work(next);
       done.push((await this.complete()).step);
     }
     return done;
@@ -85,7 +101,7 @@ export class PlayedRun extends Scene {
 }
 
 export async function runAt(step: string, findings?: Findings): Promise<PlayedRun> {
-  const run = await new PlayedRun(findings).start();
+  const run = await new PlayedRun(findings, DIRECT_TESTS).start();
   await run.until(step);
   return run;
 }

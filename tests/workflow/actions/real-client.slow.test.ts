@@ -2,16 +2,18 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { type Findings, REQUEST, shop } from '../../support/played-agents.ts';
+import { DIRECT_TESTS, type Findings, REQUEST, shop } from '../../support/played-agents.ts';
 import { agentIn, playedModel, SHIPPED_AGENTS } from '../../support/played-model.ts';
 import { runClient } from '../../support/real-client.ts';
 import { scene } from '../../support/scene.ts';
 import { installedHome, scratchDir } from '../../support/scratch.ts';
 import { ScriptedGh } from '../../support/scripted-gh.ts';
 
+const home = await installedHome();
+
 async function session(findings: Findings, args?: string[]) {
-  const project = scene(shop, await installedHome());
-  const { home, dir } = project;
+  const project = scene((at) => shop(at, DIRECT_TESTS), home);
+  const { dir } = project;
   const gh = new ScriptedGh(scratchDir());
   const models = new Map<string, string>();
 
@@ -79,7 +81,7 @@ test('--step pauses after each agent, until the next prompt, and needs no permis
 
 test('the client lists the skill, and each agent with the tools that it asks for', async () => {
   const args = ['--output-format', 'stream-json', '--verbose'];
-  const { stdout, requests } = await runClient({ home: await installedHome(), cwd: scratchDir(), script: [], args });
+  const { stdout, requests } = await runClient({ home, cwd: scratchDir(), script: [], args });
   const events = stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
   expect(events.find(({ subtype }) => subtype === 'init').slash_commands).toContain('run-strut');
   for (const { name, frontMatter } of SHIPPED_AGENTS) {

@@ -43,9 +43,9 @@ test('resuming keeps what was installed in the worktree', async () => {
 test('a loop whose worktree is inside the project, with links, resumes with dependencies of its own', async () => {
   const loop = new PlayedLoop({ loop: GATED });
   const project = await loop.project();
-  const { metadata: record } = await createLoopJournal(project, resolveLoopFolders(project, DOCUMENTS), []);
+  const { metadata } = await createLoopJournal(project, resolveLoopFolders(project, DOCUMENTS), []);
   const worktree = join(loop.repo.dir, '.claude/worktrees/loop-cancel');
-  await new LoopJournal(loop.repo.dir, { ...record, worktree }).save();
+  await new LoopJournal(loop.repo.dir, { ...metadata, worktree }).save();
   const waiting = await loop.resume();
   loop.repo.put({ 'node_modules/dep/index.js': 'installed', '.git/info/exclude': '/.pipeline/\n/node_modules\n' });
   symlinkSync(join(loop.repo.dir, 'node_modules'), join(worktree, 'node_modules'));

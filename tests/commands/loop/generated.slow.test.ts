@@ -7,7 +7,7 @@ test.each([
   ['the build', { build: GENERATE }, 0],
   ['another check', { lint: GENERATE }, 1],
 ])('a file that %s generates is reviewed, and reaches the pull request', async (_, checks, fixes) => {
-  const loop = new PlayedLoop({ checks });
+  const loop = new PlayedLoop({ checks: { test: 'node --test', ...checks } });
   loop.quirks.review = ({ output }) => ({ [output]: '{ "verdict": "PASS", "summary": "Read.", "findings": [] }' });
   loop.quirks.fix = () => ({});
   await loop.start();

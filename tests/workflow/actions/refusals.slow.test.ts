@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { FAIL, PASS } from '../../support/played-agents.ts';
+import { DIRECT_TESTS, FAIL, PASS } from '../../support/played-agents.ts';
 import { editing, PlayedRun, runAt } from './played-run.ts';
 
 const SCOPE = '.pipeline/review.strut-scope-reviewer.json';
@@ -8,7 +8,7 @@ const refused = { decision: 'deny', gates: expect.arrayContaining(['workflow-gat
 
 // One run serves these in order, which also shows that no refusal is a dead end.
 describe('refused on the way to a pull request', () => {
-  const run = new PlayedRun();
+  const run = new PlayedRun({}, DIRECT_TESTS);
   const bash = (command: string) => run.call('Bash', { command });
   beforeAll(() => run.start());
 

@@ -114,7 +114,7 @@ test("Ctrl-C during a step's checks does not pay its agent again", async () => {
   expect(loop.stages.slice(-3)).toEqual(['tasks', 'tests', 'code']);
 });
 
-test('red tests spend nothing, and the loop goes on once they are mended and committed', async () => {
+test('red tests spend nothing, and the loop goes on once they are fixed and committed', async () => {
   const loop = new PlayedLoop({ ...AT_SPEC, files: { 'src/util.js': 'throw new Error();\n' } });
   const stop = await loop.start();
   expect(stop).toMatchObject({ state: 'stopped', usd: 0, why: expect.stringContaining('before any change') });
