@@ -1,4 +1,4 @@
-// What the tests say before a run has changed anything.
+// Tells the user, when a workflow run starts, which tests already fail on the branch's base.
 
 import type { Project } from '../../project/project.ts';
 import { plural, sample } from '../../shared/text.ts';
@@ -10,22 +10,18 @@ import type { ProgressOptions } from './run-commands.ts';
 const MAX_NAMED = 10;
 
 export const describePreexistingFailures = (names: string[]): string =>
-  `${plural(names.length, 'test')} already ${names.length === 1 ? 'fails' : 'fail'} on the base: ${sample(names, MAX_NAMED)}. That holds up no branch.`;
+  `${plural(names.length, 'test')} already ${names.length === 1 ? 'fails' : 'fail'} on the base: ${sample(names, MAX_NAMED)}. That does not block the branch.`;
 
-/** Runs the base's tests in a copy. Gives what to tell of them, which is nothing if they pass or there are none. */
-export async function baseFailureNotices(project: Project, watching: ProgressOptions): Promise<string[]> {
+/** Runs the base's tests in a copy and describes their failures. Empty if they pass or the base has no tests. */
+export async function baseFailureNotices(project: Project, progress: ProgressOptions): Promise<string[]> {
   const base = await loadBaseCode(project);
   if (!base || (await base.version.testFiles()).size === 0) return [];
-  const runs = await runBaseline(project, base, 'test', await base.commands('test'), watching);
-  if (watching.signal?.aborted) return [];
+  const runs = await runBaseline(project, base, 'test', await base.commands('test'), progress);
+  if (progress.signal?.aborted) return [];
   const names = runs.flatMap(failedTests).map(testLabel);
   const unexplained = runs.filter((run) => run.outcome !== 'passed' && failedTests(run).length === 0);
-  return [
-    ...(names.length ? [describePreexistingFailures(names)] : []),
-    ...(unexplained.length
-      ? [
-          `The test check does not pass on the base, and no test is named as the cause: ${describeFailureCauses(unexplained)}. The run cannot finish until it passes.`,
-        ]
-      : []),
-  ];
+  const notices = names.length ? [describePreexistingFailures(names)] : [];
+  if (!unexplained.length) return notices;
+  const notice = `The test check does not pass on the base, and no test is named as the cause: ${describeFailureCauses(unexplained)}. The run cannot finish until it passes.`;
+  return [...notices, notice];
 }

@@ -1,4 +1,4 @@
-// How the checks do on the branch's base, so that a failure can be told from one that was there before.
+// Runs checks on the branch's base, so that new failures can be distinguished from those that were already there.
 
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import type { Project } from '../../project/project.ts';
@@ -8,7 +8,6 @@ import { type CheckableCode, loadCheckableCode } from './checkable-code.ts';
 import { withIsolatedCopy } from './copy/isolated-copy.ts';
 import { dependencyBinDirs } from './environment.ts';
 import type { CheckCommand } from './find-commands.ts';
-import { recordCheckRun } from './record-check-run.ts';
 import { type ProgressOptions, runCheckCommands } from './run-commands.ts';
 
 export interface BaselineOptions extends ProgressOptions {
@@ -19,14 +18,14 @@ export interface BaselineOptions extends ProgressOptions {
 /** The verbs whose commands run tests. */
 export const isTestVerb = (verb: CheckKind): boolean => verb === 'test' || verb === 'e2e';
 
-/** Undefined outside git, and for a branch that never left a protected one. */
+/** The code where the branch forked from a protected branch. Undefined outside git, or if there is no such commit. */
 export async function loadBaseCode(project: Project): Promise<CheckableCode | undefined> {
   const commit = await project.checkout?.base();
   return commit ? loadCheckableCode(project, commit) : undefined;
 }
 
-/** A failure may have been the machine's: a missing tool, or dependencies that have been installed since. */
-function stillHolds({ root }: Project, { outcome, time, runs }: CheckRunRecord): boolean {
+/** A recorded failure is not reused if a missing tool caused it, or if dependencies have been installed since. */
+function isReusable({ root }: Project, { outcome, time, runs }: CheckRunRecord): boolean {
   if (outcome === 'passed') return true;
   if (outcome === 'stale' || runs.some((run) => run.outcome === 'cannot-run')) return false;
   return runs.every(({ folder }) =>
@@ -34,7 +33,7 @@ function stillHolds({ root }: Project, { outcome, time, runs }: CheckRunRecord):
   );
 }
 
-/** Runs `commands` in a copy of the base, unless their results there are recorded. */
+/** Runs `commands` in a copy of the base, or returns their recorded results for that code. */
 export async function runBaseline(
   project: Project,
   base: CheckableCode,
@@ -42,26 +41,28 @@ export async function runBaseline(
   commands: CheckCommand[],
   { force, signal, onOutput }: BaselineOptions,
 ): Promise<CommandRun[]> {
-  // A project that the branch adds has nothing to compare with.
+  // Skip the commands of sub-projects that the branch adds, as the base does not have their folders.
   const paths = [...base.version.files.keys()];
   const present = commands.filter(
     ({ folder }) => folder === '.' || paths.some((path) => path.startsWith(`${folder}/`)),
   );
   if (!present.length) return [];
   const key = { codeHash: base.version.hash(), commandsHash: hashCommands(present) };
+  const store = new CheckRunStore(project);
   for (const kind of force ? [] : (['baseline', verb] as const)) {
-    const known = await new CheckRunStore(project).latest({ verb: kind, ...key, withTests: true });
-    if (known && stillHolds(project, known)) return known.runs;
+    const recorded = await store.latest({ verb: kind, ...key, withTests: true });
+    if (recorded && isReusable(project, recorded)) return recorded.runs;
   }
   onOutput?.(`Running the ${verb} check on a copy of the base, to see what fails there.\n`);
   const runs = await withIsolatedCopy(project, { commit: base.version.commit }, (copy) =>
     runCheckCommands(project, present, { signal, copy, readsTests: isTestVerb(verb) }),
   );
-  await recordCheckRun(project, { verb: 'baseline', outcome: worstOutcome(runs), ...key, runs }, signal);
+  await store.record({ verb: 'baseline', outcome: worstOutcome(runs), ...key, runs }, signal);
   return runs;
 }
 
-type Placed = Pick<CheckCommand, 'folder' | 'command'>;
+type CommandKey = Pick<CheckCommand, 'folder' | 'command'>;
 
-export const findSameCommand = <T extends Placed>(list: T[], { folder, command }: Placed): T | undefined =>
+/** The entry that has the same command line and folder. */
+export const findSameCommand = <T extends CommandKey>(list: T[], { folder, command }: CommandKey): T | undefined =>
   list.find((it) => it.folder === folder && it.command === command);

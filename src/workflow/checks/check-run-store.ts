@@ -4,36 +4,38 @@ import { sha256 } from '../../shared/hash.ts';
 import type { CheckCommand } from './find-commands.ts';
 import type { TestReport } from './results/test-result.ts';
 
+/** The result of one command of a check. */
 export interface CommandRun extends TestReport {
   command: string;
   folder: string;
-  /** `fails-on-base` is a failure that the branch's base has too. It is no pass, but it holds nothing up. */
+  /** `fails-on-base` is a failure that the branch's base has too. It is not a pass, but it blocks nothing. */
   outcome: 'passed' | 'failed' | 'fails-on-base' | 'cannot-run';
-  /** Follows the command in a sentence. */
+  /** Why it did not pass, worded to follow the command in a sentence: "exited with 1". */
   cause?: string;
   exitCode: number | null;
   milliseconds: number;
   /** The end of its output, secrets masked. */
   tail: string;
+  /** Hashes of the output lines that report a failure. See `OutputCapture.failureHashes`. */
   failures?: string[];
 }
 
-/** Why a run of `test` is, or is not, a failure that the tests' change brought. */
+/** `red` means that a new or changed test failed before its code was written. The rest say why a run is not red. */
 export type RedVerdict =
   'red' | 'tests-unchanged' | 'as-baseline' | 'no-test-failed' | 'other-tests' | 'load-error' | 'code-exists';
 
 export interface CheckRunRecord {
-  /** `baseline` is a check of the base, run in a copy. It is no evidence for the base. */
+  /** `baseline` is a run in a copy of the base. It is for comparison, and does not count as a check of that code. */
   verb: CheckKind | 'baseline';
   /** When it ended, in milliseconds since 1970. */
   time: number;
-  /** `stale`: the code changed while it ran, so it counts for nothing. */
+  /** `stale`: the code changed while it ran, so the result does not count. */
   outcome: CommandRun['outcome'] | 'stale';
   codeHash: string;
   commandsHash: string;
   testsHash?: string;
   sourceHash?: string;
-  /** Tells a branch from an earlier one of the same name. */
+  /** From `branchKey`, which distinguishes a branch from a deleted one of the same name. */
   branch?: string;
   redness?: RedVerdict;
   /** The failing tests that fail on the base too. */
@@ -57,7 +59,7 @@ const COLUMNS = [
 type Query = Partial<Pick<CheckRunRecord, (typeof COLUMNS)[number]>> & {
   since?: number;
   before?: number;
-  /** Only runs that hold nothing up. */
+  /** Only runs for which `isGreen` is true. */
   green?: boolean;
   /** Only runs that were recorded with each test's result, where the runner gave any. */
   withTests?: boolean;
@@ -65,7 +67,7 @@ type Query = Partial<Pick<CheckRunRecord, (typeof COLUMNS)[number]>> & {
 
 const GREEN = ['passed', 'fails-on-base'];
 
-/** Whether a check with this outcome lets work go on. */
+/** Whether a check with this outcome allows work to continue. */
 export const isGreen = (outcome: string): boolean => GREEN.includes(outcome);
 
 /** The worst outcome among the commands of one check. */
@@ -76,7 +78,7 @@ export const worstOutcome = (runs: CommandRun[]): CommandRun['outcome'] =>
 export const hashCommands = (commands: CheckCommand[]): string =>
   sha256(JSON.stringify(commands.map(({ folder, command }) => [folder, command])));
 
-/** One repository's recorded runs, which its worktrees share. */
+/** The recorded check runs of one repository, shared by all its worktrees. */
 export class CheckRunStore {
   readonly #repository: string;
 
@@ -84,7 +86,7 @@ export class CheckRunStore {
     this.#repository = project.checkout?.worktree.commonDir ?? project.root;
   }
 
-  /** The newest run that matches. Without the database there is none. */
+  /** The newest run that matches. Undefined if there is none, or the database is unavailable. */
   async latest(query: Query): Promise<CheckRunRecord | undefined> {
     const { since = 0, before = Number.MAX_SAFE_INTEGER, green, withTests, ...wanted } = query;
     const db = await this.project.store.existingDb();
@@ -105,7 +107,7 @@ export class CheckRunStore {
     return { ...evidence, runs: evidence.runs.map((run, at) => ({ ...run, tests: tests[at] ?? undefined })) };
   }
 
-  /** A large suite's results would slow every search of the records, so they have a column of their own. */
+  /** Test results go in a separate, compressed column, because those of a large suite would slow every query. */
   async add(evidence: CheckRunRecord): Promise<void> {
     const db = await this.project.store.db();
     const record = JSON.stringify({ ...evidence, runs: evidence.runs.map(({ tests, ...run }) => run) });
@@ -114,7 +116,20 @@ export class CheckRunStore {
     insert.run(this.#repository, evidence.time, record, tests);
   }
 
-  /** The start of a branch's reflog lasts through commits and rebases, and goes when the branch is deleted. */
+  /** Writes a run that has just ended to the audit log, and stores it unless it was interrupted. */
+  async record(run: Omit<CheckRunRecord, 'time'>, signal?: AbortSignal): Promise<CheckRunRecord> {
+    const evidence = { ...run, time: Date.now() };
+    const { verb, codeHash, changed, redness, oldFailures, runs } = run;
+    if (!signal?.aborted) await this.add(evidence);
+    await this.project.audit({
+      kind: 'check',
+      summary: `${verb} ${signal?.aborted ? 'interrupted' : run.outcome}: ${runs.map(({ command }) => command).join('; ')}`,
+      detail: { codeHash, changed, redness, oldFailures, runs: runs.map(({ tail, failures, tests, ...rest }) => rest) },
+    });
+    return evidence;
+  }
+
+  /** Identifies a branch by its oldest reflog entry, which lasts until the branch is deleted. */
   async branchKey(name: string | undefined): Promise<string | undefined> {
     if (!name) return undefined;
     const args = ['reflog', 'show', '--date=unix', '--format=%H %gd', `refs/heads/${name}`, '--'];

@@ -1,4 +1,4 @@
-// Checks that must not see the person's uncommitted work run in a copy without it.
+// Chooses where checks run: in the project, or in a copy that leaves out the person's uncommitted work.
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
@@ -13,30 +13,30 @@ import { type CheckCommandOptions, runCheckCommands } from './run-commands.ts';
 /** Runs commands on one version of the code. */
 export type CheckRunner = (commands: CheckCommand[], options: CheckCommandOptions) => Promise<CommandRun[]>;
 
-function stampOf(path: string): string | undefined {
+function sizeAndMtime(path: string): string | undefined {
   const stats = statOf(path);
   return stats?.isFile() ? `${stats.size} ${stats.mtimeMs}` : undefined;
 }
 
 /**
- * A check that rewrites code, as `eslint --fix` does, has passed other code than the project's. The function that this
- * returns brings such changes over, as if the check had run in place. A file that was saved meanwhile stays as saved.
+ * A check may rewrite files in the copy, as `eslint --fix` does. The returned function copies those changes back to the
+ * project, as if the check had run there. It skips a file that has also changed in the project in the meantime.
  */
-function rewriteCarrier(root: string, copy: string, paths: string[]): () => void {
+function watchForRewrites(root: string, copy: string, paths: string[]): () => void {
   const stamps = paths.map((path) => {
     const [from, to] = [join(copy, path), join(root, path)];
-    return { from, to, copied: stampOf(from), original: stampOf(to) };
+    return { from, to, copied: sizeAndMtime(from), original: sizeAndMtime(to) };
   });
   return () => {
     for (const { from, to, copied, original } of stamps) {
-      const now = stampOf(from);
-      if (!now || now === copied || !original || stampOf(to) !== original) continue;
+      const now = sizeAndMtime(from);
+      if (!now || now === copied || !original || sizeAndMtime(to) !== original) continue;
       if (!readFileSync(from).equals(readFileSync(to))) copyFileSync(from, to);
     }
   };
 }
 
-/** Gives `work` a way to run commands on this version: in place, unless the disk also holds excluded changes. */
+/** Calls `work` with a runner for this version. It runs in the project, or in a copy if changes are excluded. */
 export function withCheckRunner<T>(
   project: Project,
   version: CodeVersion,
@@ -46,18 +46,15 @@ export function withCheckRunner<T>(
   if (!exclusion) return work((commands, options) => runCheckCommands(project, commands, options));
   return withIsolatedCopy(project, exclusion, (copy) => {
     const excluded = new Set(exclusion.excluded);
-    const carryRewrites = rewriteCarrier(
-      project.root,
-      copy.root,
-      [...version.files.keys()].filter((path) => !excluded.has(path)),
-    );
+    const included = [...version.files.keys()].filter((path) => !excluded.has(path));
+    const copyBackRewrites = watchForRewrites(project.root, copy.root, included);
     let notice = `Checking a copy without the person's uncommitted changes to ${sample(exclusion.excluded)}.\n`;
     return work(async (commands, options) => {
       options.onOutput?.(notice);
       notice = '';
-      // The agent is to mend the project's files, not the copy's.
+      // Show the project's paths, so that the agent fixes those files and not the copy's.
       const onOutput = (text: string) => options.onOutput?.(text.replaceAll(copy.root, project.root));
-      return runCheckCommands(project, commands, { ...options, onOutput, copy }).finally(carryRewrites);
+      return runCheckCommands(project, commands, { ...options, onOutput, copy }).finally(copyBackRewrites);
     });
   });
 }

@@ -15,7 +15,7 @@ export interface CheckableCode {
   commands(verb: CheckKind): Promise<CheckCommand[]>;
 }
 
-/** A branch that changes the policy is checked by its own: no run on it could match the one it replaces. */
+/** A commit whose branch changes the policy file is checked by that policy, as its recorded runs were. */
 async function policyFor(project: Project, version: CodeVersion): Promise<Policy> {
   const { commit } = version;
   const worktree = project.checkout?.worktree;
@@ -28,12 +28,13 @@ async function policyFor(project: Project, version: CodeVersion): Promise<Policy
   return (await effectivePolicyAtCommit(project, commit)) ?? project.policy;
 }
 
+/** Loads the code at `commit`, or without one the code on disk. */
 export async function loadCheckableCode(project: Project, commit?: string): Promise<CheckableCode> {
   const version = await CodeVersion.load(project, commit);
   const folders = lazy(() => new FolderIndex(version));
   const policy = lazy(() => policyFor(project, version));
-  const known = new Map<CheckKind, Promise<CheckCommand[]>>();
+  const commandsByVerb = new Map<CheckKind, Promise<CheckCommand[]>>();
   const commands = (verb: CheckKind) =>
-    getOrCompute(known, verb, async () => findCheckCommands(folders(), await policy(), verb));
+    getOrCompute(commandsByVerb, verb, async () => findCheckCommands(folders(), await policy(), verb));
   return { version, folders, commands };
 }

@@ -7,16 +7,22 @@ import { CheckRunStore, hashCommands } from './check-run-store.ts';
 import type { CheckableCode } from './checkable-code.ts';
 import { adviceForCommit } from './commit-advice.ts';
 import type { CheckCommand } from './find-commands.ts';
-import { type CheckStatus, noTestCommandProblem, notRedProblem, problemForCheckStatus } from './problems.ts';
+import {
+  type CheckStatus,
+  noTestCommandProblem,
+  notRedProblem,
+  problemForCheckStatus,
+  verifyCommand,
+} from './problems.ts';
 import type { VerifyOptions, VerifyResult } from './verify.ts';
 
-/** A project's checks, and what strut has seen of them. It looks at the code once, and again after `verify`. */
+/** Runs a project's checks and reports their recorded results. The code is read once, and again after each `verify`. */
 export class Checks {
-  readonly #ledger: CheckRunStore;
+  readonly #store: CheckRunStore;
   readonly #codes = new Map<string | undefined, Promise<CheckableCode>>();
 
   constructor(private readonly project: Project) {
-    this.#ledger = new CheckRunStore(project);
+    this.#store = new CheckRunStore(project);
   }
 
   #code(commit?: string): Promise<CheckableCode> {
@@ -25,12 +31,12 @@ export class Checks {
     );
   }
 
-  /** The same for the files on disk and for any commit with their content. */
+  /** The hash of the code on disk, or in a commit. Equal content gives an equal hash in both. */
   async codeHash(commit?: string): Promise<string> {
     return (await this.#code(commit)).version.hash();
   }
 
-  /** The same, leaving out some more files. */
+  /** The hash of the code on disk, without the files that `isLeftOut` matches. */
   async codeHashWithout(isLeftOut: (path: string) => boolean): Promise<string> {
     const { hashListing } = await import('./file-listing.ts');
     return hashListing([...(await this.#code()).version.files].filter(([path]) => !isLeftOut(path)));
@@ -49,56 +55,57 @@ export class Checks {
     const commands = await this.commandsFor(verb, commit);
     if (!commands.length) return { state: 'not-applicable' };
     const codeHash = await this.codeHash(commit);
-    const evidence = await this.#ledger.latest({ verb, codeHash, commandsHash: hashCommands(commands) });
+    const evidence = await this.#store.latest({ verb, codeHash, commandsHash: hashCommands(commands) });
     if (evidence) return { state: evidence.outcome, evidence };
-    const other = await this.#ledger.latest({ verb });
+    const other = await this.#store.latest({ verb });
     return other ? { state: 'stale', evidence: other } : { state: 'never-run' };
   }
 
-  /** A problem for each verb that has not passed. Only `test` must have a command. */
+  /** A problem for each verb that has not passed. A verb without a command is no problem, except for `test`. */
   async problems(verbs: readonly CheckKind[], commit?: string): Promise<Problem[]> {
     const problems: Problem[] = [];
     for (const verb of new Set(verbs)) {
-      const standing = await this.status(verb, commit);
-      const lacksTests = verb === 'test' && standing.state === 'not-applicable';
-      const problem = lacksTests ? await this.#noTestCommand(commit) : problemForCheckStatus(verb, standing);
-      if (!problem) continue;
-      if (!commit) problems.push(problem);
-      else
-        problems.push(
-          await adviceForCommit(this.project, problem, commit, await this.#code(commit), await this.#code()),
-        );
+      const status = await this.status(verb, commit);
+      const lacksTests = verb === 'test' && status.state === 'not-applicable';
+      const problem = lacksTests ? await this.#noTestCommand(commit) : problemForCheckStatus(verb, status);
+      const command = lacksTests ? undefined : verifyCommand(verb);
+      if (problem) problems.push(commit ? await this.#adviceForCommit(problem, commit, command) : problem);
     }
     return problems;
   }
 
+  async #adviceForCommit(problem: Problem, commit: string, command?: string[]): Promise<Problem> {
+    const [code, onDisk] = [await this.#code(commit), await this.#code()];
+    return adviceForCommit(this.project, { ...problem, command }, commit, code.version, onDisk.version);
+  }
+
   async #noTestCommand(commit?: string): Promise<Problem> {
-    return noTestCommandProblem((await this.#code(commit)).version.files.has('package.json'));
+    return noTestCommandProblem((await this.#code(commit)).version);
   }
 
   /**
-   * Undefined once the tests, as they are now, have failed where the baseline did not. In a workflow, `since` is when the
-   * step opened and `runStart` when the run began, in milliseconds.
+   * Returns a problem unless the tests, as they are now, have a recorded red run. In a workflow, `since` is when the
+   * step opened and `runStart` when the run began, in milliseconds since 1970.
    */
   async missingRedRun(since = 0, runStart = 0): Promise<Problem | undefined> {
     const commands = await this.commandsFor('test');
     if (!commands.length) return this.#noTestCommand();
     const key = { verb: 'test', testsHash: await this.testsHash(), commandsHash: hashCommands(commands) } as const;
-    // Tests that an earlier task left green are not this one's, whatever breaks them now.
-    const green = await this.#ledger.latest({ ...key, green: true, since: runStart, before: since });
+    // Tests that already passed earlier in this run belong to an earlier task, so breaking them now does not count.
+    const green = await this.#store.latest({ ...key, green: true, since: runStart, before: since });
     if (green) return notRedProblem(green);
-    if (await this.#ledger.latest({ ...key, redness: 'red', since })) return undefined;
-    return notRedProblem(await this.#ledger.latest(key));
+    if (await this.#store.latest({ ...key, redness: 'red', since })) return undefined;
+    return notRedProblem(await this.#store.latest(key));
   }
 
   /** Whether the tests were ever seen green, or red, on this branch. */
   async wasSeenOnBranch(name: string | undefined, colour: 'green' | 'red'): Promise<boolean> {
-    const branch = await this.#ledger.branchKey(name);
+    const branch = await this.#store.branchKey(name);
     const result = colour === 'green' ? { green: true } : ({ redness: 'red' } as const);
-    return branch !== undefined && (await this.#ledger.latest({ verb: 'test', branch, ...result })) !== undefined;
+    return branch !== undefined && (await this.#store.latest({ verb: 'test', branch, ...result })) !== undefined;
   }
 
-  /** Runs the verbs in the order given and records what it sees. Throws if the store is unavailable. */
+  /** Runs the verbs in the order given and records the results. Throws if the store is unavailable. */
   async verify(verbs: readonly CheckKind[], options: VerifyOptions = {}): Promise<VerifyResult[]> {
     assertCallerProcess(this.project.caller);
     const { verify } = await import('./verify.ts');

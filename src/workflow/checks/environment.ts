@@ -4,8 +4,8 @@ import { statOf } from '../../shared/files.ts';
 import { selfAndParents } from './folder-index.ts';
 import { DEPENDENCY_BIN_DIRS } from './stacks/index.ts';
 
-/** Through these a caller could skip tests, load other code or swap the program that runs. */
-const STEERING = [
+/** Removed for checks, because a caller could use them to skip tests, load other code or replace a program. */
+const UNSAFE_VARIABLES = [
   /^(BASH_ENV|BASH_FUNC_.*|BASHOPTS|SHELLOPTS|ENV|CDPATH|LD_PRELOAD|LD_AUDIT|DYLD_INSERT_LIBRARIES|(GNU)?MAKEFLAGS|MFLAGS|MAKEFILES)$/,
   /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX)$/,
   /^(NODE_(OPTIONS|PATH|TEST_.*)|(npm|pnpm|yarn)_.*|BUN_(OPTIONS|CONFIG_.*)|(VITEST|JEST|MOCHA|PW_?TEST|TAP)(_.*)?|UPDATE_SNAPSHOTS?)$/i,
@@ -17,11 +17,12 @@ const STEERING = [
   /^(RUBYOPT|RUBYLIB|RAKEOPT|RUBOCOP_OPTS|BUNDLE_GEMFILE|SPEC(_OPTS)?|TEST(_?OPTS?)?)$/,
 ];
 
-/** Of the package managers' variables, those that say only where packages come from. */
-const FETCHING = /^(npm|pnpm|yarn)_(.*_)?(token|registry|proxy|cafile|cache|cache_folder|store_dir|home)$/i;
+/** Package manager variables that are passed on all the same, as they only say where packages come from. */
+const PACKAGE_SOURCE_VARIABLES =
+  /^(npm|pnpm|yarn)_(.*_)?(token|registry|proxy|cafile|cache|cache_folder|store_dir|home)$/i;
 
-const SET = {
-  // Test runners then end instead of watching, and refuse `.only`.
+const CHECK_VARIABLES = {
+  // Makes test runners exit instead of watching for changes, and reject `.only`.
   CI: 'true',
   // Caches and build servers would outlive the check, or change the code hash.
   PYTHONDONTWRITEBYTECODE: '1',
@@ -30,14 +31,14 @@ const SET = {
 
 /** The caller's environment as a check gets it, with the project's own programs first on PATH. */
 export function envForCheck(env: Env, root: string, folder: string): Env {
-  const kept = Object.entries(env).filter(([name]) => FETCHING.test(name) || !STEERING.some((it) => it.test(name)));
-  const own = dependencyBinDirs(root, folder);
-  const present = own.filter((dir) => statOf(dir));
-  // `uv run` would otherwise install into, and remove from, the environment that the person made.
-  const asInstalled = present.some((dir) => dir.endsWith(join('.venv', 'bin'))) && { UV_NO_SYNC: '1' };
-  return { ...Object.fromEntries(kept), ...SET, ...asInstalled, PATH: [...present, env.PATH].join(delimiter) };
+  const isSafe = (name: string) => PACKAGE_SOURCE_VARIABLES.test(name) || !UNSAFE_VARIABLES.some((it) => it.test(name));
+  const kept = Object.fromEntries(Object.entries(env).filter(([name]) => isSafe(name)));
+  const binDirs = dependencyBinDirs(root, folder).filter((dir) => statOf(dir));
+  // `uv run` would otherwise add and remove packages in the person's virtual environment.
+  const noSync = binDirs.some((dir) => dir.endsWith(join('.venv', 'bin'))) && { UV_NO_SYNC: '1' };
+  return { ...kept, ...CHECK_VARIABLES, ...noSync, PATH: [...binDirs, env.PATH].join(delimiter) };
 }
 
-/** Where the dependencies of a folder's project, and of those above it, keep their programs. */
+/** Where installed programs may be, such as `node_modules/.bin`, in `folder` and each parent up to `root`. */
 export const dependencyBinDirs = (root: string, folder: string): string[] =>
   selfAndParents(folder).flatMap((dir) => DEPENDENCY_BIN_DIRS.map((programs) => join(root, dir, programs)));

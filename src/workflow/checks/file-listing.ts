@@ -45,7 +45,7 @@ const parseIndex = (records: string[]) => parseListing(records, ([, mode, id]) =
 export const listCommit = async (git: Git, commit: string): Promise<FileListing> =>
   parseListing(await git.fields(['ls-tree', '-r', '-z', '--full-tree', commit]), ([mode, , id]) => `${mode} ${id}`);
 
-/** Compares the disk with an index. `deleted` and `changed` are decoded as Latin-1, as a name need not be valid UTF-8. */
+/** Compares the disk with an index. `deleted` and `changed` are decoded as Latin-1, as a name may not be UTF-8. */
 async function scanDisk(git: Git, env: Env = {}, ignored: string[] = []) {
   const withUntracked = ['--others', '--exclude-standard', ...ignored.map((name) => `--exclude=${name}`)];
   const [listed, diff] = await Promise.all([

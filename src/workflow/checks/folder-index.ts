@@ -13,22 +13,22 @@ function compile(pattern: string): RegExp {
   try {
     return new RegExp(pattern, 'm');
   } catch (error) {
-    throw new BadInput(`Mend the pattern under \`stacks\` in the policy. ${errorMessage(error)}`);
+    throw new BadInput(`Fix the pattern under \`stacks\` in the policy. ${errorMessage(error)}`);
   }
 }
 
-/** Answers what a version's folders hold. Each glob is tried once on each distinct file name. */
+/** Finds files by name in the folders of a code version. For speed, each glob is tested once per distinct file name. */
 export class FolderIndex {
   readonly #byName = new Map<string, string[]>();
   readonly #found = new Map<string, Map<string, string[]>>();
 
   constructor(readonly version: CodeVersion) {
-    // A manifest among the docs or the specs belongs to an example or a site.
+    // Docs and specs are left out: a manifest there belongs to an example or a documentation site.
     for (const path of version.pathsOf('source', 'test', 'other'))
       getOrCompute(this.#byName, path.slice(path.lastIndexOf('/') + 1), () => []).push(path);
   }
 
-  /** The files that a glob finds from each folder. It matches a file's name, at any depth if it starts with `**`. */
+  /** Maps each folder to its files whose names match. A glob that starts with `**` also finds those in subfolders. */
   find(glob: string): ReadonlyMap<string, string[]> {
     return getOrCompute(this.#found, glob, () => {
       const matches = globMatcher([glob]);
@@ -54,7 +54,7 @@ export class FolderIndex {
     return undefined;
   }
 
-  /** Undefined where package.json cannot be read. */
+  /** The scripts in a folder's package.json. Undefined if it cannot be parsed. */
   async scripts(dir: string): Promise<Record<string, unknown> | undefined> {
     try {
       return Object(JSON.parse((await this.version.read(posix.join(dir, 'package.json'))) ?? '').scripts);

@@ -3,10 +3,10 @@ import { dirname, join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../shared/files.ts';
 
-/** In strut's folder. It holds an empty file for each session that formats, which a hook entry tests for. */
+/** In strut's folder. It has an empty file for each session with formatting on, which a hook command tests for. */
 export const FORMATTING_FOLDER = 'formatting';
 
-/** Whether the client should call strut after this session's edits. */
+/** A file whose existence tells the client's hook to call strut after each edit in this session, to format the file. */
 export class FormattingMarker {
   readonly #path: string;
 
@@ -14,7 +14,7 @@ export class FormattingMarker {
     this.#path = join(store.dir, FORMATTING_FOLDER, session.replace(/[^\w-]/g, '_') || '_');
   }
 
-  /** `strut trust` makes the folder, and registers the hook entry that looks in it. */
+  /** Whether that hook is installed. `strut trust` installs it, and creates the folder at the same time. */
   get isRegistered(): boolean {
     return statOf(dirname(this.#path)) !== undefined;
   }

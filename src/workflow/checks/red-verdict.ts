@@ -6,7 +6,8 @@ import { type CheckableCode, loadCheckableCode } from './checkable-code.ts';
 import { failedTests, failsOnBase } from './preexisting-failures.ts';
 
 /** What a run of the branch's tests is compared with. */
-export interface BaseComparison {
+interface BaseComparison {
+  project: Project;
   code: CheckableCode;
   base?: CheckableCode;
   /** The test files that the branch added, changed or deleted. */
@@ -15,55 +16,53 @@ export interface BaseComparison {
   baseline: CommandRun[];
 }
 
-/** For an unknown runner: its output has a line that tells of a failure, which the base's output lacks. */
+/** For an unknown runner: whether its output has a failure line that the base's output does not have. */
 function printsNewFailure({ failures = [] }: CommandRun, onBase: CommandRun | undefined): boolean {
   const before = onBase?.failures;
-  // Where the base's output names no failure there is nothing to compare, and no test could ever count.
+  // If the base printed no failure lines to compare with, accept the run, or no test could ever count as red.
   if (!before?.length) return true;
   const count = (lines: string[], line: string) => lines.filter((it) => it === line).length;
   return failures.some((line) => count(failures, line) > count(before, line));
 }
 
-function rednessOfRun(run: CommandRun, { changed, baseline }: BaseComparison): RedVerdict {
+function verdictOfRun(run: CommandRun, { changed, baseline }: BaseComparison): RedVerdict {
   const onBase = findSameCommand(baseline, run);
   if (!run.tests) return printsNewFailure(run, onBase) ? 'red' : 'as-baseline';
   if (failedTests(run).length === 0) return 'no-test-failed';
-  const fresh = failedTests(run).filter((test) => !failsOnBase(test, onBase, changed));
-  if (fresh.length === 0) return 'as-baseline';
-  // A changed file with no result of its own is a fixture or a helper, and may be what any test expects.
+  const newFailures = failedTests(run).filter((test) => !failsOnBase(test, onBase, changed));
+  if (newFailures.length === 0) return 'as-baseline';
+  // A changed test file with no results is a fixture or a helper, and so may be the cause of any test's failure.
   const reported = new Set(run.tests.map(({ file }) => file));
   const changedFixture =
     run.tests.some(({ loadError }) => !loadError) && [...changed].some((path) => !reported.has(path));
-  const ours = fresh.filter(({ file, loadError }) => !file || changed.has(file) || (changedFixture && !loadError));
-  if (ours.length === 0) return 'other-tests';
-  return ours.some(({ loadError }) => loadError !== 'other') ? 'red' : 'load-error';
+  const inChangedTests = newFailures.filter(
+    ({ file, loadError }) => !file || changed.has(file) || (changedFixture && !loadError),
+  );
+  if (inChangedTests.length === 0) return 'other-tests';
+  return inChangedTests.some(({ loadError }) => loadError !== 'other') ? 'red' : 'load-error';
 }
 
-/** The source is as on the base, as when the tests last passed, or as in a commit that lacks these tests. */
-async function precedesCode(project: Project, { code: { version }, base }: BaseComparison): Promise<boolean> {
+/** Whether the tests came first: the source is as on the base, in a green run, or in a HEAD without these tests. */
+async function isSourceUnchanged({ project, code: { version }, base }: BaseComparison): Promise<boolean> {
   const { checkout } = project;
   const { branch, commit } = (await checkout?.head()) ?? {};
-  if (!commit) return true; // nothing says what the source was before
+  if (!commit) return true; // Without a commit, there is no earlier source to compare with.
   const sourceHash = await version.sourceHash();
   if (sourceHash === (await base?.version.sourceHash())) return true;
-  const ledger = new CheckRunStore(project);
-  const key = await ledger.branchKey(branch);
-  if (key && (await ledger.latest({ verb: 'test', branch: key, sourceHash, green: true }))) return true;
+  const store = new CheckRunStore(project);
+  const key = await store.branchKey(branch);
+  if (key && (await store.latest({ verb: 'test', branch: key, sourceHash, green: true }))) return true;
   const head = (await loadCheckableCode(project, commit)).version;
   return sourceHash === (await head.sourceHash()) && (await version.testsHash()) !== (await head.testsHash());
 }
 
-/** From the best reason for calling a run red to the worst. */
-const NEAREST_FIRST: RedVerdict[] = ['red', 'load-error', 'other-tests', 'no-test-failed'];
+/** When several commands fail, the verdict that is closest to red wins. */
+const VERDICT_PRIORITY: RedVerdict[] = ['red', 'load-error', 'other-tests', 'no-test-failed'];
 
-export async function classifyRed(
-  project: Project,
-  runs: CommandRun[],
-  comparison: BaseComparison,
-): Promise<RedVerdict> {
+export async function classifyRed(runs: CommandRun[], comparison: BaseComparison): Promise<RedVerdict> {
   const tests = await comparison.code.version.testFiles();
   if (![...comparison.changed].some((path) => tests.has(path))) return 'tests-unchanged';
-  const found = runs.filter(({ outcome }) => outcome === 'failed').map((run) => rednessOfRun(run, comparison));
-  const redness = NEAREST_FIRST.find((it) => found.includes(it)) ?? 'as-baseline';
-  return redness === 'red' && !(await precedesCode(project, comparison)) ? 'code-exists' : redness;
+  const verdicts = runs.filter(({ outcome }) => outcome === 'failed').map((run) => verdictOfRun(run, comparison));
+  const verdict = VERDICT_PRIORITY.find((it) => verdicts.includes(it)) ?? 'as-baseline';
+  return verdict === 'red' && !(await isSourceUnchanged(comparison)) ? 'code-exists' : verdict;
 }

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import type { Env } from '../../shared/caller.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
-import { withTempFolder } from '../../shared/temp-folder.ts';
 import type { CommandRun } from './check-run-store.ts';
 import { envForCheck } from './environment.ts';
 import type { CheckCommand } from './find-commands.ts';
@@ -21,77 +20,64 @@ export interface IsolatedCopy {
 }
 
 export interface CheckCommandOptions extends ProgressOptions {
-  /** Run there, and not in the project itself. */
+  /** Run in this copy instead of the project. */
   copy?: IsolatedCopy;
-  /** Also read each test's own result. */
+  /** Also collect the result of each test. */
   readsTests?: boolean;
   seconds?: number;
 }
 
-/** How a shell says that it found no program, or could not start one. */
-const NOT_STARTED = [126, 127];
-/** Some package managers turn that status into 1. */
-const SHELL_FOUND_NONE = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?not found$/m;
+/** The exit codes of a shell that could not find or start a program. */
+const NOT_STARTED_CODES = [126, 127];
+/** The shell's message for the same, as some package managers replace that exit code with 1. */
+const COMMAND_NOT_FOUND = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?not found$/m;
 
-async function runReadingTests(
-  command: string,
-  roots: { root: string; projectRoot: string },
-  launch: BashOptions,
-): Promise<BashExit & TestReport> {
-  const { ResultCollector } = await import('./results/collector.ts');
-  return withTempFolder(async (dir) => {
-    const collector = new ResultCollector(dir, { command, ...roots, cwd: launch.cwd, env: launch.env });
-    const ending = await spawnBash(command, {
-      ...launch,
-      env: collector.env,
-      onOutput(text) {
-        collector.addOutput(text);
-        launch.onOutput?.(text);
-      },
-    });
-    return { ...ending, ...(await collector.read(ending.exitCode === 0)) };
-  });
-}
-
+/** Runs one command in the environment for checks, and classifies how it ended. */
 export async function runCheckCommand(
   { caller, policy, root: projectRoot }: Project,
   { command, folder, probe }: Pick<CheckCommand, 'command' | 'folder' | 'probe'>,
   { signal, onOutput, copy, readsTests, seconds = policy.checks.timeout_seconds }: CheckCommandOptions,
-): Promise<CommandRun & TestReport> {
+): Promise<CommandRun> {
   const root = copy?.root ?? projectRoot;
   const env = envForCheck(copy?.env ?? caller.env, root, folder);
   const launch = { cwd: join(root, folder), env, seconds, signal };
-  const shown = await maskSecrets(command);
+  const maskedCommand = await maskSecrets(command);
   const output = new OutputCapture();
   const started = Date.now();
-  onOutput?.(`$ ${shown}${folder === '.' ? '' : `  (in ${folder})`}\n`);
-  const watched: BashOptions = {
-    ...launch,
-    onOutput(text) {
-      output.add(text);
-      onOutput?.(text);
-    },
-  };
-  const { exitCode, cutShort, ...report } = await (readsTests
-    ? runReadingTests(command, { root, projectRoot }, watched)
-    : spawnBash(command, watched));
+  onOutput?.(`$ ${maskedCommand}${folder === '.' ? '' : `  (in ${folder})`}\n`);
+  const spawn = (runEnv: Env, collect?: (text: string) => void) =>
+    spawnBash(command, {
+      ...launch,
+      env: runEnv,
+      onOutput(text) {
+        collect?.(text);
+        output.add(text);
+        onOutput?.(text);
+      },
+    });
+  const { exitCode, cutShort, ...report }: BashExit & TestReport = readsTests
+    ? await (await import('./results/collector.ts')).runCollectingResults(
+        { ...launch, command, root, projectRoot },
+        spawn,
+      )
+    : await spawn(env);
   output.add('\n');
   const tail = await output.tail(env);
-  const run = { command: shown, folder, exitCode, milliseconds: Date.now() - started, tail, ...report };
+  const run = { command: maskedCommand, folder, exitCode, milliseconds: Date.now() - started, tail, ...report };
   if (cutShort) return { ...run, outcome: 'cannot-run', cause: cutShort };
   // A script such as `vitest | tee log` or `vitest || true` loses the runner's own exit code.
-  if (exitCode === 0 && failedTests(report as TestReport).length)
+  if (exitCode === 0 && failedTests(report).length)
     return { ...run, outcome: 'failed', cause: 'hid a failing test behind exit code 0' };
   if (exitCode === 0) return { ...run, outcome: 'passed' };
-  const isMissing =
-    NOT_STARTED.includes(exitCode as number) ||
-    SHELL_FOUND_NONE.test(tail.split('\n').slice(-4).join('\n')) ||
+  const isToolMissing =
+    NOT_STARTED_CODES.includes(exitCode as number) ||
+    COMMAND_NOT_FOUND.test(tail.split('\n').slice(-4).join('\n')) ||
     (probe !== undefined && (await spawnBash(probe, launch)).exitCode !== 0);
-  if (isMissing) return { ...run, outcome: 'cannot-run', cause: 'needs a tool that is not installed' };
+  if (isToolMissing) return { ...run, outcome: 'cannot-run', cause: 'needs a tool that is not installed' };
   return { ...run, outcome: 'failed', cause: `exited with ${exitCode}`, failures: output.failureHashes };
 }
 
-/** Runs them all, so that one report shows every folder's result. */
+/** Runs every command, even after a failure, so that one report shows each folder's result. */
 export async function runCheckCommands(
   project: Project,
   commands: CheckCommand[],

@@ -1,7 +1,7 @@
 import type { Env } from '../../shared/caller.ts';
 import { runProcess } from '../../shared/processes.ts';
 
-/** Descriptor 3 closes when strut ends, even by SIGKILL. The watcher on it then ends the group. */
+/** File descriptor 3 closes when strut ends, even by SIGKILL. A background reader then kills the process group. */
 const WRAPPER = `(trap '' TERM; read -r _ <&3; kill -KILL 0) >/dev/null 2>&1 &
 exec bash -e -o pipefail -c "$1" 2>&1 3<&-`;
 
@@ -16,11 +16,11 @@ export interface BashOptions {
 export interface BashExit {
   /** Null if a signal ended it, or it never started. */
   exitCode: number | null;
-  /** Why it did not run to its own end. */
+  /** Why it did not finish, such as "was interrupted". */
   cutShort?: string;
 }
 
-/** Runs a line of bash in a process group of its own, none of which outlives it. */
+/** Runs a bash command line in its own process group, and kills whatever it leaves running. */
 export async function spawnBash(line: string, { onOutput = () => {}, ...options }: BashOptions): Promise<BashExit> {
   const args = ['--norc', '-c', WRAPPER, 'strut', line];
   const { exitCode, stopped, startError, signal } = await runProcess('bash', args, {

@@ -1,4 +1,4 @@
-// The few files that say what is being done, and so are left out of the code hash.
+// The few files that only describe the work. They are not in the code hash, so editing them keeps check results valid.
 
 import { posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
@@ -6,8 +6,9 @@ import { branchNameOfRef } from '../../project/repo/branch.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { WORKING_STATE_FILE, workingStatePath } from '../../project/repo/docs-change.ts';
 import { branchSpecFolder } from '../../project/repo/specs/spec-finder.ts';
+import { PIPELINE_DIR } from '../outputs.ts';
 
-/** A commit's spec is that of its branch, wherever the commit is looked at from. */
+/** The checkout as if on the commit's branch, so that a commit has the same spec whichever branch is checked out. */
 async function checkoutAt(checkout: Checkout, commit: string | undefined): Promise<Checkout> {
   if (!commit) return checkout;
   const { commit: head } = await checkout.head();
@@ -21,16 +22,19 @@ export async function unhashedFileMatcher(
   { root, policy, checkout }: Project,
   commit?: string,
 ): Promise<(path: string) => boolean> {
-  // A plain folder has no branch to tell its specs apart.
-  const homes = checkout ? [await branchSpecFolder(await checkoutAt(checkout, commit))] : policy.specs.folders;
+  // Outside git there is no branch to select one spec, so all specs are left out.
+  const specFolders = checkout ? [await branchSpecFolder(await checkoutAt(checkout, commit))] : policy.specs.folders;
   const taskLists = [
     ...policy.tasks.files,
-    ...homes.flatMap((home) => policy.tasks.in_spec.map((name) => `${home}/${name}`)),
+    ...specFolders.flatMap((folder) => policy.tasks.in_spec.map((name) => `${folder}/${name}`)),
   ];
-  const named = new Set([...taskLists, WORKING_STATE_FILE].map((path) => posix.normalize(path).toLowerCase()));
-  const linked = workingStatePath(root);
+  const exactPaths = new Set([...taskLists, WORKING_STATE_FILE].map((path) => posix.normalize(path).toLowerCase()));
+  const workingState = workingStatePath(root);
   const isSpecProse = (path: string) =>
-    /\.md$/i.test(path) && homes.some((home) => path === home || path.startsWith(posix.join(home, '/')));
+    /\.md$/i.test(path) && specFolders.some((folder) => path === folder || path.startsWith(posix.join(folder, '/')));
   return (path) =>
-    isSpecProse(path) || named.has(path.toLowerCase()) || path === linked || path.startsWith('.pipeline/');
+    isSpecProse(path) ||
+    exactPaths.has(path.toLowerCase()) ||
+    path === workingState ||
+    path.startsWith(`${PIPELINE_DIR}/`);
 }

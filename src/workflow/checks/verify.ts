@@ -4,146 +4,130 @@ import { BadInput } from '../../shared/errors.ts';
 import type { Problem } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { type BaselineOptions, isTestVerb } from './baseline.ts';
-import { type CheckRunRecord, CheckRunStore, hashCommands, isGreen, worstOutcome } from './check-run-store.ts';
+import { CheckRunStore, hashCommands, isGreen, worstOutcome } from './check-run-store.ts';
 import { type CheckRunner, withCheckRunner } from './check-runner.ts';
 import { type CheckableCode, loadCheckableCode } from './checkable-code.ts';
 import { compareWithBase } from './compare-with-base.ts';
 import { type CheckStatus, noTestCommandProblem, problemForCheckStatus } from './problems.ts';
-import { recordCheckRun } from './record-check-run.ts';
 
 export interface VerifyOptions extends BaselineOptions {
-  /** Let a recorded pass on the same code stand in for a run. Only the engine does, on its way through a workflow. */
+  /** Accept a recorded pass for the same code instead of running again. Only the workflow engine sets this. */
   reuse?: boolean;
 }
 
 export interface VerifyResult extends CheckStatus {
   verb: CheckKind;
-  /** Absent if nothing stands in the way. */
+  /** Absent if the result blocks nothing. */
   problem?: Problem;
 }
 
 const MAX_CHANGED = 100;
 
-const resultOf = (verb: CheckKind, standing: CheckStatus): VerifyResult => ({
+const resultOf = (
+  verb: CheckKind,
+  status: CheckStatus,
+  problem = problemForCheckStatus(verb, status),
+): VerifyResult => ({
   verb,
-  ...standing,
-  problem: problemForCheckStatus(verb, standing),
+  ...status,
+  problem,
 });
 
-const changesSince = (before: CheckableCode, after: CheckableCode) =>
-  after.version.pathsDifferingFrom(before.version).slice(0, MAX_CHANGED);
+/** One pass through a list of verbs. A check may change the code, so the code is read again after each. */
+class VerifyPass {
+  readonly #store: CheckRunStore;
 
-async function keyOf(project: Project, code: CheckableCode, verb: CheckKind) {
-  const name = verb === 'test' ? (await project.checkout?.head())?.branch : undefined;
-  const branch = await new CheckRunStore(project).branchKey(name);
-  return { verb, codeHash: code.version.hash(), commandsHash: hashCommands(await code.commands(verb)), branch };
-}
-
-/** The result of a verb that needs no run. */
-async function withoutRunning(
-  project: Project,
-  code: CheckableCode,
-  verb: CheckKind,
-  { reuse, signal }: VerifyOptions,
-) {
-  if (signal?.aborted) return resultOf(verb, { state: 'never-run' });
-  if (!(await code.commands(verb)).length) {
-    if (verb !== 'test') return resultOf(verb, { state: 'not-applicable' });
-    return {
-      verb,
-      state: 'cannot-run',
-      problem: noTestCommandProblem(code.version.files.has('package.json')),
-    } as const;
+  constructor(
+    private readonly project: Project,
+    private code: CheckableCode,
+    private readonly options: VerifyOptions,
+  ) {
+    this.#store = new CheckRunStore(project);
   }
-  if (!reuse) return undefined;
-  const ledger = new CheckRunStore(project);
-  const earlier = await ledger.latest({
-    verb,
-    codeHash: code.version.hash(),
-    commandsHash: hashCommands(await code.commands(verb)),
-  });
-  if (!earlier || !isGreen(earlier.outcome)) return undefined;
-  const { branch } = await keyOf(project, code, verb);
-  if (earlier.branch !== branch) await ledger.add({ ...earlier, branch });
-  return resultOf(verb, { state: earlier.outcome, evidence: earlier });
+
+  async run(verbs: readonly CheckKind[]): Promise<VerifyResult[]> {
+    const checked: [result: VerifyResult, codeAfter: CheckableCode][] = [];
+    const waiting = [...new Set(verbs)];
+    /** Stops when a verb has to run and there is no runner, or when the code differs from what the runner has. */
+    const checkWaiting = async (runner?: CheckRunner) => {
+      const hash = this.code.version.hash();
+      for (let verb = waiting[0]; verb && this.code.version.hash() === hash; verb = waiting[0]) {
+        const result = (await this.#resultWithoutRunning(verb)) ?? (runner && (await this.#check(verb, runner)));
+        if (!result) return;
+        checked.push([result, this.code]);
+        waiting.shift();
+      }
+    };
+    // First without a runner, because making one may copy the whole project.
+    await checkWaiting();
+    while (waiting.length) await withCheckRunner(this.project, this.code.version, checkWaiting);
+
+    // A later check may have changed the code that an earlier one passed.
+    return checked.map(([result, codeAfter]) => {
+      const changed = codeAfter === this.code ? [] : this.#changesSince(codeAfter);
+      if (!isGreen(result.state) || !result.evidence || !changed.length) return result;
+      return resultOf(result.verb, { state: 'stale', evidence: { ...result.evidence, changed } });
+    });
+  }
+
+  #changesSince({ version }: CheckableCode): string[] {
+    return this.code.version.pathsDifferingFrom(version).slice(0, MAX_CHANGED);
+  }
+
+  async #key(verb: CheckKind) {
+    return { verb, codeHash: this.code.version.hash(), commandsHash: hashCommands(await this.code.commands(verb)) };
+  }
+
+  /** Only test runs are recorded with their branch. */
+  async #branchKey(verb: CheckKind): Promise<string | undefined> {
+    return verb === 'test' ? this.#store.branchKey((await this.project.checkout?.head())?.branch) : undefined;
+  }
+
+  async #resultWithoutRunning(verb: CheckKind): Promise<VerifyResult | undefined> {
+    const { code, options } = this;
+    if (options.signal?.aborted) return resultOf(verb, { state: 'never-run' });
+    if (!(await code.commands(verb)).length) {
+      if (verb !== 'test') return resultOf(verb, { state: 'not-applicable' });
+      return resultOf(verb, { state: 'cannot-run' }, noTestCommandProblem(code.version));
+    }
+    const earlier = options.reuse && (await this.#store.latest(await this.#key(verb)));
+    if (!earlier || !isGreen(earlier.outcome)) return undefined;
+    const branch = await this.#branchKey(verb);
+    if (earlier.branch !== branch) await this.#store.add({ ...earlier, branch });
+    return resultOf(verb, { state: earlier.outcome, evidence: earlier });
+  }
+
+  async #check(verb: CheckKind, runner: CheckRunner): Promise<VerifyResult> {
+    const { project, code, options } = this;
+    const { version } = code;
+    const key = { ...(await this.#key(verb)), branch: await this.#branchKey(verb) };
+    const hashes = verb === 'test' && { testsHash: await version.testsHash(), sourceHash: await version.sourceHash() };
+    const runs = await runner(await code.commands(verb), { ...options, readsTests: isTestVerb(verb) });
+    this.code = await loadCheckableCode(project);
+    const changed = this.#changesSince(code);
+    const compared = changed.length ? { runs, changed } : await compareWithBase({ project, code, verb, runs }, options);
+    const outcome = changed.length ? 'stale' : worstOutcome(compared.runs);
+    const evidence = await this.#store.record({ ...key, ...hashes, ...compared, outcome }, options.signal);
+    const result = resultOf(verb, { state: outcome, evidence });
+    // A run that both failed and changed the code reports both.
+    const failure = changed.length ? problemForCheckStatus(verb, { state: worstOutcome(runs), evidence }) : undefined;
+    if (failure && result.problem) result.problem.problem = `${failure.problem} ${result.problem.problem}`;
+    return result;
+  }
 }
 
-/** Runs one verb, and gives the code as it is afterwards. */
-async function check(
-  project: Project,
-  code: CheckableCode,
-  verb: CheckKind,
-  runner: CheckRunner,
-  options: VerifyOptions,
-): Promise<[VerifyResult, CheckableCode]> {
-  const { version } = code;
-  const key = await keyOf(project, code, verb);
-  const hashes = verb === 'test' && { testsHash: await version.testsHash(), sourceHash: await version.sourceHash() };
-  const runs = await runner(await code.commands(verb), { ...options, readsTests: isTestVerb(verb) });
-  const after = await loadCheckableCode(project);
-  const changed = changesSince(code, after);
-  const compared = changed.length ? { runs, changed } : await compareWithBase(project, code, verb, runs, options);
-  const outcome = changed.length ? 'stale' : worstOutcome(compared.runs);
-  const evidence: CheckRunRecord = await recordCheckRun(
-    project,
-    { ...key, ...hashes, ...compared, outcome },
-    options.signal,
-  );
-  const result = resultOf(verb, { state: outcome, evidence });
-  const failure = changed.length ? problemForCheckStatus(verb, { state: worstOutcome(runs), evidence }) : undefined;
-  if (failure && result.problem) result.problem.problem = `${failure.problem} ${result.problem.problem}`;
-  return [result, after];
-}
-
-export async function verify(
-  project: Project,
-  verbs: readonly CheckKind[],
-  options: VerifyOptions,
-): Promise<VerifyResult[]> {
+/** Runs the verbs in order on the code on disk, and records each result. */
+export async function verify(project: Project, verbs: readonly CheckKind[], options: VerifyOptions) {
   if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
-  // Fail before a long run whose result could not be kept.
+  // Open the database now, so as to fail before a long run whose result could not be stored.
   await project.store.db();
   const code = await loadCheckableCode(project);
-  const results = await checkAll(project, code, verbs, options);
-  // A fixing linter or a docs generator settles after one run. A new file may be output that should be ignored instead.
-  const changed = [
-    ...new Set(results.flatMap(({ state, evidence }) => (state === 'stale' && evidence?.changed) || [])),
-  ];
-  if (!changed.length || options.signal?.aborted || !changed.every((path) => code.version.files.has(path)))
-    return results;
-  options.onOutput?.(`${sample(changed)} changed while the checks ran, so they run once more.\n`);
-  return checkAll(project, await loadCheckableCode(project), verbs, options);
-}
-
-async function checkAll(
-  project: Project,
-  start: CheckableCode,
-  verbs: readonly CheckKind[],
-  options: VerifyOptions,
-): Promise<VerifyResult[]> {
-  let code = start;
-  const checked: [VerifyResult, CheckableCode][] = [];
-  const waiting = [...new Set(verbs)];
-
-  /** Goes on until a verb needs a runner and has none, or the code is no longer what the runner holds. */
-  async function checkWaiting(runner?: CheckRunner): Promise<void> {
-    const hash = code.version.hash();
-    for (let verb = waiting[0]; verb && code.version.hash() === hash; verb = waiting[0]) {
-      const known = await withoutRunning(project, code, verb, options);
-      const done = known ? ([known, code] as const) : runner && (await check(project, code, verb, runner, options));
-      if (!done) return;
-      checked.push([...done]);
-      [, code] = done;
-      waiting.shift();
-    }
-  }
-  await checkWaiting();
-  while (waiting.length) await withCheckRunner(project, code.version, checkWaiting);
-
-  // A later check may have changed the code that an earlier one passed.
-  return checked.map(([result, seen]) => {
-    const changed = seen === code ? [] : changesSince(seen, code);
-    if (!isGreen(result.state) || !result.evidence || !changed.length) return result;
-    return resultOf(result.verb, { state: 'stale', evidence: { ...result.evidence, changed } });
-  });
+  const results = await new VerifyPass(project, code, options).run(verbs);
+  // A fixing linter or a docs generator changes nothing on its second run, so try once more.
+  // Not if a file is new, though: that may be output which should be in .gitignore.
+  const changed = new Set(results.flatMap(({ state, evidence }) => (state === 'stale' && evidence?.changed) || []));
+  const hasNewFile = [...changed].some((path) => !code.version.files.has(path));
+  if (!changed.size || hasNewFile || options.signal?.aborted) return results;
+  options.onOutput?.(`${sample([...changed])} changed while the checks ran, so they run once more.\n`);
+  return new VerifyPass(project, await loadCheckableCode(project), options).run(verbs);
 }

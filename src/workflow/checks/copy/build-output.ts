@@ -5,6 +5,7 @@ import { Git } from '../../../project/repo/git/git.ts';
 import { LONG_GIT_TIMEOUT } from '../../../project/repo/start-branch.ts';
 import { isFolder, readText, statOf, walkFiles } from '../../../shared/files.ts';
 import { tryParseJson } from '../../../shared/json.ts';
+import type { CheckCommand } from '../find-commands.ts';
 import { selfAndParents } from '../folder-index.ts';
 import { type CopyContents, readUncommittedPaths } from './repository.ts';
 
@@ -18,17 +19,13 @@ const DEPENDENCY_FIELDS = ['dependencies', 'devDependencies', 'peerDependencies'
 interface Package {
   folder: string;
   name?: string;
-  /** The files that others load, from the project root. */
+  /** Its entry points, such as `main` and `exports`, relative to the project root. */
   entries: string[];
-  needs: string[];
+  dependencies: string[];
   scripts: Record<string, string>;
 }
 
-/** A command for the copy to run, in a folder from its root. */
-export interface BuildCommand {
-  folder: string;
-  command: string;
-}
+type BuildCommand = Pick<CheckCommand, 'folder' | 'command'>;
 
 const stringsIn = (value: unknown): string[] =>
   typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
@@ -39,7 +36,7 @@ function readPackage(root: string, folder: string): Package {
     folder,
     name: manifest.name,
     entries: ENTRY_FIELDS.flatMap((field) => stringsIn(manifest[field])).map((path) => posix.join(folder, path)),
-    needs: DEPENDENCY_FIELDS.flatMap((field) => Object.keys(manifest[field] ?? {})),
+    dependencies: DEPENDENCY_FIELDS.flatMap((field) => Object.keys(manifest[field] ?? {})),
     scripts: manifest.scripts ?? {},
   };
 }
@@ -61,23 +58,18 @@ class Packages {
     return selfAndParents(posix.dirname(path)).flatMap((folder) => this.#byFolder.get(folder) ?? [])[0] as Package;
   }
 
-  /** These with the workspace packages that they need, each after those that it needs. */
-  withNeeded(packages: Package[], seen = new Set<Package>()): Package[] {
+  /** These packages and the workspace packages that they depend on, with dependencies first. */
+  withDependencies(packages: Package[], seen = new Set<Package>()): Package[] {
     return packages.flatMap((it) => {
       if (seen.has(it)) return [];
       seen.add(it);
-      return [
-        ...this.withNeeded(
-          this.all.filter(({ name }) => name && it.needs.includes(name)),
-          seen,
-        ),
-        it,
-      ];
+      const direct = this.all.filter(({ name }) => name && it.dependencies.includes(name));
+      return [...this.withDependencies(direct, seen), it];
     });
   }
 }
 
-/** `tracked` holds the tracked files and their folders. */
+/** Whether an ignored path looks like build output. `tracked` holds the tracked files and their folders. */
 function isOutput(path: string, { entries }: Package, tracked: ReadonlySet<string>): boolean {
   const isCompiled = ['.ts', '.tsx', '.mts', '.cts'].some((end) => tracked.has(path.replace(COMPILED_SCRIPT, end)));
   const isEntry = entries.some((entry) => `${entry}/`.startsWith(`${path}/`));
@@ -85,10 +77,10 @@ function isOutput(path: string, { entries }: Package, tracked: ReadonlySet<strin
   return isCompiled || isEntry || inOutputFolder || NATIVE_OUTPUT.test(path);
 }
 
-const newestOf = (files: string[]): number =>
+const newestMtime = (files: string[]): number =>
   files.reduce((time, file) => Math.max(time, statOf(file)?.mtimeMs ?? 0), 0);
 
-/** The paths at which the copy is not what is on the person's disk. */
+/** The paths at which the copy differs from the person's disk. */
 async function differingPaths(project: Project, { commit, fromDisk }: CopyContents): Promise<string[]> {
   const { worktree } = project.requireCheckout();
   const committed = await worktree.git.fields(
@@ -99,35 +91,27 @@ async function differingPaths(project: Project, { commit, fromDisk }: CopyConten
   return [...committed, ...(await readUncommittedPaths(worktree))].filter((path) => !same.has(path));
 }
 
-/** Whether anything in the copy would load a package's output: another package, or a test that names it. */
-async function isLoaded(
-  project: Project,
-  git: Git,
-  packages: Packages,
-  owner: Package,
-  outputs: string[],
-): Promise<boolean> {
-  const { name, folder } = owner;
-  if (name && packages.all.some(({ needs }) => needs.includes(name))) return true;
-  const tops = [...new Set(outputs.map((path) => posix.relative(folder, path).replace(/\/.*/, '')))];
-  const words = [...tops, ...(name ? [name] : [])];
-  const spellings = words.flatMap((word) => [`/${word}`, `'${word}`, `"${word}`]).concat("..'", '.."', "../'", '../"');
-  const naming = await git.fields(['grep', '-z', '-l', '-F', '-f', '-', '--', folder], {
-    input: spellings.join('\n'),
+/** Whether a test file or the test script mentions a package's name or output, and so probably loads it. */
+async function isUsedByTests(project: Project, git: Git, { name, folder, scripts }: Package, outputs: string[]) {
+  const outputRoots = [...new Set(outputs.map((path) => posix.relative(folder, path).replace(/\/.*/, '')))];
+  const words = [...outputRoots, ...(name ? [name] : [])];
+  const patterns = words.flatMap((word) => [`/${word}`, `'${word}`, `"${word}`]).concat("..'", '.."', "../'", '../"');
+  const matches = await git.fields(['grep', '-z', '-l', '-F', '-f', '-', '--', folder], {
+    input: patterns.join('\n'),
     tolerate: [1],
     ...LONG_GIT_TIMEOUT,
   });
   return (
-    naming.some((path) => project.classOf(path) === 'test') || tops.some((top) => owner.scripts.test?.includes(top))
+    matches.some((path) => project.classOf(path) === 'test') || outputRoots.some((top) => scripts.test?.includes(top))
   );
 }
 
-function runnerOf(root: string): string {
+function packageManagerOf(root: string): string {
   const lockfiles = { pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock', bun: 'bun.lock' };
   return Object.entries(lockfiles).find(([, file]) => statOf(join(root, file)))?.[0] ?? 'npm';
 }
 
-/** Of the `ignored` paths, those that were built from other code, and the commands that build what the copy needs instead. */
+/** Finds the `ignored` paths built from other code than the copy's, and the commands that rebuild those it needs. */
 export async function findStaleBuildOutput(
   project: Project,
   root: string,
@@ -146,8 +130,8 @@ export async function findStaleBuildOutput(
   const onDisk = (path: string) => join(project.root, path);
   const isStale = (built: string[], isInput: (path: string, owner: Package) => boolean) =>
     differing.some((path) => isInput(path, packages.ownerOf(path))) ||
-    newestOf(sources.filter(({ path, owner }) => isInput(path, owner)).map(({ path }) => onDisk(path))) >
-      newestOf(built.map(onDisk).flatMap((path) => (isFolder(path) ? [...walkFiles(path)] : path)));
+    newestMtime(sources.filter(({ path, owner }) => isInput(path, owner)).map(({ path }) => onDisk(path))) >
+      newestMtime(built.map(onDisk).flatMap((path) => (isFolder(path) ? [...walkFiles(path)] : path)));
 
   const stale: string[] = [];
   const builds: BuildCommand[] = [];
@@ -156,19 +140,20 @@ export async function findStaleBuildOutput(
     stale.push(...native);
     if (tracked.has('setup.py')) builds.push({ folder: '.', command: 'python3 setup.py build_ext --inplace' });
   }
-  const top = packages.ownerOf('package.json');
+  const rootPackage = packages.ownerOf('package.json');
   const builders = new Set<Package>();
-  for (const owner of packages.withNeeded(packages.all)) {
+  for (const owner of packages.withDependencies(packages.all)) {
     const built = outputs.filter((path) => packages.ownerOf(path) === owner && !NATIVE_OUTPUT.test(path));
-    // A bundle may hold the code of the packages that it needs.
-    const inputs = new Set(built.length ? packages.withNeeded([owner]) : []);
-    if (!built.length || !isStale(built, (_, it) => owner === top || inputs.has(it))) continue;
+    // A bundle may contain the code of the package's dependencies, so those are inputs too.
+    const inputs = new Set(built.length ? packages.withDependencies([owner]) : []);
+    if (!built.length || !isStale(built, (_, it) => owner === rootPackage || inputs.has(it))) continue;
     stale.push(...built);
-    const builder = [owner, top].find(({ scripts }) => scripts.build);
-    if (builder && (await isLoaded(project, git, packages, owner, built))) builders.add(builder);
+    const builder = [owner, rootPackage].find(({ scripts }) => scripts.build);
+    const isDependency = packages.all.some(({ dependencies }) => owner.name && dependencies.includes(owner.name));
+    if (builder && (isDependency || (await isUsedByTests(project, git, owner, built)))) builders.add(builder);
   }
-  // The root's script goes last, as it may build on the packages' output.
-  const ordered = [...builders].sort((a, b) => Number(a === top) - Number(b === top));
-  builds.push(...ordered.map(({ folder }) => ({ folder, command: `${runnerOf(root)} run build` })));
+  // The root's build script goes last, as it may use the other packages' output.
+  const ordered = [...builders].sort((a, b) => Number(a === rootPackage) - Number(b === rootPackage));
+  builds.push(...ordered.map(({ folder }) => ({ folder, command: `${packageManagerOf(root)} run build` })));
   return { stale: new Set(stale), builds };
 }

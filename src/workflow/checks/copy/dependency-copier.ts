@@ -40,7 +40,7 @@ export interface CopyDirs {
   root: string;
   /** Holds copies of the dependencies that are outside the project. */
   supportDir: string;
-  /** Folders are filled here and then moved into place, so that an interrupted copy is never mistaken for a complete one. */
+  /** Folders are filled here and then moved into place, so that an interrupted copy never looks complete. */
   cache: string;
 }
 
@@ -116,7 +116,7 @@ export class DependencyCopier {
     };
   }
 
-  /** The target that a symlink gets in the copy of `from` at `to`. Undefined means that the linked file is copied instead. */
+  /** The target that a symlink gets in the copy of `from` at `to`. If undefined, the linked file is copied instead. */
   #link(path: string, target: string, from: string, to: string): string | undefined {
     const absoluteTarget = resolve(dirname(path), target);
     const linkTo = (destination: string) => relative(dirname(join(to, relative(from, path))), destination) || '.';

@@ -9,7 +9,7 @@ import { isCache } from './untracked.ts';
 const MAX_BYTES = 200 << 20;
 const MAX_FILES = 10_000;
 
-/** Settings and generated code may contain the project's absolute path, which is rewritten. Larger files are left as they are. */
+/** Settings and generated code may contain the project's absolute path. It is rewritten in files up to this size. */
 const MAX_SETTINGS_BYTES = 256 << 10;
 
 export function isTooLargeToCopy(path: string): boolean {
@@ -26,7 +26,7 @@ export async function copyIgnoredPath({ originalRoot, dirs, relocator, signal }:
   const [from, to] = [join(originalRoot, path), join(dirs.root, path)];
   if (entryExists(to) || resolveRealPath(dirname(to)) !== dirname(to)) return;
   forceParentDirs(dirs.root, path);
-  // A symlink that leaves the project is replaced by its target, or the copy could write to the person's files through it.
+  // Copy the target of a symlink that leaves the project, or the copy could write to the person's files.
   const leavesProject = isSymlink(from) && !relocator.relocatePath(resolveRealPath(from));
   await mirror(leavesProject ? resolveRealPath(from) : from, to, {
     signal,

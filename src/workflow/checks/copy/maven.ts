@@ -9,34 +9,34 @@ async function readXml(file: string) {
   try {
     return new XMLParser({ parseTagValue: false }).parse(readText(file) ?? '');
   } catch {
-    return {}; // Maven will say what is wrong with it
+    return {}; // Maven will report the syntax error.
   }
 }
 
-/** Links to everything in `from` but the `hidden` routes. */
+/** Fills `to` with symlinks to everything in `from` except the `hidden` paths, each given as a list of folder names. */
 function linkAllBut(from: string, to: string, hidden: string[][]): void {
   mkdirSync(to, { recursive: true });
   for (const name of new Set([...listDir(from).map((it) => it.name), ...hidden.flatMap((it) => it.slice(0, 1))])) {
-    const below = hidden.filter(([first]) => first === name).map((route) => route.slice(1));
-    if (below.some((route) => !route.length)) continue;
+    const below = hidden.filter(([first]) => first === name).map((path) => path.slice(1));
+    if (below.some((path) => !path.length)) continue;
     if (below.length) linkAllBut(join(from, name), join(to, name), below);
     else if (!entryExists(join(to, name))) symlinkSync(join(from, name), join(to, name));
   }
 }
 
-/** No module then comes from an earlier `mvn install` of other code, and an install in the copy replaces none of the person's. */
-export async function prepareMavenRepository(poms: readonly string[], env: Env, support: string): Promise<Env> {
+/** The copy then loads no module from an earlier `mvn install`, and its own installs replace none of the person's. */
+export async function prepareMavenRepository(poms: readonly string[], env: Env, supportDir: string): Promise<Env> {
   if (!poms.length) return {};
   const home = homeDir(env);
   const configured: string | undefined = (await readXml(join(home, '.m2', 'settings.xml'))).settings?.localRepository;
   const shared = configured?.replace(/\$\{(user\.home|env\.HOME)\}/, home) || join(home, '.m2', 'repository');
   if (!statOf(shared)) return {};
-  const own: string[][] = [];
+  const projectModules: string[][] = [];
   for (const pom of poms) {
     const { groupId, artifactId, parent } = (await readXml(pom)).project ?? {};
-    own.push([...`${groupId ?? parent?.groupId}`.split('.'), `${artifactId}`]);
+    projectModules.push([...`${groupId ?? parent?.groupId}`.split('.'), `${artifactId}`]);
   }
-  const repository = join(support, 'maven');
-  linkAllBut(shared, repository, own);
+  const repository = join(supportDir, 'maven');
+  linkAllBut(shared, repository, projectModules);
   return { MAVEN_OPTS: [env.MAVEN_OPTS, `-Dmaven.repo.local=${repository}`].filter(Boolean).join(' ') };
 }

@@ -19,32 +19,32 @@ import { sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode } from '../../../shared/errors.ts';
 
-/** A larger file is a program or data, and no script or list of paths. Yarn's map of packages is the largest of those. */
+/** Paths are not rewritten in a larger file. The largest that needs rewriting is Yarn's package map. */
 const MAX_REWRITTEN_BYTES = 32 << 20;
-/** Files are copied synchronously, which is several times faster. Signals and timers get a turn this often. */
-const TURN_MS = 50;
+/** Files are copied synchronously, which is several times faster. This is how often the event loop gets to run. */
+const YIELD_INTERVAL_MS = 50;
 
 /** Each rule is given the original's path. */
 export interface MirrorRules {
   skips?(path: string): boolean;
-  /** What a link points at in the copy. Undefined puts the file that it leads to in its place. */
+  /** The target of a symlink in the copy. Undefined replaces the link with a copy of the file that it points to. */
   link?(path: string, target: string): string | undefined;
-  /** How to change a text file, if it may hold paths. */
+  /** The function that rewrites a text file, if the file may contain paths. */
   rewriter?(path: string): ((text: string) => string) | undefined;
   signal?: AbortSignal;
 }
 
-/** For each copied file, what tells whether it or its original has been touched since. */
+/** For each copied file, a fingerprint that changes when it or its original is modified. */
 export type FileStamps = Record<string, string>;
 
 const entryAt = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 const remove = (path: string) => rmSync(path, { recursive: true, force: true });
 
-/** No program can set a file's ctime back. */
+/** Uses ctime rather than mtime, because no program can set it back. */
 const stampOf = (...files: Stats[]): string =>
   files.map(({ ino, size, ctimeMs }) => `${ino} ${size} ${ctimeMs}`).join();
 
-/** A clone where the file system has them, else a real copy. A hard link would share writes with the original. */
+/** Makes a copy-on-write clone if it can, else a full copy. A hard link would share writes with the original. */
 function copyFile(from: string, to: string, stats: Stats, rewrite?: (text: string) => string): void {
   const bytes = rewrite && stats.size <= MAX_REWRITTEN_BYTES ? readFileSync(from) : undefined;
   const text = bytes && isUtf8(bytes) && !bytes.includes(0) ? bytes.toString() : undefined;
@@ -54,72 +54,72 @@ function copyFile(from: string, to: string, stats: Stats, rewrite?: (text: strin
     return;
   }
   copyFileSync(from, to, constants.COPYFILE_FICLONE | constants.COPYFILE_EXCL);
-  // Python's bytecode is valid only while its source keeps its time.
+  // Python's cached bytecode is valid only while its source file keeps its mtime.
   utimesSync(to, stats.atimeMs / 1000, stats.mtimeMs / 1000);
 }
 
-/** Makes `to` the same as `from`, whatever was there. Given the stamps of the last time, it copies only what differs. */
+/** Makes `to` the same as `from`, whatever was there. Given the last call's stamps, it copies only what differs. */
 export async function mirror(
   from: string,
   to: string,
   rules: MirrorRules = {},
-  earlier: FileStamps = {},
+  previousStamps: FileStamps = {},
 ): Promise<FileStamps> {
   const stamps: FileStamps = {};
-  const pending = [{ route: '', mayExist: true }];
+  const pending = [{ subpath: '', mayExist: true }];
 
-  function visitFolder(route: string, present: Stats | undefined): void {
-    const names = new Set(readdirSync(from + route).filter((name) => !rules.skips?.(from + route + sep + name)));
-    const mayExist = present?.isDirectory() ?? false;
+  function visitFolder(subpath: string, existing: Stats | undefined): void {
+    const names = new Set(readdirSync(from + subpath).filter((name) => !rules.skips?.(from + subpath + sep + name)));
+    const mayExist = existing?.isDirectory() ?? false;
     if (mayExist) {
-      for (const name of readdirSync(to + route)) if (!names.has(name)) remove(to + route + sep + name);
+      for (const name of readdirSync(to + subpath)) if (!names.has(name)) remove(to + subpath + sep + name);
     } else {
-      if (present) remove(to + route);
-      mkdirSync(to + route);
+      if (existing) remove(to + subpath);
+      mkdirSync(to + subpath);
     }
-    for (const name of names) pending.push({ route: route + sep + name, mayExist });
+    for (const name of names) pending.push({ subpath: subpath + sep + name, mayExist });
   }
 
-  function visit(route: string, mayExist: boolean): void {
-    const [source, copy] = [from + route, to + route];
+  function visit(subpath: string, mayExist: boolean): void {
+    const [source, copy] = [from + subpath, to + subpath];
     let stats = lstatSync(source);
-    const present = mayExist ? entryAt(copy) : undefined;
-    if (stats.isDirectory()) return void visitFolder(route, present);
+    const existing = mayExist ? entryAt(copy) : undefined;
+    if (stats.isDirectory()) return void visitFolder(subpath, existing);
     if (stats.isSymbolicLink()) {
       const target = rules.link ? rules.link(source, readlinkSync(source)) : readlinkSync(source);
       if (target !== undefined) {
-        if (present?.isSymbolicLink() && readlinkSync(copy) === target) return;
-        if (present) remove(copy);
+        if (existing?.isSymbolicLink() && readlinkSync(copy) === target) return;
+        if (existing) remove(copy);
         return void symlinkSync(target, copy);
       }
       stats = statSync(source);
     }
     const rewrite = rules.rewriter?.(source);
-    const isCurrent = present && !rewrite && earlier[route] === stampOf(stats, present);
-    if (present && !isCurrent) remove(copy);
+    const isCurrent = existing && !rewrite && previousStamps[subpath] === stampOf(stats, existing);
+    if (existing && !isCurrent) remove(copy);
     if (!stats.isFile()) return; // a socket or a pipe
     if (!isCurrent) copyFile(source, copy, stats, rewrite);
-    stamps[route] = stampOf(stats, isCurrent ? present : lstatSync(copy));
+    stamps[subpath] = stampOf(stats, isCurrent ? existing : lstatSync(copy));
   }
 
-  let turnEnds = Date.now() + TURN_MS;
+  let nextYield = Date.now() + YIELD_INTERVAL_MS;
   for (let next = pending.pop(); next; next = pending.pop()) {
     try {
-      visit(next.route, next.mayExist);
+      visit(next.subpath, next.mayExist);
     } catch (error) {
-      // A file that has just been deleted, or that the person cannot read, is of no use to a check in the original either.
+      // Skip a file that was just deleted or is unreadable. A check in the original could not use it either.
       if (!['ENOENT', 'EACCES'].includes(errorCode(error) ?? '')) throw error;
-      remove(to + next.route);
+      remove(to + next.subpath);
     }
-    if (Date.now() < turnEnds) continue;
+    if (Date.now() < nextYield) continue;
     await setImmediate();
     rules.signal?.throwIfAborted();
-    turnEnds = Date.now() + TURN_MS;
+    nextYield = Date.now() + YIELD_INTERVAL_MS;
   }
   return stamps;
 }
 
-/** Makes the folders above a path, in place of any file or link, so that a write there stays inside `root`. */
+/** Creates a path's parent folders, replacing any file or symlink there, so that a write there stays inside `root`. */
 export function forceParentDirs(root: string, path: string): void {
   let folder = root;
   for (const name of path.split('/').slice(0, -1)) {

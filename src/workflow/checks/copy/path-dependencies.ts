@@ -7,7 +7,7 @@ import { ancestors, isWithin, readText, resolveRealPath, statOf } from '../../..
 const GO = /(?:^|=>|\buse)[ \t]*"?(\.\.?\/[^\s"]*)/gm;
 const TOML = /\bpath\s*=\s*["'](\.\.\/[^"']*)/g;
 
-const RELATIVE_PATHS: Record<string, RegExp> = {
+const PATH_PATTERNS: Record<string, RegExp> = {
   'go.mod': GO,
   'go.work': GO,
   'Cargo.toml': TOML,
@@ -16,50 +16,49 @@ const RELATIVE_PATHS: Record<string, RegExp> = {
   'pom.xml': /<(?:module|relativePath)>\s*(\.\.\/[^<\s]*)/g,
 };
 
-/** The project's manifests as they are on disk, by their full paths. */
+/** The absolute paths of the project's manifests, tracked or not. */
 export async function listManifests({ git, root }: Worktree): Promise<string[]> {
-  const patterns = [...Object.keys(RELATIVE_PATHS), 'setup.py', 'setup.cfg', 'requirements*.txt', 'Pipfile'];
+  const patterns = [...Object.keys(PATH_PATTERNS), 'setup.py', 'setup.cfg', 'requirements*.txt', 'Pipfile'];
+  const pathspecs = patterns.map((name) => `:(glob)**/${name}`);
   const listed = await git.fields([
     'ls-files',
     '-z',
     '-co',
     '--exclude-standard',
-    '-x',
-    'node_modules',
+    '-xnode_modules',
     '--',
-    ...patterns.map((name) => `:(glob)**/${name}`),
+    ...pathspecs,
   ]);
   return listed.map((path) => join(root, path));
 }
 
-/** What has to be copied for a package outside the project to work: it finds its own dependencies and settings above it. */
+/** The folder to copy for a package outside the project. It may be a parent that has its dependencies and settings. */
 export function enclosingPackageRoot(path: string, root: string): string | undefined {
   const packages = [...ancestors(path)].find((folder) => basename(folder) === 'node_modules');
   return [packages, findWorktree(path)?.root, path].find((folder) => folder && !isWithin(folder, root));
 }
 
-/** Those that they name in turn are included, and so is a `go.work` above the project. */
+/** The path dependencies outside the project, including indirect ones and a `go.work` above the project. */
 export function pathDependencies(root: string, manifests: readonly string[]): string[] {
   const isGo = manifests.some((file) => basename(file) === 'go.mod');
-  const goWork = isGo
-    ? [...ancestors(root)].map((dir) => join(dir, 'go.work')).find((file) => statOf(file))
-    : undefined;
-  const found = new Set(goWork && !isWithin(root, goWork) ? [goWork] : []);
-  const files = new Set([...manifests, ...(goWork ? [goWork] : [])]);
+  const goWorkCandidates = isGo ? [...ancestors(root)].map((dir) => join(dir, 'go.work')) : [];
+  const goWork = goWorkCandidates.filter((file) => statOf(file)).slice(0, 1);
+  const found = new Set(goWork.filter((file) => !isWithin(root, file)));
+  const files = new Set([...manifests, ...goWork]);
   for (const file of files) {
-    const pattern = RELATIVE_PATHS[basename(file)];
-    for (const [, route = ''] of (pattern && readText(file)?.matchAll(pattern)) ?? []) {
-      const path = resolve(dirname(file), route);
-      const whole = !isWithin(root, path) && statOf(path) && enclosingPackageRoot(path, root);
-      if (!whole || isWithin(root, resolveRealPath(path))) continue;
-      found.add(whole);
+    const pattern = PATH_PATTERNS[basename(file)];
+    for (const [, relativePath = ''] of (pattern && readText(file)?.matchAll(pattern)) ?? []) {
+      const path = resolve(dirname(file), relativePath);
+      const packageRoot = !isWithin(root, path) && statOf(path) && enclosingPackageRoot(path, root);
+      if (!packageRoot || isWithin(root, resolveRealPath(path))) continue;
+      found.add(packageRoot);
       files.add(join(path, basename(file) === 'go.work' ? 'go.mod' : basename(file)));
     }
   }
   return [...found].filter((path) => ![...found].some((other) => other !== path && isWithin(other, path)));
 }
 
-/** The end of the project's path that a copy has to repeat, so that those relative paths stay inside the copy's folder. */
+/** The end of the project's path, which a copy must repeat so that `../` paths to `outside` stay in its container. */
 export function requiredNestingPath(root: string, outside: readonly string[]): string {
   const common = [...ancestors(root)].find((dir) => outside.every((path) => isWithin(dir, path))) ?? sep;
   return relative(common, root);

@@ -9,7 +9,7 @@ import { spawnBash } from '../spawn-bash.ts';
 import type { DependencyCopier } from './dependency-copier.ts';
 import { isVirtualEnv } from './untracked.ts';
 
-/** The commands that print a package manager's environment. These tools find it by the project's path, which differs in a copy. */
+/** Commands that print a tool's environment. The tool finds it by the project's path, which differs in a copy. */
 const VENV_PATH_COMMANDS = { 'poetry.lock': 'poetry env info --path', 'Pipfile.lock': 'pipenv --venv' };
 
 /** Makes an empty virtual environment, and prints where it and the interpreter keep packages and scripts. */
@@ -51,7 +51,7 @@ async function findActiveVenv(root: string, env: Env): Promise<string | undefine
   return dir && isVirtualEnv(dir) ? resolveRealPath(dir) : undefined;
 }
 
-/** Installed scripts name the original interpreter in their `#!` line, so each gets a wrapper that uses the new environment. */
+/** Installed scripts start the original interpreter, so each gets a wrapper that uses the new environment. */
 function wrapScripts({ scripts, python }: PythonLayout, bin: string): void {
   for (const file of scripts.flatMap((dir) => listDir(dir).map(({ name }) => join(dir, name)))) {
     const interpreter = /^#!\s*(\/\S+)/.exec(readText(file, 512) ?? '')?.[1];
@@ -90,7 +90,7 @@ async function createOverlayVenv(env: Env, { originalRoot, dirs, relocator }: De
   return dir;
 }
 
-/** Returns the virtual environment to activate in the copy. One inside the project is copied with the other dependencies. */
+/** Returns the virtual environment to activate in the copy. One inside the project is copied as a dependency. */
 export async function preparePythonVenv(env: Env, copier: DependencyCopier, hasProjectVenv: boolean) {
   const venv = await findActiveVenv(copier.originalRoot, env);
   if (venv) return copier.relocator.relocatePath(venv) ?? copier.add(venv);

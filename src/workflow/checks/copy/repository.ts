@@ -45,7 +45,7 @@ function configSection(key: string, value: string): string {
   return `[${header}]\n\t${name} = ${JSON.stringify(value ?? 'true')}\n${noPush}`;
 }
 
-/** The new repository gets the original's history, branches and tags, as tools like setuptools-scm derive a version from them. */
+/** It gets the original's history, branches and tags, as tools like setuptools-scm derive a version from them. */
 async function createRepository(original: Worktree, git: Git, commit: string | undefined): Promise<void> {
   const [config, head, refs] = await Promise.all([
     original.config(),
@@ -147,13 +147,13 @@ async function fillSubmodules(original: Worktree, root: string, entries: IndexEn
 export const copySubmodules = async (original: Worktree, root: string): Promise<void> =>
   fillSubmodules(original, root, await listSubmodulesAndLinks(new Git(root, original.git.env)), []);
 
-/** Makes a repository at `root` with these contents, and returns the full paths of its symlinks. The original is only read. */
+/** Makes a repository at `root` with these contents, and returns its symlinks' full paths. It only reads `original`. */
 export async function checkOutCopy(original: Worktree, root: string, contents: CopyContents): Promise<string[]> {
   const { commit, fromDisk = [] } = contents;
   mkdirSync(root, { recursive: true });
   const git = new Git(root, original.git.env);
   await createRepository(original, git, commit);
-  // Check out through the original's git directory, which has the keys and data that filters like git-crypt and LFS need.
+  // Use the original's git directory, which has the keys and data that filters like git-crypt and LFS need.
   const env = { GIT_DIR: original.gitDir, GIT_WORK_TREE: root, GIT_INDEX_FILE: join(root, '.git', 'index') };
   if (commit) await git.bytes([...NO_SIDE_EFFECTS, 'read-tree', '--reset', '-u', commit], { env, ...LONG_GIT_TIMEOUT });
   const entries = await listSubmodulesAndLinks(git);

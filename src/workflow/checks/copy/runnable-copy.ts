@@ -121,7 +121,7 @@ export class RunnableCopy {
     });
   }
 
-  /** Makes git ignore these paths in the copy too. Its commit may lack the ignore rule, and `git add` would then stage them. */
+  /** Makes git ignore these paths in the copy too. Its commit may lack the rule, so `git add` would stage them. */
   async #keepIgnored(paths: string[]): Promise<void> {
     const copy = repositoryAt(this.destination.root, this.project.requireCheckout().worktree);
     if (!copy || !paths.length) return;

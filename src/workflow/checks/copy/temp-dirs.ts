@@ -1,4 +1,4 @@
-// The folders for temporary copies. A project's next copy gets the same path, so it can reuse dependencies and build caches.
+// Folders for temporary copies. A project's next copy gets the same path, and so reuses dependencies and build caches.
 
 import { lstatSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -13,7 +13,7 @@ import { isWritableFolder, removeFolder } from '../../../shared/temp-folder.ts';
 const UNUSED_MS = 24 * 3600_000;
 const STALE_LOCK_MS = 60_000;
 
-/** Removes a folder once its input closes, which happens when strut ends, even by SIGKILL. The rename frees the name at once. */
+/** Removes a folder once its input closes, as when strut ends, even by SIGKILL. The rename frees the name at once. */
 const CLEANUP_SCRIPT = 'read -r _; mv "$1" "$1.$$" && chmod -R u+rwX "$1.$$"; rm -rf "$1.$$"';
 
 export interface CopyTempDir {
@@ -25,7 +25,7 @@ export interface CopyTempDir {
 
 const subfoldersOf = (dir: string): CopyTempDir => ({ workDir: join(dir, 'work'), cache: join(dir, 'cache') });
 
-/** It must be outside the project, or Node would find the original's packages above the copy. /tmp comes last, as it is often in RAM. */
+/** Outside the project, or Node would find the original's packages. /tmp comes last, as it is often in RAM. */
 function copiesFolder(env: Env, root: string): string {
   const parent = [env.TMPDIR, '/var/tmp', tmpdir(), '/tmp'].find(
     (dir) => dir && isWritableFolder(dir) && !isWithin(root, resolveRealPath(dir)),
@@ -83,7 +83,7 @@ async function useFolder<T>(dir: string, root: string, work: (dirs: CopyTempDir)
   }
 }
 
-/** Calls `work` with a private, locked folder for the project at `root`. Copies that exist at the same time each get their own. */
+/** Calls `work` with a private, locked folder for the project at `root`. Concurrent copies each get their own. */
 export async function withCopyTempDir<T>(env: Env, root: string, work: (dirs: CopyTempDir) => Promise<T>): Promise<T> {
   const folder = copiesFolder(env, root);
   await removeAbandoned(folder);

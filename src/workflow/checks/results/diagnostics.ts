@@ -1,8 +1,8 @@
-// Reads the errors that compilers, type checkers and linters print. Paths are as printed.
+// Reads the errors that compilers, type checkers and linters print. Paths are returned as printed.
 
 export type Diagnostic = readonly [path: string, message: string];
 
-/** No pattern for a JavaScript tool is anchored, as turbo and pnpm put the package's name before each line. */
+/** Patterns for JavaScript tools are not anchored, as turbo and pnpm prefix each line with the package's name. */
 const TSC = /(?<![^\s:])([^\s:(]+\.\w+)(?:\(\d+,\d+\):|:\d+:\d+ -) error (TS\d+: .*)/;
 const ESLINT_FILE = /(?:^|: )(\/.*\.\w+)$/;
 const ESLINT_ERROR = /\s\d+:\d+ +error +(.*)/;
@@ -10,14 +10,14 @@ const MYPY = /^(\S.*?\.py):\d+(?::\d+)?: error: (.*)/;
 const GO = /^(?:vet: )?(\S.*?\.go):\d+(?::\d+)?: (.*)/;
 const RUST = /^(error(?:\[\w+\])?: .*)\n *--> (.+):\d+:\d+((?:\n.+)*)/gm;
 const RUST_LABEL = /^ *\| +\^+ (.+)/m;
-/** javac's as Maven and Gradle print them, then kotlinc's. */
+/** javac's errors as Maven prints them, the same from Gradle, and kotlinc's errors. */
 const JVM = [
   /^\[ERROR\] (\/.+?\.java):\[\d+,\d+\] (.*)/,
   /^(?::[\w:-]+)?(\/.+?\.java):\d+: error: (.*)/,
   /^(?:\[ERROR\] |e: )(?:file:\/\/)?(\/.+?\.kt)(?:: \(\d+, \d+\):?|:\d+:\d+) (.*)/,
 ];
 
-/** Longer lines are data, on which the patterns would be slow. */
+/** A longer line is data rather than an error message, and the patterns would be slow on it. */
 const shortLines = (output: string): string[] => output.split('\n').filter(({ length }) => length < 1000);
 
 const matching =
@@ -49,7 +49,7 @@ function* eslintErrors(output: string): Generator<Diagnostic> {
   }
 }
 
-/** Those of the tools that scripts put in front of a runner: tsc, ESLint, mypy, go vet and Clippy. */
+/** The errors of the tools that scripts often run before the tests: tsc, ESLint, mypy, go vet and Clippy. */
 export const staticCheckErrors = (output: string): Diagnostic[] => [
   ...matching(TSC, MYPY, GO)(output),
   ...eslintErrors(output),

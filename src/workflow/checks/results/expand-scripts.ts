@@ -1,4 +1,4 @@
-// What a command would run, as far as package scripts and Makefiles tell.
+// Finds what a command would run, by following package scripts and Makefile targets.
 import { join } from 'node:path';
 import { readText } from '../../../shared/files.ts';
 import { tryReadJson } from '../../../shared/json.ts';
@@ -24,12 +24,12 @@ function recipesCalledBy(text: string, dir: string): string[] {
   if (!RUNS_TARGETS.test(text)) return [];
   const words = wordsOf(text);
   return [...(readText(join(dir, 'Makefile')) ?? '').matchAll(RULE)].flatMap(([, targets = '', rest]) =>
-    // The first line of the rest lists prerequisites, which make runs too.
+    // `rest` starts with the prerequisites. The `make` in front gets them expanded as targets too.
     wordsOf(targets).some((target) => words.includes(target)) ? `make ${rest}` : [],
   );
 }
 
-/** The command, with each script and recipe that it leads to in any of the folders. */
+/** The command and every script or recipe that it calls in any of the folders, directly or not, as one text. */
 export function expandScripts(command: string, folders: readonly string[]): string {
   const texts = new Set([command]);
   for (const text of texts)

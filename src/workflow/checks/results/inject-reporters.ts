@@ -1,4 +1,4 @@
-// Gets strut's reporters into whatever runners a command starts, through its environment alone.
+// Makes the test runners that a command starts load strut's reporters, using only environment variables.
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Env } from '../../../shared/caller.ts';
@@ -7,18 +7,18 @@ import { runtimeRoot } from '../../../shared/runtime.ts';
 import { shellJoin, shellQuote } from '../../../shared/text.ts';
 import { applyEnvAdditions, ENV_ADDITIONS_FILE, type EnvAdditions, REPORTS_DIR } from './report-format.ts';
 
-/** A task that these tools replay from their cache starts no runner. */
+/** Turbo and Nx would otherwise replay a cached task without starting its runner. */
 const NO_TASK_CACHE = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
 
-/** Scripts often replace these variables, as in `PYTHONPATH=src pytest`. A shim for each program adds strut's part again. */
-const RESTORED_FOR = {
+/** Scripts often replace these variables, as in `PYTHONPATH=src pytest`. Each program's shim restores strut's part. */
+const SHIMMED_PROGRAMS = {
   NODE_OPTIONS: ['node'],
   PYTHONPATH: ['python', 'python3', 'pytest', 'coverage', 'uv', 'poetry', 'pdm', 'pipenv'],
   SPEC_OPTS: ['rspec', 'bundle', 'rake'],
 };
 
-/** These take no plugin, so their shim hands `PROGRAM test` to a wrapper that reads the output. */
-const WRAPPED = ['go', 'cargo'];
+/** These have no plugin API, so their shim passes `PROGRAM test` to a wrapper that reads the output. */
+const WRAPPED_PROGRAMS = ['go', 'cargo'];
 
 const additionsFor = (dir: string) =>
   ({
@@ -31,25 +31,25 @@ const additionsFor = (dir: string) =>
 function writeShims(dir: string, additions: ReturnType<typeof additionsFor>, path = ''): void {
   const shim = (program: string, line: string) => {
     if (!path.split(delimiter).some((folder) => statOf(join(folder, program)))) return;
-    // Off PATH first: a version manager's own shim would otherwise find this one again, for ever.
+    // Remove the shims from PATH first, or a version manager's shim and this one would call each other for ever.
     const lines = ['#!/usr/bin/env bash', `shims=${shellQuote(additions.PATH.item)}:`, 'PATH=${PATH//"$shims"/}'];
     const text = [...lines, line, `exec ${program} "$@"\n`].join('\n');
     writeFileSync(join(additions.PATH.item, program), text, { mode: 0o755 });
   };
   mkdirSync(additions.PATH.item);
-  for (const name of Object.keys(RESTORED_FOR) as (keyof typeof RESTORED_FOR)[]) {
+  for (const name of Object.keys(SHIMMED_PROGRAMS) as (keyof typeof SHIMMED_PROGRAMS)[]) {
     const { item, separator } = additions[name];
     const added = shellQuote(item);
-    for (const program of RESTORED_FOR[name])
+    for (const program of SHIMMED_PROGRAMS[name])
       shim(program, `[[ $${name} == *${added}* ]] || export ${name}=${added}"\${${name}:+${separator}$${name}}"`);
   }
-  for (const program of WRAPPED) {
+  for (const program of WRAPPED_PROGRAMS) {
     const wrapper = shellJoin(process.execPath, join(dir, `${program}.cjs`));
     shim(program, `case " $* " in *' test '* | *' t '* | *' nextest '*) exec ${wrapper} "$@" ;; esac`);
   }
 }
 
-/** Fills the empty folder `dir` with the reporters, and gives the environment in which runners load them. */
+/** Fills the empty folder `dir` with the reporters, and returns the environment in which runners load them. */
 export function injectReporters(dir: string, env: Env): Env {
   const additions = additionsFor(dir);
   cpSync(join(runtimeRoot(), 'dist', 'reporters'), dir, { recursive: true });

@@ -1,10 +1,15 @@
-// Maven and Gradle write JUnit XML by themselves, and leave it lying there from run to run.
+// Reads the JUnit XML that Maven and Gradle write. The files of earlier runs stay on disk, and have to be skipped.
 import { basename, dirname, join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
 import { listDir, readText, statOf } from '../../../shared/files.ts';
 import { jvmErrors } from './diagnostics.ts';
-import { fullTestName, loadErrorResults, type RawTestResult, type RunnerReport } from './report-format.ts';
-import type { FinishedCommand } from './test-runners.ts';
+import {
+  type FinishedCommand,
+  fullTestName,
+  loadErrorResults,
+  type RawTestResult,
+  type RunnerReport,
+} from './report-format.ts';
 
 interface Failure {
   '@message'?: string;
@@ -19,7 +24,7 @@ interface TestCase {
   skipped?: unknown;
 }
 
-const NO_REPORTS_INSIDE = /^(\..*|node_modules|src|(test-)?classes)$/;
+const SKIPPED_FOLDERS = /^(\..*|node_modules|src|(test-)?classes)$/;
 const MODULE_OF_REPORT = /^(.*)\/(?:target|build)\//;
 const LANGUAGES = { java: 'java', kotlin: 'kt', groovy: 'groovy', scala: 'scala' };
 
@@ -36,16 +41,16 @@ const parser = new XMLParser({
 
 function* reportsUnder(dir: string): Generator<string> {
   for (const entry of listDir(dir)) {
-    if (entry.isDirectory() && !NO_REPORTS_INSIDE.test(entry.name)) yield* reportsUnder(join(dir, entry.name));
+    if (entry.isDirectory() && !SKIPPED_FOLDERS.test(entry.name)) yield* reportsUnder(join(dir, entry.name));
     else if (/^TEST-.*\.xml$/.test(entry.name)) yield join(dir, entry.name);
   }
 }
 
 function sourceOf(className: string, module: string): string | undefined {
   const path = className.replace(/\$.*/, '').replaceAll('.', '/');
-  const candidates = listDir(join(module, 'src')).flatMap(({ name: set }) =>
+  const candidates = listDir(join(module, 'src')).flatMap(({ name: sourceSet }) =>
     Object.keys(LANGUAGES).flatMap((language) =>
-      Object.values(LANGUAGES).map((extension) => join(module, 'src', set, language, `${path}.${extension}`)),
+      Object.values(LANGUAGES).map((extension) => join(module, 'src', sourceSet, language, `${path}.${extension}`)),
     ),
   );
   return candidates.find((candidate) => statOf(candidate));
@@ -62,19 +67,19 @@ function resultsIn(path: string): RawTestResult[] {
   const classes = new Set(cases.map((it) => it['@classname'] ?? ''));
   const sources = new Map([...classes].map((name) => [name, sourceOf(name, module)]));
   return cases.map(({ '@classname': className = '', '@name': name = '', failure, error, skipped }) => {
-    const [fault] = failure ?? error ?? [];
-    const outcome = fault !== undefined ? 'failed' : skipped !== undefined ? 'skipped' : 'passed';
-    const message = fault?.['@message'] ?? fault?.['@type'];
+    const [problem] = failure ?? error ?? [];
+    const outcome = problem !== undefined ? 'failed' : skipped !== undefined ? 'skipped' : 'passed';
+    const message = problem?.['@message'] ?? problem?.['@type'];
     return { file: sources.get(className), name: fullTestName([className, name]), outcome, message };
   });
 }
 
-/** Gradle does not run a task whose inputs are as they were, so that task's last report still holds. */
+/** Gradle skips a task whose inputs have not changed, so that task's last report is still valid. */
 function isUpToDate(report: string, { output }: FinishedCommand): boolean {
   const module = MODULE_OF_REPORT.exec(report)?.[1] ?? '';
-  const isTop = listDir(module).some(({ name }) => name.startsWith('settings.gradle'));
+  const isRootProject = listDir(module).some(({ name }) => name.startsWith('settings.gradle'));
   const upToDate = (project: string) => output.includes(`${project}:${basename(dirname(report))} UP-TO-DATE`);
-  const asSubproject = !isTop && output.includes(`:${basename(module)}:`);
+  const asSubproject = !isRootProject && output.includes(`:${basename(module)}:`);
   return asSubproject ? upToDate(`:${basename(module)}`) : upToDate('Task ') || upToDate('\n');
 }
 
@@ -83,9 +88,9 @@ export function readJvmReports(finished: FinishedCommand): RunnerReport | undefi
   const { output, root, startedMs } = finished;
   const isCurrent = (path: string) => (statOf(path)?.mtimeMs ?? 0) >= startedMs || isUpToDate(path, finished);
   const tests = [...reportsUnder(root)].filter(isCurrent).sort().flatMap(resultsIn);
-  const stops = loadErrorResults(jvmErrors(output));
+  const buildErrors = loadErrorResults(jvmErrors(output));
   const crash = CRASH.exec(output)?.[0].replace(/ Executor \d+/, ' Executor');
-  if (crash) stops.push({ outcome: 'failed', message: crash });
-  if (!tests.length && !stops.length && !/No tests to run|:test NO-SOURCE/.test(output)) return undefined;
-  return { results: [...tests, ...stops], stoppedEarly: stops.length > 0 || /\. SKIPPED$/m.test(output) };
+  if (crash) buildErrors.push({ outcome: 'failed', message: crash });
+  if (!tests.length && !buildErrors.length && !/No tests to run|:test NO-SOURCE/.test(output)) return undefined;
+  return { results: [...tests, ...buildErrors], stoppedEarly: buildErrors.length > 0 || /\. SKIPPED$/m.test(output) };
 }

@@ -11,26 +11,22 @@ import { isMissingCodeError } from './missing-code/index.ts';
 import type { RawTestResult } from './report-format.ts';
 import type { TestResult } from './test-result.ts';
 
-const MESSAGE = 300;
-/** Far more than is kept, so that a secret which begins in the kept part is seen whole. */
-const SCANNED = 8000;
+const MAX_MESSAGE_LENGTH = 300;
+/** Much longer than what is kept, so that a secret which starts in the kept part is still recognised and masked. */
+const SCANNED_LENGTH = 8000;
 /** Stack frames, and what Node prints after them. */
 const TRACE = /^\s+at .*|^Require stack:(\n- .*)*|^\s+(code|url|requireStack): [\s\S]*^Node\.js v.*/gm;
 
-/** `roots` has the root that the tests ran under first. In a copy, linked dependencies can bring up the project's too. */
-export async function normaliseResults(
-  results: RawTestResult[],
-  roots: [string, string],
-  env: Env,
-): Promise<TestResult[]> {
+/** `roots` are where the tests ran and the project's root. Through linked dependencies, a copy may print both. */
+export async function normaliseResults(results: RawTestResult[], roots: [string, string], env: Env) {
   const [root] = roots;
-  const hide = envSecretMasker(env);
-  const spellings = roots
+  const maskEnvSecrets = envSecretMasker(env);
+  const rootPatterns = roots
     .flatMap((path) => [`${pathToFileURL(path)}`, path])
     .map((path) => path.replace(/\W/g, '\\$&'));
-  const rootPath = new RegExp(String.raw`(?<![\w.-])(?:${spellings.join('|')})(?:(/)|(?![\w-]))`, 'g');
-  const plain = (text: string) =>
-    hide(stripVTControlCharacters(text).replace(rootPath, (_path, slash) => (slash ? '' : '.')));
+  const rootPath = new RegExp(String.raw`(?<![\w.-])(?:${rootPatterns.join('|')})(?:(/)|(?![\w-]))`, 'g');
+  const clean = (text: string) =>
+    maskEnvSecrets(stripVTControlCharacters(text).replace(rootPath, (_path, slash) => (slash ? '' : '.')));
   const files = new Map<string, string | undefined>();
   const fromRoot = (path: string) =>
     getOrCompute(files, path, () => {
@@ -43,12 +39,12 @@ export async function normaliseResults(
     const file = path && fromRoot(path);
     const test: TestResult = {
       ...(file && { file }),
-      // Not `maskSecrets`, which would make one name of "token: expired" and "token: valid".
-      name: await maskDetectedSecrets(plain(name || file || 'outside any test')),
+      // Not `maskSecrets`, which would turn "token: expired" and "token: valid" into the same name.
+      name: await maskDetectedSecrets(clean(name || file || 'outside any test')),
       outcome,
     };
-    const text = outcome === 'failed' ? plain(message.slice(0, SCANNED)).replace(TRACE, '') : '';
-    if (text.trim()) test.message = (await maskSecrets(text)).replace(/\s+/g, ' ').trim().slice(0, MESSAGE);
+    const text = outcome === 'failed' ? clean(message.slice(0, SCANNED_LENGTH)).replace(TRACE, '') : '';
+    if (text.trim()) test.message = (await maskSecrets(text)).replace(/\s+/g, ' ').trim().slice(0, MAX_MESSAGE_LENGTH);
     if (loadError === true) {
       const isMissing = isMissingCodeError(stripVTControlCharacters(message), path ?? join(root, 'unknown'), root);
       test.loadError = isMissing ? 'missing-code' : 'other';

@@ -1,4 +1,4 @@
-// What strut and its reporters, which run inside the project's processes, leave for each other in one temporary folder.
+// The files in one temporary folder that strut shares with its reporters, which run inside the project's processes.
 import type { TestResult } from './test-result.ts';
 
 /** A result as a runner gave it, with nothing masked or shortened yet. */
@@ -9,12 +9,24 @@ export interface RawTestResult {
   name?: string;
   outcome: TestResult['outcome'];
   message?: string;
-  /** Set if the file did not load. With `true`, strut tells the cause from the message. */
+  /** Set if the file did not load. With `true`, strut works out the cause from the message. */
   loadError?: true | TestResult['loadError'];
 }
 
+/** A test command that has ended. */
+export interface FinishedCommand {
+  /** The real path of the project, or of the copy that it ran in. */
+  root: string;
+  /** Its working directory, followed by those of its Node processes. */
+  folders: [string, ...string[]];
+  /** Without colour codes. */
+  output: string;
+  /** When it started, by the file system's clock, so that it can be compared with mtimes. */
+  startedMs: number;
+}
+
 export interface RunnerReport {
-  /** Absent if it was read from the build's own files. */
+  /** Absent for a report that was read from the build tool's own files. */
   runner?: string;
   results: RawTestResult[];
   stoppedEarly: boolean;
@@ -29,15 +41,13 @@ export const REPORTS_DIR = 'reports';
 /** Lists the working directories of the command's Node processes, to which their output's paths are relative. */
 export const WORKING_DIRS_FILE = 'folders.txt';
 
-/** Holds `Additions` as JSON. */
+/** Holds `EnvAdditions` as JSON. */
 export const ENV_ADDITIONS_FILE = 'additions.json';
 
 /** What strut puts at the front of environment variables to load its reporters. */
 export type EnvAdditions = Record<string, { item: string; separator: string }>;
 
-type Variables = Record<string, string | undefined>;
-
-export function removeEnvAdditions(env: Variables, additions: EnvAdditions): void {
+export function removeEnvAdditions(env: NodeJS.ProcessEnv, additions: EnvAdditions): void {
   for (const [name, { item, separator }] of Object.entries(additions)) {
     if (!env[name]?.includes(item)) continue;
     const rest = env[name].replaceAll(item + separator, '').replaceAll(separator + item, '');
@@ -46,7 +56,7 @@ export function removeEnvAdditions(env: Variables, additions: EnvAdditions): voi
   }
 }
 
-export function applyEnvAdditions(env: Variables, additions: EnvAdditions): void {
+export function applyEnvAdditions(env: NodeJS.ProcessEnv, additions: EnvAdditions): void {
   removeEnvAdditions(env, additions);
   for (const [name, { item, separator }] of Object.entries(additions))
     env[name] = env[name] ? item + separator + env[name] : item;

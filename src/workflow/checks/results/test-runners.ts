@@ -1,29 +1,17 @@
-import type { RunnerReport } from './report-format.ts';
-
-/** A test command that has ended. */
-export interface FinishedCommand {
-  /** The project's real path, or its copy's. */
-  root: string;
-  /** Where it ran, then where its Node processes did. */
-  folders: [string, ...string[]];
-  /** Without colour codes. */
-  output: string;
-  /** By the file system's clock. */
-  startedMs: number;
-}
+import type { FinishedCommand, RunnerReport } from './report-format.ts';
 
 interface Runner {
-  /** Finds it in a script. */
+  /** Matches a script that runs it. */
   command: RegExp;
-  /** Shows in the output that it started, also where no reporter reached it, as in a container. */
+  /** Matches output which shows that it started, even if strut's reporter was not loaded, as in a container. */
   banner: RegExp;
-  /** For one that has no reporter in `reporters/`, because it leaves report files anyway. */
+  /** Reads the report files that the runner writes by itself. Such a runner has no reporter in `reporters/`. */
   read?(finished: FinishedCommand): Promise<RunnerReport | undefined>;
 }
 
 const readJvm: Runner['read'] = async (finished) => (await import('./jvm-reports.ts')).readJvmReports(finished);
 
-/** By the name that each gives in its report. */
+/** The keys are the names that the reporters write in their reports. */
 export const TEST_RUNNERS: Record<string, Runner> = {
   'node:test': { command: /\b(node|tsx)\b[^\n;&|]* --test(?![\w-])/, banner: /^(TAP version|ℹ tests) \d/m },
   Vitest: { command: /\bvitest\b/, banner: / RUN +v\d|Test Files +\d/ },
@@ -37,6 +25,6 @@ export const TEST_RUNNERS: Record<string, Runner> = {
   RSpec: { command: /\brspec\b/, banner: /\d+ examples?, \d+ failures?/ },
 };
 
-/** Finds in a script the well-known runners that strut cannot read. */
+/** Matches a script that uses a well-known runner whose results strut cannot read. */
 export const UNSUPPORTED_RUNNER_PATTERN =
   /(?<![\w./-])(ava|tape?|uvu|jasmine|karma|cypress|bats|unittest|nextest|cucumber(-js)?|(playwright|bun|deno|ng|rake|rails|manage\.py|dotnet) test)(?![\w.:/-])/;

@@ -13,19 +13,19 @@ const LOCKFILES = Object.entries({
   bun: 'bun.lock{,b}',
   npm: '{package-lock,npm-shrinkwrap}.json',
 });
-const declared = LOCKFILES.map(
+const byPackageManagerField = LOCKFILES.map(
   ([run]): StackRule => ({ run, when: { 'package.json': `"packageManager"\\s*:\\s*"${run}@` } }),
 );
-const locked = LOCKFILES.map(([run, lockfile]): StackRule => ({ run, when: { [lockfile]: true } }));
+const byLockfile = LOCKFILES.map(([run, lockfile]): StackRule => ({ run, when: { [lockfile]: true } }));
 
 const PRETTIER: FileCondition = { '{.prettierrc*,prettier.config.*}': true, 'package.json': '"prettier"\\s*:' };
 const BIOME: FileCondition = { 'biome.json{,c}': true };
 const ONLY_CHECKS = String.raw`^(?!.*\s(--write|--fix|-w)\b)`;
 const NO_EMIT = String.raw`^(?!.*\s(--watch|-w)\b).*\s--noEmit\b`;
-const WEB = '{js,cjs,mjs,jsx,ts,cts,mts,tsx,json,jsonc,css,graphql}';
+const WEB_EXTENSIONS = '{js,cjs,mjs,jsx,ts,cts,mts,tsx,json,jsonc,css,graphql}';
 
 /** Checks just the files that one of the project's own scripts gives Prettier. */
-const prettierAs = (like: string): StackRule => ({
+const prettierFromScript = (like: string): StackRule => ({
   run: 'prettier --check {args}',
   call: { program: 'prettier', like, drop: String.raw`\s+(--write|--check|--list-different|-[wcl])(?!\S)` },
 });
@@ -33,13 +33,13 @@ const prettierAs = (like: string): StackRule => ({
 export const nodeStack: Stack = {
   manifests: ['package.json'],
   workspace_script: String.raw`--workspaces\b|\s-ws\b|\bpnpm\b.*\s(-r|--recursive)\b|\byarn workspaces\b|\b(turbo|lerna|nx run-many)\b`,
-  runners: [...declared, ...locked, { run: 'npm' }],
+  runners: [...byPackageManagerField, ...byLockfile, { run: 'npm' }],
   checks: {
     fmt: [
       script(['fmt:check', 'format:check', 'check:format', 'format-check', 'check-format', 'prettier:check']),
       script(['fmt', 'format', 'prettier'], String.raw`${ONLY_CHECKS}.*\s(--check|--list-different)\b`),
-      prettierAs(String.raw`\s(--check|--list-different|-[cl])(?!\S)`),
-      prettierAs(String.raw`\s(?!-)\S`),
+      prettierFromScript(String.raw`\s(--check|--list-different|-[cl])(?!\S)`),
+      prettierFromScript(String.raw`\s(?!-)\S`),
       { run: 'prettier --check .', when: PRETTIER },
       { run: 'biome format .', when: BIOME },
     ],
@@ -47,7 +47,7 @@ export const nodeStack: Stack = {
     typecheck: [
       script(['typecheck', 'type-check', 'check-types', 'check:types', 'types', 'test:types', 'lint:types']),
       ...['tsc', 'vue-tsc'].map((program) => ({ run: `${program} {args}`, call: { program, like: NO_EMIT } })),
-      // Without --build, tsc does not follow references, and a file that only lists them has nothing of its own to check.
+      // Without --build, tsc ignores project references, so a tsconfig.json that only lists them would check nothing.
       { run: 'tsc --build', when: { 'tsconfig.json': String.raw`"references"\s*:\s*\[\s*[^\s\]]` } },
       { run: 'tsc --noEmit', when: { 'tsconfig.json': true } },
     ],
@@ -63,8 +63,8 @@ export const nodeStack: Stack = {
     {
       run: 'prettier --write --ignore-unknown {file}',
       when: PRETTIER,
-      files: [`*.${WEB}`, '*.{vue,scss,less,html,md,mdx,yml,yaml}'],
+      files: [`*.${WEB_EXTENSIONS}`, '*.{vue,scss,less,html,md,mdx,yml,yaml}'],
     },
-    { run: 'biome format --write --no-errors-on-unmatched {file}', when: BIOME, files: [`*.${WEB}`] },
+    { run: 'biome format --write --no-errors-on-unmatched {file}', when: BIOME, files: [`*.${WEB_EXTENSIONS}`] },
   ],
 };

@@ -1,9 +1,9 @@
 import type { FileCondition, Stack, StackRule } from '../../../project/policy/checks-schema.ts';
 
-/** The tool is named in the project's settings or requirements, or has a file of its own. */
-const uses = (tool: string, ownFiles?: string): FileCondition => ({
+/** True if the project's settings or requirements mention the tool, or if one of its `configFiles` exists. */
+const uses = (tool: string, configFiles?: string): FileCondition => ({
   '{pyproject.toml,setup.cfg,tox.ini,Pipfile,*requirements*.txt}': String.raw`(^|["'.:\[])${tool}(?![\w-])`,
-  ...(ownFiles && { [ownFiles]: true }),
+  ...(configFiles && { [configFiles]: true }),
 });
 
 const program = (tool: string, args: string, when: FileCondition): StackRule => ({
@@ -14,7 +14,7 @@ const program = (tool: string, args: string, when: FileCondition): StackRule => 
 
 const RUFF = uses('ruff', '{,.}ruff.toml');
 const BLACK = uses('black');
-/** Any path on mypy's command line would take the place of these. */
+/** mypy's settings list the files to check. A path on its command line would override that list. */
 const MYPY_NAMES_FILES: FileCondition = {
   '{pyproject.toml,setup.cfg,mypy.ini,.mypy.ini}': String.raw`^\[(tool\.)?mypy\][^\n]*\n((?!\[)[^\n]*\n)*?\s*(files|packages|modules)\s*[=:]`,
 };
@@ -43,7 +43,7 @@ export const pythonStack: Stack = {
         probe: '{runner} python3 -m django version',
         when: { 'manage.py': 'django' },
       },
-      // pytest runs unittest's cases too, whereas unittest would pass over pytest's and report success.
+      // pytest also runs unittest's tests, whereas unittest would skip pytest's and report success.
       pytest({ '**/{test_*,*_test}.py': true, '{pytest.ini,pyproject.toml,setup.cfg,tox.ini}': 'python_files' }),
     ],
     securityscan: [

@@ -8,18 +8,16 @@ const NO_SYMBOL =
 
 export function isMissingGoCode(errors: string, file: string, root: string): boolean {
   if (!file.endsWith('_test.go') || errors.includes('syntax error')) return false;
-  const packages = [...errors.matchAll(NO_PACKAGE)].map(([, foreign, local]) => `${foreign ?? local}/`);
+  const packages = [...errors.matchAll(NO_PACKAGE)].map(([, external, local]) => `${external ?? local}/`);
   if (packages.length) {
-    const module = /^module\s+"?([^\s"]+)/m.exec(
-      readMatchingFiles(foldersAbove(file, root), /^go\.mod$/).join('\n'),
-    )?.[1];
+    const module = /^module\s+"?([^\s"]+)/m.exec(readMatchingFiles(foldersAbove(file, root), /^go\.mod$/))?.[1];
     return packages.every((name) => name.startsWith(`${module}/`));
   }
-  // `undefined: strings`, where the test goes on to `strings.Cut`, is a forgotten import.
+  // `undefined: strings` in a test that uses `strings.Cut` is a forgotten import, not missing code.
   const source = readText(file) ?? '';
-  const isImport = (line: string) => {
+  const isForgottenImport = (line: string) => {
     const name = /undefined: ([a-z][a-z\d]*)$/.exec(line)?.[1];
     return name !== undefined && new RegExp(String.raw`\b${name}\.[A-Z]`).test(source);
   };
-  return errors.split('\n').some((line) => NO_SYMBOL.test(line) && !isImport(line));
+  return errors.split('\n').some((line) => NO_SYMBOL.test(line) && !isForgottenImport(line));
 }

@@ -1,4 +1,4 @@
-// Tells a test that asks for code which the project lacks from one that is just broken.
+// Decides why a test file did not load: it uses project code that is not written yet, or it is simply broken.
 import { extname } from 'node:path';
 import { isMissingGoCode } from './go.ts';
 import { isMissingJavaCode } from './java.ts';

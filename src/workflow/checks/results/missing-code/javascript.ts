@@ -4,7 +4,7 @@ import { tryReadJson } from '../../../../shared/json.ts';
 import { foldersAbove, readMatchingFiles } from './project-files.ts';
 
 /** Each captures the module that is missing, or that lacks an export. */
-const ABOUT_MODULE = [
+const MODULE_ERRORS = [
   /Cannot find (?:module|package) '([^']+)'/,
   /[Tt]he requested module '([^']+)' (?:does not provide an export|is a CommonJS module)/,
   /Failed to (?:resolve import|resolve entry for package|load url) "?([^\s"]+)/,
@@ -20,8 +20,8 @@ const ABOUT_MODULE = [
   /(?:Can't resolve|^)\s*['"]([^'"]+)['"].*\bn(?:ode)?\/no-missing-(?:import|require)/,
 ];
 
-/** These name no module. */
-const ABOUT_SYMBOL = [
+/** Errors about a missing symbol, which do not say what module it is from. */
+const SYMBOL_ERRORS = [
   // A missing export is `undefined` in CommonJS and in Vitest, until it is used.
   /TypeError: (?:.* is not a (?:function|constructor)|Class extends value undefined|Cannot read properties of undefined)/,
   // A property, a parameter or a parameter's type that the code does not have yet.
@@ -32,24 +32,21 @@ const ABOUT_SYMBOL = [
 
 const TYPESCRIPT_SYNTAX = /\bTS1(?!192)\d{3}:/;
 
+/** Whether the specifier matches a `paths` alias in the folder's tsconfig or jsconfig. */
 function isAliasIn(dir: string, specifier: string): boolean {
-  const keys = [
-    ...readMatchingFiles([dir], /^[jt]sconfig.*\.json$/)
-      .join('\n')
-      .matchAll(/"([^"*]+)(\*?)"\s*:\s*\[\s*"/g),
-  ];
-  return keys.some(([, start = '', star]) => (star ? specifier.startsWith(start) : specifier === start));
+  const aliases = readMatchingFiles([dir], /^[jt]sconfig.*\.json$/).matchAll(/"([^"*]+)(\*?)"\s*:\s*\[\s*"/g);
+  return [...aliases].some(([, start = '', star]) => (star ? specifier.startsWith(start) : specifier === start));
 }
 
-function isOwnModule(specifier: string, file: string, root: string): boolean {
-  const isOwnPath = (path: string) => isWithin(root, path) && !path.slice(root.length).includes('/node_modules/');
+function isProjectModule(specifier: string, file: string, root: string): boolean {
+  const isProjectPath = (path: string) => isWithin(root, path) && !path.slice(root.length).includes('/node_modules/');
   // Vite writes a path from the project's root as if it were absolute.
   if (isAbsolute(specifier)) return !resolveRealPath(specifier).includes('/node_modules/');
   if (/^(\.|#|[@~]\/|\$lib\b)/.test(specifier)) return true;
   const name = /^(@[^/]+\/)?[^/]+/.exec(specifier)?.[0] ?? specifier;
   return foldersAbove(file, root).some((dir) => {
     const installed = join(dir, 'node_modules', name);
-    if (statOf(installed)) return isOwnPath(resolveRealPath(installed));
+    if (statOf(installed)) return isProjectPath(resolveRealPath(installed));
     const isFromBaseUrl = name !== specifier && statOf(join(dir, name))?.isDirectory();
     return isFromBaseUrl || tryReadJson(join(dir, 'package.json'))?.name === name || isAliasIn(dir, specifier);
   });
@@ -58,7 +55,7 @@ function isOwnModule(specifier: string, file: string, root: string): boolean {
 export function isMissingJavaScriptCode(message: string, file: string, root: string): boolean {
   if (TYPESCRIPT_SYNTAX.test(message)) return false;
   const lines = message.split('\n');
-  const modules = lines.flatMap((line) => ABOUT_MODULE.flatMap((pattern) => pattern.exec(line)?.[1] ?? []));
-  if (modules.length) return modules.every((specifier) => isOwnModule(specifier, file, root));
-  return ABOUT_SYMBOL.some((pattern) => pattern.test(message));
+  const modules = lines.flatMap((line) => MODULE_ERRORS.flatMap((pattern) => pattern.exec(line)?.[1] ?? []));
+  if (modules.length) return modules.every((specifier) => isProjectModule(specifier, file, root));
+  return SYMBOL_ERRORS.some((pattern) => pattern.test(message));
 }

@@ -5,8 +5,8 @@ import { ancestors, isWithin, listDir, readText } from '../../../../shared/files
 export const foldersAbove = (file: string, root: string): string[] =>
   [...ancestors(dirname(file))].filter((dir) => isWithin(root, dir));
 
-/** The text of each file in those folders whose name matches. */
-export const readMatchingFiles = (folders: string[], names: RegExp): string[] =>
-  folders.flatMap((dir) =>
-    listDir(dir).flatMap(({ name }) => (names.test(name) ? (readText(join(dir, name)) ?? []) : [])),
-  );
+/** The joined text of all files in these folders whose names match. */
+export const readMatchingFiles = (folders: string[], names: RegExp): string =>
+  folders
+    .flatMap((dir) => listDir(dir).flatMap(({ name }) => (names.test(name) ? (readText(join(dir, name)) ?? []) : [])))
+    .join('\n');

@@ -10,9 +10,9 @@ export function isMissingRubyCode(error: string, file: string, root: string): bo
   const path = NO_FILE.exec(error)?.[1];
   if (!path) return NO_SYMBOL.test(error);
   if (isAbsolute(path)) return isWithin(root, path);
-  // `require 'tax'` may mean lib/tax.rb or a gem. A project declares its gems.
-  const manifests = readMatchingFiles(foldersAbove(file, root), /^Gemfile$|\.gemspec$/).join('\n');
-  const letters = (name: string) => name.replace(/[-_/]/g, '');
-  const wanted = [path, path.split('/')[0] ?? ''].map(letters);
-  return ![...manifests.matchAll(DEPENDENCY)].some(([, gem = '']) => wanted.includes(letters(gem)));
+  // `require 'tax'` may mean lib/tax.rb or a gem. It is a gem only if the project declares one of that name.
+  const manifests = readMatchingFiles(foldersAbove(file, root), /^Gemfile$|\.gemspec$/);
+  const withoutSeparators = (name: string) => name.replace(/[-_/]/g, '');
+  const wanted = [path, path.split('/')[0] ?? ''].map(withoutSeparators);
+  return ![...manifests.matchAll(DEPENDENCY)].some(([, gem = '']) => wanted.includes(withoutSeparators(gem)));
 }

@@ -2,7 +2,7 @@ import type { RawTestResult } from '../report-format.ts';
 
 export interface TestBinary {
   crate?: string;
-  /** Its top file, from its package's folder. Absent for documentation tests. */
+  /** Its root source file, relative to its package's folder. Absent for documentation tests. */
   source?: string;
   results: RawTestResult[];
   hasCrashed: boolean;
@@ -12,39 +12,33 @@ const HEADING = /^ +(?:Running (?:unittests )?(.+) \(.*\/([^/]+)-[\da-f]+\)|Doc-
 const TEST = /(?:^|\s)test (.+?)(?: - (?:should panic|compile(?: fail)?))? \.\.\. (\w*)/;
 const CAPTURED = /^---- (.+) stdout ----\n([\s\S]*?)(?=^---- |^failures:$)/gm;
 
-/** Without the thread's id and the line, which change though the failure does not. */
+/** Drops the thread id and the line number, which can change while the failure stays the same. */
 const messageIn = (captured = ''): string =>
   captured.replace(/^[\s\S]*?^thread '.*panicked at .*:$/m, '').replace(/^note: run with.*/m, '');
 
 function resultsIn(lines: string[], hasCrashed: boolean): RawTestResult[] {
   const text = lines.join('\n');
   const captured = new Map([...text.matchAll(CAPTURED)].map(([, name, output]) => [name, output]));
-  // Under --nocapture a test's own output parts its name from its verdict, but the closing list is whole.
-  const failed =
-    text
-      .split(/^failures:$/m)
-      .slice(1)
-      .at(-1)
-      ?.split('\n')
-      .map((line) => line.trim()) ?? [];
+  // With --nocapture a test's output comes between its name and its verdict, so also read the final list of failures.
+  const listStart = lines.lastIndexOf('failures:');
+  const failed = listStart < 0 ? [] : lines.slice(listStart + 1).map((line) => line.trim());
   const results = lines.flatMap((line): RawTestResult[] => {
     const [, name, verdict] = TEST.exec(line) ?? [];
     if (!name) return [];
     if (verdict === 'ignored') return [{ name, outcome: 'skipped' }];
     const hasFailed = verdict === 'FAILED' || failed.includes(name) || (hasCrashed && verdict !== 'ok');
-    return [
-      hasFailed ? { name, outcome: 'failed', message: messageIn(captured.get(name)) } : { name, outcome: 'passed' },
-    ];
+    if (hasFailed) return [{ name, outcome: 'failed', message: messageIn(captured.get(name)) }];
+    return [{ name, outcome: 'passed' }];
   });
   return hasCrashed ? [...results, { outcome: 'failed', message: 'The test binary ended before its tests.' }] : results;
 }
 
-/** The test binaries that ran, by the output of `cargo test`. */
+/** Splits the output of `cargo test` into the results of each test binary. */
 export function parseCargoTestOutput(output: string): TestBinary[] {
   const binaries: (Pick<TestBinary, 'crate' | 'source'> & { lines: string[]; hasCrashed: boolean })[] = [];
   let heading: string[] = [];
   let previous = '';
-  // Above 1, the lines are those of a runner that a test started.
+  // At a depth above 1, the lines come from a nested runner that a test started.
   let depth = 0;
   for (const line of output.split('\n')) {
     const current = binaries.at(-1);

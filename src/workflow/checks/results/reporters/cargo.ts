@@ -1,4 +1,4 @@
-// Runs `cargo test` and reads its text, as stable Rust has no other report.
+// Runs `cargo test` and parses its text output, as stable Rust has no machine-readable test report.
 import { spawn } from 'node:child_process';
 import { dirname, join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -15,7 +15,7 @@ interface Metadata {
   packages: { targets: { name: string; src_path: string }[] }[];
 }
 
-/** As opposed to `(lib test)`: the code is broken without its tests. */
+/** The code does not compile even without its tests. An error in the tests says `(lib test)` instead. */
 const BROKEN_SOURCE = /^error: could not compile \S+ \((lib|bin "[^"]+"|build script)\)/m;
 const DOC_TEST = /^(.+?) - (.*?) ?\(line \d+\)/;
 
@@ -24,20 +24,14 @@ const toolchain = args.filter((arg, at) => at === 0 && arg.startsWith('+'));
 
 function readMetadata(): Metadata {
   const manifest = args.filter((arg, at) => arg.startsWith('--manifest-path') || args[at - 1] === '--manifest-path');
-  const json = captureStdout('cargo', [
-    ...toolchain,
-    'metadata',
-    '--no-deps',
-    '--offline',
-    '--format-version=1',
-    ...manifest,
-  ]);
+  const metadata = ['metadata', '--no-deps', '--offline', '--format-version=1'];
+  const json = captureStdout('cargo', [...toolchain, ...metadata, ...manifest]);
   return tryParseJson(json) ?? { workspace_root: resolve(), packages: [] };
 }
 
-/** Follows a test's path, such as `cart::tests::adds`, from the crate's top file. */
-function fileOf(test: string, top: string): string {
-  let [file, dir] = [top, dirname(top)];
+/** Finds a test's file by following its module path, such as `cart::tests::adds`, from the crate's root file. */
+function fileOf(test: string, rootFile: string): string {
+  let [file, dir] = [rootFile, dirname(rootFile)];
   for (const module of test.split('::').slice(0, -1)) {
     dir = join(dir, module);
     file = [`${dir}.rs`, join(dir, 'mod.rs')].find((path) => statOf(path)) ?? file;
@@ -45,21 +39,23 @@ function fileOf(test: string, top: string): string {
   return file;
 }
 
-/** Takes the binary's top file out of `targets`. Cargo does not say which package it is from, but goes in order. */
-function takeTopFile({ crate, source, results }: TestBinary, targets: Metadata['packages'][0]['targets']) {
-  const fitting = targets.filter((it) => it.name.replaceAll('-', '_') === crate && it.src_path.endsWith(`/${source}`));
+/** Finds a binary's root file. Cargo runs packages in order, so an ambiguous match is used up from `targets`. */
+function takeRootFile({ crate, source, results }: TestBinary, targets: Metadata['packages'][0]['targets']) {
+  const matches = targets.filter((it) => it.name.replaceAll('-', '_') === crate && it.src_path.endsWith(`/${source}`));
   const test = results[0]?.name ?? '';
   const target =
-    fitting.find((it) => readText(fileOf(test, it.src_path))?.includes(`fn ${test.split('::').at(-1)}`)) ?? fitting[0];
-  if (target && fitting.length > 1) targets.splice(targets.indexOf(target), 1);
+    matches.find((it) => readText(fileOf(test, it.src_path))?.includes(`fn ${test.split('::').at(-1)}`)) ?? matches[0];
+  if (target && matches.length > 1) targets.splice(targets.indexOf(target), 1);
   return target?.src_path;
 }
 
 async function test(): Promise<void> {
   const report = new TestReportWriter('Cargo');
-  // Quiet output names no test. One pipe keeps each binary's heading, on stderr, in order with its results.
-  const loud = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
-  const child = spawn('sh', ['-c', 'exec cargo "$@" 2>&1', 'sh', ...loud], { stdio: ['inherit', 'pipe', 'inherit'] });
+  // Drop --quiet, which hides test names. Merge stderr into stdout, to keep each binary's heading before its results.
+  const verboseArgs = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  const child = spawn('sh', ['-c', 'exec cargo "$@" 2>&1', 'sh', ...verboseArgs], {
+    stdio: ['inherit', 'pipe', 'inherit'],
+  });
   let printed = '';
   child.stdout.setEncoding('utf8').on('data', (text) => {
     printed += text;
@@ -72,18 +68,18 @@ async function test(): Promise<void> {
 
   const binaries = parseCargoTestOutput(output);
   for (const binary of binaries) {
-    const top = takeTopFile(binary, targets);
+    const rootFile = takeRootFile(binary, targets);
     for (const { name = '', ...result } of binary.results) {
       const [, path, item] = DOC_TEST.exec(name) ?? [];
       if (path) report.add({ ...result, file: resolve(root, path), name: `doc ${item}`.trim() });
-      else report.add({ ...result, file: top && fileOf(name, top), name });
+      else report.add({ ...result, file: rootFile && fileOf(name, rootFile), name });
     }
   }
   const errors = hasFailed && !binaries.length ? rustErrors(output) : [];
   for (const result of loadErrorResults(errors.map(([path, text]) => [resolve(root, path), text])))
     report.add(BROKEN_SOURCE.test(output) ? { ...result, loadError: 'other' } : result);
-  const goesOn = args.includes('--no-fail-fast') && binaries.length > 0;
-  report.end((hasFailed && !goesOn) || binaries.some(({ hasCrashed }) => hasCrashed));
+  const runsAllBinaries = args.includes('--no-fail-fast') && binaries.length > 0;
+  report.end((hasFailed && !runsAllBinaries) || binaries.some(({ hasCrashed }) => hasCrashed));
 }
 
 const command = args.find((arg) => !/^[-+]/.test(arg));

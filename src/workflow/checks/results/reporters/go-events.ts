@@ -19,13 +19,13 @@ interface RunningTest {
 const OUTCOMES: Record<string, RawTestResult['outcome']> = { pass: 'passed', fail: 'failed', skip: 'skipped' };
 const ONLY_IF_VERBOSE = /^(=== [A-Z]+ |PASS\n|coverage: |testing: warning: no tests)/;
 
-/** Without what changes from run to run, or when a line is added above the test. */
+/** Drops timings, stack traces and line numbers, which can change while the failure stays the same. */
 const messageIn = (output: string): string =>
   output
     .replace(/^\s*--- FAIL.*|^FAIL\b.*|^\s*running tests:[\s\S]*|^goroutine \d+[\s\S]*/gm, '')
     .replace(/^(\s*\S+\.go):\d+:/gm, '$1:');
 
-/** Turns events into results. */
+/** Builds test results from the events of `go test -json`. */
 export class GoResults {
   readonly all: GoResult[] = [];
   readonly unbuiltPackages: string[] = [];
@@ -33,7 +33,7 @@ export class GoResults {
   /** By package, then by test. The package's own output is under the empty name. */
   readonly #running = new Map<string, Map<string, RunningTest>>();
 
-  /** Gives what `go test` prints at this point when it is not verbose. */
+  /** Records an event, and returns what `go test` without -v would print for it. */
   handleEvent({ Action, Package: name = '', Test: test = '', Output = '' }: GoEvent): string {
     const tests = this.#running.get(name) ?? new Map<string, RunningTest>();
     const running = tests.get(test) ?? { output: '' };
@@ -45,7 +45,7 @@ export class GoResults {
     if (!outcome) return test && tests.has(test) ? '' : text;
     if (test) return this.#endTest(name, test, outcome);
 
-    // A crash or a timeout leaves tests without an end. Subtests go first.
+    // After a crash or a timeout, some tests get no final event. Fail them now, subtests first.
     const unfinished = [...tests.keys()].filter((it) => it && outcome === 'failed').reverse();
     this.hasCrashed ||= unfinished.length > 0;
     const printed = unfinished.map((it) => this.#endTest(name, it, 'failed')).join('');

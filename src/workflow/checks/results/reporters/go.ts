@@ -1,4 +1,4 @@
-// Runs `go test` with -json, and prints what it would have printed without.
+// Runs `go test` with -json, and prints what it would have printed without that flag.
 import { spawn } from 'node:child_process';
 import { join, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -12,20 +12,13 @@ import { captureStdout, forwardExitStatus, passThrough } from './wrapper.ts';
 
 const args = process.argv.slice(2);
 const hasFlag = (names: string) => args.some((arg) => new RegExp(`^--?(${names})(=(?!false).*)?$`).test(arg));
-const folder = args[0] === '-C' ? args.slice(0, 2) : [];
+const chdirArgs = args[0] === '-C' ? args.slice(0, 2) : [];
 
-/** Finds the file that declares a test, by `PACKAGE.TestName`. Go's events name no file. */
+/** Maps each `PACKAGE.TestName` to the file that declares it, as Go's events name no file. */
 function testFiles(packages: string[]): Map<string, string> {
   const files = new Map<string, string>();
-  const listed = captureStdout('go', [
-    ...folder,
-    'list',
-    '-e',
-    '-find',
-    '-f',
-    '{{.ImportPath}}\t{{.Dir}}',
-    ...packages,
-  ]);
+  const format = '{{.ImportPath}}\t{{.Dir}}';
+  const listed = captureStdout('go', [...chdirArgs, 'list', '-e', '-find', '-f', format, ...packages]);
   for (const [name, dir = ''] of listed.split('\n').map((line) => line.split('\t')))
     for (const file of listDir(dir).flatMap((it) => (it.name.endsWith('_test.go') ? join(dir, it.name) : [])))
       for (const [, test] of (readText(file) ?? '').matchAll(/^func (\w+)\(/gm)) files.set(`${name}.${test}`, file);
@@ -36,7 +29,7 @@ async function test(): Promise<void> {
   const report = new TestReportWriter('Go');
   const results = new GoResults();
   const [wantsJson, isVerbose] = [hasFlag('json'), hasFlag('v|test\\.v|bench|fuzz')];
-  const withJson = [...folder, 'test', '-json', ...args.slice(folder.length + 1)];
+  const withJson = [...chdirArgs, 'test', '-json', ...args.slice(chdirArgs.length + 1)];
   const child = spawn('go', withJson, { stdio: ['inherit', 'pipe', 'pipe'] });
   let compilerOutput = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -47,8 +40,8 @@ async function test(): Promise<void> {
     const event: GoEvent = tryParseJson(line) ?? { Action: 'output', Output: `${line}\n` };
     const isCompiler = event.Action === 'build-output';
     if (isCompiler) compilerOutput += event.Output;
-    const brief = isCompiler ? event.Output : results.handleEvent(event);
-    const text = wantsJson ? `${line}\n` : isVerbose ? event.Output : brief;
+    const quietText = isCompiler ? event.Output : results.handleEvent(event);
+    const text = wantsJson ? `${line}\n` : isVerbose ? event.Output : quietText;
     if (text) (isCompiler && !wantsJson ? process.stderr : process.stdout).write(text);
   });
   const hasFailed = (await forwardExitStatus(child)) !== 0;
@@ -59,12 +52,12 @@ async function test(): Promise<void> {
     report.add({ ...result, file, name: file && test ? test : `${name} ${test ?? ''}`.trim() });
   }
   const errors = hasFailed ? goErrors(compilerOutput) : [];
-  const loadErrors = loadErrorResults(errors.map(([path, text]) => [resolve(folder[1] ?? '', path), text]));
+  const loadErrors = loadErrorResults(errors.map(([path, text]) => [resolve(chdirArgs[1] ?? '', path), text]));
   for (const result of loadErrors) report.add(result);
   for (const name of loadErrors.length ? [] : results.unbuiltPackages)
     report.add({ name, outcome: 'failed', message: compilerOutput, loadError: 'other' });
   report.end(results.hasCrashed || results.unbuiltPackages.length > 0 || (hasFailed && hasFlag('failfast')));
 }
 
-if (args[folder.length] === 'test' && !hasFlag('c|n|h|help|list')) test();
+if (args[chdirArgs.length] === 'test' && !hasFlag('c|n|h|help|list')) test();
 else passThrough('go', args);

@@ -38,7 +38,7 @@ export default class JestReporter {
     }
     if (!testExecError || testExecError.message?.includes('must contain at least one test')) return;
     const printed = (result.failureMessage ?? '').replace(/^.*Test suite failed to run.*/m, '');
-    // Jest's advice on syntax errors comes first, and is longer than what strut keeps.
+    // Skip Jest's general advice on syntax errors, which would fill all of the message that strut keeps.
     const message = printed.split(/^\s*Details:$/m).at(-1) || testExecError.message;
     const hasLoaded = testResults.length > 0 || /\bjest worker\b/i.test(printed);
     this.#report.add({ file, outcome: 'failed', message, loadError: !hasLoaded || undefined });

@@ -11,7 +11,7 @@ interface JestConfig {
   readConfigs(...args: unknown[]): Promise<{ globalConfig: GlobalConfig }>;
 }
 
-/** Gives what `require('jest-config')` should return instead. */
+/** Wraps the exports of `jest-config`. */
 export const instrumentJest = (exported: JestConfig): JestConfig =>
   Object.create(exported, {
     readConfigs: {
@@ -28,12 +28,12 @@ export const instrumentJest = (exported: JestConfig): JestConfig =>
           process.off('exit', end);
           return report;
         };
-        // Not enumerable, as Jest copies its configuration to worker threads, which take no function.
+        // Not enumerable, as Jest copies its configuration to worker threads, which cannot receive a function.
         const options = Object.defineProperty({}, 'takeReport', { value: takeReport });
-        const ours = [join(__dirname, 'jest-reporter.cjs'), options];
+        const reporter = [join(__dirname, 'jest-reporter.cjs'), options];
         return {
           ...configs,
-          globalConfig: Object.freeze({ ...configs.globalConfig, reporters: [...reporters, ours] }),
+          globalConfig: Object.freeze({ ...configs.globalConfig, reporters: [...reporters, reporter] }),
         };
       },
     },

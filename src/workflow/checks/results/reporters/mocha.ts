@@ -21,31 +21,31 @@ interface Mocha {
 type FileRunner = (file: string) => Promise<void>;
 
 /** In parallel mode, Mocha reports a file that did not load as an uncaught error, without the file. */
-const notLoaded = new Map<unknown, string>();
+const fileOfLoadError = new Map<unknown, string>();
 
 function listen(runner: EventEmitter, report: TestReportWriter, bails = false): void {
   let stoppedEarly = false;
   const add = (outcome: 'passed' | 'failed' | 'skipped') => (test: Runnable, error?: unknown) => {
     const message = outcome === 'failed' ? formatTestError(error) : undefined;
-    if (notLoaded.has(error)) report.add({ file: notLoaded.get(error), outcome, message, loadError: true });
+    if (fileOfLoadError.has(error)) report.add({ file: fileOfLoadError.get(error), outcome, message, loadError: true });
     else report.add({ file: test.file ?? test.parent?.file, name: fullTestName(test.titlePath()), outcome, message });
-    // After a hook fails, Mocha says nothing of the rest of its suite.
+    // After a hook fails, Mocha reports nothing for the rest of its suite.
     if (outcome === 'failed') stoppedEarly ||= bails || test.type === 'hook';
   };
   runner.on('pass', add('passed')).on('fail', add('failed')).on('pending', add('skipped'));
-  // First, as Mocha's own listener exits the process under `--exit`.
+  // Must run first, as Mocha's own listener exits the process under `--exit`.
   runner.prependListener('end', () => report.end(stoppedEarly));
 }
 
 export function instrumentMocha<T extends { prototype: Mocha }>(exported: T): T {
   const { loadFilesAsync, run } = exported.prototype;
   const reports = new WeakMap<Mocha, TestReportWriter>();
-  const reportOf = (mocha: Mocha) => {
+  const reportFor = (mocha: Mocha) => {
     if (isReportingEnabled()) reports.set(mocha, new TestReportWriter('Mocha'));
     return reports.get(mocha);
   };
   exported.prototype.loadFilesAsync = async function (...args) {
-    const report = reportOf(this);
+    const report = reportFor(this);
     let file: string | undefined;
     this.suite.on('pre-require', (_globals, path) => {
       file = path;
@@ -59,7 +59,7 @@ export function instrumentMocha<T extends { prototype: Mocha }>(exported: T): T 
     }
   };
   exported.prototype.run = function (...args) {
-    const report = reportOf(this);
+    const report = reportFor(this);
     const runner = run.apply(this, args);
     if (report) listen(runner, report, this.options.bail);
     return runner;
@@ -75,7 +75,7 @@ export function instrumentParallelMocha<T extends { prototype: { _createFileRunn
     const run = create.apply(this, args);
     return (file) =>
       run(file).catch((error) => {
-        notLoaded.set(error, resolve(file));
+        fileOfLoadError.set(error, resolve(file));
         throw error;
       });
   };

@@ -19,36 +19,36 @@ interface TestEvent {
 
 const pathOf = (file: string) => (file.startsWith('file:') ? fileURLToPath(file) : resolve(file));
 
-/** What an uncaught error prints begins with a line of source code. */
-const fromTheError = (printed: string) => printed.slice(Math.max(0, printed.search(/^\w*Error\b/m)));
+/** Node prints a line of source code before an uncaught error. This drops everything before the error's name. */
+const fromErrorName = (printed: string) => printed.slice(Math.max(0, printed.search(/^\w*Error\b/m)));
 
 class Listener {
   readonly #report = new TestReportWriter('node:test');
-  readonly #open: { name: string; hasChildren: boolean }[] = [];
+  readonly #runningTests: { name: string; hasChildren: boolean }[] = [];
   readonly #printed = new Map<string | undefined, string>();
   readonly #loaded = new Set<string | undefined>();
-  #isMidway = false;
+  #hasPendingTests = false;
 
   constructor() {
     process.on('exit', (code) => {
-      if (code === 0 || !this.#isMidway) this.#report.end();
+      if (code === 0 || !this.#hasPendingTests) this.#report.end();
     });
   }
 
   on(type: string, event: TestEvent): void {
     const file = event.file && pathOf(event.file);
-    // A file is reported as a test of its own if it has none, or fails outside them.
+    // node:test reports a file as a test if the file has no tests, or fails outside them.
     const isFile = event.nesting === 0 && event.name !== undefined && resolve(event.name) === file;
-    if (type === 'test:enqueue') this.#isMidway = true;
-    if (type === 'test:plan' && event.nesting === 0) this.#isMidway = false;
+    if (type === 'test:enqueue') this.#hasPendingTests = true;
+    if (type === 'test:plan' && event.nesting === 0) this.#hasPendingTests = false;
     if (type === 'test:stderr' || type === 'test:diagnostic') {
       this.#printed.set(file, `${this.#printed.get(file) ?? ''}${event.message}`.slice(-20_000));
     } else if (type === 'test:enqueue' && !isFile) {
       this.#loaded.add(file);
     } else if (type === 'test:start') {
-      this.#open.length = event.nesting;
-      for (const parent of this.#open) if (parent) parent.hasChildren = true;
-      this.#open.push({ name: event.name, hasChildren: false });
+      this.#runningTests.length = event.nesting;
+      for (const parent of this.#runningTests) if (parent) parent.hasChildren = true;
+      this.#runningTests.push({ name: event.name, hasChildren: false });
     } else if (type === 'test:pass' || type === 'test:fail') {
       const result = isFile ? this.#fileResult(event, file) : this.#testResult(event);
       if (result) this.#report.add({ ...result, file });
@@ -58,34 +58,41 @@ class Listener {
   #fileResult({ details }: TestEvent, file?: string): RawTestResult {
     if (!details?.error) return { outcome: 'passed' };
     const hasExited = details.error.failureType === 'testCodeFailure';
-    const message = (hasExited && fromTheError(this.#printed.get(file) ?? '')) || formatTestError(details.error);
-    // A plain script of assertions declares no test, and is one.
+    const message = (hasExited && fromErrorName(this.#printed.get(file) ?? '')) || formatTestError(details.error);
+    // A plain script of assertions declares no test, so a failed assertion shows that it loaded and ran.
     const hasRun = this.#loaded.has(file) || /^AssertionError\b/m.test(message);
     return { outcome: 'failed', message, loadError: (hasExited && !hasRun) || undefined };
   }
 
-  #testResult({ name: own, nesting, skip, todo, expectFailure, details = {} }: TestEvent): RawTestResult | undefined {
-    const name = fullTestName([...this.#open.slice(0, nesting).map((parent) => parent.name), own]);
+  #testResult({
+    name: testName,
+    nesting,
+    skip,
+    todo,
+    expectFailure,
+    details = {},
+  }: TestEvent): RawTestResult | undefined {
+    const name = fullTestName([...this.#runningTests.slice(0, nesting).map((parent) => parent.name), testName]);
     const { error, type } = details;
     const isSet = (flag: unknown) => flag !== undefined && flag !== false;
     if (isSet(skip) || isSet(todo) || (expectFailure && !error)) return { name, outcome: 'skipped' };
     if (error && error.failureType !== 'subtestsFailed')
       return { name, outcome: 'failed', message: formatTestError(error.cause ?? error) };
-    return type === 'suite' || this.#open[nesting]?.hasChildren ? undefined : { name, outcome: 'passed' };
+    return type === 'suite' || this.#runningTests[nesting]?.hasChildren ? undefined : { name, outcome: 'passed' };
   }
 }
 
 /** Covers `node --test`, a test file that is run by itself, and `run()`. */
 export function instrumentNodeTest(): void {
   let listener = process.execArgv.includes('--test') ? new Listener() : undefined;
-  let followed: Readable | undefined;
+  let firstStream: Readable | undefined;
   const emit: (this: Readable, ...args: never[]) => boolean = Readable.prototype.emit;
   Readable.prototype.emit = function (this: Readable, ...args: unknown[]) {
     const [type, event] = args;
     if (typeof type === 'string' && type.startsWith('test:') && this.constructor.name === 'TestsStream') {
       if (isReportingEnabled()) listener ??= new Listener();
-      followed ??= this;
-      if (followed === this && event) listener?.on(type, event as TestEvent);
+      firstStream ??= this;
+      if (firstStream === this && event) listener?.on(type, event as TestEvent);
     }
     return emit.apply(this, args as never[]);
   };

@@ -12,35 +12,35 @@ import { instrumentNodeTest } from './node-test.ts';
 import { disableNestedReporting, envAdditions, isReportingEnabled } from './report.ts';
 import { instrumentVitest } from './vitest.ts';
 
-/** Runners that are known by the program that Node runs. */
+/** Runners that are recognised by the path of Node's main script. */
 const PROGRAMS: [RegExp, (main: string) => void][] = [
   [/\/vitest\/vitest\.mjs$/, instrumentVitest],
-  // strut cannot read these, but a runner that their tests start must not pass for the command's own.
+  // strut cannot read these. A runner that their tests start must not be mistaken for the command's own.
   [/\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|cypress|playwright|@playwright\/test)\//, disableNestedReporting],
 ];
 
-/** Runners that are known by a CommonJS module, since other programs start them too. Each gives the new exports. */
+/** Runners that are recognised by a CommonJS module, since other programs embed them. Each entry wraps the exports. */
 const MODULES: [RegExp, (exported: never) => unknown][] = [
   [/\/jest-config\/build\/index\.js$/, instrumentJest],
   [/\/mocha\/lib\/mocha\.c?js$/, instrumentMocha],
   [/\/mocha\/lib\/nodejs\/parallel-buffered-runner\.c?js$/, instrumentParallelMocha],
 ];
 
-function watchModules(): void {
+function instrumentModules(): void {
   const loader = Module.prototype as Module & { load(path: string): void };
   const { load } = loader;
   loader.load = function (...args) {
     load.apply(this, args);
-    const watch = MODULES.find(([pattern]) => pattern.test(args[0]))?.[1];
+    const instrument = MODULES.find(([pattern]) => pattern.test(args[0]))?.[1];
     try {
-      if (watch) this.exports = watch(this.exports as never);
+      if (instrument) this.exports = instrument(this.exports as never);
     } catch {
-      // A release that is laid out differently still runs, as an unknown runner.
+      // A version with different internals still runs, and counts as an unknown runner.
     }
   };
 }
 
-/** cross-env replaces NODE_OPTIONS, and Yarn puts a `node` of its own in front of strut's shim. */
+/** Restores strut's variables in children: cross-env replaces NODE_OPTIONS, and Yarn puts its `node` first on PATH. */
 function keepAdditionsInChildren(): void {
   applyEnvAdditions(env, envAdditions);
   const child = ChildProcess.prototype as ChildProcess & { spawn(options: { envPairs?: string[] }): unknown };
@@ -59,7 +59,7 @@ if (isMainThread && isReportingEnabled()) {
   appendFileSync(join(__dirname, WORKING_DIRS_FILE), `${resolve()}\n`);
   keepAdditionsInChildren();
   instrumentNodeTest();
-  watchModules();
+  instrumentModules();
   const [, program = ''] = process.argv;
   const main = existsSync(program) ? realpathSync(program) : program;
   PROGRAMS.find(([pattern]) => pattern.test(main))?.[1](main);

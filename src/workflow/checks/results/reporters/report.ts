@@ -1,5 +1,5 @@
-// This folder's code runs in the project's own processes, from a temporary folder. It is the runner's
-// environment that it reads and changes, never strut's.
+// The code in this folder runs inside the project's own processes, from a temporary folder. So the environment
+// that it reads and changes is the test runner's, never strut's.
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { env } from 'node:process';
@@ -15,14 +15,14 @@ import {
 
 export const envAdditions: EnvAdditions = JSON.parse(readFileSync(join(__dirname, ENV_ADDITIONS_FILE), 'utf8'));
 
-/** Whether runners that start here are the command's own, and not some that its tests start. */
+/** False inside a test, so that a runner which a test starts is not mistaken for the command's own. */
 export const isReportingEnabled = (): boolean =>
   env.NODE_OPTIONS?.includes(envAdditions.NODE_OPTIONS?.item ?? '') ?? false;
 
-/** Gives tests the environment that they have without strut, so a runner that they start reports nothing. */
+/** Removes strut's variables before the tests run, so that a runner which they start reports nothing. */
 export const disableNestedReporting = (): void => removeEnvAdditions(env, envAdditions);
 
-/** One runner's results. Lines are written at once, so a crash loses none. */
+/** Writes one runner's results. Each line is written immediately, so a crash loses none. */
 export class TestReportWriter {
   readonly #path = join(__dirname, REPORTS_DIR, `${Date.now()}-${process.pid}-${process.hrtime.bigint()}`);
 

@@ -34,32 +34,29 @@ function* resultsOf(task: Task, names: string[]): Generator<RawTestResult> {
     yield { name, outcome: state === 'pass' && !task.fails ? 'passed' : 'skipped' };
 }
 
-function writeResults({ state, config }: Vitest, out: TestReportWriter): void {
+function writeResults({ state, config }: Vitest, report: TestReportWriter): void {
   let failures = 0;
   const files = state.getFiles();
   const paths = files.map(({ filepath }) => filepath);
   for (const file of files) {
-    // Only where it is needed: a project without a name takes its folder's, which differs in a copy.
+    // Name the project only if a file is in several. An unnamed one gets its folder's name, which differs in a copy.
     const isShared = paths.indexOf(file.filepath) !== paths.lastIndexOf(file.filepath);
     const project = isShared && file.projectName ? [`[${file.projectName}]`] : [];
     for (const result of resultsOf(file, project)) {
       if (result.message?.includes('No test suite found in file')) continue;
       if (result.outcome === 'failed') failures++;
-      out.add({ ...result, file: file.filepath, loadError: !file.tasks?.length || undefined });
+      report.add({ ...result, file: file.filepath, loadError: !file.tasks?.length || undefined });
     }
   }
   const unhandled = config.dangerouslyIgnoreUnhandledErrors ? [] : state.getUnhandledErrors();
-  for (const error of unhandled)
-    out.add({
-      file: error.VITEST_TEST_PATH,
-      name: 'unhandled error',
-      outcome: 'failed',
-      message: formatTestError(error),
-    });
-  out.end(failures >= (config.bail || Number.POSITIVE_INFINITY));
+  for (const error of unhandled) {
+    const message = formatTestError(error);
+    report.add({ file: error.VITEST_TEST_PATH, name: 'unhandled error', outcome: 'failed', message });
+  }
+  report.end(failures >= (config.bail || Number.POSITIVE_INFINITY));
 }
 
-/** Vitest exports no way to its instance, but hands it to its built-in reporters and to its sequencer. */
+/** Vitest does not export its instance, but passes it to its built-in reporters and to its sequencer. */
 async function findInstance(dist: string, found: (vitest: Vitest) => void): Promise<void> {
   const load = (file: string) => import(`${pathToFileURL(join(dist, file))}`);
   const api = await load('node.js');
@@ -89,7 +86,7 @@ export function instrumentVitest(main: string): void {
       report = new TestReportWriter('Vitest');
       process.on('exit', writeResults.bind(null, vitest, report));
     })
-      // A release that is laid out differently still runs, as an unknown runner.
+      // A version with different internals still runs, and counts as an unknown runner.
       .catch(() => {})
       .then(() => runMain(...args));
   };

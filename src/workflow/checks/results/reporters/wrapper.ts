@@ -1,4 +1,4 @@
-// For runners that take no plugin: strut's shim starts a wrapper, which starts the real program and reads its output.
+// For runners with no plugin API: strut's shim starts a wrapper, which starts the real program and reads its output.
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
@@ -11,12 +11,12 @@ export async function forwardExitStatus(child: ChildProcess): Promise<number> {
   return process.exitCode;
 }
 
-/** For a call that runs no tests that strut can read. */
+/** Runs the program unchanged, for a call that gives no test results. */
 export function passThrough(program: string, args: string[]): void {
   disableNestedReporting();
   forwardExitStatus(spawn(program, args, { stdio: 'inherit' }));
 }
 
-/** Empty if it fails. */
+/** What a program prints, or an empty string if it cannot run. */
 export const captureStdout = (program: string, args: string[]): string =>
   spawnSync(program, args, { encoding: 'utf8', maxBuffer: 1 << 28 }).stdout ?? '';

@@ -13,13 +13,13 @@ import time
 import pytest
 
 HERE = os.path.dirname(os.path.abspath(__file__))
-FOLDER = os.path.dirname(HERE)
+SHARED_DIR = os.path.dirname(HERE)
 INTERRUPTED = 2
 
 
-def enter_tests():
+def remove_env_additions():
     """Takes strut out of the environment, so that a runner which the tests start reports nothing."""
-    with open(os.path.join(FOLDER, "additions.json"), encoding="utf-8") as file:
+    with open(os.path.join(SHARED_DIR, "additions.json"), encoding="utf-8") as file:
         additions = json.load(file)
     for name, added in additions.items():
         item, separator = added["item"], added["separator"]
@@ -46,7 +46,7 @@ class Reporter:
         self.not_loaded = set()
         # Opened now, as tests may replace `open` or the file system.
         name = "%d-%d" % (time.time() * 1000, os.getpid())
-        self.file = os.open(os.path.join(FOLDER, "reports", name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        self.file = os.open(os.path.join(SHARED_DIR, "reports", name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         self.write(started="pytest")
 
     def write(self, _write=os.write, _dumps=json.dumps, **line):
@@ -89,7 +89,7 @@ def pytest_load_initial_conftests(early_config):
     if HERE not in os.environ.get("PYTHONPATH", ""):
         yield
         return
-    enter_tests()
+    remove_env_additions()
     reporter = Reporter(str(getattr(early_config, "rootpath", None) or early_config.rootdir))
     early_config.pluginmanager.register(reporter)
     outcome = yield
