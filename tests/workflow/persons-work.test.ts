@@ -1,57 +1,28 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { readText } from '../../src/shared/files.ts';
 import { adviceIn } from '../support/advice.ts';
-import type { Repo } from '../support/repo.ts';
+import { prepared } from '../support/prepared.ts';
 import { during, must, started, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { exec } from '../support/scratch.ts';
 import { repo, SPEC, TEST } from '../support/worlds.ts';
-import { PlayedRun } from './actions/played-run.ts';
+import { HALF_EDITED, leaveWork, THEIRS, workOf } from './checks/uncommitted-work.ts';
 
-const HALF_EDITED = 'export const round = (half written\n';
-const THEIRS = { 'customers.csv': 'ann,private\n', 'src/util.js': HALF_EDITED };
 const CODE = { 'src/cart.js': 'export const total = ([a, b]) => a + b;\n' };
-
-/** One file of each kind: untracked, half edited, staged and edited again, and deleted. */
-const leaveWork = (r: Repo) =>
-  r
-    .put({ 'README.md': '# Staged private\n' })
-    .git('add', 'README.md')
-    .put({ ...THEIRS, 'README.md': '# Edited private\n', 'docs/guide.md': null, 'app/[id].txt': 'private\n' });
-const workOf = (r: Repo) => [r.ask('status', '--porcelain', '-uall'), r.ask('diff'), r.ask('diff', '--cached')];
 
 /** On a branch that meets every other gate. */
 async function running(steps: object[] = [{ id: 'work' }], files = {}): Promise<Scene> {
-  const s = scene((dir) =>
-    repo(dir, { 'workflows/flow.yml': JSON.stringify({ name: 'flow', steps }), ...files })
-      .branch('001-cart')
-      .commit({ 'tests/cart.test.js': TEST })
-      .push(),
-  );
-  leaveWork(s.repo);
+  const committed = { 'workflows/flow.yml': JSON.stringify({ name: 'flow', steps }), ...files };
+  const build = (dir: string) =>
+    leaveWork(repo(dir, committed).branch('001-cart').commit({ 'tests/cart.test.js': TEST }).push());
+  const s = scene((dir) => prepared(['uncommitted work', committed], dir, build));
   await must(workflow(s, 'start', 'flow'));
   return s;
 }
 
 const bash = (s: Scene, command: string) => s.call('Bash', { command });
-
-test("the pipeline reaches a pull request with none of the person's work in a diff or a commit", async () => {
-  const run = new PlayedRun({ trust: true });
-  leaveWork(run.repo).put({ 'specs/007-draft/spec.md': `${SPEC}private\n` });
-  const before = workOf(run.repo);
-  await (await run.start()).until('review');
-  const diff = readText(join(run.dir, '.pipeline/diff.patch'));
-  expect(diff).toContain('src/cancel.js');
-  expect(diff).not.toMatch(/private|half written|guide\.md/);
-
-  await run.until('finished');
-  expect(run.gh.pulls).toHaveLength(1);
-  expect(run.repo.ask('log', '-p', 'main..@{u}')).not.toMatch(/private|half written|guide\.md/);
-  expect(run.repo.ask('diff', '--name-only', 'main', '@{u}')).toContain('docs/decision-log.md');
-  expect(workOf(run.repo)).toEqual(before);
-});
 
 test('the start says what is left alone, but takes the spec of a work branch', async () => {
   const s = scene((dir) =>
@@ -64,6 +35,14 @@ test('the start says what is left alone, but takes the spec of a work branch', a
 });
 
 describe('during a run', () => {
+  // The commands are only judged, so the cases share one run.
+  let s: Scene;
+  beforeAll(async () => {
+    const manifest = { type: 'module', scripts: { format: 'prettier --write "src/**/*.js"' } };
+    s = await running(undefined, { 'package.json': JSON.stringify(manifest) });
+    s.repo.put(CODE);
+  });
+
   test.each([
     ['rm customers.csv', 'change or delete'],
     ['rm -r app', 'change or delete'],
@@ -87,9 +66,6 @@ describe('during a run', () => {
     ['npx prettier --check .', undefined],
     ['cat customers.csv', undefined],
   ])('%s: %s', async (command, harm) => {
-    const manifest = { type: 'module', scripts: { format: 'prettier --write "src/**/*.js"' } };
-    const s = await running(undefined, { 'package.json': JSON.stringify(manifest) });
-    s.repo.put(CODE);
     const { decision, text } = await bash(s, command);
     expect(decision, text).toBe(harm ? 'deny' : 'pass');
     if (harm) expect(text).toContain(`[workflow-gate] This would ${harm} the person's uncommitted work`);
@@ -134,7 +110,7 @@ test("a file that the person has stashed is the run's once the agent writes it",
 });
 
 test("checks neither fail on the person's files, nor pass thanks to them", async () => {
-  const s = await running();
+  const s = await running(undefined, { '.strut.yml': 'checks: { test: node tests/cart.test.js }' });
   s.repo.put(CODE);
   expect(await must(s.strut('verify', 'test'))).toContain("without the person's uncommitted changes");
   s.repo.put({ 'src/cart.js': `import fs from 'node:fs';\nfs.readFileSync('customers.csv');\n${CODE['src/cart.js']}` });
@@ -143,7 +119,7 @@ test("checks neither fail on the person's files, nor pass thanks to them", async
 
 test("a check that rewrites code reaches the run's files, and never the person's", async () => {
   const lint = 'sed -i s/const/let/ src/*.js';
-  const s = await running(undefined, { 'package.json': JSON.stringify({ scripts: { lint } }) });
+  const s = await running(undefined, { '.strut.yml': JSON.stringify({ checks: { lint } }) });
   expect(await must(s.strut('verify', 'lint'))).toContain('src/cart.js changed while the checks ran');
   expect(readText(join(s.dir, 'src/cart.js'))).toContain('export let');
   expect(readText(join(s.dir, 'src/util.js'))).toBe(HALF_EDITED);
@@ -220,11 +196,18 @@ describe('strut restore', () => {
   });
 });
 
-test.each(['git checkout src/util.js', 'git restore .', 'git reset --hard', 'git clean -fd', 'git switch -f main'])(
-  "the refusal of `%s` does not advise stashing the person's work",
-  async (command) => {
-    const { text } = await bash(await running(), command);
-    expect(text).toMatch(/\[danger\] .* Next: leave .*src\/util.js.* alone/);
-    expect(text).not.toContain('git stash');
-  },
-);
+describe("a refusal does not advise stashing the person's work", () => {
+  let s: Scene;
+  beforeAll(async () => {
+    s = await running();
+  });
+
+  test.each(['git checkout src/util.js', 'git restore .', 'git reset --hard', 'git clean -fd', 'git switch -f main'])(
+    '%s',
+    async (command) => {
+      const { text } = await bash(s, command);
+      expect(text).toMatch(/\[danger\] .* Next: leave .*src\/util.js.* alone/);
+      expect(text).not.toContain('git stash');
+    },
+  );
+});

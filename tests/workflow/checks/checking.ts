@@ -3,6 +3,7 @@ import { Workspace } from '../../../src/project/workspace.ts';
 import { Checks } from '../../../src/workflow/checks/checks.ts';
 import type { Files } from '../../support/repo.ts';
 import { type Scene, scene } from '../../support/scene.ts';
+import { put } from '../../support/scratch.ts';
 import { repo } from '../../support/worlds.ts';
 
 /** A fresh look at a scene's project, as one command or hook call has. */
@@ -13,6 +14,14 @@ export async function checksOf(s: Scene, env: Record<string, string> = {}, cwd =
 }
 
 export const shop = (files: Files = {}): Scene => scene((dir) => repo(dir, files, { remote: false }));
+
+/** A shop whose tests run without npm, which is slow to start, unless `files` set the test command themselves. */
+export function shopWithoutNpm(files: Files = {}): Scene {
+  const s = shop(files);
+  if (!files['package.json'] && !files['.strut.yml'])
+    put(s.home, { '.claude/strut/policy.yml': 'checks: { test: node --test }' });
+  return s;
+}
 
 export const policy = (settings: object): Files => ({ '.strut.yml': JSON.stringify(settings) });
 

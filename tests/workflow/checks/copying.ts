@@ -1,25 +1,28 @@
 import { lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, type TestContext } from 'vitest';
+import { expect } from 'vitest';
 import { Workspace } from '../../../src/project/workspace.ts';
 import { relativePosixPath, walkFiles } from '../../../src/shared/files.ts';
 import { sha256 } from '../../../src/shared/hash.ts';
 import { withIsolatedCopy } from '../../../src/workflow/checks/copy/isolated-copy.ts';
 import type { IsolatedCopy } from '../../../src/workflow/checks/run-commands.ts';
 import { bareEnv } from '../../support/environment.ts';
+import { prepared } from '../../support/prepared.ts';
 import { type Files, Repo } from '../../support/repo.ts';
 import { exec, scratchDir } from '../../support/scratch.ts';
 
 type Variables = Record<string, string | undefined>;
 
+function fingerprint(path: string): string {
+  const stats = lstatSync(path);
+  if (stats.isSymbolicLink()) return readlinkSync(path);
+  // A huge file is slow to hash, and no write to it could leave its ctime as it was.
+  return stats.size > 64 << 20 ? `${stats.size} ${stats.ctimeMs}` : sha256(readFileSync(path));
+}
+
 /** Every file and link beneath a folder, with what it holds. */
 export const contentsOf = (dir: string): Record<string, string> =>
-  Object.fromEntries(
-    [...walkFiles(dir)].map((path) => [
-      relativePosixPath(dir, path),
-      lstatSync(path).isSymbolicLink() ? readlinkSync(path) : sha256(readFileSync(path)),
-    ]),
-  );
+  Object.fromEntries([...walkFiles(dir)].map((path) => [relativePosixPath(dir, path), fingerprint(path)]));
 
 /** Runs a line that has to succeed, and gives what it printed. */
 async function shell(line: string, cwd: string, home: string, env: Variables): Promise<string> {
@@ -38,20 +41,14 @@ export class Original {
   readonly parent = scratchDir();
   readonly repo: Repo;
   readonly env: Variables = { ...bareEnv(this.home), TMPDIR: scratchDir() };
-  told = '';
+  progress = '';
 
   constructor(files: Files, name = 'shop') {
-    this.repo = new Repo(join(this.parent, name)).init().commit(files);
+    this.repo = prepared(['original', files], join(this.parent, name), (dir) => new Repo(dir).init().commit(files));
   }
 
   run(line: string): Promise<string> {
     return shell(line, this.repo.dir, this.home, this.env);
-  }
-
-  /** Skips the test where `probe` fails, unless the toolchain is required. */
-  async needs(toolchain: string, probe: string, { skip }: TestContext): Promise<void> {
-    const { code } = await exec('sh', ['-c', probe], { home: this.home, env: this.env });
-    skip(code !== 0 && !process.env.REQUIRED_TOOLCHAINS?.split(',').includes(toolchain), `\`${probe}\` fails`);
   }
 
   /** Works in a copy of HEAD, and checks that no byte in or beside the project has changed. */
@@ -60,7 +57,7 @@ export class Original {
     const project = await new Workspace({ cwd: this.repo.dir, env: this.env }).currentProject();
     const { commit } = await project.requireCheckout().head();
     const onOutput = (text: string) => {
-      this.told += text;
+      this.progress += text;
     };
     const result = await withIsolatedCopy(
       project,
@@ -93,3 +90,10 @@ export const WORKSPACE = {
 };
 
 export const HALF_EDITED = { 'packages/lib/index.js': "module.exports = 'half edited';\n" };
+
+/** That workspace, with its dependencies installed. */
+export function installed(files = {}): Original {
+  const original = new Original({ ...WORKSPACE, ...files });
+  original.repo.put({ 'node_modules/dep/index.js': 'installed' }).link('node_modules/lib', '../packages/lib');
+  return original;
+}

@@ -1,8 +1,7 @@
 // A small project for each toolchain, none of which needs the network.
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import type { CheckKind } from '../../../src/project/policy/checks-schema.ts';
 import type { Files } from '../../support/repo.ts';
+import { CARGO_ENV, GO_ENV } from './toolchain.ts';
 
 export interface Sample {
   /** A shell command that succeeds where the toolchain is installed. */
@@ -53,6 +52,8 @@ const javaTest = (name: string, sum: number) => ({
 });
 const JAVA = { 'src/main/java/A.java': 'class A {}', ...javaTest('A', 2) };
 const JAVA_BREAKS = { test: javaTest('B', 3), build: { 'src/main/java/A.java': 'class' } };
+/** A JVM that runs for a few seconds gains nothing from the optimising compiler, which doubles its processor time. */
+export const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
 const DEBIAN_MAVEN = '/usr/share/maven-repo';
 const plugins = Object.entries({ resources: '3.3.0', compiler: '3.10.1', surefire: '2.22.3', jar: '3.3.0' });
 
@@ -84,6 +85,7 @@ export const SAMPLES: Record<string, Sample> = {
   },
   go: {
     needs: 'go version',
+    env: GO_ENV,
     files: {
       'go.mod': 'module a\n\ngo 1.19\n',
       'a.go': 'package main\n\nfunc main() {}\n',
@@ -99,7 +101,7 @@ export const SAMPLES: Record<string, Sample> = {
   },
   rust: {
     needs: 'cargo clippy --version && cargo fmt --version',
-    env: { RUSTUP_HOME: process.env.RUSTUP_HOME ?? join(homedir(), '.rustup') },
+    env: CARGO_ENV,
     files: {
       '.gitignore': 'target\nCargo.lock\n',
       'Cargo.toml': '[package]\nname = "a"\nversion = "0.1.0"\nedition = "2021"\n',
@@ -118,9 +120,10 @@ export const SAMPLES: Record<string, Sample> = {
     needs: `mvn --version && test -d ${DEBIAN_MAVEN}/org/apache/maven/plugins/maven-surefire-plugin/2.22.3`,
     files: {
       '.gitignore': 'target\n',
+      '.mvn/jvm.config': QUICK_JVM,
       '.mvn/maven.config': `--offline -Dmaven.repo.local=${DEBIAN_MAVEN}`,
       'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version>
-        <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+        <properties><argLine>${QUICK_JVM}</argLine><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
         <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
         <build><plugins>${plugins.map(([name, version]) => `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`).join('')}</plugins></build></project>`,
       ...JAVA,

@@ -4,21 +4,16 @@ import { CHECK_KINDS, type CheckKind } from '../../../src/project/policy/checks-
 import { readText } from '../../../src/shared/files.ts';
 import { Repo } from '../../support/repo.ts';
 import { scene } from '../../support/scene.ts';
-import { exec } from '../../support/scratch.ts';
 import { checksOf } from './checking.ts';
 import { SAMPLES } from './sample-projects.ts';
+import { needs } from './toolchain.ts';
 
-const REQUIRED = process.env.REQUIRED_TOOLCHAINS?.split(',') ?? [];
 /** A distribution's pytest belongs to the distribution's Python, which need not come first. */
 const PATHS = [`${process.env.PATH}`, `/usr/bin:${process.env.PATH}`];
 
-test.for(Object.entries(SAMPLES))('%s, for real', { timeout: 600_000 }, async ([name, sample], { skip }) => {
+test.for(Object.entries(SAMPLES))('%s, for real', { timeout: 600_000 }, async ([name, sample], context) => {
+  const env = await needs(context, name, sample.needs, ...PATHS.map((PATH) => ({ ...sample.env, PATH })));
   const s = scene((dir) => new Repo(dir).init().commit(sample.files).branch('work'));
-  const environments = PATHS.map((PATH) => ({ ...sample.env, PATH }));
-  const probes = await Promise.all(environments.map((env) => exec('sh', ['-c', sample.needs], { home: s.home, env })));
-  const env = environments[probes.findIndex(({ code }) => code === 0)];
-  skip(!env && !REQUIRED.includes(name), `not installed: \`${sample.needs}\` fails`);
-  expect(env).toBeDefined();
   const checks = await checksOf(s, env);
 
   const applying = CHECK_KINDS.filter((verb) => sample.breaks[verb]);

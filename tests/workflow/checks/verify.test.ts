@@ -1,11 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readText, walkFiles } from '../../../src/shared/files.ts';
-import { acceptPolicy } from '../../support/accept.ts';
-import { bundle, exec, put } from '../../support/scratch.ts';
+import { walkFiles } from '../../../src/shared/files.ts';
+import { put } from '../../support/scratch.ts';
 import { secrets } from '../../support/secrets.ts';
 import { checksOf, nodeTest, policy, shop } from './checking.ts';
 
@@ -95,32 +92,11 @@ test('checks run once more after one has regenerated a file, and never a third t
   expect(grows.repo.ask('diff', '--numstat')).toBe('2\t0\tREADME.md');
 });
 
-test.each(['here', 'in a worktree'])(
-  "the advice for a branch %s gets it through, by the branch's own policy",
-  async (where) => {
-    const s = shop();
-    s.repo.branch('work').commit(policy({ checks: { e2e: 'true' } }));
-    await acceptPolicy(s);
-    s.repo.git('switch', '-q', 'main');
-    if (where !== 'here') s.repo.git('worktree', 'add', '-q', `${s.dir} work`, 'work');
-    const [{ next }] = await (await checksOf(s)).problems(['e2e'], 'work');
-    const line = `strut() { node ${bundle('strut')} "$@"; }; ${next.slice(5, -1)}`;
-    expect((await exec('bash', ['-c', line], { home: s.home, cwd: s.dir })).code).toBe(0);
-    expect(s.repo.ask('branch', '--show-current')).toBe('main');
-    expect(await (await checksOf(s)).problems(['e2e'], 'work')).toEqual([]);
-  },
-);
-
-test.each([
-  { npm_config_script_shell: '/bin/true' },
-  { NPM_CONFIG_SCRIPT_SHELL: '/bin/true' },
-  { NODE_OPTIONS: '--import=data:text/javascript,process.exit(0)' },
-  { NODE_TEST_CONTEXT: 'child-v8' },
-  { 'BASH_FUNC_npm%%': '() { true; }' },
-  { SHELLOPTS: 'noexec' },
-])('%j fakes no pass', async (env) => {
-  const s = shop({ 'tests/a.test.js': nodeTest('a', false) });
-  expect(await (await checksOf(s, env)).verify(['test'])).toMatchObject([{ state: 'failed' }]);
+test('for another branch with no test command, the advice is to switch to it and add one', async () => {
+  const s = shop({ 'package.json': '{}' });
+  s.repo.branch('work').commit({ 'src/new.js': '1' }).git('switch', '-q', 'main');
+  const [{ next }] = await (await checksOf(s)).problems(['test'], 'work');
+  expect(next).toMatch(/^run `git switch work`, then write `package.json`/);
 });
 
 test('only a masked tail is stored', async () => {
@@ -131,33 +107,8 @@ test('only a masked tail is stored', async () => {
     expect(readFileSync(path, 'latin1')).not.toContain(secrets.github_token);
 });
 
-const STUBBORN = `mkdir dist; (trap '' TERM; exec sleep 100) & echo $! > dist/pid; echo started`;
-const expectEnded = async (s) => {
-  const pid = readText(join(s.dir, 'dist/pid')).trim();
-  const status = async () => (await exec('ps', ['-o', 'stat=', '-p', pid], s)).stdout.trim();
-  await expect.poll(status, { timeout: 30_000 }).toMatch(/^(Z.*)?$/);
-};
-
-test.each([
-  ['a timeout', `${STUBBORN}; wait`, 'cannot-run'],
-  ["the command's own end", STUBBORN, 'passed'],
-])('%s ends the whole group', async (_, command, expected) => {
-  const s = running({ test: command, timeout_seconds: 2 });
-  expect(await verify(s)).toMatchObject([{ state: expected }]);
-  await expectEnded(s);
-});
-
-test.each(['SIGINT', 'SIGKILL'] as const)('%s ends the whole group, and leaves no evidence', async (signal) => {
-  const s = running({ test: `trap 'exit 0' TERM; ${STUBBORN}; wait` });
-  const child = spawn(process.execPath, [bundle('strut'), 'verify'], { cwd: s.dir, env: s.agentEnv, timeout: 60_000 });
-  child.stdout.on('data', (text) => /^started/m.test(text) && child.kill(signal));
-  expect((await once(child, 'close'))[0]).toBe(signal === 'SIGINT' ? 1 : null);
-  await expectEnded(s);
-  expect(await state(s)).toBe('never-run');
-});
-
 test('a script that swallows the exit code of failing tests does not pass', async () => {
-  const s = shop({ 'package.json': '{ "type": "module", "scripts": { "test": "node --test || true" } }' });
+  const s = running({ test: 'node --test || true' });
   s.repo.put({ 'tests/a.test.js': nodeTest('a', false) });
   expect(await verify(s)).toMatchObject([{ state: 'failed' }]);
 });

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readText } from '../../../src/shared/files.ts';
-import { messageOf, projectWith, rows, runTests } from './results-support.ts';
+import { readText } from '../../../../src/shared/files.ts';
+import { messageOf, projectWith, rows, runTests } from './running-tests.ts';
 
 const NESTED = {
   'inner/check.js': "require('node:test')('inner', () => {});",
@@ -12,7 +12,7 @@ const NESTED = {
 };
 
 test('Vitest gives each test, beside its configured reporters', async (context) => {
-  const s = projectWith(context, 'vitest', {
+  const s = await projectWith(context, 'vitest', {
     ...NESTED,
     'vitest.config.mjs': `export default { cacheDir: '.cache', test: { globals: true, fileParallelism: false,
       reporters: ['verbose', 'junit'], outputFile: 'own.xml' } };`,
@@ -57,7 +57,7 @@ test('Vitest gives each test, beside its configured reporters', async (context) 
 });
 
 test('Vitest with only a reporter of its own', async (context) => {
-  const s = projectWith(context, 'vitest', {
+  const s = await projectWith(context, 'vitest', {
     'vitest.config.mjs': "export default { cacheDir: '.cache', test: { globals: true, reporters: [{}] } };",
     'a.test.js': "test('adds', () => {});",
   });
@@ -65,7 +65,7 @@ test('Vitest with only a reporter of its own', async (context) => {
 });
 
 test('Jest gives each test, beside its configured reporters', async (context) => {
-  const s = projectWith(context, 'jest', {
+  const s = await projectWith(context, 'jest', {
     ...NESTED,
     'package.json': JSON.stringify({
       jest: { cacheDirectory: '.cache', workerThreads: true, reporters: ['default', './own.js'] },
@@ -107,7 +107,7 @@ test('Jest gives each test, beside its configured reporters', async (context) =>
 });
 
 test.for(['mocha --exit', 'mocha --parallel --jobs 2'])('%s gives each test', async (command, context) => {
-  const s = projectWith(context, 'mocha', {
+  const s = await projectWith(context, 'mocha', {
     ...NESTED,
     'test/a.js': `let tries = 0;
       describe('cart', function () {

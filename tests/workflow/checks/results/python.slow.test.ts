@@ -1,14 +1,17 @@
 import { join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { readText } from '../../../src/shared/files.ts';
-import { messageOf, needs, project, rows, runTests } from './results-support.ts';
+import { readText } from '../../../../src/shared/files.ts';
+import { needs } from '../toolchain.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
 /** A distribution's pytest belongs to the distribution's Python. */
 const env = { PATH: `/usr/bin:${process.env.PATH}` };
 const PYTEST = 'python3 -m pytest';
 const PASSES = 'def test_a():\n    pass\n';
 
-beforeEach((context) => needs(context, 'python', `${PYTEST} --version`, env));
+beforeEach(async (context) => {
+  await needs(context, 'python', `${PYTEST} --version`, env);
+});
 
 test("pytest gives each test, and still writes the project's own report", async () => {
   const s = project({

@@ -1,7 +1,10 @@
 import { beforeEach, expect, test } from 'vitest';
-import { messageOf, needs, project, rows, runTests } from './results-support.ts';
+import { needs } from '../toolchain.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
-beforeEach((context) => needs(context, 'rspec', 'rspec --version'));
+beforeEach(async (context) => {
+  await needs(context, 'rspec', 'rspec --version');
+});
 
 test('RSpec gives each example, beside its own formatter', async () => {
   const s = project({

@@ -7,6 +7,11 @@ import { scene } from '../../support/scene.ts';
 import { checksOf, shop } from './checking.ts';
 
 const hash = async (s, commit?: string) => (await checksOf(s)).codeHash(commit);
+/** The hashes of the disk and of HEAD, in that order. */
+async function bothHashes(s) {
+  const checks = await checksOf(s);
+  return [await checks.codeHash(), await checks.codeHash('HEAD')];
+}
 const inner = (r: Repo) => new Repo(join(r.dir, 'lib')).init().commit({ 'a.js': '1' });
 
 test.each<[string, (r: Repo) => unknown]>([
@@ -18,7 +23,7 @@ test.each<[string, (r: Repo) => unknown]>([
   ['a folder that became a link', (r) => r.put({ src: null }).link('src', 'tests')],
   ['a mode', (r) => chmodSync(join(r.dir, 'src/cart.js'), 0o755)],
   ['a dangling link', (r) => r.link('gone', 'nowhere')],
-  ['odd names', (r) => r.put({ 'a\nb.js': '1', '"é".js': '2', '-x': '3' })],
+  ['odd names', (r) => r.put({ 'a\nb.js': '1', '"é".js': '2', '-x': '3', '? a\\b': '4' })],
   ['a name that is not UTF-8', (r) => writeFileSync(Buffer.from(`${r.dir}/\xe9.js`, 'latin1'), '1')],
   ['CRLF under autocrlf', (r) => r.git('config', 'core.autocrlf', 'true').put({ 'a.js': '1\r\n2\r\n' })],
   ['an edit under a split index', (r) => r.git('config', 'core.splitIndex', 'true').git('add', '-A').put({ a: '1' })],
@@ -35,11 +40,11 @@ test.each<[string, (r: Repo) => unknown]>([
   change(s.repo);
   const stored = () => [...walkFiles(join(s.dir, '.git'))].map((path) => [path, readFileSync(path, 'latin1')]);
   const before = stored();
-  const changed = await hash(s);
+  const [changed, committed] = await bothHashes(s);
   expect(stored()).toEqual(before);
-  expect(changed).not.toBe(await hash(s, 'HEAD'));
+  expect(changed).not.toBe(committed);
   s.repo.commit();
-  expect([await hash(s, 'HEAD'), await hash(s)]).toEqual([changed, changed]);
+  expect(await bothHashes(s)).toEqual([changed, changed]);
 });
 
 test("the branch's spec prose, task lists, strut's notes, ignored files and the folder asked from do not count", async () => {
@@ -63,7 +68,8 @@ test.each([
 ])('%s counts, since a test may read it', async (path) => {
   const s = shop({ [path]: 'One' });
   s.repo.branch('001-cart').put({ [path]: 'Two' });
-  expect(await hash(s)).not.toBe(await hash(s, 'HEAD'));
+  const [onDisk, committed] = await bothHashes(s);
+  expect(onDisk).not.toBe(committed);
 });
 
 test.each(['--assume-unchanged', '--skip-worktree'])('%s hides no edit', async (flag) => {

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { walkFiles } from '../../../src/shared/files.ts';
-import { nodeTest } from './checking.ts';
-import { needs, project, projectWith, rows, runTests } from './results-support.ts';
+import { walkFiles } from '../../../../src/shared/files.ts';
+import { nodeTest } from '../checking.ts';
+import { needs } from '../toolchain.ts';
+import { project, projectWith, rows, runTests } from './running-tests.ts';
 
 const scripts = (all: object, more = {}) => JSON.stringify({ scripts: all, ...more });
 const TESTS = { 'a.test.mjs': nodeTest('adds', true) };
@@ -118,7 +119,7 @@ test('mypy in front of the runner reports missing code, and nothing else', async
 });
 
 test('tsc in front of the runner reports missing code, and nothing else', async (context) => {
-  const s = projectWith(context, 'typescript', {
+  const s = await projectWith(context, 'typescript', {
     'tsconfig.json': '{ "compilerOptions": { "noEmit": true, "types": [], "paths": { "@shop/*": ["./*"] } } }',
     'cart.ts': 'export const total = () => 1;',
     'alias.test.ts': "export { tax } from '@shop/tax';",
@@ -132,7 +133,7 @@ test('tsc in front of the runner reports missing code, and nothing else', async 
 });
 
 test('ESLint in front of the runner reports missing code, and nothing else', async (context) => {
-  const s = projectWith(context, 'typescript-eslint', {
+  const s = await projectWith(context, 'typescript-eslint', {
     'tsconfig.json': '{}',
     'eslint.config.mjs': `import ts from 'typescript-eslint';
       export default [{ ...ts.configs.base, files: ['*.ts'],

@@ -1,9 +1,9 @@
 import { delimiter, dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { messageOf, project, rows, runTests } from './results-support.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
 const IMPORTS = "import assert from 'node:assert';\nimport { before, describe, test } from 'node:test';\n";
-const NODES = [process.execPath, ...(process.env.OTHER_NODE?.split(delimiter) ?? [])];
+const NODES = [process.execPath, ...(process.env.OTHER_NODES?.split(delimiter) ?? [])].filter(Boolean);
 
 test.for(NODES)('node:test gives each test, under %s', async (node) => {
   const s = project({

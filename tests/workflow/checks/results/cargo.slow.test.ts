@@ -1,11 +1,12 @@
 import { beforeEach, expect, test } from 'vitest';
-import { messageOf, needs, project, rows, runTests } from './results-support.ts';
-import { SAMPLES } from './sample-projects.ts';
+import { CARGO_ENV as env, needs } from '../toolchain.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
-const env = SAMPLES.rust?.env;
 const crate = (name: string) => `[package]\nname = "${name}"\nversion = "0.1.0"\nedition = "2021"\n`;
 
-beforeEach((context) => needs(context, 'rust', 'cargo --version', env));
+beforeEach(async (context) => {
+  await needs(context, 'rust', 'cargo --version', env);
+});
 
 test('Cargo gives each test of a workspace with its file', async () => {
   const s = project({

@@ -1,13 +1,14 @@
-import { beforeEach, expect, inject, test } from 'vitest';
-import { messageOf, needs, project, rows, runTests } from './results-support.ts';
+import { beforeEach, expect, test } from 'vitest';
+import { GO_ENV as env, needs } from '../toolchain.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
-/** Shared, as filling a new cache takes most of the time. */
-const env = { GOCACHE: process.env.GOCACHE ?? `${inject('scratchRoot')}/go-cache`, GOPROXY: 'off' };
 const MODULE = { 'go.mod': 'module example.com/shop\n\ngo 1.19\n' };
 const goTest = (body: string, imports = '') =>
   `package shop\nimport ("testing"; ${imports})\nfunc TestA(t *testing.T) { ${body} }\n`;
 
-beforeEach((context) => needs(context, 'go', 'go version'));
+beforeEach(async (context) => {
+  await needs(context, 'go', 'go version');
+});
 
 test('Go gives each test with its file, also from its cache, and prints as usual', async () => {
   const s = project({

@@ -1,13 +1,12 @@
 import { expect, test } from 'vitest';
 import { acceptPolicy } from '../../support/accept.ts';
 import type { Files } from '../../support/repo.ts';
-import { checksOf, nodeTest, policy, shop } from './checking.ts';
+import { checksOf, nodeTest, policy, shopWithoutNpm } from './checking.ts';
 
 const FAILING = { 'tests/new.test.js': nodeTest('sums', false) };
 const PASSING = { 'tests/new.test.js': nodeTest('reports an error', true) };
 const OLD_FAILURE = { 'tests/old.test.js': nodeTest('old', false) };
 
-const scripts = (named: object) => ({ 'package.json': JSON.stringify({ type: 'module', scripts: named }) });
 const readsFile = (path: string) => ({
   [path]: '1',
   'tests/data.test.js': `import fs from 'node:fs';\n${nodeTest('reads', `fs.readFileSync('${path}', 'utf8') === '1'`)}`,
@@ -15,9 +14,9 @@ const readsFile = (path: string) => ({
 const READS_DATA = readsFile('data.json');
 
 async function verified(base: Files, branch: Files) {
-  const s = shop(base);
+  const s = shopWithoutNpm(base);
   s.repo.branch('work').put(branch);
-  await acceptPolicy(s);
+  if (branch['.strut.yml']) await acceptPolicy(s);
   const checks = await checksOf(s);
   await checks.verify(['test']);
   return { s, checks };
@@ -51,7 +50,7 @@ test.each<[string, Files, Files]>([
   ['only as they did before', OLD_FAILURE, PASSING],
   [
     'no test did',
-    scripts({ test: 'node --check src/lint-me.cjs && node --test' }),
+    policy({ checks: { test: 'node --check src/lint-me.cjs && node --test' } }),
     { ...FAILING, 'src/lint-me.cjs': '(' },
   ],
   ['does not load', {}, { 'tests/new.test.js': 'test(' }],
@@ -95,7 +94,7 @@ test.each<[string, (s) => unknown]>([
   ['was committed', (s) => s.repo.commit()],
   ['has passed', async (s) => (await checksOf(s)).verify(['test'])],
 ])("the next task's test is red once the last one's code %s", async (_, settle) => {
-  const s = shop();
+  const s = shopWithoutNpm();
   s.repo.branch('work').put({ 'tests/first.test.js': nodeTest('first', true), 'src/cart.js': '1' });
   await settle(s);
   s.repo.put(FAILING);
@@ -103,7 +102,7 @@ test.each<[string, (s) => unknown]>([
 });
 
 test('a test that was committed together with its code is not red', async () => {
-  const s = shop();
+  const s = shopWithoutNpm();
   s.repo.branch('work').commit({ ...FAILING, 'src/cart.js': '1' });
   expect(await (await checksOf(s)).verify(['test'])).toMatchObject([{ evidence: { redness: 'code-exists' } }]);
 });

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { messageOf, needs, project, rows, runTests } from './results-support.ts';
-import { SAMPLES } from './sample-projects.ts';
+import { SAMPLES } from '../sample-projects.ts';
+import { needs } from '../toolchain.ts';
+import { messageOf, project, rows, runTests } from './running-tests.ts';
 
 const FILE = 'src/test/java/shop/CartTest.java';
 const cartTest = (members: string, imports = '') => ({

@@ -1,23 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, statSync, truncateSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { ancestors, walkFiles } from '../../../src/shared/files.ts';
-import { PathRelocator } from '../../../src/workflow/checks/copy/path-relocator.ts';
-import { ROOT } from '../../support/environment.ts';
-import { Repo } from '../../support/repo.ts';
-import { put, scratchDir } from '../../support/scratch.ts';
-import { HALF_EDITED, Original, WORKSPACE } from './copying.ts';
-
-const DEPENDENCY = { 'node_modules/dep/index.js': 'installed' };
-
-function installed(files = {}): Original {
-  const original = new Original({ ...WORKSPACE, ...files });
-  original.repo.put(DEPENDENCY).link('node_modules/lib', '../packages/lib');
-  return original;
-}
+import { describe, expect, test } from 'vitest';
+import { ancestors } from '../../../../src/shared/files.ts';
+import { Repo } from '../../../support/repo.ts';
+import { put, scratchDir } from '../../../support/scratch.ts';
+import { HALF_EDITED, installed, Original } from '../copying.ts';
 
 describe('the files', () => {
   test('are those of the commit, and from the disk only where asked', async () => {
@@ -70,7 +57,7 @@ describe('the files', () => {
         `!! .env\n!! src/_version.py\nDB=sqlite:///${root}/db`,
       );
     });
-    expect(o.told).toBe('Too large for the copy, and left out: data.\n');
+    expect(o.progress).toBe('Too large for the copy, and left out: data.\n');
   });
 });
 
@@ -82,6 +69,16 @@ describe('dependencies', () => {
     o.env.LIB = `${o.repo.dir}/packages/lib`;
     const line = `node -p "['lib', 'absolute', './committed', process.env.LIB].map(require).join()"`;
     expect(await o.runInCopy(line)).toBe('committed,committed,committed,committed');
+  });
+
+  test('lead to the copy through a link taken from the disk, and no link behind it is touched', async () => {
+    const o = new Original({ a: 'committed', 'swapped/b': '' });
+    const target = join(o.repo.dir, 'a');
+    o.repo.link('swapped/link', target).commit();
+    put(o.parent, { 'outside/b': '' });
+    o.repo.put({ a: 'edited', swapped: null }).link('swapped', join(o.parent, 'outside'));
+    o.repo.link('../outside/link', target).link('new', target);
+    expect(await o.runInCopy('cat new', ['new', 'swapped'])).toBe('committed');
   });
 
   test('can be written in place, also where they are links to folders elsewhere', async () => {
@@ -122,7 +119,7 @@ describe('build output', () => {
   test('is copied if it was built from the same code', async () => {
     const o = installed(BUILT);
     o.repo.put({ 'packages/lib/dist/index.js': "module.exports = 'as built';", 'packages/lib/a.test.js': '' });
-    expect([await o.runInCopy('node show.js'), o.told]).toEqual(['as built', '']);
+    expect([await o.runInCopy('node show.js'), o.progress]).toEqual(['as built', '']);
   });
 
   test('is built again if it holds changes that the copy lacks', async () => {
@@ -130,7 +127,7 @@ describe('build output', () => {
     o.repo.put(HALF_EDITED);
     await o.run(`cd packages/lib; ${build}`);
     expect(await o.runInCopy('node show.js')).toBe('committed');
-    expect(o.told).toContain('Building in the copy, because packages/lib/dist was built from other code.');
+    expect(o.progress).toContain('Building in the copy, because packages/lib/dist was built from other code.');
   });
 
   test('is built again if it is older than the source', async () => {
@@ -170,23 +167,6 @@ describe('the folder', () => {
     expect(existsSync(root)).toBe(false);
   });
 
-  test.each(['SIGINT', 'SIGKILL'] as const)('is removed after %s', async (signal) => {
-    const o = installed();
-    const program = `
-      import { withIsolatedCopy } from './src/workflow/checks/copy/isolated-copy.ts';
-      import { Workspace } from './src/project/workspace.ts';
-      const project = await new Workspace({ cwd: process.argv[1], env: process.env }).currentProject();
-      await withIsolatedCopy(project, await project.requireCheckout().head(), ({ root }) => new Promise(() => setInterval(console.log, 50, root)));`;
-    const args = ['--import', 'tsx', '--input-type=module', '-e', program, o.repo.dir];
-    const child = spawn(process.execPath, args, { cwd: ROOT, env: o.env });
-    onTestFinished(() => void child.kill('SIGKILL'));
-    const [root = ''] = String(await Promise.race([once(child.stdout, 'data'), text(child.stderr)])).split('\n');
-    expect(existsSync(join(root, 'show.js')), root).toBe(true);
-    child.kill(signal);
-    const left = () => [...walkFiles(`${o.env.TMPDIR}`)].filter((path) => path.includes('strut-copies'));
-    await expect.poll(left, { timeout: 60_000 }).toEqual([]);
-  });
-
   test('left by a crash, and dependencies unused for a day, are removed by a later copy', async () => {
     const [o, other] = [installed(), new Original({ a: '' })];
     other.env.TMPDIR = o.env.TMPDIR;
@@ -200,23 +180,4 @@ describe('the folder', () => {
     await other.runInCopy('true');
     expect(readdirSync(dirname(slot))).toEqual([]);
   });
-});
-
-test.each([
-  ['#!/my shop/.venv/bin/python', '#!/the copy/.venv/bin/python'],
-  ['"file:///my%20shop/lib"', '"file:///the%20copy/lib"'],
-  ['/usr/bin:/my shop/bin:/my shop', '/usr/bin:/the copy/bin:/the copy'],
-  ['-I/my shop/include', '-I/the copy/include'],
-  ['/my shopping /my shop.git /other/my shop https://host/my shop', undefined],
-])('the paths in %s are re-pointed', (text, expected = text) => {
-  const relocation = new PathRelocator();
-  relocation.add('/my shop', '/the copy');
-  expect(relocation.relocateText(text)).toBe(expected);
-});
-
-test('a path that reaches the project through a link is re-pointed', () => {
-  const { dir } = new Repo(scratchDir()).put({ 'real/a': '' }).link('alias', 'real');
-  const relocation = new PathRelocator();
-  relocation.add(join(dir, 'real'), '/copy');
-  expect(relocation.relocateText(`'${dir}/alias/src'`)).toBe("'/copy/src'");
 });

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import type { Files } from '../../support/repo.ts';
 import { must, workflow } from '../../support/running-workflow.ts';
-import { checksOf, nodeTest, policy, shop } from './checking.ts';
+import { checksOf, nodeTest, policy, shopWithoutNpm } from './checking.ts';
 
 const OLD = { 'tests/old.test.js': nodeTest('needs a database', false) };
 const WORK = { 'src/tax.js': '1', 'tests/tax.test.js': nodeTest('taxes', true) };
 const scripts = (named: object) => ({ 'package.json': JSON.stringify({ type: 'module', scripts: named }) });
 
 function onBranch(base: Files, work: Files) {
-  const s = shop(base);
+  const s = shopWithoutNpm(base);
   s.repo.branch('work').put(work);
   return s;
 }
@@ -52,7 +52,9 @@ test.each<[string, Files, Files]>([
     "the script ends there, before the branch's tests",
     {
       ...OLD,
-      ...scripts({ test: 'node --test tests/old.test.js tests/util.test.js && node --test tests/tax.test.js' }),
+      ...policy({
+        checks: { test: 'node --test tests/old.test.js tests/util.test.js && node --test tests/tax.test.js' },
+      }),
     },
     WORK,
   ],
@@ -62,7 +64,7 @@ test.each<[string, Files, Files]>([
 });
 
 test('on the protected branch itself, a failing test is a failure', async () => {
-  expect((await shop(OLD).strut('verify', 'test')).code).toBe(1);
+  expect((await shopWithoutNpm(OLD).strut('verify', 'test')).code).toBe(1);
 });
 
 /** Stands in for a compiler that fails on any file which holds the word. */

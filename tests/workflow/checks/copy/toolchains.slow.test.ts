@@ -1,9 +1,11 @@
 // Each toolchain installs for real, offline. The person then edits a file, and the copy must not see that.
-import { homedir } from 'node:os';
+
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { put } from '../../support/scratch.ts';
-import { contentsOf, HALF_EDITED, Original, WORKSPACE } from './copying.ts';
+import { put } from '../../../support/scratch.ts';
+import { contentsOf, HALF_EDITED, Original, WORKSPACE } from '../copying.ts';
+import { QUICK_JVM } from '../sample-projects.ts';
+import { CARGO_ENV, GO_ENV, needs } from '../toolchain.ts';
 
 const manifest = (lib: string) =>
   JSON.stringify({ ...JSON.parse(WORKSPACE['package.json']), dependencies: { lib, dep: 'file:dep.tgz' } });
@@ -29,7 +31,7 @@ test.for(Object.entries(MANAGERS))('a workspace of %s', async ([name, manager], 
     }),
     'package/index.js': "module.exports = 'dep';",
   });
-  await o.needs(name, probe, context);
+  await needs(context, name, probe);
   await o.run(`chmod +x packages/lib/cli.js; tar czf dep.tgz package; ${install}`);
   o.repo.commit().put(HALF_EDITED);
   const show = `${node} -p "require('lib') + ' ' + require('dep')"; ${name === 'yarn-pnp' ? 'yarn-berry run ' : 'node_modules/.bin/'}lib-cli`;
@@ -70,7 +72,7 @@ const SHOW = 'shop; python3 -c "import shop; shop.main()"';
 
 test.for(['.venv', '../elsewhere'])('an editable install in the virtual environment %s', async (venv, context) => {
   const o = new Original(PYTHON, 'my shop');
-  await o.needs('python', 'python3 -m ensurepip --version', context);
+  await needs(context, 'python', 'python3 -m ensurepip --version');
   await o.run(`python3 -m venv ${venv}; . ${venv}/bin/activate; ${PIP} -e .`);
   o.repo.put(says('half edited'));
   const activate = venv === '.venv' ? '. .venv/bin/activate' : 'true';
@@ -81,7 +83,7 @@ test.for(['.venv', '../elsewhere'])('an editable install in the virtual environm
 
 test("an editable install in the user's site", async (context) => {
   const o = new Original(PYTHON);
-  await o.needs('python', 'python3 -m pip --version', context);
+  await needs(context, 'python', 'python3 -m pip --version');
   const base = join(o.parent, 'user');
   Object.assign(o.env, { PYTHONUSERBASE: base, PATH: `${base}/bin:${o.env.PATH}`, PIP_BREAK_SYSTEM_PACKAGES: '1' });
   await o.run(`${PIP} --user -e .`);
@@ -93,7 +95,7 @@ test("an editable install in the user's site", async (context) => {
 test('uv', async (context) => {
   const o = new Original(PYTHON);
   o.env.UV_OFFLINE = '1';
-  await o.needs('uv', 'uv --version', context);
+  await needs(context, 'uv', 'uv --version');
   await o.run('uv sync');
   o.repo.commit().put(says('half edited'));
   expect(await o.runInCopy('uv run shop; uv sync --reinstall; uv run shop')).toBe('committed\ncommitted');
@@ -104,10 +106,11 @@ test('Go, with a module beside the project and an ignored go.work', async (conte
     'main.go': `package main\nimport ("fmt"; "lib")\nfunc main() { fmt.Print(lib.Name, " ${word}") }\n`,
   });
   const o = new Original({ '.gitignore': 'go.work\n', 'go.mod': 'module shop\ngo 1.19\n', ...main('committed') });
-  await o.needs('go', 'go version', context);
+  await needs(context, 'go', 'go version');
+  Object.assign(o.env, GO_ENV);
   put(o.parent, { 'lib/go.mod': 'module lib\ngo 1.19\n', 'lib/lib.go': 'package lib\nconst Name = "lib"\n' });
   o.repo.put({ ...main('half edited'), 'go.work': `go 1.19\nuse (\n\t${o.repo.dir}\n\t../lib\n)\n` });
-  expect(await o.runInCopy('GOPROXY=off go run .; echo >> ../lib/lib.go')).toBe('lib committed');
+  expect(await o.runInCopy('go run .; echo >> ../lib/lib.go')).toBe('lib committed');
 });
 
 test('Cargo, with a crate beside the project and a shared target folder', async (context) => {
@@ -118,9 +121,9 @@ test('Cargo, with a crate beside the project and a shared target folder', async 
     'Cargo.toml': `${crate('shop')}[dependencies]\nlib = { path = "../lib" }\n`,
     ...main('committed'),
   });
-  o.env.RUSTUP_HOME = process.env.RUSTUP_HOME ?? join(homedir(), '.rustup');
+  o.env.RUSTUP_HOME = CARGO_ENV.RUSTUP_HOME;
   o.env.CARGO_TARGET_DIR = join(o.parent, 'shared');
-  await o.needs('cargo', 'cargo --version', context);
+  await needs(context, 'cargo', 'cargo --version', CARGO_ENV);
   put(o.parent, { 'lib/Cargo.toml': crate('lib'), 'lib/src/lib.rs': 'pub const NAME: &str = "lib";' });
   o.repo.put(main('half edited'));
   const run = 'cargo run -q --offline';
@@ -142,8 +145,8 @@ test("Maven, whose repository holds the person's build of a module", async (cont
     'lib/pom.xml': pom('lib'),
     'app/pom.xml': pom('app', managed),
   });
-  await o.needs('maven', 'mvn --version', context);
-  o.env.MAVEN_OPTS = `-Duser.home=${o.home}`;
+  await needs(context, 'maven', 'mvn --version');
+  o.env.MAVEN_OPTS = `-Duser.home=${o.home} ${QUICK_JVM}`;
   const repository = put(join(o.home, '.m2/repository'), {
     'com/shop/lib/1/lib-1.pom': pom('lib'),
     'com/other/dep/1/dep-1.pom': pom('dep', '', 'com.other'),
