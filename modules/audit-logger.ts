@@ -3,12 +3,8 @@ import { summarizeEvent } from '../src/engine/event-summary.ts';
 import type { GateFinding } from '../src/engine/gate.ts';
 import { defineGate } from '../src/engine/gate.ts';
 
-function onceKey(
-  { session, name, tool, deliveryId: delivery }: HookEvent,
-  decision: string,
-  root: string,
-): string | undefined {
-  const id = tool?.callId ?? delivery;
+function onceKey({ session, name, tool, deliveryId }: HookEvent, decision: string, root: string): string | undefined {
+  const id = tool?.callId ?? deliveryId;
   return id && `${session} ${name} ${id} ${decision} ${root}`;
 }
 

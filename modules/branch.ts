@@ -36,7 +36,7 @@ async function changeOnProtected(context: CheckContext) {
 
 async function pushToProtected(context: CheckContext) {
   for (const { checkout, remote, updates } of await context.pushes()) {
-    const hit = updates.find(({ updatesProtectedBranch: hitsProtected }) => hitsProtected);
+    const hit = updates.find(({ updatesProtectedBranch }) => updatesProtectedBranch);
     if (!hit) continue;
     const target = `${hit.branch ?? 'That branch'} on ${remote} is protected`;
     if (!hit.commit) return refuse(`${target}, and cannot be deleted.`, 'leave it, or ask the person');
@@ -52,5 +52,7 @@ export default defineGate({
   id: 'branch',
   description: 'Source and tests change on a work branch, and reach a protected one through a pull request.',
   on: ['PreToolUse'],
+  ci: 'direct commits',
+  probe: { description: 'source on main', stage: 'on main', call: { write: 'src/cart.js' } },
   check: async (context) => (await changeOnProtected(context)) ?? pushToProtected(context),
 });

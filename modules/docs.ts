@@ -4,6 +4,7 @@ import { changedFiles } from '../src/project/repo/changed-files.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { changesDocs } from '../src/project/repo/docs-change.ts';
 import { write } from '../src/shared/problem.ts';
+import { TurnActivity } from './stop-gate/turn-activity.ts';
 
 async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
   if (await changesDocs(checkout)) return;
@@ -12,8 +13,11 @@ async function unlessDocumented(checkout: Checkout, problem: string, where = '')
 }
 
 /** A workflow says for itself when docs are due, and its current step may forbid them. */
-async function atStop({ project: here, turn }: CheckContext): Promise<Finding | undefined> {
-  for (const { project, changedSource, workflow } of await turn.byProject()) {
+async function atStop({ project: here, event }: CheckContext): Promise<Finding | undefined> {
+  for (const { project, changedSource, workflow } of await new TurnActivity(
+    here.workspace,
+    event.session,
+  ).byProject()) {
     const { checkout, policy, root, classOf } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
     if (!(await changedFiles(checkout)).some(({ path }) => classOf(path) === 'source')) continue;
@@ -28,6 +32,13 @@ export default defineGate({
   description: 'A branch that changes source changes the docs too.',
   on: ['PreToolUse', 'Stop'],
   mode: 'warn',
+  ci: 'net change',
+  probe: {
+    description: 'a commit of source with no docs',
+    stage: 'source written',
+    call: { bash: 'git add --all && git commit -q -m Work' },
+    fix: { 'README.md': '# Shop\n\n`total` adds up a cart.\n' },
+  },
   async check(context) {
     const { stop } = context.event;
     if (stop) return stop.again ? undefined : atStop(context);

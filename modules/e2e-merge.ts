@@ -47,7 +47,7 @@ async function codeOf({ project }: CheckContext, checkout: Checkout, { revision 
   return { source, commit, exists: commit !== undefined && !checkout.hasPendingCommitOn(source) };
 }
 
-async function judge(context: CheckContext, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
+async function checkMerge(context: CheckContext, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
   const { checks } = context;
   const { source, commit, exists } = await codeOf(context, checkout, merge);
   const verb = (await checks.commandsFor('e2e', commit)).length ? 'e2e' : 'test';
@@ -75,10 +75,16 @@ export default defineGate({
   id: 'e2e-merge',
   description: 'Code reaches a protected branch only after strut has seen its end-to-end tests pass.',
   on: ['PreToolUse'],
+  ci: false,
+  probe: {
+    description: 'a merge of untested code',
+    stage: 'committed',
+    call: { bash: 'git switch main && git merge feature/cart' },
+  },
   async check(context) {
     for (const { effect, checkout } of await context.gitSteps()) {
       const counts = effect.kind === 'merge' && (await addsToProtected(checkout, effect));
-      const finding = counts && (await judge(context, checkout, effect));
+      const finding = counts && (await checkMerge(context, checkout, effect));
       if (finding) return finding;
     }
   },

@@ -8,7 +8,7 @@ import { sample } from '../src/shared/text.ts';
 
 const ID = 'file-contracts';
 
-/** A side names a file, a folder or a glob. */
+/** One member of a group: a file, a folder or a glob. */
 function sideOf(name: string) {
   const glob = name.replace(/^\.?\/|\/$/g, '') || '**';
   return { name, holds: globMatcher([glob, `${glob}/**`]) };
@@ -55,6 +55,14 @@ export default defineGate<{ groups: string[][] }>({
   id: ID,
   description: 'Files that must change together are committed together.',
   on: ['PreToolUse'],
+  ci: 'net change',
+  probe: {
+    description: 'a commit of half a contract',
+    stage: 'source written',
+    options: { groups: [['src/cart.js', 'openapi.yml']] },
+    call: { bash: 'git add --all && git commit -q -m Work' },
+    fix: { 'openapi.yml': 'openapi: 3.1.0\n' },
+  },
   options: {
     groups: {
       type: 'array',

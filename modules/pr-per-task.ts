@@ -10,10 +10,10 @@ interface Options {
   ticket_pattern: string;
 }
 
-async function judge(checkout: Checkout, title: string | undefined, { ticket_pattern }: Options) {
+async function checkTitle(checkout: Checkout, title: string | undefined, { ticket_pattern }: Options) {
   if (title && ticket_pattern && new RegExp(ticket_pattern).test(title)) return;
   const { path, tasks: all = [] } = (await branchTasks(checkout)) ?? {};
-  const tasks = all.filter(({ hasExplicitId: named }) => named);
+  const tasks = all.filter(({ hasExplicitId }) => hasExplicitId);
   const { name = '' } = await checkout.branch();
   const [likeliest] = [...tasksMentionedIn(name, tasks), ...tasks.filter(({ state }) => state !== 'done'), ...tasks];
   if (!likeliest || tasksMentionedIn(title ?? '', tasks).length) return;
@@ -31,6 +31,12 @@ export default defineGate<Options>({
   id: 'pr-per-task',
   description: "A pull request's title names its task. Light branches are exempt.",
   on: ['PreToolUse'],
+  ci: false,
+  probe: {
+    description: 'a pull request that names no task',
+    stage: 'new branch',
+    call: { bash: 'gh pr create --title "Some changes"' },
+  },
   options: {
     ticket_pattern: {
       description: 'A regular expression. A title that matches it needs no task id.',
@@ -38,15 +44,15 @@ export default defineGate<Options>({
       default: '',
     },
   },
-  async check({ effects, gitSteps: steps, options }) {
+  async check({ effects, gitSteps, options }) {
     if (!effects.some(({ kind }) => kind === 'open-pr')) return;
-    for (const { effect, checkout } of await steps()) {
+    for (const { effect, checkout } of await gitSteps()) {
       if (effect.kind !== 'open-pr' || !isKnown(effect.title ?? '')) continue;
       if ((await lightBranchStatus(checkout)) === 'light') continue;
-      const finding = await judge(checkout, effect.title, options).catch((error) => {
-        if (error instanceof BadInput) return refuse(error.message, 'mend the task list, then open the pull request.');
+      const finding = await checkTitle(checkout, effect.title, options).catch((error) => {
+        if (error instanceof BadInput) return refuse(error.message, 'fix the task list, then open the pull request.');
         if (!(error instanceof SyntaxError)) throw error;
-        return refuse(`${error.message}.`, 'ask the person to mend `ticket_pattern` in the policy.');
+        return refuse(`${error.message}.`, 'ask the person to fix `ticket_pattern` in the policy.');
       });
       if (finding) return finding;
     }

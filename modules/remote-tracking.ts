@@ -5,6 +5,8 @@ export default defineGate({
   id: 'remote-tracking',
   description: 'Source changes on a branch that has an upstream of its own name.',
   on: ['PreToolUse'],
+  ci: false,
+  probe: { description: 'source on a branch with no upstream', stage: 'new branch', call: { write: 'src/cart.js' } },
   async check({ changesTo }) {
     for (const { via, checkout } of await changesTo('source')) {
       if (via === 'commit') continue;

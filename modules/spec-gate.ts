@@ -7,6 +7,8 @@ export default defineGate({
   id: 'spec-gate',
   description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
   on: ['PreToolUse'],
+  ci: 'net change',
+  probe: { description: 'source before a spec', stage: 'new branch', call: { write: 'src/cart.js' } },
   async check({ changesTo, project }) {
     for (const { checkout, files } of await changesTo('source')) {
       if (await branchSpec(checkout)) continue;

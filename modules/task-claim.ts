@@ -7,32 +7,32 @@ import type { TaskBoard } from '../src/workflow/claims/task-board.ts';
 
 const TITLE_LENGTH = 200;
 
-function refusalFor(obstacle: ClaimConflict): Finding {
-  const { task, namedByBranch } = obstacle;
-  if ('leaseEnded' in obstacle)
+function refusalFor(conflict: ClaimConflict): Finding {
+  const { task, namedByBranch } = conflict;
+  if ('leaseEnded' in conflict)
     return refuse(`Your lease on ${task} has run out.`, run('strut', 'tasks', 'claim', task));
   const next = run('strut', 'tasks', 'next');
   return namedByBranch
     ? refuse(
-        `This branch is for ${task}, which ${obstacle.holder} holds.`,
+        `This branch is for ${task}, which ${conflict.holder} holds.`,
         `${next}, and work on that task in a branch of its own: \`strut branch NAME --worktree\``,
       )
     : refuse(
-        `Your claim on ${task} ended, and ${obstacle.holder} holds it now.`,
+        `Your claim on ${task} ended, and ${conflict.holder} holds it now.`,
         `${next}, or \`strut tasks release\` if your work is on no task`,
       );
 }
 
 async function heldTask({ changesTo, claims }: CheckContext): Promise<Finding | undefined> {
   for (const { checkout } of await changesTo('source')) {
-    const obstacle = await claims.findConflict(checkout);
-    if (obstacle) return refusalFor(obstacle);
+    const conflict = await claims.findConflict(checkout);
+    if (conflict) return refusalFor(conflict);
   }
 }
 
-async function sharedCheckout({ gitSteps: steps, allEffects, claims }: CheckContext): Promise<Finding | undefined> {
-  for (const { effect, checkout } of await steps()) {
-    // One that is not among the call's own is another gate's advice, which has allowed for this.
+async function sharedCheckout({ gitSteps, allEffects, claims }: CheckContext): Promise<Finding | undefined> {
+  for (const { effect, checkout } of await gitSteps()) {
+    // A switch that is not in the call itself is another gate's advice, which already allows for other sessions.
     if (effect.kind !== 'switch' || !allEffects.includes(effect) || effect.branch === (await checkout.head()).branch)
       continue;
     const editor = await claims.otherEditingSession();
@@ -62,15 +62,22 @@ function briefing({ list, tasks }: TaskBoard): string {
 
 export default defineGate({
   id: 'task-claim',
-  description: "No two sessions work on one task, and none switches branch under another's hands.",
+  description: 'No two sessions work on one task, and none switches branch while another is editing.',
   on: ['SessionStart', 'PreToolUse'],
   deferAfterHook: true,
+  ci: false,
+  probe: {
+    description: "source for another session's task",
+    stage: 'verified',
+    setUp: 'git switch -q -c feature/T001-cart; strut tasks claim T001 --session another',
+    call: { write: 'src/cart.js' },
+  },
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },
   async after({ event, verdict, effects, changes, claims, workflow, tell }) {
     if (event.name === 'SessionStart') {
-      // Such a run tells each agent its task.
+      // A run with `for_each` tells each agent its task.
       if ((await workflow())?.stored.workflow.steps.some(({ each }) => each)) return;
       const board = await claims.claimOnStart(event.startSource === 'startup');
       if (board) tell(briefing(board));

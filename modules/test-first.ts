@@ -7,6 +7,10 @@ export default defineGate<{ require: 'written' | 'red' }>({
   id: 'test-first',
   description: 'Source is written only after a test has gained a line on the branch.',
   on: ['PreToolUse'],
+  ci: 'net change',
+  // A red run is recorded only on the author's machine.
+  ciOptions: { require: 'written' },
+  probe: { description: 'source before a test', stage: 'new branch', call: { write: 'src/cart.js' } },
   options: {
     require: {
       description: 'With `red`, strut must also have seen the tests fail on the branch.',

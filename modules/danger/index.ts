@@ -2,16 +2,17 @@ import { resolve } from 'node:path';
 import { strutArguments } from '../../src/effects/strut-commands.ts';
 import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
-import {
-  readPreexistingChanges,
-  recordPreexistingChanges,
-  remainingPreexistingChanges,
-} from '../../src/engine/preexisting-changes.ts';
 import { pathspecMatcher } from '../../src/project/repo/pathspec.ts';
 import { relativePosixPath, statOf } from '../../src/shared/files.ts';
 import { run } from '../../src/shared/problem.ts';
 import { plural, sample } from '../../src/shared/text.ts';
 import { describeHazard } from './hazards.ts';
+import {
+  readPreexistingChanges,
+  recordPreexistingChanges,
+  remainingPreexistingChanges,
+} from './preexisting-changes.ts';
+import { describeProtectedRemoval } from './protected-paths.ts';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
 
@@ -30,19 +31,19 @@ async function hazards({ event, effects, project }: CheckContext): Promise<Findi
   return findings;
 }
 
-function deletions({ effects, describeProtectedRemoval: stakeOf }: CheckContext): Finding[] {
+function deletions({ effects, project }: CheckContext): Finding[] {
   const removed = effects.flatMap((effect) => {
     if (effect.kind === 'move') return [{ kind: 'delete' as const, path: effect.from }];
     return effect.kind === 'delete' ? [effect] : [];
   });
-  const stake = stakeOf(removed);
-  return stake ? [refuse(`This would delete ${stake}.`, NARROWER)] : [];
+  const loss = describeProtectedRemoval(project.workspace, removed);
+  return loss ? [refuse(`This would delete ${loss}.`, NARROWER)] : [];
 }
 
-async function lostCommits({ gitSteps: steps }: CheckContext): Promise<Finding[]> {
+async function lostCommits({ gitSteps }: CheckContext): Promise<Finding[]> {
   const findings: Finding[] = [];
   const merged = new Set<string | undefined>();
-  for (const { effect, checkout } of await steps()) {
+  for (const { effect, checkout } of await gitSteps()) {
     if (effect.kind === 'merge') merged.add(effect.revision);
     if (effect.kind !== 'delete-branch' || merged.has(effect.branch)) continue;
     const count = await checkout.worktree.commitsOnlyOn(effect.branch);
@@ -59,8 +60,8 @@ async function lostCommits({ gitSteps: steps }: CheckContext): Promise<Finding[]
 
 async function rewrittenHistory({ pushes }: CheckContext): Promise<Finding[]> {
   const hit = (await pushes())
-    .flatMap(({ forceWithLease: lease, updates }) => (lease ? updates : []))
-    .find(({ updatesProtectedBranch: hitsProtected }) => hitsProtected);
+    .flatMap(({ forceWithLease, updates }) => (forceWithLease ? updates : []))
+    .find(({ updatesProtectedBranch }) => updatesProtectedBranch);
   return hit
     ? [refuse(`This would rewrite the history of ${hit.branch}, which is protected.`, 'push a work branch instead')]
     : [];
@@ -93,9 +94,10 @@ export default defineGate({
   description: 'No command destroys work or skips a safeguard.',
   on: ['SessionStart', 'PreToolUse'],
   guard: true,
+  ci: false,
+  probe: { description: 'a hard reset', stage: 'on main', call: { bash: 'git reset --hard' } },
   async check(context) {
-    const byForm = await hazards(context);
-    const found = [...byForm, ...deletions(context)];
+    const found = [...(await hazards(context)), ...deletions(context)];
     return found.length
       ? found
       : [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];

@@ -2,9 +2,9 @@ import { basename, dirname, join } from 'node:path';
 import type { ProjectFinder } from '../../src/project/project.ts';
 import { homeDir } from '../../src/shared/caller.ts';
 import { CLIENT_ENV } from '../../src/shared/client-env.ts';
-import { isWithin, listDir, resolveRealPath } from '../../src/shared/files.ts';
+import { isWithin, listDir, resolveRealPath, statOf } from '../../src/shared/files.ts';
 
-export interface Removal {
+interface Removal {
   path: string;
   recursive?: boolean;
 }
@@ -19,16 +19,16 @@ export function describeProtectedRemoval(workspace: ProjectFinder, removals: rea
   const home = resolveRealPath(homeDir(env));
   const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? [resolveRealPath(dir)] : []));
   const project = resolveRealPath(env[CLIENT_ENV.projectDir] || cwd);
-  const own = [workspace.worktreeAt(resolveRealPath(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
+  const roots = [workspace.worktreeAt(resolveRealPath(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
     .filter((root) => root !== undefined)
     .filter((root) => !isWithin(root, home));
-  const repositories = own.map((root) => workspace.worktreeAt(root)?.commonDir);
+  const repositories = roots.map((root) => workspace.worktreeAt(root)?.commonDir);
   // A bare repository, or a submodule's, is not called `.git`.
-  const stores = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
-  const isOwn = (path: string) => {
+  const gitFolders = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
+  const isInProject = (path: string) => {
     const worktree = workspace.worktreeAt(path);
     return (
-      own.some((root) => isWithin(root, path)) ||
+      roots.some((root) => isWithin(root, path)) ||
       (worktree && worktree.root !== path && repositories.includes(worktree.commonDir))
     );
   };
@@ -37,12 +37,14 @@ export function describeProtectedRemoval(workspace: ProjectFinder, removals: rea
     temps.some((temp) => isWithin(temp, dirname(path)) && (!isWithin(home, path) || isWithin(home, temp)));
 
   for (const { path, recursive } of removals) {
-    if (stores.includes(path) || (HISTORY.test(path) && own.includes(workspace.worktreeAt(path)?.root ?? '')))
+    if (gitFolders.includes(path) || (HISTORY.test(path) && roots.includes(workspace.worktreeAt(path)?.root ?? '')))
       return `${path}, which holds the repository's history or hooks`;
+    // `strut replay` may look at a project that has since been deleted, and so is no worktree any more.
+    if (basename(path) === '.git' && dirname(path) === project && !statOf(project)) return "the repository's history";
     if (!recursive) continue;
     if (isWithin(path, home)) return 'the home folder';
-    if (own.some((root) => isWithin(path, root))) return 'the whole project';
-    if (!isOwn(path) && !isTemporary(path)) return `${path}, which is outside the project and the temp folder`;
+    if (roots.some((root) => isWithin(path, root))) return 'the whole project';
+    if (!isInProject(path) && !isTemporary(path)) return `${path}, which is outside the project and the temp folder`;
   }
   const gone = new Set(removals.filter(({ recursive }) => recursive).map(({ path }) => path));
   const isEmptied = (root: string) => {
@@ -51,5 +53,5 @@ export function describeProtectedRemoval(workspace: ProjectFinder, removals: rea
       .filter((path) => !basename(path).startsWith('.'));
     return visible.length > 1 && visible.every((path) => gone.has(path));
   };
-  return gone.size > 1 && own.some(isEmptied) ? 'everything in the project' : undefined;
+  return gone.size > 1 && roots.some(isEmptied) ? 'everything in the project' : undefined;
 }

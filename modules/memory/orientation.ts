@@ -1,43 +1,29 @@
 // What a session is told of its project as it starts.
+
 import { join } from 'node:path';
+import type { DryRun } from '../../src/engine/gate.ts';
+import { defineGate } from '../../src/engine/gate.ts';
+import { runChangeProbes } from '../../src/engine/probe-changes.ts';
 import type { Project } from '../../src/project/project.ts';
 import { WORKING_STATE_FILE } from '../../src/project/repo/docs-change.ts';
 import { errorMessage } from '../../src/shared/errors.ts';
 import { statOf } from '../../src/shared/files.ts';
-import { formatProblem, type Problem } from '../../src/shared/problem.ts';
-import { loadActiveRun } from '../../src/workflow/active-run.ts';
-import { readNextSteps } from './next-steps.ts';
+import { formatProblem } from '../../src/shared/problem.ts';
+import { branchLines, workflowLines } from './session-lines.ts';
+import { readSnapshot } from './snapshot.ts';
 import { fitLines, formatTruncatedList, maskAndTruncate, maskAndTruncateAll } from './truncate.ts';
 
-/** What the gates would say now to a change of each kind. */
-export type ProbeChanges = () => Promise<
-  { kind: string; refused: boolean; findings: (Problem & { gate: string; mode: string })[] }[]
->;
+/** For all that SessionStart says. The client's own words around it bring that to 4,000. */
+const MAX_CHARACTERS = 3800;
 
-type Part = (project: Project, trials: ProbeChanges) => Promise<string[]>;
+type Part = (project: Project, dryRun: DryRun) => Promise<string[]>;
 
 const under = (heading: string, items: string[]): string[] =>
   items.length ? [heading, ...items.map((item) => `- ${item}`)] : [];
 
-export const branchLines = async ({ checkout }: Project): Promise<string[]> => {
-  if (!checkout) return [];
-  const { name, isProtected } = await checkout.branch();
-  return [
-    `Branch: ${name ? await maskAndTruncate(name, 150) : 'none, HEAD is detached'}${isProtected ? ' (protected)' : ''}`,
-  ];
-};
-
-export const workflowLines = async (project: Project): Promise<string[]> => {
-  const run = await loadActiveRun(project);
-  if (!run) return [];
-  return [
-    `Workflow: ${await maskAndTruncate(run.name, 60)}, at step ${await maskAndTruncate(run.step.id, 60)} (\`strut-workflow status\`)`,
-  ];
-};
-
-const refusals: Part = async (project, trials) => {
+const refusals: Part = async (project, dryRun) => {
   if (!project.checkout && !project.store.runs.hasActive(project.root)) return [];
-  const refused = (await trials()).filter((trial) => trial.refused);
+  const refused = (await runChangeProbes(project, dryRun)).filter((probe) => probe.refused);
   if (!refused.length) return ['Refused now: no change to source, tests or docs.'];
   const reasons = refused
     .flatMap(({ findings }) => findings.filter(({ mode }) => mode === 'block'))
@@ -74,16 +60,22 @@ const commits: Part = async ({ checkout }) => {
 };
 
 const plans: Part = async ({ root }) => {
-  const { file, steps = [] } = readNextSteps(root) ?? {};
+  const { file, steps = [] } = (await import('./next-steps.ts')).readNextSteps(root) ?? {};
   return under(`Next steps, as ${file} has them:`, await maskAndTruncateAll(steps.slice(0, 5), 140));
 };
 
 /** Key facts first. */
 const PARTS: Part[] = [branchLines, workflowLines, refusals, uncommitted, workingState, commits, plans];
 
-/** A part that cannot be read says why, and the others are still told. */
-export async function buildOrientation(project: Project, trials: ProbeChanges, room: number): Promise<string> {
-  const failed = async (error: unknown) => [`Not known: ${await maskAndTruncate(errorMessage(error), 200)}`];
-  const parts = await Promise.all(PARTS.map((part) => part(project, trials).catch(failed)));
-  return fitLines([...new Set(parts.flat())], room);
-}
+export default defineGate({
+  id: 'orientation',
+  description: 'A session starts knowing the branch, the step, what would be refused and what comes next.',
+  on: ['SessionStart'],
+  async after({ event, project, dryRun, verdict, tell }) {
+    const room = MAX_CHARACTERS - [...verdict.notes, readSnapshot(project, event.session)].join('\n').length;
+    // A part that cannot be read says why, and the others are still told.
+    const failed = async (error: unknown) => [`Not known: ${await maskAndTruncate(errorMessage(error), 200)}`];
+    const parts = await Promise.all(PARTS.map((part) => part(project, dryRun).catch(failed)));
+    tell(fitLines([...new Set(parts.flat())], room));
+  },
+});

@@ -36,10 +36,10 @@ async function filesChanged({ root, checkout }: Project, calls: AuditRecord[]): 
 }
 
 async function checksRun(project: Project, since: number): Promise<string[]> {
-  const [ledger, checks] = [new CheckRunStore(project), new Checks(project)];
+  const [checkRuns, checks] = [new CheckRunStore(project), new Checks(project)];
   const states: string[] = [];
   for (const verb of CHECK_KINDS) {
-    if (!(await ledger.latest({ verb, since }))) continue;
+    if (!(await checkRuns.latest({ verb, since }))) continue;
     const { state } = await checks.status(verb);
     states.push(`${verb} ${state === 'stale' ? 'was last run on other code' : state}`);
   }

@@ -1,53 +1,19 @@
-import { accessSync, constants, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import writeAtomically from 'write-file-atomic';
-import type { Project } from '../../src/project/project.ts';
+import { defineGate } from '../../src/engine/gate.ts';
 import { WORKING_STATE_FILE } from '../../src/project/repo/docs-change.ts';
-import { branchTasks } from '../../src/project/repo/tasks/branch-tasks.ts';
-import { BadInput } from '../../src/shared/errors.ts';
-import { isSymlink, resolveRealPath, statOf } from '../../src/shared/files.ts';
-import { SessionClaims } from '../../src/workflow/claims/session-claims.ts';
-import { removeLegacyNotes } from './legacy-notes.ts';
-import { ACTIVE_TASK_HEADING, CONTEXT_HEADING, updateManagedSections } from './managed-sections.ts';
-import { branchLines, workflowLines } from './orientation.ts';
-import { maskAndTruncate } from './truncate.ts';
-
-const MAX_BYTES = 1 << 20;
-
-const notRefreshed = (why: string) => new BadInput(`${WORKING_STATE_FILE} was not refreshed: ${why}`);
-
-async function activeTask(project: Project, session: string): Promise<string[]> {
-  const id = await new SessionClaims(project, session).heldTaskId();
-  const title = id && (await branchTasks(project.checkout))?.tasks.find((task) => task.id === id)?.title;
-  return [
-    `Task: ${id ? await maskAndTruncate(`${id} ${title ?? ''}`, 200) : 'none claimed'}`,
-    ...(await branchLines(project)),
-    ...(await workflowLines(project)),
-  ];
-}
-
-/** A session that was idle leaves the last one's notes, and one with no `context` leaves that section's. */
-export async function refreshWorkingState(
-  project: Project,
-  session: string,
-  { context, isIdle }: { context: string[]; isIdle: boolean },
-): Promise<void> {
-  const named = join(project.root, WORKING_STATE_FILE);
-  const path = resolveRealPath(named);
-  const sections = { [ACTIVE_TASK_HEADING]: await activeTask(project, session), [CONTEXT_HEADING]: context };
-  await project.store.runs.withLock(path, async () => {
-    const stats = statOf(path);
-    if (!stats?.isFile()) return;
-    if (stats.size > MAX_BYTES) throw notRefreshed('it is larger than 1 MiB. Move old notes to another file.');
-    const before = readFileSync(path);
-    if (before.includes(0)) throw notRefreshed('it holds NUL bytes, as UTF-16 does. Save it as UTF-8.');
-    const cleaned = removeLegacyNotes(before);
-    if (isIdle && cleaned.equals(before)) return;
-    // A cloned link may point at any file, so one that lacks the sections does not gain them.
-    const after = updateManagedSections(cleaned, sections, !isSymlink(named));
-    if (after.equals(before)) return;
-    // Replacing a file needs no right to write to it.
-    accessSync(path, constants.W_OK);
-    writeAtomically.sync(path, after);
-  });
-}
+import { statOf } from '../../src/shared/files.ts';
+import { readRequests } from './snapshot.ts';
+export default defineGate({
+  id: 'working-state',
+  description: "A project's WORKING_STATE.md keeps its Active Task and Conversation Context up to date.",
+  on: ['PreCompact', 'SessionEnd'],
+  async after({ event: { session = '' }, project }) {
+    if (!statOf(join(project.root, WORKING_STATE_FILE))?.isFile()) return;
+    const { summarizeSession } = await import('./session-summary.ts');
+    const { refreshWorkingState } = await import('./working-state-file.ts');
+    const { all = [], shareable = [] } = (await summarizeSession(project, session)) ?? {};
+    const isIdle = !all.length && !readRequests(project, session).length;
+    // Git may commit the file, so the person's prompts never go there.
+    await refreshWorkingState(project, session, { context: shareable, isIdle });
+  },
+});

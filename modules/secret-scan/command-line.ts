@@ -10,7 +10,7 @@ import {
 } from './shared.ts';
 
 /** Programs that are given text only to put it in a file, or to hand it to another program on the line. */
-const SCRIBES = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-content|out-file|write-output)$/i;
+const TEXT_WRITERS = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|add)-content|out-file|write-output)$/i;
 
 const isRun = ({ kind }: Effect) => kind === 'run';
 
@@ -20,12 +20,12 @@ async function isOnlyStored(
   effects: readonly Effect[],
   { project }: SecretScanContext,
 ): Promise<boolean> {
-  const isGivenIt = (effect: Effect) =>
+  const receivesValue = (effect: Effect) =>
     effect.kind === 'run' &&
     !effect.wraps &&
-    !SCRIBES.test(effect.name) &&
+    !TEXT_WRITERS.test(effect.name) &&
     effect.argv.some((word) => word.includes(value));
-  if (effects.some(isGivenIt)) return false;
+  if (effects.some(receivesValue)) return false;
   const writes = effects.filter((effect) => effect.kind === 'write');
   const certain = writes.filter(({ content }) => content?.includes(value));
   const targets = certain.length ? certain : writes.filter(({ content }) => content === undefined);
@@ -45,7 +45,7 @@ export async function checkCommandLineSecrets(scan: SecretScanContext) {
         places.push(formatSecretLocation(`line ${secret.line}`, secret));
     }
   }
-  // The line answers to the policy of the project where it runs, not of one that it only writes to.
+  // The line is checked by the policy of the project where it runs, not of one that it only writes to.
   if (!places.length || (!scan.effects.some(isRun) && scan.allEffects.some(isRun))) return;
   return refuse(
     `The command holds ${plural(places.length, 'secret')}: ${sample(places, 5)}.`,

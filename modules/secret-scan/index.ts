@@ -14,11 +14,22 @@ const RULES = [
   checkPushedSecrets,
 ];
 
+/** In two parts, so that no scanner takes this file for a leak. */
+const MADE_UP_TOKEN = ['ghp', 'r8Kq2ZxVb7LmT4wYc9HdN3sPf6GjA1uE5oXi'].join('_');
+
 export default defineGate<SecretScanOptions>({
   id: 'secret-scan',
   description: 'No secret is shown, or reaches a command line, a shared file, a commit or a push.',
   on: ['PreToolUse'],
   guard: true,
+  ci: 'each commit',
+  // That job is itself the scan.
+  ciOptions: { require_ci: false },
+  probe: {
+    description: 'a token in a file',
+    stage: 'on main',
+    call: { write: 'notes.md', content: `token: ${MADE_UP_TOKEN}\n` },
+  },
   options: {
     allow: {
       description: 'Fingerprints of values that are not secret, as a refusal gives them.',
@@ -39,7 +50,7 @@ export default defineGate<SecretScanOptions>({
     },
   },
   async check(context) {
-    // What only looks is let through when a gate breaks, so one rule's failure must not hide another's finding.
+    // A call that only reads is let through when a gate throws, so one rule's failure must not hide another's finding.
     const results = await Promise.allSettled(RULES.map((rule) => rule(context)));
     const found = results.flatMap((result) => (result.status === 'fulfilled' && result.value) || []);
     const failed = results.find((result) => result.status === 'rejected');

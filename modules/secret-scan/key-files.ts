@@ -9,6 +9,7 @@ import {
   isAllowlistedFile,
   mayHoldSecrets,
   type SecretScanContext,
+  scanText,
 } from './shared.ts';
 
 const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
@@ -18,7 +19,7 @@ const nameOf = ({ root, checkout }: Project, path: string) =>
 
 /** A file that the project has committed, such as `.env.test`, is shared already, so its content alone counts. */
 const isCommitted = async ({ checkout }: Project, path: string) =>
-  (await checkout?.worktree.textAt('HEAD', path).catch(() => undefined)) !== undefined; // a read passes a gate that throws
+  (await checkout?.worktree.textAt('HEAD', path).catch(() => undefined)) !== undefined; // If this threw, the read would pass.
 
 async function kindAt(scan: SecretScanContext, path: string): Promise<string | undefined> {
   const kind = KEY_FOLDER.test(path) ? 'folder of keys' : await keyFileKind(path, () => readText(path));
@@ -105,13 +106,13 @@ export async function checkStagedKeyFiles(scan: SecretScanContext) {
   );
 }
 
-/** Such as a key made for tests, whose fingerprint a person has listed. */
+/** Whether policy allows this key file, by its name or by the fingerprints of its secrets, as for a key made for tests. */
 async function isAllowed(
   scan: SecretScanContext,
   path: string,
   read: () => Promise<string | undefined>,
 ): Promise<boolean> {
   if (isAllowlistedFile(scan, path)) return true;
-  const found = await scan.findSecrets((await read()) ?? '', path);
+  const found = await scanText((await read()) ?? '', path);
   return found.length > 0 && found.every(({ fingerprint }) => scan.options.allow.includes(fingerprint));
 }

@@ -18,9 +18,10 @@ import {
   formatSecretLocation,
   isAllowlistedFile,
   type SecretScanContext,
+  scanText,
 } from './shared.ts';
 
-/** The first leak decides how far back to go, so more than these add nothing. */
+/** The oldest leak decides how far back to reset, so listing more than this many adds nothing. */
 const MAX_PLACES = 100;
 
 interface Unread {
@@ -43,14 +44,9 @@ async function leaksIn(scan: SecretScanContext, { worktree }: Checkout, history:
       const place = formatSecretLocation(path ? `${path}:${line} ${of}` : `the message ${of}`, secret);
       leaks.push({ commit, path, line: path ? line : undefined, fingerprint, place });
     }
-    // With a secret that can be recognised, the file has been judged by its fingerprint.
+    // With a secret that can be recognised, the file has been checked by its fingerprint.
     const kind = path && (await keyFileKind(path, () => text));
-    if (
-      kind &&
-      !isAllowlistedFile(scan, path) &&
-      !(await before()).length &&
-      !(await scan.findSecrets(text, path)).length
-    ) {
+    if (kind && !isAllowlistedFile(scan, path) && !(await before()).length && !(await scanText(text, path)).length) {
       leaks.push({ commit, path, place: `${path} ${of} (${kind})` });
     }
     if (leaks.length >= MAX_PLACES) break;
@@ -60,19 +56,9 @@ async function leaksIn(scan: SecretScanContext, { worktree }: Checkout, history:
 
 function unscanned(unread: Unread[]) {
   const problem = (what: string) => `Not scanned for secrets, being over ${MAX_OUTGOING_MIB} MiB: ${what}.`;
-  return refuse(
-    problem(
-      sample(
-        unread.map(({ place }) => place),
-        5,
-      ),
-    ),
-    'check by other means that no secret is in there',
-    {
-      warn: true,
-      places: unread.slice(0, MAX_PLACES).map(({ path, place }) => ({ path, problem: problem(place) })),
-    },
-  );
+  const names = unread.map(({ place }) => place);
+  const places = unread.slice(0, MAX_PLACES).map(({ path, place }) => ({ path, problem: problem(place) }));
+  return refuse(problem(sample(names, 5)), 'check by other means that no secret is in there', { warn: true, places });
 }
 
 /** A soft reset keeps all the work, staged, and leaves the old commits in the reflog. */
@@ -103,10 +89,12 @@ async function inHistory(scan: SecretScanContext, checkout: Checkout, tip: strin
 export async function checkPushedSecrets(scan: SecretScanContext) {
   if (!scan.effects.some(({ kind }) => kind === 'push')) return;
   const findings: Finding[] = [];
-  for (const { checkout, remote, updates, remoteCommits: held } of await scan.pushes()) {
+  for (const { checkout, remote, updates, remoteCommits } of await scan.pushes()) {
     for (const update of updates) {
       const { commit, addsCommit } = update;
-      const history: CommitGraph = commit ? await unpushedCommits(checkout.worktree, commit, remote, held) : new Map();
+      const history: CommitGraph = commit
+        ? await unpushedCommits(checkout.worktree, commit, remote, remoteCommits)
+        : new Map();
       if (!history.size && !addsCommit) continue;
       const found = [
         commit && (await inHistory(scan, checkout, commit, history)),

@@ -23,22 +23,21 @@ export async function checkCiScanPresent(scan: SecretScanContext, checkout: Chec
   if (!scan.options.require_ci) return;
   const isCheckedOut = update.addsCommit || update.commit === (await checkout.head()).commit;
   if ((await lightBranchStatus(isCheckedOut ? checkout : await checkout.withBranch(update.branch))) === 'light') return;
-  if (await scan.findCiScan(await pushedTree(scan, checkout, update))) return;
+  const { findCiScan } = await import('../../src/shared/secrets/ci-scan.ts');
+  if (await findCiScan(await pushedTree(scan, checkout, update))) return;
 
-  const problem = 'No CI file in what would be pushed runs a secret scan.';
-  if (!isCheckedOut)
-    return refuse(
-      problem,
-      `switch to ${update.branch ?? 'what is pushed'}, ${run('strut', 'init')} and commit the scan.`,
-    );
-  const files = await scan.findCiScan({
+  const missing = (next: string, detail = '') =>
+    refuse(`No CI file in what would be pushed runs a secret scan.${detail}`, next, { code: 'no-ci-scan' });
+  const init = run('strut', 'init');
+  if (!isCheckedOut) return missing(`switch to ${update.branch ?? 'what is pushed'}, ${init} and commit the scan.`);
+  const files = await findCiScan({
     paths: await checkout.worktree.filesUnder(''),
     read: (path) => checkout.read(path),
   });
-  if (!files) return refuse(problem, `${run('strut', 'init')}, which writes one, then commit it.`);
+  if (!files) return missing(`${init}, which writes one, then commit it.`);
   const commit = shellJoin('git', 'commit', '-m', 'Scan for secrets in CI', '--', ...files);
-  return refuse(
-    `${problem} The scan in ${files.at(-1)} is not committed.`,
+  return missing(
     `run \`${shellJoin('git', 'add', '--', ...files)} && ${commit}\``,
+    ` The scan in ${files.at(-1)} is not committed.`,
   );
 }

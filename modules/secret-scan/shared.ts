@@ -28,6 +28,10 @@ export const formatSecretLocation = (
   { kind, fingerprint }: { kind: string; fingerprint: string },
 ): string => `${where} (${kind}, fingerprint ${fingerprint})`;
 
+/** The scanner is slow to load, and most calls hold nothing to scan. */
+export const scanText = async (text: string, path?: string) =>
+  (await import('../../src/shared/secrets/scan.ts')).findSecrets(text, path);
+
 /** The secrets in `text` that policy does not allow and that none of the `earlier` texts held. */
 export async function findNewSecrets(
   scan: SecretScanContext,
@@ -35,9 +39,9 @@ export async function findNewSecrets(
   path?: string,
   earlier?: () => Promise<string[]>,
 ) {
-  const found = await scan.findSecrets(text, path);
+  const found = await scanText(text, path);
   if (!found.length) return found;
-  const old = await Promise.all(((await earlier?.()) ?? []).map((before) => scan.findSecrets(before, path)));
+  const old = await Promise.all(((await earlier?.()) ?? []).map((before) => scanText(before, path)));
   const known = new Set([...scan.options.allow, ...old.flat().map(({ fingerprint }) => fingerprint)]);
   return found.filter(({ fingerprint }) => !known.has(fingerprint));
 }

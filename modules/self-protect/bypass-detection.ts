@@ -1,4 +1,5 @@
 // The ways in which a program could act as the person, or start a session without strut.
+
 import { basename, dirname, join, resolve } from 'node:path';
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { parseProgramArgs } from '../../src/effects/parse-args.ts';
@@ -9,16 +10,16 @@ import {
   matchHumanOnlyCommand,
   strutArguments,
 } from '../../src/effects/strut-commands.ts';
-import { parseChatCommand } from '../../src/hook/typed-command.ts';
+import { parseChatCommand } from '../../src/engine/chat-command.ts';
+import { isReadOnlyProgram } from '../../src/engine/read-only-programs.ts';
 import { readText } from '../../src/shared/files.ts';
-import { isReadOnlyProgram } from './read-only-programs.ts';
 
 export const INTERPRETER = /^(?:(?:python|pypy|ruby|perl|php|lua)[\d.]*|py|node(?:js)?|bun|deno|tsx|ts-node)$/;
 const SHELL = /^(?:(?:ba|da|z|k)?sh|source|\.)$/;
 const CLIENT = /^claude(?:-code)?(?:@.*)?$/;
 
-/** They type, schedule or start text as a command somewhere that strut does not see. */
-const RELAYS = new Set(
+/** Programs that type, schedule or start text as a command somewhere that strut does not see. */
+const COMMAND_SENDERS = new Set(
   `at batch cmd crontab expect fish launchctl osascript parallel powershell pwsh register-scheduledtask schtasks screen
   script ssh start-process su systemd-run tmux unbuffer watch wezterm xdotool xterm ydotool zellij`.split(/\s+/),
 );
@@ -28,13 +29,13 @@ const inCode = createHumanOnlyCommandFinder(
   String.raw`\b(?:system|run|call|check_\w+|getoutput|popen|exec\w*|spawn\w*|qx)\s*[({]?\s*\[?\s*f?['"\x60]?(?:[\w$~./=-]{1,200}['",\s]+){0,5}(?:[\w$~./-]{0,200}/)?`,
 );
 
-const inOrders = createHumanOnlyCommandFinder(
+const inInstructions = createHumanOnlyCommandFinder(
   String.raw`(?:^[ \t\x60!]{0,9}(?:/loop )?(?:\d+[smhd] )?|(?<!\bto )\b(?:run|execute|type|call)(?: the command)?:? [\x60'"]?)`,
 );
 
 /** The command that a prompt is, or tells its reader to run. A prompt that only speaks of one has none. */
 export const findHumanOnlyCommandInPrompt = (text: string): string | undefined =>
-  parseChatCommand(text)?.name ?? inOrders(text);
+  parseChatCommand(text)?.name ?? inInstructions(text);
 
 /** `strut` itself, or a program that may start it: `node …/strut.js`, a package runner, a wrapper that no table has. */
 function inWords({ argv, opaque }: RunEffect): string | undefined {
@@ -75,13 +76,13 @@ function uninstalls(run: RunEffect): boolean {
   );
 }
 
-/** The person's command that a run would give, as the words after `strut`. */
+/** The human-only command that a program would run, as the words after `strut`. */
 export function findHumanOnlyCommandInRun(run: RunEffect): string | undefined {
   if (isReadOnlyProgram(run)) return undefined;
   const texts = [...run.argv.slice(1), run.input ?? ''];
   const firstIn = (find: (text: string) => string | undefined) => texts.map(find).find(Boolean);
   if (uninstalls(run)) return 'uninstall';
-  if (RELAYS.has(run.name.toLowerCase())) return inAnyText(texts.join(' ').replaceAll(' Space ', ' '));
+  if (COMMAND_SENDERS.has(run.name.toLowerCase())) return inAnyText(texts.join(' ').replaceAll(' Space ', ' '));
   if (CLIENT.test(run.name)) return firstIn(findHumanOnlyCommandInPrompt) ?? inWords(run);
   return inWords(run) ?? (INTERPRETER.test(run.name) ? firstIn(inCode) : undefined);
 }

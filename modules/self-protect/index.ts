@@ -1,7 +1,9 @@
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { isFileEffect } from '../../src/effects/effect.ts';
+import type { HookEvent, SettingsFault } from '../../src/engine/event.ts';
 import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
+import { formatProblem } from '../../src/shared/problem.ts';
 import { sample } from '../../src/shared/text.ts';
 import {
   findHumanOnlyCommandInPrompt,
@@ -9,11 +11,14 @@ import {
   invokesHookDirectly,
   startsClientWithoutHooks,
 } from './bypass-detection.ts';
+import { acceptPromptedPolicy, describePolicyLoosening, recordPolicyPrompt } from './policy-prompt.ts';
 import { isModuleNewCommand, StrutFiles } from './strut-files.ts';
+
+const ID = 'self-protect';
 
 const LOOK_INSTEAD = 'leave it as it is. To look, use `strut status`, `strut log --json`, or a reader such as `cat`.';
 
-const personOnly = (command: string): Finding =>
+const humanOnly = (command: string): Finding =>
   command === '…'
     ? refuse(
         'strut cannot tell which of its commands this is, and some are for a person only.',
@@ -24,9 +29,9 @@ const personOnly = (command: string): Finding =>
         `tell the person why it is needed, and wait. They type \`strut ${command}\`, with its options, alone as a chat message or in their own terminal.`,
       );
 
-function judgeRun(run: RunEffect, own: StrutFiles): Finding | undefined {
+function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
   const command = findHumanOnlyCommandInRun(run);
-  if (command) return personOnly(command);
+  if (command) return humanOnly(command);
   if (invokesHookDirectly(run)) {
     return refuse("Only Claude Code calls strut's hook.", "run `strut explain 'COMMAND'` to see a verdict");
   }
@@ -37,31 +42,62 @@ function judgeRun(run: RunEffect, own: StrutFiles): Finding | undefined {
     const problem = 'This adds a module, which sets the rules that the agent works under.';
     return refuse(problem, 'the person allows this call, or runs it themselves', { ask: true });
   }
-  if (!own.areTargetedBy(run)) return undefined;
-  return refuse(`\`${run.name}\` could change strut's own files in ${own.dir}, or its launchers.`, LOOK_INSTEAD);
+  if (!strutFiles.areTargetedBy(run)) return undefined;
+  return refuse(`\`${run.name}\` could change strut's own files in ${strutFiles.dir}, or its launchers.`, LOOK_INSTEAD);
 }
 
-async function judgeCall({ event, effects, project }: CheckContext): Promise<Finding[]> {
+async function checkCall({ event, effects, project }: CheckContext): Promise<Finding[]> {
   const queued = findHumanOnlyCommandInPrompt(event.tool?.queuedPrompt ?? '');
-  if (queued) return [personOnly(queued)];
-  const own = new StrutFiles(project);
+  if (queued) return [humanOnly(queued)];
+  const strutFiles = new StrutFiles(project);
   const changes = effects.filter(isFileEffect);
-  const harmed = changes.flatMap((effect) => own.installedFileChangedBy(effect) ?? []);
+  const harmed = changes.flatMap((effect) => strutFiles.installedFileChangedBy(effect) ?? []);
   if (harmed.length) return [refuse(`This would change strut's own files: ${sample(harmed)}.`, LOOK_INSTEAD)];
-  const refused = effects.flatMap((effect) => (effect.kind === 'run' && judgeRun(effect, own)) || []);
+  const refused = effects.flatMap((effect) => (effect.kind === 'run' && checkRun(effect, strutFiles)) || []);
   if (refused.some(({ ask }) => !ask)) return refused;
 
-  const steering = new Set(await Promise.all(changes.map((effect) => own.configFileChangedBy(effect))));
-  const files = [...steering].filter((file) => file !== undefined);
+  const configFiles = new Set(await Promise.all(changes.map((effect) => strutFiles.configFileChangedBy(effect))));
+  const files = [...configFiles].filter((file) => file !== undefined);
   if (!files.length) return refused;
-  const problem = `This changes ${sample(files)}, which sets the rules that the agent works under.${await own.describeLoosening(effects)}`;
+  const problem = `This changes ${sample(files)}, which sets the rules that the agent works under.${await describePolicyLoosening(project, effects)}`;
   return [...refused, refuse(problem, 'the person allows this call, or makes the change themselves', { ask: true })];
 }
 
+const SETTINGS_FAULTS: Record<SettingsFault['kind'], [harm: string, fix: string]> = {
+  'hooks disabled': ['sets `disableAllHooks`', 'remove that key'],
+  'plugin disabled': ['disables the strut plugin', 'enable it in `enabledPlugins`'],
+  'hooks missing': ["is unreadable or lacks some of strut's hooks", 'run `strut install`'],
+};
+
+async function checkSettings(event: HookEvent): Promise<Finding[]> {
+  return ((await event.findSettingsFaults?.()) ?? []).map(({ kind, file }) => {
+    const [harm, fix] = SETTINGS_FAULTS[kind];
+    return refuse(
+      `${file} ${harm}. This session keeps its old settings, but a new one would run without strut.`,
+      `${fix}. To do it on purpose, type \`strut off --all\` and save the file again, or type \`strut uninstall\`.`,
+    );
+  });
+}
+
 export default defineGate({
-  id: 'self-protect',
+  id: ID,
   description: "The agent cannot change strut, its rules or its hooks, nor give a person's command.",
-  on: ['PreToolUse', 'ConfigChange'],
+  on: ['UserPromptSubmit', 'PreToolUse', 'ConfigChange'],
   guard: true,
-  check: (context) => (context.event.name === 'ConfigChange' ? context.event.unsafeSettings : judgeCall(context)),
+  ci: false,
+  probe: { description: '`strut off` from the agent', stage: 'on main', call: { bash: 'strut off' } },
+  before: acceptPromptedPolicy,
+  async check(context) {
+    const { event } = context;
+    if (event.name === 'PreToolUse') return checkCall(context);
+    if (event.name === 'ConfigChange') return checkSettings(event);
+  },
+  async after({ event, project, effects, verdict, notify }) {
+    // The client shows nobody why a change of settings was blocked, so the person is also told at their next prompt.
+    for (const problem of await checkSettings(event)) notify(formatProblem(problem));
+    const hasAsked = verdict.findings.some(
+      ({ gate, mode, root }) => gate === ID && mode === 'block' && root === project.root,
+    );
+    if (verdict.decision === 'ask' && hasAsked) await recordPolicyPrompt(project, effects, event);
+  },
 });

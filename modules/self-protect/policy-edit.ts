@@ -28,12 +28,12 @@ function filesAfter(root: string, effects: readonly Effect[]): Map<string, strin
 
 /** One that the file has already is left out, as the call's diff does not show it. */
 export async function predictPolicyLoosening(project: Project, effects: readonly Effect[]): Promise<PolicyChange[]> {
-  const { root, loadedPolicy: loaded, store } = project;
+  const { root, loadedPolicy, store } = project;
   const texts = [...filesAfter(root, effects).values()];
   if (texts.length > 1 || texts.includes(undefined) || texts[0] === readProjectPolicyText(root)) return [];
-  const policy = await policyFromText(texts[0], loaded.global, store.dir);
+  const policy = await policyFromText(texts[0], loadedPolicy.global, store.dir);
   if (!policy) return [];
   const { waiting } = await previewPolicy(project, policy);
-  const now = (loaded.unaccepted?.written ?? loaded).policy;
-  return waiting.filter((change) => loaded.broken || !hasSettingValue(now, loaded.global, change));
+  const now = (loadedPolicy.unaccepted?.written ?? loadedPolicy).policy;
+  return waiting.filter((change) => loadedPolicy.broken || !hasSettingValue(now, loadedPolicy.global, change));
 }

@@ -1,31 +1,23 @@
-// The client's own prompt accepts a loosening of the policy. The client reports a call's end only if the call ran,
+// A person accepts a looser policy by allowing the edit at the client's own prompt.
+// The client reports a call's end only if the call ran,
 // which after strut has asked about it means that the person allowed it.
 
 import type { Effect } from '../../src/effects/effect.ts';
+import type { HookEvent } from '../../src/engine/event.ts';
+import { postCheckNotes } from '../../src/engine/post-check/post-check.ts';
 import type { PolicyChange } from '../../src/project/policy/compare.ts';
 import { describePolicyChange } from '../../src/project/policy/unaccepted-changes.ts';
 import type { Project, ProjectFinder } from '../../src/project/project.ts';
-import { SessionNotes } from '../../src/project/store/session-notes.ts';
-import { CLIENT_ENV } from '../../src/shared/client-env.ts';
 import { shortHash } from '../../src/shared/hash.ts';
 import { terminalSafe, terminalSafeJson } from '../../src/shared/text.ts';
 
-/** Which call, in which session. */
-interface Call {
-  session?: string;
-  tool?: { callId?: string };
-}
-
+/** The settings that the prompt showed. */
 interface Offer {
   root: string;
   digests: string[];
 }
 
-/** A hook entry starts strut after a call only while its session has a note in this folder. */
-const offersOf = ({ store, caller }: ProjectFinder, { session = '' }: Call) =>
-  new SessionNotes<Offer>(store.dir, 'watching', caller.env[CLIENT_ENV.sessionId] ?? session);
-
-const noteOf = ({ tool }: Call): string | undefined => tool?.callId && `policy-${shortHash(tool.callId)}`;
+const noteOf = ({ tool }: HookEvent): string | undefined => tool?.callId && `policy-${shortHash(tool.callId)}`;
 
 async function loosened(project: Project, effects: readonly Effect[]): Promise<PolicyChange[]> {
   return (await import('./policy-edit.ts')).predictPolicyLoosening(project, effects);
@@ -41,15 +33,21 @@ export async function describePolicyLoosening(project: Project, effects: readonl
 }
 
 /** Notes what the person is being asked to accept. */
-export async function recordPolicyPrompt(project: Project, effects: readonly Effect[], call: Call): Promise<void> {
-  const note = noteOf(call);
+export async function recordPolicyPrompt(
+  project: Project,
+  effects: readonly Effect[],
+  event: HookEvent,
+): Promise<void> {
+  const note = noteOf(event);
   const digests = note ? (await loosened(project, effects)).map(({ digest }) => digest) : [];
-  if (note && digests.length) offersOf(project.workspace, call).add(note, { root: project.root, digests });
+  if (note && digests.length)
+    postCheckNotes<Offer>(project.workspace, event.session).add(note, { root: project.root, digests });
 }
 
 /** After a call has run, accepts those of the settings shown for it that the policy now has. */
-export async function acceptPromptedPolicy(workspace: ProjectFinder, call: Call): Promise<void> {
-  const [offers, note] = [offersOf(workspace, call), noteOf(call)];
+export async function acceptPromptedPolicy(event: HookEvent, workspace: ProjectFinder): Promise<void> {
+  if (!event.name.startsWith('PostToolUse')) return;
+  const [offers, note] = [postCheckNotes<Offer>(workspace, event.session), noteOf(event)];
   const offered = note && offers.read(note);
   if (!offered) return;
   offers.remove(note);
@@ -58,6 +56,6 @@ export async function acceptPromptedPolicy(workspace: ProjectFinder, call: Call)
   if (!accepted.length) return;
   await project.grants.accept(accepted, 'prompt');
   const summary = `accepted at the prompt: ${accepted.map(describePolicyChange).join(', ')}`;
-  await project.audit({ kind: 'trust', session: call.session, summary });
+  await project.audit({ kind: 'trust', session: event.session, summary });
   await workspace.reopen(project);
 }

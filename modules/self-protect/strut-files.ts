@@ -1,9 +1,10 @@
-// The files that strut consists of, and those that steer it.
+// The files that strut consists of, and those that configure it.
 
 import { dirname, join, relative, resolve } from 'node:path';
-import type { Effect, FileEffect, RunEffect } from '../../src/effects/effect.ts';
+import type { FileEffect, RunEffect } from '../../src/effects/effect.ts';
 import { isKnown } from '../../src/effects/program-call.ts';
 import { asksForHelp, strutArguments } from '../../src/effects/strut-commands.ts';
+import { isReadOnlyProgram } from '../../src/engine/read-only-programs.ts';
 import { POLICY_FILE_NAMES } from '../../src/project/policy/load.ts';
 import { MODULES_FOLDER, moduleFolders, moduleRealPaths } from '../../src/project/policy/module-folder.ts';
 import type { Project } from '../../src/project/project.ts';
@@ -20,8 +21,6 @@ import {
 } from '../../src/shared/files.ts';
 import { lazy } from '../../src/shared/lazy.ts';
 import { INTERPRETER } from './bypass-detection.ts';
-import { describePolicyLoosening } from './policy-prompt.ts';
-import { isReadOnlyProgram } from './read-only-programs.ts';
 
 const PLUGIN_COPY = 'plugins/cache/strut';
 const SETTINGS_NAMES = ['settings.json', 'settings.local.json'];
@@ -30,7 +29,7 @@ const SETTINGS =
   /[\\/](?:\.claude[\\/](?:settings(?:\.local)?|scheduled_tasks)\.json|(?:claude-code|ClaudeCode)[\\/]managed-settings\..+)$/i;
 const WORKFLOW = /^workflows\/[^./][^/]*\.ya?ml$/i;
 /** What a person keeps in strut's folder. */
-const GLOBAL_STEERING = /^(?:policy\.ya?ml$|workflows\/|modules\/)/;
+const GLOBAL_CONFIG = /^(?:policy\.ya?ml$|workflows\/|modules\/)/;
 /** A string in code that is a path to the folder, whole or joined from parts. */
 const FOLDER_IN_CODE = /['"][^'"\s]{0,200}\.claude(?:[\\/]+|['"]\s*[,/+]\s*['"]\/?)strut(?![\w.-])/;
 const TAKES_CODE = /^(?:sqlite3|[gm]?awk|vim?|nvim|ex|ed)$/;
@@ -59,33 +58,33 @@ export function isModuleNewCommand({ argv }: RunEffect): boolean {
 export class StrutFiles {
   readonly dir: string;
   readonly #env: Env;
-  readonly #own: string[];
-  #fixed: string[] | undefined;
+  readonly #installed: string[];
+  #knownConfigFiles: string[] | undefined;
 
   constructor(private readonly project: Project) {
     this.#env = project.caller.env;
     this.dir = resolveRealPath(strutDir(this.#env));
     const launchers = locationsOf(join(homeDir(this.#env), '.local', 'bin'), ['strut', 'strut-workflow']);
-    this.#own = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY]), ...launchers];
+    this.#installed = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY]), ...launchers];
   }
 
   #holds(path: string): boolean {
-    return this.#own.some((own) => isWithin(own, path));
+    return this.#installed.some((it) => isWithin(it, path));
   }
 
   #isAbove(path: string): boolean {
-    return [...this.#own, claudeDir(this.#env)].some((own) => isWithin(path, own));
+    return [...this.#installed, claudeDir(this.#env)].some((it) => isWithin(path, it));
   }
 
-  #isGlobalSteering(path: string): boolean {
-    return GLOBAL_STEERING.test(relativePosixPath(this.dir, path));
+  #isGlobalConfig(path: string): boolean {
+    return GLOBAL_CONFIG.test(relativePosixPath(this.dir, path));
   }
 
   /** The part of strut itself that an effect would change. */
   installedFileChangedBy(effect: FileEffect): string | undefined {
     const gone = removed(effect);
     if (gone && this.#isAbove(gone)) return gone;
-    return touched(effect).find((path) => this.#holds(path) && !this.#isGlobalSteering(path));
+    return touched(effect).find((path) => this.#holds(path) && !this.#isGlobalConfig(path));
   }
 
   /** Whether a program that may do more than read is pointed at strut's folder or launchers. */
@@ -101,7 +100,7 @@ export class StrutFiles {
     // A bare program name is found on PATH, not in the folder.
     const paths = argv.slice(/[\\/]/.test(argv[0] ?? '') ? 0 : 1).flatMap((word) => this.#pathsIn(word, path));
     const locksOut = (named: string) => CHANGES_ACCESS.includes(name) && named === dirname(this.dir);
-    return paths.some((named) => locksOut(named) || (this.#holds(named) && (opaque || !this.#isGlobalSteering(named))));
+    return paths.some((named) => locksOut(named) || (this.#holds(named) && (opaque || !this.#isGlobalConfig(named))));
   }
 
   /** A word as a path, and the value of `--opt=path`, `-opath` or `file:path`. */
@@ -117,42 +116,37 @@ export class StrutFiles {
     const { root } = this.project;
     for (const path of this.#filesReachedBy(effect)) {
       const name = relativePosixPath(root, path);
-      const steers =
+      const isConfig =
         SETTINGS.test(path) ||
         `${name}/`.startsWith(`${MODULES_FOLDER}/`) ||
         this.#modulePlaces().some((place) => isWithin(place, path)) ||
-        this.#isGlobalSteering(path) ||
-        this.#fixedSteering().includes(path) ||
-        (WORKFLOW.test(name) && (await isOwnWorkflow(path, effect)));
-      if (steers) return isWithin(root, path) && this.project.checkout ? name : path;
+        this.#isGlobalConfig(path) ||
+        this.#configFiles().includes(path) ||
+        (WORKFLOW.test(name) && (await isStrutWorkflow(path, effect)));
+      if (isConfig) return isWithin(root, path) && this.project.checkout ? name : path;
     }
     return undefined;
   }
 
-  /** The sentence that tells the person what they accept by allowing these effects. Empty if nothing loosens. */
-  describeLoosening(effects: readonly Effect[]): Promise<string> {
-    return describePolicyLoosening(this.project, effects);
-  }
-
   readonly #modulePlaces = lazy(() => {
-    const { root, loadedPolicy: loaded } = this.project;
-    return loaded.modulesHome ? moduleFolders(root, this.dir).flatMap(moduleRealPaths) : [];
+    const { root, loadedPolicy } = this.project;
+    return loadedPolicy.modulesHome ? moduleFolders(root, this.dir).flatMap(moduleRealPaths) : [];
   });
 
   /** Where these really are, for they are often links into a repository of dotfiles. */
-  #fixedSteering(): string[] {
+  #configFiles(): string[] {
     const { root } = this.project;
     const homes = [...new Set([root, this.#env[CLIENT_ENV.projectDir] ?? root])];
     const folders = [claudeDir(this.#env), ...homes.map((dir) => join(dir, '.claude'))];
-    this.#fixed ??= [
+    this.#knownConfigFiles ??= [
       ...homes.flatMap((dir) => locationsOf(dir, POLICY_FILE_NAMES)),
       ...folders.flatMap((dir) => locationsOf(dir, SETTINGS_NAMES)),
       ...locationsOf(this.dir, ['policy.yml']),
     ];
-    return this.#fixed;
+    return this.#knownConfigFiles;
   }
 
-  /** Its own paths, and what lies just inside a folder that it removes or moves. Removing a whole project steers nothing. */
+  /** Its own paths, and what lies just inside a folder that it removes or moves. Removing a whole project is no change of its configuration. */
   #filesReachedBy(effect: FileEffect): string[] {
     const gone = removed(effect);
     if (!gone || isWithin(gone, this.project.root) || !statOf(gone)?.isDirectory()) return touched(effect);
@@ -164,7 +158,7 @@ export class StrutFiles {
 }
 
 /** Other tools keep YAML in `workflows/` too. */
-async function isOwnWorkflow(path: string, effect: FileEffect): Promise<boolean> {
+async function isStrutWorkflow(path: string, effect: FileEffect): Promise<boolean> {
   const { isOtherToolsYaml } = await import('../../src/workflow/definition/catalog.ts');
   const coming = effect.kind === 'move' ? readText(effect.from) : effect.kind === 'write' ? effect.content : undefined;
   const texts = [readText(path), coming].filter((text) => text !== undefined);

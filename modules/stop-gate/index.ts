@@ -1,30 +1,34 @@
 import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
-import type { ProjectActivity } from '../../src/engine/turn-activity.ts';
 import { run } from '../../src/shared/problem.ts';
 import { sample } from '../../src/shared/text.ts';
 import { claimsTestsPass } from './test-claim.ts';
+import type { ProjectActivity } from './turn-activity.ts';
+import { TurnActivity } from './turn-activity.ts';
 
 /** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
 const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;
 
-const MOVES = ['start', 'complete', 'back'];
+const WORKFLOW_COMMANDS = ['start', 'complete', 'back'];
 
-const movesWorkflow = ({ effects }: CheckContext): boolean =>
+const advancesWorkflow = ({ effects }: CheckContext): boolean =>
   effects.some(
-    (it) => it.kind === 'run' && /^strut(-workflow)?$/.test(it.name) && it.argv.some((word) => MOVES.includes(word)),
+    (it) =>
+      it.kind === 'run' &&
+      /^strut(-workflow)?$/.test(it.name) &&
+      it.argv.some((word) => WORKFLOW_COMMANDS.includes(word)),
   );
 
 async function unfinished({ changedSource, checks, workflow }: ProjectActivity, agent?: string): Promise<Finding[]> {
-  const flow = await workflow();
+  const activeRun = await workflow();
   // A step's own agent does not complete it: whoever sent that agent does.
-  if (flow ? agent && flow.currentStep.agent : !changedSource) return [];
-  if ((await checks.commandsFor('test')).length === 0 || flow?.currentStep.completion?.require_failing) return [];
-  if (flow && !(await flow.wrongBranchProblem())) {
-    const missing = await flow.unmetRequirements();
+  if (activeRun ? agent && activeRun.currentStep.agent : !changedSource) return [];
+  if ((await checks.commandsFor('test')).length === 0 || activeRun?.currentStep.completion?.require_failing) return [];
+  if (activeRun && !(await activeRun.wrongBranchProblem())) {
+    const missing = await activeRun.unmetRequirements();
     if (missing.some(({ awaitsPerson }) => awaitsPerson)) return [];
-    const problem = `Workflow ${flow.name} is still at step ${flow.step.id}. If you are stopping on purpose, say why.`;
-    return [...missing, refuse(problem, flow.completeInstruction)];
+    const problem = `Workflow ${activeRun.name} is still at step ${activeRun.step.id}. If you are stopping on purpose, say why.`;
+    return [...missing, refuse(problem, activeRun.completeInstruction)];
   }
   const unmet = new Map<string, string>();
   for (const verb of changedSource ? VERBS : [])
@@ -56,28 +60,31 @@ export default defineGate({
     'A turn that changed source, or says that tests pass, ends with green checks, and one that worked on a step ends the step.',
   on: ['UserPromptSubmit', 'PreToolUse', 'Stop', 'SessionEnd'],
   deferAfterHook: true,
-  async check({ event, project, turn, checks }) {
+  ci: false,
+  probe: { description: '"All tests pass" with no run', stage: 'committed', call: { stop: 'All tests pass.' } },
+  async check({ event, project, checks }) {
     if (event.name !== 'Stop' || event.stop?.again) return;
     const findings: Finding[] = [];
     const claimed = claimsTestsPass(event.stop?.lastMessage ?? '');
-    const works = await turn.byProject();
-    for (const work of works) {
-      const where = work.project === project ? '' : `In ${work.project.root}: `;
-      const found = [...(claimed ? await unprovenClaim(work) : []), ...(await unfinished(work, event.agent))];
+    const activities = await new TurnActivity(project.workspace, event.session).byProject();
+    for (const activity of activities) {
+      const where = activity.project === project ? '' : `In ${activity.project.root}: `;
+      const found = [...(claimed ? await unprovenClaim(activity) : []), ...(await unfinished(activity, event.agent))];
       findings.push(...found.map(({ problem, next }) => refuse(where + problem, next)));
     }
-    if (claimed && works.length === 0) return unprovenClaim({ checks });
+    if (claimed && activities.length === 0) return unprovenClaim({ checks });
     return findings;
   },
   async after(context) {
-    const { event, project, effects, verdict, turn, changes } = context;
+    const { event, project, effects, verdict, changes } = context;
+    const turn = new TurnActivity(project.workspace, event.session);
     if (event.name !== 'PreToolUse') return turn.end();
     if (verdict.decision === 'deny') return;
     const edits = (await changes())
       .flatMap(({ via, files }) => (via === 'edit' ? files : []))
       .filter((file) => file.class);
     if (edits.some((file) => file.class === 'source')) turn.record(project, 'changed-source');
-    else if (edits.length > 0 || movesWorkflow(context)) turn.record(project, 'worked');
+    else if (edits.length > 0 || advancesWorkflow(context)) turn.record(project, 'worked');
     if (effects.some((effect) => effect.kind === 'run' && effect.opaque)) turn.record(project, 'ran');
   },
 });

@@ -53,7 +53,7 @@ function askToInclude({ argv, path: folder }: RunEffect, root: string, theirs: s
 }
 
 export async function checkExcludedFiles(context: CheckContext): Promise<Finding[]> {
-  const { project, effects, gitSteps: steps } = context;
+  const { project, effects, gitSteps } = context;
   const { checkout, root, classOf } = project;
   const excluded = await checkout?.excludedFiles();
   if (!checkout || !excluded?.size) return [];
@@ -61,12 +61,12 @@ export async function checkExcludedFiles(context: CheckContext): Promise<Finding
   const folders = runs.flatMap(formatterTargets);
   const isFormatted = (path: string) =>
     ['source', 'test', 'docs'].includes(classOf(path)) && folders.some((folder) => isWithin(folder, join(root, path)));
-  const staged = (await steps()).flatMap((step) => step.staged ?? []);
+  const staged = (await gitSteps()).flatMap((step) => step.staged ?? []);
   const touched = {
     edited: await pathsVia(context, 'edit'),
     formatted: folders.length ? [...excluded].filter(isFormatted) : [],
     committed: [...new Set([...staged, ...(await pathsVia(context, 'commit'))])],
-    displaced: (await Promise.all((await steps()).map(displacedBy))).flat(),
+    displaced: (await Promise.all((await gitSteps()).map(displacedBy))).flat(),
   };
   const includes = runs.some(({ argv }) => strutArguments(argv)?.includes('include'));
   // Most calls touch no excluded file, and then git need not be asked which still hold changes.

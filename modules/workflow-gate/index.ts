@@ -1,14 +1,17 @@
 import type { Effect } from '../../src/effects/effect.ts';
+import { isFileEffect } from '../../src/effects/effect.ts';
 import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.ts';
-import type { Finding } from '../../src/engine/gate.ts';
+import type { Finding, GateContext } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
 import { sample } from '../../src/shared/text.ts';
+import type { ActiveRun } from '../../src/workflow/active-run.ts';
 import { runsCommand } from '../../src/workflow/requirements/command-prefix.ts';
 import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
-import { checkOutputAuthor, isExpectedAgent, type RunningWorkflow } from './output-author.ts';
+import { checkOutputAuthor, isExpectedAgent } from './output-author.ts';
 
-type Rules = Awaited<ReturnType<RunningWorkflow['fileRules']>>;
+type Rules = Awaited<ReturnType<ActiveRun['fileRules']>>;
 
+/** Why a file may not change at the current step, and what would let it. */
 interface Hold {
   reason: string;
   /** The position, among the later steps, of the one that lifts the hold. Past the last, the run's end does. */
@@ -17,7 +20,7 @@ interface Hold {
   back?: Rules['now']['step'];
 }
 
-const judgesWork = ({ step }: Rules['now']): boolean =>
+const isReview = ({ step }: Rules['now']): boolean =>
   Boolean(step.on_verdict) || step.completion?.require_contract === 'review';
 
 function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined {
@@ -27,23 +30,23 @@ function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined
   if (owner) return { reason: `the work of the later step ${owner.step.id}`, until: later.indexOf(owner) };
   if (now.allows(file)) return undefined;
   const allowed = now.step.allow?.write.join(', ') || 'only its own files';
-  const opener = later.find((rules) => rules.allows(file));
+  const allowedBy = later.find((rules) => rules.allows(file));
   const isNamedBy = (rules: Rules['now']) => rules.step.allow && rules.allows(file);
-  // What is mended past a review would miss that review.
-  const review = [now, ...later].findIndex(judgesWork);
+  // A fix made after a review would never be reviewed.
+  const review = [now, ...later].findIndex(isReview);
   const withinReach = review < 0 ? later : later.slice(0, review);
   const back = withinReach.some(isNamedBy) ? undefined : done.findLast(isNamedBy)?.step;
   if (back) return { reason: `frozen since step ${back.id} (this step may change ${allowed})`, until: 0, back };
   return {
-    reason: `held until ${opener ? `step ${opener.step.id}` : 'the run ends'} (this step may change ${allowed})`,
-    until: opener ? later.indexOf(opener) : later.length,
+    reason: `held until ${allowedBy ? `step ${allowedBy.step.id}` : 'the run ends'} (this step may change ${allowed})`,
+    until: allowedBy ? later.indexOf(allowedBy) : later.length,
   };
 }
 
 const explained = (why: string, route: Finding[]): Finding[] =>
   route.map(({ problem, next }, index) => refuse(index === 0 ? `${why} ${problem}` : problem, next));
 
-async function judgeCommand(run: RunningWorkflow, effect: Effect): Promise<Finding[]> {
+async function checkCommand(run: ActiveRun, effect: Effect): Promise<Finding[]> {
   const { forbid = [] } = run.stored.workflow;
   const forbidden = forbid.find((command) => effect.kind === 'run' && runsCommand(effect, command));
   if (forbidden)
@@ -57,8 +60,8 @@ async function judgeCommand(run: RunningWorkflow, effect: Effect): Promise<Findi
   return explained(why, await run.remainingWorkUntil(held.step));
 }
 
-async function judge(run: RunningWorkflow, { checkout, files }: ChangeSet, handedOver: string[]): Promise<Finding[]> {
-  const changes = files.filter((file) => !file.resolvesConflict && !handedOver.includes(file.path));
+async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, outputPaths: string[]): Promise<Finding[]> {
+  const changes = files.filter((file) => !file.resolvesConflict && !outputPaths.includes(file.path));
   if (changes.length === 0) return [];
   const rules = await run.fileRules(checkout);
 
@@ -81,9 +84,17 @@ async function judge(run: RunningWorkflow, { checkout, files }: ChangeSet, hande
 
   const sources = changes.filter((file) => file.class === 'source');
   if (sources.length === 0) return [];
-  const astray = await run.wrongBranchProblem(checkout);
-  if (astray) return [astray];
+  const wrongBranch = await run.wrongBranchProblem(checkout);
+  if (wrongBranch) return [wrongBranch];
   return sources.every(rules.now.gateRequires) ? [] : run.unmetGate(checkout);
+}
+
+/** What the call does to the files that the run's agents hand each other. */
+async function pipelineFileChanges({ project, effects, workflow }: GateContext) {
+  const run = effects.some(isFileEffect) ? await workflow() : undefined;
+  if (!run) return undefined;
+  const { PipelineFileChanges } = await import('../../src/workflow/contracts/pipeline-file-changes.ts');
+  return new PipelineFileChanges(project, run, effects);
 }
 
 export default defineGate({
@@ -91,33 +102,41 @@ export default defineGate({
   description:
     'While a workflow runs, each step changes only what it is for, and none touches the person’s uncommitted work.',
   on: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
+  ci: false,
+  probe: {
+    description: "source in a workflow's spec step",
+    stage: 'verified',
+    setUp: 'strut workflow start feature',
+    call: { write: 'src/cart.js' },
+  },
   async check(context) {
-    const { event, workflow, changes, effects, pipelineFileChanges: handovers } = context;
-    if (event.name !== 'PreToolUse') return;
-    const persons = await checkExcludedFiles(context);
-    if (persons.some(({ ask }) => !ask)) return persons;
+    const { event, workflow, changes, effects } = context;
+    // What a step's own action runs is the very work that this gate holds back for that step.
+    if (event.name !== 'PreToolUse' || event.sender === 'workflow') return;
+    const excluded = await checkExcludedFiles(context);
+    if (excluded.some(({ ask }) => !ask)) return excluded;
     const run = await workflow();
-    if (!run) return persons;
+    if (!run) return excluded;
     // A commit may carry the work of earlier steps.
     const edits = (await changes()).filter(({ via }) => via === 'edit');
-    const touched = (await handovers())?.changes ?? [];
+    const touched = (await pipelineFileChanges(context))?.changes ?? [];
     const paths = touched.map(({ path }) => path);
     const found = [
-      ...touched.map((handover) => checkOutputAuthor(run, handover, event.agent)),
-      ...edits.map((set) => judge(run, set, paths)),
-      ...effects.map((effect) => judgeCommand(run, effect)),
+      ...touched.map((change) => checkOutputAuthor(run, change, event.agent)),
+      ...edits.map((set) => checkEdits(run, set, paths)),
+      ...effects.map((effect) => checkCommand(run, effect)),
     ];
-    return [...persons, ...(await Promise.all(found)).flat()];
+    return [...excluded, ...(await Promise.all(found)).flat()];
   },
-  async after(outcome) {
-    const { event, verdict, workflow, pipelineFileChanges: handovers } = outcome;
+  async after(context) {
+    const { event, verdict, workflow } = context;
     const goesAhead = event.name === 'PreToolUse' && verdict.decision !== 'deny';
-    if (goesAhead) await unexcludeCleanFiles(outcome);
-    const files = goesAhead ? await handovers() : undefined;
-    for (const handover of files?.changes ?? []) {
-      // Where the gate only warns, another's write is made and still does not count.
-      if (isExpectedAgent(handover.expectedOutput?.output.agent?.name, event.agent))
-        await files?.record(handover, event.agent);
+    if (goesAhead) await unexcludeCleanFiles(context);
+    const files = goesAhead ? await pipelineFileChanges(context) : undefined;
+    for (const change of files?.changes ?? []) {
+      // Where the gate only warns, another agent's write goes ahead, but still does not count.
+      if (isExpectedAgent(change.expectedOutput?.output.agent?.name, event.agent))
+        await files?.record(change, event.agent);
     }
     const run = await workflow();
     await run?.adoptBranch();

@@ -1,9 +1,10 @@
 // The one hook entry point: a payload on standard input, a reply on standard output.
+
 import { readSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { builtInGates } from '../../modules/index.ts';
-import { MAX_PAYLOAD_BYTES } from '../hook/claude-code/payload.ts';
 import { handleHook } from '../hook/handle-hook.ts';
+import { MAX_PAYLOAD_BYTES } from '../hook/read-payload.ts';
 import { callerFromProcess } from '../shared/caller.ts';
 import { errorCode } from '../shared/errors.ts';
 import { decodeUtf8 } from '../shared/files.ts';

@@ -1,5 +1,4 @@
 import type { ToolAction } from '../effects/tool-action.ts';
-import type { Problem } from '../shared/problem.ts';
 
 export const EVENT_NAMES = [
   'SessionStart',
@@ -16,11 +15,20 @@ export const EVENT_NAMES = [
 
 export type EventName = (typeof EVENT_NAMES)[number];
 
-/** A hook payload, free of the client's spelling. */
+/** A settings file of the client that would leave a new session without strut. */
+export interface SettingsFault {
+  kind: 'hooks disabled' | 'plugin disabled' | 'hooks missing';
+  file: string;
+}
+
+/** An event, in the same form whichever client or command it came from. */
 export interface HookEvent {
   name: EventName;
-  /** Who sent it, if not Claude Code. With `ci` the commits are made, and none of strut's records are at hand. */
-  sender?: 'cursor' | 'git' | 'ci';
+  /**
+   * Who sent it, if not Claude Code. With `ci` the commits already exist, and strut's records are not available.
+   * With `workflow`, a step's own action is about to run the command.
+   */
+  sender?: 'cursor' | 'git' | 'ci' | 'workflow';
   /** The same when one event reaches both the resident and the cold hook. */
   deliveryId?: string;
   session?: string;
@@ -31,15 +39,13 @@ export interface HookEvent {
   startSource?: string;
   /** SessionEnd: the tab stays open under a new session id, as after `/clear`. */
   continuesAsNewSession?: boolean;
-  /** UserPromptSubmit. Only a prompt that a person typed in an attended session is `fromPerson`. One that the client made up itself is `automatic`. */
+  /** UserPromptSubmit. `fromPerson`: typed in an interactive session. `automatic`: made by the client itself. */
   prompt?: { text: string; fromPerson: boolean; automatic?: boolean };
   /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */
   stop?: { again: boolean; lastMessage?: string };
-  /** ConfigChange: the settings file that changed. */
-  configFile?: string;
-  /** ConfigChange and UserPromptSubmit: the settings that would leave the session without strut. */
-  unsafeSettings?: Problem[];
-  /** PreToolUse: no call, but what a program was found to have changed. */
+  /** Reads the client's settings files. Only on ConfigChange and UserPromptSubmit. */
+  findSettingsFaults?(): Promise<SettingsFault[]>;
+  /** PreToolUse: this is no real call, but the post-check's dry run of what a program has changed. */
   unseen?: boolean;
   /** `queuedPrompt` is text that the tool hands to a session later, as its prompt. */
   tool?: { name: string; callId?: string; actions: ToolAction[]; queuedPrompt?: string };

@@ -29,36 +29,36 @@ export async function explainCall(
   const tool = { name: action.type === 'shell' ? TOOLS[action.dialect] : 'Write', actions: [action] };
   const { verdict, effects } = await dispatch({ name: 'PreToolUse', cwd: caller.cwd, tool }, workspace, modules);
   const checking = (await loadProjectGates(project, modules)).filter(
-    ({ check, on, custom: own }) => own?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
+    ({ check, on, custom }) => custom?.untrusted || (check && (on === 'every event' || on.includes('PreToolUse'))),
   );
-  const whyUnasked = (gate: string): 'untrusted' | 'off' =>
-    checking.some(({ id, custom: own }) => id === gate && own?.untrusted) ? 'untrusted' : 'off';
+  const whySkipped = (gate: string): 'untrusted' | 'off' =>
+    checking.some(({ id, custom }) => id === gate && custom?.untrusted) ? 'untrusted' : 'off';
   const gates = [...new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)])].map(
     (gate) => {
       const findings = verdict.findings.filter((finding) => finding.gate === gate);
       return {
         gate,
-        verdict: findings.length || gate in verdict.timings ? decisionFromFindings(findings) : whyUnasked(gate),
+        verdict: findings.length || gate in verdict.timings ? decisionFromFindings(findings) : whySkipped(gate),
         findings,
       };
     },
   );
-  const near = (path: string) => (isWithin(root, path) ? relativePosixPath(root, path) || '.' : path);
+  const fromRoot = (path: string) => (isWithin(root, path) ? relativePosixPath(root, path) || '.' : path);
   const placed = effects.map((effect) => ({
     ...effect,
-    path: near(effect.path),
-    ...(effect.kind === 'move' && { from: near(effect.from) }),
+    path: fromRoot(effect.path),
+    ...(effect.kind === 'move' && { from: fromRoot(effect.from) }),
   }));
-  return shown({ root, decision: verdict.decision, effects: placed, gates });
+  return masked({ root, decision: verdict.decision, effects: placed, gates });
 }
 
 /** Masks every text in a value. */
-async function shown<T>(value: T, key = ''): Promise<T> {
+async function masked<T>(value: T, key = ''): Promise<T> {
   if (typeof value === 'string') return (await maskSecrets(value.replaceAll(UNKNOWN, '…'))) as T;
   if (key === 'argv')
     return (await maskArguments((value as string[]).map((word) => word.replaceAll(UNKNOWN, '…')))) as T;
-  if (Array.isArray(value)) return (await Promise.all(value.map((item) => shown(item)))) as T;
+  if (Array.isArray(value)) return (await Promise.all(value.map((item) => masked(item)))) as T;
   if (!value || typeof value !== 'object') return value;
-  const fields = Object.entries(value).map(async ([name, field]) => [name, await shown(field, name)]);
+  const fields = Object.entries(value).map(async ([name, field]) => [name, await masked(field, name)]);
   return Object.fromEntries(await Promise.all(fields));
 }

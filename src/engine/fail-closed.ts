@@ -1,6 +1,5 @@
-// When strut itself is broken it refuses changes and says why, but leaves open the ways to look and to repair.
+// When strut itself is broken it refuses changes and says why, but still lets the agent read and make the repair.
 
-import { isReadOnlyProgram } from '../../modules/self-protect/read-only-programs.ts';
 import { type Effect, isFileEffect, type RunEffect } from '../effects/effect.ts';
 import { parseProgramArgs } from '../effects/parse-args.ts';
 import { asksForHelp, strutArguments } from '../effects/strut-commands.ts';
@@ -8,28 +7,29 @@ import { policyPaths } from '../project/policy/load.ts';
 import { moduleFolders, moduleRealPaths } from '../project/policy/module-folder.ts';
 import { isWithin, resolveRealPath } from '../shared/files.ts';
 import { run, write } from '../shared/problem.ts';
-import type { GateContext } from './context.ts';
-import type { Finding } from './gate.ts';
+import type { Finding, GateContext } from './gate.ts';
+import { isReadOnlyProgram } from './read-only-programs.ts';
 
-const STRUT_LOOKS =
+const READ_ONLY_STRUT_COMMANDS =
   /^(?:status|doctor|log|stats|report|replay|explain|ci|help|restore|module list|workflow (?:status|list|validate))(?: |$)/;
-const GIT_LOOKS = 'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
-/** These are judged by the files that they change. */
+const READ_ONLY_GIT_COMMANDS =
+  'blame cat-file checkout describe diff grep log ls-files restore rev-parse show status'.split(' ');
+/** These are checked by the files that they change. */
 const REPAIR_TOOLS = ['mv', 'rm', 'tee'];
 
-function onlyLooks(run: RunEffect): boolean {
+function onlyReads(run: RunEffect): boolean {
   const strut = strutArguments(run.argv);
-  if (strut) return asksForHelp(strut) || STRUT_LOOKS.test(strut.join(' '));
+  if (strut) return asksForHelp(strut) || READ_ONLY_STRUT_COMMANDS.test(strut.join(' '));
   if (run.name !== 'git')
     return isReadOnlyProgram(run) || (!run.opaque && (run.wraps || REPAIR_TOOLS.includes(run.name)));
   const [verb = '', ...args] = parseProgramArgs(run.argv.slice(1), { valued: '-C -c', stopAtOperand: true }).operands;
   const lists =
     ['branch', 'remote'].includes(verb) && args.every((arg) => /^(?:-[arv]+|--show-current|--list)$/.test(arg));
-  return lists || (GIT_LOOKS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
+  return lists || (READ_ONLY_GIT_COMMANDS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
 }
 
 /** `broken` are the files and folders that a repair may change. */
-function mustWait(
+function mustRefuse(
   { event, effects, project }: GateContext,
   broken = project.loadedPolicy.broken?.paths ?? [],
 ): boolean {
@@ -37,33 +37,33 @@ function mustWait(
   const isRepair = (effect: Effect) =>
     isFileEffect(effect) && isBroken(effect.kind === 'move' ? effect.from : effect.path);
   const mayGo = (effect: Effect) =>
-    effect.kind === 'run' ? onlyLooks(effect) : effect.kind === 'read' || isRepair(effect);
+    effect.kind === 'run' ? onlyReads(effect) : effect.kind === 'read' || isRepair(effect);
   return event.name === 'PreToolUse' && !effects.every(mayGo);
 }
 
-export function brokenPolicyFindings(facts: GateContext): Finding[] {
-  const { broken } = facts.project.loadedPolicy;
-  if (!broken || !mustWait(facts)) return [];
-  const [path = '', rival] = broken.paths;
-  const next = rival ? `keep what you need in \`${path}\` and ${run('rm', rival)}` : write(path, 'that put right');
+export function brokenPolicyFindings(context: GateContext): Finding[] {
+  const { broken } = context.project.loadedPolicy;
+  if (!broken || !mustRefuse(context)) return [];
+  const [path = '', duplicate] = broken.paths;
+  const next = duplicate ? `keep what you need in \`${path}\` and ${run('rm', duplicate)}` : write(path, 'that fixed');
   return [{ problem: `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`, next }];
 }
 
-export function brokenGateFindings(facts: GateContext, cause: string): Finding[] {
-  if (!mustWait(facts)) return [];
+export function brokenGateFindings(context: GateContext, cause: string): Finding[] {
+  if (!mustRefuse(context)) return [];
   return [
     {
       problem: `This gate could not do its check: ${cause}`,
-      next: 'mend that cause or show it to the person, then try again',
+      next: 'fix that cause or show it to the person, then try again',
     },
   ];
 }
 
 /** The fault may lie in the module, in a file that it imports, or in the options that policy gives it. */
-export function brokenModuleFindings(facts: GateContext, cause: string): Finding[] {
-  const { root, caller, store } = facts.project;
+export function brokenModuleFindings(context: GateContext, cause: string): Finding[] {
+  const { root, caller, store } = context.project;
   const policies = policyPaths(root, caller.env).flatMap((paths) => paths.map((path) => resolveRealPath(path)));
-  if (!mustWait(facts, [...policies, ...moduleFolders(root, store.dir).flatMap(moduleRealPaths)])) return [];
+  if (!mustRefuse(context, [...policies, ...moduleFolders(root, store.dir).flatMap(moduleRealPaths)])) return [];
   const problem = `This module is broken, so strut holds every change.\n${cause}\n`;
-  return [{ problem, next: 'mend that file, which the person is asked to allow, or show this to the person' }];
+  return [{ problem, next: 'fix that file, which the person is asked to allow, or show this to the person' }];
 }

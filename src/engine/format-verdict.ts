@@ -4,7 +4,7 @@ import { formatProblem } from '../shared/problem.ts';
 import type { EventName, HookEvent } from './event.ts';
 import type { GateFinding, Verdict } from './gate.ts';
 
-/** Claude Code cuts added context down hard past 10,000 characters. */
+/** Claude Code truncates added context past 10,000 characters. */
 const MAX_LINES = 12;
 
 const HEADINGS = {
@@ -14,19 +14,19 @@ const HEADINGS = {
   deny: 'strut refused this. Do what each line says, in order, then try again:',
 };
 
-const CHANGED_UNSEEN = 'Files changed while that command ran:';
+const POST_CHECK_HEADING = 'Files changed while that command ran:';
 
 /** These events come when there is no call left to refuse. */
 const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
-  PostToolUse: CHANGED_UNSEEN,
-  PostToolUseFailure: CHANGED_UNSEEN,
+  PostToolUse: POST_CHECK_HEADING,
+  PostToolUseFailure: POST_CHECK_HEADING,
   Stop: 'Before you stop:',
 };
 
 const WANTS_TRUST =
   "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
 
-function waysOut(findings: GateFinding[]): string {
+function overrideHint(findings: GateFinding[]): string {
   const blocking = findings.filter(({ mode }) => mode === 'block');
   const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => !NON_GATE_IDS.includes(gate)));
   const likewise = others.length ? ` (and likewise ${others.join(', ')})` : '';
@@ -51,7 +51,7 @@ export function formatFindings(findings: GateFinding[], cwd: string): string[] {
 /** What the agent is told. Empty for the usual pass. */
 export function formatVerdict({ decision, findings, notes }: Verdict, { name, cwd }: HookEvent): string {
   if (decision === 'pass') return notes.join('\n');
-  const last = decision === 'deny' ? [waysOut(findings)] : [];
+  const last = decision === 'deny' ? [overrideHint(findings)] : [];
   return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...formatFindings(findings, cwd), ...notes, ...last].join(
     '\n',
   );

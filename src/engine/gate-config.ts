@@ -1,7 +1,6 @@
-// Which modules sit on an event, and by which policy.
+// A gate's mode and options, and whether a project's policy may loosen them.
 import type { Mode, Policy } from '../project/policy/policy.ts';
 import type { Project } from '../project/project.ts';
-import type { Gate } from './custom-gates/project-gates.ts';
 import type { GateDefinition } from './gate.ts';
 
 export interface GateConfig {
@@ -9,11 +8,11 @@ export interface GateConfig {
   options: unknown;
 }
 
-/** Undefined where the policy turns the module off. */
-export function resolveGateConfig(module: GateDefinition, policy: Policy): GateConfig | undefined {
-  const { mode = module.mode ?? 'block', optional: _, ...chosen } = policy.gates[module.id] ?? {};
+/** Undefined where the policy turns the gate off. */
+export function resolveGateConfig(gate: GateDefinition, policy: Policy): GateConfig | undefined {
+  const { mode = gate.mode ?? 'block', optional: _, ...chosen } = policy.gates[gate.id] ?? {};
   if (mode === 'off') return undefined;
-  const schemas: [string, { default: unknown }][] = Object.entries(module.options ?? {});
+  const schemas: [string, { default: unknown }][] = Object.entries(gate.options ?? {});
   const defaults = Object.fromEntries(schemas.map(([name, schema]) => [name, schema.default]));
   return { mode, options: { ...defaults, ...chosen } };
 }
@@ -33,8 +32,9 @@ export async function untrustedPolicyKeys(project: Project, guards: readonly Gat
 }
 
 /** An untrusted policy can tighten these gates, but never loosen them. */
-export const needsTrustToLoosen = ({ guard, custom: own }: Gate): boolean => Boolean(guard) || own?.scope === 'global';
+export const needsTrustToLoosen = ({ guard, custom }: GateDefinition): boolean =>
+  Boolean(guard) || custom?.scope === 'global';
 
-/** Whether the gate also answers to the global policy alone. */
-export const mustCheckGlobalPolicy = async (module: Gate, project: Project): Promise<boolean> =>
-  needsTrustToLoosen(module) && (await untrustedPolicyKeys(project, [module])).length > 0;
+/** Whether the gate also has to run under the global policy alone, because the project's is not trusted. */
+export const mustCheckGlobalPolicy = async (gate: GateDefinition, project: Project): Promise<boolean> =>
+  needsTrustToLoosen(gate) && (await untrustedPolicyKeys(project, [gate])).length > 0;

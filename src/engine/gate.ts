@@ -1,29 +1,21 @@
-// What a built-in gate is, and what it is given. Users' modules get the smaller, stable API in custom-gates/api/.
+// What a gate is, and what it is given. Users' modules get the smaller, stable API in custom-gates/api/.
 
-import type { Removal } from '../../modules/danger/protected-paths.ts';
-import type { ProbeChanges } from '../../modules/memory/orientation.ts';
-import type { SessionMemory } from '../../modules/memory/session-memory.ts';
 import type { Effect } from '../effects/effect.ts';
 import type { ChangeSet } from '../effects/timeline/changes.ts';
 import type { PushPlan } from '../effects/timeline/pushes.ts';
 import type { GitStep } from '../effects/timeline/timeline.ts';
 import type { FileClass, Mode } from '../project/policy/policy.ts';
-import type { Project } from '../project/project.ts';
-import type { AuditEntry } from '../project/store/audit.ts';
+import type { Project, ProjectFinder } from '../project/project.ts';
+import type { AuditEntry } from '../project/store/audit-record.ts';
 import type { Problem } from '../shared/problem.ts';
-import type { FileTree } from '../shared/secrets/ci-scan.ts';
-import type { SecretMatch } from '../shared/secrets/scan.ts';
 import type { ActiveRun } from '../workflow/active-run.ts';
 import type { Checks } from '../workflow/checks/checks.ts';
 import type { SessionClaims } from '../workflow/claims/session-claims.ts';
-import type { PipelineFileChanges } from '../workflow/contracts/pipeline-file-changes.ts';
 import type { EventName, HookEvent } from './event.ts';
-import type { TurnActivity } from './turn-activity.ts';
 
-/** What a module sees of one event in one project. Every fact is looked up when first asked for. */
-export interface CheckContext<Options = unknown> {
+/** One event, as the gates of one project see it. Each function looks its facts up when first called. */
+export interface GateContext {
   event: HookEvent;
-  options: Options;
   project: Project;
   /** The call's effects on this project, in order. */
   effects: readonly Effect[];
@@ -31,50 +23,58 @@ export interface CheckContext<Options = unknown> {
   allEffects: readonly Effect[];
   /** The files that the call would change, grouped by the state that the checkout would be in by then. */
   changes(): Promise<ChangeSet[]>;
-  /** Those changes that reach files of these classes in a git checkout, less the resolving of conflicts. */
+  /** The changes to files of these classes in a git checkout, apart from those that resolve a conflict. */
   changesTo(...classes: FileClass[]): Promise<Required<ChangeSet>[]>;
   /** Each effect on the repository, with the checkout as it would be by then. */
   gitSteps(): Promise<GitStep[]>;
   pushes(): Promise<PushPlan[]>;
-  /** Names the first thing among these removals that is too much to lose, such as the home folder. */
-  describeProtectedRemoval(removals: readonly Removal[]): string | undefined;
   /** The project's checks, and what strut has recorded of them. */
   checks: Checks;
   /** The tasks that this session and others hold. */
   claims: SessionClaims;
   /** The workflow that is running in this project. */
   workflow(): Promise<ActiveRun | undefined>;
-  /** What the call does to the files that a running workflow's agents hand each other. */
-  pipelineFileChanges(): Promise<PipelineFileChanges | undefined>;
-  /** What this session has done since the person last spoke. */
-  turn: TurnActivity;
-  /** What this session is told as it starts, and what outlasts its compaction. */
-  memory: SessionMemory;
-  findSecrets(text: string, path?: string): Promise<SecretMatch[]>;
-  /** The CI file that runs a secret scan, then each file that it does so through. */
-  findCiScan(tree: FileTree): Promise<string[] | undefined>;
 }
 
-/** Where a finding stands, for `strut ci`. */
+export interface CheckContext<Options = unknown> extends GateContext {
+  options: Options;
+}
+
+export interface AfterContext<Options = unknown> extends CheckContext<Options> {
+  verdict: Verdict;
+  audit(entry: AuditEntry): Promise<void>;
+  /** Adds to what the model is told. */
+  tell(text: string): void;
+  /** Adds to what the person is told. */
+  notify(text: string): void;
+  dryRun: DryRun;
+}
+
+/** Gives the verdict on an event that does not really happen. */
+export type DryRun = (event: HookEvent) => Promise<Verdict>;
+
+/** A place in the repository that `strut ci` reports a finding at. */
 export interface FindingLocation {
   /** From the project root. */
   path?: string;
   line?: number;
-  /** Where it is in history, and perhaps no longer in the file. */
+  /** Set for a find in history, which may no longer be in the file. */
   commit?: string;
-  /** Of the secret that is there. */
+  /** The fingerprint of the secret at this place. */
   fingerprint?: string;
   /** What is wrong at this one place, if the finding has several. */
   problem?: string;
 }
 
 export interface Finding extends Problem {
+  /** Lets other code recognise this finding, whatever its wording. */
+  code?: string;
   places?: FindingLocation[];
   /** Put the call to the person instead of refusing it. */
   ask?: boolean;
   /** Let the call pass with a warning, whatever the gate's mode. */
   warn?: boolean;
-  /** What following `next` does. Later gates give their advice as if it had been done. */
+  /** The effect of following `next`. Later gates give their advice as if it had happened. */
   assuming?: Effect;
 }
 
@@ -93,26 +93,31 @@ export interface Verdict {
   decision: 'pass' | 'warn' | 'ask' | 'deny';
   /** In the order to fix them. */
   findings: GateFinding[];
-  /** Those that a person's waiver set aside. */
+  /** The findings that a waiver lets pass. */
   waived: GateFinding[];
-  /** What modules have to tell the model, apart from findings. */
+  /** What gates have to tell the model, apart from findings. */
   notes: string[];
-  /** Why modules of the person's own could not do their check, whether or not that holds up this call. */
+  /** The errors of users' modules, whether or not they hold up this call. */
   moduleErrors?: string[];
-  /** Milliseconds that each module took. */
+  /** Milliseconds that each gate took. */
   timings: Record<string, number>;
 }
 
-export interface AfterContext<Options = unknown> extends CheckContext<Options> {
-  verdict: Verdict;
-  audit(entry: AuditEntry): Promise<void>;
-  /** Adds to what the model is told. */
-  tell(text: string): void;
-  /** What the gates would say now to a change of source, tests or docs, as `strut status` shows it. */
-  probeChanges: ProbeChanges;
+/** A call that a gate must object to. `strut doctor` makes it in a scratch repository, to show the gate at work. */
+export interface GateProbe<Options = unknown> {
+  /** Follows "refuses" in the doctor's report. */
+  description: string;
+  /** How far the work in that repository has got. src/commands/doctor/scenario.ts builds each stage. */
+  stage: 'on main' | 'new branch' | 'spec and test' | 'source written' | 'committed' | 'verified';
+  /** A line of shell to run there first. */
+  setUp?: string;
+  options?: Partial<Options>;
+  call: { bash: string } | { write: string; content?: string } | { stop: string };
+  /** Files that satisfy the gate. They are written afterwards, so that honest work passes later on. */
+  fix?: Record<string, string>;
 }
 
-type Found = Finding | Finding[] | undefined;
+type Findings = Finding | Finding[] | undefined;
 
 export interface GateDefinition<Options = unknown> {
   id: string;
@@ -120,19 +125,47 @@ export interface GateDefinition<Options = unknown> {
   on: readonly EventName[] | 'every event';
   /** The mode where policy sets none; `block` if left out. */
   mode?: Mode;
-  /** A guard prevents harm rather than keeping order, so it outlasts `strut off` and a broken or untrusted policy. */
+  /** A guard prevents harm rather than keeping order, so it stays on under `strut off` and a broken or untrusted policy. */
   guard?: boolean;
   /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
   options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };
-  /** Judges the call. It changes nothing, because `strut status` asks about calls that nobody makes. */
-  check?(context: CheckContext<Options>): Promise<Found> | Found;
-  /** Acts on a real event once its verdict stands. */
-  after?(outcome: AfterContext<Options>): Promise<void>;
+  /**
+   * What `strut ci` shows the gate: the range's net change as one commit, the same but only for commits made on the
+   * base's own branch, or a push of each commit. Git hooks run these gates too. `false` is for a gate that needs a session.
+   */
+  ci?: 'net change' | 'direct commits' | 'each commit' | false;
+  /** Options that replace the policy's in `strut ci`. */
+  ciOptions?: Partial<Options>;
+  probe?: GateProbe<Options>;
+  /** Acts on a real event before any gate checks it, whatever the gate's mode. */
+  before?(event: HookEvent, workspace: ProjectFinder): Promise<void>;
+  /** Finds what is wrong with the event. It must change nothing, because dry runs call it too. */
+  check?(context: CheckContext<Options>): Promise<Findings> | Findings;
+  /** Acts on a real event once its verdict is final. */
+  after?(context: AfterContext<Options>): Promise<void>;
   /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
   deferAfterHook?: boolean;
+  /** Absent for a built-in gate. */
+  custom?: CustomGateInfo;
 }
 
-export const defineGate = <Options = unknown>(module: GateDefinition<Options>): GateDefinition<Options> => module;
+/** Where a gate that a user added comes from. */
+export interface CustomGateInfo {
+  kind: 'rule' | 'module';
+  scope: 'global' | 'project';
+  /** This and the rest are for modules only. */
+  file?: string;
+  /** It is not loaded, because no person has trusted the project as it is now. */
+  untrusted?: boolean;
+  /** Why it did not load. */
+  fault?: string;
+}
+
+/** A built-in gate that can refuse has to say how `strut ci` and `strut doctor` use it, so that neither skips it in silence. */
+type BuiltInGate<Options> = GateDefinition<Options> &
+  ({ check?: undefined } | Required<Pick<GateDefinition<Options>, 'ci' | 'probe'>>);
+
+export const defineGate = <Options = unknown>(gate: BuiltInGate<Options>): GateDefinition<Options> => gate;
 
 export const refuse = (problem: string, next: string, more?: Omit<Finding, keyof Problem>): Finding => ({
   problem,

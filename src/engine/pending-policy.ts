@@ -1,33 +1,49 @@
-// An event's part in a loosened policy: remembering the base, offering acceptance, and saying what waits.
+// A policy change that loosens the gates is pending until a person accepts it. This tells the session so.
 
-import { recordPolicyPrompt } from '../../modules/self-protect/policy-prompt.ts';
 import { activeOverrides } from '../project/active-overrides.ts';
+import { NON_GATE_IDS } from '../project/policy/custom-rules.ts';
 import { describePolicyChange, unacceptedChangesProblem } from '../project/policy/unaccepted-changes.ts';
 import type { Project } from '../project/project.ts';
 import { formatProblem } from '../shared/problem.ts';
-import type { GateContext } from './context.ts';
-import type { Verdict } from './gate.ts';
+import { withPolicy } from './context.ts';
+import { loadProjectGates } from './custom-gates/project-gates.ts';
+import type { GateContext, GateDefinition, Verdict } from './gate.ts';
 import { shouldShowNoticeOnce } from './notice-once.ts';
+import { runGate, severityOf } from './run-gates.ts';
 
-/** For a refusal that the policy as it is written would not have made. */
-export const pendingPolicyNotice = ({ unacceptedChanges: waiting }: Project): string =>
-  `[strut] ${formatProblem(unacceptedChangesProblem(waiting.map(describePolicyChange)))}`;
+export const pendingPolicyNotice = ({ unacceptedChanges }: Project): string =>
+  `[strut] ${formatProblem(unacceptedChangesProblem(unacceptedChanges.map(describePolicyChange)))}`;
 
-/** Resolves to what the person should be told: once in a session for each change, when it is also logged. */
-export async function trackPendingPolicy(
-  { event, project, effects }: GateContext,
+/** Whether a gate that found something would be milder once the pending changes were accepted. */
+export async function pendingPolicyWouldHelp(
+  context: GateContext,
+  builtIn: readonly GateDefinition[],
   verdict: Verdict,
-): Promise<string[]> {
-  const { root, loadedPolicy: loaded, unacceptedChanges: waiting } = project;
-  // Where this fails, the next event compares the policy again, and the log reports what is wrong with the disk.
-  await loaded.saveComparison?.().catch(() => {});
-  const isAsked = verdict.findings.some((it) => it.gate === 'self-protect' && it.mode === 'block' && it.root === root);
-  if (verdict.decision === 'ask' && isAsked) await recordPolicyPrompt(project, effects, event);
-  if (!waiting.length || activeOverrides(project).off === 'everywhere') return [];
+): Promise<boolean> {
+  const { root, loadedPolicy } = context.project;
+  const written = loadedPolicy.unaccepted?.written.policy;
+  const found = verdict.findings.filter((finding) => finding.root === root && !NON_GATE_IDS.includes(finding.gate));
+  if (!written || !found.length) return false;
+  const asWritten = withPolicy(context, written);
+  const gates = await loadProjectGates(asWritten.project, builtIn);
+  for (const id of new Set(found.map(({ gate }) => gate))) {
+    const gate = gates.find((it) => it.id === id);
+    const left = gate ? await runGate(gate, asWritten, { ...verdict, findings: [] }) : [];
+    if (severityOf(left) < severityOf(found.filter((finding) => finding.gate === id))) return true;
+  }
+  return false;
+}
 
-  const key = `${root} ${waiting.map(({ digest }) => digest)}`;
+/** Saves the comparison with the base's policy. Once in a session for each pending change, logs it and gives a notice. */
+export async function trackPendingPolicy({ event, project }: GateContext): Promise<string[]> {
+  const { root, loadedPolicy, unacceptedChanges: pending } = project;
+  // If this fails, the next event compares again, and the audit log reports what is wrong with the disk.
+  await loadedPolicy.saveComparison?.().catch(() => {});
+  if (!pending.length || activeOverrides(project).off === 'everywhere') return [];
+
+  const key = `${root} ${pending.map(({ digest }) => digest)}`;
   if (event.sender === 'git' || !shouldShowNoticeOnce(project, event, 'policy', key)) return [];
-  const summary = `waiting for a person: ${waiting.map(describePolicyChange).join(', ')}`;
+  const summary = `waiting for a person: ${pending.map(describePolicyChange).join(', ')}`;
   await project.audit({ kind: 'policy', session: event.session, summary, once: `waiting ${event.session} ${key}` });
   return [pendingPolicyNotice(project)];
 }

@@ -10,7 +10,7 @@ import { loadActiveRun } from '../workflow/active-run.ts';
 import { SessionClaims } from '../workflow/claims/session-claims.ts';
 import { type ListedGate, listGates } from './custom-gates/list-gates.ts';
 import { loadProjectGates } from './custom-gates/project-gates.ts';
-import { dispatch } from './dispatch.ts';
+import { createDryRun } from './dispatch.ts';
 import type { GateDefinition } from './gate.ts';
 import { needsTrustToLoosen, untrustedPolicyKeys } from './gate-config.ts';
 import { type ChangeProbe, runChangeProbes } from './probe-changes.ts';
@@ -34,17 +34,17 @@ export interface ProjectStatus extends ActiveOverrides {
 }
 
 export async function getProjectStatus(project: Project, modules: readonly GateDefinition[]): Promise<ProjectStatus> {
-  const { root, checkout, loadedPolicy: loaded } = project;
-  const standing = activeOverrides(project);
-  if (loaded.broken) {
-    const outcome = standing.off ? 'but strut is off' : 'so every change is refused';
-    throw new BadInput(`The policy cannot be read, ${outcome}.\n${loaded.broken.cause}`);
+  const { root, checkout, loadedPolicy } = project;
+  const overrides = activeOverrides(project);
+  if (loadedPolicy.broken) {
+    const outcome = overrides.off ? 'but strut is off' : 'so every change is refused';
+    throw new BadInput(`The policy cannot be read, ${outcome}.\n${loadedPolicy.broken.cause}`);
   }
   const [branch, spec, run, changes] = await Promise.all([
     checkout?.branch(),
     branchSpec(checkout),
     loadActiveRun(project),
-    runChangeProbes(project, (event) => dispatch(event, project.workspace, modules)),
+    runChangeProbes(project, createDryRun(project.workspace, modules)),
   ]);
   const gates = await loadProjectGates(project, modules);
   return {
@@ -53,13 +53,13 @@ export async function getProjectStatus(project: Project, modules: readonly GateD
     spec: spec?.document ?? null,
     task: taskIdIn(branch?.name ?? '') ?? (await new SessionClaims(project, undefined).heldTaskId()) ?? null,
     workflow: run ? { name: run.name, step: run.step.id, missing: await run.unmetRequirements() } : null,
-    ...standing,
+    ...overrides,
     trusted: await project.isTrusted(),
     untrusted: await untrustedPolicyKeys(project, gates.filter(needsTrustToLoosen)),
     waiting: project.unacceptedChanges.map(describePolicyChange),
     own: await listGates(
       project,
-      gates.filter(({ custom: own }) => own),
+      gates.filter(({ custom }) => custom),
     ),
     changes,
   };

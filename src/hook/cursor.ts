@@ -1,8 +1,12 @@
 // Cursor runs the hooks in Claude Code's settings, but spells payloads and replies in its own way.
+
 import { resolve } from 'node:path';
 import type { EventName } from '../engine/event.ts';
 import type { Verdict } from '../engine/gate.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { tryParseJson } from '../shared/json.ts';
+import { claudeCode } from './claude-code/adapter.ts';
+import type { Client } from './client.ts';
 import { arrayField, asJsonFields, type JsonFields, stringField } from './json-fields.ts';
 
 export const isFromCursor = (payload: JsonFields): boolean =>
@@ -20,7 +24,7 @@ const inputOf = ({ tool_input: input }: JsonFields): JsonFields =>
   asJsonFields(typeof input === 'string' ? tryParseJson(input) : input);
 
 /** The payload as Claude Code would have sent it. `fallback` is the folder for a window that has none open. */
-export function normalizeCursorPayload(payload: JsonFields, fallback: string): JsonFields {
+function normalizeCursorPayload(payload: JsonFields, fallback: string): JsonFields {
   const input = inputOf(payload);
   const tool = stringField(payload, 'tool_name');
   const shellFolders = tool === 'Shell' ? [input.working_directory, input.cwd] : [];
@@ -39,11 +43,10 @@ export function normalizeCursorPayload(payload: JsonFields, fallback: string): J
   };
 }
 
-export const CURSOR_TERMINAL_HINT =
-  "In Cursor, the person gives strut's commands in their own terminal, not in the chat.";
+const CURSOR_TERMINAL_HINT = "In Cursor, the person gives strut's commands in their own terminal, not in the chat.";
 
 /** What Cursor itself reads. It lets a call through on `ask`, so the caller makes that a refusal. */
-export function cursorReplyFields(event: EventName, decision: Verdict['decision'], text: string): object {
+function cursorReplyFields(event: EventName, decision: Verdict['decision'], text: string): object {
   if (!text) return {};
   if (event === 'Stop' || event === 'SubagentStop') return decision === 'deny' ? { followup_message: text } : {};
   if (decision !== 'deny' || event.startsWith('Post')) return { additional_context: text };
@@ -51,3 +54,21 @@ export function cursorReplyFields(event: EventName, decision: Verdict['decision'
   const reason = `${text}\n${CURSOR_TERMINAL_HINT}`;
   return { permission: 'deny', user_message: reason, agent_message: reason };
 }
+
+export const cursor: Client = {
+  ...claudeCode,
+  readEvent(payload, caller) {
+    const event = claudeCode.readEvent(
+      normalizeCursorPayload(payload, caller.env[CLIENT_ENV.projectDir] || caller.cwd),
+      caller,
+    );
+    // Cursor sends a hook's follow-up as a prompt too, and does not say whose a prompt is.
+    if (event?.prompt) event.prompt.fromPerson = false;
+    return event && { ...event, sender: 'cursor' };
+  },
+  writeReply: (event, reply) => ({
+    ...claudeCode.writeReply(event, reply),
+    ...cursorReplyFields(event, reply.decision, reply.forModel),
+  }),
+  noChatCommands: CURSOR_TERMINAL_HINT,
+};

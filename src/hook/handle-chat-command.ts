@@ -1,11 +1,12 @@
+import { parseChatCommand } from '../engine/chat-command.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { assertCallerProcess, type Caller } from '../shared/caller.ts';
 import { CLIENT_ENV } from '../shared/client-env.ts';
-import { CURSOR_TERMINAL_HINT } from './cursor.ts';
-import { parseChatCommand, runCliAsHuman } from './typed-command.ts';
+import type { Client } from './client.ts';
+import { runCliAsHuman } from './typed-command.ts';
 
-/** Claude Code cuts added context down hard past 10,000 characters. A result ends with its outcome. */
-const MAX_TOLD = 4000;
+/** Claude Code truncates added context past 10,000 characters. The end of a command's output is what matters. */
+const MAX_OUTPUT_FOR_MODEL = 4000;
 
 interface ChatOutcome {
   forModel: string;
@@ -15,8 +16,12 @@ interface ChatOutcome {
   blocked?: boolean;
 }
 
-/** Carries out a prompt that is a person's command. Undefined for any other prompt. */
-export async function handleChatCommand(event: HookEvent, caller: Caller): Promise<ChatOutcome | undefined> {
+/** Carries out a prompt that is a human-only command. Undefined for any other prompt. */
+export async function handleChatCommand(
+  event: HookEvent,
+  caller: Caller,
+  client: Client,
+): Promise<ChatOutcome | undefined> {
   const typed = event.prompt && parseChatCommand(event.prompt.text);
   if (!typed) return undefined;
   const command = `\`strut ${typed.name}\``;
@@ -25,7 +30,7 @@ export async function handleChatCommand(event: HookEvent, caller: Caller): Promi
     return { forPerson: text, forModel: `${text}\nDo not run it yourself.` };
   };
   // Cursor shows the person a hook's message only for a prompt that it blocks.
-  if (event.sender === 'cursor') return { ...notDone(CURSOR_TERMINAL_HINT), blocked: typed.isWholeMessage };
+  if (client.noChatCommands) return { ...notDone(client.noChatCommands), blocked: typed.isWholeMessage };
   if (!event.prompt?.fromPerson) return notDone('only a prompt that a person types in an interactive session counts.');
   if (!typed.isWholeMessage) return notDone('it counts only as a message of its own.');
   assertCallerProcess(caller);
@@ -37,7 +42,7 @@ export async function handleChatCommand(event: HookEvent, caller: Caller): Promi
   if (!done) return notDone(output);
   return {
     forPerson: output,
-    forModel: `The person gave ${command}, and strut has carried it out. Do not run it yourself. Go on from its result:\n${output.slice(-MAX_TOLD)}`,
+    forModel: `The person gave ${command}, and strut has carried it out. Do not run it yourself. Go on from its result:\n${output.slice(-MAX_OUTPUT_FOR_MODEL)}`,
     uninstalled: typed.name === 'uninstall',
   };
 }

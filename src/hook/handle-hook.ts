@@ -1,93 +1,94 @@
-import { type DeferWork, dispatch } from '../engine/dispatch.ts';
+import type { DeferWork } from '../engine/after-hooks.ts';
 import type { HookEvent } from '../engine/event.ts';
 import { formatVerdict } from '../engine/format-verdict.ts';
 import type { GateDefinition } from '../engine/gate.ts';
+import { handleEvent } from '../engine/handle-event.ts';
 import { Grants } from '../project/store/grants.ts';
 import { explainStoreError } from '../project/store/store-errors.ts';
-import { type ResidentState, Workspace } from '../project/workspace.ts';
-import { type Caller, NeedsCallerProcess, strutDir } from '../shared/caller.ts';
-import { formatProblem } from '../shared/problem.ts';
+import type { ResidentState } from '../project/workspace.ts';
+import { Workspace } from '../project/workspace.ts';
+import type { Caller } from '../shared/caller.ts';
+import { NeedsCallerProcess, strutDir } from '../shared/caller.ts';
 import { maskDetectedSecrets, maskSecrets } from '../shared/secrets/mask.ts';
-import { putLaunchersOnPath } from './claude-code/agent-path.ts';
-import { extractEventName, parseHookPayload } from './claude-code/payload.ts';
-import { buildErrorReply, buildHookReply, EMPTY_REPLY, type HookReply } from './claude-code/reply.ts';
+import { findEventName } from './claude-code/payload.ts';
+import type { HookReply } from './claude-code/reply.ts';
+import { buildErrorReply, EMPTY_REPLY } from './claude-code/reply.ts';
+import type { Reply } from './client.ts';
+import { normalizeEventName } from './cursor.ts';
 import { handleChatCommand } from './handle-chat-command.ts';
+import { readPayload } from './read-payload.ts';
 
-/** The client shows nobody why a change of settings was blocked, so the person is told at their next prompt. */
-const CHECKS_SETTINGS = ['ConfigChange', 'UserPromptSubmit'];
-
-/** The client shows the person a notice at these. */
+/** The client shows the person a notice on these events. */
 const SHOWS_NOTICES = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
-const LOOKS_AFTER_STORE = ['SessionStart', 'Stop'];
+const MAINTENANCE_EVENTS = ['SessionStart', 'Stop'];
 
-interface Warm extends ResidentState {
+interface Resident extends ResidentState {
   later?: DeferWork;
-  /** Takes what went wrong after earlier replies. */
+  /** Takes the notices of work that was done after earlier replies. */
   missed?(): string[];
 }
 
-/** The whole of a hook call: a function of the payload and the caller's environment. It throws only `NeedsOwnProcess`. */
+/** The whole of a hook call: a function of the payload and the caller's environment. It throws only `NeedsCallerProcess`. */
 export async function handleHook(
   payload: string,
   caller: Caller,
-  modules: readonly GateDefinition[],
-  shared?: Warm,
+  builtIn: readonly GateDefinition[],
+  resident?: Resident,
 ): Promise<HookReply> {
-  const isOff = () => new Grants(strutDir(caller.env)).isOff;
+  const { env } = caller;
+  const isOff = () => new Grants(strutDir(env)).isOff;
   try {
-    const event = parseHookPayload(payload, caller);
+    const { client, event } = readPayload(payload, caller);
     if (!event) return EMPTY_REPLY;
     event.session &&= await maskDetectedSecrets(event.session);
-    if (event.name === 'SessionStart') putLaunchersOnPath(caller.env);
-    const within = { ...caller, cwd: event.cwd };
-    const obeyed = await handleChatCommand(event, within);
-    const judged = obeyed?.uninstalled || isOff() ? undefined : await judge(event, within, modules, shared);
-    const told = (side: 'forModel' | 'forPerson') =>
-      maskSecrets([obeyed?.[side], judged?.[side]].filter(Boolean).join('\n'));
-    const decision = obeyed?.blocked ? 'deny' : (judged?.decision ?? 'pass');
-    return buildHookReply(event, decision, await told('forModel'), await told('forPerson'));
+    if (event.name === 'SessionStart') client.prepareSession(env);
+    const inFolder = { ...caller, cwd: event.cwd };
+    const chat = await handleChatCommand(event, inFolder, client);
+    const gates = chat?.uninstalled || isOff() ? undefined : await evaluateEvent(event, inFolder, builtIn, resident);
+    const combined = (side: 'forModel' | 'forPerson') =>
+      maskSecrets([chat?.[side], gates?.[side]].filter(Boolean).join('\n'));
+    const [forModel, forPerson] = [await combined('forModel'), await combined('forPerson')];
+    if (!forModel && !forPerson) return EMPTY_REPLY;
+    const decision = chat?.blocked ? 'deny' : (gates?.decision ?? 'pass');
+    const fields = client.writeReply(event.name, { decision, forModel, forPerson });
+    return { ...EMPTY_REPLY, stdout: `${JSON.stringify(fields)}\n` };
   } catch (error) {
     if (error instanceof NeedsCallerProcess) throw error;
-    const event = caller.env.STRUT_EVENT || extractEventName(payload);
-    return isOff()
-      ? EMPTY_REPLY
-      : buildErrorReply(event, await maskSecrets(explainStoreError(error, strutDir(caller.env))));
+    if (isOff()) return EMPTY_REPLY;
+    const name = env.STRUT_EVENT || findEventName(payload);
+    return buildErrorReply(
+      name && normalizeEventName(name),
+      await maskSecrets(explainStoreError(error, strutDir(env))),
+    );
   }
 }
 
-/** What the person should know of strut's own folder. */
-async function storeNotices({ name }: HookEvent, workspace: Workspace, warm?: Warm): Promise<string[]> {
-  const fault = LOOKS_AFTER_STORE.includes(name) && (await workspace.store.databaseError());
-  const upkeep = LOOKS_AFTER_STORE.includes(name) && (await import('./retention/maintenance.ts'));
-  return [
-    ...(fault ? [`${fault} Until then, it cannot keep claims or check results.`] : []),
-    // A folder that cannot be written is reported by the log.
-    ...(upkeep ? await upkeep.startMaintenanceIfDue(workspace).catch(() => []) : []),
-    ...((SHOWS_NOTICES.includes(name) && warm?.missed?.()) || []),
-  ];
-}
-
-async function judge(event: HookEvent, caller: Caller, modules: readonly GateDefinition[], shared?: Warm) {
-  const workspace = new Workspace(caller, shared);
+async function evaluateEvent(
+  event: HookEvent,
+  caller: Caller,
+  builtIn: readonly GateDefinition[],
+  resident?: Resident,
+): Promise<Reply> {
+  const workspace = new Workspace(caller, resident);
   workspace.store.runs.callerKind = 'hook';
   try {
     if (caller.viaResident && !(await workspace.currentProject()).policy.resident.enabled)
       throw new NeedsCallerProcess();
-    const unsafe = CHECKS_SETTINGS.includes(event.name)
-      ? (await import('./claude-code/config-change.ts')).findUnsafeSettings(event, caller.env)
-      : [];
-    const { verdict, runAfterHooks: settle } = await dispatch({ ...event, unsafeSettings: unsafe }, workspace, modules);
-    const notices = [
-      ...unsafe.map((problem) => `[self-protect] ${formatProblem(problem)}`),
-      ...(await settle(shared?.later)),
-      ...(await storeNotices(event, workspace, shared)),
-    ];
-    return {
-      decision: verdict.decision,
-      forModel: formatVerdict(verdict, event),
-      forPerson: [...new Set(notices)].join('\n'),
-    };
+    const { verdict, notices } = await handleEvent(event, workspace, builtIn, resident?.later);
+    if (MAINTENANCE_EVENTS.includes(event.name)) notices.push(...(await maintainStore(workspace)));
+    if (SHOWS_NOTICES.includes(event.name)) notices.push(...(resident?.missed?.() ?? []));
+    const forPerson = [...new Set(notices)].join('\n');
+    return { decision: verdict.decision, forModel: formatVerdict(verdict, event), forPerson };
   } finally {
-    if (!shared) workspace.store.close();
+    if (!resident) workspace.store.close();
   }
+}
+
+/** Starts pruning if it is due. Resolves to what the person should know of strut's own folder. */
+async function maintainStore(workspace: Workspace): Promise<string[]> {
+  const error = await workspace.store.databaseError();
+  const { startMaintenanceIfDue } = await import('./retention/maintenance.ts');
+  // The audit log reports a folder that cannot be written.
+  const notices = await startMaintenanceIfDue(workspace).catch(() => []);
+  return error ? [`${error} Until then, it cannot keep claims or check results.`, ...notices] : notices;
 }

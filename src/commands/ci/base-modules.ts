@@ -21,7 +21,7 @@ export async function loadBaseModules(
     builtIn,
     trusted,
   );
-  const skipped = gates.flatMap(({ id, custom: own }) => (own?.untrusted ? id : []));
+  const skipped = gates.flatMap(({ id, custom }) => (custom?.untrusted ? id : []));
   const warning: GateFinding = {
     gate: 'policy',
     mode: 'warn',

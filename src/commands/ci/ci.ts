@@ -1,4 +1,4 @@
-// Judges a range as one commit of all its changes, and as a push of each of its commits.
+// Checks a range as one commit of all its changes, and as a push of each of its commits.
 
 import { devNull } from 'node:os';
 import type { ToolAction } from '../../effects/tool-action.ts';
@@ -16,7 +16,7 @@ import { BadInput, Refused } from '../../shared/errors.ts';
 import { resolveRealPath } from '../../shared/files.ts';
 import { loadBaseModules } from './base-modules.ts';
 import { loadPolicyAtCommit } from './base-policy.ts';
-import { FixedWorktreeWorkspace, gitCommitToolAction, selectDiffGates } from './gates.ts';
+import { FixedWorktreeWorkspace, gitCommitToolAction } from './gates.ts';
 import { findRange } from './range.ts';
 import { buildRangeReport, type RangeReport } from './report.ts';
 import { SquashedWorktree } from './squashed-worktree.ts';
@@ -27,13 +27,8 @@ export interface RangeOptions {
   trustBase?: boolean;
 }
 
-const BY_COMMIT = 'secret-scan';
-
-/** This job is the scan, and `red` asks for a run that strut saw on the machine of the author. */
-const WITHOUT_RECORDS = { gates: { [BY_COMMIT]: { require_ci: false }, 'test-first': { require: 'written' } } };
-
-/** The dispatch would make a finding of it, which for a gate that only warns is a pass. */
-const notingFailure = (gate: GateDefinition, failures: unknown[]): GateDefinition => ({
+/** Collects a gate's error. Dispatch would turn it into a finding, which for a gate that only warns is a pass. */
+const collectingErrors = (gate: GateDefinition, failures: unknown[]): GateDefinition => ({
   ...gate,
   async check(context) {
     try {
@@ -44,41 +39,50 @@ const notingFailure = (gate: GateDefinition, failures: unknown[]): GateDefinitio
   },
 });
 
-async function judge(real: Worktree, options: RangeOptions, modules: readonly GateDefinition[]): Promise<RangeReport> {
+async function runRangeGates(
+  real: Worktree,
+  options: RangeOptions,
+  modules: readonly GateDefinition[],
+): Promise<RangeReport> {
   const { root, git } = real;
-  // With strut's folder nowhere, there is no waiver, `off`, global policy or module, and nothing is written.
+  // With no strut folder, there is no waiver, `off`, global policy or module, and nothing is written.
   const env = { ...git.env, [CLIENT_ENV.configDir]: devNull };
   const range = await findRange(real, options);
   const base = await loadPolicyAtCommit(real, range.base, options.base, env);
-  const policy = mergePolicy(base.policy, WITHOUT_RECORDS);
+  const policy = mergePolicy(base.policy, {
+    gates: Object.fromEntries(modules.map(({ id, ciOptions }) => [id, { ...ciOptions }])),
+  });
   const view = new SquashedWorktree(real, range);
   const workspace = new FixedWorktreeWorkspace({ cwd: root, env }, view, { policy, global: policy });
   const trusted = options.trustBase || new Grants(strutDir(git.env), real.commonDir).trusts(base.content.digest);
-  const own = await loadBaseModules(workspace.project, base.content, modules, trusted);
+  const custom = await loadBaseModules(workspace.project, base.content, modules, trusted);
   const failures: unknown[] = [];
-  const gates = selectDiffGates(modules)
-    .filter((gate) => resolveGateConfig(gate, policy) && (gate.id !== 'branch' || range.isDirectToBranch))
-    .map((gate) => notingFailure(gate, failures));
+  const gates = modules
+    .filter(
+      (gate) => gate.ci && resolveGateConfig(gate, policy) && (gate.ci !== 'direct commits' || range.isDirectToBranch),
+    )
+    .map((gate) => collectingErrors(gate, failures));
 
-  const findingsOf = async (action: ToolAction, sitting: GateDefinition[]) => {
+  const findingsOf = async (action: ToolAction, selected: GateDefinition[]) => {
     const tool = { name: 'git', actions: [action] };
-    return (await dispatch({ name: 'PreToolUse', sender: 'ci', cwd: root, tool }, workspace, sitting)).verdict.findings;
+    return (await dispatch({ name: 'PreToolUse', sender: 'ci', cwd: root, tool }, workspace, selected)).verdict
+      .findings;
   };
   const refspecs = [`${range.tip}:refs/range`];
   const effect = { kind: 'push', path: root, remote: '', refspecs, held: { base: range.base } } as const;
   const findings = await Promise.all([
     findingsOf(
       { type: 'git', command: 'git push', effect },
-      gates.filter(({ id }) => id === BY_COMMIT),
+      gates.filter(({ ci }) => ci === 'each commit'),
     ),
-    findingsOf(gitCommitToolAction(root), [...gates.filter(({ id }) => id !== BY_COMMIT), ...own.gates]),
+    findingsOf(gitCommitToolAction(root), [...gates.filter(({ ci }) => ci !== 'each commit'), ...custom.gates]),
   ]);
   if (failures.length) throw failures[0];
   const rules = policy.rules.map(({ id, message }) => ({ id, description: message }));
-  return buildRangeReport(view, range, [...gates, ...rules, ...own.gates], [...findings.flat(), ...own.warnings]);
+  return buildRangeReport(view, range, [...gates, ...rules, ...custom.gates], [...findings.flat(), ...custom.warnings]);
 }
 
-/** Throws only where it cannot judge, so that exit 1 always means a finding. */
+/** Throws only where it cannot check the range, so that exit 1 always means a finding. */
 export async function checkRange(workspace: Workspace, options: RangeOptions, modules: readonly GateDefinition[]) {
   const { cwd, env } = workspace.caller;
   if (options.trustBase && isAgent(env))
@@ -91,8 +95,8 @@ export async function checkRange(workspace: Workspace, options: RangeOptions, mo
       `${cwd} is in no git checkout. Next: run this where the work is checked out, with its .git folder`,
     );
   // The trust in its modules may be stored under an earlier path.
-  for (const place of gitLocations(worktree)) await relocateStateIfMoved(workspace.store, place);
-  return judge(worktree, options, modules).catch((error) => {
+  for (const location of gitLocations(worktree)) await relocateStateIfMoved(workspace.store, location);
+  return runRangeGates(worktree, options, modules).catch((error) => {
     throw error instanceof Refused ? new BadInput(error.message) : error;
   });
 }

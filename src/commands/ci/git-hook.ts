@@ -1,7 +1,8 @@
-// Judges a commit or a push from inside git's own hook, whoever makes it.
+// Checks a commit or a push from inside git's own hook, whoever makes it.
 
 import type { ToolAction } from '../../effects/tool-action.ts';
-import { dispatch } from '../../engine/dispatch.ts';
+import { runAfterHooks } from '../../engine/after-hooks.ts';
+import { createDryRun, dispatch } from '../../engine/dispatch.ts';
 import type { HookEvent } from '../../engine/event.ts';
 import { formatVerdict } from '../../engine/format-verdict.ts';
 import type { GateDefinition } from '../../engine/gate.ts';
@@ -14,7 +15,7 @@ import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { shellJoin, splitLines } from '../../shared/text.ts';
-import { FixedWorktreeWorkspace, gitCommitToolAction, selectDiffGates } from './gates.ts';
+import { FixedWorktreeWorkspace, gitCommitToolAction } from './gates.ts';
 import { openGitHookWorktree } from './hook-worktree.ts';
 
 const isAbsent = (object: string) => /^0+$/.test(object);
@@ -51,7 +52,7 @@ export async function checkCommitOrPush(
   const worktree = await openGitHookWorktree(caller);
   const { root } = worktree;
   const store = new Store(strutDir(env));
-  for (const place of gitLocations(worktree)) await relocateStateIfMoved(store, place);
+  for (const location of gitLocations(worktree)) await relocateStateIfMoved(store, location);
   store.close();
   const loaded = await effectivePolicy(store.dir, await loadPolicy(root, env), worktree);
   const workspace = new FixedWorktreeWorkspace({ cwd: root, env }, worktree, loaded);
@@ -60,15 +61,15 @@ export async function checkCommitOrPush(
     : { name: 'pre-commit', actions: [gitCommitToolAction(root)] };
   const event: HookEvent = { name: 'PreToolUse', sender: 'git', session: env[CLIENT_ENV.sessionId], cwd: root, tool };
   try {
-    const { verdict, runAfterHooks: settle } = await dispatch(
-      event,
-      workspace,
-      selectDiffGates(modules, 'audit-logger'),
-    );
+    const gates = modules.filter(({ ci, on }) => ci || on === 'every event');
+    const result = await dispatch(event, workspace, gates);
+    const { verdict } = result;
     // Claude Code has put the call to the person by now.
     if (verdict.decision === 'ask') verdict.decision = 'warn';
-    const failures = (await settle()).filter((failure) => !verdict.notes.includes(failure));
-    const text = [formatVerdict(verdict, event), ...failures].filter(Boolean).join('\n');
+    const notices = await runAfterHooks(event, result, createDryRun(workspace, gates));
+    const text = [formatVerdict(verdict, event), ...notices.filter((notice) => !verdict.notes.includes(notice))]
+      .filter(Boolean)
+      .join('\n');
     return { refused: verdict.decision === 'deny', text: text && (await maskSecrets(text)) };
   } finally {
     workspace.store.close();

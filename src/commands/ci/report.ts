@@ -35,10 +35,10 @@ export interface RangeReport {
 function nextFor(
   { gate, next, ask }: GateFinding,
   { commit }: FindingLocation,
-  { mergeBase: start, branch }: CommitRange,
+  { mergeBase, branch }: CommitRange,
 ): string {
   if (commit) {
-    const rewrite = `take it out of that commit with \`git rebase -i ${start.slice(0, 12)}\`, and push with \`--force-with-lease\``;
+    const rewrite = `take it out of that commit with \`git rebase -i ${mergeBase.slice(0, 12)}\`, and push with \`--force-with-lease\``;
     return `revoke it if it has been pushed, ${rewrite}. If it is no secret, add its fingerprint to \`allow\`, or the file to \`allow_files\`, under \`secret-scan\` in the base's policy.`;
   }
   if (ask) return 'have a person look at this change';

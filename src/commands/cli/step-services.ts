@@ -3,7 +3,7 @@ import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { STEP_ACTIONS } from '../../workflow/actions/actions.ts';
 import type { StepServices } from '../../workflow/complete-step.ts';
 
-/** The engine's actions, with the gates to answer to. `modules` is asked for only by a step that runs a command. */
+/** A step's actions, and a way for them to have a command checked by the gates. The gates load only when one does. */
 export const createStepServices = (
   modules: () => Promise<readonly GateDefinition[]>,
   print: (text: string) => void,
@@ -14,9 +14,16 @@ export const createStepServices = (
     const { dispatch } = await import('../../engine/dispatch.ts');
     const tool = { name: 'Bash', actions: [{ type: 'shell', dialect: 'bash', command } as const] };
     const session = caller.env[CLIENT_ENV.sessionId];
-    const { verdict } = await dispatch({ name: 'PreToolUse', session, cwd: root, tool }, workspace, await modules());
-    // `workflow-gate` holds commands back for this very step.
-    const refusals = verdict.findings.filter(({ mode, gate }) => mode === 'block' && gate !== 'workflow-gate');
-    return refusals.map(({ gate, problem, next }) => ({ problem: `[${gate}] ${problem}`, next }));
+    const { verdict } = await dispatch(
+      { name: 'PreToolUse', sender: 'workflow', session, cwd: root, tool },
+      workspace,
+      await modules(),
+    );
+    const refusals = verdict.findings.filter(({ mode }) => mode === 'block');
+    return refusals.map(({ gate, problem, next, code }) => ({
+      problem: `[${gate}] ${problem}`,
+      next,
+      ...(code && { code }),
+    }));
   },
 });

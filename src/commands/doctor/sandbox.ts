@@ -1,4 +1,4 @@
-// A scratch repository, and a second strut folder that shares only the installed runtime. Trials are recorded there.
+// A scratch repository, and a second strut folder that shares only the installed runtime. The probes are logged there, not in the person's log.
 
 import { copyFileSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
@@ -19,7 +19,7 @@ import { isExecutableFile } from './runtime.ts';
 
 const TIMEOUT_SECONDS = 60;
 /** What git and Node need in order to start. No fleet, session or repository of the caller's comes along. */
-const KEPT = ['PATH', 'TMPDIR', 'TEMP', 'SYSTEMROOT', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR'];
+const INHERITED_VARIABLES = ['PATH', 'TMPDIR', 'TEMP', 'SYSTEMROOT', 'LD_LIBRARY_PATH', 'DEVELOPER_DIR'];
 
 export interface WorkingInstall {
   layout: InstallLayout;
@@ -39,7 +39,7 @@ export class DoctorSandbox {
     env: Env,
   ) {
     const home = join(this.#dir, 'home');
-    const kept = Object.fromEntries(KEPT.map((name) => [name, env[name]]));
+    const kept = Object.fromEntries(INHERITED_VARIABLES.map((name) => [name, env[name]]));
     const own = { HOME: home, USERPROFILE: home, GIT_CONFIG_NOSYSTEM: '1', ...installed.hooks.env };
     this.#caller = { cwd: join(this.#dir, 'shop'), env: { ...kept, ...own } };
     this.#layout = getInstallLayout(this.#caller.env);
@@ -75,7 +75,7 @@ export class DoctorSandbox {
     for (const [file, text] of Object.entries(files)) writeFileAtomic(this.path(file), text);
   }
 
-  /** Really runs a line of shell, in which `strut` is this stage's. */
+  /** Really runs a line of shell, in which `strut` is the sandbox's. */
   runShell(line: string): void {
     const script = `strut() { ${shellJoin(shellPath(join(this.#layout.bin, 'strut')))} "$@"; }; ${line}`;
     const result = runProcessSync('sh', ['-ec', script], { ...this.#caller, seconds: TIMEOUT_SECONDS });
@@ -83,12 +83,12 @@ export class DoctorSandbox {
     if (result.exitCode !== 0) throw new Refused(`\`${line}\` failed there: ${cause}`);
   }
 
-  /** Only judges the call. The installed command is run as it stands, but for the folder that it names. */
+  /** Gets a verdict without making the call. It runs the installed hook command, pointed at the sandbox's strut folder. */
   callHook(call: HookCall): HookResult {
     const { layout, hooks: entries } = this.installed;
-    const [real, staged] = [shellQuote(layout.hookPaths.script), shellQuote(this.#layout.hookPaths.script)];
+    const [real, sandboxed] = [shellQuote(layout.hookPaths.script), shellQuote(this.#layout.hookPaths.script)];
     return runHookCommand(
-      entries.settings.hookCommandFor(call.event)?.replaceAll(real, () => staged) ?? '',
+      entries.settings.hookCommandFor(call.event)?.replaceAll(real, () => sandboxed) ?? '',
       call,
       this.#caller,
     );

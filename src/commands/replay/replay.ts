@@ -3,13 +3,13 @@ import type { Effect } from '../../effects/effect.ts';
 import { dispatch } from '../../engine/dispatch.ts';
 import { summarizeEvent } from '../../engine/event-summary.ts';
 import type { GateDefinition, Verdict } from '../../engine/gate.ts';
-import { parseHookPayload } from '../../hook/claude-code/payload.ts';
 import {
   findTranscripts,
   notATranscriptError,
   Transcript,
   type TranscriptCall,
 } from '../../hook/claude-code/transcript.ts';
+import { readPayload } from '../../hook/read-payload.ts';
 import { moduleFolders, moduleNamesIn } from '../../project/policy/module-folder.ts';
 import type { PolicyFile } from '../../project/policy/policy.ts';
 import { type CustomGateIds, readPolicyFile } from '../../project/policy/read-file.ts';
@@ -112,9 +112,9 @@ class Replay {
     if (call.id && this.#seen.has(call.id)) return;
     if (call.id) this.#seen.add(call.id);
     const workspace = await this.#workspaceOf(call);
-    const asked = parseHookPayload(call.payload, workspace.caller);
+    const asked = readPayload(call.payload, workspace.caller).event;
     if (!asked) return;
-    const { event, adapt } = adaptCallForReplay(asked, workspace);
+    const { event, adapt } = adaptCallForReplay(asked);
     const { verdict, effects } = await dispatch(event, workspace, this.gates, adapt);
 
     const { result } = this;
@@ -149,9 +149,9 @@ function whyRefused(error: unknown): string {
 
 /** A policy on trial may name the global rules, and the modules that a policy in the caller's project could. */
 async function ownIdsFor(caller: Caller): Promise<CustomGateIds> {
-  const { root, loadedPolicy: loaded, store } = await new Workspace(caller).currentProject();
+  const { root, loadedPolicy, store } = await new Workspace(caller).currentProject();
   const modules = moduleFolders(root, store.dir).flatMap(moduleNamesIn);
-  return { rules: loaded.global.rules.map(({ id }) => id), modules };
+  return { rules: loadedPolicy.global.rules.map(({ id }) => id), modules };
 }
 
 /** What the guards and the person's own gates would have said to the calls in these transcripts. Nothing is run or recorded. */

@@ -1,8 +1,8 @@
 import { MODES, type Mode } from '../../project/policy/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
+import type { CustomGateInfo, GateDefinition } from '../gate.ts';
 import { mustCheckGlobalPolicy, resolveGateConfig } from '../gate-config.ts';
-import type { CustomGateInfo, Gate } from './project-gates.ts';
 
 export interface ListedGate extends Omit<CustomGateInfo, 'kind' | 'scope'> {
   id: string;
@@ -15,16 +15,16 @@ export interface ListedGate extends Omit<CustomGateInfo, 'kind' | 'scope'> {
   description: string;
 }
 
-export function listGates(project: Project, gates: readonly Gate[]): Promise<ListedGate[]> {
+export function listGates(project: Project, gates: readonly GateDefinition[]): Promise<ListedGate[]> {
   const { policy, global } = project.loadedPolicy;
   return Promise.all(
     gates.map(async (gate): Promise<ListedGate> => {
       const policies = (await mustCheckGlobalPolicy(gate, project)) ? [policy, global] : [policy];
       const modes = policies.map((one) => resolveGateConfig(gate, one)?.mode);
-      const { id, description, custom: own = { kind: 'module', scope: 'built-in' } as const } = gate;
+      const { id, description, custom = { kind: 'module', scope: 'built-in' } as const } = gate;
       return {
         id,
-        ...own,
+        ...custom,
         mode: MODES.find((mode) => modes.some((one) => one === mode)) ?? 'off',
         asks: policy.rules.some((rule) => rule.id === id && rule.mode === 'ask') || undefined,
         description: await maskSecrets(description),

@@ -1,4 +1,4 @@
-// Makes a module of a rule, so that it is seated, waived, explained and logged like any gate.
+// Makes a gate of a rule, so that it is configured, waived, explained and logged like any gate.
 import { join } from 'node:path';
 import picomatch from 'picomatch';
 import { isFileEffect } from '../../effects/effect.ts';

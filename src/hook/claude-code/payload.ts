@@ -3,11 +3,9 @@ import { EVENT_NAMES, type EventName, type HookEvent } from '../../engine/event.
 import type { Caller, Env } from '../../shared/caller.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { absoluteFrom } from '../../shared/files.ts';
-import { isFromCursor, normalizeCursorPayload, normalizeEventName } from '../cursor.ts';
 import { asJsonFields, type JsonFields, stringField } from '../json-fields.ts';
 import { extractQueuedPrompt, parseToolActions } from './tool-actions.ts';
 
-export const MAX_PAYLOAD_BYTES = 16 << 20;
 const MAX_PARTS = 5000;
 
 const stop = (payload: JsonFields) => ({
@@ -16,11 +14,10 @@ const stop = (payload: JsonFields) => ({
 
 function prompt(payload: JsonFields, env: Env) {
   const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');
-  // Cursor sends a hook's follow-up as a prompt too, and does not say whose a prompt is.
-  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id && !isFromCursor(payload);
+  const fromPerson = (payload.source ?? 'user') === 'user' && !headless && !payload.agent_id;
   const text = stringField(payload, 'prompt') ?? '';
-  const isSent = ['user', 'sdk'].includes(stringField(payload, 'source') ?? 'user') && !payload.agent_id;
-  return { prompt: { text, fromPerson, automatic: !isSent || text.startsWith('<task-notification>') } };
+  const isFromUserOrSdk = ['user', 'sdk'].includes(stringField(payload, 'source') ?? 'user') && !payload.agent_id;
+  return { prompt: { text, fromPerson, automatic: !isFromUserOrSdk || text.startsWith('<task-notification>') } };
 }
 
 const DETAILS: Partial<Record<EventName, (payload: JsonFields, env: Env) => Partial<HookEvent>>> = {
@@ -29,17 +26,9 @@ const DETAILS: Partial<Record<EventName, (payload: JsonFields, env: Env) => Part
   UserPromptSubmit: prompt,
   Stop: stop,
   SubagentStop: stop,
-  ConfigChange: (payload) => ({ configFile: stringField(payload, 'file_path') }),
 };
 
-/** Undefined for an event that strut has no part in. */
-export function parseHookPayload(text: string, { cwd, env }: Caller): HookEvent | undefined {
-  if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
-    throw new BadInput('The call is larger than 16 MiB, the most that strut will judge. Make it in smaller parts.');
-  }
-  const sent = parse(text);
-  const sender = isFromCursor(sent) ? 'cursor' : undefined;
-  const payload = sender ? normalizeCursorPayload(sent, env.CLAUDE_PROJECT_DIR || cwd) : sent;
+export function readEvent(payload: JsonFields, { cwd, env }: Caller): HookEvent | undefined {
   const given = stringField(payload, 'hook_event_name');
   if (!given) throw new BadInput('The hook payload has no hook_event_name.');
   const name = EVENT_NAMES.find((known) => known === given);
@@ -47,12 +36,15 @@ export function parseHookPayload(text: string, { cwd, env }: Caller): HookEvent 
 
   const tool = stringField(payload, 'tool_name');
   if (name === 'PreToolUse' && !tool) throw new BadInput('The hook payload has no tool_name.');
+  const folder = absoluteFrom(cwd, assertUsable(stringField(payload, 'cwd') || cwd));
+  const findSettingsFaults = async () =>
+    (await import('./config-change.ts')).findSettingsFaults(stringField(payload, 'file_path'), folder, env);
   return {
     name,
-    sender,
+    ...((name === 'ConfigChange' || name === 'UserPromptSubmit') && { findSettingsFaults }),
     deliveryId: env.STRUT_CALL,
     session: stringField(payload, 'session_id'),
-    cwd: absoluteFrom(cwd, usable(stringField(payload, 'cwd') || cwd)),
+    cwd: folder,
     agent: stringField(payload, 'agent_type'),
     ...DETAILS[name]?.(payload, env),
     tool: tool ? toolCall(tool, payload) : undefined,
@@ -67,30 +59,18 @@ function toolCall(name: string, payload: JsonFields): HookEvent['tool'] {
   if (parts > MAX_PARTS)
     throw new BadInput('The call is over the limit of 5,000 files or edits. Make it in smaller parts.');
   for (const action of actions) {
-    if ('command' in action) usable(action.command, Number.POSITIVE_INFINITY);
-    else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) usable(path);
+    if ('command' in action) assertUsable(action.command, Number.POSITIVE_INFINITY);
+    else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) assertUsable(path);
   }
   return { name, callId, actions, queuedPrompt: extractQueuedPrompt(name, input) };
 }
 
-/** A shell drops a NUL and a system call stops at one, so what is judged would not be what is done. */
-function usable(text: string, most = MAX_PATH): string {
+/** A shell drops a NUL and a system call stops at one, so what is checked would not be what runs. */
+function assertUsable(text: string, maxLength = MAX_PATH): string {
   if (text.includes('\0')) throw new BadInput('The hook payload has a NUL in a path or command. Leave it out.');
-  if (text.length > most) throw new BadInput('The hook payload has a path over the limit of 4,096 characters.');
+  if (text.length > maxLength) throw new BadInput('The hook payload has a path over the limit of 4,096 characters.');
   return text;
 }
 
-function parse(text: string): JsonFields {
-  try {
-    return asJsonFields(JSON.parse(text));
-  } catch {
-    // The parser's own message quotes the payload, which may hold a secret.
-    throw new BadInput(text.trim() ? 'The hook payload is not complete JSON.' : 'The hook payload is empty.');
-  }
-}
-
 /** The event's name, from a payload that may be too broken or too large to parse. */
-export function extractEventName(text: string): string | undefined {
-  const name = /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];
-  return name && normalizeEventName(name);
-}
+export const findEventName = (text: string): string | undefined => /"hook_event_name"\s*:\s*"(\w+)"/.exec(text)?.[1];

@@ -1,7 +1,7 @@
 // The shape of Claude Code's settings.json, and of strut's hook entries in it.
 import { join, posix } from 'node:path';
 import type { EventName } from '../../engine/event.ts';
-import { POST_CHECK_FOLDER } from '../../engine/post-check.ts';
+import { POST_CHECK_FOLDER } from '../../engine/post-check/post-check.ts';
 import { claudeDir, type Env, strutDir } from '../../shared/caller.ts';
 import { type JsonPath, JsonText } from '../../shared/parsing/json-text.ts';
 import { shellQuote } from '../../shared/text.ts';

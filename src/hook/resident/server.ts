@@ -4,7 +4,7 @@ import { renameSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { DeferWork } from '../../engine/dispatch.ts';
+import type { DeferWork } from '../../engine/after-hooks.ts';
 import type { GateDefinition } from '../../engine/gate.ts';
 import { loadPolicy } from '../../project/policy/load.ts';
 import { Store } from '../../project/store/store.ts';

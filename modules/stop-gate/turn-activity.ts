@@ -1,15 +1,15 @@
 // What a session has done since the person last spoke.
 
-import type { Project, ProjectFinder } from '../project/project.ts';
-import { workingStatePath } from '../project/repo/docs-change.ts';
-import { lstatFile, TOOL_ARTIFACT_PATTERN } from '../project/repo/file-state.ts';
-import { SessionNotes } from '../project/store/session-notes.ts';
-import { getOrCompute } from '../shared/lazy.ts';
-import { type ActiveRun, loadActiveRun } from '../workflow/active-run.ts';
-import { Checks } from '../workflow/checks/checks.ts';
+import type { Project, ProjectFinder } from '../../src/project/project.ts';
+import { workingStatePath } from '../../src/project/repo/docs-change.ts';
+import { lstatFile, TOOL_ARTIFACT_PATTERN } from '../../src/project/repo/file-state.ts';
+import { SessionNotes } from '../../src/project/store/session-notes.ts';
+import { getOrCompute } from '../../src/shared/lazy.ts';
+import { type ActiveRun, loadActiveRun } from '../../src/workflow/active-run.ts';
+import { Checks } from '../../src/workflow/checks/checks.ts';
 
 /** `ran` is a program that may or may not have changed files. */
-type Deed = 'ran' | 'worked' | 'changed-source';
+type Activity = 'ran' | 'worked' | 'changed-source';
 
 export interface ProjectActivity {
   project: Project;
@@ -19,7 +19,7 @@ export interface ProjectActivity {
 }
 
 export class TurnActivity {
-  readonly #notes: SessionNotes<{ root: string; deed: Deed }>;
+  readonly #notes: SessionNotes<{ root: string; deed: Activity }>;
 
   constructor(
     private readonly workspace: ProjectFinder,
@@ -28,7 +28,7 @@ export class TurnActivity {
     this.#notes = new SessionNotes(workspace.store.dir, 'turns', session);
   }
 
-  record({ root }: Project, deed: Deed): void {
+  record({ root }: Project, deed: Activity): void {
     this.#notes.add(`${deed} ${root}`, { root, deed });
   }
 
@@ -38,16 +38,16 @@ export class TurnActivity {
 
   /** Each project where the session did more than look. */
   async byProject(): Promise<ProjectActivity[]> {
-    const byRoot = new Map<string, Map<Deed, number>>();
+    const byRoot = new Map<string, Map<Activity, number>>();
     for (const { note, at } of this.#notes.all()) getOrCompute(byRoot, note.root, () => new Map()).set(note.deed, at);
     const found: ProjectActivity[] = [];
-    for (const [root, deeds] of byRoot) {
+    for (const [root, times] of byRoot) {
       const project = await this.workspace.projectAt(root);
       // A worktree may have been removed since.
       if (project.root !== root) continue;
-      const written = await writtenSince(project, deeds.get('ran'));
-      const changedSource = deeds.has('changed-source') || written.some((path) => project.classOf(path) === 'source');
-      if (!changedSource && !deeds.has('worked') && written.length === 0) continue;
+      const written = await writtenSince(project, times.get('ran'));
+      const changedSource = times.has('changed-source') || written.some((path) => project.classOf(path) === 'source');
+      if (!changedSource && !times.has('worked') && written.length === 0) continue;
       found.push({ project, changedSource, checks: new Checks(project), workflow: () => loadActiveRun(project) });
     }
     return found;

@@ -1,13 +1,13 @@
 // A program that strut cannot read may overwrite the person's uncommitted files, so they are copied before it runs.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Project } from '../project/project.ts';
-import { workingStatePath } from '../project/repo/docs-change.ts';
-import type { FileContent } from '../project/repo/file-state.ts';
-import { changedSince, type ProjectSnapshot } from '../project/snapshot.ts';
-import { statOf } from '../shared/files.ts';
-import { sample } from '../shared/text.ts';
-import { backUpFiles } from '../workflow/restore.ts';
+import type { Project } from '../../project/project.ts';
+import { workingStatePath } from '../../project/repo/docs-change.ts';
+import type { FileContent } from '../../project/repo/file-state.ts';
+import { changedSince, type ProjectSnapshot } from '../../project/snapshot.ts';
+import { statOf } from '../../shared/files.ts';
+import { sample } from '../../shared/text.ts';
+import { backUpFiles } from '../../workflow/restore.ts';
 
 /** For `takeSnapshot`: keeps each excluded file in `folder`, once for each content. */
 export async function createBackupWriter({ checkout }: Project, folder: string) {

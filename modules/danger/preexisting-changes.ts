@@ -1,7 +1,7 @@
 // What was uncommitted when a session began. The session did not make it, so it is not the session's to undo.
-import type { Project } from '../project/project.ts';
-import { pathsOfChanges } from '../project/repo/reflog.ts';
-import { SessionNotes } from '../project/store/session-notes.ts';
+import type { Project } from '../../src/project/project.ts';
+import { pathsOfChanges } from '../../src/project/repo/reflog.ts';
+import { SessionNotes } from '../../src/project/store/session-notes.ts';
 
 const notesOf = ({ store }: Project, session: string) => new SessionNotes<string[]>(store.dir, 'memory', session);
 

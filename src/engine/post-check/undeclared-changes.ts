@@ -1,19 +1,19 @@
 // What a program really changed, put through the gates after the fact.
 import { join } from 'node:path';
-import type { ToolAction } from '../effects/tool-action.ts';
-import type { Project } from '../project/project.ts';
-import { workingStatePath } from '../project/repo/docs-change.ts';
-import { lstatFile, readFileOrLink } from '../project/repo/file-state.ts';
-import { stashedFiles, stashTip } from '../project/repo/reflog.ts';
-import { changedSince, fullyStagedPaths, type ProjectSnapshot } from '../project/snapshot.ts';
-import { decodeUtf8, isWithin } from '../shared/files.ts';
-import { getOrCompute } from '../shared/lazy.ts';
-import { sample } from '../shared/text.ts';
-import { loadRestorePoint } from '../workflow/step-snapshot.ts';
-import type { GateFinding } from './gate.ts';
+import type { ToolAction } from '../../effects/tool-action.ts';
+import type { Project } from '../../project/project.ts';
+import { workingStatePath } from '../../project/repo/docs-change.ts';
+import { lstatFile, readFileOrLink } from '../../project/repo/file-state.ts';
+import { stashedFiles, stashTip } from '../../project/repo/reflog.ts';
+import { changedSince, fullyStagedPaths, type ProjectSnapshot } from '../../project/snapshot.ts';
+import { decodeUtf8, isWithin } from '../../shared/files.ts';
+import { getOrCompute } from '../../shared/lazy.ts';
+import { sample } from '../../shared/text.ts';
+import { loadRestorePoint } from '../../workflow/step-snapshot.ts';
+import type { GateFinding } from '../gate.ts';
 
-/** Past this many files, those of one class are judged together. */
-const MAX_SINGLY = 40;
+/** Past this many files, those of one class are checked together. */
+const MAX_CHECKED_ONE_BY_ONE = 40;
 const MAX_TEXT_BYTES = 1 << 20;
 
 /** One project, as it was before a call. */
@@ -52,7 +52,7 @@ async function undone(project: Project, { commit, dirty }: ProjectSnapshot, chan
 
 function actionOn(root: string, file: string): ToolAction {
   const [path, stats] = [join(root, file), lstatFile(root, file)];
-  // A write would follow the link, where a deletion is judged by the link's own path.
+  // A write would follow the link, whereas a deletion is checked at the link's own path.
   if (!stats?.isFile()) return { type: 'delete', path };
   return {
     type: 'write',
@@ -62,33 +62,34 @@ function actionOn(root: string, file: string): ToolAction {
 }
 
 /** The files that changed during a call, other than by git or by what the gates have already passed. */
-export async function findUndeclaredChanges(project: Project, watch: PreCallSnapshot): Promise<string[]> {
+export async function findUndeclaredChanges(project: Project, before: PreCallSnapshot): Promise<string[]> {
   const { root } = project;
   // Another tab may have ended while the command ran.
   const own = workingStatePath(root);
-  const all = (await changedSince(project, watch.snapshot)).filter((file) => file !== own);
+  const all = (await changedSince(project, before.snapshot)).filter((file) => file !== own);
   if (all.length === 0) return [];
-  const excused = new Set([...(await movedByGit(project, watch)), ...(await undone(project, watch.snapshot, all))]);
-  return all.filter((file) => !excused.has(file) && !watch.judged.some((path) => isWithin(path, join(root, file))));
+  const explained = new Set([...(await movedByGit(project, before)), ...(await undone(project, before.snapshot, all))]);
+  return all.filter((file) => !explained.has(file) && !before.judged.some((path) => isWithin(path, join(root, file))));
 }
 
 /** The person may have saved any of these files meanwhile, so the report blames nobody and never says to undo one. */
 export async function checkUndeclaredChanges(
   { root, classOf }: Project,
   changed: string[],
-  trial: DryRunActions,
+  dryRun: DryRunActions,
 ): Promise<GateFinding[]> {
-  const tryOut = (files: string[]) => trial(files.map((file) => actionOn(root, file)));
-  const findings = changed.length > 0 ? await tryOut(changed) : [];
+  const findingsFor = (files: string[]) => dryRun(files.map((file) => actionOn(root, file)));
+  const findings = changed.length > 0 ? await findingsFor(changed) : [];
   const [first] = findings;
   if (!first) return [];
 
   const groups = new Map<string, string[]>();
   for (const file of changed)
-    getOrCompute(groups, changed.length > MAX_SINGLY ? classOf(file) : file, () => []).push(file);
-  const faulty: string[] = [];
-  for (const files of groups.values()) if (groups.size === 1 || (await tryOut(files)).length > 0) faulty.push(...files);
-  const files = faulty.length > 0 ? faulty : changed;
+    getOrCompute(groups, changed.length > MAX_CHECKED_ONE_BY_ONE ? classOf(file) : file, () => []).push(file);
+  const refused: string[] = [];
+  for (const files of groups.values())
+    if (groups.size === 1 || (await findingsFor(files)).length > 0) refused.push(...files);
+  const files = refused.length > 0 ? refused : changed;
 
   const blocks = findings.find(({ mode }) => mode === 'block');
   const report: GateFinding = {

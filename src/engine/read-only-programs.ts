@@ -1,4 +1,4 @@
-import type { RunEffect } from '../../src/effects/effect.ts';
+import type { RunEffect } from '../effects/effect.ts';
 
 /** Programs that change nothing, or nothing that their effects do not show. */
 const READERS = new Set(

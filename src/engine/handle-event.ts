@@ -1,0 +1,23 @@
+import type { ProjectFinder } from '../project/project.ts';
+import type { DeferWork } from './after-hooks.ts';
+import { runAfterHooks } from './after-hooks.ts';
+import { createDryRun, dispatch } from './dispatch.ts';
+import type { HookEvent } from './event.ts';
+import type { GateDefinition, Verdict } from './gate.ts';
+import { runPostCheck } from './post-check/post-check.ts';
+/** The whole of a real event from a client, in order. `notices` are for the person. */
+export async function handleEvent(
+  event: HookEvent,
+  workspace: ProjectFinder,
+  builtIn: readonly GateDefinition[],
+  defer?: DeferWork,
+): Promise<{ verdict: Verdict; notices: string[] }> {
+  for (const gate of builtIn) await gate.before?.(event, workspace);
+  const result = await dispatch(event, workspace, builtIn);
+  const dryRun = createDryRun(workspace, builtIn);
+  const notices = [
+    ...(await runPostCheck(event, workspace, result, dryRun)),
+    ...(await runAfterHooks(event, result, dryRun, defer)),
+  ];
+  return { verdict: result.verdict, notices };
+}
