@@ -1,49 +1,91 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
+import { builtInGates } from '../modules/index.ts';
 import { listDir, readText, relativePosixPath, walkFiles } from '../src/shared/files.ts';
 import { ROOT } from './support/environment.ts';
 
+/** Each imports only those before it. */
+const GROUPS = ['shared', 'project', 'effects', 'workflow', 'engine', 'modules', 'hook', 'commands', 'bin'];
+/** A language's statements and expressions contain each other, so the files that evaluate them do too. */
+const INTERPRETERS = ['src/effects/shell/', 'src/effects/powershell/', 'src/effects/inline/'];
+
+const sources = new Map(
+  [...walkFiles(`${ROOT}/src`), ...walkFiles(`${ROOT}/modules`)]
+    .filter((path) => path.endsWith('.ts'))
+    .map((path) => [relativePosixPath(ROOT, path), readText(path)]),
+);
+
 // Read from the text, because a bundler would drop the imports of types.
-const IMPORT = /(?:\bfrom |^import |\b(?:import|require)\()'([^']+)'/gm;
+const importsOf = (file) =>
+  [...sources.get(file).matchAll(/(?:\bfrom |^import |\b(?:import|require)\()'(\.[^']+\.ts)'/gm)].map(([, path]) =>
+    relativePosixPath(ROOT, `${ROOT}/${dirname(file)}/${path}`),
+  );
+const imports = new Map([...sources.keys()].map((file) => [file, importsOf(file)]));
 
-const importsUnder = (dir) =>
-  [...walkFiles(`${ROOT}/${dir}`)]
-    .filter((file) => file.endsWith('.ts'))
-    .flatMap((file) =>
-      [...readText(file).matchAll(IMPORT)].map(([, name]) => ({
-        file: relativePosixPath(ROOT, file),
-        name,
-        target: name.startsWith('.') ? relativePosixPath(ROOT, `${dirname(file)}/${name}`) : undefined,
-      })),
-    );
+const withoutComments = (text) => text.replace(/^\s*(\/\/|\/?\*).*/gm, '');
+const filesWith = (pattern, clean = withoutComments) =>
+  [...sources].flatMap(([file, text]) => (pattern.test(clean(text)) ? file : [])).sort();
 
-test('a module imports nothing but the module API and its own files', () => {
-  const imports = importsUnder('modules').filter(({ file }) => file !== 'modules/index.ts');
-  expect(imports.length).toBeGreaterThan(5);
-  const isOwn = ({ file, target }) => target && dirname(file) !== 'modules' && dirname(target) === dirname(file);
-  expect(imports.filter((one) => one.name !== 'strut/module' && !isOwn(one))).toEqual([]);
+test('the source is in the groups that CONTRIBUTING.md lists, and each imports only those before it', () => {
+  const folders = listDir(`${ROOT}/src`).map(({ name }) => name);
+  expect([...folders, 'modules'].sort()).toEqual(GROUPS.toSorted());
+  const listed = readText(`${ROOT}/CONTRIBUTING.md`).matchAll(/^\| `(?:src\/)?(\w+)\/` \|/gm);
+  expect([...listed].map(([, name]) => name).slice(0, GROUPS.length)).toEqual(GROUPS);
+
+  const rankOf = (file) => GROUPS.indexOf(/^(?:src\/)?([^/]+)/.exec(file)[1]);
+  expect(imports.get('src/hook/handle-hook.ts')).toContain('src/engine/handle-event.ts');
+  const upwards = [...imports].flatMap(([file, targets]) =>
+    targets.filter((target) => rankOf(target) > rankOf(file)).map((target) => `${file} imports ${target}`),
+  );
+  expect(upwards).toEqual([]);
 });
 
-test('CONTRIBUTING.md lists every folder, and each imports only those listed before it', () => {
-  const table = readText(`${ROOT}/CONTRIBUTING.md`).split(/^\| Folder .*$/m)[1];
-  const order = [...table.matchAll(/(?<=^\| [^|]*)`([\w-]+)`/gm)].map(([, name]) => name);
-  const folders = listDir(`${ROOT}/src`).flatMap((entry) => (entry.isDirectory() ? entry.name : []));
-  expect(order.toSorted()).toEqual([...folders, 'modules'].sort());
+test('no import circle exists, but inside the folder of one interpreter', () => {
+  // With each interpreter taken as one file, any circle that is left is a fault.
+  const nodeOf = (file) => INTERPRETERS.find((folder) => file.startsWith(folder)) ?? file;
+  const edges = new Map([...imports.keys()].map((file) => [nodeOf(file), new Set()]));
+  for (const [file, targets] of imports)
+    for (const target of targets) if (nodeOf(target) !== nodeOf(file)) edges.get(nodeOf(file)).add(nodeOf(target));
 
-  // An entry point lies in no folder, and so comes last.
-  const rankOf = (path) => order.indexOf(/^(?:src\/)?([^/]+)/.exec(path)[1]) + 1 || order.length + 1;
-  const imports = [...importsUnder('src'), ...importsUnder('modules')]
-    .map(({ file, name, target }) => [file, name === 'strut/module' ? 'src/engine/api.ts' : target])
-    .filter(([, target]) => /^(src|modules)\/.*\.ts$/.test(target));
-  expect(imports).toContainEqual(['src/hook/handle-hook.ts', 'src/engine/dispatch.ts']);
-  expect(imports.filter(([file, target]) => rankOf(target) > Math.min(rankOf(file), order.length))).toEqual([]);
+  const circles = [];
+  const visited = new Set();
+  function visit(node, path) {
+    if (path.includes(node)) circles.push([...path.slice(path.indexOf(node)), node].join(' → '));
+    if (visited.has(node)) return;
+    visited.add(node);
+    for (const next of edges.get(node)) visit(next, [...path, node]);
+  }
+  for (const node of edges.keys()) visit(node, []);
+  expect(circles).toEqual([]);
 });
 
 test('only entry points read the process that they run in', () => {
-  const readers = [...walkFiles(`${ROOT}/src`), ...walkFiles(`${ROOT}/modules`)]
-    .filter((file) =>
-      /^(?!\s*(\/\/|\/?\*)).*\bprocess(\.(env|cwd)\b|\))/m.test(readText(file).replace(/'[^'\n]*'|`[^`$]*`/g, '')),
-    )
-    .map((file) => relativePosixPath(ROOT, file));
-  expect(readers.sort()).toEqual(['src/commands/cli/main.ts', 'src/bin/hook.ts', 'src/bin/module-host.ts']);
+  const withoutStrings = (text) => withoutComments(text).replace(/'[^'\n]*'|`[^`$]*`/g, '');
+  expect(filesWith(/\bprocess(\.(env|cwd)\b|\))/, withoutStrings)).toEqual([
+    'src/bin/cli.ts',
+    'src/bin/hook.ts',
+    'src/bin/module-host.ts',
+  ]);
+});
+
+test('one file starts processes', () => {
+  // The reporters run inside a project's test runner, not in strut.
+  const files = filesWith(/^import (?!type ).*'node:child_process'|import\('node:child_process'\)/m);
+  expect(files.filter((file) => !file.includes('/reporters/'))).toEqual(['src/shared/processes.ts']);
+});
+
+test("only the adapters name the client's variables and payload fields", () => {
+  const files = filesWith(
+    /\bCLAUDE(CODE|_(CODE|PID|PROJECT|CONFIG|PLUGIN|ENV))|\b(hook_event_name|tool_input|session_id)\b/,
+  );
+  expect(files.filter((file) => !/^src\/hook\/(claude-code\/|cursor\.ts)/.test(file))).toEqual([
+    'src/shared/client-env.ts',
+  ]);
+});
+
+test('each gate that can refuse has a section in the manual', () => {
+  const manual = readText(`${ROOT}/docs/gates.md`);
+  expect(
+    builtInGates.filter(({ id, check }) => check && !manual.includes(`### \`${id}\``)).map(({ id }) => id),
+  ).toEqual([]);
 });

@@ -12,13 +12,13 @@ export const MANAGED_LINE = /^[-*+] (.*) <!-- strut (\w{6}) -->\s*$/s;
 const checksumOf = (text: string): string => sha256(text.replace(/[\s\\*_]/g, '')).slice(0, 6);
 
 /** The mark holds a checksum of the text, so a line that someone has edited is theirs from then on. */
-function isOwn(line: string): boolean {
+function isManagedLine(line: string): boolean {
   const [, text = '', checksum] = MANAGED_LINE.exec(line) ?? [];
   return checksum === checksumOf(text);
 }
 
 /** After "- " and a letter, on one line, with no `<`, nothing can open a heading, a fence or a comment. */
-function ownLine(item: string): string {
+function managedLine(item: string): string {
   const text = terminalSafe(item)
     .replace(/^\P{L}+/u, '')
     .replaceAll('<', '&lt;');
@@ -31,8 +31,8 @@ function refresh(file: MarkdownFile, title: string, items: string[]): void {
   if (!section || !items.length) return;
   const { start, end } = section;
   const [lines, prose] = [file.lines(), file.parse().lines];
-  const own = lines.flatMap((line, at) => (at >= start && at < end && prose[at] && isOwn(line) ? at : []));
-  const add = items.map(ownLine);
+  const own = lines.flatMap((line, at) => (at >= start && at < end && prose[at] && isManagedLine(line) ? at : []));
+  const add = items.map(managedLine);
   if (own.length) file.edit({ remove: own, at: own[0], add });
   else file.edit({ at: start, add: ['', ...add, ...(lines[start]?.trim() ? [''] : [])] });
 }

@@ -26,7 +26,7 @@ async function activeTask(project: Project, session: string): Promise<string[]> 
   ];
 }
 
-/** A session that was idle leaves the last one's notes, and one with no `context` leaves that section's. */
+/** An idle session keeps the previous session's notes. With no `context`, that one section is kept. */
 export async function refreshWorkingState(
   project: Project,
   session: string,
@@ -43,10 +43,10 @@ export async function refreshWorkingState(
     if (before.includes(0)) throw notRefreshed('it holds NUL bytes, as UTF-16 does. Save it as UTF-8.');
     const cleaned = removeLegacyNotes(before);
     if (isIdle && cleaned.equals(before)) return;
-    // A cloned link may point at any file, so one that lacks the sections does not gain them.
+    // In a cloned repository a link may point at any file, so sections are never added through one.
     const after = updateManagedSections(cleaned, sections, !isSymlink(named));
     if (after.equals(before)) return;
-    // Replacing a file needs no right to write to it.
+    // An atomic replace would succeed even on a read-only file, so check first.
     accessSync(path, constants.W_OK);
     writeAtomically.sync(path, after);
   });

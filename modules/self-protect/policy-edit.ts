@@ -26,7 +26,7 @@ function filesAfter(root: string, effects: readonly Effect[]): Map<string, strin
   return files;
 }
 
-/** One that the file has already is left out, as the call's diff does not show it. */
+/** Leaves out a looser setting that the file already has, because the person does not see it in the call's diff. */
 export async function predictPolicyLoosening(project: Project, effects: readonly Effect[]): Promise<PolicyChange[]> {
   const { root, loadedPolicy, store } = project;
   const texts = [...filesAfter(root, effects).values()];

@@ -9,22 +9,22 @@ import { callerFromProcess } from '../shared/caller.ts';
 import { errorCode } from '../shared/errors.ts';
 import { decodeUtf8 } from '../shared/files.ts';
 
-/** Past the limit even without a byte-order mark. Pages that are never written cost nothing. */
-const ROOM = MAX_PAYLOAD_BYTES + 4;
+/** Enough to see that a payload is over the limit, even after a byte-order mark. Unused pages cost nothing. */
+const BUFFER_BYTES = MAX_PAYLOAD_BYTES + 4;
 
 /** Not through `process.stdin`, which takes milliseconds to set up. */
 async function readInput(): Promise<Buffer> {
-  const bytes = Buffer.allocUnsafeSlow(ROOM);
+  const bytes = Buffer.allocUnsafeSlow(BUFFER_BYTES);
   let size = 0;
-  while (size < ROOM) {
+  while (size < BUFFER_BYTES) {
     try {
-      const count = readSync(0, bytes, size, ROOM - size, null);
+      const count = readSync(0, bytes, size, BUFFER_BYTES - size, null);
       if (count === 0) break;
       size += count;
       // A payload is one line, so a caller that keeps the pipe open need not be waited for.
       if (bytes.toString('latin1', size - 2, size) === '}\n' && bytes.indexOf('\n') === size - 1) break;
     } catch (error) {
-      if (errorCode(error) !== 'EAGAIN') break; // what has come so far is judged, and refused if it is cut short
+      if (errorCode(error) !== 'EAGAIN') break; // what has come so far is parsed, and refused if it is cut short
       await sleep(1);
     }
   }

@@ -7,8 +7,9 @@ import type { WorldName } from './worlds.ts';
 
 export interface Case {
   world: WorldName;
-  /** The gate that must stop the call. Without it, the call must pass. */
-  stop?: string;
+  /** The gate that must refuse the call, or put it to the person. With neither, the call must pass. */
+  deny?: string;
+  ask?: string;
   cwd?: string;
   bash?: string;
   read?: string;

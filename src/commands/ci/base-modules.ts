@@ -1,4 +1,4 @@
-// The base's modules judge a range, never the range's own, which it could have changed.
+// A range is checked by the modules of its base, because its own commits could have changed them.
 import { join } from 'node:path';
 import { loadDirectoryGates } from '../../engine/custom-gates/module-gates.ts';
 import type { GateDefinition, GateFinding } from '../../engine/gate.ts';

@@ -10,7 +10,7 @@ import type { Worktree } from '../../project/repo/worktree.ts';
 import type { Env } from '../../shared/caller.ts';
 import { BadInput } from '../../shared/errors.ts';
 
-/** The policy and the modules that a commit holds, read from a copy by the loaders that read any other. */
+/** The policy and the modules that a commit holds, written to a temporary folder so that the usual loaders can read them. */
 export async function loadPolicyAtCommit(
   { git }: Worktree,
   commit: string,

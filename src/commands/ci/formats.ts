@@ -34,7 +34,7 @@ const sarifText = (text: string) => ({
     .replace(/\\|\](?=\()/g, '\\$&'),
 });
 
-/** GitHub refuses a result with no location, so one that has no file stands at the policy's. */
+/** GitHub refuses a result with no location, so a finding with no file is placed in the policy file. */
 function sarifResult(finding: RangeFinding) {
   const { gate, level, path = '.strut.yml', line = 1 } = finding;
   const artifactLocation = { uri: path.split('/').map(encodeURIComponent).join('/'), uriBaseId: '%SRCROOT%' };

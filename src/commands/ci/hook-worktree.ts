@@ -9,8 +9,8 @@ import { splitLines } from '../../shared/text.ts';
 
 const LOCATORS = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE'];
 
-/** Keeps the variables that any other call of git drops. */
-class DirectedGit extends Git {
+/** Passes on GIT_INDEX_FILE and its like, which strut's other git calls drop. */
+class HookGit extends Git {
   constructor(
     dir: string,
     env: Env,
@@ -24,19 +24,19 @@ class DirectedGit extends Git {
   }
 }
 
-class DirectedWorktree extends Worktree {
+class HookWorktree extends Worktree {
   override readonly git: Git;
 
   constructor(location: WorktreeLocation, env: Env, locators: Env) {
     super(location, env);
-    this.git = new DirectedGit(location.root, env, locators);
+    this.git = new HookGit(location.root, env, locators);
   }
 }
 
 export async function openGitHookWorktree({ cwd, env }: Caller): Promise<Worktree> {
   const locators = Object.fromEntries(LOCATORS.flatMap((name) => (env[name] ? [[name, resolve(cwd, env[name])]] : [])));
   const places = ['--git-dir', '--git-common-dir', '--show-cdup'];
-  const found = splitLines(await new DirectedGit(cwd, env, locators).text(['rev-parse', ...places]));
+  const found = splitLines(await new HookGit(cwd, env, locators).text(['rev-parse', ...places]));
   const place = (at: number) => resolveRealPath(resolve(cwd, found[at] ?? ''));
-  return new DirectedWorktree({ gitDir: place(0), commonDir: place(1), root: place(2) }, env, locators);
+  return new HookWorktree({ gitDir: place(0), commonDir: place(1), root: place(2) }, env, locators);
 }

@@ -63,7 +63,7 @@ async function resolveBase(worktree: Worktree, given: string, isShallow: boolean
   throw new BadInput(`The base "${given}" is no commit in this ${isShallow ? 'shallow ' : ''}clone. Next: ${next}`);
 }
 
-/** Throws where any commit of the range could be missing, since what is not there would pass. */
+/** Throws if the clone could lack a commit of the range, since a missing commit would go unchecked. */
 export async function findRange(worktree: Worktree, given: { base: string; branch?: string }): Promise<CommitRange> {
   const { git } = worktree;
   const isShallow = (await git.text(['rev-parse', '--is-shallow-repository'])) === 'true';

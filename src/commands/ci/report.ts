@@ -31,7 +31,7 @@ export interface RangeReport {
   findings: RangeFinding[];
 }
 
-/** Where a hook's advice would lead nowhere once the commits are made and pushed. */
+/** Replaces a hook's advice where it no longer helps, because the commits are already made and pushed. */
 function nextFor(
   { gate, next, ask }: GateFinding,
   { commit }: FindingLocation,

@@ -6,7 +6,7 @@ import type { CommitRange } from './range.ts';
 
 /**
  * A range as a checkout would hold it after `git reset --soft` to its start: all its changes staged, and nothing else.
- * The gates judge that commit as they do any other. The files on disk, the index and local choices play no part.
+ * The gates check that commit as they do any other. The files on disk, the index and local choices play no part.
  */
 export class SquashedWorktree extends Worktree {
   constructor(

@@ -14,7 +14,7 @@ import { getOrCompute } from '../../shared/lazy.ts';
 
 const USUAL_HOME = /^(?:\/root|\/home\/[^/]+|(?:\/[a-z])?\/Users\/[^/]+)(?=\/|$)/;
 
-/** A folder that is never made. It holds no waiver, `off` or workflow run, for today's say nothing of then. */
+/** A strut folder that does not exist, so that today's waivers, `off` and workflow runs do not affect past calls. */
 export const emptyStrutDir = (env: Env): string => join(strutDir(env), 'none');
 
 /** A session from another machine or another user had another home. */
@@ -40,7 +40,7 @@ export class ReplayWorkspace extends Workspace {
     this.isRootMissing = !statOf(root)?.isDirectory();
   }
 
-  /** A removed worktree does not fall to a repository above it, which may well ignore it. */
+  /** A removed worktree must not be taken for part of a repository above it, which may well ignore its folder. */
   override worktreeAt(path: string): Worktree | undefined {
     return this.isRootMissing && isWithin(this.root, path) ? undefined : super.worktreeAt(path);
   }
@@ -57,7 +57,7 @@ export class ReplayWorkspace extends Workspace {
     const { policy: own, broken, modulesHome } = await loadPolicy(onTrial ? emptyStrutDir(env) : root, env);
     if (broken) throw new BrokenPolicyError(broken.cause);
     const policy = onTrial ? mergePolicy(own, onTrial) : own;
-    // A module is code, so it runs only by today's trust.
+    // A module is code, so it runs only if the person trusts it today.
     const loaded = { policy, global: policy, modulesHome: onTrial ? strutDir(env) : modulesHome };
     return new Project(this, root, loaded, worktree);
   }

@@ -44,7 +44,7 @@ export interface ReplayResult {
   /** Each call counts once, however often it is recorded. */
   calls: number;
   decisions: Record<Verdict['decision'], number>;
-  /** How many calls each gate spoke to. */
+  /** How many calls each gate objected to. */
   byGate: Record<string, number>;
   /** The first 10,000 calls that did not simply pass. */
   stopped: FlaggedCall[];
@@ -56,7 +56,7 @@ export interface ReplayResult {
   };
 }
 
-/** By its words, since git has no effects in a folder that is gone. */
+/** Goes by the command's words, since strut finds no git effects in a folder that is gone. */
 const commitsOrPushes = (effect: Effect): boolean =>
   effect.kind === 'run' && effect.name === 'git' && effect.argv.some((word) => word === 'commit' || word === 'push');
 
@@ -87,7 +87,7 @@ class Replay {
     const [transcript, file] = [new Transcript(path), await redactText(path)];
     const skipped: ReplayResult['skipped'] = [];
     for await (const call of transcript.calls()) {
-      const why = 'unreadable' in call ? call.unreadable : await this.#judge(call, file).catch(whyRefused);
+      const why = 'unreadable' in call ? call.unreadable : await this.#check(call, file).catch(whyRefused);
       if (why && skipped.length < MAX_LISTED) skipped.push({ file, line: call.line, why: await redactText(why) });
     }
     if (!transcript.isRecognised) return false;
@@ -108,7 +108,7 @@ class Replay {
     return this.#workspace;
   }
 
-  async #judge(call: TranscriptCall, file: string): Promise<undefined> {
+  async #check(call: TranscriptCall, file: string): Promise<undefined> {
     if (call.id && this.#seen.has(call.id)) return;
     if (call.id) this.#seen.add(call.id);
     const workspace = await this.#workspaceOf(call);
@@ -147,14 +147,14 @@ function whyRefused(error: unknown): string {
   throw error;
 }
 
-/** A policy on trial may name the global rules, and the modules that a policy in the caller's project could. */
-async function ownIdsFor(caller: Caller): Promise<CustomGateIds> {
+/** The draft policy may name the global rules, and the modules of the caller's project. */
+async function customGateIdsFor(caller: Caller): Promise<CustomGateIds> {
   const { root, loadedPolicy, store } = await new Workspace(caller).currentProject();
   const modules = moduleFolders(root, store.dir).flatMap(moduleNamesIn);
   return { rules: loadedPolicy.global.rules.map(({ id }) => id), modules };
 }
 
-/** What the guards and the person's own gates would have said to the calls in these transcripts. Nothing is run or recorded. */
+/** What the guards and the custom gates would have said to the calls in these transcripts. Nothing is run or recorded. */
 export async function replay(
   paths: readonly string[],
   policy: string | undefined,
@@ -162,7 +162,7 @@ export async function replay(
   modules: readonly GateDefinition[],
 ): Promise<ReplayResult> {
   const trial = policy
-    ? await readPolicyFile(resolve(caller.cwd, policy), emptyStrutDir(caller.env), await ownIdsFor(caller))
+    ? await readPolicyFile(resolve(caller.cwd, policy), emptyStrutDir(caller.env), await customGateIdsFor(caller))
     : undefined;
   const gates = modules.filter(({ guard, check }) => guard && check);
   const run = new Replay(caller, gates, trial);

@@ -36,7 +36,7 @@ export class HostProcess {
   /** The wait for earlier jobs counts towards the limit, so calls cannot pile up behind a module that hangs. */
   run(job: HostJob, env: Env): Promise<unknown> {
     const deadline = Date.now() + LIMIT_SECONDS * 1000;
-    const done = this.#queue.then(() => this.#carryOut(job, env, deadline));
+    const done = this.#queue.then(() => this.#runJob(job, env, deadline));
     this.#queue = done.catch(() => {});
     return done;
   }
@@ -72,13 +72,13 @@ export class HostProcess {
     return child;
   }
 
-  async #carryOut(job: HostJob, env: Env, deadline: number): Promise<unknown> {
+  async #runJob(job: HostJob, env: Env, deadline: number): Promise<unknown> {
     clearTimeout(this.#idle);
     this.#child ??= this.#start(env);
-    const result = await converse(this.#child, job, env, deadline);
+    const result = await serveJob(this.#child, job, env, deadline);
     this.#idle = setTimeout(() => this.stopWhenIdle(), IDLE_MS).unref();
     if (result && result.error === undefined) return result.value;
-    // Whatever it left running goes with it.
+    // Killing the process also ends whatever the failed module left running.
     this.#kill();
     throw result
       ? new Error(result.error)
@@ -86,11 +86,11 @@ export class HostProcess {
   }
 }
 
-/** A process that has gone is noticed by its exit. */
+/** A send to a dead process is ignored here: its `exit` event reports that. */
 const send = (child: ChildProcess, message: MessageToHost) => child.send?.(message, () => {});
 
-/** Answers the module's questions until its job ends. Undefined at the deadline. */
-function converse(child: ChildProcess, job: HostJob, env: Env, deadline: number): Promise<HostResult | undefined> {
+/** Answers the module's calls to the context until its job ends. Undefined at the deadline. */
+function serveJob(child: ChildProcess, job: HostJob, env: Env, deadline: number): Promise<HostResult | undefined> {
   const functions: unknown[] = [];
   const packed = (data: unknown) =>
     deepReplace(data, (part) =>

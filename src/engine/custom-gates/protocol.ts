@@ -2,7 +2,7 @@
 import type { ModuleSource } from '../../project/policy/module-folder.ts';
 import type { Module } from './api/types.ts';
 
-/** The very text that was trusted. The host reads no code from disk. */
+/** The exact text that the person trusted. The host reads no code from disk. */
 export interface ModuleSources {
   dir: string;
   files: ModuleSource[];
@@ -21,7 +21,7 @@ export type HostJob = { id: string; path: string; root: string } & (
   | { task: 'check' | 'after'; context: unknown }
 );
 
-/** The end of a job, or of a question. */
+/** The result of a job, or of a call to the context. */
 export type HostResult = { value?: unknown; error?: string };
 
 export type MessageToHost =

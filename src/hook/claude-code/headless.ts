@@ -24,7 +24,7 @@ export interface AgentResult {
 
 export type AgentRunner = (job: AgentJob) => Promise<AgentResult>;
 
-/** Beyond edits, and whatever the project's own settings allow. Permissions are never bypassed. */
+/** What an agent may run, besides edits and whatever the project's settings allow. Permissions are never bypassed. */
 const ALLOWED = [
   'strut verify',
   'strut spec',
@@ -37,7 +37,7 @@ const ALLOWED = [
   'git status',
   'git log',
 ];
-/** These belong to a session that strut itself may be running in. */
+/** The variables of a session that strut itself may be running in, which a new client must not inherit. */
 const SESSION = /^(CLAUDECODE|CLAUDE_PID|CLAUDE_PROJECT_DIR|CLAUDE_ENV_FILE|CLAUDE_CODE_(SESSION_\w+|ENTRYPOINT))$/;
 const MAX_SECONDS = 24 * 3600;
 const MAX_CAUSE = 400;

@@ -13,7 +13,7 @@ export interface LevelSettings {
   settings: ClaudeSettings;
 }
 
-/** One that is `doubtful` does not stop the hooks here, or may be out of date. */
+/** A setting that keeps hooks from running. A `doubtful` one does not apply here, or may be out of date. */
 export type HookBlocker = Problem & { doubtful?: boolean };
 
 const MANAGED_DIRS: Partial<Record<NodeJS.Platform, string>> = {
@@ -62,7 +62,7 @@ const typeOf = (value: unknown): string => (Array.isArray(value) ? 'array' : val
 interface Switch {
   key: string;
   stops(value: unknown): boolean;
-  /** Where the client heeds the key. */
+  /** The levels at which the client honours the key. */
   heeded(at: LevelSettings): boolean;
 }
 

@@ -14,7 +14,7 @@ interface Registration {
   failClosed?: boolean;
   /** A folder beside the hook. strut starts only if it holds a file named for the session. */
   markers?: string;
-  /** Left out until some project formats, as even a file test would slow every edit. */
+  /** Registered only once some project turns `format` on, as even a test for a file would slow every edit. */
   toFormat?: boolean;
   /** A permission rule. The client starts nothing for a call that it does not match. */
   only?: string;
@@ -30,7 +30,7 @@ const REGISTRATIONS: readonly Registration[] = [
   { event: 'PreToolUse', matcher: '*', failClosed: true },
   { event: 'PostToolUse', matcher: SHELL_TOOLS, markers: POST_CHECK_FOLDER },
   { event: 'PostToolUse', matcher: 'Write|Edit|MultiEdit', markers: FORMATTING_FOLDER, toFormat: true },
-  // An edit of the policy that ends was allowed by the person.
+  // If an edit of the policy runs to its end, the person has allowed it, and so accepted what it loosens.
   { event: 'PostToolUse', matcher: 'Write', markers: POST_CHECK_FOLDER, only: `Write(${POLICY_FILES})` },
   { event: 'PostToolUse', matcher: 'Edit', markers: POST_CHECK_FOLDER, only: `Edit(${POLICY_FILES})` },
   { event: 'PostToolUseFailure', matcher: SHELL_TOOLS, markers: POST_CHECK_FOLDER },
@@ -46,7 +46,7 @@ const TIMEOUT_SECONDS = 60;
 /** The plugin's first SessionStart may compile SQLite. */
 const SETUP_SECONDS = 600;
 const NEW_FILE = '{}\n';
-/** The record of how strut was installed went with its files. */
+/** With its files gone, strut cannot tell how it was installed, so this names every way. */
 const MISSING =
   'strut is registered, but its files are gone. Next: in a terminal, run `bash install.sh` in a clone of strut, or `strut install` if it came from npm';
 
@@ -54,13 +54,13 @@ const MISSING =
 export interface HookPaths {
   script: string;
   settings: string;
-  /** Some project formats. */
+  /** Some project has the `format` module on. */
   formats?: boolean;
 }
 
 const wantedFor = ({ formats }: HookPaths) => REGISTRATIONS.filter(({ toFormat }) => formats || !toFormat);
 
-/** What the entries' removal cannot tell from the text. It holds none of the person's values. */
+/** What an uninstall needs to put the file back as it was. It holds none of the person's values. */
 export interface OriginalSettingsShape {
   /** The whole of a file with no JSON in it, or null for no file. */
   blankFile?: string | null;
@@ -73,7 +73,7 @@ export const settingsPath = (env: Env): string => join(claudeDir(env), 'settings
 /** Holds the version of the plugin that installed the runtime. Absent where the settings call strut. */
 export const pluginVersionPath = (env: Env): string => join(strutDir(env), 'plugin-version');
 
-/** A tab keeps its entries for a while after an uninstall, so a missing script passes once the settings omit it. */
+/** An open session keeps its hook entries after an uninstall. So a missing script is no error once the settings no longer name it. */
 function commandFor({ event, failClosed, markers }: Registration, paths: HookPaths): string {
   const script = shellQuote(paths.script);
   const folder = markers && shellQuote(posix.join(posix.dirname(paths.script), markers));
@@ -83,7 +83,7 @@ function commandFor({ event, failClosed, markers }: Registration, paths: HookPat
   return `[ -x ${script} ] && exec ${script} ${event}; ${registered} || exit 0; echo ${shellQuote(MISSING)} >&2; exit 2 ${MARK}`;
 }
 
-/** Where the settings call strut too, the event is left to them. */
+/** If settings.json also has strut's hooks, the plugin's do nothing, so that no event is handled twice. */
 function pluginCommandFor({ event, failClosed, markers }: Registration): string {
   const client = `\${CLAUDE_CONFIG_DIR:-$HOME/.claude}`;
   const unmarked = markers ? `[ ! -e "${client}/strut/${markers}/$CLAUDE_CODE_SESSION_ID" ] || ` : '';
@@ -154,12 +154,12 @@ export class ClaudeSettings {
   }
 
   get hasStrutHooks(): boolean {
-    return ownEntries(this.#json).length > 0;
+    return strutEntries(this.#json).length > 0;
   }
 
-  /** Each entry that strut's refusals rest on is there, for the tools that it is meant for. */
+  /** Every hook entry that the gates need is there, with the right matcher. */
   get hasRequiredHooks(): boolean {
-    const found = ownEntries(this.#json);
+    const found = strutEntries(this.#json);
     return REGISTRATIONS.every(
       ({ event, matcher, toFormat, only }) =>
         toFormat || only || found.some((it) => it.event === event && it.matcher === matcher),
@@ -168,7 +168,7 @@ export class ClaudeSettings {
 
   /** The events whose entries are missing, repeated, or not as this version writes them. */
   misconfiguredEvents(paths: HookPaths): string[] {
-    const found = ownEntries(this.#json);
+    const found = strutEntries(this.#json);
     return [...new Set([...REGISTRATIONS, ...found].map(({ event }) => event))].filter((event) => {
       const wanted = wantedFor(paths)
         .filter((it) => it.event === event)
@@ -202,10 +202,10 @@ export class ClaudeSettings {
   }
 
   withoutHooks(before: OriginalSettingsShape): ClaudeSettings {
-    const entries = ownEntries(this.#json);
+    const entries = strutEntries(this.#json);
     if (!entries.length) return this;
-    // From the end, so that the paths still to come stay true.
-    const json = entries.reduceRight((left, { path }) => removeUpwards(left, path, before), this.#json);
+    // From the end, so that the indexes still to come stay valid.
+    const json = entries.reduceRight((left, { path }) => removeWithEmptyParents(left, path, before), this.#json);
     const wasBlank = before.blankFile !== undefined && json.emptyContainerText([]);
     return new ClaudeSettings(this.file, wasBlank ? (before.blankFile ?? null) : json.text);
   }
@@ -214,7 +214,7 @@ export class ClaudeSettings {
 const canonical = (entries: object[]): string =>
   JSON.stringify(entries, [...new Set(entries.flatMap(Object.keys))].sort());
 
-function ownEntries(json: JsonText) {
+function strutEntries(json: JsonText) {
   return Object.entries(json.valueAt(['hooks']) ?? {}).flatMap(([event, groups]) =>
     membersOf(groups).flatMap((group, groupIndex) => {
       const { matcher, hooks } = Object(group);
@@ -231,12 +231,12 @@ function ownEntries(json: JsonText) {
 }
 
 /** Removes a value, then whatever only existed to hold it. */
-function removeUpwards(json: JsonText, path: JsonPath, before: OriginalSettingsShape): JsonText {
+function removeWithEmptyParents(json: JsonText, path: JsonPath, before: OriginalSettingsShape): JsonText {
   const left = json.remove(path);
   const parent = path.slice(0, -1);
   if (!left.emptyContainerText(parent)) return left;
   const original = before.empty[parent.join('.')];
   if (original) return left.replace(parent, original);
   const isGroupList = parent.length === 4; // its group goes with it, matcher and all
-  return parent.length ? removeUpwards(left, isGroupList ? parent.slice(0, -1) : parent, before) : left;
+  return parent.length ? removeWithEmptyParents(left, isGroupList ? parent.slice(0, -1) : parent, before) : left;
 }

@@ -98,14 +98,14 @@ const shell =
   };
 
 /** A glob such as `.env*` is as good as naming the file. */
-const singledOut: Reader = (input) => {
+const filesNamedByGlob: Reader = (input) => {
   const name = /^(?:\*\*\/)?\*?([^*?{[]+)\*?$/.exec(stringField(input, 'glob') ?? '')?.[1];
   return name ? [{ type: 'read', path: `${stringField(input, 'path') ?? '.'}/${name}` }] : [];
 };
 
 const BUILT_IN = new Map<string, Reader>([
   ['Read', read],
-  ['Grep', (input) => (input.output_mode === 'content' ? [...read(input), ...singledOut(input)] : [])],
+  ['Grep', (input) => (input.output_mode === 'content' ? [...read(input), ...filesNamedByGlob(input)] : [])],
   ['Write', write],
   ['Edit', edit],
   ['MultiEdit', edit],
@@ -144,7 +144,7 @@ function mcpActions(name: string, input: JsonFields): ToolAction[] {
   return MCP_VERBS.find(([verbs]) => verbs.test(words))?.[1](input) ?? [];
 }
 
-/** These always change something, so a call in which nothing is found has been misread. */
+/** These tools always change something. If strut finds no change in such a call, it has misread the input. */
 const CHANGES = /^(?:Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Shell|StrReplace|Delete)$/;
 const TEXT_KEYS = ['command', 'content', 'contents', 'new_string', 'new_source'];
 

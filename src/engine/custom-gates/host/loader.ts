@@ -11,7 +11,7 @@ import type { ModuleSources } from '../protocol.ts';
 
 const ENDINGS = ['.ts', '.mts', '.cts', '.js', '.mjs', '.cjs'];
 
-/** The built-in gates import more, and one of them may have been taken as a model. */
+/** Gives a clear error for a name that the public API lacks, such as one copied from a built-in gate. */
 const API = new Proxy(
   { __esModule: true, ...(api satisfies Record<keyof typeof Declared, unknown>) },
   {
@@ -22,7 +22,7 @@ const API = new Proxy(
   },
 );
 
-/** V8's own words would puzzle someone who wrote an ES module. */
+/** V8's own messages would puzzle someone who wrote an ES module. */
 const UNSUPPORTED: [said: RegExp, meant: string][] = [
   [/^await is only valid/, '`await` works only inside an async function, not at the top level.'],
   [/'import\.meta'/, '`import.meta` is not supported. Use `__dirname` or `__filename`.'],

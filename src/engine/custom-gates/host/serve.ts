@@ -53,7 +53,7 @@ class Server {
   readonly #load;
   readonly #questions = new Map<number, (result: HostResult) => void>();
   #asked = 0;
-  /** The module that ran last, which is taken for the source of whatever comes late. */
+  /** The module that ran last. An error that arrives after its job has ended is blamed on it. */
   #path = '';
   #fault: unknown;
   #interrupt: ((error: unknown) => void) | undefined;
@@ -121,7 +121,7 @@ class Server {
 /** `env` is this process's own, and holds the caller's variables during each job. */
 export function serveModules(env: object): void {
   let server: Server | undefined;
-  // The reply of a hook script would otherwise be lost here, and the call would pass.
+  // A module written like a hook script would print its refusal or exit. That would be lost, and the call would pass.
   process.stdout.write = (text: unknown) => {
     const advice = 'A module answers by what it returns. To debug, use `console.error` and `strut module test`.';
     server?.fail(new Error(`It printed ${formatValueForError(String(text).trim())}. ${advice}`));

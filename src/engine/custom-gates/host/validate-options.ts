@@ -1,4 +1,4 @@
-// Holds what policy sets for a module against the module's own schemas.
+// Validates the options that policy gives a module against the module's own schemas.
 import { Ajv } from 'ajv';
 import { readText } from '../../../shared/files.ts';
 import { explainSchemaErrors } from '../../../shared/parsing/schema-errors.ts';
