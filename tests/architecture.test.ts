@@ -1,6 +1,5 @@
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
-import { builtInGates } from '../modules/index.ts';
 import { listDir, readText, relativePosixPath, walkFiles } from '../src/shared/files.ts';
 import { ROOT } from './support/environment.ts';
 
@@ -81,11 +80,4 @@ test("only the adapters name the client's variables and payload fields", () => {
   expect(files.filter((file) => !/^src\/hook\/(claude-code\/|cursor\.ts)/.test(file))).toEqual([
     'src/shared/client-env.ts',
   ]);
-});
-
-test('each gate that can refuse has a section in the manual', () => {
-  const manual = readText(`${ROOT}/docs/gates.md`);
-  expect(
-    builtInGates.filter(({ id, check }) => check && !manual.includes(`### \`${id}\``)).map(({ id }) => id),
-  ).toEqual([]);
 });

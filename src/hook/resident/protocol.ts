@@ -2,10 +2,11 @@
 //   request  FOLDER \0 NAME=VALUE \0 … \0 \0 PAYLOAD \0
 //   reply    any number of empty lines (heartbeats), then "CODE FD" and, unless FD is 0, the text for that stream and \0;
 //            or "cold", then the payload again, for the caller to check in a process of its own
+
 import type { Caller } from '../../shared/caller.ts';
 import { decodeUtf8 } from '../../shared/files.ts';
-import { MAX_PAYLOAD_BYTES } from '../claude-code/payload.ts';
 import type { HookReply } from '../claude-code/reply.ts';
+import { MAX_PAYLOAD_BYTES } from '../read-payload.ts';
 
 export const HEARTBEAT = '\n';
 const MAX_HEADER_BYTES = 1 << 20;
