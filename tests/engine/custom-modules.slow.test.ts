@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { findRunningResident, stopResident } from '../../src/hook/resident/address.ts';
 import { walkFiles } from '../../src/shared/files.ts';
+import { inProject, moduleText, putGlobal, refusing, sceneWith } from '../support/custom-modules.ts';
 import { fireInstalled } from '../support/installed-hooks.ts';
-import { inProject, moduleText, putGlobal, sceneWith } from '../support/own-modules.ts';
 import { bashStep, runClient, writeStep } from '../support/real-client.ts';
 import { installedHome } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
@@ -69,4 +69,12 @@ test('a rule and a module refuse in the real client', async () => {
   expect(results[0].text).toContain('[frozen] The guide is frozen. Next: leave docs/guide.md alone');
   expect(results[1].text).toContain('[no-filler] No filler. Next: write the real text');
   expect(here.repo.ask('status', '--porcelain', 'docs', '.strut', 'A.md', 'B.md')).toBe('?? B.md');
+});
+
+test.concurrent.each(['await new Promise(() => {});', 'await null; for (;;);'])('%s is ended', async (code) => {
+  const here = sceneWith();
+  putGlobal(here.home, { 'bad.ts': moduleText('bad', code), 'good.ts': refusing('good') });
+  here.extraEnv.STRUT_MODULE_TIMEOUT_SECONDS = '4';
+  const { text } = await here.askWrite('docs/a.md');
+  expect(text).toMatch(/bad\.ts gave no answer in 4 seconds.*\[good\] No\./s);
 });

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { inProject, moduleText, putGlobal, refusing, sceneWith } from '../support/own-modules.ts';
+import { inProject, moduleText, putGlobal, refusing, sceneWith } from '../support/custom-modules.ts';
 import { put } from '../support/scratch.ts';
 
 const docs = (here) => here.askWrite('README.md', 'new\n');
@@ -177,12 +177,6 @@ describe('a broken module', () => {
     expect((await bash(here, 'cat README.md; strut module list')).decision).toBe('pass');
     const repair = await here.askWrite(join(here.home, '.claude/strut/modules/bad.ts'));
     expect(repair).toMatchObject({ decision: 'ask', gates: ['self-protect'] });
-  });
-
-  test.concurrent.each(['await new Promise(() => {});', 'await null; for (;;);'])('%s is ended', async (code) => {
-    const here = global({ 'bad.ts': checking(code), 'good.ts': refusing('good') });
-    const { text } = await docs(here);
-    expect(text).toMatch(/bad\.ts gave no answer in 10 seconds.*\[good\] No\./s);
   });
 
   test("named as a built-in is reported under its file's name", async () => {

@@ -1,32 +1,9 @@
-// These payloads follow Cursor's documentation and its users' captures. Cursor itself is not run.
-import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { findRunningResident, stopResident } from '../../src/hook/resident/address.ts';
-import { readAnswer } from '../support/hook-answer.ts';
+import { expect, test } from 'vitest';
 import { type Scene, scene } from '../support/scene.ts';
-import { bundle, exec, installedHome } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
+import { call, payloadOf, send } from './cursor-support.ts';
 
-const payloadOf = ({ dir, session }: Scene, event: string, fields: object) =>
-  `\ufeff${JSON.stringify({
-    conversation_id: session,
-    generation_id: randomUUID(),
-    hook_event_name: event,
-    cursor_version: '3.11.25',
-    workspace_roots: [dir],
-    cwd: '',
-    ...fields,
-  })}`;
-
-/** Cursor starts a person's hooks in their own folder, not in the project. */
-async function send({ home }: Scene, input: string, [program, ...args] = [process.execPath, bundle('hook')]) {
-  const output = await exec(program, args, { home, input });
-  return { ...readAnswer(output), ...output, own: JSON.parse(output.stdout || '{}') };
-}
-
-const call = (tool_name: string, tool_input: unknown) => ({ tool_name, tool_input, tool_use_id: randomUUID() });
 const fire = (here: Scene, event: string, fields: object) => send(here, payloadOf(here, event, fields));
 
 test.each([
@@ -86,24 +63,6 @@ test('a stop is held once, and never after the person aborts', async () => {
   expect(await stop({ status: 'completed', loop_count: 0 })).toContain('[docs]');
   expect(await stop({ status: 'completed', loop_count: 1 })).toBeUndefined();
   expect(await stop({ status: 'aborted', loop_count: 0 })).toBeUndefined();
-});
-
-test('the installed entries answer alike, cold and through the resident', async () => {
-  const here = scene('main', await installedHome());
-  const dir = join(here.home, '.claude/strut');
-  onTestFinished(() => stopResident(dir));
-  const { hooks } = JSON.parse(readFileSync(join(here.home, '.claude/settings.json'), 'utf8'));
-  const installed = (entry: string, event: string, fields: object) =>
-    send(here, payloadOf(here, event, fields), ['/bin/sh', '-c', hooks[entry][0].hooks[0].command]);
-  const write = () => installed('PreToolUse', 'preToolUse', call('Shell', { command: 'echo x > src/a.js' }));
-
-  const cold = await write();
-  expect(cold.own.permission).toBe('deny');
-  await expect.poll(() => findRunningResident(dir), { timeout: 20_000 }).toBeDefined();
-  expect((await installed('UserPromptSubmit', 'beforeSubmitPrompt', { prompt: 'strut off' })).own.continue).toBe(false);
-  expect((await write()).stdout).toBe(cold.stdout);
-  expect((await installed('SessionStart', 'sessionStart', {})).own.additional_context).toContain('main');
-  expect(readFileSync(join(dir, 'audit.jsonl'), 'utf8')).toContain(here.session);
 });
 
 test('what would ask is logged as the refusal that it is, and says how the person allows it', async () => {

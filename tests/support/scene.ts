@@ -16,6 +16,8 @@ import { type WorldName, worlds } from './worlds.ts';
 /** A project and a HOME of its own, with an agent and a person to act in them. Hooks and commands run in this process. */
 export class Scene {
   session: string = randomUUID();
+  /** More variables for the agent's side, such as a shorter time limit. */
+  readonly extraEnv: Record<string, string> = {};
 
   constructor(
     readonly repo: Repo,
@@ -34,6 +36,7 @@ export class Scene {
       CLAUDE_PID: String(process.pid),
       CLAUDE_PROJECT_DIR: this.dir,
       CLAUDE_CODE_SESSION_ID: this.session,
+      ...this.extraEnv,
     };
   }
 

@@ -26,6 +26,10 @@ export const SHOW_STDERR_ENV_VAR = 'STRUT_MODULE_STDERR';
 
 export class ModuleTimeoutError extends Error {}
 
+/** The caller's environment may shorten the limit, as tests do, but never lengthen it. */
+const limitSeconds = (env: Env): number =>
+  Math.min(Number(env.STRUT_MODULE_TIMEOUT_SECONDS) || LIMIT_SECONDS, LIMIT_SECONDS);
+
 export class HostProcess {
   #child: ChildProcess | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -35,7 +39,7 @@ export class HostProcess {
 
   /** The wait for earlier jobs counts towards the limit, so calls cannot pile up behind a module that hangs. */
   run(job: HostJob, env: Env): Promise<unknown> {
-    const deadline = Date.now() + LIMIT_SECONDS * 1000;
+    const deadline = Date.now() + limitSeconds(env) * 1000;
     const done = this.#queue.then(() => this.#runJob(job, env, deadline));
     this.#queue = done.catch(() => {});
     return done;
@@ -82,7 +86,7 @@ export class HostProcess {
     this.#kill();
     throw result
       ? new Error(result.error)
-      : new ModuleTimeoutError(`${job.path} gave no answer in ${LIMIT_SECONDS} seconds.`);
+      : new ModuleTimeoutError(`${job.path} gave no answer in ${limitSeconds(env)} seconds.`);
   }
 }
 

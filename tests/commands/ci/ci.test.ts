@@ -1,9 +1,10 @@
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cli } from '../../support/cli.ts';
 import { type Files, Repo } from '../../support/repo.ts';
 import { Scene } from '../../support/scene.ts';
-import { put, runStrut, scratchDir } from '../../support/scratch.ts';
+import { put, scratchDir } from '../../support/scratch.ts';
 import { secrets } from '../../support/secrets.ts';
 import { repo, SPEC, TEST } from '../../support/worlds.ts';
 
@@ -19,7 +20,7 @@ const shop = (files?: Files) => repo(join(scratchDir(), 'shop'), files);
 
 function ci({ dir }: Repo, args: string[] = [], env: Record<string, string> = {}, home = scratchDir()) {
   const base = args.includes('--base') ? [] : ['--base', 'origin/main'];
-  return runStrut(['ci', ...base, ...args], { home, cwd: dir, env });
+  return cli(['ci', ...base, ...args], { home, cwd: dir, env });
 }
 
 /** The gates that fail the job, and with a `?` those that warn. */

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { inProject, putGlobal, refusing, sceneWith } from '../../support/custom-modules.ts';
 import { ROOT } from '../../support/environment.ts';
-import { inProject, putGlobal, refusing, sceneWith } from '../../support/own-modules.ts';
 import { exec, installedHome, put, scratchDir } from '../../support/scratch.ts';
 
 const tsc = (dir, ...args) => exec(join(ROOT, 'node_modules/.bin/tsc'), args, { home: dir, cwd: dir });

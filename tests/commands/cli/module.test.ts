@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { inProject, moduleText, refusing, sceneWith } from '../../support/own-modules.ts';
+import { inProject, moduleText, refusing, sceneWith } from '../../support/custom-modules.ts';
 import { put, runStrut, scratchDir } from '../../support/scratch.ts';
 
 test.each([

@@ -1,17 +1,14 @@
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { describe, expect, test } from 'vitest';
-import { builtInGates } from '../../../modules/index.ts';
-import { replay } from '../../../src/commands/replay/replay.ts';
-import { listDir, statOf, walkFiles } from '../../../src/shared/files.ts';
+import { walkFiles } from '../../../src/shared/files.ts';
 import { streamLines } from '../../../src/shared/stream-lines.ts';
-import { bareEnv } from '../../support/environment.ts';
-import { bashStep, runClient, writeStep } from '../../support/real-client.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { put, scratchDir } from '../../support/scratch.ts';
 import { secrets } from '../../support/secrets.ts';
+import { LEAK, run } from './replay-support.ts';
 
 type Call = { tool: string; input: object };
 
@@ -21,7 +18,6 @@ const edit = (file_path: string, old_string: string, new_string: string): Call =
   tool: 'Edit',
   input: { file_path, old_string, new_string },
 });
-const LEAK = `const token = '${secrets.github_token}';`;
 
 const entry = (cwd: string, { tool, input }: Call) =>
   JSON.stringify({
@@ -33,41 +29,8 @@ const entry = (cwd: string, { tool, input }: Call) =>
 
 const saved = (text: string) => join(put(scratchDir(), { 'session.jsonl': text }), 'session.jsonl');
 const session = (cwd: string, ...calls: Call[]) => saved(`${calls.map((call) => entry(cwd, call)).join('\n')}\n`);
-const run = (file: string, home = scratchDir(), policy?: string) =>
-  replay([file], policy, { cwd: home, env: bareEnv(home) }, builtInGates);
 const gatesOf = async (...given: Parameters<typeof run>) => Object.keys((await run(...given)).byGate);
 const gatesIn = ({ dir, home }: Scene, call: Call) => gatesOf(session(dir, call), home);
-
-test('reads what the real client wrote, with its subagent, and counts a fork once', async () => {
-  const shop = scene('main');
-  const [home, cwd] = [shop.home, shop.dir];
-  mkdirSync(join(cwd, 'sub'));
-  const { stdout } = await runClient({
-    home,
-    cwd,
-    script: [
-      bashStep('cd sub'),
-      bashStep('cat .env'),
-      { tool: 'Agent', input: { description: 'look', prompt: 'look', run_in_background: false } },
-      writeStep(join(cwd, 'config.js'), LEAK),
-      { text: 'written' },
-      bashStep('echo fine'),
-    ],
-  });
-  const id = JSON.parse(stdout).session_id;
-  await runClient({ home, cwd, script: [bashStep('echo fork')], args: ['--resume', id, '--fork-session'] });
-  const projects = join(home, '.claude', 'projects');
-  const folder = join(projects, listDir(projects)[0]?.name ?? '');
-
-  const { code, stdout: shown } = await shop.person('replay', join(folder, `${id}.jsonl`));
-  expect(shown).toContain('5 calls in 2 transcripts: 2 refused, 3 passed.');
-  expect(shown).toContain('This would show sub/.env');
-  expect(shown).toMatch(/write 1 secret to config\.js.*\n.*agent-\w+\.jsonl:\d+, .*by general-purpose/);
-  expect(shown).toContain('The state of the repository then');
-  expect(code).toBe(1);
-  expect(await run(folder, home)).toMatchObject({ files: 3, calls: 6, decisions: { deny: 2 } });
-  expect(statOf(join(home, '.claude', 'strut'))).toBeUndefined();
-});
 
 describe.each([
   ['a Mac', '/Users/ana/shop', '/Users/ana/shop/', '/Users/ana'],
