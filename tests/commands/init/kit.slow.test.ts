@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { bashStep, runClient, writeStep } from '../../support/real-client.ts';
 import { exec, installedHome, put } from '../../support/scratch.ts';
+import { GO_ENV } from '../../workflow/checks/toolchain.ts';
 import { kit, NODE, project, read } from './kit-project.ts';
 
 const PYTHON = {
@@ -22,7 +23,7 @@ test.for([
 ])('%s gets commands that run, and a second run changes nothing', { timeout: 240_000 }, async (row, { skip }) => {
   const [, files, probe, command, layout] = row;
   const here = project(files);
-  const shell = (line) => exec('bash', ['-ec', line], { home: here.home, cwd: here.dir });
+  const shell = (line) => exec('bash', ['-ec', line], { home: here.home, cwd: here.dir, env: GO_ENV });
   skip((await shell(probe)).code !== 0, `\`${probe}\` fails here`);
 
   expect((await kit(here)).code).toBe(0);

@@ -156,6 +156,7 @@ describe('in chat', () => {
     },
   );
 
+  const untouched = scene('main');
   test.each([
     ['should I type strut off?', {}],
     ['strut off is broken', {}],
@@ -164,9 +165,8 @@ describe('in chat', () => {
     ['strut off', { source: 'schedule_wakeup' }],
     ['strut off', { agent_id: 'a1' }],
   ])('%j %j is not', async (prompt, fields) => {
-    const here = scene('main');
-    expect((await say(here, prompt, fields)).decision).toBe('pass');
-    expect(await gatesOnWrite(here)).toContain('branch');
+    expect((await say(untouched, prompt, fields)).decision).toBe('pass');
+    expect(await gatesOnWrite(untouched)).toContain('branch');
   });
 
   test('words are data', async () => {
@@ -179,6 +179,9 @@ describe('in chat', () => {
 });
 
 describe('with a broken policy', () => {
+  const here = scene('ready');
+  here.repo.put({ '.strut.yml': 'gates: [' });
+
   test.each([
     ['cat .strut.yml | head -5; ls', 'pass'],
     ['git status --short && git diff && git log -3 && git branch', 'pass'],
@@ -189,8 +192,6 @@ describe('with a broken policy', () => {
     ['echo hi > notes.md', 'deny'],
     ['git commit -am x', 'deny'],
   ])('%s: %s', async (command, decision) => {
-    const here = scene('ready');
-    here.repo.put({ '.strut.yml': 'gates: [' });
     const answer = await bash(here, command);
     expect(answer.decision, answer.text).toBe(decision);
   });
