@@ -1,211 +1,209 @@
-import { isAbsolute } from 'node:path';
 import type { Env } from '../shared/caller.ts';
 import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput } from '../shared/errors.ts';
-import { absoluteFrom } from '../shared/files.ts';
 import type { Effect, ReadEffect, RunEffect } from './effect.ts';
 import { isGitEffect } from './git-effect.ts';
 import { lazyTextOf, markUnseen, type StdinSource } from './lazy-text.ts';
-import { MAX_PATH, nativePath } from './paths.ts';
-import { type CallEnvironment, isKnown, type LazyText, type ProgramCall, UNKNOWN } from './program-call.ts';
-import { programFor } from './programs/index.ts';
+import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from './limits.ts';
+import { parseProgramArgs } from './parse-args.ts';
+import { MAX_PATH, resolveWordPath } from './paths.ts';
+import {
+  type CallEnvironment,
+  isKnown,
+  type LazyText,
+  type ProgramCall,
+  type ProgramHandler,
+  UNKNOWN,
+} from './program-call.ts';
 import { VirtualDisk } from './virtual-disk.ts';
 
-const MAX_COMMAND_BYTES = 1 << 20;
-export const MAX_SHELL_DEPTH = 64;
-/** A chain of `cd` that leads further than this has left the real disk. */
-const MAX_FOLDER = 1024;
-/** Past this many steps, loops, functions and scripts are no longer followed. */
-const MAX_STEPS = 10_000;
-/** Past this many characters expanded and written, further text counts as unknown. */
+/** Once this many characters have been expanded or written, further text counts as unknown. */
 const MAX_CHARACTERS = 32 << 20;
-/** Each is judged in a state of its own, often with git's help. */
+/** The gates check each git operation against its own simulated state, which often takes a git process. */
 const MAX_GIT_STEPS = 1000;
-/** Half of what the client gives a hook. Only tens of thousands of commands in one line come near it. */
+/** Half of the client's hook timeout. Only a line of tens of thousands of commands comes near it. */
 const MAX_SECONDS = 30;
-/** The hook's environment is not the agent's shell's. Only these are safe to assume, and none is a secret. */
-const ASSUMED = ['HOME', 'TMPDIR', CLIENT_ENV.projectDir, CLIENT_ENV.configDir, 'USER'];
-const TAKES_ORDERS = new Set(['claude', 'at', 'batch', 'crontab', 'expect', 'node', 'python', 'python3', 'sqlite3']);
+/** The agent's shell has a different environment from the hook. Only these are the same in both, and not secret. */
+const INHERITED_VARIABLES = ['HOME', 'TMPDIR', CLIENT_ENV.projectDir, CLIENT_ENV.configDir, 'USER'];
+/** Programs that read instructions from standard input, which their `run` effect records. */
+const READS_INSTRUCTIONS = new Set([
+  'claude',
+  'at',
+  'batch',
+  'crontab',
+  'expect',
+  'node',
+  'python',
+  'python3',
+  'sqlite3',
+]);
 
-/** Where a program starts, and what it is connected to. */
+/** A program's working folder, environment and streams. */
 export interface ProcessContext {
   /** Undefined after a change to a folder that cannot be known. */
   cwd: string | undefined;
   env: Env;
   stdin: StdinSource;
-  /** Gathers what is printed. */
+  /** Collects what is printed. */
   stdout: LazyText[];
   /** A script's `$0`. */
   name?: string;
 }
 
 export type ScriptRunner = (
-  line: CommandAnalysis,
+  analysis: CommandAnalysis,
   text: string,
-  launch: ProcessContext,
+  context: ProcessContext,
   args: string[],
 ) => Promise<void>;
 
-export function assertCommandSize(command: string): void {
-  if (Buffer.byteLength(command) <= MAX_COMMAND_BYTES) return;
-  throw new BadInput('The command is over the limit of 1 MiB. Split it, or write the text with the Write tool.');
-}
-
-export const nestingLimitError = (): BadInput =>
-  new BadInput(`The command is nested past the limit of ${MAX_SHELL_DEPTH} levels. Split it into simpler commands.`);
-
-export function resolveWordPath(cwd: string | undefined, word: string): string | undefined {
-  if (!word || !isKnown(word) || word.length > MAX_PATH) return undefined;
-  const path = nativePath(word);
-  if (isAbsolute(path)) return path;
-  return cwd && cwd.length <= MAX_FOLDER ? absoluteFrom(cwd, path) : undefined;
-}
-
-/** One command line, in any shell: its effects so far, and the way to run a program in it. */
+/**
+ * The analysis of one command line, in any shell: its effects so far, its simulated disk and its work limits.
+ * The bash interpreter and the table of programs are passed in, because both call back into this class.
+ */
 export class CommandAnalysis {
   readonly effects: Effect[] = [];
   readonly disk = new VirtualDisk();
-  readonly env: Env;
+  readonly env: Record<string, string> = {};
   #depth = 0;
   #steps = 0;
   #characters = 0;
   #gitSteps = 0;
   readonly #deadline = Date.now() + MAX_SECONDS * 1000;
-  #unread: RunEffect | undefined;
-  readonly #following = new Set<unknown>();
+  /** A placeholder `sh` run that marks the command as opaque when no single program is the cause. */
+  #opaqueShell: RunEffect | undefined;
+  readonly #running = new Set<unknown>();
 
   constructor(
     readonly callEnvironment: CallEnvironment,
     readonly runScript: ScriptRunner,
+    readonly programFor: (name: string) => ProgramHandler,
   ) {
-    this.env = Object.fromEntries(
-      ASSUMED.flatMap((name) => (callEnvironment.env[name] ? [[name, callEnvironment.env[name]]] : [])),
-    );
+    for (const name of INHERITED_VARIABLES) if (callEnvironment.env[name]) this.env[name] = callEnvironment.env[name];
   }
 
+  /** Records an effect, and applies it to the simulated disk. One whose path is unknown makes the command opaque. */
   emit(effect: Effect): void {
     if (!isKnown(effect.path)) {
       this.markOpaque();
       return;
     }
-    this.#keepTime();
-    if (isGitEffect(effect) && ++this.#gitSteps > MAX_GIT_STEPS) {
+    this.#checkDeadline();
+    if (isGitEffect(effect) && ++this.#gitSteps > MAX_GIT_STEPS)
       throw new BadInput(
         'The command is over the limit of 1,000 git operations. Give each one many paths, or split it.',
       );
-    }
-    if (effect.kind !== 'write' || effect.content === undefined) {
+    if (effect.kind === 'write' && effect.content !== undefined) {
+      const content = this.spendTextBudget(effect.content.length) ? effect.content : undefined;
+      this.disk.apply({ ...effect, content });
+      this.effects.push({ ...effect, content: content?.replaceAll(UNKNOWN, '…') });
+    } else {
       this.disk.apply(effect);
       this.effects.push(effect);
-      return;
     }
-    const content = this.spendTextBudget(effect.content.length) ? effect.content : undefined;
-    this.disk.apply({ ...effect, content });
-    this.effects.push({ ...effect, content: content?.replaceAll(UNKNOWN, '…') });
   }
 
-  #keepTime(): void {
+  #checkDeadline(): void {
     if (Date.now() < this.#deadline) return;
     throw new BadInput(`The command takes more than the limit of ${MAX_SECONDS} seconds to read. Split it.`);
   }
 
-  /** Counts text that the line makes. Short text, such as a path, is always within reach. */
+  /** Counts generated text. False once the budget is spent, except for text as short as a path. */
   spendTextBudget(characters: number): boolean {
     this.#characters += characters;
     return characters <= MAX_PATH || this.#characters <= MAX_CHARACTERS;
   }
 
-  /** Says that the shell itself may do more than the effects show. */
+  /** Records that the shell itself may do more than the effects show. */
   markOpaque(): void {
-    this.#unread ??= this.emitRun(['sh'], undefined);
-    this.#unread.opaque = true;
+    this.#opaqueShell ??= this.emitRun(['sh'], undefined);
+    this.#opaqueShell.opaque = true;
   }
 
   readsSince(start: number): ReadEffect[] {
     return this.effects.slice(start).filter((effect) => effect.kind === 'read');
   }
 
-  /** Counts one step of work that a short text could ask for without end. False once there has been too much. */
+  /** Counts one step of potentially endless work, such as a loop iteration. False once the budget is spent. */
   spendStep(): boolean {
-    if (++this.#steps > MAX_STEPS) this.markOpaque();
-    return this.#steps <= MAX_STEPS;
+    if (++this.#steps > MAX_SHELL_STEPS) this.markOpaque();
+    return this.#steps <= MAX_SHELL_STEPS;
   }
 
   async nested<T>(work: () => Promise<T>): Promise<T> {
-    this.#keepTime();
-    if (++this.#depth > MAX_SHELL_DEPTH) throw nestingLimitError();
+    this.#checkDeadline();
+    if (++this.#depth > MAX_DEPTH) throw nestingLimitError();
     const result = await work();
     this.#depth--;
     return result;
   }
 
-  /** Enters a function or a script, unless that would be recursion. */
+  /** Runs a function or a script. Recursion, or nesting after the step budget is spent, makes the command opaque. */
   async runUnlessRecursive(body: unknown, work: () => Promise<unknown>): Promise<void> {
-    if (this.#following.has(body) || (!this.spendStep() && this.#following.size)) return this.markOpaque();
-    this.#following.add(body);
+    if (this.#running.has(body) || (!this.spendStep() && this.#running.size)) return this.markOpaque();
+    this.#running.add(body);
     await this.nested(work);
-    this.#following.delete(body);
+    this.#running.delete(body);
   }
 
-  /** Emits the `run` of a command. */
+  /** Records the `run` effect of a command, which the caller may go on to mark as opaque or as a wrapper. */
   emitRun(argv: string[], cwd: string | undefined): RunEffect {
     const name = (argv[0] ?? '').replace(/^.*[\\/]/s, '').replace(/\.exe$/i, '');
-    const run: RunEffect = {
-      kind: 'run',
-      path: this.disk.realPath(cwd ?? this.callEnvironment.cwd),
-      argv,
-      name,
-      opaque: false,
-    };
-    this.#keepTime();
+    const path = this.disk.realPath(cwd ?? this.callEnvironment.cwd);
+    const run: RunEffect = { kind: 'run', path, argv, name, opaque: false };
+    this.#checkDeadline();
     this.#steps++;
     this.effects.push(run);
     return run;
   }
 
-  /** Runs a program from the table. */
-  async runProgram(argv: string[], launch: ProcessContext): Promise<RunEffect> {
-    const run = this.emitRun(argv, launch.cwd);
-    if (TAKES_ORDERS.has(run.name)) run.input = await launch.stdin.text();
-    const printed = launch.stdout.length;
-    const call = this.createCall(run, launch);
-    await programFor(call)(call);
-    if (launch.stdout.length === printed && !run.wraps) launch.stdout.push(lazyTextOf(undefined));
+  /** Simulates an external program with its handler. */
+  async runProgram(argv: string[], context: ProcessContext): Promise<RunEffect> {
+    const run = this.emitRun(argv, context.cwd);
+    if (READS_INSTRUCTIONS.has(run.name)) run.input = await context.stdin.text();
+    const printed = context.stdout.length;
+    const call = this.createCall(run, context);
+    await this.programFor(run.name)(call);
+    if (context.stdout.length === printed && !run.wraps) context.stdout.push(lazyTextOf(undefined));
     run.opaque ||= this.disk.hitListingLimit;
     return run;
   }
 
-  createCall(run: RunEffect, launch: ProcessContext): ProgramCall {
-    const folder = (cwd?: string) => (cwd === undefined ? launch.cwd : resolveWordPath(launch.cwd, cwd));
+  /** The interface through which a program's handler reads its input and reports its effects. */
+  createCall(run: RunEffect, context: ProcessContext): ProgramCall {
+    const folder = (cwd?: string) => (cwd === undefined ? context.cwd : resolveWordPath(context.cwd, cwd));
     return {
       name: run.name,
       argv: run.argv,
       args: run.argv.slice(1),
-      env: launch.env,
-      stdin: launch.stdin.text,
+      options(syntax) {
+        return parseProgramArgs(this.args, syntax);
+      },
+      env: context.env,
+      stdin: context.stdin.text,
       earlierEffects: this.effects,
       disk: this.disk,
       worktreeAt: (path) => this.callEnvironment.worktreeAt(path),
-      locate: (word) => resolveWordPath(launch.cwd, word),
+      locate: (word) => resolveWordPath(context.cwd, word),
       emit: (...effects) => {
         for (const effect of effects) this.emit(effect);
       },
-      print: (output) => void launch.stdout.push(output),
+      print: (output) => void context.stdout.push(output),
       markOpaque: () => {
         run.opaque = true;
       },
-      hideInput: () => markUnseen(launch.stdin.reads),
+      hideInput: () => markUnseen(context.stdin.reads),
       spawn: async (argv, { cwd, env, stdin } = {}) => {
         if (!argv.length || (run.wraps && !this.spendStep())) return;
         run.wraps = true;
-        const within = { cwd: folder(cwd), env: { ...launch.env, ...env } };
-        const input = stdin ? { text: stdin, reads: [] } : launch.stdin;
-        await this.nested(() => this.runProgram(argv, { ...launch, ...within, stdin: input }));
+        const within = { cwd: folder(cwd), env: { ...context.env, ...env } };
+        const input = stdin ? { text: stdin, reads: [] } : context.stdin;
+        await this.nested(() => this.runProgram(argv, { ...context, ...within, stdin: input }));
       },
       runScript: (text, { cwd, name, args = [] } = {}) => {
         run.wraps = true;
         return this.runUnlessRecursive(text, () =>
-          this.runScript(this, text, { ...launch, cwd: folder(cwd), name }, args),
+          this.runScript(this, text, { ...context, cwd: folder(cwd), name }, args),
         );
       },
     };

@@ -3,7 +3,7 @@ import { findWorktree } from '../project/repo/find-worktree.ts';
 import type { Effect } from './effect.ts';
 import { entryText, VirtualDisk } from './virtual-disk.ts';
 
-/** In a folder of more files than this, none is read. */
+/** When a copy has more files than this, their contents are left unknown instead of being read. */
 const MAX_FILES_READ = 200;
 
 function writesOfCopy(from: string, to: string, disk: VirtualDisk): Effect[] {
@@ -20,11 +20,12 @@ export const copyEffects = (from: string, to: string, disk = new VirtualDisk()):
   ...writesOfCopy(from, to, disk),
 ];
 
+/** A move within a worktree. Across worktrees, or for a file that the command just wrote, writes and a delete. */
 export function moveEffects(from: string, to: string, disk = new VirtualDisk()): Effect[] {
   const root = findWorktree(from)?.root;
   const entry = disk.lookupNoFollow(from);
-  const isNewText = entry?.type === 'file' && !entry.origin;
+  const isNewFile = entry?.type === 'file' && !entry.diskPath;
   const staysInProject = root && root !== from && root === findWorktree(to)?.root;
-  if (staysInProject && !isNewText) return [{ kind: 'move', from, path: to }];
+  if (staysInProject && !isNewFile) return [{ kind: 'move', from, path: to }];
   return [...writesOfCopy(from, to, disk), { kind: 'delete', path: from }];
 }

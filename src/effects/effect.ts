@@ -6,16 +6,16 @@ export type Effect = ReadEffect | WriteEffect | DeleteEffect | MoveEffect | RunE
 export interface ReadEffect {
   kind: 'read';
   path: string;
-  /** The content goes to another file or a program's own use, and is not shown to the agent. */
+  /** The content is not shown to the agent: it goes to another file, or only the program uses it. */
   unseen?: boolean;
-  /** The call does not name it: a search of a folder above it would show some of its lines. */
+  /** The call does not name this file, but a recursive search would print some of its lines. */
   searched?: boolean;
 }
 
 export interface WriteEffect {
   kind: 'write';
   path: string;
-  /** The whole file afterwards, where that can be known. */
+  /** The file's whole content after the write. Absent if it cannot be predicted. */
   content?: string;
 }
 
@@ -26,31 +26,31 @@ export interface DeleteEffect {
   recursive?: boolean;
 }
 
-/** Within one project. A move between two is a delete in one and a write in the other. */
+/** A move within one project. A move between projects is a delete in one and a write in the other. */
 export interface MoveEffect {
   kind: 'move';
   path: string;
   from: string;
 }
 
-/** Each program on a command line, wrappers and what they wrap alike. It comes before that program's other effects. */
+/** One for each program in a command, including wrappers such as `sudo`. It precedes the program's other effects. */
 export interface RunEffect {
   kind: 'run';
   /** The folder that it runs in. */
   path: string;
-  /** The program as it was named, then its arguments. A word may hold `UNKNOWN`. */
+  /** The program as typed, then its arguments. A word may contain `UNKNOWN`. */
   argv: string[];
   /** The program without folders or `.exe`. */
   name: string;
-  /** What is fed to it, for the few programs that take orders that way, such as `claude`, `at` and `crontab`. */
+  /** Its standard input, only for programs that read instructions from it, such as `claude`, `at` and `crontab`. */
   input?: string;
-  /** It may change files in ways that no effect shows. */
+  /** It may change files in ways that strut cannot predict, so its effects may be incomplete. */
   opaque: boolean;
   /** It only starts another program, which has a `run` of its own. */
   wraps?: boolean;
 }
 
-/** In `revision`, HEAD and a name that cannot be known are left out. */
+/** Which hazardous command it is. `revision` is absent for HEAD, and where it cannot be known. */
 export type Hazard =
   | { name: 'restore-files'; files: string[]; revision?: string }
   | { name: 'hard-reset'; revision?: string }

@@ -5,9 +5,10 @@ import { realLocationNoFollow, resolveToolPath } from './paths.ts';
 import type { CallEnvironment } from './program-call.ts';
 import type { Replacement, ToolAction } from './tool-action.ts';
 
-export async function effectsOf(action: ToolAction, setting: CallEnvironment): Promise<Effect[]> {
-  const target = (path: string) => resolveRealPath(resolveToolPath(path, setting));
-  const entry = (path: string) => realLocationNoFollow(resolveToolPath(path, setting));
+/** What a tool action would do, without doing it. The shell interpreters are loaded only for a shell command. */
+export async function effectsOf(action: ToolAction, environment: CallEnvironment): Promise<Effect[]> {
+  const target = (path: string) => resolveRealPath(resolveToolPath(path, environment));
+  const entry = (path: string) => realLocationNoFollow(resolveToolPath(path, environment));
   const rewrite = (path: string, change: (text: string) => string): Effect[] => [
     { kind: 'write', path: target(path), content: change(readText(target(path)) ?? '') },
   ];
@@ -17,9 +18,9 @@ export async function effectsOf(action: ToolAction, setting: CallEnvironment): P
     case 'write':
       return [{ kind: 'write', path: target(action.path), content: action.content }];
     case 'append':
-      return rewrite(action.path, (text) => appended(text, action.text));
+      return rewrite(action.path, (text) => appendLine(text, action.text));
     case 'edit':
-      return rewrite(action.path, (text) => action.replacements.reduce(replaced, text));
+      return rewrite(action.path, (text) => action.replacements.reduce(applyReplacement, text));
     case 'delete':
       return [{ kind: 'delete', path: entry(action.path) }];
     case 'move':
@@ -29,17 +30,16 @@ export async function effectsOf(action: ToolAction, setting: CallEnvironment): P
     case 'git':
       return [action.effect];
     case 'shell':
-      return action.dialect === 'bash'
-        ? (await import('./shell/bash.ts')).bashEffects(action.command, setting)
-        : (await import('./powershell/powershell.ts')).powershellEffects(action.command, setting);
+      return (await import('./shell-effects.ts')).shellEffects(action, environment);
   }
 }
 
-const appended = (text: string, more: string) => (!text || text.endsWith('\n') ? text + more : `${text}\n${more}`);
+const appendLine = (text: string, more: string) => (!text || text.endsWith('\n') ? text + more : `${text}\n${more}`);
 
-function replaced(text: string, { old, new: fresh, all }: Replacement): string {
+function applyReplacement(text: string, { old, new: newText, all }: Replacement): string {
   const [haystack, needle] = [text.replaceAll('\r\n', '\n'), old.replaceAll('\r\n', '\n')];
-  // Tools match more loosely than this (quotes, indentation), so text that finds no place here may still land.
-  if (!needle || !haystack.includes(needle)) return appended(haystack, fresh);
-  return all ? haystack.replaceAll(needle, () => fresh) : haystack.replace(needle, () => fresh);
+  // Edit tools forgive differences in quotes and indentation, so an edit that matches nothing here may still be
+  // applied. Append its new text, so that the gates see it.
+  if (!needle || !haystack.includes(needle)) return appendLine(haystack, newText);
+  return all ? haystack.replaceAll(needle, () => newText) : haystack.replace(needle, () => newText);
 }

@@ -10,25 +10,25 @@ export interface SwitchBranchEffect {
   branch?: string;
   /** Where a new branch or a detached HEAD starts; HEAD if absent. */
   start?: string;
-  /** The branch gets an upstream of its own name. */
+  /** The branch tracks a remote branch of the same name. */
   tracks?: boolean;
 }
 
 export interface StageEffect {
   kind: 'stage';
   path: string;
-  /** From the worktree's root, with `!` before an exception. None means the whole worktree. */
+  /** Relative to the worktree's root; a leading `!` excludes. An empty list means the whole worktree. */
   pathspecs: string[];
   /** `tracked` is `git add -u`, `forced` takes ignored files too, `removal` is `git rm`, and `none` unstages. */
   reach: 'all' | 'tracked' | 'forced' | 'removal' | 'none';
-  /** It is a stash, which also takes the changes off the disk: those of tracked files, or all. */
+  /** Set for `git stash`, which also removes the changes from the worktree: to tracked files only, or to all. */
   stashes?: 'tracked' | 'all';
 }
 
 export interface CommitEffect {
   kind: 'commit';
   path: string;
-  /** Commit just these, as they are on disk, and not what is staged. */
+  /** Pathspecs given to `git commit`: it commits these files as they are on disk, not what is staged. */
   only?: string[];
 }
 
@@ -41,17 +41,17 @@ export interface PushEffect {
   everyBranch?: boolean;
   /** `--force-with-lease` */
   lease?: boolean;
-  /** The commit that the remote has for each of these refs, where the remote has been asked. */
+  /** The remote's current commit for each pushed ref. Known only in git's pre-push hook. */
   held?: Record<string, string>;
 }
 
-/** Brings `revision` into the checked-out branch or, where `into` says so, another. */
+/** Brings `revision` into the checked-out branch, or into `into`: a merge, pull, rebase, reset or branch move. */
 export interface MergeEffect {
   kind: 'merge';
   path: string;
   /** Absent for the checked-out branch, and for a pull request that is named by number. */
   revision?: string;
-  /** `default` is a pull request's base. */
+  /** `default` stands for the base branch of a pull request. */
   into?: { branch: string } | 'default';
 }
 
@@ -68,7 +68,6 @@ export interface OpenPrEffect {
   title?: string;
 }
 
-const KINDS: GitEffect['kind'][] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr'];
+const KINDS: string[] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr'];
 
-export const isGitEffect = (effect: { kind: string }): effect is GitEffect =>
-  KINDS.some((kind) => kind === effect.kind);
+export const isGitEffect = (effect: { kind: string }): effect is GitEffect => KINDS.includes(effect.kind);

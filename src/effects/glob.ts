@@ -1,14 +1,10 @@
-import { isKnown } from './program-call.ts';
+import { isKnown, type ProgramCall } from './program-call.ts';
 import { hasWildcard, patternToRegExp, unquotePattern } from './shell-pattern.ts';
-import type { VirtualDisk } from './virtual-disk.ts';
 
-interface Place {
-  disk: VirtualDisk;
-  locate(word: string): string | undefined;
-}
+type GlobContext = Pick<ProgramCall, 'disk' | 'locate'>;
 
-/** The paths that a pattern names, spelled as it spells them. `**` takes any depth, as in zsh or with `globstar`. */
-export function glob(pattern: string, { disk, locate }: Place, { dot = false } = {}): string[] {
+/** Expands a glob; a relative pattern gives relative paths. `**` matches any depth, as in zsh or with `globstar`. */
+export function glob(pattern: string, { disk, locate }: GlobContext, { dot = false } = {}): string[] {
   if (!isKnown(pattern)) return [];
   const names = (folder: string, hidden: boolean) => {
     const path = locate(folder || '.');
@@ -16,12 +12,12 @@ export function glob(pattern: string, { disk, locate }: Place, { dot = false } =
   };
   const entryAt = (word: string) => {
     const path = locate(word);
-    return path ? disk.lookupNoFollow(disk.realPathNoFollow(path)) : undefined;
+    return path ? disk.lstat(path) : undefined;
   };
-  const beneath = (folder: string): string[] => [
+  const foldersUnder = (folder: string): string[] => [
     folder,
     ...names(folder, dot).flatMap((name) =>
-      entryAt(folder + name)?.type === 'folder' ? beneath(`${folder + name}/`) : [],
+      entryAt(folder + name)?.type === 'folder' ? foldersUnder(`${folder + name}/`) : [],
     ),
   ];
   const segments = pattern.split('/');
@@ -30,7 +26,7 @@ export function glob(pattern: string, { disk, locate }: Place, { dot = false } =
     const end = at < segments.length - 1 ? '/' : '';
     const matcher = hasWildcard(segment) && patternToRegExp(segment);
     found = found.flatMap((folder) => {
-      if (segment === '**' && end) return beneath(folder);
+      if (segment === '**' && end) return foldersUnder(folder);
       if (!matcher) return folder + unquotePattern(segment) + end;
       const matching = names(folder, dot || segment.startsWith('.')).filter((name) => matcher.test(name));
       return matching.map((name) => folder + name + end);

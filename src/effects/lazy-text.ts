@@ -1,8 +1,11 @@
-import type { ReadEffect } from './effect.ts';
+import type { Effect, ReadEffect } from './effect.ts';
 import { type LazyText, UNKNOWN } from './program-call.ts';
 
 /** Longer text counts as unknown, so that a loop which doubles it stays cheap. */
 export const MAX_TEXT_LENGTH = 4 << 20;
+
+/** Replaces a real NUL in output, as from `find -print0`, because NUL itself means `UNKNOWN`. */
+export const NUL_PLACEHOLDER = '\uffff';
 
 export interface StdinSource {
   text: LazyText;
@@ -17,7 +20,7 @@ export const lazyTextOf =
 
 export const stdinOf = (text?: string): StdinSource => ({ text: lazyTextOf(text), reads: [] });
 
-/** One stream after another. Unknown if no more than blank space is known. */
+/** Joins streams in order. The result is unknown if its only known parts are whitespace. */
 export function concatLazyText(streams: readonly LazyText[]): LazyText {
   let result: Promise<string | undefined> | undefined;
   const join = async () => {
@@ -31,6 +34,9 @@ export function concatLazyText(streams: readonly LazyText[]): LazyText {
   return () => (result ??= join());
 }
 
-export function markUnseen(reads: readonly ReadEffect[]): void {
-  for (const read of reads) read.unseen = true;
+export const asLines = (lines: readonly string[], end = '\n'): string => lines.map((line) => line + end).join('');
+
+/** Records that what the reads among these effects return is not shown to the agent. */
+export function markUnseen(effects: readonly Effect[]): void {
+  for (const effect of effects) if (effect.kind === 'read') effect.unseen = true;
 }

@@ -6,7 +6,7 @@ export interface Replacement {
   all?: boolean;
 }
 
-/** What a tool was asked to do, with paths as the agent spelled them. */
+/** What a tool was asked to do, with paths as the agent typed them. */
 export type ToolAction =
   | { type: 'read'; path: string }
   | { type: 'write'; path: string; content?: string }
@@ -16,5 +16,5 @@ export type ToolAction =
   | { type: 'move'; from: string; to: string }
   | { type: 'copy'; from: string; to: string }
   | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string }
-  /** Git itself has said what it is doing, so `command` is only for the log. */
+  /** From a git hook, which reports the effect directly. `command` is only for the log. */
   | { type: 'git'; command: string; effect: GitEffect };

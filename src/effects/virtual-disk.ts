@@ -4,7 +4,7 @@ import { absoluteFrom, listDir, readText, resolveRealPath, statOf } from '../sha
 import { getOrCompute } from '../shared/lazy.ts';
 import type { Effect } from './effect.ts';
 
-/** Larger files are data; their text is scanned when they are committed. */
+/** The text of a larger file counts as unknown. It is still scanned for secrets when it is committed. */
 const MAX_TEXT_BYTES = 1 << 20;
 const MAX_LINK_HOPS = 40;
 /** How many folder entries one command line may look at. */
@@ -14,79 +14,78 @@ const SEPARATOR = sep === '/' ? '/' : /[\\/]/;
 
 export interface DiskEntry {
   type: 'file' | 'folder' | 'link';
-  /** Where it is on the real disk. Absent for what the command line made. */
-  origin?: string;
+  /** Its path on the real disk. Absent for an entry that the command creates. */
+  diskPath?: string;
   /** A new file's content where known, or a link's target. */
   text?: string;
+  /** The children looked up so far. `undefined` marks one that is missing or deleted. */
   children?: Map<string, DiskEntry | undefined>;
 }
 
-/** What the agent's shell may not look at holds nothing that it could change. */
-function attempt<T>(look: () => T): T | undefined {
+/** Errors such as a denied permission count as "nothing there": the agent's shell could not change it either. */
+function ignoringErrors<T>(read: () => T): T | undefined {
   try {
-    return look();
+    return read();
   } catch {
     return undefined;
   }
 }
 
-function entryOnDisk(origin: string): DiskEntry | undefined {
-  const found = attempt(() => lstatSync(origin, { throwIfNoEntry: false }));
-  if (found?.isSymbolicLink()) return { type: 'link', origin, text: attempt(() => readlinkSync(origin)) };
-  return found && { type: found.isDirectory() ? 'folder' : 'file', origin };
+function entryOnDisk(diskPath: string): DiskEntry | undefined {
+  const found = ignoringErrors(() => lstatSync(diskPath, { throwIfNoEntry: false }));
+  if (found?.isSymbolicLink()) return { type: 'link', diskPath, text: ignoringErrors(() => readlinkSync(diskPath)) };
+  return found && { type: found.isDirectory() ? 'folder' : 'file', diskPath };
 }
+
+const childrenOf = (folder: DiskEntry) => (folder.children ??= new Map<string, DiskEntry | undefined>());
 
 function childOf(folder: DiskEntry | undefined, name: string): DiskEntry | undefined {
   if (folder?.type !== 'folder') return undefined;
-  folder.children ??= new Map();
-  return getOrCompute(folder.children, name, () =>
-    folder.origin ? entryOnDisk(join(folder.origin, name)) : undefined,
-  );
+  const { diskPath } = folder;
+  return getOrCompute(childrenOf(folder), name, () => (diskPath ? entryOnDisk(join(diskPath, name)) : undefined));
 }
 
 export function entryText(entry: DiskEntry | undefined): string | undefined {
   if (entry?.type !== 'file') return undefined;
-  const { origin, text } = entry;
-  if (!origin) return text;
-  return (entryStats(entry)?.size ?? 0) <= MAX_TEXT_BYTES ? attempt(() => readText(origin)) : undefined;
+  const { diskPath, text } = entry;
+  if (!diskPath) return text;
+  return (entryStats(entry)?.size ?? 0) <= MAX_TEXT_BYTES ? ignoringErrors(() => readText(diskPath)) : undefined;
 }
 
-export const entryStats = ({ origin }: DiskEntry): Stats | undefined =>
-  origin ? attempt(() => statOf(origin)) : undefined;
+export const entryStats = ({ diskPath }: DiskEntry): Stats | undefined =>
+  diskPath ? ignoringErrors(() => statOf(diskPath)) : undefined;
 
-/** The real disk, overlaid with what a command line has done so far. It changes nothing. Paths are absolute. */
+/** The real disk, overlaid with a command's simulated changes so far. It never writes. Paths are absolute. */
 export class VirtualDisk {
   readonly #roots = new Map<string, DiskEntry>();
-  /** What `real` has given since the last change. */
-  readonly #landings = new Map<string, string>();
-  readonly #spellings = new Map<string, string>();
+  /** Results of `realPath`, cleared by every change. */
+  readonly #realPaths = new Map<string, string>();
+  readonly #casedPaths = new Map<string, string>();
   #listed = 0;
-  #relinked = false;
+  #linksChanged = false;
 
-  /** Listings have been cut short, so effects may be missing. */
+  /** Folder listings were cut off at the limit, so effects may be missing. */
   get hitListingLimit(): boolean {
     return this.#listed > MAX_LISTED;
   }
 
-  /** Where a write to `path` would land. */
+  /** `path` with every link resolved, including links that the command creates. */
   realPath(path: string): string {
-    return getOrCompute(this.#landings, path, () => {
+    return getOrCompute(this.#realPaths, path, () => {
       const followed = this.#follow(path, { hops: 0 });
-      return this.#relinked ? followed : this.#spelled(followed);
+      return this.#linksChanged ? followed : this.#withRealCase(followed);
     });
   }
 
-  /** Only the system knows how a name is spelled where case does not count. */
-  #spelled(path: string): string {
-    return getOrCompute(this.#spellings, path, () => {
-      const isNew = dirname(path) !== path && !entryOnDisk(path);
-      return isNew
-        ? join(this.#spelled(dirname(path)), basename(path))
-        : (attempt(() => resolveRealPath(path)) ?? path);
+  /** On a case-insensitive file system, only the system knows the real case of an existing name. */
+  #withRealCase(path: string): string {
+    return getOrCompute(this.#casedPaths, path, () => {
+      if (dirname(path) === path || entryOnDisk(path)) return ignoringErrors(() => resolveRealPath(path)) ?? path;
+      return join(this.#withRealCase(dirname(path)), basename(path));
     });
   }
 
-  /** As `real`, but a link in last place is itself meant, unless a slash or a dot follows it. */
+  /** Like `realPath`, but a link in the last segment is not followed, unless `/`, `/.` or `/..` comes after it. */
   realPathNoFollow(path: string): string {
     return /[\\/]\.{0,2}$/.test(path) ? this.realPath(path) : join(this.realPath(dirname(path)), basename(path));
   }
@@ -96,51 +95,55 @@ export class VirtualDisk {
     return this.lookupNoFollow(this.#follow(path, { hops: 0 }));
   }
 
-  /** What is at a path that `real` or `place` gave. */
+  /** What is at a path, like `lstat`: a link in the last segment is not followed. */
+  lstat(path: string): DiskEntry | undefined {
+    return this.lookupNoFollow(this.realPathNoFollow(path));
+  }
+
+  /** What is at a path that `realPath` or `realPathNoFollow` has already resolved. */
   lookupNoFollow(path: string): DiskEntry | undefined {
     const { root } = parse(path);
-    const top = getOrCompute(this.#roots, root, (): DiskEntry => ({ type: 'folder', origin: root }));
+    const top = getOrCompute(this.#roots, root, (): DiskEntry => ({ type: 'folder', diskPath: root }));
     return path.slice(root.length).split(SEPARATOR).filter(Boolean).reduce<DiskEntry | undefined>(childOf, top);
   }
 
   list(path: string): string[] {
     const folder = this.lookup(path);
     if (folder?.type !== 'folder' || this.hitListingLimit) return [];
-    const { origin } = folder;
-    const children = folder.children ?? new Map();
-    folder.children = children;
-    for (const found of (origin && attempt(() => listDir(origin))) || []) {
-      const child = join(origin ?? '', found.name);
+    const { diskPath } = folder;
+    const children = childrenOf(folder);
+    for (const found of (diskPath && ignoringErrors(() => listDir(diskPath))) || []) {
+      const child = join(diskPath ?? '', found.name);
       const type = found.isDirectory() ? 'folder' : 'file';
-      getOrCompute(children, found.name, () => (found.isSymbolicLink() ? entryOnDisk(child) : { type, origin: child }));
+      getOrCompute(children, found.name, () =>
+        found.isSymbolicLink() ? entryOnDisk(child) : { type, diskPath: child },
+      );
     }
     const names = [...children.keys()].filter((name) => children.get(name));
     this.#listed += names.length;
     return names.sort();
   }
 
-  /** Everything but folders beneath a real path, or the path itself if it is no folder. */
+  /** The files and links under a resolved path, or the path itself if it is not a folder. */
   *walkFiles(path: string): Generator<string> {
     if (this.lookupNoFollow(path)?.type !== 'folder') yield path;
     else for (const name of this.listLargeFoldersLast(path)) yield* this.walkFiles(join(path, name));
   }
 
-  /** Vast folders come last, so that a walk which is cut short has seen the project's own files. */
+  /** Large folders come last, so that a walk that hits the listing limit has seen the project's own files. */
   listLargeFoldersLast(path: string): string[] {
     return this.list(path).sort((a, b) => Number(LARGE_FOLDERS.has(a)) - Number(LARGE_FOLDERS.has(b)));
   }
 
-  /** Sets or removes what is at a real path, making the folders above it. */
+  /** Sets or removes the entry at a resolved path, creating missing parent folders. */
   put(path: string, entry: DiskEntry | undefined): void {
-    const above = dirname(path);
-    if (above === path) return;
-    this.#landings.clear();
-    if (entry && this.lookupNoFollow(above)?.type !== 'folder') this.put(above, { type: 'folder' });
-    const folder = this.lookupNoFollow(above);
-    this.#relinked ||= entry?.type === 'link' || childOf(folder, basename(path))?.type === 'link';
-    if (folder?.type !== 'folder') return;
-    folder.children ??= new Map();
-    folder.children.set(basename(path), entry);
+    const parent = dirname(path);
+    if (parent === path) return;
+    this.#realPaths.clear();
+    if (entry && this.lookupNoFollow(parent)?.type !== 'folder') this.put(parent, { type: 'folder' });
+    const folder = this.lookupNoFollow(parent);
+    this.#linksChanged ||= entry?.type === 'link' || childOf(folder, basename(path))?.type === 'link';
+    if (folder?.type === 'folder') childrenOf(folder).set(basename(path), entry);
   }
 
   apply(effect: Effect): void {
@@ -153,16 +156,16 @@ export class VirtualDisk {
   }
 
   #follow(path: string, count: { hops: number }): string {
-    let { root: reached } = parse(path);
-    let entry = this.lookupNoFollow(reached);
-    for (const name of path.slice(reached.length).split(SEPARATOR)) {
+    let { root: resolved } = parse(path);
+    let entry = this.lookupNoFollow(resolved);
+    for (const name of path.slice(resolved.length).split(SEPARATOR)) {
       if (!name || name === '.') continue;
-      const next = name === '..' ? dirname(reached) : reached + (reached.endsWith(sep) ? '' : sep) + name;
+      const next = name === '..' ? dirname(resolved) : resolved + (resolved.endsWith(sep) ? '' : sep) + name;
       entry = name === '..' ? this.lookupNoFollow(next) : childOf(entry, name);
       const target = entry?.type === 'link' && count.hops++ < MAX_LINK_HOPS ? entry.text : undefined;
-      reached = target ? this.#follow(absoluteFrom(reached, target), count) : next;
-      if (target) entry = this.lookupNoFollow(reached);
+      resolved = target ? this.#follow(absoluteFrom(resolved, target), count) : next;
+      if (target) entry = this.lookupNoFollow(resolved);
     }
-    return reached;
+    return resolved;
   }
 }

@@ -4,7 +4,7 @@ import { lstatSync, readFileSync, readlinkSync, realpathSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isFileEffect } from '../../src/effects/effect.ts';
-import { bashEffects } from '../../src/effects/shell/bash.ts';
+import { shellEffects } from '../../src/effects/shell-effects.ts';
 import { isWithin, walkFiles } from '../../src/shared/files.ts';
 import { bareEnv } from '../support/environment.ts';
 import { put, scratchDir } from '../support/scratch.ts';
@@ -16,8 +16,8 @@ const FILES = Object.fromEntries(
 );
 
 const any = fc.constantFrom;
-/** A template whose holes are filled at random. */
-const made = (strings, ...holes) => fc.tuple(...holes).map((values) => String.raw(strings, ...values));
+/** A tagged template whose placeholders are generators. */
+const template = (strings, ...holes) => fc.tuple(...holes).map((values) => String.raw(strings, ...values));
 
 const old = any('a.js', './b.txt', '"c d.js"', 'c\\ d.js', '.e.js', 'lib/f.js', 'lib//deep/g.txt', '$v', '"${w[1]}"');
 const fresh = any(
@@ -39,31 +39,31 @@ const many = fc.oneof(
 const folder = any('lib', 'lib/', 'lib/deep', './lib/deep/');
 const printer = fc.oneof(
   any('echo hi', 'echo -n "$v"', "printf '%s-%s\\n' a b c", "echo -e 'a\\tb'", 'cat <<< "$v"', 'seq 3', 'date', ':'),
-  made`${any('cat', 'head -1', 'tail -n +2', 'grep one', 'cat <')} ${any('keep.txt', '<(echo one)')}`,
+  template`${any('cat', 'head -1', 'tail -n +2', 'grep one', 'cat <')} ${any('keep.txt', '<(echo one)')}`,
 );
-const finder = made`find ${any('.', 'lib', './lib/')} ${any("-name '*.js'", '-type f -name "[a-f]*"', "-maxdepth 1 -iname '*.TXT'", "-type f ! -path '*/deep/*'", "\\( -name f.js -o -name '*.txt' \\)")} ! -name keep.txt`;
+const finder = template`find ${any('.', 'lib', './lib/')} ${any("-name '*.js'", '-type f -name "[a-f]*"', "-maxdepth 1 -iname '*.TXT'", "-type f ! -path '*/deep/*'", "\\( -name f.js -o -name '*.txt' \\)")} ! -name keep.txt`;
 
 const simple = fc.oneof(
-  made`${printer} ${any('>', '>>', '>|', '&>', '2>', '1>')} ${file}`,
-  made`${printer} | tee ${any('', '-a')} ${file} >/dev/null`,
-  made`cat > ${file} <<${any('END', "'END'", '-END')}\n\tx $v \\$ $(echo y)\nEND`.map((text) =>
+  template`${printer} ${any('>', '>>', '>|', '&>', '2>', '1>')} ${file}`,
+  template`${printer} | tee ${any('', '-a')} ${file} >/dev/null`,
+  template`cat > ${file} <<${any('END', "'END'", '-END')}\n\tx $v \\$ $(echo y)\nEND`.map((text) =>
     text.replaceAll('\\n', '\n').replace('\\t', '\t'),
   ),
-  made`${any('cp', 'cp -f', 'mv', 'mv --', 'install -m 644')} ${old} ${fc.oneof(file, folder)}`,
-  made`${any('cp', 'mv')} ${any('*.js', '{a.js,b.txt}')} ${folder}`,
-  made`${any('cp -r', 'mv', 'cp -a')} ${folder} ${any('new', 'sub')}`,
-  made`${any('rm -f', 'sed -i s/one/two/', "sed -i.bak -e 's/e/x/'", 'truncate -s 0', 'touch', 'gzip -f')} ${many}`,
-  made`rm -rf ${fc.oneof(folder, any('lib/*'))}`,
-  made`touch ${fresh}`,
-  made`mkdir -p new/er && cp ${old} new/er`,
-  made`ln -sf ${any('a.js', 'b.txt')} link.js; echo via >> link.js`,
-  made`ln -sfn lib linked; ${any('touch linked/t.js', 'rm -f linked/*.js', 'rm linked')}`,
-  made`dd if=keep.txt of=${file} status=none`,
-  made`sort -r -o ${file} keep.txt`,
-  made`${finder} ${any('-delete', '-exec rm {} +', '-exec cp {} {}.bak \\;', '-print0 | xargs -0 -r sed -i s/o/0/', '| while read -r f; do echo x >> "$f"; done', `-exec sh -c 'mv "$0" "$0.old"' {} \\;`)}`,
-  made`grep -rl ${any('one', 'deep', "'f\\.js'")} lib | xargs ${any('rm', '-I{} mv {} {}2', '-n1 sed -i s/n/m/')}`,
-  made`for f in ${many}; do ${any('mv "$f" "${f%.*}.moved"', '[[ $f == *.js ]] || continue; rm "$f"', 'case "$f" in *.txt) : > "$f";; *) cp "$f" "$f.copy";; esac')}; done`,
-  made`v=${any('b.txt', 'lib/f.js')}`,
+  template`${any('cp', 'cp -f', 'mv', 'mv --', 'install -m 644')} ${old} ${fc.oneof(file, folder)}`,
+  template`${any('cp', 'mv')} ${any('*.js', '{a.js,b.txt}')} ${folder}`,
+  template`${any('cp -r', 'mv', 'cp -a')} ${folder} ${any('new', 'sub')}`,
+  template`${any('rm -f', 'sed -i s/one/two/', "sed -i.bak -e 's/e/x/'", 'truncate -s 0', 'touch', 'gzip -f')} ${many}`,
+  template`rm -rf ${fc.oneof(folder, any('lib/*'))}`,
+  template`touch ${fresh}`,
+  template`mkdir -p new/er && cp ${old} new/er`,
+  template`ln -sf ${any('a.js', 'b.txt')} link.js; echo via >> link.js`,
+  template`ln -sfn lib linked; ${any('touch linked/t.js', 'rm -f linked/*.js', 'rm linked')}`,
+  template`dd if=keep.txt of=${file} status=none`,
+  template`sort -r -o ${file} keep.txt`,
+  template`${finder} ${any('-delete', '-exec rm {} +', '-exec cp {} {}.bak \\;', '-print0 | xargs -0 -r sed -i s/o/0/', '| while read -r f; do echo x >> "$f"; done', `-exec sh -c 'mv "$0" "$0.old"' {} \\;`)}`,
+  template`grep -rl ${any('one', 'deep', "'f\\.js'")} lib | xargs ${any('rm', '-I{} mv {} {}2', '-n1 sed -i s/n/m/')}`,
+  template`for f in ${many}; do ${any('mv "$f" "${f%.*}.moved"', '[[ $f == *.js ]] || continue; rm "$f"', 'case "$f" in *.txt) : > "$f";; *) cp "$f" "$f.copy";; esac')}; done`,
+  template`v=${any('b.txt', 'lib/f.js')}`,
 );
 
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -96,7 +96,8 @@ test('every file that real bash changes was predicted, and so was its content wh
   const holds = fc.asyncProperty(script, async (command) => {
     const cwd = realpathSync(put(scratchDir(), { ...FILES, 'keep.txt': 'one\ntwo\n', 'sub/keep.txt': 'one\nthree\n' }));
     const env = bareEnv(cwd);
-    const effects = (await bashEffects(command, { cwd, env, worktreeAt: () => undefined })).filter(isFileEffect);
+    const predicted = await shellEffects({ dialect: 'bash', command }, { cwd, env, worktreeAt: () => undefined });
+    const effects = predicted.filter(isFileEffect);
     const before = snapshot(cwd);
     const { status } = spawnSync('bash', ['-c', command], { cwd, env, stdio: 'ignore' });
     const after = snapshot(cwd);

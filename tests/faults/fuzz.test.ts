@@ -4,7 +4,7 @@ import { Dice } from '../../bench/fuzz/dice.ts';
 import { targets } from '../../bench/fuzz/targets.ts';
 import { markTaskDone } from '../../src/workflow/claims/mark-done.ts';
 import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
-import { sketch } from '../effects/sketch.ts';
+import { sampleProject } from '../effects/sample-project.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
 test.each(Object.keys(targets))('the first inputs of the %s fuzzer find nothing', async (name) => {
@@ -58,6 +58,6 @@ test.each([
   ['a reset to an unknown revision', 'git reset "$REV"'],
   ['thousands of steps into a folder', 'cd src && ls *.js; '.repeat(4000)],
 ])('a write is seen after %s', async (_, command) => {
-  const { dir, summary } = sketch('bash');
+  const { dir, summary } = sampleProject('bash');
   expect(await summary(`${command}\necho x > ${dir}/last.js`)).toContain('write last.js');
 });

@@ -11,14 +11,14 @@ const LANGUAGES = { python: PYTHON, javascript: JAVASCRIPT, ruby: RUBY, perl: PE
 
 export type LanguageName = keyof typeof LANGUAGES;
 
-/** Emits what code does to the paths that it names, and runs the commands that it spells out. */
+/** Records the file effects of code in another language, and simulates the commands that it starts. */
 export async function analyzeInlineCode(
   call: ProgramCall,
   language: LanguageName,
   code: string,
-  source: ScriptInvocation,
+  invocation: ScriptInvocation,
 ): Promise<void> {
-  const outside = new EffectSink(call, source);
-  new CodeEvaluator(LANGUAGES[language], outside).evaluateSource(code);
-  await outside.flush();
+  const sink = new EffectSink(call, invocation);
+  new CodeEvaluator(LANGUAGES[language], sink).evaluateSource(code);
+  await sink.flush();
 }

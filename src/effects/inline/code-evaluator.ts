@@ -1,18 +1,20 @@
+import { getOwnProperty } from '../../shared/own-property.ts';
+import { MAX_DEPTH } from '../limits.ts';
 import { UNKNOWN } from '../program-call.ts';
 import { bindParameters } from './bindings.ts';
 import type { EffectSink } from './effect-sink.ts';
-import { findLibraryHandler, type Language } from './language.ts';
+import type { Language } from './language.ts';
 import { evaluateBlock } from './statements.ts';
-import { AnalysisLimitError, type CodeToken, MAX_CODE_DEPTH } from './token.ts';
+import { AnalysisLimitError, type CodeToken, splitOnCommas, tokenMatcher } from './token.ts';
 import { tokenizeCode } from './tokenize.ts';
 import { asKind, type CodeValue, type FunctionValue, VariableScope } from './values.ts';
 
 const MAX_STEPS = 1_000_000;
 
-/** Follows code without running it, as far as its values are written out, and tells `outside` what it would do. */
+/** Interprets code as far as its values can be known without running it, and reports what it would do to `sink`. */
 export class CodeEvaluator {
   scope = new VariableScope();
-  /** How many conditions around this point may or may not hold. */
+  /** How many enclosing conditions have an unknown outcome. */
   conditionDepth = 0;
   /** The value of the last statement or `return`. */
   result: CodeValue = UNKNOWN;
@@ -27,65 +29,73 @@ export class CodeEvaluator {
   ) {}
 
   evaluateSource(code: string): void {
-    const { lexicon, normalizeSyntax: shape = (tokens) => tokens } = this.language;
+    const { lexer, normalizeSyntax = (tokens) => tokens } = this.language;
     try {
-      evaluateBlock(shape(tokenizeCode(code, lexicon)), this);
-      // Methods and callbacks are called in ways that cannot be followed.
-      for (const routine of this.#uncalled) this.conditionally(() => this.call(routine, []));
+      evaluateBlock(normalizeSyntax(tokenizeCode(code, lexer)), this);
+      // Methods and callbacks may be called in ways that cannot be followed, so assume that each function runs.
+      for (const fn of this.#uncalled) this.conditionally(() => this.call(fn, []));
     } catch (error) {
       if (!(error instanceof AnalysisLimitError)) throw error;
     }
   }
 
-  /** Does one piece of work, within the limits. */
+  /** Runs `work`, counting `size` steps and one level of depth. Throws `AnalysisLimitError` past a limit. */
   withinLimits<T>(size: number, work: () => T): T {
     this.#steps += size + 1;
-    if (this.#steps > MAX_STEPS || ++this.#depth > MAX_CODE_DEPTH * 4) throw new AnalysisLimitError();
-    const done = work();
+    if (this.#steps > MAX_STEPS || ++this.#depth > MAX_DEPTH * 4) throw new AnalysisLimitError();
+    const result = work();
     this.#depth--;
-    return done;
+    return result;
   }
 
+  /** Runs code that may or may not run in reality. */
   conditionally<T>(work: () => T): T {
     this.conditionDepth++;
-    const done = work();
+    const result = work();
     this.conditionDepth--;
-    return done;
+    return result;
   }
 
   defineFunction(parameters: CodeToken[][], body: CodeToken[]): FunctionValue {
-    const routine: FunctionValue = { kind: 'routine', parameters, body, scope: this.scope };
-    if (!this.#running.has(body)) this.#uncalled.add(routine);
-    return routine;
+    const fn: FunctionValue = { kind: 'function', parameters, body, scope: this.scope };
+    if (!this.#running.has(body)) this.#uncalled.add(fn);
+    return fn;
   }
 
+  /** Defines a function from tokens of the form `keyword name (parameters) {body}`. */
+  defineFunctionFrom(tokens: CodeToken[]): FunctionValue {
+    const parameters = splitOnCommas(tokens.find(tokenMatcher('('))?.items ?? []);
+    return this.defineFunction(parameters, tokens.at(-1)?.items ?? []);
+  }
+
+  /** Calls a function of the code, or a library's. An unknown callee may write to or call any of its arguments. */
   call(callee: CodeValue | undefined, args: CodeValue[]): CodeValue {
-    const routine = asKind('routine', callee);
-    if (routine) return this.#run(routine, args);
+    const fn = asKind('function', callee);
+    if (fn) return this.#run(fn, args);
     const { name = '', receiver } = asKind('name', callee) ?? {};
-    const behaviour = findLibraryHandler(this.language.calls, name);
-    const given = receiver === undefined ? args : [receiver, ...args];
-    if (behaviour) return behaviour(given, this) ?? UNKNOWN;
-    for (const arg of given.flatMap((value) => [...(asKind('table', value)?.fields.values() ?? [value])])) {
+    const handler = getOwnProperty(this.language.calls, name);
+    const allArgs = receiver === undefined ? args : [receiver, ...args];
+    if (handler) return handler(allArgs, this) ?? UNKNOWN;
+    for (const arg of allArgs.flatMap((value) => [...(asKind('table', value)?.fields.values() ?? [value])])) {
       const file = asKind('file', arg);
       if (file) file.text += UNKNOWN;
-      if (asKind('routine', arg)) this.conditionally(() => this.call(arg, []));
+      if (asKind('function', arg)) this.conditionally(() => this.call(arg, []));
     }
     return UNKNOWN;
   }
 
-  #run(routine: FunctionValue, args: CodeValue[]): CodeValue {
-    this.#uncalled.delete(routine);
-    if (this.#running.has(routine.body)) return UNKNOWN;
+  #run(fn: FunctionValue, args: CodeValue[]): CodeValue {
+    this.#uncalled.delete(fn);
+    if (this.#running.has(fn.body)) return UNKNOWN;
     const caller = this.scope;
-    this.#running.add(routine.body);
-    this.scope = new VariableScope(routine.scope);
+    this.#running.add(fn.body);
+    this.scope = new VariableScope(fn.scope);
     this.scope.variables.set('@_', [...args]);
-    bindParameters(routine.parameters, args, this);
+    bindParameters(fn.parameters, args, this);
     this.result = UNKNOWN;
-    evaluateBlock(routine.body, this);
+    evaluateBlock(fn.body, this);
     this.scope = caller;
-    this.#running.delete(routine.body);
+    this.#running.delete(fn.body);
     return this.result;
   }
 }

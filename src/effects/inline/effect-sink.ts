@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { emitAppend, emitDelete, emitRead, emitWrite } from '../file-effects.ts';
 import { glob } from '../glob.ts';
 import { isKnown, type ProgramCall, UNKNOWN } from '../program-call.ts';
-import { emitAppend, emitDelete, emitRead, emitWrite } from '../programs/file-effects.ts';
 import { quotePattern } from '../shell-pattern.ts';
 import type { CodeValue, OpenFile } from './values.ts';
 
@@ -11,13 +11,14 @@ export interface ScriptInvocation {
   args: string[];
 }
 
+/** A file's content, unless its only known parts are whitespace. */
 const contentOf = (file?: OpenFile) => (file && /^$|[^\0\s]/.test(file.text) ? file.text : undefined);
 
-/** What code does to the world. It is reported once all is read, when each open file's content is complete. */
+/** Queues the effects of code until `flush`, when all that it writes to each open file is known. */
 export class EffectSink {
-  /** From the folder that the program started in. */
+  /** The working folder, relative to the one that the program started in. */
   cwd = '.';
-  readonly #deeds: (() => unknown)[] = [];
+  readonly #queue: (() => unknown)[] = [];
 
   constructor(
     readonly call: ProgramCall,
@@ -28,12 +29,12 @@ export class EffectSink {
     return this.call.env.HOME ?? UNKNOWN;
   }
 
-  /** A path as the shell would have to spell it. */
+  /** Makes a path relative to the folder that the program started in. */
   withCwd(path: string): string {
     return this.cwd === '.' || !path || posix.isAbsolute(path) ? path : `${this.cwd}/${path}`;
   }
 
-  /** Matches as the libraries do, where only `*`, `?` and `[…]` are special. */
+  /** Expands a glob as libraries do: only `*`, `?` and `[…]` are special. */
   glob(pattern: string): CodeValue {
     if (!isKnown(pattern)) return UNKNOWN;
     const locate = (word: string) => this.call.locate(this.withCwd(word));
@@ -41,15 +42,15 @@ export class EffectSink {
   }
 
   read(path: string): undefined {
-    this.#at(path, (word) => emitRead(this.call, word));
+    this.#enqueue(path, (word) => emitRead(this.call, word));
   }
 
   write(path: string, file?: OpenFile, append = false): undefined {
-    this.#at(path, (word) => (append ? emitAppend : emitWrite)(this.call, word, contentOf(file)));
+    this.#enqueue(path, (word) => (append ? emitAppend : emitWrite)(this.call, word, contentOf(file)));
   }
 
   remove(path: string, recursive: boolean): void {
-    this.#at(path, (word) => emitDelete(this.call, word, recursive));
+    this.#enqueue(path, (word) => emitDelete(this.call, word, recursive));
   }
 
   moveOrCopy(how: 'move' | 'copy', from: string, to: string, into: boolean): void {
@@ -58,19 +59,19 @@ export class EffectSink {
   }
 
   runScript(text: string, folder: string): undefined {
-    this.#at(folder, (cwd) => this.call.runScript(text, { cwd }));
+    this.#enqueue(folder, (cwd) => this.call.runScript(text, { cwd }));
   }
 
   spawn(argv: string[], folder: string): void {
-    this.#at(folder, (cwd) => this.call.spawn(argv, { cwd }));
+    this.#enqueue(folder, (cwd) => this.call.spawn(argv, { cwd }));
   }
 
   async flush(): Promise<void> {
-    for (const deed of this.#deeds) await deed();
+    for (const emit of this.#queue) await emit();
   }
 
-  #at(path: string, deed: (word: string) => unknown): void {
+  #enqueue(path: string, emit: (word: string) => unknown): void {
     const word = this.withCwd(path);
-    this.#deeds.push(() => deed(word));
+    this.#queue.push(() => emit(word));
   }
 }

@@ -16,105 +16,104 @@ import {
 } from './token.ts';
 import { type CodeValue, knownBoolean } from './values.ts';
 
-/** Reads the tokens if they have its form. */
-type Form = (tokens: CodeToken[], reader: CodeEvaluator) => CodeValue | undefined;
+/** Evaluates the tokens if they are this kind of expression. Otherwise it returns undefined. */
+type ExpressionForm = (tokens: CodeToken[], evaluator: CodeEvaluator) => CodeValue | undefined;
 
-const isNoise = tokenMatcher('await async');
+const isAsyncKeyword = tokenMatcher('await async');
 const isAssignment = tokenMatcher('= := += .= /=');
 
-const closure: Form = (tokens, reader) => {
+const closure: ExpressionForm = (tokens, evaluator) => {
   const [first, second, third] = tokens;
   if (isToken(first, 'lambda')) {
     const [parameters = [], body = []] = splitAtFirst(tokens.slice(1), tokenMatcher(':')) ?? [];
-    return reader.defineFunction(splitOnCommas(parameters), body);
+    return evaluator.defineFunction(splitOnCommas(parameters), body);
   }
   if (first && isToken(second, '=>')) {
     const parameters = first.type === 'group' ? splitOnCommas(first.items) : [[first]];
-    return reader.defineFunction(parameters, isToken(third, '{') ? (third?.items ?? []) : tokens.slice(2));
+    return evaluator.defineFunction(parameters, isToken(third, '{') ? (third?.items ?? []) : tokens.slice(2));
   }
   if (!tokenMatcher('function sub')(first) || !isToken(tokens.at(-1), '{')) return;
-  return reader.defineFunction(splitOnCommas(tokens.find(tokenMatcher('('))?.items ?? []), tokens.at(-1)?.items ?? []);
+  return evaluator.defineFunctionFrom(tokens);
 };
 
 /** `a(x) for x in xs if b(x)`, and Perl's `a($_) for @xs`. */
-const comprehension: Form = (tokens, reader) => {
+const comprehension: ExpressionForm = (tokens, evaluator) => {
   const [body, clause] = splitAtFirst(tokens, tokenMatcher('for foreach')) ?? [];
   if (!body || !clause || body.some(isAssignment)) return;
   const [pattern, rest] = splitAtFirst(clause, tokenMatcher('in')) ?? [[makeToken('name', '$_')], clause];
   const end = rest.findIndex(tokenMatcher('if for'));
   const [source, tail] = end < 0 ? [rest, []] : [rest.slice(0, end), rest.slice(end)];
-  const made: CodeValue[] = [];
-  const turn = () => {
-    if (isToken(tail[0], 'for')) made.push(...[evaluateExpression([...body, ...tail], reader)].flat());
-    else if (evaluateExpression(tail.slice(1), reader) !== false) made.push(evaluateExpression(body, reader));
+  const results: CodeValue[] = [];
+  const iterate = () => {
+    if (isToken(tail[0], 'for')) results.push(...[evaluateExpression([...body, ...tail], evaluator)].flat());
+    else if (evaluateExpression(tail.slice(1), evaluator) !== false) results.push(evaluateExpression(body, evaluator));
   };
-  evaluateForEach(pattern, evaluateExpression(source, reader), turn, reader);
-  return made;
+  evaluateForEach(pattern, evaluateExpression(source, evaluator), iterate, evaluator);
+  return results;
 };
 
-const assignment: Form = (tokens, reader) => {
+const assignment: ExpressionForm = (tokens, evaluator) => {
   const at = tokens.findIndex(isAssignment);
   if (at < 0) return;
   const [target, source] = [tokens.slice(0, at), tokens.slice(at + 1)];
   const operator = tokens[at]?.text.replace(/:?=$/, '');
-  const value = evaluateExpression(
-    operator ? [...target, makeToken('mark', operator), makeToken('group', '(', source)] : source,
-    reader,
-  );
-  bindPattern(target, value, reader);
+  const expanded = operator ? [...target, makeToken('symbol', operator), makeToken('group', '(', source)] : source;
+  const value = evaluateExpression(expanded, evaluator);
+  bindPattern(target, value, evaluator);
   return value;
 };
 
-const tuple: Form = (tokens, reader) => (tokens.some(isComma) ? evaluateList(tokens, reader) : undefined);
+const tuple: ExpressionForm = (tokens, evaluator) =>
+  tokens.some(isComma) ? evaluateList(tokens, evaluator) : undefined;
 
-const alias: Form = (tokens, reader) => {
+const alias: ExpressionForm = (tokens, evaluator) => {
   const [source, name] = splitAtFirst(tokens, tokenMatcher('as')) ?? [];
   if (!source || !name) return;
-  const value = evaluateExpression(source, reader);
-  bindPattern(name, value, reader);
+  const value = evaluateExpression(source, evaluator);
+  bindPattern(name, value, evaluator);
   return value;
 };
 
 /** `a if b else c`, `a unless b` and `b ? a : c`. */
-const choice: Form = (tokens, reader) => {
+const conditional: ExpressionForm = (tokens, evaluator) => {
   const at = tokens.findIndex(tokenMatcher('if unless ?'));
   if (at < 0) return;
   const before = tokens.slice(0, at);
   const [middle, otherwise] = splitAtFirst(tokens.slice(at + 1), tokenMatcher('else :')) ?? [tokens.slice(at + 1), []];
   const [condition, then] = isToken(tokens[at], '?') ? [before, middle] : [middle, before];
-  const holds = knownBoolean(evaluateExpression(condition, reader));
-  if (holds !== undefined)
-    return evaluateExpression(holds !== isToken(tokens[at], 'unless') ? then : otherwise, reader);
-  reader.conditionally(() => [evaluateExpression(then, reader), evaluateExpression(otherwise, reader)]);
+  const passes = knownBoolean(evaluateExpression(condition, evaluator));
+  if (passes !== undefined)
+    return evaluateExpression(passes !== isToken(tokens[at], 'unless') ? then : otherwise, evaluator);
+  evaluator.conditionally(() => [evaluateExpression(then, evaluator), evaluateExpression(otherwise, evaluator)]);
   return UNKNOWN;
 };
 
-const operation: Form = (tokens, reader) => {
-  for (const { test, apply, joins } of OPERATORS) {
-    if ((joins && !reader.language.dotConcatenates) || !tokens.some(test)) continue;
-    const marks = tokens.filter(test);
+const operation: ExpressionForm = (tokens, evaluator) => {
+  for (const { test, apply, needsDotConcatenation } of OPERATORS) {
+    if ((needsDotConcatenation && !evaluator.language.dotConcatenates) || !tokens.some(test)) continue;
+    const operators = tokens.filter(test);
     return splitTokens(tokens, test)
-      .map((operand) => evaluateExpression(operand, reader))
-      .reduce((left, right, at) => apply(left, right, marks[at - 1]?.text ?? '', reader));
+      .map((operand) => evaluateExpression(operand, evaluator))
+      .reduce((left, right, at) => apply(left, right, operators[at - 1]?.text ?? '', evaluator));
   }
 };
 
-/** From the loosest to the tightest. */
-const FORMS = [closure, comprehension, assignment, tuple, alias, choice, operation];
+/** From the lowest precedence to the highest. */
+const FORMS = [closure, comprehension, assignment, tuple, alias, conditional, operation];
 
 const MAX_LENGTH = 1 << 20;
 
-/** A loop can double a value at each turn. */
+/** A value that grows too long becomes unknown, since a loop can double it in every iteration. */
 const bounded = (value: CodeValue) =>
   (typeof value === 'string' || Array.isArray(value)) && value.length > MAX_LENGTH ? UNKNOWN : value;
 
-export function evaluateExpression(given: CodeToken[], reader: CodeEvaluator): CodeValue {
-  const tokens = given.filter((next) => !isNoise(next));
-  return reader.withinLimits(tokens.length, () => {
+export function evaluateExpression(source: CodeToken[], evaluator: CodeEvaluator): CodeValue {
+  const tokens = source.filter((next) => !isAsyncKeyword(next));
+  return evaluator.withinLimits(tokens.length, () => {
     for (const form of tokens.length > 1 ? FORMS : []) {
-      const value = form(tokens, reader);
+      const value = form(tokens, evaluator);
       if (value !== undefined) return bounded(value);
     }
-    return bounded(evaluateChain(tokens, reader));
+    return bounded(evaluateChain(tokens, evaluator));
   });
 }

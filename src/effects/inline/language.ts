@@ -1,19 +1,20 @@
+import { underNames } from '../collections.ts';
 import type { CodeEvaluator } from './code-evaluator.ts';
 import type { CodeToken } from './token.ts';
 import type { LexerRules } from './tokenize.ts';
 import type { CodeValue } from './values.ts';
 
-/** What a library call does and gives. A method gets its receiver first. */
-export type LibraryHandler = (args: CodeValue[], reader: CodeEvaluator) => CodeValue | undefined;
+/** Reports a library call's effects, and returns its value. A method gets its receiver as the first argument. */
+export type LibraryHandler = (args: CodeValue[], evaluator: CodeEvaluator) => CodeValue | undefined;
 
-/** Keys are names with spaces between. `<path>.unlink` is a method of a kind of value. */
+/** Handlers by name. A name such as `<path>.unlink` is a method of that kind of value. */
 export type LibraryTable = Record<string, LibraryHandler>;
 
 export interface Language {
-  lexicon: LexerRules;
-  /** Gives the tokens the shape of JavaScript's. */
+  lexer: LexerRules;
+  /** Rewrites blocks and calls in JavaScript's form. */
   normalizeSyntax?(tokens: CodeToken[]): CodeToken[];
-  /** The one spelling that the tables use for a name. */
+  /** Maps a name's variants, such as `node:fs` and `fs`, to the one that the tables use. */
   canonicalName?(name: string): string;
   calls: LibraryTable;
   /** Names and members that have a value without being called. */
@@ -22,12 +23,6 @@ export interface Language {
   dotConcatenates?: boolean;
 }
 
-export function findLibraryHandler(library: LibraryTable | undefined, name: string): LibraryHandler | undefined {
-  return library && Object.hasOwn(library, name) ? library[name] : undefined;
-}
-
-/** Gives each name in a key an entry of its own. */
+/** Builds a table from one whose keys are space-separated lists of names. */
 export const defineLibrary = (table: LibraryTable): LibraryTable =>
-  Object.fromEntries(
-    Object.entries(table).flatMap(([names, behaviour]) => names.split(/\s+/).map((name) => [name, behaviour])),
-  );
+  Object.assign({}, ...Object.entries(table).map(([names, handler]) => underNames(names, handler)));

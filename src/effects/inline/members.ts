@@ -1,13 +1,14 @@
+import { getOwnProperty } from '../../shared/own-property.ts';
 import { UNKNOWN } from '../program-call.ts';
 import type { CodeEvaluator } from './code-evaluator.ts';
 import { evaluateExpression } from './expressions.ts';
-import { findLibraryHandler } from './language.ts';
 import { evaluateBlock } from './statements.ts';
 import { type CodeToken, isToken, splitOnCommas, tokenMatcher } from './token.ts';
 import {
   asKind,
   type CodeValue,
   type ExternalName,
+  externalName,
   iterableItems,
   tableValue,
   valueKind,
@@ -21,96 +22,93 @@ const CONSTANTS = new Map<string, CodeValue>(Object.entries({ true: true, True: 
 
 const MAX_NAME = 200;
 
-const isText = (token?: CodeToken) => token?.type === 'string' || isToken(token, '"');
+const isString = (token?: CodeToken) => token?.type === 'string' || isToken(token, '"');
 
-/** A value and what follows it: members, calls and indexes. */
-export function evaluateChain(tokens: CodeToken[], reader: CodeEvaluator): CodeValue {
+/** Evaluates a value and the member accesses, calls and indexes that follow it. */
+export function evaluateChain(tokens: CodeToken[], evaluator: CodeEvaluator): CodeValue {
   let value: CodeValue | undefined;
   for (let at = 0; at < tokens.length; at++) {
     const next = tokens[at] as CodeToken;
     if (value !== undefined && isAccess(next)) {
       const isCalled = isToken(tokens[++at + 1], '(');
-      value = evaluateMember(value, tokens[at]?.text ?? '', reader, isCalled);
-    } else if (value !== undefined && isToken(next, '(')) value = reader.call(value, argumentsOf(next.items, reader));
-    else if (value !== undefined && isToken(next, '[')) value = indexed(value, next.items, reader);
-    else if (isText(next) && isText(tokens[at - 1])) value = valueText(value) + valueText(primary(next, reader, false));
-    else value = next.type === 'mark' ? undefined : primary(next, reader, isToken(tokens[at + 1], '('));
+      value = evaluateMember(value, tokens[at]?.text ?? '', evaluator, isCalled);
+    } else if (value !== undefined && isToken(next, '('))
+      value = evaluator.call(value, evaluateArguments(next.items, evaluator));
+    else if (value !== undefined && isToken(next, '[')) value = evaluateIndex(value, next.items, evaluator);
+    else if (isString(next) && isString(tokens[at - 1]))
+      value = valueText(value) + valueText(evaluatePrimary(next, evaluator, false));
+    else value = next.type === 'symbol' ? undefined : evaluatePrimary(next, evaluator, isToken(tokens[at + 1], '('));
   }
   return value ?? UNKNOWN;
 }
 
-function primary({ type, text, items }: CodeToken, reader: CodeEvaluator, isCalled: boolean): CodeValue {
+function evaluatePrimary({ type, text, items }: CodeToken, evaluator: CodeEvaluator, isCalled: boolean): CodeValue {
   if (type === 'string') return text;
   if (type === 'name')
-    return reader.scope.get(text) ?? CONSTANTS.get(text) ?? resolved({ kind: 'name', name: text }, reader, isCalled);
-  if (text === '(') return evaluateExpression(items, reader);
-  if (text === '"') return items.map((part) => valueText(evaluateExpression([part], reader))).join('');
+    return evaluator.scope.get(text) ?? CONSTANTS.get(text) ?? resolveName(externalName(text), evaluator, isCalled);
+  if (text === '(') return evaluateExpression(items, evaluator);
+  if (text === '"') return items.map((part) => valueText(evaluateExpression([part], evaluator))).join('');
   const parts = splitOnCommas(items);
-  const isTable = parts.every(
-    (part) => keyOf(part, text === '{' ? ': =>' : '=>') || (text === '{' && part.length === 1),
-  );
-  if (isTable && (parts.length || text === '{')) return tableValue(parts.map((part) => field(part, reader)));
-  if (text === '[') return evaluateList(items, reader);
-  evaluateBlock(items, reader);
+  const isKeySeparator = tokenMatcher(text === '{' ? ': =>' : '=>');
+  const isTable = parts.every((part) => isKeySeparator(part[1]) || (text === '{' && part.length === 1));
+  if (isTable && (parts.length || text === '{')) return tableValue(parts.map((part) => evaluateField(part, evaluator)));
+  if (text === '[') return evaluateList(items, evaluator);
+  evaluateBlock(items, evaluator);
   return UNKNOWN;
 }
 
-const keyOf = ([, mark]: CodeToken[], marks: string) => tokenMatcher(marks)(mark);
-
-function field([key, mark, ...value]: CodeToken[], reader: CodeEvaluator): [string, CodeValue] {
+function evaluateField([key, mark, ...value]: CodeToken[], evaluator: CodeEvaluator): [string, CodeValue] {
   const { type, text } = key as CodeToken;
-  const held = type === 'name' && reader.language.lexicon.lines === 'braces' ? text : undefined;
-  const name =
-    held ??
-    (type === 'name' && !reader.scope.get(text) ? text : valueText(evaluateExpression([key as CodeToken], reader)));
-  return [name, evaluateExpression(mark ? value : [key as CodeToken], reader)];
+  const isLiteralKey = type === 'name' && (evaluator.language.lexer.lines === 'braces' || !evaluator.scope.get(text));
+  const name = isLiteralKey ? text : valueText(evaluateExpression([key as CodeToken], evaluator));
+  return [name, evaluateExpression(mark ? value : [key as CodeToken], evaluator)];
 }
 
-export function evaluateList(tokens: CodeToken[], reader: CodeEvaluator): CodeValue[] {
-  if (tokens.some(tokenMatcher('for'))) return [evaluateExpression(tokens, reader)].flat();
+export function evaluateList(tokens: CodeToken[], evaluator: CodeEvaluator): CodeValue[] {
+  if (tokens.some(tokenMatcher('for'))) return [evaluateExpression(tokens, evaluator)].flat();
   return splitOnCommas(tokens).flatMap((entry) =>
     isSpread(entry[0])
-      ? (iterableItems(evaluateExpression(entry.slice(1), reader)) ?? UNKNOWN)
-      : [evaluateExpression(entry, reader)],
+      ? (iterableItems(evaluateExpression(entry.slice(1), evaluator)) ?? UNKNOWN)
+      : [evaluateExpression(entry, evaluator)],
   );
 }
 
-/** Keyword arguments come last, as one table. */
-function argumentsOf(tokens: CodeToken[], reader: CodeEvaluator): CodeValue[] {
-  if (tokens.some(tokenMatcher('for'))) return [evaluateExpression(tokens, reader)];
+/** Evaluates a call's arguments. Keyword arguments are collected into one table, which comes last. */
+function evaluateArguments(tokens: CodeToken[], evaluator: CodeEvaluator): CodeValue[] {
+  if (tokens.some(tokenMatcher('for'))) return [evaluateExpression(tokens, evaluator)];
   const isKeyword = ([name, mark]: CodeToken[]) => name?.type === 'name' && isKey(mark) && !isToken(mark, '=>');
-  const given = splitOnCommas(tokens);
-  const keywords = given
+  const entries = splitOnCommas(tokens);
+  const keywords = entries
     .filter(isKeyword)
-    .map(([name, , ...value]): [string, CodeValue] => [name?.text ?? '', evaluateExpression(value, reader)]);
-  const positional = given.filter((entry) => !isKeyword(entry)).flatMap((entry) => evaluateList(entry, reader));
+    .map(([name, , ...value]): [string, CodeValue] => [name?.text ?? '', evaluateExpression(value, evaluator)]);
+  const positional = entries.filter((entry) => !isKeyword(entry)).flatMap((entry) => evaluateList(entry, evaluator));
   return keywords.length ? [...positional, tableValue(keywords)] : positional;
 }
 
-function indexed(value: CodeValue, index: CodeToken[], reader: CodeEvaluator): CodeValue {
+function evaluateIndex(value: CodeValue, index: CodeToken[], evaluator: CodeEvaluator): CodeValue {
   const list = asKind('list', value);
   const [, from, slice] = /^(-?\d+)(:?)$/.exec(index.map(({ text }) => text).join('')) ?? [];
   if (list && from) return (slice ? list.slice(Number(from)) : list.at(Number(from))) ?? UNKNOWN;
-  const key = valueText(evaluateExpression(index, reader));
+  const key = valueText(evaluateExpression(index, evaluator));
   if (!asKind('name', value)) return asKind('table', value)?.fields.get(key) ?? UNKNOWN;
-  const byCall = findLibraryHandler(reader.language.calls, `${asKind('name', value)?.name}.[]`);
-  return byCall ? (byCall([key], reader) ?? UNKNOWN) : evaluateMember(value, key, reader);
+  const indexHandler = getOwnProperty(evaluator.language.calls, `${asKind('name', value)?.name}.[]`);
+  return indexHandler ? (indexHandler([key], evaluator) ?? UNKNOWN) : evaluateMember(value, key, evaluator);
 }
 
-export function evaluateMember(owner: CodeValue, key: string, reader: CodeEvaluator, isCalled = false): CodeValue {
+export function evaluateMember(owner: CodeValue, key: string, evaluator: CodeEvaluator, isCalled = false): CodeValue {
   const { name, receiver } = asKind('name', owner) ?? {};
   if (receiver !== undefined || (name?.length ?? 0) > MAX_NAME) return UNKNOWN;
   if (name !== undefined && key === 'then') return { kind: 'name', name: '<name>.then', receiver: owner };
-  if (name !== undefined) return resolved({ kind: 'name', name: `${name}.${key}` }, reader, isCalled);
+  if (name !== undefined) return resolveName(externalName(`${name}.${key}`), evaluator, isCalled);
   const method: ExternalName = { kind: 'name', name: `<${valueKind(owner)}>.${key}`, receiver: owner };
-  return asKind('table', owner)?.fields.get(key) ?? resolved(method, reader, isCalled);
+  return asKind('table', owner)?.fields.get(key) ?? resolveName(method, evaluator, isCalled);
 }
 
-function resolved(found: ExternalName, reader: CodeEvaluator, isCalled: boolean): CodeValue {
-  const { canonicalName: canonical, properties, calls } = reader.language;
-  const name = canonical?.(found.name) ?? found.name;
-  const property = isCalled && findLibraryHandler(calls, name) ? undefined : findLibraryHandler(properties, name);
-  return property
-    ? (property(found.receiver === undefined ? [] : [found.receiver], reader) ?? UNKNOWN)
-    : { ...found, name };
+/** The value of a library property, such as `os.sep`. Any other name is returned in its canonical spelling. */
+function resolveName(found: ExternalName, evaluator: CodeEvaluator, isCalled: boolean): CodeValue {
+  const { canonicalName, properties, calls } = evaluator.language;
+  const name = canonicalName?.(found.name) ?? found.name;
+  const property = isCalled && getOwnProperty(calls, name) ? undefined : getOwnProperty(properties, name);
+  if (!property) return { ...found, name };
+  return property(found.receiver === undefined ? [] : [found.receiver], evaluator) ?? UNKNOWN;
 }

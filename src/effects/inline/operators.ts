@@ -6,9 +6,9 @@ import { asKind, type CodeValue, ifKnown, iterableItems, knownBoolean, pathValue
 
 interface Operator {
   test: TokenPredicate;
-  apply(left: CodeValue, right: CodeValue, mark: string, reader: CodeEvaluator): CodeValue;
+  apply(left: CodeValue, right: CodeValue, symbol: string, evaluator: CodeEvaluator): CodeValue;
   /** Only in a language where a dot joins strings. */
-  joins?: boolean;
+  needsDotConcatenation?: boolean;
 }
 
 const negated = (value: CodeValue): CodeValue => (typeof value === 'boolean' ? !value : UNKNOWN);
@@ -29,7 +29,7 @@ function sum(left: CodeValue, right: CodeValue): CodeValue {
   return valueText(left) + valueText(right);
 }
 
-/** From the loosest to the tightest. One with nothing on its left gets `UNKNOWN` there. */
+/** From the lowest precedence to the highest. A unary operator gets `UNKNOWN` as its left operand. */
 export const OPERATORS: Operator[] = [
   { test: tokenMatcher('or || ??'), apply: either },
   {
@@ -42,9 +42,9 @@ export const OPERATORS: Operator[] = [
   { test: tokenMatcher('in'), apply: (left, right) => contains(right, left) },
   { test: (token) => isToken(token, 'not in'), apply: (left, right) => negated(contains(right, left)) },
   { test: tokenMatcher('< > <= >= =~ !~ | & - *'), apply: () => UNKNOWN },
-  { test: tokenMatcher('<<'), apply: (left, right, _, reader) => writeToHandle([left, right], reader) },
+  { test: tokenMatcher('<<'), apply: (left, right, _, evaluator) => writeToHandle([left, right], evaluator) },
   { test: tokenMatcher('+'), apply: sum },
-  { test: tokenMatcher('.'), apply: sum, joins: true },
+  { test: tokenMatcher('.'), apply: sum, needsDotConcatenation: true },
   { test: tokenMatcher('%'), apply: (left, right) => formatString([left, ...[right].flat()]) },
   {
     test: tokenMatcher('/'),

@@ -1,9 +1,9 @@
 /**
- * A group holds what stood between brackets, and its text is the opening one. A string with holes is a group whose
- * text is `"`. A line break that ends a statement is the mark `;`.
+ * A group holds the tokens between two brackets, and its text is the opening bracket. An interpolated string is a
+ * group whose text is `"`. A line break that ends a statement becomes the symbol `;`.
  */
 export interface CodeToken {
-  type: 'name' | 'mark' | 'string' | 'group';
+  type: 'name' | 'symbol' | 'string' | 'group';
   text: string;
   items: CodeToken[];
   /** On a line break: how far the next line is indented. */
@@ -20,7 +20,7 @@ export const makeGroup = (bracket: string, items: CodeToken[]): CodeToken => mak
 
 export type TokenPredicate = (token: CodeToken | undefined) => boolean;
 
-/** Tests for any of these names, marks or brackets, given with spaces between. A string never passes. */
+/** Matches any of these space-separated names, symbols or brackets. A string literal never matches. */
 export function tokenMatcher(texts: string): TokenPredicate {
   const wanted = new Set(texts.split(' '));
   return (token) => token !== undefined && token.type !== 'string' && wanted.has(token.text);
@@ -47,13 +47,11 @@ export const splitOnCommas = (tokens: CodeToken[]): CodeToken[][] =>
     .map((entry) => entry.filter((next) => !isToken(next, ';')))
     .filter((entry) => entry.length);
 
-/** What stands on each side of the first separator. */
+/** The tokens before and after the first separator. Undefined if there is none. */
 export function splitAtFirst(tokens: CodeToken[], separates: TokenPredicate): [CodeToken[], CodeToken[]] | undefined {
   const at = tokens.findIndex(separates);
   return at < 0 ? undefined : [tokens.slice(0, at), tokens.slice(at + 1)];
 }
 
-/** The code is too deep or too long to follow. What was found until then stands. */
+/** The code is too deep or too long to follow. The effects found until then are kept. */
 export class AnalysisLimitError extends Error {}
-
-export const MAX_CODE_DEPTH = 64;

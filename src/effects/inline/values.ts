@@ -1,11 +1,11 @@
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import type { CodeToken } from './token.ts';
 
-/** What an expression is known to be. A string may hold `UNKNOWN`, and is just that where nothing is known. */
+/** The value of an expression. A string may contain `UNKNOWN`, and a wholly unknown value is just `UNKNOWN`. */
 export type CodeValue =
   string | boolean | CodeValue[] | PathValue | ExternalName | TableValue | FunctionValue | OpenFile;
 
-/** A path object, whose methods touch files where a string's of the same name do not. */
+/** A path object, such as Python's `Path`. Unlike a string, it has methods that change files. */
 export interface PathValue {
   kind: 'path';
   text: string;
@@ -25,7 +25,7 @@ export interface TableValue {
 }
 
 export interface FunctionValue {
-  kind: 'routine';
+  kind: 'function';
   parameters: CodeToken[][];
   body: CodeToken[];
   scope: VariableScope;
@@ -35,24 +35,18 @@ export interface OpenFile {
   kind: 'file';
   /** All that has been written to it. */
   text: string;
-  /** How many undecided conditions surrounded the opening. */
+  /** The evaluator's `conditionDepth` when it was opened. Text written at another depth counts as unknown. */
   conditionDepth: number;
 }
 
-type Kinds = {
-  list: CodeValue[];
-  path: PathValue;
-  name: ExternalName;
-  table: TableValue;
-  routine: FunctionValue;
-  file: OpenFile;
-};
+type Kinds = { list: CodeValue[] } & { [Value in Extract<CodeValue, { kind: string }> as Value['kind']]: Value };
 
 export function valueKind(value: CodeValue | undefined): string {
   if (Array.isArray(value)) return 'list';
   return typeof value === 'object' ? value.kind : typeof value;
 }
 
+/** The value if it is of this kind, else undefined. */
 export const asKind = <Kind extends keyof Kinds>(kind: Kind, value: CodeValue | undefined): Kinds[Kind] | undefined =>
   valueKind(value) === kind ? (value as Kinds[Kind]) : undefined;
 
@@ -86,7 +80,7 @@ export const keywordOrPositional = (args: CodeValue[], at: number, ...names: str
 export const iterableItems = (value: CodeValue | undefined): CodeValue[] | undefined =>
   asKind('list', value) ?? (asKind('table', value) && [...(value as TableValue).fields.keys()]);
 
-/** Applies a function of strings, if they are all known. */
+/** Applies a function to the values' text. The result is `UNKNOWN` unless they are all known. */
 export function ifKnown(values: (CodeValue | undefined)[], apply: (...texts: string[]) => CodeValue): CodeValue {
   const texts = values.map(valueText);
   return texts.every(isKnown) ? apply(...texts) : UNKNOWN;

@@ -1,7 +1,7 @@
 import type { BoundParameters, CmdletSignature } from './parameters.ts';
 import type { PipelineItem, PowerShellSession } from './session.ts';
 
-/** One use of a cmdlet. */
+/** One invocation of a cmdlet. */
 export interface CmdletCall {
   session: PowerShellSession;
   parameters: BoundParameters;
@@ -13,10 +13,10 @@ export interface Cmdlet extends CmdletSignature {
   aliases?: string;
   /** Aliases on Windows that name a native program elsewhere. */
   windowsOnlyAliases?: string;
-  /** It shows nothing of what is piped to it. */
+  /** It does not print its input, so files piped into it are not shown to the agent. */
   hidesInput?: boolean;
-  /** Gives the items that it sends on, if any. */
-  run(use: CmdletCall): unknown;
+  /** Reports the cmdlet's effects. If it returns an array, that is its pipeline output. */
+  run(cmd: CmdletCall): unknown;
 }
 
 export const LITERAL_PATH_PARAMETER = 'LiteralPath|PSPath|LP';

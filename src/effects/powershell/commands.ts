@@ -1,7 +1,7 @@
+import { newScriptText } from '../file-effects.ts';
 import { glob } from '../glob.ts';
 import { markUnseen } from '../lazy-text.ts';
 import { UNKNOWN } from '../program-call.ts';
-import { newScriptText } from '../programs/shells.ts';
 import type { Cmdlet } from './cmdlet.ts';
 import { valueOfWord } from './expressions.ts';
 import { FILE_CMDLETS } from './file-cmdlets.ts';
@@ -12,12 +12,12 @@ import { itemText, joinItems, type PipelineItem, type PowerShellSession, scriptB
 import { runFunction, runPowerShellScript } from './statements.ts';
 import { bareText, type PowerShellToken, type PowerShellWordPart } from './tokenize.ts';
 
-/** An argument as a cmdlet takes it, and as a native program does. */
-interface Given extends CmdletArgument {
+/** An argument in both forms: as a cmdlet binds it, and as the `words` that a native program receives. */
+interface Argument extends CmdletArgument {
   words: string[];
 }
 
-/** What flows into a command, and where among the effects its pipeline began. */
+/** A command's piped input, and the index of its pipeline's first effect. */
 export interface PipelineInput {
   input?: PipelineItem[];
   firstEffectIndex: number;
@@ -31,20 +31,18 @@ const CMDLETS = new Map<string, [name: string, Cmdlet]>(
   ),
 );
 
-/** A native program gets wildcards expanded, and a relative path in either spelling means the same. */
+/** The words that a native program receives: wildcards are expanded, and backslashes in paths become slashes. */
 function nativeWords(word: PowerShellWordPart[], value: PipelineItem[], session: PowerShellSession): string[] {
   return value.map(itemText).flatMap((text) => {
-    const path =
-      /^[\w.~*/\\-]+$/.test(text) && (bareText(word) || /\\[^\\]*\.\w+$/.test(text))
-        ? session.normalizePath(text)
-        : text;
+    const isPath = /^[\w.~*/\\-]+$/.test(text) && (bareText(word) || /\\[^\\]*\.\w+$/.test(text));
+    const path = isPath ? session.normalizePath(text) : text;
     const matches = bareText(word) && /[*?]/.test(path) ? glob(path, session.call) : [];
     return matches.length ? matches : path;
   });
 }
 
-async function argumentsOf(tokens: PowerShellToken[], session: PowerShellSession): Promise<Given[]> {
-  const args: Given[] = [];
+async function argumentsOf(tokens: PowerShellToken[], session: PowerShellSession): Promise<Argument[]> {
+  const args: Argument[] = [];
   for (const [at, word] of tokens.entries()) {
     if (word === '=') args.push({ value: [word], words: [word] });
     if (typeof word === 'string') continue;
@@ -63,15 +61,11 @@ async function argumentsOf(tokens: PowerShellToken[], session: PowerShellSession
   return args;
 }
 
-export function markUnseenSince({ hostCall: shell }: PowerShellSession, start: number): void {
-  markUnseen(shell.earlierEffects.slice(start).filter((effect) => effect.kind === 'read'));
-}
-
 /** Runs a script block, a function, a cmdlet, a script or a native program. */
 export async function runPowerShellCommand(
   [head, ...rest]: PowerShellToken[],
   session: PowerShellSession,
-  { input, firstEffectIndex: start }: PipelineInput,
+  { input, firstEffectIndex }: PipelineInput,
 ): Promise<PipelineItem[]> {
   const [command] = typeof head === 'object' ? await valueOfWord(head, session) : [];
   const args = await argumentsOf(rest, session);
@@ -81,15 +75,16 @@ export async function runPowerShellCommand(
 
   const words = args.flatMap((arg) => arg.words).filter((word) => word !== '--%');
   const [name, cmdlet] = CMDLETS.get(typed.toLowerCase()) ?? [];
-  const given = cmdlet && new BoundParameters(args, cmdlet);
+  const parameters = cmdlet && new BoundParameters(args, cmdlet);
   const isNative =
-    cmdlet?.windowsOnlyAliases?.split(' ').includes(typed) && (given?.hasUnknownParameter || given?.unbound.length);
-  if (name && cmdlet && given && !isNative) {
+    cmdlet?.windowsOnlyAliases?.split(' ').includes(typed) &&
+    (parameters?.hasUnknownParameter || parameters?.unbound.length);
+  if (name && cmdlet && parameters && !isNative) {
     const path = session.hostCall.disk.realPath(session.cwd ?? session.hostCall.locate('.') ?? '/');
     session.hostCall.emit({ kind: 'run', path, name, argv: [name, ...words], opaque: false });
-    if (given.isOn('WhatIf')) return [];
-    if (cmdlet.hidesInput) markUnseenSince(session, start);
-    const output = await cmdlet.run({ session, parameters: given, input });
+    if (parameters.isOn('WhatIf')) return [];
+    if (cmdlet.hidesInput) markUnseen(session.hostCall.earlierEffects.slice(firstEffectIndex));
+    const output = await cmdlet.run({ session, parameters, input });
     return Array.isArray(output) ? output : [];
   }
   const script = /\.ps1$/i.test(typed) ? await newScriptText(session.call, session.normalizePath(typed)) : undefined;

@@ -1,13 +1,13 @@
 // The .NET methods and properties that touch files or build paths.
 import { posix } from 'node:path';
+import { emitDelete, emitRead } from '../file-effects.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
-import { emitDelete, emitRead } from '../programs/file-effects.ts';
 import { writeItems } from './files.ts';
 import { joinItems, type PipelineItem, type PowerShellSession } from './session.ts';
 
 type Method = (session: PowerShellSession, path: string, rest: PipelineItem[][]) => unknown;
 
-const saves =
+const writes =
   (options: { append?: boolean; exact?: boolean }): Method =>
   (session, path, [items = [UNKNOWN]]) =>
     writeItems(session, path, items, options);
@@ -17,11 +17,11 @@ const transfers =
   (session, from, [to = []]) =>
     session.spawn([program, '-T', '--', from, session.normalizePath(joinItems(to))]);
 
-const STATIC: [names: RegExp, Method][] = [
-  [/^io\.file:writealltext$/, saves({ exact: true })],
-  [/^io\.file:writealllines$/, saves({})],
-  [/^io\.file:appendalltext$/, saves({ exact: true, append: true })],
-  [/^io\.file:appendalllines$/, saves({ append: true })],
+const STATIC_METHODS: [names: RegExp, Method][] = [
+  [/^io\.file:writealltext$/, writes({ exact: true })],
+  [/^io\.file:writealllines$/, writes({})],
+  [/^io\.file:appendalltext$/, writes({ exact: true, append: true })],
+  [/^io\.file:appendalllines$/, writes({ append: true })],
   [
     /^io\.(file:(writeallbytes|create|createtext|appendtext|openwrite)|streamwriter:new)$/,
     (session, path) => writeItems(session, path, [UNKNOWN]),
@@ -42,6 +42,7 @@ const STATIC: [names: RegExp, Method][] = [
   ],
 ];
 
+/** Simulates a call such as `[IO.File]::WriteAllText(…)`. An unlisted method has no effects and an unknown result. */
 export async function callStaticMethod(
   type: string,
   name: string,
@@ -50,11 +51,8 @@ export async function callStaticMethod(
 ): Promise<PipelineItem[]> {
   const key = `${type}:${name}`.toLowerCase().replace(/^system\./, '');
   const [first = [], ...rest] = args;
-  const result = await STATIC.find(([names]) => names.test(key))?.[1](
-    session,
-    session.normalizePath(joinItems(first)),
-    rest,
-  );
+  const [, method] = STATIC_METHODS.find(([names]) => names.test(key)) ?? [];
+  const result = await method?.(session, session.normalizePath(joinItems(first)), rest);
   return [typeof result === 'string' ? result : UNKNOWN];
 }
 
@@ -65,9 +63,10 @@ const MEMBERS: [names: RegExp, (text: string, ...args: string[]) => string][] = 
   [/^extension$/, (path) => posix.extname(path)],
   [/^directory(name)?$/, (path) => posix.dirname(path)],
   [/^trim$/, (text) => text.trim()],
-  [/^replace$/, (text, old = UNKNOWN, fresh = '') => text.split(old).join(fresh)],
+  [/^replace$/, (text, old = UNKNOWN, replacement = '') => text.split(old).join(replacement)],
 ];
 
+/** A property or method of each item, such as `.Name` or `.Trim()`. */
 export function accessMember(owners: PipelineItem[], name: string, args: PipelineItem[][]): PipelineItem[] {
   const key = name.toLowerCase();
   const [, apply] = MEMBERS.find(([names]) => names.test(key)) ?? [];

@@ -1,3 +1,4 @@
+import { mapInOrder } from '../collections.ts';
 import { MAX_TEXT_LENGTH } from '../lazy-text.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
@@ -8,7 +9,7 @@ import { bareText, type PowerShellToken, type PowerShellWordPart, splitAt } from
 
 const MAX_ITEMS = 100_000;
 
-/** What a word stands for. In an expression, a `+` between its pieces joins them. */
+/** Evaluates a word. In an expression, a `+` between its parts concatenates them. */
 export async function valueOfWord(
   word: PowerShellWordPart[],
   session: PowerShellSession,
@@ -18,14 +19,9 @@ export async function valueOfWord(
   for (const [at, part] of word.entries()) {
     const before = word[at - 1];
     if (part.type === 'member') {
-      const args: PipelineItem[][] = [];
-      for (const arg of splitAt(part.args ?? [], ',')) args.push(await valueOfExpression(arg, session));
-      const owner = before?.type === 'type' ? before.text : undefined;
-      pieces.push(
-        owner
-          ? await callStaticMethod(owner, part.text, args, session)
-          : accessMember(pieces.pop() ?? [], part.text, args),
-      );
+      const args = await mapInOrder(splitAt(part.args ?? [], ','), (arg) => valueOfExpression(arg, session));
+      if (before?.type === 'type') pieces.push(await callStaticMethod(before.text, part.text, args, session));
+      else pieces.push(accessMember(pieces.pop() ?? [], part.text, args));
     } else if (part.type === 'index') {
       const [list = [], key] = [pieces.pop(), joinItems(await valueOfExpression(part.body, session))];
       pieces.push(/^-?\d+$/.test(key) ? [list.at(Number(key)) ?? UNKNOWN] : accessMember(list, key, []));
@@ -46,11 +42,8 @@ async function valueOfPart(part: PowerShellWordPart, session: PowerShellSession)
     case 'variable':
     case 'splat':
       return session.get(part.text);
-    case 'string': {
-      const pieces: PipelineItem[][] = [];
-      for (const piece of part.parts) pieces.push(await valueOfPart(piece, session));
-      return [concatenated(pieces)];
-    }
+    case 'string':
+      return [concatenated(await mapInOrder(part.parts, (piece) => valueOfPart(piece, session)))];
     case 'group':
     case 'index':
       return runTokens(part.body, session);
@@ -59,10 +52,8 @@ async function valueOfPart(part: PowerShellWordPart, session: PowerShellSession)
     case 'table': {
       const table = new Map<string, PipelineItem[]>();
       for (const [key, , ...value] of splitAt(part.body, ';')) {
-        table.set(
-          joinItems(await valueOfWord(Array.isArray(key) ? key : [], session)).toLowerCase(),
-          await runTokens(value, session),
-        );
+        const name = joinItems(await valueOfWord(Array.isArray(key) ? key : [], session));
+        table.set(name.toLowerCase(), await runTokens(value, session));
       }
       return [table];
     }
@@ -71,11 +62,11 @@ async function valueOfPart(part: PowerShellWordPart, session: PowerShellSession)
   }
 }
 
-const test =
-  (holds: (left: string, right: string) => boolean | undefined) =>
+const comparison =
+  (compare: (left: string, right: string) => boolean | undefined) =>
   (left: PipelineItem[], right: PipelineItem[]): PipelineItem[] => {
     const [a, b] = [joinItems(left), joinItems(right)];
-    const result = isKnown(a + b) ? holds(a.toLowerCase(), b.toLowerCase()) : undefined;
+    const result = isKnown(a + b) ? compare(a.toLowerCase(), b.toLowerCase()) : undefined;
     return [result === undefined ? UNKNOWN : result ? 'True' : 'False'];
   };
 
@@ -83,17 +74,17 @@ const OPERATORS = new Map<string, (left: PipelineItem[], right: PipelineItem[]) 
   ['+', (left, right) => (left.length === 1 ? [concatenated([left, right])] : [...left, ...right].slice(0, MAX_ITEMS))],
   ['-join', (left, right) => [joinItems(left, joinItems(right))]],
   ['-f', (left, right) => [joinItems(left).replace(/\{(\d+)\}/g, (_, at) => itemText(right[at]))]],
-  ['-eq', test((a, b) => a === b)],
-  ['-ne', test((a, b) => a !== b)],
-  // A pattern with repeats could take minutes to match.
-  ['-match', test((a, b) => (/^(?:[\w^$.|/ -]|\\[./\\])*$/.test(b) ? new RegExp(b).test(a) : undefined))],
-  ['-like', test((a, b) => patternToRegExp(b)?.test(a))],
+  ['-eq', comparison((a, b) => a === b)],
+  ['-ne', comparison((a, b) => a !== b)],
+  // Only patterns without quantifiers are evaluated, because others could take minutes to match.
+  ['-match', comparison((a, b) => (/^(?:[\w^$.|/ -]|\\[./\\])*$/.test(b) ? new RegExp(b).test(a) : undefined))],
+  ['-like', comparison((a, b) => patternToRegExp(b)?.test(a))],
 ]);
 
 export const applyOperator = (operator: string, left: PipelineItem[], right: PipelineItem[]): PipelineItem[] =>
   OPERATORS.get(operator)?.(left, right) ?? [UNKNOWN];
 
-/** Values, commas and operators, from left to right. */
+/** Evaluates values, commas and operators from left to right, without precedence. */
 export async function valueOfExpression(
   tokens: PowerShellToken[],
   session: PowerShellSession,

@@ -1,3 +1,4 @@
+import { mapInOrder, underNames } from '../collections.ts';
 import { UNKNOWN } from '../program-call.ts';
 import type { Cmdlet } from './cmdlet.ts';
 import { accessMember } from './dotnet.ts';
@@ -6,46 +7,40 @@ import { writeItems } from './files.ts';
 import { joinItems, type PipelineItem, type PowerShellSession, scriptBlockOf } from './session.ts';
 import { runPowerShellScript, runScriptBlock } from './statements.ts';
 
-function withItem(
-  item: PipelineItem,
-  block: PipelineItem | undefined,
-  session: PowerShellSession,
-): Promise<PipelineItem[]> {
+function runBlockOn(item: PipelineItem, block: PipelineItem | undefined, session: PowerShellSession) {
   session.set('_', [item]);
   return runScriptBlock(scriptBlockOf(block) ?? [], session);
 }
 
-const passesOn: Cmdlet = { run: ({ input }) => input };
-const showsOnly: Cmdlet = { run: () => [] };
-const answers: Cmdlet = { run: () => [UNKNOWN] };
+const passesInput: Cmdlet = { run: ({ input }) => input };
+const noOutput: Cmdlet = { run: () => [] };
+const unknownOutput: Cmdlet = { run: () => [UNKNOWN] };
 
 export const FLOW_CMDLETS: Record<string, Cmdlet> = {
   'ForEach-Object': {
     aliases: '% foreach',
     positional: 'Process|Parallel|MemberName',
-    valued: 'Begin End ThrottleLimit InputObject',
-    async run({ session, parameters: given, input = [UNKNOWN] }) {
-      const [step] = given.items('Process') ?? [];
+    withValue: 'Begin End ThrottleLimit InputObject',
+    async run({ session, parameters, input = [UNKNOWN] }) {
+      const [step] = parameters.items('Process') ?? [];
       if (typeof step === 'string') return accessMember(input, step, []);
-      const output: PipelineItem[][] = [];
-      for (const item of input) output.push(await withItem(item, step, session));
-      return output.flat();
+      return (await mapInOrder(input, (item) => runBlockOn(item, step, session))).flat();
     },
   },
   'Where-Object': {
     aliases: '? where',
     positional: 'FilterScript|Property Value',
     switches: 'EQ NE Like Match',
-    async run({ session, parameters: given, input = [] }) {
-      const [test] = given.items('FilterScript') ?? [];
-      const operator = `-${['EQ', 'NE', 'Like', 'Match'].find((name) => given.isOn(name))}`.toLowerCase();
+    async run({ session, parameters, input = [] }) {
+      const [test] = parameters.items('FilterScript') ?? [];
+      const operator = `-${['EQ', 'NE', 'Like', 'Match'].find((name) => parameters.isOn(name))}`.toLowerCase();
       const kept: PipelineItem[] = [];
       for (const item of input) {
-        const holds =
+        const result =
           typeof test === 'string'
-            ? applyOperator(operator, accessMember([item], test, []), given.items('Value') ?? [])
-            : await withItem(item, test, session);
-        if (joinItems(holds) !== 'False') kept.push(joinItems(holds) === 'True' ? item : UNKNOWN);
+            ? applyOperator(operator, accessMember([item], test, []), parameters.items('Value') ?? [])
+            : await runBlockOn(item, test, session);
+        if (joinItems(result) !== 'False') kept.push(joinItems(result) === 'True' ? item : UNKNOWN);
       }
       return kept;
     },
@@ -53,32 +48,31 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
   'Invoke-Expression': {
     aliases: 'iex',
     positional: 'Command',
-    run: ({ session, parameters: given, input = [] }) =>
-      runPowerShellScript(joinItems(given.items('Command') ?? input, '\n'), session),
+    run: ({ session, parameters, input = [] }) =>
+      runPowerShellScript(joinItems(parameters.items('Command') ?? input, '\n'), session),
   },
   'Invoke-Command': {
     aliases: 'icm',
     positional: 'ScriptBlock|Command',
-    valued: 'ComputerName Session ArgumentList|Args',
-    run: ({ session, parameters: given }) =>
-      given.items('ComputerName') || given.items('Session')
+    withValue: 'ComputerName Session ArgumentList|Args',
+    run: ({ session, parameters }) =>
+      parameters.items('ComputerName') || parameters.items('Session')
         ? [UNKNOWN]
-        : runScriptBlock(scriptBlockOf(given.items('ScriptBlock')?.[0]) ?? [], session),
+        : runScriptBlock(scriptBlockOf(parameters.items('ScriptBlock')?.[0]) ?? [], session),
   },
   'Start-Process': {
     aliases: 'saps start',
     positional: 'FilePath|PSPath|Path ArgumentList|Args',
-    valued:
+    withValue:
       'WorkingDirectory RedirectStandardOutput|RSO RedirectStandardError|RSE RedirectStandardInput|RSI Verb WindowStyle',
     switches: 'NoNewWindow|nnw PassThru Wait UseNewEnvironment',
-    async run({ session, parameters: given }) {
+    async run({ session, parameters }) {
       // The list is joined into one command line, which the program splits again.
-      const words = given.text('ArgumentList')?.match(/(?:"[^"]*"|[^\s"])+/g) ?? [];
-      const cwd = session.call.locate(session.normalizePath(given.text('WorkingDirectory') ?? '.')) ?? UNKNOWN;
-      await session.spawn([given.text('FilePath') ?? UNKNOWN, ...words.map((word) => word.replaceAll('"', ''))], {
-        cwd,
-      });
-      for (const path of ['Output', 'Error'].flatMap((stream) => given.text(`RedirectStandard${stream}`) ?? [])) {
+      const words = parameters.text('ArgumentList')?.match(/(?:"[^"]*"|[^\s"])+/g) ?? [];
+      const cwd = session.call.locate(session.normalizePath(parameters.text('WorkingDirectory') ?? '.')) ?? UNKNOWN;
+      const argv = [parameters.text('FilePath') ?? UNKNOWN, ...words.map((word) => word.replaceAll('"', ''))];
+      await session.spawn(argv, { cwd });
+      for (const path of ['Output', 'Error'].flatMap((stream) => parameters.text(`RedirectStandard${stream}`) ?? [])) {
         await writeItems(session, session.normalizePath(path), [UNKNOWN]);
       }
     },
@@ -86,20 +80,15 @@ export const FLOW_CMDLETS: Record<string, Cmdlet> = {
   'Write-Output': {
     aliases: 'echo write',
     positional: 'InputObject',
-    run: ({ parameters: given, input = [] }) => [...(given.items('InputObject') ?? input), ...given.unbound],
+    run: ({ parameters, input = [] }) => [...(parameters.items('InputObject') ?? input), ...parameters.unbound],
   },
-  'Out-Null': { ...showsOnly, hidesInput: true },
-  'Write-Host': showsOnly,
-  'Write-Warning': showsOnly,
-  'Write-Error': showsOnly,
-  'Sort-Object': { ...passesOn, windowsOnlyAliases: 'sort' },
-  'Out-String': passesOn,
-  'Select-Object': { ...answers, aliases: 'select' },
-  'Measure-Object': { ...answers, aliases: 'measure', hidesInput: true },
-  'Format-Table': { ...answers, aliases: 'ft' },
-  'Format-List': { ...answers, aliases: 'fl' },
-  'ConvertFrom-Json': answers,
-  'ConvertTo-Json': answers,
-  'Test-Path': answers,
-  'Split-Path': answers,
+  'Out-Null': { ...noOutput, hidesInput: true },
+  ...underNames('Write-Host Write-Warning Write-Error', noOutput),
+  'Sort-Object': { ...passesInput, windowsOnlyAliases: 'sort' },
+  'Out-String': passesInput,
+  'Select-Object': { ...unknownOutput, aliases: 'select' },
+  'Measure-Object': { ...unknownOutput, aliases: 'measure', hidesInput: true },
+  'Format-Table': { ...unknownOutput, aliases: 'ft' },
+  'Format-List': { ...unknownOutput, aliases: 'fl' },
+  ...underNames('ConvertFrom-Json ConvertTo-Json Test-Path Split-Path', unknownOutput),
 };

@@ -6,16 +6,16 @@ export interface CmdletArgument {
   value?: PipelineItem[];
 }
 
-/** Lists with spaces between. `A|B` gives A an alias. */
+/** A cmdlet's parameters, as space-separated lists. `A|B` makes B an alias of A. */
 export interface CmdletSignature {
-  /** In their order. */
+  /** In positional order. */
   positional?: string;
-  valued?: string;
+  withValue?: string;
   switches?: string;
 }
 
 const COMMON = {
-  valued: `ErrorAction|ea WarningAction|wa InformationAction|infa ProgressAction|proga ErrorVariable|ev
+  withValue: `ErrorAction|ea WarningAction|wa InformationAction|infa ProgressAction|proga ErrorVariable|ev
     WarningVariable|wv InformationVariable|iv OutVariable|ov OutBuffer|ob PipelineVariable|pv`,
   switches: 'Verbose|vb Debug|db WhatIf|wi Confirm|cf',
 };
@@ -27,7 +27,7 @@ const parametersIn = (list: string | undefined, isSwitch = false) =>
     isSwitch,
   }));
 
-/** A cmdlet's arguments, by the names in its signature. */
+/** Binds arguments to a cmdlet's parameters as PowerShell does: by name, by a unique prefix, or by position. */
 export class BoundParameters {
   readonly #values = new Map<string, PipelineItem[]>();
   /** Values that no parameter took. */
@@ -35,10 +35,10 @@ export class BoundParameters {
   /** A name matched no parameter, or several. */
   hasUnknownParameter = false;
 
-  constructor(args: CmdletArgument[], { positional, valued, switches }: CmdletSignature) {
-    const places = parametersIn(positional);
-    const own = [...places, ...parametersIn(valued), ...parametersIn(switches, true)];
-    const common = [...parametersIn(COMMON.valued), ...parametersIn(COMMON.switches, true)];
+  constructor(args: CmdletArgument[], { positional, withValue, switches }: CmdletSignature) {
+    const positionals = parametersIn(positional);
+    const specific = [...positionals, ...parametersIn(withValue), ...parametersIn(switches, true)];
+    const common = [...parametersIn(COMMON.withValue), ...parametersIn(COMMON.switches, true)];
     const unnamed: PipelineItem[][] = [];
     for (let at = 0; at < args.length; at++) {
       const { name, value } = args[at] as CmdletArgument;
@@ -47,20 +47,20 @@ export class BoundParameters {
         continue;
       }
       const typed = name.toLowerCase();
-      const starting = (list: typeof own) =>
+      const withPrefix = (list: typeof specific) =>
         list.filter(({ spellings }) => spellings.some((one) => one.startsWith(typed)));
-      const exact = [...own, ...common].filter(({ spellings }) => spellings.includes(typed));
-      const [meant, rival] = [exact, starting(own), starting(common)].find(({ length }) => length) ?? [];
-      if (!meant || rival) this.hasUnknownParameter = true;
-      else this.#values.set(meant.name, value ?? (meant.isSwitch ? ['True'] : (args[++at]?.value ?? [])));
+      const exact = [...specific, ...common].filter(({ spellings }) => spellings.includes(typed));
+      const [match, secondMatch] = [exact, withPrefix(specific), withPrefix(common)].find(({ length }) => length) ?? [];
+      if (!match || secondMatch) this.hasUnknownParameter = true;
+      else this.#values.set(match.name, value ?? (match.isSwitch ? ['True'] : (args[++at]?.value ?? [])));
     }
-    // A literal path takes the first place, as a path would.
-    const open = places.filter(
+    // `-LiteralPath` replaces `-Path`, so the next positional argument goes to the parameter after it.
+    const unfilled = positionals.filter(
       ({ name }, at) => !this.#values.has(name) && !(name === 'Path' && at < 2 && this.#values.has('LiteralPath')),
     );
     for (const [at, value] of unnamed.entries()) {
-      const place = open[at];
-      if (place) this.#values.set(place.name, value);
+      const parameter = unfilled[at];
+      if (parameter) this.#values.set(parameter.name, value);
       else this.unbound.push(...value);
     }
   }

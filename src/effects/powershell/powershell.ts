@@ -1,29 +1,20 @@
-import { assertCommandSize, CommandAnalysis } from '../command-analysis.ts';
-import type { Effect } from '../effect.ts';
-import { lazyTextOf, stdinOf } from '../lazy-text.ts';
-import { type CallEnvironment, isKnown, type ProgramCall, UNKNOWN } from '../program-call.ts';
-import { newScriptText } from '../programs/shells.ts';
-import { runBash } from '../shell/bash.ts';
+import { newScriptText } from '../file-effects.ts';
+import { lazyTextOf } from '../lazy-text.ts';
+import { isKnown, type ProgramCall, UNKNOWN } from '../program-call.ts';
 import { PowerShellSession } from './session.ts';
 import { runPowerShellScript } from './statements.ts';
 
-/** What a PowerShell command line would do, found without running any of it. */
-export async function powershellEffects(command: string, setting: CallEnvironment): Promise<Effect[]> {
-  assertCommandSize(command);
-  const line = new CommandAnalysis(setting, runBash);
-  const run = Object.assign(line.emitRun(['pwsh'], setting.cwd), { wraps: true });
-  const call = line.createCall(run, { cwd: setting.cwd, env: line.env, stdin: stdinOf(''), stdout: [] });
-  await runPowerShellScript(command, new PowerShellSession(call));
-  return line.effects;
-}
+/** Simulates a command in a new PowerShell session. */
+export const runPowerShell = (call: ProgramCall, command: string): Promise<unknown> =>
+  runPowerShellScript(command, new PowerShellSession(call));
 
-/** Whether an argument is one of the short forms, or a start of the name at least as long as the first of them. */
-const names = (arg: string, name: string, ...short: string[]) => {
+/** Whether `arg` is this `pwsh` option: a short form, or a prefix of `name` that starts with the first short form. */
+const isOption = (arg: string, name: string, ...short: string[]) => {
   const typed = /^(?:--?|\/)(\w+)$/.exec(arg)?.[1]?.toLowerCase() ?? UNKNOWN;
   return short.includes(typed) || (name.startsWith(typed) && typed.startsWith(short[0] ?? ''));
 };
 
-const VALUED = [
+const OPTIONS_WITH_VALUE = [
   ['executionpolicy', 'ex', 'ep'],
   ['windowstyle', 'w'],
   ['outputformat', 'o', 'of'],
@@ -32,29 +23,29 @@ const VALUED = [
   ['settingsfile', 'settings'],
 ] as const;
 
-/** The code that the arguments give or name. */
-async function codeOf(session: PowerShellSession): Promise<string> {
-  const { hostCall: shell } = session;
-  const fed = async (word = '-') => (await newScriptText(shell, session.normalizePath(word))) ?? UNKNOWN;
-  const commandFrom = (at: number) => (shell.args[at] === '-' ? fed() : shell.args.slice(at).join(' '));
-  for (let at = 0; at < shell.args.length; at++) {
-    const [arg = '', value = UNKNOWN] = shell.args.slice(at, at + 2);
-    if (names(arg, 'command', 'c')) return commandFrom(at + 1);
-    if (names(arg, 'file', 'f')) return fed(value);
-    if (names(arg, 'encodedcommand', 'e', 'ec'))
+/** The script that `pwsh` would run: from its arguments, a file or standard input. */
+async function scriptToRun(session: PowerShellSession): Promise<string> {
+  const { hostCall } = session;
+  const readScript = async (word = '-') => (await newScriptText(hostCall, session.normalizePath(word))) ?? UNKNOWN;
+  const commandFrom = (at: number) => (hostCall.args[at] === '-' ? readScript() : hostCall.args.slice(at).join(' '));
+  for (let at = 0; at < hostCall.args.length; at++) {
+    const [arg = '', value = UNKNOWN] = hostCall.args.slice(at, at + 2);
+    if (isOption(arg, 'command', 'c')) return commandFrom(at + 1);
+    if (isOption(arg, 'file', 'f')) return readScript(value);
+    if (isOption(arg, 'encodedcommand', 'e', 'ec'))
       return isKnown(value) ? Buffer.from(value, 'base64').toString('utf16le') : UNKNOWN;
-    if (names(arg, 'workingdirectory', 'wo', 'wd')) {
-      session.cwd = shell.locate(session.normalizePath(value));
+    if (isOption(arg, 'workingdirectory', 'wo', 'wd')) {
+      session.cwd = hostCall.locate(session.normalizePath(value));
       at++;
-    } else if (VALUED.some(([name, ...short]) => names(arg, name, ...short))) at++;
-    else if (!/^-./.test(arg)) return shell.name === 'pwsh' ? fed(arg) : commandFrom(at);
+    } else if (OPTIONS_WITH_VALUE.some(([name, ...short]) => isOption(arg, name, ...short))) at++;
+    else if (!/^-./.test(arg)) return hostCall.name === 'pwsh' ? readScript(arg) : commandFrom(at);
   }
-  return fed();
+  return readScript();
 }
 
 /** `pwsh` and `powershell` as programs. */
 export async function pwsh(call: ProgramCall): Promise<void> {
   const session = new PowerShellSession(call);
   call.print(lazyTextOf());
-  await runPowerShellScript(await codeOf(session), session);
+  await runPowerShellScript(await scriptToRun(session), session);
 }

@@ -1,8 +1,10 @@
-import { MAX_SHELL_DEPTH, nestingLimitError, resolveWordPath } from '../command-analysis.ts';
+import { getOwnProperty } from '../../shared/own-property.ts';
+import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from '../limits.ts';
+import { resolveWordPath } from '../paths.ts';
 import { type ProgramCall, UNKNOWN } from '../program-call.ts';
 import type { PowerShellToken } from './tokenize.ts';
 
-/** An object in a pipeline. A file is its full path. */
+/** An object in a pipeline: a string, a script block or a hash table. A file is represented by its full path. */
 export type PipelineItem = string | { block: PowerShellToken[] } | Map<string, PipelineItem[]>;
 
 export const itemText = (item: PipelineItem | undefined): string => (typeof item === 'string' ? item : UNKNOWN);
@@ -12,10 +14,7 @@ export const joinItems = (items: PipelineItem[], by = ' '): string => items.map(
 export const scriptBlockOf = (item: PipelineItem | undefined): PowerShellToken[] | undefined =>
   typeof item === 'object' && 'block' in item ? item.block : undefined;
 
-/** Past this many steps, loops and functions are no longer followed. */
-const MAX_STEPS = 10_000;
-
-/** The state of one PowerShell, as far as it can be known. */
+/** The state of one PowerShell process, as far as it can be known. */
 export class PowerShellSession {
   /** Undefined after a change to a folder that cannot be known. */
   cwd: string | undefined;
@@ -36,25 +35,25 @@ export class PowerShellSession {
     this.env = { ...hostCall.env };
   }
 
-  /** The shell's call, as seen from the present folder. */
+  /** `hostCall`, with relative paths resolved against this session's working folder. */
   get call(): ProgramCall {
     return { ...this.hostCall, locate: (word) => resolveWordPath(this.cwd, word) };
   }
 
-  /** A path as other shells spell it. Cmdlets take either slash on every system. */
+  /** Expands `~` and turns backslashes into slashes: cmdlets accept both on every system. */
   normalizePath(word: string): string {
     return word.replaceAll('\\', '/').replace(/^~(?=$|\/)/, () => joinItems(this.get('home')));
   }
 
   get(name: string): PipelineItem[] {
-    const key = keyOf(name);
-    const given = { pwd: this.cwd, home: this.env.HOME, 'env:userprofile': this.env.HOME };
+    const key = variableKey(name);
+    const automatic = { pwd: this.cwd, home: this.env.HOME, 'env:userprofile': this.env.HOME };
     const fallback = key.startsWith('env:') ? this.env[key.slice(4).toUpperCase()] : undefined;
-    return this.#variables.get(key) ?? [new Map(Object.entries(given)).get(key) ?? fallback ?? UNKNOWN];
+    return this.#variables.get(key) ?? [getOwnProperty(automatic, key) ?? fallback ?? UNKNOWN];
   }
 
   set(name: string, value: PipelineItem[]): void {
-    const key = keyOf(name);
+    const key = variableKey(name);
     if (key.startsWith('env:')) this.env[name.slice(4)] = joinItems(value);
     if (key !== 'null') this.#variables.set(key, value);
   }
@@ -64,17 +63,17 @@ export class PowerShellSession {
     await this.hostCall.spawn(argv, { cwd: cwd ?? UNKNOWN, env: this.env, stdin });
   }
 
-  /** Enters a block, a function or a script, unless that would be recursion or too much work. */
+  /** Runs a block, function or script. Recursion, or nesting after the step budget is spent, makes the run opaque. */
   async runUnlessRecursive(
     body: PowerShellToken[] | string,
     work: () => Promise<PipelineItem[]>,
   ): Promise<PipelineItem[]> {
     this.#steps += 1 + (typeof body === 'string' ? 0 : body.length >> 4);
-    if (this.#running.has(body) || (this.#steps > MAX_STEPS && this.#running.size)) {
+    if (this.#running.has(body) || (this.#steps > MAX_SHELL_STEPS && this.#running.size)) {
       this.hostCall.markOpaque();
       return [UNKNOWN];
     }
-    if (this.#depth++ > MAX_SHELL_DEPTH) throw nestingLimitError();
+    if (this.#depth++ > MAX_DEPTH) throw nestingLimitError();
     this.#running.add(body);
     const output = await work();
     this.#running.delete(body);
@@ -83,7 +82,7 @@ export class PowerShellSession {
   }
 }
 
-const keyOf = (name: string) =>
+const variableKey = (name: string) =>
   name
     .toLowerCase()
     .replace(/^(script|global|local):/, '')

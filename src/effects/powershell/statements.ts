@@ -1,5 +1,7 @@
+import { mapInOrder } from '../collections.ts';
+import { markUnseen } from '../lazy-text.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
-import { markUnseenSince, type PipelineInput, runPowerShellCommand } from './commands.ts';
+import { type PipelineInput, runPowerShellCommand } from './commands.ts';
 import { applyOperator, valueOfExpression, valueOfWord } from './expressions.ts';
 import { writeItems } from './files.ts';
 import { BoundParameters, type CmdletArgument } from './parameters.ts';
@@ -9,15 +11,15 @@ import { bareText, type PowerShellToken, splitAt, tokenizePowerShell } from './t
 const CONTROL = /^(if|elseif|else|for|while|do|until|switch|try|catch|finally|begin|process|end|trap)$/;
 const REDIRECTION = /^([\d*]?)(>>?)(&\d)?$/;
 
-const partOf = (token: PowerShellToken | undefined) => (Array.isArray(token) ? token.at(-1) : undefined);
+const lastPart = (token: PowerShellToken | undefined) => (Array.isArray(token) ? token.at(-1) : undefined);
 
 function bodyOf(token: PowerShellToken | undefined, type: 'group' | 'block'): PowerShellToken[] | undefined {
-  const part = partOf(token);
+  const part = lastPart(token);
   return part?.type === type && 'body' in part ? part.body : undefined;
 }
 
 function variableOf(token: PowerShellToken | undefined): string | undefined {
-  const part = partOf(token);
+  const part = lastPart(token);
   return part?.type === 'variable' ? part.text : undefined;
 }
 
@@ -29,25 +31,23 @@ export async function runPowerShellScript(text: string, session: PowerShellSessi
 export const runScriptBlock = (body: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> =>
   session.runUnlessRecursive(body, () => runTokens(body, session));
 
-/** Every branch is taken, since conditions are not decided. */
+/** Runs a list of statements. Conditions are not evaluated, so every branch is followed. */
 export async function runTokens(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
-  const output: PipelineItem[][] = [];
-  for (const statement of splitAt(tokens, ';', '&&', '||').flatMap(unjoined))
-    output.push(await runStatement(statement, session));
-  return output.flat();
+  const statements = splitAt(tokens, ';', '&&', '||').flatMap(splitAfterBlocks);
+  return (await mapInOrder(statements, (statement) => runStatement(statement, session))).flat();
 }
 
-/** No separator need follow a statement that ends in a block. */
-function unjoined(tokens: PowerShellToken[]): PowerShellToken[][] {
+/** Splits after each block statement and `param(…)`, which need no separator before the next statement. */
+function splitAfterBlocks(tokens: PowerShellToken[]): PowerShellToken[][] {
   const statements: PowerShellToken[][] = [[]];
   for (const token of tokens) {
     const current = statements.at(-1) as PowerShellToken[];
     const keyword = bareText(current[0]) ?? '';
-    const isOver =
+    const isComplete =
       keyword === 'param'
         ? current.length === 2
         : (CONTROL.test(keyword) || ['foreach', 'function'].includes(keyword)) && bodyOf(current.at(-1), 'block');
-    if (isOver) statements.push([token]);
+    if (isComplete) statements.push([token]);
     else current.push(token);
   }
   return statements;
@@ -74,11 +74,8 @@ async function runStatement(tokens: PowerShellToken[], session: PowerShellSessio
     }
   } else if (CONTROL.test(keyword)) {
     if (header) await runTokens(header, session);
-    if (block)
-      return runScriptBlock(
-        keyword === 'switch' ? block.flatMap((arm) => [...(bodyOf(arm, 'block') ?? []), ';']) : block,
-        session,
-      );
+    const body = keyword === 'switch' ? block?.flatMap((arm) => [...(bodyOf(arm, 'block') ?? []), ';']) : block;
+    if (body) return runScriptBlock(body, session);
   } else if (['return', 'throw', 'exit'].includes(keyword)) return runStatement(tokens.slice(1), session);
   else if (!['param', 'break', 'continue'].includes(keyword)) return runPipeline(tokens, session);
   return output.flat();
@@ -95,24 +92,24 @@ export async function runFunction(
     name: tokens.map(variableOf).find(Boolean) ?? '',
     fallback: tokens.includes('=') ? tokens.slice(tokens.indexOf('=') + 1) : undefined,
   }));
-  const given = new BoundParameters(args, { positional: parameters.map(({ name }) => name).join(' ') });
+  const bound = new BoundParameters(args, { positional: parameters.map(({ name }) => name).join(' ') });
   for (const { name, fallback } of parameters) {
-    session.set(name, given.items(name) ?? (fallback ? await valueOfExpression(fallback, session) : [UNKNOWN]));
+    session.set(name, bound.items(name) ?? (fallback ? await valueOfExpression(fallback, session) : [UNKNOWN]));
   }
-  session.set('args', given.unbound);
+  session.set('args', bound.unbound);
   return runScriptBlock(body, session);
 }
 
 async function runPipeline(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
-  const feed: PipelineInput = { firstEffectIndex: session.hostCall.earlierEffects.length };
-  for (const stage of splitAt(tokens, '|')) feed.input = await runStage(stage, session, feed);
-  return feed.input ?? [];
+  const pipeline: PipelineInput = { firstEffectIndex: session.hostCall.earlierEffects.length };
+  for (const stage of splitAt(tokens, '|')) pipeline.input = await runStage(stage, session, pipeline);
+  return pipeline.input ?? [];
 }
 
 async function runStage(
   stage: PowerShellToken[],
   session: PowerShellSession,
-  feed: PipelineInput,
+  pipeline: PipelineInput,
 ): Promise<PipelineItem[]> {
   const words: PowerShellToken[] = [];
   const targets: { word?: PowerShellToken; isOutput: boolean; append: boolean }[] = [];
@@ -127,11 +124,11 @@ async function runStage(
   const isCommand =
     isCalled || (Array.isArray(first) && first[0]?.type === 'bare' && !/^(-|!|\d+$)/.test(first[0].text));
   const output = isCommand
-    ? await runPowerShellCommand(words.slice(isCalled ? 1 : 0), session, feed)
+    ? await runPowerShellCommand(words.slice(isCalled ? 1 : 0), session, pipeline)
     : await valueOfExpression(words, session);
   for (const { word, isOutput, append } of targets) {
     const path = session.normalizePath(joinItems(Array.isArray(word) ? await valueOfWord(word, session) : []));
-    if (isOutput) markUnseenSince(session, feed.firstEffectIndex);
+    if (isOutput) markUnseen(session.hostCall.earlierEffects.slice(pipeline.firstEffectIndex));
     await writeItems(session, path, isOutput ? output : [UNKNOWN], { append });
   }
   return targets.some(({ isOutput }) => isOutput) ? [] : output;

@@ -1,69 +1,56 @@
-import { MAX_SHELL_DEPTH, nestingLimitError } from '../command-analysis.ts';
+import { MAX_DEPTH, nestingLimitError } from '../limits.ts';
+import { Scanner } from '../scanner.ts';
 
-/** A piece of a word. Pieces that touch make one word. */
+/** A part of a word. Parts with no space between them make one word. */
 export type PowerShellWordPart =
   | { type: 'bare' | 'text' | 'variable' | 'splat' | 'type'; text: string }
   | { type: 'string'; parts: PowerShellWordPart[] }
   | { type: 'group' | 'block' | 'table' | 'index'; body: PowerShellToken[] }
   | { type: 'member'; text: string; args?: PowerShellToken[] };
 
-/** A word, or a mark such as `|`. A line break is `;`. */
+/** A word, or a symbol such as `|`. A line break becomes `;`. */
 export type PowerShellToken = PowerShellWordPart[] | string;
 
 const SPACE = /[^\S\r\n]+|`\r?\n|<#[\s\S]*?(?:#>|$)|#[^\r\n]*/y;
-const MARK = /[\d*]?>&\d|[\d*]?>>?|&&|\|\||\+?=|[|;,&\r\n)}]/y;
+const SYMBOL = /[\d*]?>&\d|[\d*]?>>?|&&|\|\||\+?=|[|;,&\r\n)}]/y;
 const VARIABLE = /\$(?:\{([^}]*)\}|((?:\w+:(?=\w))?\w+|[?$^]))/y;
 const MEMBER = /(?:\.|::)(\w+)/y;
 const TYPE = /\[([a-z][\w.]*)(?:\[\])?\]/iy;
 const WORD_END = /[\s|;,&)}]|`\r?\n/y;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', 0: '' };
 const GROUPS = { '(': 'group', '$(': 'group', '@(': 'group', '{': 'block', '@{': 'table' } as const;
-const LEAVES_OPEN = new Set(['|', '&&', '||', ',', '=', '+=']);
+const CONTINUES_LINE = new Set(['|', '&&', '||', ',', '=', '+=']);
 const KEYWORD = /^(if|elseif|else|foreach|for|while|do|switch|try|catch|finally|param|%|\?)$/i;
 
-export const tokenizePowerShell = (text: string): PowerShellToken[] => new Scanner(text).tokens();
+export const tokenizePowerShell = (text: string): PowerShellToken[] => new Tokenizer(text).tokens();
 
-class Scanner {
-  #at = 0;
+class Tokenizer extends Scanner {
   #depth = 0;
 
-  constructor(readonly text: string) {}
-
   tokens(closer?: string, inTable = false): PowerShellToken[] {
-    if (this.#depth++ > MAX_SHELL_DEPTH) throw nestingLimitError();
+    if (this.#depth++ > MAX_DEPTH) throw nestingLimitError();
     const found: PowerShellToken[] = [];
-    while (this.#at < this.text.length) {
-      if (this.#take(SPACE)) continue;
-      const mark = closer === ']' && this.#take(/]/y) ? ']' : this.#take(MARK)?.[0];
-      if (closer && mark === closer) break;
-      if (!mark) found.push(this.#word(closer === ']' ? /]/y : inTable ? /=/y : undefined));
-      else if (!'\r\n'.includes(mark)) found.push(mark);
-      else if (!LEAVES_OPEN.has(found.at(-1) as string) && !this.#peek(/\s{0,200}[|{]/y)) found.push(';');
+    while (this.at < this.text.length) {
+      if (this.take(SPACE)) continue;
+      const symbol = closer === ']' && this.take(/]/y) ? ']' : this.take(SYMBOL)?.[0];
+      if (closer && symbol === closer) break;
+      if (!symbol) found.push(this.#word(closer === ']' ? /]/y : inTable ? /=/y : undefined));
+      else if (!'\r\n'.includes(symbol)) found.push(symbol);
+      else if (!CONTINUES_LINE.has(found.at(-1) as string) && !this.peek(/\s{0,200}[|{]/y)) found.push(';');
     }
     this.#depth--;
     return found;
   }
 
-  #peek(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.#at;
-    return pattern.exec(this.text);
-  }
-
-  #take(pattern: RegExp): RegExpExecArray | null {
-    const match = this.#peek(pattern);
-    this.#at += match?.[0].length ?? 0;
-    return match;
-  }
-
   #word(end?: RegExp): PowerShellWordPart[] {
     let isBare = false;
     const parts: PowerShellWordPart[] = [];
-    while (this.#at < this.text.length && !this.#peek(WORD_END) && !(end && this.#peek(end))) {
+    while (this.at < this.text.length && !this.peek(WORD_END) && !(end && this.peek(end))) {
       const last = parts.at(-1);
       isBare ||= last?.type === 'bare';
       const isValue = last && !isBare;
-      if (last?.type === 'block' || (isValue && this.#peek(/\+?=|>/y))) break;
-      if (last && this.#peek(/[({]/y) && this.#endsBeforeBracket(parts)) break;
+      if (last?.type === 'block' || (isValue && this.peek(/\+?=|>/y))) break;
+      if (last && this.peek(/[({]/y) && this.#endsBeforeBracket(parts)) break;
       const part = (isValue && this.#suffix()) || this.#part(!last);
       if (part.type === 'bare' && last?.type === 'bare') last.text += part.text;
       else parts.push(part);
@@ -75,41 +62,41 @@ class Scanner {
   #endsBeforeBracket([first, second]: PowerShellWordPart[]): boolean {
     return (
       first?.type !== 'type' &&
-      (this.text[this.#at] === '(' || first?.type !== 'bare' || (!second && KEYWORD.test(first.text)))
+      (this.text[this.at] === '(' || first?.type !== 'bare' || (!second && KEYWORD.test(first.text)))
     );
   }
 
   #suffix(): PowerShellWordPart | undefined {
-    const text = this.#take(MEMBER)?.[1];
-    if (text) return { type: 'member', text, args: this.#take(/\(/y) ? this.tokens(')') : undefined };
-    return this.#take(/\[/y) ? { type: 'index', body: this.tokens(']') } : undefined;
+    const text = this.take(MEMBER)?.[1];
+    if (text) return { type: 'member', text, args: this.take(/\(/y) ? this.tokens(')') : undefined };
+    return this.take(/\[/y) ? { type: 'index', body: this.tokens(']') } : undefined;
   }
 
   #part(isFirst: boolean): PowerShellWordPart {
-    const hereQuote = this.#take(/@(["'])[^\S\r\n]*(?=\r?\n)/y)?.[1];
+    const hereQuote = this.take(/@(["'])[^\S\r\n]*(?=\r?\n)/y)?.[1];
     if (hereQuote) return this.#hereString(hereQuote);
-    const single = this.#take(/'([^']*(?:''[^']*)*)'?/y);
+    const single = this.take(/'([^']*(?:''[^']*)*)'?/y);
     if (single) return { type: 'text', text: single[1]?.replaceAll("''", "'") ?? '' };
-    if (this.#take(/"/y)) return this.#string(/"(?!")/y, /"(")/y);
-    const opening = this.#take(isFirst ? /[$@]?\(|@?\{/y : /\$?\(/y)?.[0] as keyof typeof GROUPS | undefined;
+    if (this.take(/"/y)) return this.#string(/"(?!")/y, /"(")/y);
+    const opening = this.take(isFirst ? /[$@]?\(|@?\{/y : /\$?\(/y)?.[0] as keyof typeof GROUPS | undefined;
     if (opening)
       return { type: GROUPS[opening], body: this.tokens(opening.endsWith('(') ? ')' : '}', opening === '@{') };
-    const type = isFirst && this.#take(TYPE)?.[1];
+    const type = isFirst && this.take(TYPE)?.[1];
     if (type) return { type: 'type', text: type };
-    const splat = isFirst && this.#take(/@(\w+)(?=\s|$|[;|)}])/y)?.[1];
+    const splat = isFirst && this.take(/@(\w+)(?=\s|$|[;|)}])/y)?.[1];
     if (splat) return { type: 'splat', text: splat };
-    const escaped = this.#take(/`(.)/sy)?.[1];
-    return this.#variable() ?? { type: 'bare', text: escaped ?? this.#take(/\{[^\s}]{0,100}\}|\w+|./sy)?.[0] ?? '' };
+    const escaped = this.take(/`(.)/sy)?.[1];
+    return this.#variable() ?? { type: 'bare', text: escaped ?? this.take(/\{[^\s}]{0,100}\}|\w+|./sy)?.[0] ?? '' };
   }
 
   #variable(): PowerShellWordPart | undefined {
-    const [, braced, plain] = this.#take(VARIABLE) ?? [];
+    const [, braced, plain] = this.take(VARIABLE) ?? [];
     const text = braced ?? plain;
     return text === undefined ? undefined : { type: 'variable', text };
   }
 
   #hereString(quote: string): PowerShellWordPart {
-    const start = this.#at;
+    const start = this.at;
     const part = quote === '"' ? this.#string(/\r?\n"@/y) : undefined;
     if (part?.type === 'string') {
       const [first] = part.parts;
@@ -117,21 +104,23 @@ class Scanner {
       return part;
     }
     const end = this.text.indexOf("\n'@", start);
-    this.#at = end < 0 ? this.text.length : end + 3;
+    this.at = end < 0 ? this.text.length : end + 3;
     return { type: 'text', text: this.text.slice(start, end < 0 ? undefined : end).replace(/^\r?\n|\r$/g, '') };
   }
 
   #string(end: RegExp, doubled?: RegExp): PowerShellWordPart {
     const parts: PowerShellWordPart[] = [];
-    while (this.#at < this.text.length && !this.#take(end)) {
-      const hole = this.#take(/\$\(/y) ? ({ type: 'group', body: this.tokens(')') } as const) : this.#variable();
-      const escaped = hole ? undefined : this.#take(/`(.)/sy)?.[1];
+    while (this.at < this.text.length && !this.take(end)) {
+      const interpolation = this.take(/\$\(/y)
+        ? ({ type: 'group', body: this.tokens(')') } as const)
+        : this.#variable();
+      const escaped = interpolation ? undefined : this.take(/`(.)/sy)?.[1];
       const last = parts.at(-1);
-      if (hole) parts.push(hole);
+      if (interpolation) parts.push(interpolation);
       else {
         const text = escaped
           ? (ESCAPES[escaped] ?? escaped)
-          : ((doubled && this.#take(doubled)?.[1]) ?? this.text[this.#at++] ?? '');
+          : ((doubled && this.take(doubled)?.[1]) ?? this.text[this.at++] ?? '');
         if (last?.type === 'text') last.text += text;
         else parts.push({ type: 'text', text });
       }
@@ -146,11 +135,11 @@ export function bareText(token: PowerShellToken | undefined): string | undefined
   return part?.type === 'bare' && !more ? part.text.toLowerCase() : undefined;
 }
 
-/** The runs of tokens between these marks. */
-export function splitAt(tokens: PowerShellToken[], ...marks: string[]): PowerShellToken[][] {
+/** The non-empty runs of tokens between these symbols. */
+export function splitAt(tokens: PowerShellToken[], ...symbols: string[]): PowerShellToken[][] {
   const runs: PowerShellToken[][] = [[]];
   for (const token of tokens) {
-    if (marks.includes(token as string)) runs.push([]);
+    if (symbols.includes(token as string)) runs.push([]);
     else runs.at(-1)?.push(token);
   }
   return runs.filter((run) => run.length);

@@ -1,22 +1,23 @@
 import { runProcess } from '../../shared/processes.ts';
 import { splitLines } from '../../shared/text.ts';
+import { mapValues } from '../collections.ts';
+import { emitDelete, emitRead, emitWrite, entryForArg, joinUnlessAbsolute } from '../file-effects.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import { entryStats } from '../virtual-disk.ts';
-import { emitDelete, emitRead, emitWrite, entryForArg, joinUnlessAbsolute } from './file-effects.ts';
 
 const MAX_ARCHIVE_BYTES = 20 << 20;
 const LISTING = { seconds: 2, maxBytes: 1 << 19, env: { PATH: '/usr/bin:/bin' } };
-const TAR_VALUED =
+const TAR_WITH_VALUE =
   '-f --file -C --directory -T --files-from -X --exclude-from --exclude --strip-components -I --transform';
 const SUFFIXES = { gzip: '.gz', gunzip: '.gz', bzip2: '.bz2', bunzip2: '.bz2', xz: '.xz', unxz: '.xz' };
 
-/** The files that unpacking gives. The system's own tool lists an archive that is on disk and small. */
+/** The files that extraction would write. A small archive on disk is listed with the system's own `tar` or `unzip`. */
 async function membersOf(call: ProgramCall, archive: string, [lister = '', flag = '']: string[], named: string[]) {
   const entry = entryForArg(call, archive);
   const stats = entry && entryStats(entry);
-  const path = stats?.isFile() && stats.size <= MAX_ARCHIVE_BYTES && entry?.origin;
+  const path = stats?.isFile() && stats.size <= MAX_ARCHIVE_BYTES && entry?.diskPath;
   call.markOpaque();
   if (!path) return named;
   const { exitCode, stdout } = await runProcess(lister, [flag, path], LISTING);
@@ -26,18 +27,16 @@ async function membersOf(call: ProgramCall, archive: string, [lister = '', flag 
   return listed ? files.filter((name) => !named.length || wanted.some((pattern) => pattern?.test(name))) : named;
 }
 
-/** In `tar xzf a.tgz`, the letters are options, and take the words after them in turn. */
+/** Rewrites tar's old style, `tar xzf a.tgz`, with dashes. Letters that need a value take the next words in turn. */
 function withDashes([letters = '', ...rest]: string[]): string[] {
   if (letters.startsWith('-')) return [letters, ...rest];
-  const options = [...letters].flatMap((letter) => [
-    `-${letter}`,
-    ...('fCTX'.includes(letter) ? rest.splice(0, 1) : []),
-  ]);
+  const valueFor = (letter: string) => ('fCTX'.includes(letter) ? rest.splice(0, 1) : []);
+  const options = [...letters].flatMap((letter) => [`-${letter}`, ...valueFor(letter)]);
   return [...options, ...rest];
 }
 
 const tar: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(withDashes(call.args), { valued: TAR_VALUED });
+  const options = parseProgramArgs(withDashes(call.args), { withValue: TAR_WITH_VALUE });
   const [archive = '-', folder] = [options.value('-f --file'), options.value('-C --directory')];
   if (options.has('-c --create -r --append -u --update')) {
     for (const word of options.operands) emitRead(call, joinUnlessAbsolute(folder, word), { unseen: true });
@@ -54,7 +53,7 @@ const tar: ProgramHandler = async (call) => {
 };
 
 const unzip: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(call.args, { valued: '-d -P' });
+  const options = call.options({ withValue: '-d -P' });
   const [archive = '', ...named] = options.operands;
   if (options.has('-l -t -p -c -v -z -Z')) return;
   if (options.has('-x')) return call.markOpaque();
@@ -64,7 +63,7 @@ const unzip: ProgramHandler = async (call) => {
 };
 
 const zip: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args, { valued: '-P -b' });
+  const options = call.options({ withValue: '-P -b' });
   const [archive = '-', ...files] = options.operands;
   if (archive !== '-') emitWrite(call, archive.includes('.') ? archive : `${archive}.zip`);
   if (options.has('-m --move')) for (const word of files) emitDelete(call, word, true);
@@ -73,7 +72,7 @@ const zip: ProgramHandler = (call) => {
 const compressor =
   (suffix: string): ProgramHandler =>
   (call) => {
-    const options = parseProgramArgs(call.args, { valued: '-S --suffix -T' });
+    const options = call.options({ withValue: '-S --suffix -T' });
     if (options.has('-c --stdout -l --list -t --test')) return;
     if (options.has('-r --recursive -S --suffix')) return call.markOpaque();
     const unpacks = options.has('-d --decompress') || call.name.includes('un');
@@ -83,9 +82,4 @@ const compressor =
     }
   };
 
-export const ARCHIVES: Record<string, ProgramHandler> = {
-  tar,
-  unzip,
-  zip,
-  ...Object.fromEntries(Object.entries(SUFFIXES).map(([name, suffix]) => [name, compressor(suffix)])),
-};
+export const ARCHIVES: Record<string, ProgramHandler> = { tar, unzip, zip, ...mapValues(SUFFIXES, compressor) };

@@ -1,9 +1,7 @@
 import { basename, join } from 'node:path';
 import { isWithin, relativePosixPath } from '../../shared/files.ts';
+import { underNames } from '../collections.ts';
 import { copyEffects, moveEffects } from '../copy-and-move.ts';
-import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
-import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
-import { patternToRegExp } from '../shell-pattern.ts';
 import {
   emitDelete,
   emitWrite,
@@ -13,15 +11,17 @@ import {
   joinUnlessAbsolute,
   printNothing,
   resolveWriteTarget,
-  underNames,
-} from './file-effects.ts';
+  withinLimit,
+} from '../file-effects.ts';
+import type { ParsedArgs } from '../parse-args.ts';
+import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
+import { patternToRegExp } from '../shell-pattern.ts';
 
-const SYNTAX = { valued: '-t --target-directory -S --suffix' };
-const MAX_SYNCED = 2000;
+const SYNTAX = { withValue: '-t --target-directory -S --suffix' };
 const REMOTE = /^[^/]+:/;
 
-/** Each source with the name that it will have. */
-function pairsOf(call: ProgramCall, options: ParsedArgs): [from: string, to: string][] {
+/** Each source with its destination path. */
+function transferPairs(call: ProgramCall, options: ParsedArgs): [from: string, to: string][] {
   const folder = options.value('-t --target-directory');
   const sources = folder ? options.operands : options.operands.slice(0, -1);
   const target = folder ?? options.operands.at(-1) ?? '';
@@ -44,8 +44,8 @@ function copy(call: ProgramCall, from: string, to: string): void {
 }
 
 const cp: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(call.args, SYNTAX);
-  for (const [from, to] of pairsOf(call, options)) {
+  const options = call.options(SYNTAX);
+  for (const [from, to] of transferPairs(call, options)) {
     if (from === '/dev/stdin') emitWrite(call, to, await call.stdin());
     else if (!isFolderArg(call, from) || options.has('-r -R -a --recursive --archive')) copy(call, from, to);
   }
@@ -57,26 +57,23 @@ function move(call: ProgramCall, from: string, to: string): void {
   if (!source) emitWrite(call, to);
   else if (!target) emitDelete(call, from, isFolderArg(call, from));
   else {
-    const [here, there] = [call.disk.realPathNoFollow(source), call.disk.realPathNoFollow(target)];
-    if (!isWithin(here, there)) call.emit(...moveEffects(here, there, call.disk));
+    const [oldPath, newPath] = [call.disk.realPathNoFollow(source), call.disk.realPathNoFollow(target)];
+    if (!isWithin(oldPath, newPath)) call.emit(...moveEffects(oldPath, newPath, call.disk));
   }
 }
 
 const mv: ProgramHandler = (call) => {
-  for (const [from, to] of pairsOf(call, parseProgramArgs(call.args, SYNTAX))) move(call, from, to);
+  for (const [from, to] of transferPairs(call, call.options(SYNTAX))) move(call, from, to);
   printNothing(call);
 };
 
 const ln: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args, SYNTAX);
+  const options = call.options(SYNTAX);
   if (options.operands.length === 1 && !options.has('-t --target-directory')) options.operands.push('.');
   const last = call.locate(options.operands.at(-1) ?? '');
-  const replacesLink =
-    options.has('-n --no-dereference') &&
-    last &&
-    call.disk.lookupNoFollow(call.disk.realPathNoFollow(last))?.type === 'link';
-  if (replacesLink) options.entries.push(['-T']);
-  for (const [from, to] of pairsOf(call, options)) {
+  if (options.has('-n --no-dereference') && last && call.disk.lstat(last)?.type === 'link')
+    options.entries.push(['-T']);
+  for (const [from, to] of transferPairs(call, options)) {
     const target = resolveWriteTarget(call, to);
     if (!target) continue;
     const path = call.disk.realPathNoFollow(target);
@@ -88,17 +85,17 @@ const ln: ProgramHandler = (call) => {
 };
 
 const install: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(call.args, { valued: `${SYNTAX.valued} -m --mode -o --owner -g --group` });
+  const options = call.options({ withValue: `${SYNTAX.withValue} -m --mode -o --owner -g --group` });
   if (options.has('-d --directory')) return;
-  for (const [from, to] of pairsOf(call, options)) {
+  for (const [from, to] of transferPairs(call, options)) {
     if (from === '/dev/stdin') emitWrite(call, to, await call.stdin());
     else copy(call, from, to);
   }
 };
 
 const rsync: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args, {
-    valued: `-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown
+  const options = call.options({
+    withValue: `-e --rsh -f --filter --exclude --include --exclude-from --include-from --files-from --chmod --chown
       ${call.name === 'scp' ? '-P -i -o -F -J -l -c' : '--port'}`,
   });
   const target = options.operands.at(-1) ?? '';
@@ -111,29 +108,24 @@ const rsync: ProgramHandler = (call) => {
     filesUnder(call, folder)
       .map((file) => relativePosixPath(folder, file))
       .filter((name) => !excluded.some((pattern) => pattern?.test(name) ?? true));
+  const deletesExtra = options.entries.some(([name]) => name.startsWith('--del'));
   for (const from of options.operands.slice(0, -1)) {
     const isOneFile = !isFolderArg(call, from) && !isFolderArg(call, target) && !target.endsWith('/');
     const to =
       isOneFile || from.endsWith('/') ? target : joinUnlessAbsolute(target, basename(from.replace(REMOTE, '')));
     const names = isFolderArg(call, from) ? namesIn(from) : [''];
     const kept = new Set(names);
-    if (
-      options.entries.some(([name]) => name.startsWith('--del')) &&
-      isFolderArg(call, from) &&
-      isFolderArg(call, to)
-    ) {
+    if (deletesExtra && isFolderArg(call, from) && isFolderArg(call, to))
       for (const name of namesIn(to)) if (!kept.has(name)) emitDelete(call, join(to, name));
-    }
     const transfer = options.has('--remove-source-files') ? move : copy;
-    if (names.length > MAX_SYNCED) call.markOpaque();
-    for (const name of names.slice(0, MAX_SYNCED))
+    for (const name of withinLimit(call, names))
       transfer(call, name ? joinUnlessAbsolute(from, name) : from, name ? joinUnlessAbsolute(to, name) : to);
   }
 };
 
-/** Both the Perl and the util-linux program. The new names are left to the check after the call. */
+/** Both the Perl and the util-linux `rename`. The new names are not predicted; the post-check finds them. */
 const rename: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args);
+  const options = call.options();
   if (options.has('-n --no-act --nono')) return;
   call.markOpaque();
   for (const word of options.operands.slice(1)) if (entryForArg(call, word)?.type === 'file') emitDelete(call, word);

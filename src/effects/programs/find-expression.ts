@@ -1,12 +1,15 @@
 // The tests of `find`, and the operators that join them.
+
 import { posix } from 'node:path';
+import { getOwnProperty } from '../../shared/own-property.ts';
+import { underNames } from '../collections.ts';
+import { entryForArg } from '../file-effects.ts';
 import { isKnown, type ProgramCall } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import { type DiskEntry, entryStats } from '../virtual-disk.ts';
-import { entryForArg } from './file-effects.ts';
 
 export interface FindCandidate {
-  /** As find would print it. */
+  /** The path as find would print it. */
   word: string;
   path: string;
   entry: DiskEntry;
@@ -19,19 +22,17 @@ export type FindPredicate = (found: FindCandidate) => boolean | undefined;
 const MAX_TERMS = 500;
 const TYPES = { file: 'f', folder: 'd', link: 'l' };
 const UNITS: Record<string, number> = { c: 1, k: 1 << 10, M: 1 << 20, G: 1 << 30 };
-const UNREAD_WITH_VALUE =
+/** Tests that take a value and are not simulated, so their result is unknown. */
+const UNSUPPORTED_TESTS =
   /^-(i?regex|perm|user|group|[ug]id|links|inum|samefile|i?lname|[ac](time|min)|newer\w\w|xtype)$/;
 
+/** find's numeric arguments: `+n` is more than n, `-n` less than n, and `n` exactly n. */
 const compares = (value: number, wanted: string) => {
   const limit = Math.abs(Number.parseInt(wanted, 10));
   return wanted.startsWith('+') ? value > limit : wanted.startsWith('-') ? value < limit : value === limit;
 };
-const changedAt = (entry: DiskEntry) => entryStats(entry)?.mtimeMs ?? Date.now();
-const age =
-  (unit: number) =>
-  (wanted: string): FindPredicate =>
-  ({ entry }) =>
-    compares(Math.floor((Date.now() - changedAt(entry)) / unit), wanted);
+const modifiedAt = (entry: DiskEntry) => entryStats(entry)?.mtimeMs ?? Date.now();
+const age = (entry: DiskEntry, unitMs: number) => Math.floor((Date.now() - modifiedAt(entry)) / unitMs);
 const sizeOf = (entry: DiskEntry) => entryStats(entry)?.size ?? entry.text?.length;
 const matches =
   (part: (word: string) => string, flags = '') =>
@@ -40,47 +41,34 @@ const matches =
     return ({ word }) => regex?.test(part(word));
   };
 
-const WITH_VALUE = new Map<string, (value: string, call: ProgramCall) => FindPredicate>([
+const PATTERN_TESTS = new Map([
   ['-name', matches(posix.basename)],
   ['-iname', matches(posix.basename, 'i')],
   ['-path', matches(String)],
   ['-wholename', matches(String)],
   ['-ipath', matches(String, 'i')],
-  [
-    '-type',
-    (letters) =>
-      ({ entry }) =>
-        letters.includes(TYPES[entry.type]),
-  ],
-  ['-mtime', age(86_400_000)],
-  ['-mmin', age(60_000)],
-  [
-    '-newer',
-    (word, call) =>
-      ({ entry }) => {
-        const other = entryForArg(call, word);
-        return other && changedAt(entry) > changedAt(other);
-      },
-  ],
-  [
-    '-size',
-    (wanted) =>
-      ({ entry }) =>
-        compares(Math.ceil((sizeOf(entry) ?? 0) / (UNITS[wanted.slice(-1)] ?? 512)), wanted),
-  ],
-  ...['-maxdepth', '-mindepth', '-regextype'].map((name): [string, () => FindPredicate] => [name, () => () => true]),
 ]);
 
-const WITHOUT_VALUE = new Map<string, (found: FindCandidate, call: ProgramCall) => boolean>([
-  ['-empty', ({ entry, path }, { disk }) => (entry.type === 'folder' ? !disk.list(path).length : sizeOf(entry) === 0)],
-  ['-prune', (found) => Boolean(Object.assign(found, { isPruned: true }))],
-  ['-false', () => false],
-  ...['-true', '-depth', '-xdev', '-mount', '-follow', '-readable', '-writable'].map(
-    (name): [string, () => boolean] => [name, () => true],
-  ),
-]);
+const VALUE_TESTS: Record<string, (entry: DiskEntry, value: string, call: ProgramCall) => boolean | undefined> = {
+  '-type': (entry, letters) => letters.includes(TYPES[entry.type]),
+  '-mtime': (entry, days) => compares(age(entry, 86_400_000), days),
+  '-mmin': (entry, minutes) => compares(age(entry, 60_000), minutes),
+  '-size': (entry, size) => compares(Math.ceil((sizeOf(entry) ?? 0) / (UNITS[size.slice(-1)] ?? 512)), size),
+  '-newer'(entry, word, call) {
+    const other = entryForArg(call, word);
+    return other && modifiedAt(entry) > modifiedAt(other);
+  },
+  ...underNames('-maxdepth -mindepth -regextype', () => true),
+};
 
-/** Reads an expression. `actionOf` is asked first about each word, and takes the words that it needs from `rest`. */
+const PLAIN_TESTS: Record<string, (found: FindCandidate, call: ProgramCall) => boolean> = {
+  '-empty': ({ entry, path }, { disk }) => (entry.type === 'folder' ? !disk.list(path).length : sizeOf(entry) === 0),
+  '-prune': (found) => Boolean(Object.assign(found, { isPruned: true })),
+  '-false': () => false,
+  ...underNames('-true -depth -xdev -mount -follow -readable -writable', () => true),
+};
+
+/** Parses find's expression. `actionOf` recognises actions such as `-exec`, and removes their words from `rest`. */
 export function parseFindExpression(
   words: string[],
   call: ProgramCall,
@@ -89,13 +77,13 @@ export function parseFindExpression(
   const rest = [...words];
   const take = (...names: string[]) => names.includes(rest[0] ?? '') && rest.shift();
   const chain =
-    (tests: FindPredicate[], goesOn: boolean): FindPredicate =>
+    (tests: FindPredicate[], continueOn: boolean): FindPredicate =>
     (found) => {
       for (const test of tests) {
         const result = test(found);
-        if (result !== goesOn) return result;
+        if (result !== continueOn) return result;
       }
-      return goesOn;
+      return continueOn;
     };
   const term = (): FindPredicate => {
     const word = rest.shift() ?? '';
@@ -111,9 +99,12 @@ export function parseFindExpression(
       take(')');
       return test;
     }
-    if (UNREAD_WITH_VALUE.test(word)) rest.shift();
-    const valued = WITH_VALUE.get(word)?.(rest.shift() ?? '', call);
-    return valued ?? actionOf(word, rest) ?? ((found) => WITHOUT_VALUE.get(word)?.(found, call));
+    if (UNSUPPORTED_TESTS.test(word)) rest.shift();
+    const [patternTest, valueTest] = [PATTERN_TESTS.get(word), getOwnProperty(VALUE_TESTS, word)];
+    const value = ((patternTest || valueTest) && rest.shift()) || '';
+    if (patternTest) return patternTest(value);
+    if (valueTest) return ({ entry }) => valueTest(entry, value, call);
+    return actionOf(word, rest) ?? ((found) => getOwnProperty(PLAIN_TESTS, word)?.(found, call));
   };
   const conjunction = () => {
     const tests: FindPredicate[] = [];

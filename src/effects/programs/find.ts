@@ -1,11 +1,11 @@
 import { join, posix } from 'node:path';
+import { emitDelete, emitWrite, joinUnlessAbsolute, withinLimit } from '../file-effects.ts';
+import { asLines, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
-import { emitDelete, emitWrite, joinUnlessAbsolute } from './file-effects.ts';
 import { type FindCandidate, type FindPredicate, parseFindExpression } from './find-expression.ts';
-import { NUL_PLACEHOLDER } from './output-programs.ts';
 
-const MAX_RUNS = 2000;
-const UNFILTERED = /^(-(mindepth \d|depth|xdev|type f|print) )*-delete( -print)?$/;
+/** An expression that deletes everything, which is treated as `rm -r`. */
+const DELETES_ALL = /^(-(mindepth \d|depth|xdev|type f|print) )*-delete( -print)?$/;
 
 interface Action {
   name: string;
@@ -13,17 +13,17 @@ interface Action {
   found: FindCandidate[];
 }
 
-/** Tests everything beneath the starting points. False if something may have been missed. */
+/** Applies `test` to everything under the starting points. False if something may have been missed. */
 function search(call: ProgramCall, starts: string[], terms: string[], test: FindPredicate): boolean {
   const limit = (name: string) => (terms.includes(name) ? Number(terms[terms.indexOf(name) + 1]) : undefined);
-  const [least = 0, most = Number.POSITIVE_INFINITY] = [limit('-mindepth'), limit('-maxdepth')];
+  const [minDepth = 0, maxDepth = Number.POSITIVE_INFINITY] = [limit('-mindepth'), limit('-maxdepth')];
   let isComplete = true;
   const visit = (word: string, path: string, depth: number) => {
     const entry = call.disk.lookupNoFollow(path);
     if (!entry) return;
     const found: FindCandidate = { word, path, entry };
-    if (depth >= least && test(found) === undefined) isComplete = false;
-    if (entry.type !== 'folder' || found.isPruned || depth >= most) return;
+    if (depth >= minDepth && test(found) === undefined) isComplete = false;
+    if (entry.type !== 'folder' || found.isPruned || depth >= maxDepth) return;
     for (const name of call.disk.listLargeFoldersLast(path))
       visit(joinUnlessAbsolute(word, name), join(path, name), depth + 1);
   };
@@ -37,17 +37,14 @@ function search(call: ProgramCall, starts: string[], terms: string[], test: Find
 
 async function execute(call: ProgramCall, { name, words }: Action, files: string[]): Promise<void> {
   const command = words.slice(0, -1);
-  const isLocal = name.endsWith('dir');
-  if (words.at(-1) === '+' && !isLocal) {
+  const runsInFolder = name.endsWith('dir');
+  if (words.at(-1) === '+' && !runsInFolder) {
     return files.length ? call.spawn([...command.slice(0, -1), ...files]) : undefined;
   }
-  if (files.length > MAX_RUNS) call.markOpaque();
-  for (const file of files.slice(0, MAX_RUNS)) {
-    const [cwd, word] = isLocal ? [posix.dirname(file), `./${posix.basename(file)}`] : [undefined, file];
-    await call.spawn(
-      command.map((part) => part.replaceAll('{}', () => word)),
-      { cwd },
-    );
+  for (const file of withinLimit(call, files)) {
+    const [cwd, word] = runsInFolder ? [posix.dirname(file), `./${posix.basename(file)}`] : [undefined, file];
+    const argv = command.map((part) => part.replaceAll('{}', () => word));
+    await call.spawn(argv, { cwd });
   }
 }
 
@@ -56,27 +53,27 @@ export const find: ProgramHandler = async (call) => {
   const first = args.findIndex((arg) => /^[-(!]/.test(arg));
   const [named, terms] = first < 0 ? [args, []] : [args.slice(0, first), args.slice(first)];
   const starts = named.length ? named : ['.'];
-  if (UNFILTERED.test(terms.join(' '))) {
+  if (DELETES_ALL.test(terms.join(' '))) {
     for (const word of starts) emitDelete(call, word, true);
     return;
   }
   const actions: Action[] = [];
-  const gather = (name: string, words: string[]): FindPredicate => {
+  const addAction = (name: string, words: string[]): FindPredicate => {
     const action: Action = { name, words, found: [] };
     actions.push(action);
     return (found) => action.found.push(found) > 0;
   };
   const expression = parseFindExpression(terms, call, (word, rest) => {
-    if (/^-(print0?|delete|ls)$/.test(word)) return gather(word, []);
-    if (/^-(printf|fprint0?|fls)$/.test(word)) return gather(word, rest.splice(0, 1));
+    if (/^-(print0?|delete|ls)$/.test(word)) return addAction(word, []);
+    if (/^-(printf|fprint0?|fls)$/.test(word)) return addAction(word, rest.splice(0, 1));
     if (!/^-(exec|ok)(dir)?$/.test(word)) return undefined;
     const end = rest.findIndex((part, at) => part === ';' || (part === '+' && rest[at - 1] === '{}'));
-    return gather(word, rest.splice(0, end + 1));
+    return addAction(word, rest.splice(0, end + 1));
   });
-  const print = actions.length ? undefined : gather('-print', []);
+  const print = actions.length ? undefined : addAction('-print', []);
   const test: FindPredicate = print ? (found) => expression(found) && print(found) : expression;
 
-  // Most searches only print, and nothing reads what they print: those never walk the disk.
+  // The disk is walked lazily: most searches only print, and no other command uses their output.
   let isComplete: boolean | undefined;
   const filesOf = ({ found }: Action) => {
     isComplete ??= search(call, starts, terms, test);
@@ -88,13 +85,6 @@ export const find: ProgramHandler = async (call) => {
     if (name === '-delete') for (const word of filesOf(action)) emitDelete(call, word);
     else if (/^-(exec|ok)/.test(name)) await execute(call, action, filesOf(action));
     else if (name.startsWith('-f')) emitWrite(call, words[0] ?? '');
-    else
-      call.print(async () =>
-        /^-print0?$/.test(name)
-          ? filesOf(action)
-              .map((word) => word + end)
-              .join('')
-          : undefined,
-      );
+    else call.print(async () => (/^-print0?$/.test(name) ? asLines(filesOf(action), end) : undefined));
   }
 };

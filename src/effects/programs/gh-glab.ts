@@ -1,51 +1,48 @@
-// gh and glab.
+// The GitHub and GitLab command lines: opening, merging and checking out pull requests.
 
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramHandler } from '../program-call.ts';
 import { GitCall, type GitSubcommand } from './git/git-call.ts';
 
 const create =
-  (valued: string): GitSubcommand =>
-  (forge) => {
-    const options = forge.options({ valued: `-t --title -R --repo -a --assignee -l --label -m --milestone ${valued}` });
-    if (!options.has('--dry-run')) forge.emit({ kind: 'open-pr', title: options.value('-t --title') });
+  (withValue: string): GitSubcommand =>
+  (cli) => {
+    const options = cli.options({
+      withValue: `-t --title -R --repo -a --assignee -l --label -m --milestone ${withValue}`,
+    });
+    if (!options.has('--dry-run')) cli.emit({ kind: 'open-pr', title: options.value('-t --title') });
   };
 
 const merge =
-  (valued: string): GitSubcommand =>
-  (forge) => {
-    const options = forge.options({ valued: `-R --repo ${valued}` });
+  (withValue: string): GitSubcommand =>
+  (cli) => {
+    const options = cli.options({ withValue: `-R --repo ${withValue}` });
     const [selector = ''] = options.operands;
     const isBranch = isKnown(selector) && !/^(#?\d*|https?:.*)$/.test(selector);
     if (!options.has('--disable-auto'))
-      forge.emit({ kind: 'merge', revision: isBranch ? selector : undefined, into: 'default' });
+      cli.emit({ kind: 'merge', revision: isBranch ? selector : undefined, into: 'default' });
   };
 
-const checkout: GitSubcommand = (forge) => {
-  const [selector = ''] = forge.options({ valued: '-b --branch -R --repo' }).operands;
-  forge.emit({
-    kind: 'switch',
-    branch: isKnown(selector) && !/^\d*$/.test(selector) ? selector : 'pull-request',
-    tracks: true,
-  });
+const checkout: GitSubcommand = (cli) => {
+  const [selector = ''] = cli.options({ withValue: '-b --branch -R --repo' }).operands;
+  const branch = isKnown(selector) && !/^\d*$/.test(selector) ? selector : 'pull-request';
+  cli.emit({ kind: 'switch', branch, tracks: true });
 };
 
-const api: GitSubcommand = (forge) => {
-  const options = forge.options({
-    valued: '-X --method -f --raw-field -F --field -H --header -q --jq -t --template --input --hostname',
+const api: GitSubcommand = (cli) => {
+  const options = cli.options({
+    withValue: '-X --method -f --raw-field -F --field -H --header -q --jq -t --template --input --hostname',
   });
   const fields = options.values('-f --raw-field -F --field');
   const method =
     options.value('-X --method')?.toUpperCase() ?? (fields.length || options.has('--input') ? 'POST' : 'GET');
   const [endpoint = ''] = options.operands;
   if (method === 'GET') return;
-  if (
-    /\/(pulls|merge_requests)\/[^/]+\/merge$/.test(endpoint) ||
-    fields.some((field) => /\bmergePullRequest\b/.test(field))
-  ) {
-    forge.emit({ kind: 'merge', into: 'default' });
+  const mergesByGraphql = fields.some((field) => /\bmergePullRequest\b/.test(field));
+  if (mergesByGraphql || /\/(pulls|merge_requests)\/[^/]+\/merge$/.test(endpoint)) {
+    cli.emit({ kind: 'merge', into: 'default' });
   } else if (/\/(pulls|merge_requests)$/.test(endpoint)) {
-    forge.emit({ kind: 'open-pr', title: fields.find((field) => field.startsWith('title='))?.slice('title='.length) });
+    cli.emit({ kind: 'open-pr', title: fields.find((field) => field.startsWith('title='))?.slice('title='.length) });
   }
 };
 
@@ -57,26 +54,27 @@ const glabCreate = create(
 );
 const glabMerge = merge('-m --message --sha --squash-message');
 
-const forge =
+const withSubcommands =
   (table: Record<string, GitSubcommand>): ProgramHandler =>
   (call) => {
     if (call.args.includes('--help')) return;
     // `-R OWNER/REPO` may come before the subcommand's words, or between them.
-    const leading = (args: string[]) => parseProgramArgs(args, { valued: '-R --repo', stopAtOperand: true }).operands;
-    const [noun, ...rest] = leading(call.args);
-    const [verb, ...args] = leading(rest);
+    const skipRepoOption = (args: string[]) =>
+      parseProgramArgs(args, { withValue: '-R --repo', stopAtOperand: true }).operands;
+    const [noun, ...rest] = skipRepoOption(call.args);
+    const [verb, ...args] = skipRepoOption(rest);
     if (noun === 'api') return api(new GitCall(call, call.locate('.'), rest));
     return table[`${noun} ${verb}`]?.(new GitCall(call, call.locate('.'), args));
   };
 
-export const gh = forge({
+export const gh = withSubcommands({
   'pr create': ghCreate,
   'pr new': ghCreate,
   'pr merge': merge('-b --body -F --body-file -t --subject -A --author-email --match-head-commit'),
   'pr checkout': checkout,
 });
 
-export const glab = forge({
+export const glab = withSubcommands({
   'mr create': glabCreate,
   'mr new': glabCreate,
   'mr merge': glabMerge,

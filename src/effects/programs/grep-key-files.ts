@@ -3,24 +3,24 @@ import { listDir, readText } from '../../shared/files.ts';
 import { mayBeKeyFile } from '../../shared/secrets/key-files.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { splitLines } from '../../shared/text.ts';
+import { joinUnlessAbsolute, realPathForArg } from '../file-effects.ts';
 import type { ProgramCall } from '../program-call.ts';
 import { LARGE_FOLDERS } from '../virtual-disk.ts';
-import { joinUnlessAbsolute } from './file-effects.ts';
 
-/** Key files lie near the top, and a search of a huge tree must not wait for a second walk of it. */
+/** Key files are usually near the top, so the walk is breadth-first and stops early in a huge tree. */
 const MAX_LISTED = 5000;
 
 interface Search {
-  /** Whether the search opens a file, given as its words spell it. */
+  /** Whether the search's include and exclude filters let it open this file. */
   opens(file: string): boolean;
-  /** The lines that it would print of a file's. */
+  /** Which of a file's lines it would print. */
   shows(lines: string[]): string[];
 }
 
-/** A search of a folder reads each key file beneath it of which it would show a credential. */
+/** Records a read of each key file under a folder from which a recursive search would print a credential. */
 export async function emitKeyFileReads(call: ProgramCall, word: string, { opens, shows }: Search): Promise<void> {
-  const top = call.locate(word);
-  const folders = top ? [{ path: call.disk.realPath(top), word }] : [];
+  const top = realPathForArg(call, word);
+  const folders = top ? [{ path: top, word }] : [];
   let listed = 0;
   for (const folder of folders) {
     for (const entry of listed > MAX_LISTED ? [] : listDir(folder.path)) {

@@ -1,16 +1,17 @@
 import { splitLines } from '../../shared/text.ts';
-import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
+import { underNames } from '../collections.ts';
+import { emitReadsOrStdin, entryForArg, filesUnder, isFolderArg, peekContent } from '../file-effects.ts';
+import { asLines, NUL_PLACEHOLDER } from '../lazy-text.ts';
+import type { ParsedArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 import { MAX_PATTERN_LENGTH, patternToRegExp } from '../shell-pattern.ts';
-import { emitReadsOrStdin, entryForArg, filesUnder, isFolderArg, peekContent, underNames } from './file-effects.ts';
-import { asLines, NUL_PLACEHOLDER } from './output-programs.ts';
 
-const VALUED = `-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context
+const GREP_WITH_VALUE = `-e --regexp -f --file -m --max-count -A -B -C --after-context --before-context --context
   --include --exclude --exclude-dir`;
-const RIPGREP_VALUED = `${VALUED} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-depth --sort`;
-const LISTS = '-l --files-with-matches';
+const RIPGREP_WITH_VALUE = `${GREP_WITH_VALUE} -g --glob --iglob -t --type -T --type-not -r --replace -j -M --max-depth --sort`;
+const LISTS_FILES = '-l --files-with-matches';
 const PLAIN_FILTER = /^-([EFiwxve]|-invert-match|-ignore-case)$/;
-/** With `-o`, only such a pattern runs on from a name to its value. */
+/** With `-o`, only a pattern like this can match past a variable's name and so print its value. */
 const OPEN_ENDED = /(?:\.|\\[Sw]|\[\^[^\]]*\])\\?[*+{]/;
 const MAX_SEARCHED = 3000;
 const MAX_LINE = 1000;
@@ -18,8 +19,8 @@ const TYPE_EXTENSIONS = new Map(Object.entries({ rust: 'rs', ruby: 'rb', python:
 
 const isRipgrep = ({ name }: ProgramCall) => name === 'rg' || name === 'ag';
 
-/** The search as a test of one line. Undefined where JavaScript might read it otherwise, or take too long. */
-function lineTest(patterns: string[], { fixed = false, extended = false, flags = '', around = ['', ''] }) {
+/** Translates grep patterns to a line test. Undefined if JavaScript might match differently, or too slowly. */
+function compilePatterns(patterns: string[], { fixed = false, extended = false, flags = '', around = ['', ''] }) {
   const source = patterns
     .map((pattern) => {
       if (fixed) return pattern.replace(/[^\w\s]/g, '\\$&');
@@ -39,9 +40,9 @@ function lineTest(patterns: string[], { fixed = false, extended = false, flags =
   }
 }
 
-function testOf(call: ProgramCall, options: ParsedArgs, patterns: string[]) {
+function lineMatcher(call: ProgramCall, options: ParsedArgs, patterns: string[]) {
   const word = options.has('-w --word-regexp') ? '\\b' : '';
-  const test = lineTest(patterns, {
+  const test = compilePatterns(patterns, {
     fixed: options.has('-F --fixed-strings') || call.name === 'fgrep',
     extended: options.has('-E -P --extended-regexp --perl-regexp') || call.name === 'egrep' || isRipgrep(call),
     flags: options.has('-i --ignore-case') ? 'i' : '',
@@ -54,38 +55,38 @@ function testOf(call: ProgramCall, options: ParsedArgs, patterns: string[]) {
 const recurses = (call: ProgramCall, options: ParsedArgs) =>
   isRipgrep(call) || options.has('-r -R --recursive --dereference-recursive');
 
-const unrestrictions = ({ entries: given }: ParsedArgs) =>
-  given.filter(([name]) => ['-u', '--unrestricted'].includes(name)).length;
+/** How often ripgrep's `-u` is given: once searches ignored files, and twice hidden files too. */
+const unrestrictedLevel = ({ entries }: ParsedArgs) =>
+  entries.filter(([name]) => ['-u', '--unrestricted'].includes(name)).length;
 
 /** Whether the search opens a file that it finds in a folder. */
-function filterOf(call: ProgramCall, options: ParsedArgs): (file: string) => boolean {
+function fileFilter(call: ProgramCall, options: ParsedArgs): (file: string) => boolean {
   const globs = options.values('-g --glob --iglob');
   const types = options.values('-t --type').map((type) => `*.${TYPE_EXTENSIONS.get(type) ?? type}`);
   const negated = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const matching = (patterns: string[]) => {
-    const spelled = patterns.map((pattern) =>
+    const extglobs = patterns.map((pattern) =>
       pattern.replace(/\{(.*)\}/, (_, list) => `@(${list.replaceAll(',', '|')})`),
     );
-    const tests = spelled.map((pattern) => patternToRegExp(`?(*/)${pattern.replace(/^\*\*\/|\/$/g, '')}?(/*)`));
+    const tests = extglobs.map((pattern) => patternToRegExp(`?(*/)${pattern.replace(/^\*\*\/|\/$/g, '')}?(/*)`));
     return (file: string) => tests.some((test) => test?.test(file));
   };
   const wanted = [...options.values('--include'), ...types, ...globs.filter((glob) => !glob.startsWith('!'))];
-  const seesHidden = options.has('--hidden -.') || unrestrictions(options) > 1;
+  const seesHidden = options.has('--hidden -.') || unrestrictedLevel(options) > 1;
   const skipped = isRipgrep(call) ? ['node_modules', ...(seesHidden ? [] : ['.[!./]*'])] : [];
-  const [isWanted, isSkipped] = [wanted, [...options.values('--exclude --exclude-dir'), ...negated, ...skipped]].map(
-    matching,
-  );
-  return (file) => Boolean((!wanted.length || isWanted?.(file)) && !isSkipped?.(file));
+  const isWanted = matching(wanted);
+  const isSkipped = matching([...options.values('--exclude --exclude-dir'), ...negated, ...skipped]);
+  return (file) => (!wanted.length || isWanted(file)) && !isSkipped(file);
 }
 
 const candidates = (call: ProgramCall, options: ParsedArgs, words: string[]): string[] =>
   (words.length ? words : ['.'])
     .flatMap((word) => (recurses(call, options) || !isFolderArg(call, word) ? filesUnder(call, word) : []))
-    .filter(filterOf(call, options));
+    .filter(fileFilter(call, options));
 
 async function searchFolders(call: ProgramCall, options: ParsedArgs, words: string[], test: (line: string) => boolean) {
-  // Key files are git-ignored as a rule, and ripgrep passes over those.
-  const skipsIgnored = isRipgrep(call) && !unrestrictions(options) && !options.has('--no-ignore --no-ignore-vcs');
+  // Key files are usually git-ignored, and ripgrep skips ignored files.
+  const skipsIgnored = isRipgrep(call) && !unrestrictedLevel(options) && !options.has('--no-ignore --no-ignore-vcs');
   if (skipsIgnored || !recurses(call, options)) return;
   const around = (side: string) => Number(options.value(`${side} -C --context`) ?? 0);
   const [after, before] = [around('-A --after-context'), around('-B --before-context')];
@@ -93,25 +94,25 @@ async function searchFolders(call: ProgramCall, options: ParsedArgs, words: stri
     lines.filter((_, at) => lines.slice(Math.max(0, at - after), at + before + 1).some(test));
   const { emitKeyFileReads } = await import('./grep-key-files.ts');
   for (const word of words.length ? words : ['.']) {
-    await emitKeyFileReads(call, word, { opens: filterOf(call, options), shows });
+    await emitKeyFileReads(call, word, { opens: fileFilter(call, options), shows });
   }
 }
 
 const grep: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(call.args, { valued: isRipgrep(call) ? RIPGREP_VALUED : VALUED });
+  const options = call.options({ withValue: isRipgrep(call) ? RIPGREP_WITH_VALUE : GREP_WITH_VALUE });
   const words = [...options.operands];
   const patterns = options.has('-e --regexp -f --file --files') ? options.values('-e --regexp') : words.splice(0, 1);
-  const test = testOf(call, options, patterns);
-  if (options.has(`${LISTS} -L --files-without-match -q --quiet --silent -c --count --files`)) {
+  const test = lineMatcher(call, options, patterns);
+  if (options.has(`${LISTS_FILES} -L --files-without-match -q --quiet --silent -c --count --files`)) {
     call.hideInput();
-    if (!options.has(`${LISTS} --files`) || !test) return;
+    if (!options.has(`${LISTS_FILES} --files`) || !test) return;
     return call.print(async () => {
       const files = candidates(call, options, words);
       const found = new Set(files.length > MAX_SEARCHED || call.disk.hitListingLimit ? [UNKNOWN] : []);
       for (const file of files.slice(0, MAX_SEARCHED)) {
         const text = await peekContent(call, file)();
-        // A file that the line has just changed may hold anything.
-        if (text === undefined) found.add(entryForArg(call, file)?.origin ? UNKNOWN : file);
+        // A file that this command line wrote with unknown content is assumed to match.
+        if (text === undefined) found.add(entryForArg(call, file)?.diskPath ? UNKNOWN : file);
         else if (splitLines(text).some(test)) found.add(file);
       }
       return asLines([...found], options.has('-Z -0 --null') ? NUL_PLACEHOLDER : '\n');

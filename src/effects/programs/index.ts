@@ -1,4 +1,5 @@
-import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { getOwnProperty } from '../../shared/own-property.ts';
+import type { ProgramHandler } from '../program-call.ts';
 import { ARCHIVES } from './archives.ts';
 import { COPY_PROGRAMS } from './copy-programs.ts';
 import { DOWNLOADERS } from './downloaders.ts';
@@ -17,27 +18,26 @@ import { VERSION_CONTROL } from './version-control.ts';
 import { WRAPPERS } from './wrappers.ts';
 import { XARGS_PROGRAMS } from './xargs.ts';
 
-const PROGRAMS = new Map(
-  Object.entries({
-    find,
-    patch,
-    ...ARCHIVES,
-    ...COPY_PROGRAMS,
-    ...DOWNLOADERS,
-    ...EDITORS,
-    ...FILE_TOOLS,
-    ...FORMATTERS,
-    ...INTERPRETERS,
-    ...READ_ONLY_PROGRAMS,
-    ...GREP_PROGRAMS,
-    ...WRAPPERS,
-    ...PACKAGE_RUNNERS,
-    ...XARGS_PROGRAMS,
-    ...OUTPUT_PROGRAMS,
-    ...SHELLS,
-    ...VERSION_CONTROL,
-  }),
-);
+const PROGRAMS: Record<string, ProgramHandler> = {
+  find,
+  patch,
+  ...ARCHIVES,
+  ...COPY_PROGRAMS,
+  ...DOWNLOADERS,
+  ...EDITORS,
+  ...FILE_TOOLS,
+  ...FORMATTERS,
+  ...INTERPRETERS,
+  ...READ_ONLY_PROGRAMS,
+  ...GREP_PROGRAMS,
+  ...WRAPPERS,
+  ...PACKAGE_RUNNERS,
+  ...XARGS_PROGRAMS,
+  ...OUTPUT_PROGRAMS,
+  ...SHELLS,
+  ...VERSION_CONTROL,
+};
 
-export const programFor = ({ name }: ProgramCall): ProgramHandler =>
-  PROGRAMS.get(name) ?? versionedInterpreter(name) ?? runUnknownProgram;
+/** The handler of a program, given its name without folders. */
+export const programFor = (name: string): ProgramHandler =>
+  getOwnProperty(PROGRAMS, name) ?? versionedInterpreter(name) ?? runUnknownProgram;

@@ -1,39 +1,38 @@
+import { underNames } from '../collections.ts';
+import { emitRead, emitReadsOrStdin, emitWrite, newScriptText } from '../file-effects.ts';
 import type { LanguageName } from '../inline/analyze-code.ts';
 import { lazyTextOf } from '../lazy-text.ts';
 import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
-import { emitRead, emitReadsOrStdin, emitWrite, underNames } from './file-effects.ts';
-import { newScriptText } from './shells.ts';
 
-/** Reads the code given inline, else the script that the first word names, else what is fed in. */
+/** Analyses the code given inline, else the script that the first word names, else standard input. */
 async function interpret(call: ProgramCall, language: LanguageName, inline: string[], words: string[]): Promise<void> {
   call.markOpaque();
   call.print(lazyTextOf());
   const [script = '-', ...rest] = words;
   const code = inline.length ? inline.join('\n') : await newScriptText(call, script);
   if (!code) return;
-  const source = inline.length
-    ? { args: words }
-    : { args: rest, file: script === '-' ? undefined : call.locate(script) };
-  await (await import('../inline/analyze-code.ts')).analyzeInlineCode(call, language, code, source);
+  const file = script === '-' ? undefined : call.locate(script);
+  const invocation = inline.length ? { args: words } : { args: rest, file };
+  await (await import('../inline/analyze-code.ts')).analyzeInlineCode(call, language, code, invocation);
 }
 
 const python: ProgramHandler = (call) => {
   // What follows `-c CODE` or `-m MODULE` belongs to the code.
   const end = call.args.findIndex((arg) => /^-[a-zA-Z]*?[cm]/.test(arg) && !/^-[WX]/.test(arg));
   const cut = end < 0 ? call.args.length : end + (/^-[^cm]*[cm]$/.test(call.args[end] ?? '') ? 2 : 1);
-  const options = parseProgramArgs(call.args.slice(0, cut), { valued: '-c -m -W -X', stopAtOperand: true });
+  const options = parseProgramArgs(call.args.slice(0, cut), { withValue: '-c -m -W -X', stopAtOperand: true });
   const words = [...options.operands, ...call.args.slice(cut)];
   const module = options.value('-m');
   if (options.has('-V --version -h --help')) return;
   return module ? call.spawn([module, ...words]) : interpret(call, 'python', options.values('-c'), words);
 };
 
-const NODE_VALUED = `-e --eval -r --require --import --loader --experimental-loader --input-type -C --conditions
+const NODE_WITH_VALUE = `-e --eval -r --require --import --loader --experimental-loader --input-type -C --conditions
   --env-file --tsconfig -P --project --cwd --preload`;
 
 const node: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args, { valued: NODE_VALUED, attached: '--print', stopAtOperand: true });
+  const options = call.options({ withValue: NODE_WITH_VALUE, attached: '--print', stopAtOperand: true });
   if (options.has('-v --version -h --help -c --check')) return;
   const words = [...options.operands];
   const inline = options.values('-e --eval --print');
@@ -50,16 +49,16 @@ const bun: ProgramHandler = (call) => {
 const deno: ProgramHandler = (call) => {
   const [verb, ...rest] = call.args;
   const { operands } = parseProgramArgs(['eval', 'run'].includes(verb ?? '') ? rest : call.args, {
-    valued: '-c --config --import-map --ext',
+    withValue: '-c --config --import-map --ext',
     stopAtOperand: true,
   });
   return interpret(call, 'javascript', verb === 'eval' ? operands.splice(0, 1) : [], operands);
 };
 
-/** Ruby and Perl can loop over the lines of files, and with `-i` put what they print in each one's place. */
-function lineEditor(language: 'ruby' | 'perl', valued: string, attached: string): ProgramHandler {
+/** Ruby and Perl can loop over the lines of files and, with `-i`, replace each file with their output. */
+function lineEditor(language: 'ruby' | 'perl', withValue: string, attached: string): ProgramHandler {
   return async (call) => {
-    const options = parseProgramArgs(call.args, { valued, attached, stopAtOperand: true });
+    const options = call.options({ withValue, attached, stopAtOperand: true });
     if (options.has('-c --version') || call.args.join() === '-v') return;
     const inline = options.values(language === 'perl' ? '-e -E' : '-e');
     await interpret(call, language, inline, options.operands);
@@ -81,7 +80,7 @@ async function editLines(call: ProgramCall, options: ParsedArgs, files: string[]
 }
 
 const php: ProgramHandler = (call) => {
-  const options = parseProgramArgs(call.args, { valued: '-r -d -c -f -z -S -t', stopAtOperand: true });
+  const options = call.options({ withValue: '-r -d -c -f -z -S -t', stopAtOperand: true });
   if (options.has('-v --version -l')) return;
   return interpret(call, 'php', options.values('-r'), [...options.values('-f'), ...options.operands]);
 };

@@ -1,33 +1,33 @@
-// Programs whose output follows from their words.
+// Programs whose output can be computed from their arguments.
+
 import { posix, resolve } from 'node:path';
-import { lazyTextOf, MAX_TEXT_LENGTH } from '../lazy-text.ts';
+import { mapValues } from '../collections.ts';
+import { emitReadsOrStdin, realPathForArg } from '../file-effects.ts';
+import { asLines, lazyTextOf, MAX_TEXT_LENGTH, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
-import { emitReadsOrStdin } from './file-effects.ts';
 
 const MAX_SEQUENCE = 1000;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r', a: '\x07', b: '\b', e: '\x1b', f: '\f', v: '\v' };
 const ESCAPE = /\\(?:([ntrabefv\\])|x([\da-fA-F]{1,2})|(0?[0-7]{1,3}))/g;
 
-/** Stands for the NUL between names, as after `find -print0`, since a real one means `UNKNOWN`. */
-export const NUL_PLACEHOLDER = '\uffff';
-
-const unescaped = (text: string) =>
+const decodeEscapes = (text: string) =>
   text.replace(ESCAPE, (_, letter?: string, hex?: string, octal = '') => {
     if (letter) return ESCAPES[letter] ?? letter;
     const code = hex ? Number.parseInt(hex, 16) : Number.parseInt(octal, 8);
     return code ? String.fromCharCode(code) : NUL_PLACEHOLDER;
   });
 
+/** What `printf` prints for these arguments. An unsupported conversion gives `UNKNOWN`. */
 export function formatPrintf([format = '', ...values]: string[]): string {
-  const template = unescaped(format);
+  const template = decodeEscapes(format);
   let [text, used] = ['', 0];
   do {
     text += template.replace(/%([-+ #0]*)(\d{0,3})(\.\d*)?([a-zA-Z%])/g, (_, flags, width, precision, type) => {
       if (type === '%') return '%';
       const value = values[used++] ?? '';
       if (precision || !'sbdi'.includes(type)) return UNKNOWN;
-      const shown = type === 'b' ? unescaped(value) : value;
+      const shown = type === 'b' ? decodeEscapes(value) : value;
       return flags.includes('-') ? shown.padEnd(+width) : shown.padStart(+width, flags.includes('0') ? '0' : ' ');
     });
     if (text.length > MAX_TEXT_LENGTH) return UNKNOWN;
@@ -39,10 +39,8 @@ function echo({ args }: ProgramCall): string {
   const firstWord = args.findIndex((arg) => !/^-[neE]+$/.test(arg));
   const flags = (firstWord < 0 ? args : args.slice(0, firstWord)).join('');
   const text = firstWord < 0 ? '' : args.slice(firstWord).join(' ');
-  return (flags.includes('e') ? unescaped(text) : text) + (flags.includes('n') ? '' : '\n');
+  return (flags.includes('e') ? decodeEscapes(text) : text) + (flags.includes('n') ? '' : '\n');
 }
-
-export const asLines = (lines: readonly string[], end = '\n'): string => lines.map((line) => line + end).join('');
 
 function seq({ args }: ProgramCall): string | undefined {
   const numbers = args.map(Number);
@@ -53,32 +51,30 @@ function seq({ args }: ProgramCall): string | undefined {
 }
 
 function mktemp(call: ProgramCall): string | undefined {
-  const options = parseProgramArgs(call.args, { valued: '-p --suffix', attached: '--tmpdir' });
+  const options = call.options({ withValue: '-p --suffix', attached: '--tmpdir' });
   const [template] = options.operands;
   const inTemp = !template || options.has('-t --tmpdir');
   const folder = options.value('-p --tmpdir') ?? (inTemp ? (call.env.TMPDIR ?? '/tmp') : undefined);
   const name =
     (template ?? 'tmp.XXX').replace(/X{3,}/, `X${call.earlierEffects.length}`) + (options.value('--suffix') ?? '');
   const word = folder ? posix.join(folder, name) : name;
-  const path = call.locate(word);
-  if (path)
-    call.disk.put(call.disk.realPath(path), { type: options.has('-d --directory') ? 'folder' : 'file', text: '' });
+  const path = realPathForArg(call, word);
+  if (path) call.disk.put(path, { type: options.has('-d --directory') ? 'folder' : 'file', text: '' });
   return path && `${word}\n`;
 }
 
 function realpath(call: ProgramCall): string | undefined {
-  const options = parseProgramArgs(call.args);
+  const options = call.options();
   if (options.has('--relative-to --relative-base') || (call.name === 'readlink' && !options.has('-f -e -m'))) return;
-  const paths = options.operands.map((word) => call.locate(word));
-  return asLines(paths.map((path) => (path ? call.disk.realPath(path) : UNKNOWN)));
+  return asLines(options.operands.map((word) => realPathForArg(call, word) ?? UNKNOWN));
 }
 
-/** The variables that the line knows of, among any number that it does not. */
+/** The output of `env`: the known variables, then `UNKNOWN` for all the others. */
 export const envOutput = ({ env }: ProgramCall): string =>
   asLines([...Object.entries(env).map(([name, value]) => `${name}=${value}`), UNKNOWN]);
 
 function printenv(call: ProgramCall): string {
-  const names = parseProgramArgs(call.args).operands;
+  const names = call.options().operands;
   return names.length ? asLines(names.map((name) => call.env[name] ?? UNKNOWN)) : envOutput(call);
 }
 
@@ -97,21 +93,16 @@ const OUTPUTS: Record<string, (call: ProgramCall) => string | undefined> = {
   dirname: ({ args }) =>
     asLines(parseProgramArgs(args).operands.map((path) => (isKnown(path) ? posix.dirname(path) : UNKNOWN))),
   basename({ args }) {
-    const { entries: given, operands } = parseProgramArgs(args);
-    return given.length ? undefined : `${posix.basename(operands[0] ?? '', operands[1])}\n`;
+    const { entries, operands } = parseProgramArgs(args);
+    return entries.length ? undefined : `${posix.basename(operands[0] ?? '', operands[1])}\n`;
   },
 };
 
 export const OUTPUT_PROGRAMS: Record<string, ProgramHandler> = {
-  ...Object.fromEntries(
-    Object.entries(OUTPUTS).map(([name, output]) => [
-      name,
-      (call: ProgramCall) => call.print(lazyTextOf(output(call))),
-    ]),
-  ),
+  ...mapValues(OUTPUTS, (output) => (call: ProgramCall) => call.print(lazyTextOf(output(call)))),
   cat(call) {
-    const { entries: given, operands } = parseProgramArgs(call.args);
+    const { entries, operands } = call.options();
     const text = emitReadsOrStdin(call, operands);
-    if (!given.length) call.print(text);
+    if (!entries.length) call.print(text);
   },
 };

@@ -1,7 +1,6 @@
 import { splitLines } from '../../shared/text.ts';
-import { parseProgramArgs } from '../parse-args.ts';
+import { emitDelete, emitWrite, entryForArg, joinUnlessAbsolute, peekContent } from '../file-effects.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
-import { emitDelete, emitWrite, entryForArg, joinUnlessAbsolute, peekContent } from './file-effects.ts';
 
 export interface PatchOptions {
   /** Leading folders to drop from each name. Absent keeps only the last part, as `patch` does. */
@@ -13,20 +12,20 @@ export interface PatchOptions {
 }
 
 interface Section {
-  /** Absent for a file that is made, or one that is removed. */
+  /** `from` is absent for a created file, and `to` for a deleted one. */
   from?: string;
   to?: string;
   keepsSource: boolean;
   lines: string[];
 }
 
-function nameIn(header: string): string | undefined {
+function fileNameOf(header: string): string | undefined {
   const name = (header.split('\t')[0] ?? '').trim().replace(/^"(.*)"$/, '$1');
   return name === '/dev/null' ? undefined : name;
 }
 
-/** Goes by the headers alone, because agents miscount the lines of a hunk and `patch` often forgives them. */
-function sectionsOf(text: string): Section[] {
+/** Splits a diff by its file headers alone: agents miscount the lines of a hunk, and `patch` often accepts that. */
+function splitByFile(text: string): Section[] {
   const sections: Section[] = [];
   const lines = splitLines(text);
   let awaitsNames = false;
@@ -37,7 +36,7 @@ function sectionsOf(text: string): Section[] {
     if (left || (isHeader && !awaitsNames)) sections.push({ from: left, to: right, keepsSource: true, lines: [] });
     const section = sections.at(-1);
     if (!section) continue;
-    if (isHeader) Object.assign(section, { from: nameIn(line.slice(4)), to: nameIn(next.slice(4)) });
+    if (isHeader) Object.assign(section, { from: fileNameOf(line.slice(4)), to: fileNameOf(next.slice(4)) });
     if (line.startsWith('rename from ')) section.keepsSource = false;
     if (line.startsWith('deleted file mode ')) section.to = undefined;
     if (left || isHeader) awaitsNames = !isHeader;
@@ -46,7 +45,11 @@ function sectionsOf(text: string): Section[] {
   return sections;
 }
 
-async function patched(before: string | undefined, { lines }: Section, reverse?: boolean): Promise<string | undefined> {
+async function applySection(
+  before: string | undefined,
+  { lines }: Section,
+  reverse?: boolean,
+): Promise<string | undefined> {
   const { applyPatch, parsePatch, reversePatch } = await import('diff');
   try {
     const [patch] = parsePatch(`${lines.join('\n')}\n`);
@@ -61,36 +64,27 @@ async function patched(before: string | undefined, { lines }: Section, reverse?:
 export async function emitPatchEffects(
   call: ProgramCall,
   text: string | undefined,
-  setting: PatchOptions,
+  { strip = -1, dir, reverse, file }: PatchOptions,
 ): Promise<void> {
-  const { strip, dir, reverse, file } = setting;
-  const sections = sectionsOf(text ?? '');
-  const placed = (name?: string) =>
-    name &&
-    joinUnlessAbsolute(
-      dir,
-      file ??
-        name
-          .split(/\/+/)
-          .slice(strip ?? -1)
-          .join('/'),
-    );
+  const sections = splitByFile(text ?? '');
+  const stripped = (name: string) => name.split(/\/+/).slice(strip).join('/');
+  const pathOf = (name?: string) => name && joinUnlessAbsolute(dir, file ?? stripped(name));
   if (!sections.length) file ? emitWrite(call, joinUnlessAbsolute(dir, file)) : call.markOpaque();
   for (const section of sections) {
-    const names = [placed(section.from), placed(section.to)];
+    const names = [pathOf(section.from), pathOf(section.to)];
     const [from, to] = reverse ? names.reverse() : names;
     // In `diff a.js.orig a.js` the names differ, and the one that exists is meant.
     const target = to && from && section.keepsSource && !entryForArg(call, to) && entryForArg(call, from) ? from : to;
     const source = section.keepsSource ? target : from;
     const before = from && source ? await peekContent(call, source)() : '';
     if (from && (!target || !section.keepsSource)) emitDelete(call, from);
-    if (target) emitWrite(call, target, await patched(before, section, reverse));
+    if (target) emitWrite(call, target, await applySection(before, section, reverse));
   }
 }
 
 export const patch: ProgramHandler = async (call) => {
-  const options = parseProgramArgs(call.args, {
-    valued: '-p --strip -d --directory -i --input -o --output -r --reject-file -F --fuzz -z --suffix -B -D -V -Y -g',
+  const options = call.options({
+    withValue: '-p --strip -d --directory -i --input -o --output -r --reject-file -F --fuzz -z --suffix -B -D -V -Y -g',
   });
   const [file, patchFile = options.value('-i --input') ?? '-'] = options.operands;
   const [strip, output] = [options.value('-p --strip'), options.value('-o --output')];

@@ -1,13 +1,7 @@
+import { underNames } from '../collections.ts';
+import { newScriptText } from '../file-effects.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
-import { entryForArg, peekContent, underNames } from './file-effects.ts';
-
-const SHELL_NAMES = 'sh bash zsh dash ksh ash';
-
-/** The text of a script that this line made. One that was there before is a program like any other. */
-export async function newScriptText(call: ProgramCall, word: string): Promise<string | undefined> {
-  return word !== '/dev/stdin' && entryForArg(call, word)?.origin ? undefined : peekContent(call, word)();
-}
 
 async function runText(call: ProgramCall, text: string | undefined, [name, ...args]: string[]): Promise<void> {
   if (text === undefined || !isKnown(text)) call.markOpaque();
@@ -16,7 +10,7 @@ async function runText(call: ProgramCall, text: string | undefined, [name, ...ar
 
 const shell: ProgramHandler = async (call) => {
   const args = call.args.map((arg) => arg.replace(/^\+([a-zA-Z]+)$/, '-$1'));
-  const options = parseProgramArgs(args, { valued: '-o -O --rcfile --init-file', stopAtOperand: true });
+  const options = parseProgramArgs(args, { withValue: '-o -O --rcfile --init-file', stopAtOperand: true });
   const [first, ...rest] = call.args.slice(args.length - options.operands.length);
   if (options.has('-n --version --help')) return;
   if (options.has('-c')) return runText(call, first, rest);
@@ -25,7 +19,7 @@ const shell: ProgramHandler = async (call) => {
   return runText(call, await newScriptText(call, first), [first, ...rest]);
 };
 
-/** A program in no table is opaque, unless it is a script that this line made. */
+/** A program without a handler is opaque, unless it is a script that this command line wrote. */
 export const runUnknownProgram: ProgramHandler = async (call) => {
   const [word = ''] = call.argv;
   const text = word.includes('/') ? await newScriptText(call, word) : undefined;
@@ -34,4 +28,4 @@ export const runUnknownProgram: ProgramHandler = async (call) => {
   await call.spawn([...interpreter, ...call.argv]);
 };
 
-export const SHELLS: Record<string, ProgramHandler> = underNames(SHELL_NAMES, shell);
+export const SHELLS: Record<string, ProgramHandler> = underNames('sh bash zsh dash ksh ash', shell);

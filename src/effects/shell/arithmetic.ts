@@ -22,8 +22,11 @@ const operate = (operator: string, a: number, b: number) =>
   Number.isNaN(a + b) ? Number.NaN : Number(OPERATORS[operator]?.(a, b));
 
 /** The value of an expression, or NaN where it cannot be known. Substitutions inside it are run. */
-export async function evaluateArithmetic(node: ArithmeticExpression | undefined, words: WordExpander): Promise<number> {
-  const { shell } = words;
+export async function evaluateArithmetic(
+  node: ArithmeticExpression | undefined,
+  expander: WordExpander,
+): Promise<number> {
+  const { shell } = expander;
   const assign = (target: ArithmeticExpression, value: number) => {
     if (target.type === 'ArithmeticWord') shell.set(target.value, numberText(value));
     return value;
@@ -33,30 +36,31 @@ export async function evaluateArithmetic(node: ArithmeticExpression | undefined,
     case undefined:
       return Number.NaN;
     case 'ArithmeticGroup':
-      return evaluateArithmetic(node.expression, words);
+      return evaluateArithmetic(node.expression, expander);
     case 'ArithmeticCommandExpansion':
-      return Number(await words.substituteCommand(node.script));
+      return Number(await expander.substituteCommand(node.script));
     case 'ArithmeticWord': {
-      const text = node.parts ? await words.joinParts(node.parts) : node.value;
+      const text = node.parts ? await expander.joinParts(node.parts) : node.value;
       return Number(/^\$?[a-z_]\w*$/i.test(text) ? shell.text(text.replace('$', '')) : text);
     }
     case 'ArithmeticTernary': {
-      const test = await evaluateArithmetic(node.test, words);
-      const [yes, no] = [
-        await evaluateArithmetic(node.consequent, words),
-        await evaluateArithmetic(node.alternate, words),
-      ];
+      const test = await evaluateArithmetic(node.test, expander);
+      const yes = await evaluateArithmetic(node.consequent, expander);
+      const no = await evaluateArithmetic(node.alternate, expander);
       return Number.isNaN(test) ? test : test ? yes : no;
     }
     case 'ArithmeticUnary': {
-      const value = await evaluateArithmetic(node.operand, words);
+      const value = await evaluateArithmetic(node.operand, expander);
       if (node.operator.length === 1) return operate(node.operator, 0, value);
       const changed = assign(node.operand, operate(node.operator.slice(1), value, 1));
       return node.prefix ? changed : value;
     }
     case 'ArithmeticBinary': {
       const { operator } = node;
-      const [left, right] = [await evaluateArithmetic(node.left, words), await evaluateArithmetic(node.right, words)];
+      const [left, right] = [
+        await evaluateArithmetic(node.left, expander),
+        await evaluateArithmetic(node.right, expander),
+      ];
       if (operator in OPERATORS || !operator.endsWith('=')) return operate(operator, left, right);
       return assign(node.left, operator === '=' ? right : operate(operator.slice(0, -1), left, right));
     }

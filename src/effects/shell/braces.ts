@@ -3,7 +3,7 @@ import { type BraceExpansionPart, parse, type Word } from 'unbash';
 const MAX_WORDS = 2000;
 const MAX_WORD_LENGTH = 4096;
 
-function range(inside: string): string[] | undefined {
+function expandRange(inside: string): string[] | undefined {
   const [, from, to = '', by = '1'] = /^(-?\d+|[a-z])\.\.(-?\d+|[a-z])(?:\.\.-?(\d+))?$/i.exec(inside) ?? [];
   if (from === undefined) return undefined;
   const isLetters = Number.isNaN(+from);
@@ -15,7 +15,7 @@ function range(inside: string): string[] | undefined {
   return values.map((value) => (isLetters ? String.fromCharCode(value) : String(value).padStart(width, '0')));
 }
 
-function choices({ text, parts }: BraceExpansionPart): string[] {
+function alternatives({ text, parts }: BraceExpansionPart): string[] {
   const inside = text.slice(1, -1);
   const tokens = (parts ?? [{ type: 'Literal', text: inside }]).flatMap((part) =>
     part.type === 'Literal' ? (part.text.match(/\\?./gs) ?? []) : part.text,
@@ -27,19 +27,19 @@ function choices({ text, parts }: BraceExpansionPart): string[] {
     if (token === ',' && !depth) found.push('');
     else found[found.length - 1] += token;
   }
-  return found.length > 1 ? found : (range(inside) ?? [`\\{${inside}\\}`]);
+  return found.length > 1 ? found : (expandRange(inside) ?? [`\\{${inside}\\}`]);
 }
 
-function wordOf(text: string): Word[] {
+function parseWords(text: string): Word[] {
   const command = parse(`: ${text}`).commands[0]?.command;
   return command?.type === 'Command' ? command.args.filter((arg) => arg.type === 'Word') : [];
 }
 
-/** The words that `a{b,c}` stands for, and whether there were too many to give them all. */
-export function expandBraces(word: Word): { words: Word[]; isCut: boolean } {
-  const [words, waiting]: [Word[], Word[]] = [[], [word]];
-  let made = 0;
-  for (let next = waiting.pop(); next; next = waiting.pop()) {
+/** The words that `a{b,c}` expands to, and whether there were too many to return them all. */
+export function expandBraces(word: Word): { words: Word[]; isTruncated: boolean } {
+  const [words, pending]: [Word[], Word[]] = [[], [word]];
+  let count = 0;
+  for (let next = pending.pop(); next; next = pending.pop()) {
     const parts = next.parts ?? [];
     const at = parts.findIndex(({ type }) => type === 'BraceExpansion');
     const brace = parts[at];
@@ -47,13 +47,13 @@ export function expandBraces(word: Word): { words: Word[]; isCut: boolean } {
       words.push(next);
       continue;
     }
-    if (made > MAX_WORDS || next.text.length > MAX_WORD_LENGTH) return { words, isCut: true };
+    if (count > MAX_WORDS || next.text.length > MAX_WORD_LENGTH) return { words, isTruncated: true };
     const [before, after] = [parts.slice(0, at), parts.slice(at + 1)].map((side) =>
       side.map(({ text }) => text).join(''),
     );
-    const results = choices(brace).flatMap((choice) => wordOf(before + choice + after));
-    made += results.length;
-    waiting.push(...results.reverse());
+    const results = alternatives(brace).flatMap((choice) => parseWords(before + choice + after));
+    count += results.length;
+    pending.push(...results.reverse());
   }
-  return { words, isCut: made > MAX_WORDS };
+  return { words, isTruncated: count > MAX_WORDS };
 }

@@ -1,5 +1,7 @@
-// Tests that known words decide. One that looks at the disk stays open, since any program may have changed it.
+// Evaluates `test` and `[[ ]]` on known words. A file test stays unknown, as an opaque program may change the disk.
+
 import type { TestExpression } from 'unbash';
+import { mapInOrder } from '../collections.ts';
 import { isKnown } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import type { ShellStatus } from './shell.ts';
@@ -19,36 +21,35 @@ const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([
 
 export const negateStatus = (status: ShellStatus): ShellStatus => (status === undefined ? undefined : !status);
 
-/** The words of `test`, or those between `[` and `]`. */
-export function evaluateTestArgs(words: string[]): ShellStatus {
-  const [first = '', second = '', third = ''] = words;
-  if (!words.every(isKnown)) return undefined;
-  if (first === '!') return negateStatus(evaluateTestArgs(words.slice(1, 5)));
-  if (words.length === 2 && (first === '-n' || first === '-z')) return (first === '-z') === !second;
+/** Evaluates the arguments of `test`, or those between `[` and `]`. */
+export function evaluateTestArgs(args: string[]): ShellStatus {
+  const [first = '', second = '', third = ''] = args;
+  if (!args.every(isKnown)) return undefined;
+  if (first === '!') return negateStatus(evaluateTestArgs(args.slice(1, 5)));
+  if (args.length === 2 && (first === '-n' || first === '-z')) return (first === '-z') === !second;
   if (second.startsWith('-') && Number.isNaN(+first + +third)) return undefined;
-  return words.length === 3 ? COMPARISONS.get(second)?.(first, third) : undefined;
+  return args.length === 3 ? COMPARISONS.get(second)?.(first, third) : undefined;
 }
 
-export async function evaluateTestExpression(test: TestExpression, words: WordExpander): Promise<ShellStatus> {
+export async function evaluateTestExpression(test: TestExpression, expander: WordExpander): Promise<ShellStatus> {
   switch (test.type) {
     case 'TestUnary':
-      return evaluateTestArgs([test.operator, await words.expandToText(test.operand)]);
+      return evaluateTestArgs([test.operator, await expander.expandToText(test.operand)]);
     case 'TestBinary': {
-      const [left, right] = [await words.expandToText(test.left), await words.expandToPattern(test.right)];
+      const [left, right] = [await expander.expandToText(test.left), await expander.expandToPattern(test.right)];
       if (!/^[!=]?=$/.test(test.operator) || !isKnown(left + right))
         return evaluateTestArgs([left, test.operator, right]);
       const matches = patternToRegExp(right)?.test(left);
       return test.operator === '!=' ? negateStatus(matches) : matches;
     }
     case 'TestGroup':
-      return evaluateTestExpression(test.expression, words);
+      return evaluateTestExpression(test.expression, expander);
     case 'TestNot': {
-      const status = await evaluateTestExpression(test.operand, words);
+      const status = await evaluateTestExpression(test.operand, expander);
       return test.negations.length % 2 ? negateStatus(status) : status;
     }
     case 'TestLogical': {
-      const results: ShellStatus[] = [];
-      for (const operand of test.operands) results.push(await evaluateTestExpression(operand, words));
+      const results = await mapInOrder(test.operands, (operand) => evaluateTestExpression(operand, expander));
       const decisive = test.operator === '||';
       if (results.includes(decisive)) return decisive;
       return results.includes(undefined) ? undefined : !decisive;

@@ -1,8 +1,9 @@
-// Lists, pipes, conditions and loops. Outside a loop every arm counts; inside one, a test of known words decides.
+// Lists, pipes, conditions and loops. Outside a loop every branch is followed. Inside one, a test on known words
+// selects the branch, so that a loop which filters files affects only those that pass.
 import type * as Bash from 'unbash';
-import { nestingLimitError } from '../command-analysis.ts';
 import type { ReadEffect } from '../effect.ts';
 import { concatLazyText, lazyTextOf, stdinOf } from '../lazy-text.ts';
+import { nestingLimitError } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import { evaluateArithmetic } from './arithmetic.ts';
@@ -15,8 +16,9 @@ import { WordExpander } from './word-expander.ts';
 type Node = Bash.PipelineNode | Bash.AndOr | Bash.CompoundList;
 type Runner<N> = (shell: Shell, node: N, io: ShellIo) => Promise<ShellStatus>;
 
-const MAX_ROUNDS = 2000;
-const FLAT = new Set(['Command', 'Pipeline', 'AndOr', 'CompoundList', 'Redirected']);
+const MAX_ITERATIONS = 2000;
+/** Nodes that do not count towards the nesting limit. */
+const FLAT_NODES = new Set(['Command', 'Pipeline', 'AndOr', 'CompoundList', 'Redirected']);
 
 export const runParsedScript: ScriptEvaluator = (shell, script, io) => {
   if (script.errors?.some(({ message }) => message.includes('nesting depth'))) throw nestingLimitError();
@@ -26,7 +28,7 @@ export const runParsedScript: ScriptEvaluator = (shell, script, io) => {
 
 function runNode(shell: Shell, node: Node, io: ShellIo): Promise<ShellStatus> {
   const work = () => (RUNNERS[node.type] as Runner<Node>)(shell, node, io);
-  return FLAT.has(node.type) ? work() : shell.analysis.nested(work);
+  return FLAT_NODES.has(node.type) ? work() : shell.analysis.nested(work);
 }
 
 const runList: Runner<Pick<Bash.Script, 'commands'>> = async (shell, { commands }, io) => {
@@ -37,51 +39,52 @@ const runList: Runner<Pick<Bash.Script, 'commands'>> = async (shell, { commands 
   return status;
 };
 
-/** Runs a node that depends on a condition. */
+/** Runs a conditional node. It is skipped only inside a loop, when the condition is known to be false. */
 async function runIf(condition: ShellStatus, shell: Shell, node: Node, io: ShellIo): Promise<ShellStatus> {
   const { loop } = shell;
   if (loop && (condition === false || loop.jump)) return undefined;
-  if (loop && !condition) loop.doubts++;
+  if (loop && !condition) loop.conditionDepth++;
   const status = await runNode(shell, node, io);
-  if (loop && !condition) loop.doubts--;
+  if (loop && !condition) loop.conditionDepth--;
   return status;
 }
 
-/** Runs one of several arms, each of which starts in the same folder. The first to leave it has its way. */
-async function runArm(condition: ShellStatus, start: string | undefined, shell: Shell, node: Node, io: ShellIo) {
-  const reached = shell.cwd;
+/** Runs one of several branches, each from the folder `start`. The first that changes folder sets it afterwards. */
+async function runBranch(condition: ShellStatus, start: string | undefined, shell: Shell, node: Node, io: ShellIo) {
+  const currentCwd = shell.cwd;
   const printed: ShellIo['stdout'] = [];
   shell.cwd = start;
   const status = await runIf(condition, shell, node, { ...io, stdout: printed });
-  if (reached !== start) shell.cwd = reached;
-  const isSure = shell.loop && condition !== undefined;
+  if (currentCwd !== start) shell.cwd = currentCwd;
+  const isCertain = shell.loop && condition !== undefined;
   io.stdout.push(
-    isSure ? concatLazyText(printed) : async () => ((await concatLazyText(printed)()) === '' ? '' : undefined),
+    isCertain ? concatLazyText(printed) : async () => ((await concatLazyText(printed)()) === '' ? '' : undefined),
   );
   return status;
 }
 
-/** Goes round while `next` says true, and once more if it cannot tell. */
+/** Repeats `body` while `next` gives true, and one last time if its result is unknown. */
 async function repeat(
   shell: Shell,
   body: Node,
   io: ShellIo,
-  next: (round: number) => Promise<ShellStatus>,
+  next: (iteration: number) => Promise<ShellStatus>,
 ): Promise<ShellStatus> {
-  const [outer, loop]: [LoopState | undefined, LoopState] = [shell.loop, { doubts: 0 }];
+  const outer = shell.loop;
+  const loop: LoopState = { conditionDepth: 0 };
   shell.loop = loop;
-  for (let round = 0; loop.jump !== 'break'; round++) {
+  for (let iteration = 0; loop.jump !== 'break'; iteration++) {
     loop.jump = undefined;
-    const goesOn = await next(round);
-    if (goesOn === false) break;
-    if (round && (round > MAX_ROUNDS || !shell.analysis.spendStep())) {
+    const continues = await next(iteration);
+    if (continues === false) break;
+    if (iteration && (iteration > MAX_ITERATIONS || !shell.analysis.spendStep())) {
       shell.analysis.markOpaque();
       break;
     }
-    // Later rounds may see other values, so a lone round decides nothing.
-    if (!goesOn) shell.loop = undefined;
+    // This one pass stands for all later iterations, whose values may differ, so follow every branch in it.
+    if (!continues) shell.loop = undefined;
     await runNode(shell, body, io);
-    if (!goesOn) {
+    if (!continues) {
       io.stdout.push(lazyTextOf(undefined));
       break;
     }
@@ -90,11 +93,16 @@ async function repeat(
   return undefined;
 }
 
+async function arithmeticStatus(expression: Bash.ArithmeticExpression | undefined, expander: WordExpander) {
+  const value = await evaluateArithmetic(expression, expander);
+  return Number.isNaN(value) ? undefined : value !== 0;
+}
+
 const runFor: Runner<Bash.For | Bash.Select> = async (shell, { name, wordlist, body }, io) => {
   const values = wordlist ? await new WordExpander(shell, io).expandToFields(wordlist) : shell.args;
-  return repeat(shell, body, io, async (round) => {
-    if (round < values.length) shell.set(name.value, values[round] ?? UNKNOWN);
-    return round < values.length;
+  return repeat(shell, body, io, async (iteration) => {
+    if (iteration < values.length) shell.set(name.value, values[iteration] ?? UNKNOWN);
+    return iteration < values.length;
   });
 };
 
@@ -107,17 +115,13 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   Redirected: (shell, { command, redirects }, io) =>
     withRedirections(shell, redirects, io, (inner) => runNode(shell, command, inner)),
   TestCommand: (shell, { expression }, io) => evaluateTestExpression(expression, new WordExpander(shell, io)),
+  ArithmeticCommand: (shell, { expression }, io) => arithmeticStatus(expression, new WordExpander(shell, io)),
   For: runFor,
   Select: runFor,
 
   async Function(shell, { name, body }) {
     shell.functions.set(name.value, body);
     return undefined;
-  },
-
-  async ArithmeticCommand(shell, { expression }, io) {
-    const value = await evaluateArithmetic(expression, new WordExpander(shell, io));
-    return Number.isNaN(value) ? undefined : value !== 0;
   },
 
   async Pipeline(shell, { commands, prefixes }, io) {
@@ -140,7 +144,7 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
     let start = shell.cwd;
     for (const [at, command] of commands.entries()) {
       if (operators[at - 1] === '||') {
-        const next = await runArm(negateStatus(status), start, shell, command, io);
+        const next = await runBranch(negateStatus(status), start, shell, command, io);
         status = status === false ? next : status || next || undefined;
       } else {
         start = shell.cwd;
@@ -155,31 +159,31 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
     let isReached: ShellStatus = true;
     let start = shell.cwd;
     for (const [at, { clause, then }] of [node, ...node.elif].entries()) {
-      const holds = await runIf(isReached, shell, clause, io);
+      const passes = await runIf(isReached, shell, clause, io);
       if (!at) start = shell.cwd;
-      await runArm(holds !== false && isReached && holds, start, shell, then, io);
-      if (isReached !== false && holds !== false) isReached = negateStatus(holds);
+      await runBranch(passes !== false && isReached && passes, start, shell, then, io);
+      if (isReached !== false && passes !== false) isReached = negateStatus(passes);
     }
-    if (node.else) await runArm(isReached, start, shell, node.else, io);
+    if (node.else) await runBranch(isReached, start, shell, node.else, io);
     return undefined;
   },
 
   async Case(shell, { word, items }, io) {
-    const words = new WordExpander(shell, io);
-    const [subject, start] = [await words.expandToText(word), shell.cwd];
-    let [isSettled, fallsIn] = [false, false];
-    let isSure = isKnown(subject);
+    const expander = new WordExpander(shell, io);
+    const [subject, start] = [await expander.expandToText(word), shell.cwd];
+    let [hasMatched, fallsThrough] = [false, false];
+    let isCertain = isKnown(subject);
     for (const { pattern, body, terminator } of items) {
-      let matches: boolean = fallsIn;
+      let matches: boolean = fallsThrough;
       for (const choice of pattern) {
-        const text = await words.expandToPattern(choice);
+        const text = await expander.expandToPattern(choice);
         const matcher = isKnown(text) ? patternToRegExp(text) : undefined;
-        isSure &&= Boolean(matcher);
-        matches ||= !isSettled && Boolean(matcher?.test(subject));
+        isCertain &&= Boolean(matcher);
+        matches ||= !hasMatched && Boolean(matcher?.test(subject));
       }
-      await runArm(isSure ? matches : undefined, start, shell, body, io);
-      fallsIn = matches && terminator === ';&';
-      isSettled ||= matches && terminator !== ';;&';
+      await runBranch(isCertain ? matches : undefined, start, shell, body, io);
+      fallsThrough = matches && terminator === ';&';
+      hasMatched ||= matches && terminator !== ';;&';
     }
     return undefined;
   },
@@ -191,11 +195,10 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
     }),
 
   async ArithmeticFor(shell, { initialize, test, update, body }, io) {
-    const words = new WordExpander(shell, io);
-    return repeat(shell, body, io, async (round) => {
-      await evaluateArithmetic(round ? update : initialize, words);
-      const value = await evaluateArithmetic(test, words);
-      return Number.isNaN(value) ? undefined : value !== 0;
+    const expander = new WordExpander(shell, io);
+    return repeat(shell, body, io, async (iteration) => {
+      await evaluateArithmetic(iteration ? update : initialize, expander);
+      return arithmeticStatus(test, expander);
     });
   },
 };

@@ -3,11 +3,11 @@ import { isKnown, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, patternToRegExp, unquotePattern } from '../shell-pattern.ts';
 import type { WordExpander } from './word-expander.ts';
 
-/** Trimming tries every cut, so it is kept to text as long as a path. */
-const MAX_TRIMMED = 1024;
+/** Removing a prefix or suffix tries every length, so longer text than a usual path counts as unknown. */
+const MAX_OPERAND_LENGTH = 1024;
 
-function trimmed(text: string, operator: string, pattern: string): string {
-  const matcher = text.length <= MAX_TRIMMED && patternToRegExp(pattern);
+function removeAffix(text: string, operator: string, pattern: string): string {
+  const matcher = text.length <= MAX_OPERAND_LENGTH && patternToRegExp(pattern);
   if (!matcher) return UNKNOWN;
   const fromStart = operator.startsWith('#');
   for (let tried = 0; tried <= text.length; tried++) {
@@ -19,63 +19,64 @@ function trimmed(text: string, operator: string, pattern: string): string {
   return text;
 }
 
-function replaced(text: string, operator: string, pattern: string, fresh: string): string {
-  if (hasWildcard(pattern) || text.length > MAX_TRIMMED) return UNKNOWN;
+function replacePattern(text: string, operator: string, pattern: string, replacement: string): string {
+  if (hasWildcard(pattern) || text.length > MAX_OPERAND_LENGTH) return UNKNOWN;
   const old = unquotePattern(pattern);
-  if (operator === '/#') return text.startsWith(old) ? fresh + text.slice(old.length) : text;
-  if (operator === '/%') return text.endsWith(old) ? text.slice(0, text.length - old.length) + fresh : text;
+  if (operator === '/#') return text.startsWith(old) ? replacement + text.slice(old.length) : text;
+  if (operator === '/%') return text.endsWith(old) ? text.slice(0, text.length - old.length) + replacement : text;
   if (!old) return text;
-  return operator === '//' ? text.replaceAll(old, () => fresh) : text.replace(old, () => fresh);
+  return operator === '//' ? text.replaceAll(old, () => replacement) : text.replace(old, () => replacement);
 }
 
 /** The change that an operator makes to each item of a value. */
-async function changeOf(operation: ParameterOperation, words: WordExpander): Promise<(text: string) => string> {
+async function transformFor(operation: ParameterOperation, expander: WordExpander): Promise<(text: string) => string> {
   if (operation.type === 'Remove') {
-    const pattern = await words.expandToPattern(operation.operand);
-    return (text) => (isKnown(pattern) ? trimmed(text, operation.operator, pattern) : UNKNOWN);
+    const pattern = await expander.expandToPattern(operation.operand);
+    return (text) => (isKnown(pattern) ? removeAffix(text, operation.operator, pattern) : UNKNOWN);
   }
   if (operation.type === 'Replace') {
-    const [pattern, fresh] = [
-      await words.expandToPattern(operation.pattern),
-      await words.expandToText(operation.replacement),
-    ];
-    return (text) => (isKnown(pattern) ? replaced(text, operation.operator, pattern, fresh) : UNKNOWN);
+    const pattern = await expander.expandToPattern(operation.pattern);
+    const replacement = await expander.expandToText(operation.replacement);
+    return (text) => (isKnown(pattern) ? replacePattern(text, operation.operator, pattern, replacement) : UNKNOWN);
   }
   if (operation.type !== 'CaseModification') return () => UNKNOWN;
   const recase = (text: string) => (operation.operator.startsWith('^') ? text.toUpperCase() : text.toLowerCase());
   return (text) => text.replace(operation.operator.length === 2 ? /.+/s : /./s, recase);
 }
 
-/** The items that `${…}` stands for. A variable that the line did not set may or may not be set. */
-export async function expandParameter(part: ParameterExpansionPart, words: WordExpander): Promise<readonly string[]> {
+/** The items that `${…}` expands to. A variable that the command line did not set is unknown. */
+export async function expandParameter(
+  part: ParameterExpansionPart,
+  expander: WordExpander,
+): Promise<readonly string[]> {
   const { parameter, prefix, operation } = part;
-  const { shell } = words;
-  const index = part.index ? await words.expandToText(part.index) : /^[@*]$/.test(parameter) ? '@' : '0';
+  const { shell } = expander;
+  const index = part.index ? await expander.expandToText(part.index) : /^[@*]$/.test(parameter) ? '@' : '0';
   const isList = index === '@' || index === '*';
   const whole = shell.get(prefix === '!' && !isList ? shell.text(parameter) : parameter);
   const position = Number(/^[a-z_]/i.test(index) ? shell.text(index) : index);
-  const isPlaced = whole && (isList || (Number.isInteger(position) && (!position || !whole.includes(UNKNOWN))));
-  const items = !isPlaced ? undefined : isList ? whole : whole.slice(position).slice(0, 1);
+  const isIndexKnown = whole && (isList || (Number.isInteger(position) && (!position || !whole.includes(UNKNOWN))));
+  const items = !isIndexKnown ? undefined : isList ? whole : whole.slice(position).slice(0, 1);
   if (operation?.type === 'Default') {
-    const fallback = await words.expandToText(operation.operand);
+    const fallback = await expander.expandToText(operation.operand);
     const isUnset = !items?.length || (operation.operator.startsWith(':') && !items.join(''));
     if (operation.operator.endsWith('?')) return items ?? [UNKNOWN];
     if (operation.operator.endsWith('+')) return !items ? [UNKNOWN] : isUnset ? [] : [fallback];
-    // The default is what the writer expects where nothing else is set.
+    // For an unknown variable, assume the default: it is the value that the command's author expects.
     if (isUnset && operation.operator.endsWith('=')) shell.set(parameter, fallback);
     return isUnset || !items ? [fallback] : items;
   }
   const values = items ?? [UNKNOWN];
   if (operation?.type === 'Slice') {
-    const from = Number(await words.expandToText(operation.offset)) - Number(/^[@*]$/.test(parameter));
-    const length = operation.length ? Number(await words.expandToText(operation.length)) : Number.POSITIVE_INFINITY;
+    const from = Number(await expander.expandToText(operation.offset)) - Number(/^[@*]$/.test(parameter));
+    const length = operation.length ? Number(await expander.expandToText(operation.length)) : Number.POSITIVE_INFINITY;
     if (Number.isNaN(from + length) || !values.every(isKnown)) return [UNKNOWN];
     return isList ? values.slice(from).slice(0, length) : values.map((text) => text.slice(from).slice(0, length));
   }
-  const change = operation && (await changeOf(operation, words));
-  if (!change && !prefix) return values;
+  const transform = operation && (await transformFor(operation, expander));
+  if (!transform && !prefix) return values;
   if (!values.every(isKnown)) return [UNKNOWN];
   if (prefix === '#') return [String(isList ? values.length : (values[0]?.length ?? 0))];
   if (prefix === '!' && isList) return values.map((_, at) => String(at));
-  return change ? values.map(change) : values;
+  return transform ? values.map(transform) : values;
 }

@@ -1,14 +1,13 @@
 import { splitLines } from '../../shared/text.ts';
-import { lazyTextOf } from '../lazy-text.ts';
+import { lazyTextOf, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
-import { NUL_PLACEHOLDER } from '../programs/output-programs.ts';
 import type { Shell, ShellIo, ShellStatus } from './shell.ts';
 
-const SYNTAX = { valued: '-a -d -i -n -N -p -t -u' };
+const SYNTAX = { withValue: '-a -d -i -n -N -p -t -u' };
 
-/** At most `count` fields, the last of which takes the rest. */
-function fieldsOf(line: string, separators: string, count: number): string[] {
+/** Splits a line as `read` does: into at most `count` fields, the last of which takes the rest. */
+function splitFields(line: string, separators: string, count: number): string[] {
   const blanks = [...separators].filter((char) => /\s/.test(char));
   const fields = [''];
   for (const char of line) {
@@ -32,14 +31,14 @@ export async function read(shell: Shell, args: string[], { stdin }: ShellIo): Pr
   const end = text.indexOf(options.has('-d') ? options.value('-d')?.[0] || NUL_PLACEHOLDER : '\n');
   const line = end < 0 ? text : text.slice(0, end);
   stdin.text = lazyTextOf(end < 0 ? '' : text.slice(end + 1));
-  const fields = fieldsOf(line, shell.get('IFS')?.[0] ?? ' \t\n', array ? Number.POSITIVE_INFINITY : names.length);
+  const fields = splitFields(line, shell.get('IFS')?.[0] ?? ' \t\n', array ? Number.POSITIVE_INFINITY : names.length);
   if (array) shell.variables.set(array, fields);
   else for (const [at, name] of names.entries()) shell.set(name, fields[at] ?? (isKnown(line) ? '' : UNKNOWN));
   return end >= 0 || (isKnown(line) ? false : undefined);
 }
 
 export async function mapfile(shell: Shell, args: string[], { stdin }: ShellIo): Promise<void> {
-  const { operands, entries: given } = parseProgramArgs(args, { valued: '-d -n -O -s -u -C -c' });
-  const text = given.every(([name]) => name === '-t') ? await stdin.text() : undefined;
+  const { operands, entries } = parseProgramArgs(args, { withValue: '-d -n -O -s -u -C -c' });
+  const text = entries.every(([name]) => name === '-t') ? await stdin.text() : undefined;
   shell.variables.set(operands[0] ?? 'MAPFILE', text === undefined ? [UNKNOWN] : splitLines(text));
 }

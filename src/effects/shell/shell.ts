@@ -1,7 +1,8 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Env } from '../../shared/caller.ts';
-import { type CommandAnalysis, type ProcessContext, resolveWordPath } from '../command-analysis.ts';
+import type { CommandAnalysis, ProcessContext } from '../command-analysis.ts';
 import { MAX_TEXT_LENGTH, type StdinSource } from '../lazy-text.ts';
+import { resolveWordPath } from '../paths.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
 
 /** Whether a command succeeds. Undefined where only running it would tell. */
@@ -15,8 +16,8 @@ export interface ShellIo {
 export type ScriptEvaluator = (shell: Shell, script: ParsedScript, io: ShellIo) => Promise<ShellStatus>;
 
 export interface LoopState {
-  /** How many undecided conditions lie between the loop and the command at hand. */
-  doubts: number;
+  /** How many conditions with an unknown outcome lie between the loop and the current command. */
+  conditionDepth: number;
   jump?: 'break' | 'continue';
 }
 
@@ -30,8 +31,8 @@ export class Shell {
   options = new Set<string>();
   args: readonly string[] = [];
   folderStack: readonly (string | undefined)[] = [];
-  /** What the running function's `local` variables hide. */
-  hidden: Map<string, readonly string[] | undefined> | undefined;
+  /** The outer values of the running function's `local` variables, to restore when it returns. */
+  shadowed: Map<string, readonly string[] | undefined> | undefined;
   loop: LoopState | undefined;
 
   constructor(
@@ -40,6 +41,7 @@ export class Shell {
     readonly evaluate: ScriptEvaluator,
   ) {}
 
+  /** A variable's items. Undefined if the command line has not set it, so that its value is unknown. */
   get(name: string): readonly string[] | undefined {
     if (name === '@' || name === '*') return this.args;
     if (name === '#') return [this.args.includes(UNKNOWN) ? UNKNOWN : String(this.args.length)];
@@ -74,7 +76,7 @@ export class Shell {
     return { cwd: this.cwd, env: Object.fromEntries(names.map((name) => [name, this.text(name)])), stdin, stdout };
   }
 
-  /** A subshell. */
+  /** A subshell: a copy whose changes do not reach this shell. */
   fork(): Shell {
     return Object.assign(new Shell(this.analysis, this.cwd, this.evaluate), {
       variables: new Map(this.variables),
@@ -84,7 +86,7 @@ export class Shell {
       options: new Set(this.options),
       args: this.args,
       folderStack: this.folderStack,
-      loop: this.loop && { doubts: 0 },
+      loop: this.loop && { conditionDepth: 0 },
     });
   }
 

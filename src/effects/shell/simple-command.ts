@@ -9,44 +9,46 @@ import { WordExpander } from './word-expander.ts';
 
 type RunBody = (shell: Shell, body: FunctionNode['body'], io: ShellIo) => Promise<ShellStatus>;
 
-/** What is substituted into these goes to the environment, not to the agent. */
-const LOADS_SETTINGS = new Set(['export', 'eval', 'env', 'source', '.']);
+/** Files read for the arguments of these, as in `export $(cat .env)`, go to the environment and are not shown. */
+const LOADS_ENVIRONMENT = new Set(['export', 'eval', 'env', 'source', '.']);
 const MAX_ITEMS = 50_000;
 
-async function assign({ name, value, append, index }: Assignment, words: WordExpander): Promise<string> {
-  const { shell } = words;
+/** Performs an assignment, and returns it as the word that `export` or `local` would receive. */
+async function assign({ name, value, append, index }: Assignment, expander: WordExpander): Promise<string> {
+  const { shell } = expander;
   const before = append ? (shell.get(name) ?? (value.type === 'Word' ? [UNKNOWN] : [])) : [];
   if (value.type === 'ArrayValue') {
-    const items = [...before, ...(await words.expandToFields(value.elements))];
+    const items = [...before, ...(await expander.expandToFields(value.elements))];
     shell.variables.set(name, items.length > MAX_ITEMS ? [UNKNOWN] : items);
     return name;
   }
-  const text = (before[0] ?? '') + (await words.expandToText(value));
-  if (index) await words.expandToText(index);
+  const text = (before[0] ?? '') + (await expander.expandToText(value));
+  if (index) await expander.expandToText(index);
   shell.set(name, index ? UNKNOWN : text);
   return `${name}=${text}`;
 }
 
-async function argvOf({ name, args }: Command, words: WordExpander): Promise<string[]> {
-  const { shell } = words;
+async function expandArgv({ name, args }: Command, expander: WordExpander): Promise<string[]> {
+  const { shell } = expander;
   const argv: string[][] = [];
   for (const arg of name ? [name, ...args] : []) {
     if (name?.value === 'local' || name?.value === 'declare') {
       const variable = arg.type === 'Word' ? arg.value : arg.name;
-      if (!shell.hidden?.has(variable)) shell.hidden?.set(variable, shell.variables.get(variable));
+      if (!shell.shadowed?.has(variable)) shell.shadowed?.set(variable, shell.variables.get(variable));
     }
-    if (arg.type === 'Word') argv.push(await words.expandToFields([arg]));
-    else argv.push([await assign(arg, name?.value === 'alias' ? new WordExpander(shell.fork(), words.io) : words)]);
+    if (arg.type === 'Word') argv.push(await expander.expandToFields([arg]));
+    else
+      argv.push([await assign(arg, name?.value === 'alias' ? new WordExpander(shell.fork(), expander.io) : expander)]);
   }
   return argv.flat();
 }
 
 async function runFunction(shell: Shell, body: FunctionNode['body'], args: string[], work: () => Promise<ShellStatus>) {
-  const outer = { args: shell.args, hidden: shell.hidden, loop: shell.loop };
-  const hidden = new Map();
-  Object.assign(shell, { args, hidden, loop: undefined });
+  const outer = { args: shell.args, shadowed: shell.shadowed, loop: shell.loop };
+  const shadowed = new Map();
+  Object.assign(shell, { args, shadowed, loop: undefined });
   await shell.analysis.runUnlessRecursive(body, work);
-  shell.restore(hidden);
+  shell.restore(shadowed);
   Object.assign(shell, outer);
 }
 
@@ -56,20 +58,20 @@ export async function runSimpleCommand(
   io: ShellIo,
   runBody: RunBody,
 ): Promise<ShellStatus> {
-  const { analysis: line } = shell;
+  const { analysis } = shell;
   const alias = shell.aliases.get(node.name?.text ?? '');
-  const words = new WordExpander(shell, io);
-  const start = line.effects.length;
-  const argv = await argvOf(node, words);
+  const expander = new WordExpander(shell, io);
+  const start = analysis.effects.length;
+  const argv = await expandArgv(node, expander);
   const [name = '', ...args] = argv;
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   const before = new Map(assignments.map(({ name }) => [name, shell.variables.get(name)]));
   const newlyExported = argv.length ? [...before.keys()].filter((name) => !shell.exported.has(name)) : [];
 
   return withRedirections(shell, node.redirects, io, async (inner) => {
-    for (const assignment of assignments) await assign(assignment, words);
-    if (LOADS_SETTINGS.has(name) || (argv.length && assignments.length && name !== 'echo'))
-      markUnseen(line.readsSince(start));
+    for (const assignment of assignments) await assign(assignment, expander);
+    if (LOADS_ENVIRONMENT.has(name) || (argv.length && assignments.length && name !== 'echo'))
+      markUnseen(analysis.effects.slice(start));
     if (!argv.length) {
       // `$(< file)` is the one place where a lone redirection prints.
       if (node.redirects.some(({ operator }) => operator === '<')) inner.stdout.push(inner.stdin.text);
@@ -82,10 +84,10 @@ export async function runSimpleCommand(
       const expanded = shell.fork();
       expanded.aliases.delete(name);
       expanded.args = args;
-      await line.runUnlessRecursive(alias, () => shell.evaluate(expanded, parse(`${alias} "$@"`), inner));
+      await analysis.runUnlessRecursive(alias, () => shell.evaluate(expanded, parse(`${alias} "$@"`), inner));
       shell.cwd = expanded.cwd;
     } else if (body) {
-      line.emitRun(argv, shell.cwd).wraps = true;
+      analysis.emitRun(argv, shell.cwd).wraps = true;
       await runFunction(shell, body, args, () => runBody(shell, body, inner));
     } else {
       status = await runBuiltinOrProgram(shell, argv, inner);

@@ -1,4 +1,4 @@
-// Loading `.env` shows nothing, unless the line goes on to print what it loaded.
+// Sourcing `.env` shows the agent nothing, unless the command line goes on to print a value from it.
 import { isSecretsFileName } from '../../shared/secrets/key-files.ts';
 import type { CommandAnalysis } from '../command-analysis.ts';
 import type { LazyText } from '../program-call.ts';
@@ -7,19 +7,19 @@ import type { Shell } from './shell.ts';
 const credentialsIn = async (path: string) =>
   isSecretsFileName(path) ? (await import('../../shared/secrets/env-file.ts')).readEnvCredentials(path) : [];
 
-/** Takes a credential's place, so that no effect holds the real one. */
-const standIn = (name: string) => `‹${name}›`;
+/** Used instead of a credential's value, so that no effect contains the real one. */
+const placeholderFor = (name: string) => `‹${name}›`;
 
 export async function exportSecretPlaceholders(shell: Shell, path: string): Promise<void> {
-  shell.export(Object.fromEntries((await credentialsIn(path)).map(([name]) => [name, standIn(name)])));
+  shell.export(Object.fromEntries((await credentialsIn(path)).map(([name]) => [name, placeholderFor(name)])));
 }
 
-/** Counts a loaded file as shown if one of its credentials is among what the line prints. */
-export async function markPrintedSecretsSeen(line: CommandAnalysis, printed: LazyText): Promise<void> {
-  for (const read of line.readsSince(0).filter(({ unseen }) => unseen)) {
+/** Marks a read of a secrets file as shown to the agent if the command's output contains one of its credentials. */
+export async function markPrintedSecretsSeen(analysis: CommandAnalysis, printed: LazyText): Promise<void> {
+  for (const read of analysis.readsSince(0).filter(({ unseen }) => unseen)) {
     for (const [name, value] of await credentialsIn(read.path)) {
       const text = await printed();
-      if (text?.includes(value) || text?.includes(standIn(name))) read.unseen = false;
+      if (text?.includes(value) || text?.includes(placeholderFor(name))) read.unseen = false;
     }
   }
 }

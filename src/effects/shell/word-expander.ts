@@ -1,5 +1,6 @@
 import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
 import { homeDir } from '../../shared/caller.ts';
+import { mapInOrder } from '../collections.ts';
 import { glob } from '../glob.ts';
 import { concatLazyText, MAX_TEXT_LENGTH, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
@@ -9,7 +10,7 @@ import { expandBraces } from './braces.ts';
 import { expandParameter } from './parameter-expansion.ts';
 import type { Shell, ShellIo } from './shell.ts';
 
-/** `split` is the result of an unquoted expansion, and `gap` the place between two items of a list. */
+/** Part of a word. `split` comes from an unquoted expansion and is split on `IFS`; `gap` separates an array's items. */
 interface Piece {
   text: string;
   role: 'literal' | 'pattern' | 'split' | 'gap';
@@ -35,28 +36,31 @@ export class WordExpander {
     readonly io: ShellIo,
   ) {}
 
-  /** With braces, splitting and globs. */
+  /** Full expansion, as for a command's arguments: braces, variables, field splitting and globs. */
   async expandToFields(words: readonly Word[]): Promise<string[]> {
     const fields: string[][] = [];
     for (const word of words) {
       const braces = expandBraces(word);
-      for (const each of braces.words) fields.push(this.#split(await this.#word(each)).flatMap((it) => this.#glob(it)));
-      if (braces.isCut) fields.push([UNKNOWN]);
+      for (const each of braces.words)
+        fields.push(this.#split(await this.#expandWord(each)).flatMap((it) => this.#glob(it)));
+      if (braces.isTruncated) fields.push([UNKNOWN]);
     }
     const all = fields.flat();
     return all.length > MAX_FIELDS ? [...all.slice(0, MAX_FIELDS), UNKNOWN] : all;
   }
 
+  /** Without field splitting or globs, as for the value of an assignment. */
   async expandToText(word: Word): Promise<string> {
-    return joinPieces(await this.#word(word));
+    return joinPieces(await this.#expandWord(word));
   }
 
+  /** A shell pattern, in which the wildcards that were quoted are escaped. */
   async expandToPattern(word: Word): Promise<string> {
-    return (await this.#word(word)).map(asPattern).join('');
+    return (await this.#expandWord(word)).map(asPattern).join('');
   }
 
   async joinParts(parts: readonly WordPart[]): Promise<string> {
-    return joinPieces(await this.#parts(parts, true));
+    return joinPieces(await this.#expandParts(parts, true));
   }
 
   async expandHeredoc({ body, delimiter, operator }: HereDoc): Promise<string> {
@@ -65,45 +69,41 @@ export class WordExpander {
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;
   }
 
-  /** What a command substitution stands for. */
+  /** The output of `$(…)`, without its trailing newlines. */
   async substituteCommand(script: ParsedScript | undefined): Promise<string> {
-    const text = (await this.#capture(script, this.io.stdin)()) ?? UNKNOWN;
+    const text = (await this.#capture(script, this.io.stdin)) ?? UNKNOWN;
     let end = text.length;
     while (text[end - 1] === '\n') end--;
     return text.slice(0, end);
   }
 
-  #capture(script: ParsedScript | undefined, stdin: ShellIo['stdin']): LazyText {
-    return async () => {
-      const { shell } = this;
-      const stdout: LazyText[] = [];
-      if (!script) return void shell.analysis.markOpaque();
-      await shell.analysis.nested(() => shell.evaluate(shell.fork(), script, { stdin, stdout }));
-      return concatLazyText(stdout)();
-    };
+  async #capture(script: ParsedScript | undefined, stdin: ShellIo['stdin']): Promise<string | undefined> {
+    const { shell } = this;
+    const stdout: LazyText[] = [];
+    if (!script) return void shell.analysis.markOpaque();
+    await shell.analysis.nested(() => shell.evaluate(shell.fork(), script, { stdin, stdout }));
+    return concatLazyText(stdout)();
   }
 
-  async #word(word: Word): Promise<Piece[]> {
-    const pieces = word.parts ? await this.#parts(word.parts, false) : [literal(word.value)];
+  async #expandWord(word: Word): Promise<Piece[]> {
+    const pieces = word.parts ? await this.#expandParts(word.parts, false) : [literal(word.value)];
     const tilde = /^~([\w+-]*)(?=\/|$)/.exec(word.text);
     if (!tilde || !pieces[0]) return pieces;
-    return [literal(this.#home(tilde[1] ?? '') + pieces[0].text.slice(tilde[0].length)), ...pieces.slice(1)];
+    return [literal(this.#expandTilde(tilde[1] ?? '') + pieces[0].text.slice(tilde[0].length)), ...pieces.slice(1)];
   }
 
-  #home(user: string): string {
+  #expandTilde(user: string): string {
     const { shell } = this;
     if (user === '+' || user === '-') return shell.text(user === '+' ? 'PWD' : 'OLDPWD');
     if (user && user !== shell.text('USER')) return UNKNOWN;
     return shell.get('HOME')?.[0] ?? homeDir(shell.analysis.callEnvironment.env);
   }
 
-  async #parts(parts: readonly WordPart[], quoted: boolean): Promise<Piece[]> {
-    const pieces: Piece[][] = [];
-    for (const part of parts) pieces.push(await this.#part(part, quoted));
-    return pieces.flat();
+  async #expandParts(parts: readonly WordPart[], quoted: boolean): Promise<Piece[]> {
+    return (await mapInOrder(parts, (part) => this.#expandPart(part, quoted))).flat();
   }
 
-  async #part(part: WordPart, quoted: boolean): Promise<Piece[]> {
+  async #expandPart(part: WordPart, quoted: boolean): Promise<Piece[]> {
     const { shell } = this;
     const expanded = (items: readonly string[]): Piece[] => {
       const role = quoted ? 'literal' : 'split';
@@ -119,11 +119,11 @@ export class WordExpander {
         return [literal(part.value)];
       case 'DoubleQuoted':
       case 'LocaleString':
-        return part.parts.length ? this.#parts(part.parts, true) : [literal('')];
+        return part.parts.length ? this.#expandParts(part.parts, true) : [literal('')];
       case 'Glob':
       case 'ExtendedGlob':
       case 'BraceExpansion':
-        if (part.parts) await this.#parts(part.parts, true);
+        if (part.parts) await this.#expandParts(part.parts, true);
         return [{ text: part.text, role: 'pattern' }];
       case 'SimpleExpansion':
         return expanded(shell.get(part.text.slice(1)) ?? [UNKNOWN]);
@@ -134,7 +134,7 @@ export class WordExpander {
       case 'ArithmeticExpansion':
         return [literal(numberText(await evaluateArithmetic(part.expression, this)))];
       case 'ProcessSubstitution': {
-        const text = await this.#capture(part.script, stdinOf())();
+        const text = await this.#capture(part.script, stdinOf());
         const path = `/dev/fd/${shell.analysis.effects.length + 63}`;
         shell.analysis.disk.put(shell.analysis.disk.realPathNoFollow(path), { type: 'file', text });
         return [literal(path)];
@@ -142,7 +142,7 @@ export class WordExpander {
     }
   }
 
-  /** One pattern for each field. */
+  /** Splits on `IFS`. Each field is returned as a glob pattern. */
   #split(pieces: Piece[]): string[] {
     const separators = new Set(this.shell.get('IFS')?.[0]?.replaceAll(UNKNOWN, '') ?? ' \t\n');
     const fields: (string | undefined)[] = [undefined];
@@ -159,8 +159,8 @@ export class WordExpander {
   #glob(pattern: string): string[] {
     const { shell } = this;
     if (!hasWildcard(pattern)) return [unquotePattern(pattern)];
-    const place = { disk: shell.analysis.disk, locate: (word: string) => shell.locate(word) };
-    const found = glob(pattern, place, { dot: shell.options.has('dotglob') });
+    const context = { disk: shell.analysis.disk, locate: (word: string) => shell.locate(word) };
+    const found = glob(pattern, context, { dot: shell.options.has('dotglob') });
     return found.length || shell.options.has('nullglob') ? found : [unquotePattern(pattern)];
   }
 }

@@ -7,13 +7,13 @@ export interface FileChange {
   action: 'write' | 'delete' | 'move-out' | 'move-in';
   /** Absent for a git-ignored file. A change to only the tests inside a source file is `test`. */
   class?: FileClass;
-  /** The change reaches tests: a test file, or the tests inside a source file. */
+  /** The change affects tests: a test file, or the tests inside a source file. */
   touchesTests: boolean;
   /** The text now; empty for a new file. */
   before(): Promise<string>;
   /** The text afterwards, where that can be known. */
   after(): Promise<string | undefined>;
-  /** Git left a conflict in this file, and resolving one answers only to `secret-scan`. */
+  /** The file has a merge conflict. Only `secret-scan` checks a change that resolves one. */
   resolvesConflict: boolean;
 }
 

@@ -1,4 +1,4 @@
-// One command's effects on files, as the gates see them.
+// Turns file effects into the per-file changes that the gates check.
 import { join, posix } from 'node:path';
 import { type ChangeClass, classifyChange } from '../../project/change-class.ts';
 import type { Project } from '../../project/project.ts';
@@ -8,15 +8,15 @@ import { lazy } from '../../shared/lazy.ts';
 import type { FileEffect } from '../effect.ts';
 import type { FileChange } from './changes.ts';
 
-/** Outside git a folder may be the whole disk, and its first files say enough. */
-const MAX_PLAIN_FILES = 2000;
+/** Outside git a folder may be huge, so only its first files are listed. They are enough for the gates. */
+const MAX_FILES_OUTSIDE_GIT = 2000;
 
 export interface FileOperation extends PendingFile {
   path: string;
   action: FileChange['action'];
 }
 
-/** The files that an effect touches, a folder standing for all that it holds. Git's own files are nobody's work. */
+/** One operation for each file that an effect touches, with folders expanded. Files in `.git` are left out. */
 export async function fileOperationsOf(project: Project, effect: FileEffect): Promise<FileOperation[]> {
   const path = relativePosixPath(project.root, effect.path);
   if (/(^|\/)\.git(\/|$)/.test(path)) return [];
@@ -39,11 +39,11 @@ async function filesAt({ root, checkout }: Project, path: string): Promise<strin
   if (!isFolder(path)) return [inside];
   if (checkout) return checkout.worktree.filesUnder(inside);
   const files: string[] = [];
-  for (const file of walkFiles(path)) if (files.push(relativePosixPath(root, file)) === MAX_PLAIN_FILES) break;
+  for (const file of walkFiles(path)) if (files.push(relativePosixPath(root, file)) === MAX_FILES_OUTSIDE_GIT) break;
   return files;
 }
 
-function openingOf(path: string): string {
+function readFirstBytes(path: string): string {
   try {
     return readText(path, 16) ?? '';
   } catch {
@@ -51,33 +51,33 @@ function openingOf(path: string): string {
   }
 }
 
-/** A touch as the gates see it, and as it leaves the checkout. */
+/** Classifies an operation for the gates (`change`), and gives the file's state afterwards (`pending`). */
 export async function toFileChange(
   project: Project,
   checkout: Checkout | undefined,
-  touch: FileOperation,
+  operation: FileOperation,
   ignored: ReadonlySet<string>,
 ) {
-  const { path, action, from } = touch;
+  const { path, action, from } = operation;
   const read = async (file: string) =>
     (checkout ? await checkout.read(file) : readText(join(project.root, file))) ?? '';
   const before = lazy(() => read(path));
-  // A deleted folder may hold gigabytes, and a shebang needs only the start of each file.
-  const opening = async () => checkout?.pending.files.get(path)?.content ?? openingOf(join(project.root, path));
-  const nature: ChangeClass = ignored.has(path)
+  // A deleted folder may hold gigabytes, and finding a shebang takes only the start of each file.
+  const firstBytes = async () => checkout?.pending.files.get(path)?.content ?? readFirstBytes(join(project.root, path));
+  const changeClass: ChangeClass = ignored.has(path)
     ? { touchesTests: false }
-    : await classifyChange(project.classOf, path, before, touch.content, opening);
-  // What was ignored or of another class is new to the gates when it moves in.
+    : await classifyChange(project.classOf, path, before, operation.content, firstBytes);
+  // A file that was ignored, or of another class, has not passed this class's gates, so its move counts as a write.
   const isNew =
-    from && nature.class && (ignored.has(from) || project.classOf(from, '#!') !== project.classOf(path, '#!'));
-  const content = isNew ? (await read(from)) || undefined : touch.content;
+    from && changeClass.class && (ignored.has(from) || project.classOf(from, '#!') !== project.classOf(path, '#!'));
+  const content = isNew ? (await read(from)) || undefined : operation.content;
   const change: FileChange = {
-    ...nature,
+    ...changeClass,
     path,
     action: isNew ? 'write' : action,
     before,
     after: async () => content,
     resolvesConflict: (await checkout?.worktree.conflicts())?.has(path) ?? false,
   };
-  return { change, pending: isNew ? { content } : touch };
+  return { change, pending: isNew ? { content } : operation };
 }

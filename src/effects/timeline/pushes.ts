@@ -1,5 +1,6 @@
 import { protectedBranchMatcher } from '../../project/repo/branch.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
+import { mapInOrder } from '../collections.ts';
 import type { PushEffect } from '../git-effect.ts';
 import { isKnown } from '../program-call.ts';
 import type { GitStep } from './timeline.ts';
@@ -9,7 +10,7 @@ export interface PushUpdate {
   branch?: string;
   /** The existing commit that is pushed. Absent for a deletion. */
   commit?: string;
-  /** The call commits on top of that first. */
+  /** The same tool call adds a commit on top of it before pushing. */
   addsCommit: boolean;
   /** The branch is protected, and the remote has it already, or may have. */
   updatesProtectedBranch: boolean;
@@ -19,18 +20,19 @@ export interface PushPlan {
   checkout: Checkout;
   remote: string;
   forceWithLease: boolean;
-  /** Commits that the remote has just said it has. */
+  /** Commits that the remote is known to have, from git's pre-push hook. */
   remoteCommits: string[];
   updates: PushUpdate[];
 }
 
+/** For each push among the steps, which remote refs it would update, and to which commits. */
 export async function planPushes(steps: GitStep[]): Promise<PushPlan[]> {
   const plans: PushPlan[] = [];
-  for (const { effect, checkout } of steps) if (effect.kind === 'push') plans.push(await planOf(checkout, effect));
+  for (const { effect, checkout } of steps) if (effect.kind === 'push') plans.push(await planPush(checkout, effect));
   return plans;
 }
 
-async function planOf(checkout: Checkout, push: PushEffect): Promise<PushPlan> {
+async function planPush(checkout: Checkout, push: PushEffect): Promise<PushPlan> {
   const { worktree } = checkout;
   const [current, config, refs, remotes] = await Promise.all([
     checkout.branch(),
@@ -40,11 +42,11 @@ async function planOf(checkout: Checkout, push: PushEffect): Promise<PushPlan> {
   ]);
   const remote = push.remote ?? config.get(`branch.${current.name}.pushremote`) ?? current.remote ?? 'origin';
   const isProtected = await protectedBranchMatcher(checkout);
-  // Of a bare URL nothing is known, so it is taken to have what any remote has.
-  const meant = remotes.includes(remote) ? [remote] : remotes;
-  const isOutOfSight = (await Promise.all(meant.map((name) => worktree.fetchesAllBranches(name)))).includes(false);
+  // A push to a URL has no remote-tracking refs, so assume that it has the branches of every remote.
+  const candidates = remotes.includes(remote) ? [remote] : remotes;
+  const fetchesAll = await Promise.all(candidates.map((name) => worktree.fetchesAllBranches(name)));
   const remoteHas = (branch: string) =>
-    isOutOfSight || meant.some((name) => refs.has(`refs/remotes/${name}/${branch}`));
+    fetchesAll.includes(false) || candidates.some((name) => refs.has(`refs/remotes/${name}/${branch}`));
 
   const refspecs = push.refspecs.length ? push.refspecs : [impliedRefspec(push, config, remote, current.name)];
   const local = [...refs.keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
@@ -54,32 +56,26 @@ async function planOf(checkout: Checkout, push: PushEffect): Promise<PushPlan> {
       .replace(/(^|:)(refs\/)?heads\//g, '$1')
       .split(':');
     if (refspec === ':' || source === '*') return local.map((name) => [name, name] as const);
-    return [
-      [isKnown(source) ? source : 'HEAD', ['HEAD', '@'].includes(target) ? (current.name ?? '') : target] as const,
-    ];
+    const branch = ['HEAD', '@'].includes(target) ? (current.name ?? '') : target;
+    return [[isKnown(source) ? source : 'HEAD', branch] as const];
   });
 
   // One at a time, as each may start a git process.
-  const updates: PushUpdate[] = [];
-  for (const [source, target] of pairs) {
+  const updates = await mapInOrder(pairs, async ([source, target]): Promise<PushUpdate> => {
     const isTag =
       target.startsWith('refs/') || (source === target && !local.includes(source) && source !== current.name);
     const branch = isTag || !target || !isKnown(target) ? undefined : target;
-    // A name that git does not know yet is a tag or a branch that the call makes here.
+    // A name that git cannot resolve yet is a tag or branch that the same call creates at HEAD.
     const commit = source ? ((await checkout.resolve(source)) ?? (await checkout.head()).commit) : undefined;
-    const hitsProtected =
+    const updatesProtectedBranch =
       isKnown(target) && isProtected(target) && (push.held ? `refs/heads/${target}` in push.held : remoteHas(target));
-    updates.push({
-      branch,
-      commit,
-      addsCommit: checkout.hasPendingCommitOn(source),
-      updatesProtectedBranch: hitsProtected,
-    });
-  }
-  const held = Object.values(push.held ?? {});
-  return { checkout, remote, remoteCommits: held, forceWithLease: push.lease ?? false, updates };
+    return { branch, commit, addsCommit: checkout.hasPendingCommitOn(source), updatesProtectedBranch };
+  });
+  const remoteCommits = Object.values(push.held ?? {});
+  return { checkout, remote, remoteCommits, forceWithLease: push.lease ?? false, updates };
 }
 
+/** What a `git push` without a refspec pushes. */
 function impliedRefspec(
   { everyBranch }: PushEffect,
   config: ReadonlyMap<string, string>,

@@ -8,7 +8,7 @@ import { lazy } from '../../shared/lazy.ts';
 import type { CommitEffect, StageEffect } from '../git-effect.ts';
 import type { FileChange } from './changes.ts';
 
-interface Staged {
+interface StagedFile {
   path: string;
   /** The old path of a rename. */
   from?: string;
@@ -20,13 +20,13 @@ interface Staged {
 export class SimulatedIndex {
   /** What the next commit would hold, by path. */
   readonly #staged;
-  /** What the line has committed, and has not changed since. */
+  /** Paths that the command line has committed, and has not changed since. */
   readonly #committed = new Set<string>();
 
   constructor({ worktree }: Checkout) {
     this.#staged = lazy(async () => {
       const entries = (await worktree.status()).filter(({ staged }) => staged);
-      const fromIndex = ({ path, from, deleted, unstaged }: (typeof entries)[number]): [string, Staged] => [
+      const fromIndex = ({ path, from, deleted, unstaged }: (typeof entries)[number]): [string, StagedFile] => [
         path,
         { path, from, deleted: deleted && !unstaged, text: () => worktree.textAt('', path) },
       ];
@@ -38,7 +38,7 @@ export class SimulatedIndex {
     this.#committed.delete(path);
   }
 
-  /** Resolves to the paths whose content it adds. */
+  /** Applies a `stage` effect. Returns the paths whose content it adds. */
   async stage(checkout: Checkout, { pathspecs, reach }: StageEffect): Promise<string[]> {
     const staged = await this.#staged();
     const matches = pathspecMatcher(pathspecs);
@@ -50,14 +50,15 @@ export class SimulatedIndex {
       for (const path of files) staged.set(path, { path, deleted: true, text: async () => undefined });
       return [];
     }
-    const entries = await this.#onDisk(checkout, pathspecs, reach);
+    const entries = await this.#worktreeChanges(checkout, pathspecs, reach);
     for (const entry of entries) staged.set(entry.path, entry);
     return entries.filter(({ deleted }) => !deleted).map(({ path }) => path);
   }
 
+  /** Applies a `commit` effect. Returns the changes that the commit would hold. */
   async commit(checkout: Checkout, { only }: CommitEffect): Promise<FileChange[]> {
     const staged = await this.#staged();
-    const entries = only ? await this.#onDisk(checkout, only, 'tracked') : [...staged.values()];
+    const entries = only ? await this.#worktreeChanges(checkout, only, 'tracked') : [...staged.values()];
     for (const { path } of entries) {
       staged.delete(path);
       this.#committed.add(path);
@@ -65,7 +66,8 @@ export class SimulatedIndex {
     return changesOf(checkout, entries);
   }
 
-  async #onDisk(checkout: Checkout, pathspecs: string[], reach: StageEffect['reach']): Promise<Staged[]> {
+  /** The changed files in the worktree that match, as they would be staged. */
+  async #worktreeChanges(checkout: Checkout, pathspecs: string[], reach: StageEffect['reach']): Promise<StagedFile[]> {
     const { worktree, pending } = checkout;
     const staged = await this.#staged();
     const files = new Map((await worktree.status()).map((entry) => [entry.path, entry]));
@@ -84,7 +86,7 @@ export class SimulatedIndex {
   }
 }
 
-/** A path named outright counts even if an earlier command has yet to write it. */
+/** What `git add -f` may add. An ignored path that is named literally counts even if it does not exist yet. */
 async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promise<string[]> {
   const all = await worktree.git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
   return [
@@ -93,14 +95,14 @@ async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promis
   ];
 }
 
-async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileChange[]> {
+async function changesOf(checkout: Checkout, entries: StagedFile[]): Promise<FileChange[]> {
   const { worktree, classOf } = checkout;
   const { commit } = await checkout.head();
   const staged = new Set(entries.map(({ path }) => path));
-  const vacated = entries.flatMap(({ from, text }): Staged[] =>
+  const renamedAway = entries.flatMap(({ from, text }): StagedFile[] =>
     from && !staged.has(from) ? [{ path: from, deleted: true, text }] : [],
   );
-  const files = [...entries, ...vacated].map(({ path, from, deleted, text }) => ({
+  const files = [...entries, ...renamedAway].map(({ path, from, deleted, text }) => ({
     path,
     deleted,
     before: lazy(async () => (commit ? worktree.textAt(commit, from ?? path) : undefined)),
@@ -109,18 +111,18 @@ async function changesOf(checkout: Checkout, entries: Staged[]): Promise<FileCha
   const hasMoves = entries.some(({ from, deleted }) => from || deleted);
   const sources = hasMoves ? await loadFileVersions(files.filter(({ path }) => classOf(path) === 'source')) : [];
   const moved = new Set(sources.filter(({ before, after }) => before === after).map(({ path }) => path));
-  // The commit that ends a merge holds other people's work, and the resolving of conflicts.
+  // The commit that concludes a merge or rebase holds other people's work, so it counts as conflict resolution.
   const resolvesConflict = worktree.isMidOperation();
 
   return Promise.all(
     files.map(async ({ path, deleted, before: old, after }): Promise<FileChange> => {
       const before = async () => (await old()) ?? '';
       const needsText = classOf(path, '#!') === 'source' && (classOf(path) === 'source' || !path.includes('.'));
-      const nature = needsText
+      const changeClass = needsText
         ? await classifyChange(classOf, path, before, await after())
         : { class: classOf(path), touchesTests: classOf(path) === 'test' };
       return {
-        ...nature,
+        ...changeClass,
         path,
         action: !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write',
         before,

@@ -8,7 +8,7 @@ import { SimulatedIndex } from './simulated-index.ts';
 
 export interface GitStep {
   effect: GitEffect;
-  /** As it would be just before the effect. */
+  /** The checkout as it would be just before the effect. */
   checkout: Checkout;
   /** For `stage`: the paths whose content it adds. */
   staged?: string[];
@@ -19,63 +19,64 @@ export interface Timeline {
   steps: GitStep[];
 }
 
-/** Each beat costs a look at all the files before it. Past this many, only git's steps part one from the next. */
-const MAX_SEPARATE_BEATS = 100;
-const NEED_NO_FILES: GitEffect['kind'][] = ['push', 'delete-branch'];
+/** Each batch copies the state of all earlier ones. After this many, only a git effect starts a new batch. */
+const MAX_SEPARATE_BATCHES = 100;
+/** The effects that are possible in a bare repository. */
+const BARE_REPOSITORY_KINDS: GitEffect['kind'][] = ['push', 'delete-branch'];
 
-/** Plays a call's effects in order, so that each is judged in the state that the earlier ones leave. */
+/** Applies a call's effects in order, so that the gates check each against the state that the earlier ones leave. */
 export async function simulateEffects(project: Project, effects: readonly Effect[]): Promise<Timeline> {
   const timeline: Timeline = { changes: [], steps: [] };
-  const beats = await beatsOf(project, effects);
-  const paths = beats.flatMap((beat) => (Array.isArray(beat) ? beat.map(({ path }) => path) : []));
+  const batches = await batchesOf(project, effects);
+  const paths = batches.flatMap((batch) => (Array.isArray(batch) ? batch.map(({ path }) => path) : []));
   let { checkout } = project;
-  const staging = checkout && new SimulatedIndex(checkout);
+  const index = checkout && new SimulatedIndex(checkout);
   const worktree = paths.length ? checkout?.worktree : undefined;
-  // The gates will want all three, and git can answer them side by side.
+  // The gates need all three, so run these git queries in parallel now. The worktree caches the answers.
   const [ignored = new Set<string>()] = await Promise.all([
     worktree?.ignores.filterIgnored(paths),
     worktree?.refs(),
     worktree?.conflicts(),
   ]);
 
-  for (const beat of beats) {
-    if (Array.isArray(beat)) {
-      const edits = await Promise.all(beat.map((touch) => toFileChange(project, checkout, touch, ignored)));
+  for (const batch of batches) {
+    if (Array.isArray(batch)) {
+      const edits = await Promise.all(batch.map((operation) => toFileChange(project, checkout, operation, ignored)));
       const seenByGit = edits.filter(({ change }) => change.class);
       checkout = checkout?.withFiles(seenByGit.map(({ change, pending }) => [change.path, pending]));
-      for (const { change } of seenByGit) staging?.markChanged(change.path);
+      for (const { change } of seenByGit) index?.markChanged(change.path);
       timeline.changes.push({ via: 'edit', checkout, files: edits.map(({ change }) => change) });
-    } else if (checkout && staging) {
-      const staged = beat.kind === 'stage' ? await staging.stage(checkout, beat) : undefined;
-      timeline.steps.push({ effect: beat, checkout, staged });
-      if (beat.kind === 'switch') checkout = await checkout.withBranch(beat.branch, beat);
-      if (beat.kind !== 'commit') continue;
-      timeline.changes.push({ via: 'commit', checkout, files: await staging.commit(checkout, beat) });
+    } else if (checkout && index) {
+      const staged = batch.kind === 'stage' ? await index.stage(checkout, batch) : undefined;
+      timeline.steps.push({ effect: batch, checkout, staged });
+      if (batch.kind === 'switch') checkout = await checkout.withBranch(batch.branch, batch);
+      if (batch.kind !== 'commit') continue;
+      timeline.changes.push({ via: 'commit', checkout, files: await index.commit(checkout, batch) });
       checkout = await checkout.withCommit();
-    } else if (project.bareCheckout && NEED_NO_FILES.includes(beat.kind)) {
-      timeline.steps.push({ effect: beat, checkout: project.bareCheckout });
+    } else if (project.bareCheckout && BARE_REPOSITORY_KINDS.includes(batch.kind)) {
+      timeline.steps.push({ effect: batch, checkout: project.bareCheckout });
     }
   }
   return timeline;
 }
 
-/** Files that one program changes are judged together, so a patch may bring its own tests. */
-async function beatsOf(project: Project, effects: readonly Effect[]): Promise<(FileOperation[] | GitEffect)[]> {
-  const beats: (FileEffect[] | GitEffect)[] = [];
-  let open: FileEffect[] | undefined;
+/** Groups the file changes of one program into a batch, so that a patch can add code and its tests together. */
+async function batchesOf(project: Project, effects: readonly Effect[]): Promise<(FileOperation[] | GitEffect)[]> {
+  const batches: (FileEffect[] | GitEffect)[] = [];
+  let current: FileEffect[] | undefined;
   for (const effect of effects) {
     if (isFileEffect(effect)) {
-      if (!open) {
-        open = [];
-        beats.push(open);
+      if (!current) {
+        current = [];
+        batches.push(current);
       }
-      open.push(effect);
+      current.push(effect);
     } else if (effect.kind !== 'read') {
-      if (isGitEffect(effect) || beats.length < MAX_SEPARATE_BEATS) open = undefined;
-      if (isGitEffect(effect)) beats.push(effect);
+      if (isGitEffect(effect) || batches.length < MAX_SEPARATE_BATCHES) current = undefined;
+      if (isGitEffect(effect)) batches.push(effect);
     }
   }
-  const touches = async (batch: FileEffect[]) =>
+  const operationsOf = async (batch: FileEffect[]) =>
     (await Promise.all(batch.map((effect) => fileOperationsOf(project, effect)))).flat();
-  return Promise.all(beats.map((beat) => (Array.isArray(beat) ? touches(beat) : beat)));
+  return Promise.all(batches.map((batch) => (Array.isArray(batch) ? operationsOf(batch) : batch)));
 }

@@ -1,49 +1,37 @@
-import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
-import * as does from '../library-handlers.ts';
+import { defineLibrary, type Language } from '../language.ts';
+import * as lib from '../library-handlers.ts';
+import { shellStyleQuotes } from '../tokenize.ts';
 import { asKind } from '../values.ts';
 
-const holes = { short: /\$\w+/y, hole: /\{(?=\$)/y };
-
-const putsContents: LibraryHandler = (args, reader) =>
-  does.writesContent(args.length > 2 && asKind('name', args[2])?.name !== 'LOCK_EX' ? 'a' : 'w')(args, reader);
+const putsContents = lib.writesOrAppends((args) => args.length > 2 && asKind('name', args[2])?.name !== 'LOCK_EX');
 
 export const PHP: Language = {
-  lexicon: {
+  lexer: {
     comment: /(?:#|\/\/).*|\/\*[\s\S]*?(?:\*\/|$)|<\?php|\?>|[@\\]/y,
     name: /\$?[\p{L}_][\p{L}\w]*/uy,
-    quotes: [
-      [/'/y, () => ({ delimiter: "'", raw: true })],
-      [/["`]/y, ([delimiter = '']) => ({ delimiter, ...holes, form: delimiter === '`' ? 'command' : undefined })],
-      [
-        /<<<(["']?)(\w+)\1/y,
-        ([, quote, delimiter = '']) => ({ delimiter, form: 'heredoc', ...(quote === "'" ? { raw: true } : holes) }),
-      ],
-    ],
+    quotes: shellStyleQuotes(/<<<(["']?)(\w+)\1/y, { shortInterpolation: /\$\w+/y, interpolation: /\{(?=\$)/y }),
   },
   dotConcatenates: true,
   calls: defineLibrary({
-    fopen: does.opensFile,
-    'fwrite fputs': does.writeToHandle,
-    fclose: does.returnsUnknown,
-    'file_get_contents file readfile parse_ini_file': does.readsFile,
+    fopen: lib.opensFile,
+    'fwrite fputs': lib.writeToHandle,
+    fclose: lib.returnsUnknown,
+    'file_get_contents file readfile parse_ini_file': lib.readsFile,
     file_put_contents: putsContents,
-    touch: does.writesUnknownContent(0),
-    'symlink link': does.writesUnknownContent(1),
-    unlink: does.removesFiles,
-    rename: does.movesOrCopies('move'),
-    copy: does.movesOrCopies('copy'),
-    'system exec shell_exec passthru popen': does.runsShellCommand,
-    chdir: does.changesFolder,
-    getcwd: does.workingFolder,
-    getenv: does.readsEnvVariable,
-    glob: does.globs,
-    dirname: does.dirname,
-    basename: does.basename,
-    sprintf: does.formatString,
+    touch: lib.writesUnknownContent(0),
+    'symlink link': lib.writesUnknownContent(1),
+    unlink: lib.removesFiles,
+    rename: lib.movesOrCopies('move'),
+    copy: lib.movesOrCopies('copy'),
+    'system exec shell_exec passthru popen': lib.runsShellCommand,
+    chdir: lib.changesFolder,
+    getcwd: lib.workingFolder,
+    getenv: lib.readsEnvVariable,
+    glob: lib.globs,
+    dirname: lib.dirname,
+    basename: lib.basename,
+    sprintf: lib.formatString,
     array: (args) => args,
   }),
-  properties: defineLibrary({
-    $argv: does.scriptArguments(1),
-    __DIR__: (args, reader) => (reader.sink.invocation.file ? does.scriptFolder(args, reader) : '.'),
-  }),
+  properties: { $argv: lib.scriptArguments(1), __DIR__: lib.scriptFolderOrCwd },
 };

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { isFolderArg } from '../../file-effects.ts';
 import { UNKNOWN } from '../../program-call.ts';
-import { isFolderArg } from '../../programs/file-effects.ts';
 import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
-import * as does from '../library-handlers.ts';
+import * as lib from '../library-handlers.ts';
 import { normalizeIndentedBlocks } from '../normalize-syntax.ts';
 import {
   asKind,
@@ -15,51 +15,50 @@ import {
   valueText,
 } from '../values.ts';
 
-/** The same, with path objects for a result. */
+/** Wraps a handler so that it returns path objects instead of strings. */
 const asPath =
-  (behaviour: LibraryHandler): LibraryHandler =>
-  (args, reader) => {
-    const result = behaviour(args, reader) ?? UNKNOWN;
+  (handler: LibraryHandler): LibraryHandler =>
+  (args, evaluator) => {
+    const result = handler(args, evaluator) ?? UNKNOWN;
     return Array.isArray(result) ? result.map((item) => pathValue(valueText(item))) : pathValue(valueText(result));
   };
 
 const globsIn = (between: string) =>
-  asPath(([folder, pattern = '*'], { sink: outside }) =>
-    outside.glob(valueText(folder) + between + valueText(pattern)),
-  );
+  asPath(([folder, pattern = '*'], { sink }) => sink.glob(valueText(folder) + between + valueText(pattern)));
 
 const stem = (path: string) => path.slice(0, path.length - posix.extname(path).length);
 
-const fileInput: LibraryHandler = (args, { sink: outside }) => {
-  for (const file of [keywordOrPositional(args, 0, 'files') ?? outside.invocation.args].flat().map(valueText)) {
-    if (keywordOrPositional(args, 1, 'inplace')) outside.write(file);
-    else outside.read(file);
+const fileInput: LibraryHandler = (args, { sink }) => {
+  for (const file of [keywordOrPositional(args, 0, 'files') ?? sink.invocation.args].flat().map(valueText)) {
+    if (keywordOrPositional(args, 1, 'inplace')) sink.write(file);
+    else sink.read(file);
   }
 };
 
-const prints: LibraryHandler = (args, reader) => {
+const prints: LibraryHandler = (args, evaluator) => {
   const words = args.filter((arg) => !asKind('table', arg)).map(valueText);
-  does.writeToHandle(
-    [
-      keywordArgument(args, 'file') ?? UNKNOWN,
-      words.join(valueText(keywordArgument(args, 'sep') ?? ' ')) + valueText(keywordArgument(args, 'end') ?? '\n'),
-    ],
-    reader,
-  );
+  const separator = valueText(keywordArgument(args, 'sep') ?? ' ');
+  const text = words.join(separator) + valueText(keywordArgument(args, 'end') ?? '\n');
+  lib.writeToHandle([keywordArgument(args, 'file') ?? UNKNOWN, text], evaluator);
 };
 
-const walks: LibraryHandler = (args, reader) =>
-  iterableItems(reader.sink.glob(`${does.pathArgument(args)}/**/`))?.map((found) => {
+const walks: LibraryHandler = (args, evaluator) =>
+  iterableItems(evaluator.sink.glob(`${lib.pathArgument(args)}/**/`))?.map((found) => {
     const folder = valueText(found).slice(0, -1);
-    const isFile = (name: CodeValue) => !isFolderArg(reader.sink.call, reader.sink.withCwd(`${folder}/${name}`));
-    return [folder, UNKNOWN, iterableItems(does.listsFolder([folder], reader) ?? [])?.filter(isFile) ?? []];
+    const isFile = (name: CodeValue) => !isFolderArg(evaluator.sink.call, evaluator.sink.withCwd(`${folder}/${name}`));
+    return [folder, UNKNOWN, iterableItems(lib.listsFolder([folder], evaluator) ?? [])?.filter(isFile) ?? []];
   });
+
+const opensDescriptor: LibraryHandler = (args, evaluator) => {
+  const mode = asKind('name', args[1])?.name.endsWith('O_RDONLY') ? 'r' : 'c';
+  return lib.openWithMode(lib.pathArgument(args), mode, evaluator);
+};
 
 const zip = (lists: CodeValue[]) =>
   iterableItems(lists[0])?.map((_, at) => lists.map((list) => iterableItems(list)?.[at] ?? UNKNOWN));
 
 export const PYTHON: Language = {
-  lexicon: {
+  lexer: {
     comment: /#.*/y,
     name: /not in\b|[\p{L}_][\p{L}\w]*/uy,
     lines: 'outside',
@@ -69,7 +68,7 @@ export const PYTHON: Language = {
         ([, prefix = '', delimiter = '']) => ({
           delimiter,
           raw: /r/i.test(prefix),
-          ...(/f/i.test(prefix) && { hole: /\{/y, short: /\{\{|\}\}/y }),
+          ...(/f/i.test(prefix) && { interpolation: /\{/y, shortInterpolation: /\{\{|\}\}/y }),
         }),
       ],
     ],
@@ -77,77 +76,72 @@ export const PYTHON: Language = {
   normalizeSyntax: normalizeIndentedBlocks,
   canonicalName: (name) => name.replace(/^(pathlib|builtins)\./, ''),
   calls: defineLibrary({
-    'open io.open codecs.open gzip.open <path>.open': does.opensFile,
-    'os.open': (args, reader) =>
-      does.openWithMode(
-        does.pathArgument(args),
-        asKind('name', args[1])?.name.endsWith('O_RDONLY') ? 'r' : 'c',
-        reader,
-      ),
-    '<file>.write': does.writeToHandle,
-    '<file>.close <file>.flush': does.returnsUnknown,
+    'open io.open codecs.open gzip.open <path>.open': lib.opensFile,
+    'os.open': opensDescriptor,
+    '<file>.write': lib.writeToHandle,
+    '<file>.close <file>.flush': lib.returnsUnknown,
     print: prints,
-    '<path>.read_text <path>.read_bytes dotenv.dotenv_values': does.readsFile,
-    '<path>.write_text <path>.write_bytes': does.writesContent('w'),
-    '<path>.touch <path>.symlink_to os.truncate': does.writesUnknownContent(0),
-    'os.symlink os.link urllib.request.urlretrieve': does.writesUnknownContent(1),
-    'os.remove os.unlink <path>.unlink': does.removesFiles,
-    'shutil.rmtree': does.removesTree,
-    'os.rename os.renames os.replace <path>.rename <path>.replace': does.movesOrCopies('move'),
-    'shutil.move': does.movesOrCopies('move', true),
-    'shutil.copyfile shutil.copytree': does.movesOrCopies('copy'),
-    'shutil.copy shutil.copy2': does.movesOrCopies('copy', true),
+    '<path>.read_text <path>.read_bytes dotenv.dotenv_values': lib.readsFile,
+    '<path>.write_text <path>.write_bytes': lib.writesContent,
+    '<path>.touch <path>.symlink_to os.truncate': lib.writesUnknownContent(0),
+    'os.symlink os.link urllib.request.urlretrieve': lib.writesUnknownContent(1),
+    'os.remove os.unlink <path>.unlink': lib.removesFiles,
+    'shutil.rmtree': lib.removesTree,
+    'os.rename os.renames os.replace <path>.rename <path>.replace': lib.movesOrCopies('move'),
+    'shutil.move': lib.movesOrCopies('move', true),
+    'shutil.copyfile shutil.copytree': lib.movesOrCopies('copy'),
+    'shutil.copy shutil.copy2': lib.movesOrCopies('copy', true),
     'fileinput.input fileinput.FileInput': fileInput,
-    'os.system os.popen subprocess.getoutput subprocess.getstatusoutput': does.runsShellCommand,
-    'subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen': does.runsProcess,
-    'os.chdir': does.changesFolder,
-    'os.getcwd': does.workingFolder,
-    'os.getenv': does.readsEnvVariable,
-    'os.listdir': does.listsFolder,
+    'os.system os.popen subprocess.getoutput subprocess.getstatusoutput': lib.runsShellCommand,
+    'subprocess.run subprocess.call subprocess.check_call subprocess.check_output subprocess.Popen': lib.runsProcess,
+    'os.chdir': lib.changesFolder,
+    'os.getcwd': lib.workingFolder,
+    'os.getenv': lib.readsEnvVariable,
+    'os.listdir': lib.listsFolder,
     'os.walk': walks,
-    'os.path.join': does.joinPathParts,
-    'os.path.abspath os.path.realpath': does.resolvesPath,
-    'os.path.dirname': does.dirname,
-    'os.path.basename': does.basename,
-    'os.path.expanduser': does.expandsTilde,
+    'os.path.join': lib.joinPathParts,
+    'os.path.abspath os.path.realpath': lib.resolvesPath,
+    'os.path.dirname': lib.dirname,
+    'os.path.basename': lib.basename,
+    'os.path.expanduser': lib.expandsTilde,
     'os.path.splitext': (args) => ifKnown(args, (path) => [stem(path), posix.extname(path)]),
-    'glob.glob glob.iglob': does.globs,
-    'Path PosixPath <path>.joinpath': asPath((args) => does.joinPathParts(args) || '.'),
-    'Path.cwd': asPath(does.workingFolder),
-    'Path.home': asPath(does.homeFolder),
-    '<path>.resolve <path>.absolute': asPath(([path], reader) => does.resolvesPath([valueText(path)], reader)),
-    '<path>.expanduser': asPath(does.expandsTilde),
+    'glob.glob glob.iglob': lib.globs,
+    'Path PosixPath <path>.joinpath': asPath((args) => lib.joinPathParts(args) || '.'),
+    'Path.cwd': asPath(lib.workingFolder),
+    'Path.home': asPath(lib.homeFolder),
+    '<path>.resolve <path>.absolute': asPath(([path], evaluator) => lib.resolvesPath([valueText(path)], evaluator)),
+    '<path>.expanduser': asPath(lib.expandsTilde),
     '<path>.with_suffix': asPath((args) => ifKnown(args, (path, suffix) => stem(path) + suffix)),
     '<path>.with_name': asPath((args) => ifKnown(args, (path, name) => posix.join(path, '..', name))),
     '<path>.glob <path>.iterdir': globsIn('/'),
     '<path>.rglob': globsIn('/**/'),
     'str os.fspath os.path.normpath <path>.as_posix <string>.encode': ([value]) => valueText(value),
-    'list tuple set sorted reversed': does.returnsFirstArgument,
+    'list tuple set sorted reversed': lib.returnsFirstArgument,
     enumerate: ([list]) => iterableItems(list)?.map((item) => [UNKNOWN, item]),
     zip,
-    map: ([callback = UNKNOWN, list = UNKNOWN], reader) => does.iterates()([list, callback], reader),
+    map: ([callback = UNKNOWN, list = UNKNOWN], evaluator) => lib.iterates()([list, callback], evaluator),
     '__import__ importlib.import_module': ([name]) => ({ kind: 'name', name: valueText(name) }),
-    '<list>.append': does.pushes,
-    '<table>.items': does.tableEntries,
+    '<list>.append': lib.pushes,
+    '<table>.items': lib.tableEntries,
     '<table>.keys': ([table]) => iterableItems(table),
     '<table>.get': ([table, key, fallback]) => asKind('table', table)?.fields.get(valueText(key)) ?? fallback,
-    '<string>.format': does.formatString,
-    '<string>.join': ([by = '', list = UNKNOWN], reader) => does.joinsList([list, by], reader),
-    '<string>.split': does.splits,
-    '<string>.replace': does.replaces('replaceAll'),
-    '<string>.strip': does.trims,
-    '<string>.startswith': does.stringStartsWith,
-    '<string>.endswith': does.stringEndsWith,
+    '<string>.format': lib.formatString,
+    '<string>.join': ([by = '', list = UNKNOWN], evaluator) => lib.joinsList([list, by], evaluator),
+    '<string>.split': lib.splits,
+    '<string>.replace': lib.replaces('replaceAll'),
+    '<string>.strip': lib.trims,
+    '<string>.startswith': lib.stringStartsWith,
+    '<string>.endswith': lib.stringEndsWith,
   }),
   properties: defineLibrary({
-    'sys.argv': does.scriptArguments(1),
-    'os.environ': does.environmentTable,
+    'sys.argv': lib.scriptArguments(1),
+    'os.environ': lib.environmentTable,
     'os.sep': () => '/',
-    __file__: does.scriptFile,
+    __file__: lib.scriptFile,
     __name__: () => '__main__',
-    '<path>.parent': asPath(does.dirname),
-    '<path>.name': does.basename,
-    '<path>.suffix': does.extension,
+    '<path>.parent': asPath(lib.dirname),
+    '<path>.name': lib.basename,
+    '<path>.suffix': lib.extension,
     '<path>.stem': (args) => ifKnown(args, (path) => posix.basename(stem(path))),
     '<path>.parts': (args) => ifKnown(args, (path) => posix.normalize(path).split('/')),
   }),

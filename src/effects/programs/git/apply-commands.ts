@@ -1,13 +1,13 @@
-import { emitWrite, peekContent } from '../file-effects.ts';
+import { emitWrite, peekContent } from '../../file-effects.ts';
 import { emitPatchEffects } from '../patch.ts';
 import type { GitSubcommand } from './git-call.ts';
 
-const ONLY_LOOKS =
+const NON_APPLYING_OPTIONS =
   '--check --stat --numstat --summary --abort --continue --resolved --skip --quit --show-current-patch';
 
 const apply: GitSubcommand = async (git) => {
-  const options = git.options({ valued: '-p -C --directory --exclude --include --whitespace' });
-  if (options.has(ONLY_LOOKS) && !options.has('--apply')) return;
+  const options = git.options({ withValue: '-p -C --directory --exclude --include --whitespace' });
+  if (options.has(NON_APPLYING_OPTIONS) && !options.has('--apply')) return;
   for (const word of options.operands.length ? options.operands : ['-']) {
     const text = await peekContent(git.call, word === '-' ? word : git.locate(word))();
     // Git's own diffs name paths from the top of the worktree.
@@ -21,7 +21,7 @@ const apply: GitSubcommand = async (git) => {
 };
 
 const mergeFile: GitSubcommand = (git) => {
-  const options = git.options({ valued: '-L' });
+  const options = git.options({ withValue: '-L' });
   const [file] = options.operands;
   if (file && !options.has('-p --stdout')) emitWrite(git.call, git.locate(file));
 };

@@ -3,13 +3,13 @@ import { basename, join } from 'node:path';
 import { parseNameStatus } from '../../../project/repo/git/git-output.ts';
 import { pathspecMatcher } from '../../../project/repo/pathspec.ts';
 import { moveEffects } from '../../copy-and-move.ts';
+import { isFolderArg } from '../../file-effects.ts';
 import { isKnown } from '../../program-call.ts';
-import { isFolderArg } from '../file-effects.ts';
 import type { GitCall, GitSubcommand } from './git-call.ts';
 import { flagSkippedHooks } from './hooks.ts';
 
 const add: GitSubcommand = (git) => {
-  const options = git.options({ valued: '--chmod --pathspec-from-file', long: '--all --update --force --dry-run' });
+  const options = git.options({ withValue: '--chmod --pathspec-from-file', long: '--all --update --force --dry-run' });
   const takesAll = options.has('-A --all -u --update -p --patch --pathspec-from-file');
   if (options.has('-n --dry-run') || !(takesAll || options.operands.length)) return;
   const reach = options.has('-u --update -p --patch') ? 'tracked' : options.has('-f --force') ? 'forced' : 'all';
@@ -35,14 +35,14 @@ const mv: GitSubcommand = (git) => {
   const intoFolder = sources.length > 1 || last.endsWith('/') || isFolderArg(git.call, git.locate(last));
   const moves = sources.map((from) => [from, intoFolder ? `${last}/${basename(from)}` : last] as const);
   const { disk } = git.call;
-  const place = (word: string) => disk.realPathNoFollow(git.locate(word));
-  for (const [from, to] of moves) git.call.emit(...moveEffects(place(from), place(to), disk));
+  const resolvePath = (word: string) => disk.realPathNoFollow(git.locate(word));
+  for (const [from, to] of moves) git.call.emit(...moveEffects(resolvePath(from), resolvePath(to), disk));
   git.emit({ kind: 'stage', reach: 'all', pathspecs: git.pathspecs(moves.flat()) });
 };
 
 const commit: GitSubcommand = (git) => {
   const options = git.options({
-    valued:
+    withValue:
       '-m --message -F --file -C --reuse-message -c --reedit-message --fixup --squash --author --date -t --template --cleanup --trailer',
     attached: '-S -u',
     long: '--all --no-verify --no-verbose --include --only --dry-run --amend --allow-empty',
@@ -54,15 +54,15 @@ const commit: GitSubcommand = (git) => {
   git.emit({ kind: 'commit', only: pathspecs.length && !options.has('-i --include') ? pathspecs : undefined });
 };
 
-const RESUMES = '--abort --continue --quit --skip';
+const SEQUENCER_OPTIONS = '--abort --continue --quit --skip';
 
 /** Cherry-pick and revert write the files that their commits changed. */
 const replay =
   (reversed: boolean): GitSubcommand =>
   async (git) => {
-    const options = git.options({ valued: '-m --mainline -X --strategy-option --strategy', attached: '-S' });
+    const options = git.options({ withValue: '-m --mainline -X --strategy-option --strategy', attached: '-S' });
     const { worktree } = git;
-    if (options.has(RESUMES) || !worktree || !options.operands.length) return;
+    if (options.has(SEQUENCER_OPTIONS) || !worktree || !options.operands.length) return;
     if (!options.operands.every(isKnown)) return git.call.markOpaque();
     const show = ['log', '--no-walk', '--format=', '--name-status', '--no-renames', '-z', ...(reversed ? ['-R'] : [])];
     const fields = await worktree.git.fields([...show, '--end-of-options', ...options.operands, '--'], {
@@ -73,9 +73,9 @@ const replay =
     }
   };
 
-function mergeOptions(git: GitCall, valued: string) {
+function mergeOptions(git: GitCall, withValue: string) {
   const options = git.options({
-    valued: `-s --strategy -X --strategy-option ${valued}`,
+    withValue: `-s --strategy -X --strategy-option ${withValue}`,
     attached: '-S',
     long: '--no-verify',
   });

@@ -7,7 +7,7 @@ import { type OptionSyntax, type ParsedArgs, parseProgramArgs } from '../../pars
 import { nativePath } from '../../paths.ts';
 import { isKnown, type ProgramCall } from '../../program-call.ts';
 
-type Placeless<E> = E extends Effect ? Omit<E, 'path'> : never;
+type WithoutPath<E> = E extends Effect ? Omit<E, 'path'> : never;
 
 /** One subcommand of git, gh or strut, in the folder that it acts on. */
 export class GitCall {
@@ -32,8 +32,8 @@ export class GitCall {
     return parseProgramArgs(this.args, syntax);
   }
 
-  /** Without a worktree, only what is harmful by its form can be judged. */
-  emit(effect: Placeless<Effect>): void {
+  /** Outside a known worktree only hazards are recorded, because the other effects need a repository's state. */
+  emit(effect: WithoutPath<Effect>): void {
     if (this.worktree || effect.kind === 'hazard') this.call.emit({ ...effect, path: this.dir } as Effect);
   }
 
@@ -49,17 +49,18 @@ export class GitCall {
     );
   }
 
+  /** The checked-out branch, after any earlier switch on the command line. */
   async branch(): Promise<string | undefined> {
     return (this.earlierSwitches.at(-1) ?? (await this.worktree?.head()))?.branch;
   }
 
-  /** What `-` stands for. */
+  /** The branch that `git switch -` would go to. */
   async previousBranch(): Promise<string | undefined> {
     if (this.earlierSwitches.length) return (this.earlierSwitches.at(-2) ?? (await this.worktree?.head()))?.branch;
     return this.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
   }
 
-  /** Pathspecs from the worktree's root. One that cannot be known stands for everything. */
+  /** Rewrites pathspecs relative to the worktree's root. An unknown one is taken to match everything. */
   pathspecs(words: string[]): string[] {
     const root = this.worktree?.root ?? this.dir;
     return words.map((word) => {

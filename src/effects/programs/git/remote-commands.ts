@@ -2,8 +2,8 @@
 import type { GitCall, GitSubcommand } from './git-call.ts';
 import { flagSkippedHooks } from './hooks.ts';
 
-/** With `.` as the remote, a refspec moves one of this repository's own branches. */
-function moveOwnBranches(git: GitCall, refspecs: string[], prefix = ''): void {
+/** A fetch, or a push to the remote `.`, with a refspec such as `a:b` moves the local branch `b`. */
+function moveLocalBranches(git: GitCall, refspecs: string[], prefix = ''): void {
   for (const refspec of refspecs) {
     const [source, target] = refspec.replace(/^\+/, '').replaceAll('refs/heads/', '').split(':');
     if (source && target) git.emit({ kind: 'merge', revision: prefix + source, into: { branch: target } });
@@ -12,21 +12,20 @@ function moveOwnBranches(git: GitCall, refspecs: string[], prefix = ''): void {
 
 const push: GitSubcommand = async (git) => {
   const options = git.options({
-    valued: '-o --push-option --repo --receive-pack --exec --recurse-submodules',
+    withValue: '-o --push-option --repo --receive-pack --exec --recurse-submodules',
     long: '--force --force-with-lease --force-if-includes --delete --dry-run --mirror --all --branches --tags --no-verify --set-upstream',
   });
   if (options.has('-n --dry-run')) return;
   flagSkippedHooks(git, options.has('--no-verify'));
   const [remote = options.value('--repo'), ...given] = options.operands;
-  if (remote === '.') return moveOwnBranches(git, given);
+  if (remote === '.') return moveLocalBranches(git, given);
 
   const named = given[0] === 'tag' ? given.slice(1).map((tag) => `refs/tags/${tag}`) : given;
   const refspecs = options.has('-d --delete') ? named.map((name) => `:${name}`) : named;
   const everyBranch = options.has('--all --branches --mirror');
   const tagsOnly = options.has('--tags') && !refspecs.length && !everyBranch;
-  if (options.has('-f --force --mirror') || refspecs.some((refspec) => refspec.startsWith('+'))) {
+  if (options.has('-f --force --mirror') || refspecs.some((refspec) => refspec.startsWith('+')))
     git.emitHazard({ name: 'force-push' });
-  }
   const lease = options.has('--force-with-lease');
   git.emit({ kind: 'push', remote, refspecs: tagsOnly ? ['refs/tags/*'] : refspecs, everyBranch, lease });
 
@@ -37,8 +36,10 @@ const push: GitSubcommand = async (git) => {
 };
 
 const fetch: GitSubcommand = (git) => {
-  const [remote, ...refspecs] = git.options({ valued: '--depth -j --jobs --deepen --shallow-since --filter' }).operands;
-  moveOwnBranches(git, refspecs, remote === '.' ? '' : `${remote}/`);
+  const [remote, ...refspecs] = git.options({
+    withValue: '--depth -j --jobs --deepen --shallow-since --filter',
+  }).operands;
+  moveLocalBranches(git, refspecs, remote === '.' ? '' : `${remote}/`);
 };
 
 export const REMOTE_SUBCOMMANDS: Record<string, GitSubcommand> = { push, fetch };

@@ -4,11 +4,11 @@ import { parseProgramArgs } from '../../parse-args.ts';
 import { UNKNOWN } from '../../program-call.ts';
 import type { GitCall, GitSubcommand } from './git-call.ts';
 
-async function foldersIn(git: GitCall, worktree: Worktree | undefined, recursive: boolean): Promise<string[]> {
+async function submoduleFolders(git: GitCall, worktree: Worktree | undefined, recursive: boolean): Promise<string[]> {
   const folders = (await worktree?.submodules()) ?? [];
   for (const folder of recursive ? [...folders] : []) {
     const inner = git.call.worktreeAt(folder);
-    if (inner?.root === folder) folders.push(...(await foldersIn(git, inner, true)));
+    if (inner?.root === folder) folders.push(...(await submoduleFolders(git, inner, true)));
   }
   return folders;
 }
@@ -16,8 +16,8 @@ async function foldersIn(git: GitCall, worktree: Worktree | undefined, recursive
 async function foreach(git: GitCall, args: string[]): Promise<void> {
   const options = parseProgramArgs(args, { stopAtOperand: true });
   const [script = '', ...words] = options.operands;
-  const folders = await foldersIn(git, git.worktree, options.has('--recursive'));
-  // The line may be about to check them out.
+  const folders = await submoduleFolders(git, git.worktree, options.has('--recursive'));
+  // With no submodule checked out yet, an earlier command may create some: run once in an unknown folder.
   for (const cwd of folders.length ? folders : [UNKNOWN]) {
     await git.call.runScript(`${script} ${shellJoin(...words)}`, { cwd });
   }

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { sketch } from './sketch.ts';
+import { sampleProject } from '../sample-project.ts';
+
+const { effects, summary, content } = sampleProject('bash');
 
 const CODE = {
   python3: [
@@ -155,20 +157,19 @@ const CODE = {
   ],
 };
 
-const fed = (program, code) => `${program} <<'END'\n${code}\nEND`;
+const viaStdin = (program, code) => `${program} <<'END'\n${code}\nEND`;
 
 describe.each(Object.entries(CODE))('%s', (program, cases) => {
   test.each(cases)('%j', async (code, expected) => {
-    expect(await sketch('bash').summary(fed(program, code))).toBe(expected);
+    expect(await summary(viaStdin(program, code))).toBe(expected);
   });
 
   test('stays opaque, and reads any splice of its code without an error', async () => {
-    const { effects } = sketch('bash');
     const piece = fc
       .tuple(fc.constantFrom(...cases), fc.nat(60), fc.nat(60))
       .map(([[code], from, length]) => code.slice(from, from + length));
     const property = fc.asyncProperty(fc.array(piece, { maxLength: 5 }), async (pieces) => {
-      expect((await effects(fed(program, pieces.join(''))))[0]).toMatchObject({ kind: 'run', opaque: true });
+      expect((await effects(viaStdin(program, pieces.join(''))))[0]).toMatchObject({ kind: 'run', opaque: true });
     });
     await fc.assert(property, { seed: 1, numRuns: 300 });
   });
@@ -200,7 +201,7 @@ test.each([
   ["pwsh -NoProfile -ExecutionPolicy Bypass -c 'Set-Content src/a.js x'", 'write src/a.js'],
   ["powershell.exe 'del src/a.js'", 'delete src/a.js'],
 ])('%s', async (command, expected) => {
-  expect(await sketch('bash').summary(command)).toBe(expected);
+  expect(await summary(command)).toBe(expected);
 });
 
 test.each([
@@ -209,7 +210,7 @@ test.each([
   ["node -e \"const n = 'x'; fs.writeFileSync('o', n + '!')\"", 'x!'],
   ["python -c \"import json; json.dump({}, open('o', 'w'))\"", undefined],
 ])('gives the content of %s', async (command, expected) => {
-  expect(await sketch('bash').content(command)).toBe(expected);
+  expect(await content(command)).toBe(expected);
 });
 
 test.each([
@@ -221,5 +222,5 @@ test.each([
   ['a list that holds itself', 'xs = []; xs.append(xs); os.remove(xs)'],
   ['deep brackets', '('.repeat(50_000)],
 ])('keeps what it found before %s', async (_, code) => {
-  expect(await sketch('bash').summary(fed('python', `open('src/a.js', 'w')\n${code}`))).toBe('write src/a.js');
+  expect(await summary(viaStdin('python', `open('src/a.js', 'w')\n${code}`))).toBe('write src/a.js');
 });

@@ -1,10 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { realpathSync, symlinkSync } from 'node:fs';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { UNKNOWN } from '../../src/effects/program-call.ts';
-import { bashEffects } from '../../src/effects/shell/bash.ts';
-import { BadInput } from '../../src/shared/errors.ts';
-import { put, scratchDir } from '../support/scratch.ts';
+import { UNKNOWN } from '../../../src/effects/program-call.ts';
+import { shellEffects } from '../../../src/effects/shell-effects.ts';
+import { BadInput } from '../../../src/shared/errors.ts';
+import { put, scratchDir } from '../../support/scratch.ts';
 
 let cwd;
 beforeAll(() => {
@@ -16,7 +16,10 @@ beforeAll(() => {
 });
 
 const effectsOf = (command) =>
-  bashEffects(command, { cwd, env: { HOME: '/home/ann', TOKEN: 'hush' }, worktreeAt: () => undefined });
+  shellEffects(
+    { dialect: 'bash', command },
+    { cwd, env: { HOME: '/home/ann', TOKEN: 'hush' }, worktreeAt: () => undefined },
+  );
 const runsOf = async (command) => (await effectsOf(command)).filter(({ kind }) => kind === 'run');
 
 /** Such as `write src/a.js; delete doc.md`. */
@@ -110,7 +113,7 @@ describe('runs', () => {
     expect((await runsOf(command)).some((run) => run.opaque)).toBe(opaque);
   });
 
-  test('a scheduler is seen with its orders', async () => {
+  test('a scheduler is recorded with its input', async () => {
     expect((await runsOf('echo job | at now')).at(-1).input).toBe('job\n');
   });
 });

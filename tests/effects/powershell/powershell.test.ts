@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sketch } from './sketch.ts';
+import { sampleProject } from '../sample-project.ts';
+
+const { effects, summary, content } = sampleProject('powershell');
 
 const CASES = [
   ["gci src | ? { $_.Name -match '^a\\.js' } | del\r\npwsh -wd src -c ni b.js", 'delete src/a.js, write src/b.js'],
@@ -49,7 +51,7 @@ const CASES = [
 ];
 
 test.each(CASES)('%j', async (command, expected) => {
-  expect(await sketch('powershell').summary(command)).toBe(expected);
+  expect(await summary(command)).toBe(expected);
 });
 
 test.each([
@@ -57,24 +59,22 @@ test.each([
   ['$n = \'x\'; @"\n"$n"\n"@ >> src/a.js', 'a\n"x"\n'],
   ['Set-Content o x -NoNewline', 'x'],
 ])('gives the content of %j', async (command, expected) => {
-  expect(await sketch('powershell').content(command)).toBe(expected);
+  expect(await content(command)).toBe(expected);
 });
 
 test.each([
   ['git show HEAD@{1} --format=%h,%s -- src\\a.js', ['git', 'show', 'HEAD@{1}', '--format=%h,%s', '--', 'src/a.js']],
   ['tool -m "a `"b`"" -x:1 \'c\\d\'', ['tool', '-m', 'a "b"', '-x:1', 'c\\d']],
 ])('passes a native program its words: %s', async (command, argv) => {
-  expect(await sketch('powershell').effects(command)).toContainEqual(expect.objectContaining({ argv }));
+  expect(await effects(command)).toContainEqual(expect.objectContaining({ argv }));
 });
 
 test('refuses a command past the limits', async () => {
-  const { effects } = sketch('powershell');
   await expect(effects('('.repeat(100))).rejects.toThrow('64 levels');
   await expect(effects(`echo ${'x'.repeat(1 << 20)}`)).rejects.toThrow('1 MiB');
 });
 
 test('reads any splice of commands without an error', async () => {
-  const { effects } = sketch('powershell');
   const piece = fc
     .tuple(fc.constantFrom(...CASES), fc.nat(40), fc.nat(60))
     .map(([[code], from, length]) => code.slice(from, from + length));

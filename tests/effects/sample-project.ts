@@ -7,11 +7,11 @@ import { scratchDir } from '../support/scratch.ts';
 
 const FILES = { 'src/a.js': 'a\n', 'src/b.js': 'b\n', 'src/lib/c.js': 'c\n', 'src/x.log': '', '.env': 'A=1\n' };
 
-/** A small project, and what command lines would do in it. */
-export function sketch(dialect: 'bash' | 'powershell') {
+/** A small project, with helpers that say what a command would do in it. No command runs, so tests can share one. */
+export function sampleProject(dialect: 'bash' | 'powershell') {
   const { dir } = new Repo(join(scratchDir(), 'shop')).init().put(FILES);
-  const setting = { cwd: dir, env: { HOME: join(dir, 'home') }, worktreeAt: () => undefined };
-  const effects = (command: string) => effectsOf({ type: 'shell', dialect, command }, setting);
+  const environment = { cwd: dir, env: { HOME: join(dir, 'home') }, worktreeAt: () => undefined };
+  const effects = (command: string) => effectsOf({ type: 'shell', dialect, command }, environment);
   const describe = (effect: Effect) => {
     const path = relativePosixPath(dir, effect.path);
     if (effect.kind === 'run' || (effect.kind === 'read' && effect.unseen)) return [];

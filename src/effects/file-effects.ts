@@ -1,17 +1,21 @@
-// What programs do to the files that their words name.
-import { relativePosixPath } from '../../shared/files.ts';
-import { concatLazyText, lazyTextOf } from '../lazy-text.ts';
-import { isKnown, type LazyText, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
-import { entryText } from '../virtual-disk.ts';
+// Helpers that turn a program's arguments into reads, writes and deletes.
+import { relativePosixPath } from '../shared/files.ts';
+import { concatLazyText, lazyTextOf } from './lazy-text.ts';
+import { isKnown, type LazyText, type ProgramCall, UNKNOWN } from './program-call.ts';
+import { entryText } from './virtual-disk.ts';
 
 const DEVICE = /^\/(dev\/(?!shm\/)|proc\/self\/fd\/)/;
 const STDIN = new Set(['-', '/dev/stdin', '/dev/fd/0']);
-/** Such as `src/$name.js`: the folder and the extension say enough. */
+/** A path such as `src/$name.js`. Its folder and extension are enough for the gates to classify it. */
 const PARTLY_KNOWN = /^[^\0].*\.\w+$/s;
 
-/** The same program under each name in a list with spaces between. */
-export const underNames = (names: string, program: ProgramHandler): Record<string, ProgramHandler> =>
-  Object.fromEntries(names.split(/\s+/).map((name) => [name, program]));
+const MAX_FILE_RUNS = 2000;
+
+/** The first 2,000 of the items that a program handles one by one. More make it opaque. */
+export function withinLimit<T>(call: ProgramCall, items: T[]): T[] {
+  if (items.length > MAX_FILE_RUNS) call.markOpaque();
+  return items.slice(0, MAX_FILE_RUNS);
+}
 
 export const printNothing = (call: ProgramCall): void => call.print(lazyTextOf(''));
 
@@ -22,7 +26,12 @@ export function entryForArg(call: ProgramCall, word: string) {
   return path ? call.disk.lookup(path) : undefined;
 }
 
-/** The path that a program is about to change. A word that cannot be placed makes the run opaque. */
+export function realPathForArg(call: ProgramCall, word: string): string | undefined {
+  const path = call.locate(word);
+  return path && call.disk.realPath(path);
+}
+
+/** The path that a program is about to change. A word that is not fully known makes the run opaque. */
 export function resolveWriteTarget(call: ProgramCall, word: string): string | undefined {
   if (!word || DEVICE.test(word)) return undefined;
   const path = call.locate(!isKnown(word) && PARTLY_KNOWN.test(word) ? word.replace(/\0+/g, '*') : word);
@@ -45,33 +54,37 @@ export async function emitAppend(call: ProgramCall, word: string, more: string |
 
 export function emitDelete(call: ProgramCall, word: string, recursive = false): void {
   const path = resolveWriteTarget(call, word);
-  if (!path || (!recursive && call.disk.lookupNoFollow(call.disk.realPathNoFollow(path))?.type === 'folder')) return;
+  if (!path || (!recursive && call.disk.lstat(path)?.type === 'folder')) return;
   if (!recursive && word.includes('*') && !entryForArg(call, word)) return; // a glob that matched nothing
   call.emit({ kind: 'delete', path: call.disk.realPathNoFollow(path), ...(recursive && { recursive }) });
 }
 
-/** The text of a file as it is at this point of the line, with no `read`. */
+/** A file's text at this point of the command line. Unlike `emitRead`, it records no effect. */
 export function peekContent(call: ProgramCall, word: string): LazyText {
   if (STDIN.has(word)) return call.stdin;
   const entry = entryForArg(call, word);
   return word === '/dev/null' ? lazyTextOf('') : async () => entryText(entry);
 }
 
+/** The text of a script that this command line wrote. A script already on disk is opaque, like any program. */
+export async function newScriptText(call: ProgramCall, word: string): Promise<string | undefined> {
+  return word !== '/dev/stdin' && entryForArg(call, word)?.diskPath ? undefined : peekContent(call, word)();
+}
+
 export function emitRead(call: ProgramCall, word: string, { unseen = false } = {}): LazyText {
-  const path = STDIN.has(word) || DEVICE.test(word) ? undefined : call.locate(word);
-  if (path) call.emit({ kind: 'read', path: call.disk.realPath(path), ...(unseen && { unseen }) });
+  const path = STDIN.has(word) || DEVICE.test(word) ? undefined : realPathForArg(call, word);
+  if (path) call.emit({ kind: 'read', path, ...(unseen && { unseen }) });
   return peekContent(call, word);
 }
 
-/** Shows the named files, or else what is fed in. */
+/** Reads the named files or, if there are none, standard input. */
 export const emitReadsOrStdin = (call: ProgramCall, words: string[]): LazyText =>
   words.length ? concatLazyText(words.map((word) => emitRead(call, word))) : call.stdin;
 
-/** The folder and the name as one word. */
 export const joinUnlessAbsolute = (folder: string | undefined, name: string): string =>
   folder && !name.startsWith('/') ? `${folder.replace(/\/$/, '')}/${name}` : name;
 
-/** The files at or beneath a word, spelled as it spells them. */
+/** The files under a folder argument, each prefixed with that argument. For any other argument, just itself. */
 export function filesUnder(call: ProgramCall, word: string): string[] {
   const path = call.locate(word);
   if (!path || !isFolderArg(call, word)) return [word];
