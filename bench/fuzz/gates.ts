@@ -2,12 +2,12 @@ import { builtInGates } from '../../modules/index.ts';
 import { handleHook } from '../../src/hook/handle-hook.ts';
 import type { Caller } from '../../src/shared/caller.ts';
 import { readAnswer } from '../../tests/support/hook-answer.ts';
-import { demand } from './target.ts';
+import { assertThat } from './target.ts';
 
-/** Has every gate judge a command. They may refuse it, but none may break. */
-export async function demandSoundGates(command: string, caller: Caller): Promise<void> {
+/** Runs every gate on a command. They may refuse it, but none may throw. */
+export async function assertGatesRun(command: string, caller: Caller): Promise<void> {
   const call = { hook_event_name: 'PreToolUse', session_id: 'fuzz', tool_name: 'Bash', tool_input: { command } };
   const { text, notice } = readAnswer(await handleHook(JSON.stringify(call), caller, builtInGates));
   const [, cause = notice] = /(?:^\[strut\]|could not do its check:) (.*)/m.exec(text) ?? [];
-  demand(cause === undefined, `a gate broke: ${cause}`, text);
+  assertThat(cause === undefined, `a gate broke: ${cause}`, text);
 }

@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BadInput } from '../../src/shared/errors.ts';
-import type { Dice } from './dice.ts';
+import type { Random } from './random.ts';
 
 export interface Target {
-  make(dice: Dice): string;
-  /** Throws on a find. Resolves to whether the reader took the input, as a fuzzer that is always refused sees little. */
-  check(input: string, dice: Dice): Promise<boolean>;
+  make(random: Random): string;
+  /** Throws on a failure. Resolves to whether the input was valid: a fuzzer with only invalid inputs covers little. */
+  check(input: string, random: Random): Promise<boolean>;
 }
 
-/** What a reader gives, or its refusal. Any other error is a find. */
-export async function attempt<T>(read: () => T | Promise<T>): Promise<T | BadInput> {
+/** A parser's result, or the `BadInput` with which it refuses. Any other error is a failure. */
+export async function resultOrRefusal<T>(read: () => T | Promise<T>): Promise<T | BadInput> {
   try {
     return await read();
   } catch (error) {
@@ -18,16 +18,16 @@ export async function attempt<T>(read: () => T | Promise<T>): Promise<T | BadInp
   }
 }
 
-export function demand(holds: unknown, otherwise: string, detail?: unknown): asserts holds {
-  if (!holds) throw new Error(`${otherwise}\n${JSON.stringify(detail) ?? ''}`);
+export function assertThat(holds: unknown, failure: string, detail?: unknown): asserts holds {
+  if (!holds) throw new Error(`${failure}\n${JSON.stringify(detail) ?? ''}`);
 }
 
-export function demandSame(actual: unknown, expected: unknown, otherwise: string): void {
-  demand(isDeepStrictEqual(actual, expected), otherwise, { actual, expected });
+export function assertSame(actual: unknown, expected: unknown, failure: string): void {
+  assertThat(isDeepStrictEqual(actual, expected), failure, { actual, expected });
 }
 
-/** The same text as other editors save it. */
-export const savedElsewhere = (text: string): Record<string, string> => ({
+/** The same text as other editors would save it: with CRLF line ends, or a byte-order mark. */
+export const encodingVariants = (text: string): Record<string, string> => ({
   CRLF: text.replace(/\r\n?|\n/g, '\r\n'),
   BOM: text.replace(/^\ufeff?/, '\ufeff'),
 });

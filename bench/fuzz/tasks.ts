@@ -4,7 +4,7 @@ import { parseTaskList, type Task } from '../../src/project/repo/tasks/task-list
 import { BadInput } from '../../src/shared/errors.ts';
 import { markTaskDone } from '../../src/workflow/claims/mark-done.ts';
 import { ROOT } from '../../tests/support/environment.ts';
-import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
+import { assertSame, assertThat, encodingVariants, resultOrRefusal, type Target } from './target.ts';
 
 const GRAMMAR = {
   line: [...Array(8).fill('‹indent›‹marker›‹box› ‹id›‹title›'), '‹indent›‹title›', '‹other›', '‹other›‹line›', ''],
@@ -74,32 +74,37 @@ const withoutBoxes = (read: Task[] | BadInput) =>
 export function tasks(scratch: string): Target {
   const file = join(scratch, 'TODO.md');
   const samples = SAMPLES.flatMap((path) => readFileSync(join(ROOT, path), 'utf8').match(/.*\[.\].*/g) ?? []);
-  const read = (text: string | Buffer) => attempt(() => parseTaskList(text, 'TODO.md'));
+  const read = (text: string | Buffer) => resultOrRefusal(() => parseTaskList(text, 'TODO.md'));
 
-  async function checkTick(input: string, before: Task[], task: Task): Promise<void> {
+  async function checkMarkDone(input: string, before: Task[], task: Task): Promise<void> {
     writeFileSync(file, input);
     markTaskDone(file, task.id);
     const after = readFileSync(file, 'utf8');
     const ticked = before.map((it): Task => (it === task ? { ...it, state: 'done' } : it));
-    demandSame(withoutBoxes(await read(after)), withoutBoxes(ticked), 'a tick changes the list in some other way');
+    assertSame(
+      withoutBoxes(await read(after)),
+      withoutBoxes(ticked),
+      'marking a task done changes the list in some other way',
+    );
     const outsideBoxes = (text: string) => text.replace(/\[[^[\]]{0,10}\]/g, '[]');
-    demandSame(outsideBoxes(after), outsideBoxes(input), 'a tick changes text outside a box');
+    assertSame(outsideBoxes(after), outsideBoxes(input), 'marking a task done changes text outside a box');
   }
 
   return {
-    make(dice) {
-      const line = () => (dice.oneIn(20) ? dice.pick(samples).replaceAll('\\n', '\n') : dice.expand(GRAMMAR, '‹line›'));
-      const text = `${dice.some(12, line).join('\n')}\n`;
-      return dice.oneIn(2) ? dice.mutate(text, PIECES) : text;
+    make(random) {
+      const line = () =>
+        random.oneIn(20) ? random.pick(samples).replaceAll('\\n', '\n') : random.expand(GRAMMAR, '‹line›');
+      const text = `${random.some(12, line).join('\n')}\n`;
+      return random.oneIn(2) ? random.mutate(text, PIECES) : text;
     },
 
-    async check(input, dice) {
+    async check(input, random) {
       const found = await read(input);
-      for (const [how, text] of Object.entries(savedElsewhere(input))) {
-        demandSame(withoutBoxes(await read(text)), withoutBoxes(found), `${how} changes what is read`);
+      for (const [how, text] of Object.entries(encodingVariants(input))) {
+        assertSame(withoutBoxes(await read(text)), withoutBoxes(found), `${how} changes what is read`);
       }
       if (found instanceof BadInput) {
-        demand(
+        assertThat(
           /^TODO\.md(:\d+:|: Lines \d+| is UTF-16| .*limit)/.test(found.message),
           'an error names no line',
           found.message,
@@ -108,12 +113,12 @@ export function tasks(scratch: string): Target {
       }
       const longer = await read(`${input}\n\n# More\n\n- [ ] ZZ-987654 Last\n`);
       const isSeen = longer instanceof BadInput || longer.at(-1)?.id === 'ZZ-987654';
-      demand(isSeen, 'a plain task at the end is missed in silence');
-      demand(
+      assertThat(isSeen, 'a plain task at the end is silently missed');
+      assertThat(
         found.every(({ id, parent }) => parent !== id),
         'a task is its own parent',
       );
-      if (found.length) await checkTick(input, found, dice.pick(found));
+      if (found.length) await checkMarkDone(input, found, random.pick(found));
       return true;
     },
   };

@@ -1,32 +1,32 @@
-// Runs seed after seed, and says which before each, so that the parent knows what killed it.
+// Runs one seed after another. It reports each seed first, so that the parent knows which one hung or crashed it.
 import { writeSync } from 'node:fs';
 import { errorMessage } from '../../src/shared/errors.ts';
-import { Dice } from './dice.ts';
+import { Random } from './random.ts';
 import { type TargetName, targets } from './targets.ts';
 
-/** Inputs are at most a few hundred kilobytes. This is processor time, which a busy machine does not stretch. */
+/** Inputs are at most a few hundred kilobytes. This is processor time, so a busy machine does not affect it. */
 const SLOW_MS = 4000;
 
 const [name, scratch = '', first, deadline] = process.argv.slice(2);
 const target = targets[name as TargetName](scratch);
-const tell = (news: object) => writeSync(1, `${JSON.stringify(news)}\n`);
-const brief = (text: string) =>
+const send = (message: object) => writeSync(1, `${JSON.stringify(message)}\n`);
+const abbreviate = (text: string) =>
   JSON.stringify(text.length > 900 ? `${text.slice(0, 600)} … ${text.slice(-300)}` : text);
 
 let seed = Number(first);
 do {
-  tell({ seed });
-  const dice = new Dice(seed++);
-  const input = target.make(dice);
+  send({ seed });
+  const random = new Random(seed++);
+  const input = target.make(random);
   const before = process.cpuUsage();
   try {
-    if (await target.check(input, dice)) tell({ accepted: 1 });
+    if (await target.check(input, random)) send({ accepted: 1 });
   } catch (error) {
     const [kind = '', ...more] = errorMessage(error).split('\n');
     const place = /\/(?:src|modules)\/[^)\n]*/.exec((error as Error).stack ?? '')?.[0] ?? '';
-    tell({ kind: `${kind.slice(0, 60)} ${place}`, detail: `${brief(input)}\n  ${brief(more.join('\n'))}` });
+    send({ kind: `${kind.slice(0, 60)} ${place}`, detail: `${abbreviate(input)}\n  ${abbreviate(more.join('\n'))}` });
   }
   const ms = process.cpuUsage(before).user / 1000;
-  if (ms > SLOW_MS) tell({ kind: 'slow', detail: `${ms} ms for ${input.length} characters: ${brief(input)}` });
+  if (ms > SLOW_MS) send({ kind: 'slow', detail: `${ms} ms for ${input.length} characters: ${abbreviate(input)}` });
 } while (Date.now() < Number(deadline));
 process.disconnect();

@@ -1,4 +1,4 @@
-// Starts a workflow in a real repository, asks the hook about calls under it, and completes what can be completed.
+// Starts a workflow in a real repository, checks a tool call in each step, and completes the steps that it can.
 import { join } from 'node:path';
 import { builtInGates } from '../../modules/index.ts';
 import { createStepServices } from '../../src/commands/cli/step-services.ts';
@@ -12,11 +12,11 @@ import { workflowStatus } from '../../src/workflow/overview.ts';
 import { resetRun, startRun } from '../../src/workflow/run-operations.ts';
 import { bareEnv } from '../../tests/support/environment.ts';
 import { worlds } from '../../tests/support/worlds.ts';
-import { demandSoundGates } from './gates.ts';
+import { assertGatesRun } from './gates.ts';
 
 const MAX_STEPS = 3;
 
-export function runForReal(scratch: string): (text: string) => Promise<void> {
+export function repositoryRunner(scratch: string): (text: string) => Promise<void> {
   const repo = worlds.ready(join(scratch, 'shop'));
   const caller = { cwd: repo.dir, env: bareEnv(join(scratch, 'home')) };
   const tools = createStepServices(async () => builtInGates, Boolean);
@@ -31,7 +31,7 @@ export function runForReal(scratch: string): (text: string) => Promise<void> {
       for (let done = 0; done < MAX_STEPS; done++) {
         await workflowStatus(await here());
         await nextInstruction(await here());
-        await demandSoundGates('npm run deploy; echo x > src/new.js', caller);
+        await assertGatesRun('npm run deploy; echo x > src/new.js', caller);
         if ((await loadActiveRun(await here()))?.currentStep.run) break; // the engine's own actions run programs
         await completeStep(await here(), tools);
       }

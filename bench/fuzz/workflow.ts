@@ -10,9 +10,9 @@ import { remainingSteps } from '../../src/workflow/machine/plan.ts';
 import { initialWorkflowState } from '../../src/workflow/machine/state.ts';
 import { completeTransition } from '../../src/workflow/machine/transitions.ts';
 import { ROOT } from '../../tests/support/environment.ts';
-import type { Dice } from './dice.ts';
-import { attempt, demand, demandSame, savedElsewhere, type Target } from './target.ts';
-import { runForReal } from './workflow-run.ts';
+import type { Random } from './random.ts';
+import { assertSame, assertThat, encodingVariants, resultOrRefusal, type Target } from './target.ts';
+import { repositoryRunner } from './workflow-run.ts';
 
 const GRAMMAR = {
   head: [
@@ -102,27 +102,27 @@ const PIECES = [
 ];
 const VALUES = [null, true, 0, -1, 1.5, '', ' ', 'halt', 'constructor', [], {}, [[]], [null], { goto: 'x' }];
 
-/** Swaps one value somewhere in the data for an odd one, or for another part of it. */
-function regraft(data: object, dice: Dice): object {
+/** Replaces one random value in the data with an unusual value, or with another part of the data. */
+function replaceOneValue(data: object, random: Random): object {
   const slots: [Record<string, unknown>, string][] = [];
   JSON.stringify(data, function (key, value) {
     if (key) slots.push([this, key]);
     return value;
   });
-  const [[holder, key], [donor, given]] = [dice.pick(slots), dice.pick(slots)];
-  holder[dice.oneIn(3) ? given : key] = structuredClone(dice.oneIn(3) ? dice.pick(VALUES) : donor[given]);
+  const [[holder, key], [donor, given]] = [random.pick(slots), random.pick(slots)];
+  holder[random.oneIn(3) ? given : key] = structuredClone(random.oneIn(3) ? random.pick(VALUES) : donor[given]);
   return data;
 }
 
-/** After some failures, a run whose every step is met and whose every halt is lifted must end. */
-function stepToEnd(workflow: Workflow, dice: Dice): void {
+/** A run must end if, after a few failures, every step passes and every halt is cleared. */
+function stepToEnd(workflow: Workflow, random: Random): void {
   let state = initialWorkflowState(0);
   for (let moves = 0; remainingSteps(workflow, state).length; moves++) {
-    demand(moves < 10 + 3 * workflow.steps.length, 'a run never ends');
-    const failed = moves < 6 && dice.oneIn(3) ? [{ problem: 'It failed.', next: 'mend it' }] : [];
+    assertThat(moves < 10 + 3 * workflow.steps.length, 'a run never ends');
+    const failed = moves < 6 && random.oneIn(3) ? [{ problem: 'It failed.', next: 'fix it' }] : [];
     const moved = completeTransition(workflow, state.halt ? clearHalt(state) : state, { now: 1, unmet: [], failed });
     if ('state' in moved) state = JSON.parse(JSON.stringify(moved.state));
-    demand(Object.values(state.usage?.rounds ?? {}).every(Number.isInteger), 'rounds are not counted', state.usage);
+    assertThat(Object.values(state.usage?.rounds ?? {}).every(Number.isInteger), 'rounds are not counted', state.usage);
   }
 }
 
@@ -133,40 +133,44 @@ export function workflow(scratch: string): Target {
     .map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8'));
   const parsed = samples.map((text) => parse(text));
   const base = loadWorkflow(join(ROOT, 'workflows/feature.yml'));
-  const startAndStep = runForReal(scratch);
+  const startAndStep = repositoryRunner(scratch);
 
   async function read(text: string): Promise<Workflow | string> {
     writeFileSync(file, text);
-    const loaded = await attempt(() => loadWorkflow(file, (name) => (name === 'feature' ? base : undefined)));
+    const loaded = await resultOrRefusal(() => loadWorkflow(file, (name) => (name === 'feature' ? base : undefined)));
     return loaded instanceof BadInput ? loaded.message : loaded;
   }
 
   return {
-    make(dice) {
-      if (dice.oneIn(10)) return dice.mutate(dice.pick(samples), PIECES);
-      if (dice.oneIn(10)) return stringify(regraft(structuredClone(dice.pick(parsed)), dice));
-      const text = dice.expand(GRAMMAR, `name: fuzz\n‹head›steps:\n${dice.some(4, () => '  - ‹step›\n').join('')}`);
-      return dice.oneIn(3) ? dice.mutate(text, PIECES) : text;
+    make(random) {
+      if (random.oneIn(10)) return random.mutate(random.pick(samples), PIECES);
+      if (random.oneIn(10)) return stringify(replaceOneValue(structuredClone(random.pick(parsed)), random));
+      const text = random.expand(GRAMMAR, `name: fuzz\n‹head›steps:\n${random.some(4, () => '  - ‹step›\n').join('')}`);
+      return random.oneIn(3) ? random.mutate(text, PIECES) : text;
     },
 
-    async check(input, dice) {
+    async check(input, random) {
       const loaded = await read(input);
-      const [how, text] = dice.pick(Object.entries(savedElsewhere(input)));
-      demandSame(await read(text), loaded, `${how} changes what is read`);
+      const [how, text] = random.pick(Object.entries(encodingVariants(input)));
+      assertSame(await read(text), loaded, `${how} changes what is read`);
       if (typeof loaded === 'string') {
-        demand(
+        assertThat(
           loaded.startsWith(file) && /^:\d+:\d+: \S/.test(loaded.slice(file.length)),
           'an error names no line',
           loaded,
         );
-        demand(!/undefined|\[object |call stack|is not a function/.test(loaded), 'an error shows internals', loaded);
-        demand(loaded.length < 20_000, 'an error is too long to read', loaded.length);
+        assertThat(
+          !/undefined|\[object |call stack|is not a function/.test(loaded),
+          'an error shows internals',
+          loaded,
+        );
+        assertThat(loaded.length < 20_000, 'an error is too long to read', loaded.length);
         return false;
       }
-      demandSame(JSON.parse(JSON.stringify(loaded)), loaded, 'the definition changes when it is stored');
+      assertSame(JSON.parse(JSON.stringify(loaded)), loaded, 'the definition changes when it is stored');
       renderMermaidGraph(loaded);
-      stepToEnd(loaded, dice);
-      if (dice.oneIn(20)) await startAndStep(input);
+      stepToEnd(loaded, random);
+      if (random.oneIn(20)) await startAndStep(input);
       return true;
     },
   };

@@ -41,7 +41,7 @@ export interface PushEffect {
   everyBranch?: boolean;
   /** `--force-with-lease` */
   lease?: boolean;
-  /** The remote's current commit for each pushed ref. Known only in git's pre-push hook. */
+  /** The commits that the remote is known to have, by ref. Set only by the pre-push hook and `strut ci`. */
   held?: Record<string, string>;
 }
 

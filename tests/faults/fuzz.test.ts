@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { Dice } from '../../bench/fuzz/dice.ts';
+import { Random } from '../../bench/fuzz/random.ts';
 import { targets } from '../../bench/fuzz/targets.ts';
 import { markTaskDone } from '../../src/workflow/claims/mark-done.ts';
 import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
@@ -11,20 +11,20 @@ test.each(Object.keys(targets))('the first inputs of the %s fuzzer find nothing'
   const target = targets[name](scratchDir());
   let accepted = 0;
   for (let seed = 1; seed <= 100; seed++) {
-    const dice = new Dice(seed);
-    if (await target.check(target.make(dice), dice)) accepted++;
+    const random = new Random(seed);
+    if (await target.check(target.make(random), random)) accepted++;
   }
   expect(accepted).toBeGreaterThan(10);
 });
 
-// What longer runs have found.
+// Regression tests for faults that longer fuzzing runs found.
 
 test.each([
   '<!-- [1] -->- [%] T001 Sum',
   '<!-- [ ]\né [x] -->- [%] T001 Sum',
   '- <!-- ] --> [%] T001 Sum <!-- [ ] -->',
   '<!--\n\u2028 -->- [%] T001 Sum\u2028',
-])('a tick lands in the box, not in a comment: %j', (text) => {
+])('marking a task done changes its checkbox, not a comment: %j', (text) => {
   const file = `${put(scratchDir(), { 'TODO.md': text.replace('%', ' ') })}/TODO.md`;
   markTaskDone(file, 'T001');
   expect(readFileSync(file, 'utf8')).toBe(text.replace('%', 'x'));
@@ -49,7 +49,7 @@ test.each([
   ],
 ])('a workflow with %s breaks nothing', async (_, text, isValid) => {
   const { check } = targets.workflow(scratchDir());
-  for (let seed = 1; seed <= 10; seed++) expect(await check(text, new Dice(seed))).toBe(isValid);
+  for (let seed = 1; seed <= 10; seed++) expect(await check(text, new Random(seed))).toBe(isValid);
 });
 
 test.each([

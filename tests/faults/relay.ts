@@ -2,15 +2,18 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect, vi } from 'vitest';
+import { builtInGates } from '../../modules/index.ts';
+import { handleHook } from '../../src/hook/handle-hook.ts';
 import { findRunningResident, stopResident } from '../../src/hook/resident/address.ts';
 import { bareEnv } from '../support/environment.ts';
 import { type Answer, readAnswer } from '../support/hook-answer.ts';
 import { installedHome, put } from '../support/scratch.ts';
 
+/** The two ways in which the hook answers: in a new process for each call, or through the resident process. */
 export const WAYS = ['cold', 'resident'] as const;
 
-interface Sending {
+interface SendOptions {
   event?: string;
   cwd?: string;
   env?: Record<string, string>;
@@ -20,18 +23,21 @@ interface Sending {
 export const toolCall = (cwd: string, tool_name: unknown, tool_input: unknown, more = {}): string =>
   `${JSON.stringify({ hook_event_name: 'PreToolUse', session_id: 'tab', cwd, tool_name, tool_input, ...more })}\n`;
 
-/** The installed hook script, for the tests of one `describe`. It takes any bytes. */
+/** Sends raw payloads to the installed hook script, for the tests of one `describe`. */
 export class Relay {
   home = '';
 
-  constructor(way: (typeof WAYS)[number], mayBeReplaced = false) {
+  /** `in process` answers as `cold` does, without the cost of starting Node for each call. */
+  constructor(
+    readonly way: (typeof WAYS)[number] | 'in process',
+    mayBeReplaced = false,
+  ) {
     let first: Relay['resident'];
     beforeAll(async () => {
       this.home = await installedHome();
-      if (way === 'cold') return void put(this.dir, { 'policy.yml': 'resident: { enabled: false }' });
+      if (way !== 'resident') return void put(this.dir, { 'policy.yml': 'resident: { enabled: false }' });
       await this.send('{"hook_event_name":"SessionStart"}', { event: 'SessionStart' });
-      while (!this.resident) await new Promise((wake) => setTimeout(wake, 20));
-      first = this.resident;
+      first = await vi.waitUntil(() => this.resident, { interval: 20, timeout: 60_000 });
     });
     afterAll(() => {
       const last = this.resident;
@@ -48,8 +54,12 @@ export class Relay {
     return findRunningResident(this.dir);
   }
 
-  async send(payload: string | Buffer, { event = 'PreToolUse', cwd, env, keepOpen }: Sending = {}): Promise<Answer> {
+  async send(
+    payload: string | Buffer,
+    { event = 'PreToolUse', cwd, env, keepOpen }: SendOptions = {},
+  ): Promise<Answer> {
     const options = { cwd: cwd ?? this.home, env: { ...bareEnv(this.home), CLAUDECODE: '1', ...env } };
+    if (this.way === 'in process') return readAnswer(await handleHook(String(payload), options, builtInGates));
     const child = spawn(join(this.dir, 'hook'), [event], { ...options, timeout: 60_000 });
     child.stdin.on('error', () => {}).write(payload);
     if (!keepOpen) child.stdin.end();
@@ -58,7 +68,7 @@ export class Relay {
     return readAnswer({ code, stdout, stderr });
   }
 
-  bash(cwd: string, command: string, env?: Sending['env']): Promise<Answer> {
+  bash(cwd: string, command: string, env?: SendOptions['env']): Promise<Answer> {
     return this.send(toolCall(cwd, 'Bash', { command }), { cwd, env });
   }
 }

@@ -20,7 +20,7 @@ export interface PushPlan {
   checkout: Checkout;
   remote: string;
   forceWithLease: boolean;
-  /** Commits that the remote is known to have, from git's pre-push hook. */
+  /** Commits that the remote is known to have, from the pre-push hook or `strut ci`. */
   remoteCommits: string[];
   updates: PushUpdate[];
 }

@@ -1,8 +1,14 @@
-const ODD = [...'\0\t\r\n \\\u00a0\u2028\u0085\ufeff\u0301\u200bßİé✅', '😀', '__proto__', 'constructor', 'toString'];
+const UNUSUAL_TEXT = [
+  ...'\0\t\r\n \\\u00a0\u2028\u0085\ufeff\u0301\u200bßİé✅',
+  '😀',
+  '__proto__',
+  'constructor',
+  'toString',
+];
 const MAX_LENGTH = 200_000;
 
-/** Seeded chance, and the ways to mangle a text with it. */
-export class Dice {
+/** A seeded random number generator, with methods that generate and mutate text. */
+export class Random {
   #state: number;
 
   constructor(seed: number) {
@@ -28,7 +34,7 @@ export class Dice {
     return Array.from({ length: 1 + this.below(most) }, (_, index) => make(index));
   }
 
-  /** Fills each `‹name›` from the grammar. The first choice of a rule must be one that ends. */
+  /** Fills each `‹name›` from the grammar. The first choice of a rule must not recurse. */
   expand(grammar: Record<string, readonly string[]>, text: string, depth = 6): string {
     return text.replace(/‹(\w+)›/g, (_, name) => {
       const choices = grammar[name] as string[];
@@ -36,14 +42,14 @@ export class Dice {
     });
   }
 
-  /** Cuts, inserts, splices and repeats. A piece repeated thousands of times shows what takes quadratic time. */
+  /** Cuts, inserts, splices and repeats. A piece repeated thousands of times exposes code that takes quadratic time. */
   mutate(text: string, pieces: readonly string[]): string {
     let result = text;
     for (let rounds = 1 + this.below(3); rounds > 0; rounds--) {
       const at = this.below(result.length + 1);
       const end = at + this.below(this.oneIn(4) ? 60 : 6);
       const [head, span, tail] = [result.slice(0, at), result.slice(at, end), result.slice(end)];
-      const piece = this.pick(this.oneIn(4) ? ODD : pieces);
+      const piece = this.pick(this.oneIn(4) ? UNUSUAL_TEXT : pieces);
       const times = (part: string) =>
         part.repeat(this.oneIn(40) ? this.below(Math.ceil(MAX_LENGTH / (part.length + 1))) : 2);
       result = this.pick([

@@ -10,7 +10,8 @@ const MiB = 1 << 20;
 
 const capped = ({ dir, home }, program, args, input) =>
   exec(process.execPath, ['--max-old-space-size=512', bundle(program), ...args], { home, cwd: dir, input });
-const judge = async (here, tool, input) => readAnswer(await capped(here, 'hook', [], toolCall(here.dir, tool, input)));
+const askHook = async (here, tool, input) =>
+  readAnswer(await capped(here, 'hook', [], toolCall(here.dir, tool, input)));
 const lines = (count, line) => Array.from({ length: count }, (_, at) => `${line(at + 1)}\n`).join('');
 
 describe.each(WAYS)('a payload, %s', (way) => {
@@ -21,7 +22,8 @@ describe.each(WAYS)('a payload, %s', (way) => {
     const call = (padding) =>
       toolCall(dir, 'Write', { file_path: 'a.md', content: `${padding} ${secrets.github_token}` });
     const sized = (bytes) => call(''.padEnd(bytes - call('').length, 'some words '));
-    expect((await relay.send(sized(16 * MiB))).gates).toEqual(['secret-scan']);
+    const { gates, text } = await relay.send(sized(16 * MiB));
+    expect(gates, text).toEqual(['secret-scan']);
     expect(await relay.send(sized(16 * MiB + 2))).toMatchObject({
       decision: 'deny',
       text: expect.stringContaining('16 MiB'),
@@ -31,7 +33,7 @@ describe.each(WAYS)('a payload, %s', (way) => {
 
 test('a call with 300,000 edits is refused', async () => {
   const edits = Array(300_000).fill({ old_string: 'a', new_string: 'b' });
-  expect((await judge(scene('ready'), 'MultiEdit', { file_path: 'a.md', edits })).text).toContain(
+  expect((await askHook(scene('ready'), 'MultiEdit', { file_path: 'a.md', edits })).text).toContain(
     '5,000 files or edits',
   );
 });
@@ -48,7 +50,7 @@ describe('a shell command', () => {
     ['2,000 writes', 'for i in {1..2000}; do echo x > src/f$i.js; done'],
     ['64 levels', nested(64)],
   ])('with %s is judged', async (_, command) => {
-    expect((await judge(here, 'Bash', { command })).gates).toContain('branch');
+    expect((await askHook(here, 'Bash', { command })).gates).toContain('branch');
   });
 
   test.each([
@@ -60,7 +62,7 @@ describe('a shell command', () => {
     ['20 lines', 'Bash', `${'for i in ${y#>({ echo a; })}; do :; done\n'.repeat(21)}echo x > src/cart.js`],
     ['1,000 git operations', 'Bash', 'git push a b\n'.repeat(1001)],
   ])('past %s is refused in %s', async (limit, tool, command) => {
-    expect(await judge(here, tool, { command })).toMatchObject({
+    expect(await askHook(here, tool, { command })).toMatchObject({
       decision: 'deny',
       text: expect.stringContaining(limit),
     });
@@ -78,7 +80,7 @@ describe('a YAML file', () => {
       '.strut.yml': padded('branches: { protected: [001-*] }', MiB),
     });
     expect(await capped(here, 'strut-workflow', ['start', 'big'])).toMatchObject({ code: 0 });
-    expect((await judge(here, 'Write', { file_path: 'src/a.js', content: '' })).gates).toContain('branch');
+    expect((await askHook(here, 'Write', { file_path: 'src/a.js', content: '' })).gates).toContain('branch');
   });
 
   test.each([
@@ -96,7 +98,7 @@ describe('a YAML file', () => {
     here.repo.put({ 'workflows/big.yml': text, '.strut.yml': text });
     const { code, stdout, stderr } = await capped(here, 'strut-workflow', ['validate', 'workflows/big.yml']);
     expect([code, stdout + stderr]).toEqual([2, expect.stringContaining(cause)]);
-    expect(await judge(here, 'Write', { file_path: 'src/a.js', content: '' })).toMatchObject({
+    expect(await askHook(here, 'Write', { file_path: 'src/a.js', content: '' })).toMatchObject({
       gates: ['policy'],
       text: expect.stringContaining(cause),
     });
