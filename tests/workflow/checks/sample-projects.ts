@@ -52,8 +52,6 @@ const javaTest = (name: string, sum: number) => ({
 });
 const JAVA = { 'src/main/java/A.java': 'class A {}', ...javaTest('A', 2) };
 const JAVA_BREAKS = { test: javaTest('B', 3), build: { 'src/main/java/A.java': 'class' } };
-/** A JVM that runs for a few seconds gains nothing from the optimising compiler, which doubles its processor time. */
-export const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
 const DEBIAN_MAVEN = '/usr/share/maven-repo';
 const plugins = Object.entries({ resources: '3.3.0', compiler: '3.10.1', surefire: '2.22.3', jar: '3.3.0' });
 
@@ -120,10 +118,9 @@ export const SAMPLES: Record<string, Sample> = {
     needs: `mvn --version && test -d ${DEBIAN_MAVEN}/org/apache/maven/plugins/maven-surefire-plugin/2.22.3`,
     files: {
       '.gitignore': 'target\n',
-      '.mvn/jvm.config': QUICK_JVM,
       '.mvn/maven.config': `--offline -Dmaven.repo.local=${DEBIAN_MAVEN}`,
       'pom.xml': `<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId><version>1</version>
-        <properties><argLine>${QUICK_JVM}</argLine><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
+        <properties><maven.compiler.source>8</maven.compiler.source><maven.compiler.target>8</maven.compiler.target></properties>
         <dependencies><dependency><groupId>junit</groupId><artifactId>junit</artifactId><version>4.x</version></dependency></dependencies>
         <build><plugins>${plugins.map(([name, version]) => `<plugin><artifactId>maven-${name}-plugin</artifactId><version>${version}</version></plugin>`).join('')}</plugins></build></project>`,
       ...JAVA,

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { put } from '../../../support/scratch.ts';
 import { contentsOf, HALF_EDITED, Original, WORKSPACE } from '../copying.ts';
-import { QUICK_JVM } from '../sample-projects.ts';
 import { CARGO_ENV, GO_ENV, needs } from '../toolchain.ts';
 
 const manifest = (lib: string) =>
@@ -131,6 +130,9 @@ test('Cargo, with a crate beside the project and a shared target folder', async 
   expect(await o.runInCopy(run)).toBe('lib committed');
   expect(await o.runInCopy(`test -d target/debug; ${run}`, ['src/main.rs'])).toBe('lib half edited');
 });
+
+/** A JVM that runs for a few seconds gains nothing from the optimising compiler. */
+const QUICK_JVM = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
 
 test("Maven, whose repository holds the person's build of a module", async (context) => {
   const pom = (name: string, more = '', group = 'com.shop') =>
