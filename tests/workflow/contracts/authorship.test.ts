@@ -1,15 +1,27 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { acceptPolicy } from '../../support/accept.ts';
-import { Repo } from '../../support/repo.ts';
 import { must, workflow } from '../../support/running-workflow.ts';
 import { scene } from '../../support/scene.ts';
-import { CLASSIFY, complete, hand, LAST, missing, owing, PASS, read, running, SCAN, start } from './handing.ts';
+import {
+  CLASSIFY,
+  complete,
+  hand,
+  inFolder,
+  LAST,
+  missing,
+  owing,
+  PASS,
+  read,
+  running,
+  SCAN,
+  start,
+} from './handing.ts';
 
 const REVIEWER = { agent_type: 'review-agent' };
 
 test('an output is written during its step, by its agent', async () => {
-  const s = await running([owing('review'), owing('scan'), CLASSIFY]);
+  const s = await inFolder([owing('review'), owing('scan'), CLASSIFY]);
   expect((await hand(s, 'review', PASS, 'implementer')).text).toContain('Only the agent review-agent');
   expect((await hand(s, 'review', PASS, null)).text).toContain('the main session');
   expect((await hand(s, 'review', PASS, 'my-review-agent')).decision).toBe('deny');
@@ -37,7 +49,7 @@ test('no tool gets round that, or changes what the engine makes', async () => {
 });
 
 test('the agent may use a heredoc or an edit, but not a program whose output strut cannot foresee', async () => {
-  const s = await running([owing('review')]);
+  const s = await inFolder([owing('review')]);
   const text = `${JSON.stringify(PASS)}\n`;
   await s.call('Bash', { command: `cat > .pipeline/review.json <<'EOF'\n${text}EOF` }, REVIEWER);
   s.repo.put({ '.pipeline/review.json': text });
@@ -50,7 +62,7 @@ test('the agent may use a heredoc or an edit, but not a program whose output str
 });
 
 test('what a script leaves does not count, nor what a gate in warn mode lets by', async () => {
-  const s = await running([owing('review')], { '.strut.yml': 'gates: { workflow-gate: warn }' });
+  const s = await inFolder([owing('review')], { '.strut.yml': 'gates: { workflow-gate: warn }' });
   await acceptPolicy(s);
   s.repo.put({ '.pipeline/review.json': JSON.stringify(PASS) });
   expect(await missing(s)).toContain('did not see review-agent write');
@@ -82,18 +94,15 @@ test('a verdict lasts while the code and the spec do, and not into the next roun
   expect(await missing(s)).toContain('did not see');
 });
 
-test('in a folder without git, an output is no stray', async () => {
+test('in a folder without git, an output is not a disallowed change', async () => {
   const step = { ...owing('review'), allow: { write: [] } };
-  const s = await start(
-    scene((dir) => new Repo(dir)),
-    [step, LAST],
-  );
+  const s = await inFolder([step, LAST]);
   expect((await hand(s, 'review', PASS)).decision).toBe('pass');
   expect(await missing(s)).toBe('');
 });
 
 test('a forbidden command is refused at every step', async () => {
-  const s = await start(scene('ready'), [{ id: 'first' }, LAST], { forbid: ['npm publish'] });
+  const s = await start(scene(), [{ id: 'first' }, LAST], { forbid: ['npm publish'] });
   for (const _step of ['first', 'last']) {
     expect((await s.call('Bash', { command: 'true && npm -s publish' })).text).toContain('never runs `npm publish`');
     expect((await s.call('Bash', { command: 'echo npm publish' })).decision).toBe('pass');

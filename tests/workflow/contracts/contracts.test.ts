@@ -1,12 +1,13 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../../support/running-workflow.ts';
-import { type Scene, scene } from '../../support/scene.ts';
+import type { Scene } from '../../support/scene.ts';
 import { secrets } from '../../support/secrets.ts';
 import { SPEC } from '../../support/worlds.ts';
 import {
   CLASSIFY,
   complete,
   hand,
+  inFolder,
   LAST,
   missing,
   NO_TRUTH,
@@ -15,15 +16,7 @@ import {
   read,
   running,
   SCAN,
-  start,
 } from './handing.ts';
-
-/** A run in a folder without git, which is quicker. What makes an output valid does not depend on git. */
-function inFolder(steps: object[], files = {}): Promise<Scene> {
-  const s = scene();
-  s.repo.put({ 'src/cart.js': 'export const total = 0;\n', ...files });
-  return start(s, steps);
-}
 
 /** Hands in each value in turn. An empty expectation means that it meets the contract. */
 async function expectEach(s: Scene, name: string, cases: [unknown, string][]): Promise<void> {

@@ -44,6 +44,13 @@ export async function running(steps: object[], files: Files = {}): Promise<Scene
   return s;
 }
 
+/** A run in a folder without git, which is quicker for tests that do not depend on git. */
+export function inFolder(steps: object[], files: Files = {}): Promise<Scene> {
+  const s = scene();
+  s.repo.put({ 'src/cart.js': 'export const total = 0;\n', ...files });
+  return start(s, steps);
+}
+
 /** A subagent's Write of `.pipeline/NAME.json`, made if it passes. A null is the main session. */
 export async function hand(s: Scene, name: string, value: unknown, agent: string | null = `${name}-agent`) {
   const [file, content] = [`.pipeline/${name}.json`, typeof value === 'string' ? value : JSON.stringify(value)];

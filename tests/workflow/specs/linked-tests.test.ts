@@ -1,14 +1,12 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { lazy } from '../../../src/shared/lazy.ts';
+import { beforeAll, describe, expect, test } from 'vitest';
 import { changedLinkedTests } from '../../../src/workflow/specs/linked-tests.ts';
 import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { repo, TEST } from '../../support/worlds.ts';
 
-const coverageOf = async (s: Scene) => {
-  const tests = await asPerson(s, (project) => changedLinkedTests(project.requireCheckout(), ['AC-001']));
-  return tests.length ? (tests.every(({ skipped }) => skipped) ? 'skipped' : 'covered') : 'none';
-};
+const linkedTests = (s: Scene) => asPerson(s, (project) => changedLinkedTests(project.requireCheckout(), ['AC-001']));
+const coverageBy = (tests) => (tests.length ? (tests.every(({ skipped }) => skipped) ? 'skipped' : 'covered') : 'none');
+const coverageOf = async (s: Scene) => coverageBy(await linkedTests(s));
 
 const CASES = {
   covered: [
@@ -51,17 +49,21 @@ const CASES = {
   ],
 };
 
-const sharedScene = lazy(() => scene('no-test'));
+describe('one test file', () => {
+  const cases = Object.entries(CASES).flatMap(([coverage, files]) =>
+    files.map(([extension, text], at) => ({ coverage, file: `tests/${coverage}-${at}.${extension}`, text })),
+  );
+  let found;
+  beforeAll(async () => {
+    const s = scene('no-test');
+    s.repo.put(Object.fromEntries(cases.map(({ file, text }) => [file, text])));
+    found = await linkedTests(s);
+  });
 
-test.each(Object.entries(CASES).flatMap(([coverage, cases]) => cases.map((it) => [coverage, ...it])))(
-  '%s: .%s %j',
-  async (coverage, extension, text = '') => {
-    const [s, file] = [sharedScene(), `tests/cart.${extension}`];
-    onTestFinished(() => void s.repo.put({ [file]: null }));
-    s.repo.put({ [file]: text });
-    expect(await coverageOf(s)).toBe(coverage);
-  },
-);
+  test.each(cases)('$file: $text', ({ coverage, file }) => {
+    expect(coverageBy(found.filter((it) => it.file === file))).toBe(coverage);
+  });
+});
 
 test('a test inside a source file counts, and the code around it does not', async () => {
   const s = scene('no-test');
