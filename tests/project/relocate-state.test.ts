@@ -16,7 +16,11 @@ import { put, scratchDir } from '../support/scratch.ts';
 import { repo } from '../support/worlds.ts';
 
 const STEPS = [{ id: 'plan' }, { id: 'build' }];
-const FILES = { '.strut.yml': 'checks: { test: "true" }\n' };
+/** The workflow is committed, as with an uncommitted file each check would run in a copy of the project. */
+const FILES = {
+  '.strut.yml': 'checks: { test: "true" }\n',
+  'workflows/flow.yml': JSON.stringify({ name: 'flow', steps: STEPS }),
+};
 const KEPT = ['outputs', 'specs', 'earlier-runs'] as const;
 const ALL = { run: 'flow', off: 'here', waivers: ['docs'], trusted: true, checks: 'passed', claims: ['T001'], kept: 3 };
 const NONE = { run: undefined, off: null, waivers: [], trusted: false, checks: undefined, claims: [], kept: 0 };

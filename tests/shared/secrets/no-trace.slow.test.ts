@@ -173,7 +173,7 @@ test('a token in a request is not kept with the run', async () => {
     ['workflow', 'next', '--json'],
   ];
   const here = quietProject();
-  expect(await tracesOf(here, lines, { input: `log in with ${TOKEN}` })).toEqual([]);
+  expect(await tracesOf(here, lines, { input: `log in with ${TOKEN}`, run: runStrut })).toEqual([]);
   expect(readFileSync(join(here.dir, '.pipeline/request.md'), 'utf8')).toContain('log in with [masked]');
 });
 

@@ -1,7 +1,7 @@
 // An install that belongs to a user who is not root, since no file is read-only to root.
 import { execFileSync, spawnSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished } from 'vitest';
@@ -10,7 +10,7 @@ import { auditLogPath } from '../../../../src/project/store/log-files.ts';
 import { strutDir } from '../../../../src/shared/caller.ts';
 import { readAnswer } from '../../../support/hook-answer.ts';
 import { exec, installInto } from '../../../support/programs.ts';
-import { put } from '../../../support/scratch.ts';
+import { put, scratchDir } from '../../../support/scratch.ts';
 import { worlds } from '../../../support/worlds.ts';
 
 const NOBODY = 65534;
@@ -19,20 +19,33 @@ const uid = process.getuid?.() === 0 ? NOBODY : undefined;
 export const PATIENT = { timeout: 30_000, interval: 20 };
 export const MODES = ['cold', 'warm'] as const;
 
+/** An install holds its own path. Every machine is built here in turn, so that all can start from a copy of one install. */
+const ROOT = join(realpathSync(tmpdir()), `strut-test-${randomUUID()}`);
+let savedHome: string | undefined;
+
+const copyContents = (from: string, to: string) => execFileSync('cp', ['-a', `${from}/.`, to]);
+
+async function installOnce(home: string): Promise<void> {
+  if (savedHome) return void copyContents(savedHome, home);
+  await installInto(home);
+  savedHome = scratchDir();
+  copyContents(home, savedHome);
+}
+
 export class Machine {
-  readonly #root = realpathSync(mkdtempSync(join(tmpdir(), 'strut-test-')));
-  readonly home = join(this.#root, 'home');
+  readonly home = join(ROOT, 'home');
   readonly dir = strutDir({ HOME: this.home });
-  readonly shop = join(this.#root, 'shop');
+  readonly shop = join(ROOT, 'shop');
   #isMounted = false;
 
   constructor(readonly mode: (typeof MODES)[number]) {
+    mkdirSync(ROOT, { mode: 0o700 });
     mkdirSync(this.home);
     onTestFinished(() => {
       stopResident(this.dir);
       if (this.#isMounted) execFileSync('umount', ['-l', this.home]);
-      execFileSync('chmod', ['-R', 'u+rwX', this.#root]);
-      rmSync(this.#root, { recursive: true, force: true, maxRetries: 3 });
+      execFileSync('chmod', ['-R', 'u+rwX', ROOT]);
+      rmSync(ROOT, { recursive: true, force: true, maxRetries: 3 });
     });
   }
 
@@ -45,9 +58,9 @@ export class Machine {
   /** On a branch where a write of source passes. */
   async start(): Promise<this> {
     worlds.ready(this.shop);
-    await installInto(this.home);
-    put(this.dir, { 'policy.yml': `resident: { enabled: ${this.mode === 'warm'} }\n` });
-    if (uid) execFileSync('chown', ['-hR', `${uid}:${uid}`, this.#root]);
+    await installOnce(this.home);
+    put(this.dir, { 'policy.yml': `checks: { test: "true" }\nresident: { enabled: ${this.mode === 'warm'} }\n` });
+    if (uid) execFileSync('chown', ['-hR', `${uid}:${uid}`, ROOT]);
     await this.restart();
     await this.write('src/first.js');
     await this.logged('src/first.js');
