@@ -1,5 +1,7 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
+import { acceptPolicy } from '../../support/accept.ts';
+import { Scene } from '../../support/scene.ts';
 import { CAREFUL, FAIL, NOT_READY, PASS, SOURCE, SPEC, says, UNCLEAR, workOf } from './agents.ts';
 import { PlayedLoop } from './played-loop.ts';
 import { DOCUMENTS } from './shop.ts';
@@ -87,7 +89,10 @@ test('the time limit ends an agent that hangs, and a raised limit counts from th
 
   loop.quirks = {};
   loop.repo.put({ '.strut.yml': loop.read('.strut.yml').replace('0.01', '10') });
-  expect(await loop.follow(halt)).toMatchObject({ state: 'waiting' });
+  // A higher limit loosens the policy, so it counts only once a person accepts it.
+  await acceptPolicy(new Scene(loop.repo, loop.home));
+  const resumed = await loop.follow(halt);
+  expect(resumed, resumed.why).toMatchObject({ state: 'waiting' });
 });
 
 test('a failing client is tried again within bounds, and what it left is no verdict', async () => {
