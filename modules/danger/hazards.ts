@@ -47,12 +47,12 @@ export function describeHazard({ hazard }: HazardEffect): { problem: string; nex
     case 'skip-hooks':
       return {
         problem: "This skips the repository's git hooks.",
-        next: 'run it with the hooks on, and mend what they report',
+        next: 'run it with the hooks on, and fix what they report',
       };
     case 'disable-hooks':
       return {
         problem: "This switches the repository's git hooks off.",
-        next: 'leave them on, and mend what they report',
+        next: 'leave them on, and fix what they report',
       };
   }
 }

@@ -1,10 +1,11 @@
 // What strut recorded of one session: files changed, checks and refusals.
+
 import { isAbsolute, resolve } from 'node:path';
 import { CHECK_KINDS } from '../../src/project/policy/checks-schema.ts';
 import type { Project } from '../../src/project/project.ts';
 import { lstatFile } from '../../src/project/repo/file-state.ts';
 import type { AuditRecord } from '../../src/project/store/audit-record.ts';
-import { refusalReason } from '../../src/project/store/hook-stats.ts';
+import { refusalReason } from '../../src/project/store/gate-results.ts';
 import { latestEvents } from '../../src/project/store/query.ts';
 import { isWithin, relativePosixPath, resolveRealPath } from '../../src/shared/files.ts';
 import { CheckRunStore } from '../../src/workflow/checks/check-run-store.ts';

@@ -81,7 +81,7 @@ async function checkSettings(event: HookEvent): Promise<Finding[]> {
 
 export default defineGate({
   id: ID,
-  description: "The agent cannot change strut, its rules or its hooks, nor give a person's command.",
+  description: 'The agent cannot change strut, its rules or its hooks, nor give a human-only command.',
   on: ['UserPromptSubmit', 'PreToolUse', 'ConfigChange'],
   guard: true,
   ci: false,

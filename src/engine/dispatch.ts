@@ -57,8 +57,6 @@ export const createDryRun =
   async (event) =>
     (await dispatch(event, workspace, builtIn)).verdict;
 
-export { decisionFromFindings };
-
 /** Each path is checked by the project that really holds it. An event without paths belongs to its folder's project. */
 async function groupByProject(event: HookEvent, effects: Effect[], workspace: ProjectFinder) {
   const grouped = new Map<Project, Effect[]>();

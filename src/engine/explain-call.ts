@@ -5,8 +5,9 @@ import type { Project } from '../project/project.ts';
 import { isWithin, relativePosixPath } from '../shared/files.ts';
 import { maskArguments, maskSecrets } from '../shared/secrets/mask.ts';
 import { loadProjectGates } from './custom-gates/project-gates.ts';
-import { decisionFromFindings, dispatch } from './dispatch.ts';
+import { dispatch } from './dispatch.ts';
 import type { GateDefinition, GateFinding, Verdict } from './gate.ts';
+import { decisionFromFindings } from './run-gates.ts';
 
 export interface CallExplanation {
   root: string;

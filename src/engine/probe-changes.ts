@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import type { FileClass } from '../project/policy/policy.ts';
 import type { Project } from '../project/project.ts';
-import type { FileClass } from '../project/repo/file-class.ts';
 import type { DryRun, GateFinding } from './gate.ts';
 
 export interface ChangeProbe {

@@ -1,4 +1,5 @@
-import type { FileClass, FileClassifier } from './repo/file-class.ts';
+import type { FileClass } from './policy/policy.ts';
+import type { FileClassifier } from './repo/file-class.ts';
 import { splitInlineTests, supportsInlineTests } from './repo/inline-tests.ts';
 
 export interface ChangeClass {

@@ -12,7 +12,7 @@ import { createFileClassifier, type FileClassifier } from './repo/file-class.ts'
 import type { Worktree } from './repo/worktree.ts';
 import { folderLocation, gitLocations } from './state-keys.ts';
 import { recordLocations } from './state-location.ts';
-import type { AuditEntry } from './store/audit.ts';
+import type { AuditEntry } from './store/audit-record.ts';
 import { Grants } from './store/grants.ts';
 import type { Store } from './store/store.ts';
 

@@ -4,8 +4,6 @@ import { readFolderIdentity } from './folder-identity.ts';
 import { hasStoredFiles, needsLocationMigration, recordMatchesFolder, type StateLocation } from './state-keys.ts';
 import type { Store } from './store/store.ts';
 
-export { gitLocations } from './state-keys.ts';
-
 function isUpToDate(store: Store, location: StateLocation): boolean {
   const now = readFolderIdentity(location.dir);
   if (!now) return true;

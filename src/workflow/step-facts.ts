@@ -6,7 +6,7 @@ import { sha256 } from '../shared/hash.ts';
 import { getOwnProperty } from '../shared/own-property.ts';
 import type { ActiveRun } from './active-run.ts';
 import { modifiersForPaths } from './contracts/path-modifiers.ts';
-import { readStepOutput } from './contracts/unmet-contracts.ts';
+import { readStepOutput } from './contracts/read-outputs.ts';
 import type { StepFacts } from './machine/transitions.ts';
 import { stepOutputs } from './outputs.ts';
 import { approvalPatterns, hashMatchingFiles } from './requirements/approved-files.ts';

@@ -64,7 +64,7 @@ test.each<[string, (repo: Repo) => unknown]>([
         .commit(LEAK)
         .commit({ 'notes/a b.md': null }),
   ],
-])('a push with a secret in %s is refused, and the advice mends it', async (_, leak) => {
+])('a push with a secret in %s is refused, and the advice fixes it', async (_, leak) => {
   const here = scene('ready');
   leak(here.repo);
   const tree = here.repo.ask('rev-parse', 'HEAD^{tree}');

@@ -32,7 +32,7 @@ export async function loadPolicyAtCommit(
     const { policy, broken } = await loadPolicy(dir, env);
     if (!broken) return { policy, content: readTrustContent(dir) };
     throw new BadInput(
-      `${broken.cause.replaceAll(dir + sep, `${label}:`)}\nThe base's policy is the one that counts. Next: mend it on ${label}`,
+      `${broken.cause.replaceAll(dir + sep, `${label}:`)}\nThe base's policy is the one that counts. Next: fix it on ${label}`,
     );
   } finally {
     rmSync(dir, { recursive: true, force: true });

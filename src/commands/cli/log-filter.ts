@@ -1,7 +1,7 @@
 // The options by which `log` and `stats` choose entries.
 
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { EventFilter } from '../../project/store/query.ts';
+import type { EventFilter } from '../../project/store/event-filter.ts';
 import type { Workspace } from '../../project/workspace.ts';
 import { didYouMean } from '../../shared/did-you-mean.ts';
 import { BadInput, errorMessage } from '../../shared/errors.ts';

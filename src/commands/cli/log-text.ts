@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { AuditRecord } from '../../project/store/audit-record.ts';
-import type { HookStats, Timing } from '../../project/store/hook-stats.ts';
+import type { HookStats } from '../../project/store/hook-stats.ts';
+import type { Timing } from '../../project/store/tally.ts';
 import type { ChainReport } from '../../project/store/verify-chain.ts';
 import { formatColumns, plural, sample, terminalSafe, terminalSafeJson } from '../../shared/text.ts';
 import { formatLocalTime } from '../../shared/time.ts';

@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
 import type { AuditRecord } from '../../project/store/audit-record.ts';
+import type { EventFilter } from '../../project/store/event-filter.ts';
 import { followEvents } from '../../project/store/follow-log.ts';
 import { computeHookStats } from '../../project/store/hook-stats.ts';
 import { newestRecords } from '../../project/store/log-files.ts';
-import { type EventFilter, latestEvents } from '../../project/store/query.ts';
+import { latestEvents } from '../../project/store/query.ts';
 import { verifyChain } from '../../project/store/verify-chain.ts';
 import { terminalSafeJson } from '../../shared/text.ts';
 import { type AddCommand, type CliContext, jsonCommand } from './command.ts';

@@ -3,14 +3,8 @@ import { builtInGates } from '../../../modules/index.ts';
 import { type AgentRunner, createHeadlessRunner } from '../../hook/claude-code/headless.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { formatColumns, terminalSafe } from '../../shared/text.ts';
-import {
-  type LoopOptions,
-  type LoopSummary,
-  listLoops,
-  type ResumeDecision,
-  resumeLoop,
-  startLoop,
-} from '../loop/loop.ts';
+import { type LoopOptions, listLoops, type ResumeDecision, resumeLoop, startLoop } from '../loop/loop.ts';
+import type { LoopSummary } from '../loop/summary.ts';
 import { type AddCommand, jsonCommand, type Terminal } from './command.ts';
 import type { Paint, Style } from './frame/colour.ts';
 import { createStepServices } from './step-services.ts';

@@ -1,4 +1,5 @@
 // The driver asks the workflow engine what is next, and does it. The order of steps and the budgets are the engine's.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRunner } from '../../hook/claude-code/headless.ts';
 import type { Project } from '../../project/project.ts';
@@ -8,7 +9,7 @@ import { formatDuration, plural, terminalSafe } from '../../shared/text.ts';
 import { type ActiveRun, loadActiveRun } from '../../workflow/active-run.ts';
 import { completeStep, type StepServices } from '../../workflow/complete-step.ts';
 import type { ReviewOutput } from '../../workflow/contracts/output-types.ts';
-import { readStepOutput } from '../../workflow/contracts/unmet-contracts.ts';
+import { readStepOutput } from '../../workflow/contracts/read-outputs.ts';
 import { countIterations, remainingBudget } from '../../workflow/machine/limits.ts';
 import { stepOpenedAt } from '../../workflow/machine/state.ts';
 import { type AgentAssignment, endedInstruction, type StepInstruction, stepInstruction } from '../../workflow/next.ts';

@@ -14,8 +14,6 @@ import { writeLoopReport } from './report.ts';
 import { withSpecClaim } from './spec-claim.ts';
 import { type LoopSummary, summarizeLoop } from './summary.ts';
 
-export type { LoopSummary };
-
 /** `replayed` means that `runAgent` plays back recorded agents, so Claude Code need not be installed. */
 export type LoopOptions = Omit<LoopDriverOptions, 'journal' | 'retrySeconds'> & { replayed?: boolean };
 

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { Refused } from '../../shared/errors.ts';
-import { ClaimTransaction, describeTab } from '../../workflow/claims/claim-transaction.ts';
+import { describeTab } from '../../workflow/claims/claim-store.ts';
+import { ClaimTransaction } from '../../workflow/claims/claim-transaction.ts';
 import { commandClaimant } from '../../workflow/claims/claimant.ts';
 import { FEATURES_LIST } from '../../workflow/claims/fleet/commands.ts';
 

@@ -1,4 +1,5 @@
 // `strut module test`: each case goes through the hook's own dispatch, in a scratch repository and a scratch home.
+
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { ToolAction } from '../../effects/tool-action.ts';
@@ -8,10 +9,11 @@ import {
   moduleNameError,
   readModuleDirectories,
 } from '../../engine/custom-gates/module-gates.ts';
-import { decisionFromFindings, dispatch } from '../../engine/dispatch.ts';
+import { dispatch } from '../../engine/dispatch.ts';
 import type { HookEvent } from '../../engine/event.ts';
 import { formatFindings } from '../../engine/format-verdict.ts';
 import type { GateDefinition } from '../../engine/gate.ts';
+import { decisionFromFindings } from '../../engine/run-gates.ts';
 import { findModuleEntries, moduleFolders } from '../../project/policy/module-folder.ts';
 import type { Project } from '../../project/project.ts';
 import { Git } from '../../project/repo/git/git.ts';
@@ -113,7 +115,7 @@ async function testModule(module: ModuleUnderTest, { PATH }: Env): Promise<CaseR
  */
 export async function runModuleCases(project: Project, name: string | undefined, builtIn: readonly GateDefinition[]) {
   const { env } = project.caller;
-  const { shelves: directories, trusted } = readModuleDirectories(project);
+  const { directories, trusted } = readModuleDirectories(project);
   const all = directories.flatMap((directory) => modulesIn(directory).map((entry) => ({ ...entry, directory })));
   const wanted = all.filter(({ id }) => id === (name ?? id));
   if (!wanted.length) {

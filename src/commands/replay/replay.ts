@@ -11,8 +11,9 @@ import {
 } from '../../hook/claude-code/transcript.ts';
 import { readPayload } from '../../hook/read-payload.ts';
 import { moduleFolders, moduleNamesIn } from '../../project/policy/module-folder.ts';
+import type { CustomGateIds } from '../../project/policy/parse-file.ts';
 import type { PolicyFile } from '../../project/policy/policy.ts';
-import { type CustomGateIds, readPolicyFile } from '../../project/policy/read-file.ts';
+import { readPolicyFile } from '../../project/policy/read-file.ts';
 import { redactText } from '../../project/store/redact.ts';
 import { Workspace } from '../../project/workspace.ts';
 import type { Caller } from '../../shared/caller.ts';

@@ -1,7 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import { errorMessage } from '../../shared/errors.ts';
 import { Backlog } from '../../workflow/claims/backlog.ts';
-import { repositoryKey } from '../../workflow/claims/claim-transaction.ts';
+import { repositoryKey } from '../../workflow/claims/claim-store.ts';
 import { commandClaimant } from '../../workflow/claims/claimant.ts';
 import { buildTaskBoard, type TaskBoardRow } from '../../workflow/claims/task-board.ts';
 

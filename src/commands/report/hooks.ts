@@ -1,6 +1,8 @@
 // How the gates decided hook calls, and how long they took.
+
 import type { AuditRecord } from '../../project/store/audit-record.ts';
-import { computeHookStats, gateCallResults, type HookStats, refusalReason } from '../../project/store/hook-stats.ts';
+import { gateCallResults, refusalReason } from '../../project/store/gate-results.ts';
+import { computeHookStats, type HookStats } from '../../project/store/hook-stats.ts';
 import { NewestItems, type ReportScope, recordTime } from './scope.ts';
 import { buildTimeBuckets, type TimeBuckets } from './time-buckets.ts';
 

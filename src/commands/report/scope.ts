@@ -1,6 +1,7 @@
 import type { Project } from '../../project/project.ts';
 import type { AuditRecord } from '../../project/store/audit-record.ts';
-import { type EventFilter, eventsNewestFirst } from '../../project/store/query.ts';
+import type { EventFilter } from '../../project/store/event-filter.ts';
+import { eventsNewestFirst } from '../../project/store/query.ts';
 import type { Workspace } from '../../project/workspace.ts';
 import { statOf } from '../../shared/files.ts';
 import { projectLogRoots } from './roots.ts';

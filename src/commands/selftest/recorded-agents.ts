@@ -1,10 +1,10 @@
 // Replays recorded agents in place of Claude Code and its model. Each recorded write goes through the real hooks.
-import { randomUUID } from 'node:crypto';
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { GateDefinition } from '../../engine/gate.ts';
 import type { AgentJob, AgentRunner } from '../../hook/claude-code/headless.ts';
-import { parseHookOutput } from '../../hook/claude-code/simulate-hook.ts';
+import { hookPayload, parseHookOutput, writeCall } from '../../hook/claude-code/simulate-hook.ts';
 import { handleHook } from '../../hook/handle-hook.ts';
 import type { Env } from '../../shared/caller.ts';
 import { Refused } from '../../shared/errors.ts';
@@ -55,15 +55,7 @@ export class RecordedAgents {
   /** Makes the write if the hook allows it. Otherwise resolves to the hook's refusal. */
   async #write({ agent, cwd }: AgentJob, path: string, content: string): Promise<string | undefined> {
     const file = join(cwd, path);
-    const call = {
-      session_id: 'selftest',
-      cwd,
-      agent_type: agent,
-      tool_name: 'Write',
-      tool_use_id: randomUUID(),
-      tool_input: { file_path: file, content },
-    };
-    const payload = JSON.stringify({ hook_event_name: 'PreToolUse', ...call });
+    const payload = hookPayload(writeCall(file, content), 'selftest', cwd, agent);
     const { code, stdout, stderr } = await handleHook(payload, { cwd, env: this.env }, this.modules);
     if (code !== 0) throw new Refused(`The hook failed: ${stderr}`);
     const { outcome, text } = parseHookOutput(stdout);

@@ -12,7 +12,8 @@ import { runtimeRoot } from '../../shared/runtime.ts';
 import { checksAction } from '../../workflow/actions/checks.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
 import type { StepAction } from '../../workflow/step-action.ts';
-import { type LoopOptions, type LoopSummary, resumeLoop, startLoop } from '../loop/loop.ts';
+import { type LoopOptions, resumeLoop, startLoop } from '../loop/loop.ts';
+import type { LoopSummary } from '../loop/summary.ts';
 import { RecordedAgents } from './recorded-agents.ts';
 import { makeSandbox } from './sandbox.ts';
 

@@ -1,5 +1,5 @@
+import type { FileClass } from '../../project/policy/policy.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
-import type { FileClass } from '../../project/repo/file-class.ts';
 
 export interface FileChange {
   /** From the project root, with forward slashes. A move is two changes: `move-out` and `move-in`. */

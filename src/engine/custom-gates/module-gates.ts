@@ -90,7 +90,7 @@ export async function loadDirectoryGates(
 
 /** The files are read once, so what is hashed for trust is what runs. */
 export function readModuleDirectories({ root, loadedPolicy, store, grants }: Project): {
-  shelves: ModuleDirectory[];
+  directories: ModuleDirectory[];
   trusted: boolean;
 } {
   const strutDir = loadedPolicy.modulesHome ?? store.dir;
@@ -101,11 +101,11 @@ export function readModuleDirectories({ root, loadedPolicy, store, grants }: Pro
     { scope: 'project', dir: own, files: modules },
   ];
   const trusted = new Grants(strutDir, grants.scope).trusts(digest);
-  return { shelves: directories.filter(({ files }) => files?.length !== 0), trusted };
+  return { directories: directories.filter(({ files }) => files?.length !== 0), trusted };
 }
 
 export async function loadModuleGates(project: Project, builtIn: readonly GateDefinition[]): Promise<GateDefinition[]> {
-  const { shelves: directories, trusted } = readModuleDirectories(project);
+  const { directories, trusted } = readModuleDirectories(project);
   return (
     await Promise.all(directories.map((directory) => loadDirectoryGates(directory, project, builtIn, trusted)))
   ).flat();

@@ -46,9 +46,13 @@ export function parseHookOutput(stdout: string): HookResult {
     : { outcome: 'told', text: specific.additionalContext ?? systemMessage };
 }
 
+/** The payload that the client would send for a call. `agent` is the type of the subagent that makes it. */
+export const hookPayload = ({ event, fields }: HookCall, session: string, cwd: string, agent?: string): string =>
+  `${JSON.stringify({ hook_event_name: event, session_id: session, cwd, agent_type: agent, ...fields })}\n`;
+
 /** Runs an entry's command as the client does. */
-export function runHookCommand(command: string, { event, fields }: HookCall, { cwd, env }: Caller): HookResult {
-  const input = `${JSON.stringify({ hook_event_name: event, session_id: 'strut-doctor', cwd, ...fields })}\n`;
+export function runHookCommand(command: string, call: HookCall, { cwd, env }: Caller): HookResult {
+  const input = hookPayload(call, 'strut-doctor', cwd);
   const options = { cwd, env: { ...env, CLAUDECODE: '1' }, input, seconds: TIMEOUT_SECONDS };
   const result = runProcessSync(SHELL, ['-c', command], options);
   if (result.exitCode === 0) return parseHookOutput(result.stdout);

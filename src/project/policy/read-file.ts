@@ -4,8 +4,6 @@ import { readText, statOf } from '../../shared/files.ts';
 import type { CustomGateIds } from './parse-file.ts';
 import type { PolicyFile } from './policy.ts';
 
-export type { CustomGateIds };
-
 const MAX_CACHED_BYTES = 64 << 10;
 
 /** A check's command or an endpoint may hold a secret, which must not be copied into the cache. */

@@ -8,11 +8,13 @@ import { SECTIONS } from './sections.ts';
 interface Gate {
   id: string;
   description: string;
+  mode?: string;
   options?: object;
 }
 
-const gateSchema = ({ description, options }: Omit<Gate, 'id'>, additionalProperties = false) => ({
+const gateSchema = ({ description, mode, options }: Omit<Gate, 'id'>, additionalProperties = false) => ({
   description,
+  default: mode,
   if: { type: ['object', 'null'] },
   // biome-ignore lint/suspicious/noThenProperty: a JSON Schema keyword
   then: { ...section(description, { mode: { enum: MODES }, ...options }), additionalProperties },

@@ -1,14 +1,16 @@
 // For each setting, which of two values is stricter. Where that cannot be decided, as with a command, any change loosens.
+
 import { isDeepStrictEqual } from 'node:util';
+import schema from '../../../schemas/policy.schema.json';
 import type { CustomRule } from './custom-rules.ts';
-import type { Mode, Policy } from './policy.ts';
+import type { Policy } from './policy.ts';
 
 /** Returns `value` with anything that makes it looser than `base` undone. Either may be undefined. */
 // biome-ignore lint/suspicious/noExplicitAny: the schema has checked each value, and its row in the table knows the type
 type Stricter = (base: any, value: any, at: { id: string; base: Policy }) => unknown;
 
-/** The built-in gates that do not block unless a policy says so. */
-export const DEFAULT_MODES: Record<string, Mode> = { docs: 'warn', format: 'off' };
+/** The built schema has the default mode of each built-in gate that does not block. */
+const BUILT_IN_GATES: Record<string, { description: string; default?: string }> = schema.properties.gates.properties;
 const BY_STRICTNESS = ['off', 'warn', 'ask', 'block'];
 
 const isWeaker = (value = 'block', base = 'block') => BY_STRICTNESS.indexOf(value) < BY_STRICTNESS.indexOf(base);
@@ -42,7 +44,7 @@ const strictAt =
 
 const gateMode: Stricter = (base, value, { id, base: policy }) => {
   const rule = policy.rules.find((it) => it.id === id);
-  const byDefault = rule ? rule.mode?.replace('ask', 'block') : DEFAULT_MODES[id];
+  const byDefault = rule ? rule.mode?.replace('ask', 'block') : BUILT_IN_GATES[id]?.default;
   return isWeaker(value ?? byDefault, base ?? byDefault) ? base : value;
 };
 

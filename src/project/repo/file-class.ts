@@ -2,8 +2,6 @@ import { globMatcher } from '../../shared/globs.ts';
 import { lazy } from '../../shared/lazy.ts';
 import { FILE_CLASSES, type FileClass, type FileClassGlobs } from '../policy/policy.ts';
 
-export type { FileClass };
-
 /** `text` matters only if the path matches no class: a shebang line then makes the file source. */
 export type FileClassifier = (path: string, text?: string) => FileClass;
 

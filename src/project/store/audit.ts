@@ -10,8 +10,6 @@ import { ensureStrutDir } from './state-folders.ts';
 import { isSqliteError, StoreUnavailable, toStoreUnavailable } from './store-errors.ts';
 import { SyncLockBusy, withSyncLock } from './sync-lock.ts';
 
-export type { AuditEntry };
-
 const LOCK_WAIT_MS = 30_000;
 /** How far back a `once` key is looked for without the database. */
 const RECENT_RECORDS = 200;

@@ -5,9 +5,6 @@ import { auditLogPath, rotatedLogPaths } from './log-files.ts';
 import type { Store } from './store.ts';
 import { cachedTallies, emptyGateStats, type GateStats, type Tally, type Timing, tallyFile } from './tally.ts';
 
-export { gateCallResults, refusalReason } from './gate-results.ts';
-export type { GateStats, Timing };
-
 /** Totals over hook calls. A call's time is the sum of its gates' times. */
 export interface HookStats extends Timing {
   /** The times of the first call and the last. */

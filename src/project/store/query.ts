@@ -14,8 +14,6 @@ import { lastRecord, newestRecords, rotatedLogPaths } from './log-files.ts';
 import type { Store } from './store.ts';
 import { isSqliteError } from './store-errors.ts';
 
-export type { EventFilter };
-
 const PAGE_SIZE = 1000;
 
 /** The last `seq` of the newest rotated file that ends before `since`. No record up to there can match. */

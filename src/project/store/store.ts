@@ -1,6 +1,7 @@
 import type { Database } from 'better-sqlite3';
 import { statOf } from '../../shared/files.ts';
-import { type AuditEntry, appendAudit } from './audit.ts';
+import { appendAudit } from './audit.ts';
+import type { AuditEntry } from './audit-record.ts';
 import { closeDatabase, openDatabase } from './database.ts';
 import { LocationRecords } from './location-records.ts';
 import { RunFiles } from './run-files.ts';

@@ -1,9 +1,10 @@
 // What a run's agents have written, for commit messages and the pull request.
+
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { statOf } from '../../shared/files.ts';
 import type { IntentOutput } from '../contracts/output-types.ts';
-import { readStepOutput } from '../contracts/unmet-contracts.ts';
+import { readStepOutput } from '../contracts/read-outputs.ts';
 import { stepOutputs } from '../outputs.ts';
 import { topicSlug, type WorkflowRun } from '../workflow-run.ts';
 

@@ -17,8 +17,6 @@ import { fleetBucketName } from './fleet/bucket-name.ts';
 import { leaseBackendFor } from './fleet/fleet-lease-backend.ts';
 import type { RemoteTaskState } from './lease-backend.ts';
 
-export { describeTab, repositoryKey } from './claim-store.ts';
-
 /** Changes claims in one database transaction, then reports those that ended to the audit log and the fleet. */
 export class ClaimTransaction {
   readonly leaseBackend = lazy(() => leaseBackendFor(this.project));

@@ -10,8 +10,6 @@ import { hashCodeAndSpec, matchesOutputRecord, StepOutputStore } from './output-
 import { contractSchemaPath } from './pipeline-files.ts';
 import { validateStepOutput } from './validate-output.ts';
 
-export { readStepOutput } from './read-outputs.ts';
-
 const MAX_SHOWN = 10;
 const MAX_MISTAKE_LENGTH = 400;
 

@@ -1,7 +1,8 @@
 // The paths, globs and file classes that a workflow names.
+
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import type { FileClass } from '../../project/repo/file-class.ts';
+import type { FileClass } from '../../project/policy/policy.ts';
 import { globMatcher } from '../../shared/globs.ts';
 
 export const SPEC_PLACEHOLDER = '{spec}';

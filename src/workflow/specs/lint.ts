@@ -1,6 +1,5 @@
 import type { Project } from '../../project/project.ts';
-import { parseTaskList } from '../../project/repo/tasks/task-list.ts';
-import { BadInput } from '../../shared/errors.ts';
+import { InvalidTaskList, parseTaskList } from '../../project/repo/tasks/task-list.ts';
 import { parseMarkdownBlocks } from '../../shared/parsing/markdown-blocks.ts';
 import { parseSpecDocument, type SpecDocument, type SpecEntry, statementsOf } from './document.ts';
 import { earsViolation } from './ears.ts';
@@ -104,10 +103,8 @@ function* checkTaskSyntax(text: string, file: string): Generator<LineFinding> {
       for (const other of dependsOn.filter((it) => !ids.has(it) && !specIdsIn(it).length))
         yield finding(line, 'tasks', `${id} depends on ${other}, which is not in the list.`, 'correct the id');
   } catch (error) {
-    if (!(error instanceof BadInput)) throw error;
-    const message = error.message.slice(file.length);
-    const line = Number(/^:(?: Lines \d+ and )?(\d+)/.exec(message)?.[1] ?? 1);
-    yield finding(line, 'tasks', message.replace(/^(:\d*)* /, ''), 'fix the list');
+    if (!(error instanceof InvalidTaskList)) throw error;
+    yield finding(error.line, 'tasks', error.problem, 'fix the list');
   }
 }
 

@@ -4,7 +4,6 @@ import { builtInGates } from '../../../modules/index.ts';
 import { simulateSed } from '../../../modules/self-protect/simulate-sed.ts';
 import { revertUnacceptedLoosenings } from '../../../src/project/policy/compare.ts';
 import { DEFAULT_POLICY, mergePolicy } from '../../../src/project/policy/policy.ts';
-import { DEFAULT_MODES } from '../../../src/project/policy/strictness.ts';
 import { exec, put, scratchDir } from '../../support/scratch.ts';
 
 const policy = (text: string) => mergePolicy(DEFAULT_POLICY, parse(text) ?? {});
@@ -71,7 +70,12 @@ test('the tighter part of a change counts while the looser part waits', () => {
 });
 
 test("the default modes are the modules' own", () => {
-  expect(DEFAULT_MODES).toEqual(Object.fromEntries(builtInGates.flatMap(({ id, mode }) => (mode ? [[id, mode]] : []))));
+  for (const { id, mode = 'block' } of builtInGates) {
+    const waits = (to) =>
+      revertUnacceptedLoosenings(DEFAULT_POLICY, policy(`gates: { ${id}: ${to} }`), DEFAULT_POLICY, new Set()).waiting
+        .length;
+    expect([id, waits('warn'), waits('off')]).toEqual([id, Number(mode === 'block'), Number(mode !== 'off')]);
+  }
 });
 
 const TEXT = 'gates:\n  # branch: block\n  docs: block\n';

@@ -1,4 +1,4 @@
-import type { Timing } from '../../../project/store/hook-stats.ts';
+import type { Timing } from '../../../project/store/tally.ts';
 import type { HooksView } from '../hooks.ts';
 import { emptyState, htmlSection, htmlTable } from './components.ts';
 import { formatCount, formatElapsed, percent } from './format.ts';

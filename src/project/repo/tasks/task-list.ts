@@ -21,6 +21,17 @@ export interface Task {
   checkbox: { start: number; end: number };
 }
 
+/** `place` starts the message: the list's path, with a line number where the problem does not give one. */
+export class InvalidTaskList extends BadInput {
+  constructor(
+    place: string,
+    readonly problem: string,
+    readonly line = 1,
+  ) {
+    super(`${place} ${problem}`);
+  }
+}
+
 const MAX_TASKS = 50_000;
 const MAX_LINES = 500_000;
 /** With ranges such as `T1-T900`, the number of dependencies could grow with the square of the number of tasks. */
@@ -35,12 +46,16 @@ const indentOf = (line: string) => (/^[\s>]*/.exec(line)?.[0] ?? '').replaceAll(
 /** The checkboxes of a Markdown file, in order. To tick one later, pass the file's bytes. */
 export function parseTaskList(content: string | Buffer, path = 'the task list'): Task[] {
   const bytes = typeof content === 'string' ? Buffer.from(content) : content;
-  if (bytes.includes(0)) throw new BadInput(`${path} is UTF-16 or binary. Save it as UTF-8.`);
+  if (bytes.includes(0)) throw new InvalidTaskList(path, 'is UTF-16 or binary. Save it as UTF-8.');
   const source = decodeUtf8(bytes).split(LINE_END, MAX_LINES + 2);
-  if (source.length > MAX_LINES + 1) throw new BadInput(`${path} is over the limit of 500,000 lines. Split it.`);
+  if (source.length > MAX_LINES + 1) throw new InvalidTaskList(path, 'is over the limit of 500,000 lines. Split it.');
   const { lines, linesWithBlankedComments, unclosed } = parseMarkdown(source);
   if (unclosed && source.slice(unclosed.index + 1).some(parseTaskLine)) {
-    throw new BadInput(`${path}:${unclosed.index + 1}: This ${unclosed.what} hides the tasks after it. Close it.`);
+    throw new InvalidTaskList(
+      `${path}:${unclosed.index + 1}:`,
+      `This ${unclosed.what} hides the tasks after it. Close it.`,
+      unclosed.index + 1,
+    );
   }
 
   const boxAt = boxFinder(bytes, source, linesWithBlankedComments);
@@ -60,8 +75,13 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
     const id = found.id ?? idFrom(found.title, repeats);
     const duplicate = tasks.get(keyOf(id));
     if (duplicate)
-      throw new BadInput(`${path}: Lines ${duplicate.line} and ${index + 1} both have the id ${id}. Change one.`);
-    if (tasks.size === MAX_TASKS) throw new BadInput(`${path} holds more than the limit of 50,000 tasks. Split it.`);
+      throw new InvalidTaskList(
+        `${path}:`,
+        `Lines ${duplicate.line} and ${index + 1} both have the id ${id}. Change one.`,
+        index + 1,
+      );
+    if (tasks.size === MAX_TASKS)
+      throw new InvalidTaskList(path, 'holds more than the limit of 50,000 tasks. Split it.');
     // Kiro does not indent subtask 1.1 under task 1, so the id also tells the parent.
     const parent = (enclosing ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
     const { title, state, optional } = found;
@@ -118,8 +138,10 @@ function rejectMalformedTasks(lines: string[], tasks: ReadonlyMap<string, Task>,
   for (const [index, line] of lines.entries()) {
     const id = taken.has(index + 1) ? undefined : malformedTaskId(line);
     if (!id || tasks.has(id)) continue;
-    throw new BadInput(
-      `${path}:${index + 1}: ${id} looks like a task, but cannot be read. Write \`- [ ] ${id} Text\`.`,
+    throw new InvalidTaskList(
+      `${path}:${index + 1}:`,
+      `${id} looks like a task, but cannot be read. Write \`- [ ] ${id} Text\`.`,
+      index + 1,
     );
   }
 }
@@ -138,8 +160,10 @@ function addDependencies(tasks: Task[], texts: [Task, string][], path: string): 
         const first = closesRange && previous !== undefined ? Math.min(previous, position) : position;
         links += position + 1 - first;
         if (links > MAX_LINKS) {
-          throw new BadInput(
-            `${path}:${task.line}: The list exceeds the limit of 1,000,000 dependencies. Name only direct ones.`,
+          throw new InvalidTaskList(
+            `${path}:${task.line}:`,
+            `The list exceeds the limit of 1,000,000 dependencies. Name only direct ones.`,
+            task.line,
           );
         }
         for (const needed of tasks.slice(first, position + 1)) if (needed !== task) task.dependsOn.push(needed.id);
