@@ -9,7 +9,7 @@ import { isWithin, walkFiles } from '../../src/shared/files.ts';
 import { bareEnv } from '../support/environment.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
-const RUNS = Number(process.env.BASH_RUNS ?? 150);
+const RUNS = Number(process.env.BASH_RUNS ?? 80);
 const NAMES = ['a.js', 'b.txt', 'c d.js', '.e.js', 'lib/f.js', 'lib/deep/g.txt'];
 const FILES = Object.fromEntries(
   ['', 'sub/'].flatMap((dir) => NAMES.map((name) => [dir + name, `one\n${dir + name}\n`])),

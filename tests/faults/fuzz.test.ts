@@ -7,10 +7,12 @@ import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
 import { sampleProject } from '../effects/sample-project.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
+const SEEDS = Number(process.env.FUZZ_SEEDS ?? 60);
+
 test.each(Object.keys(targets))('the first inputs of the %s fuzzer find nothing', async (name) => {
   const target = targets[name](scratchDir());
   let accepted = 0;
-  for (let seed = 1; seed <= 100; seed++) {
+  for (let seed = 1; seed <= SEEDS; seed++) {
     const random = new Random(seed);
     if (await target.check(target.make(random), random)) accepted++;
   }

@@ -31,9 +31,11 @@ describe.each(WAYS)('%s', (way) => {
     'when %s, changes are refused, guards still apply and a person can switch strut off',
     async (_, files, env, cause) => {
       const here = scene('main', relay.home);
-      await relay.bash(here.dir, WRITE);
+      // A fault in the environment can also affect the hook script, so those cases always run it.
+      const mayRunInProcess = !Object.keys(env).length;
+      await relay.bash(here.dir, WRITE, { mayRunInProcess: true });
       here.repo.put(files);
-      const bash = (command) => relay.bash(here.dir, command, env);
+      const bash = (command) => relay.bash(here.dir, command, { env, mayRunInProcess });
       const refusal = await bash(WRITE);
       expect(refusal).toMatchObject({ decision: 'deny', gates: ['git'], text: expect.stringMatching(cause) });
       expect(refusal.text).not.toContain('strut waive');
@@ -47,6 +49,7 @@ describe.each(WAYS)('%s', (way) => {
           event,
           cwd: here.dir,
           env,
+          mayRunInProcess,
         });
       for (const event of ['SessionStart', 'UserPromptSubmit', 'Stop'])
         expect((await fire(event)).decision).toBe('pass');
@@ -74,7 +77,7 @@ describe('a hanging git', () => {
     const log = `${scratchDir()}/pids`;
     const hangingGit = pathWithGit(`trap '' TERM; sleep 100 & echo $$ $! >> ${log}; wait`);
     const env = { ...hangingGit, STRUT_GIT_TIMEOUT_SECONDS: '3' };
-    const stuck = relay.bash(dir, `for n in 1 2 3 4; do echo $(git ls-files $n); done; ${WRITE}`, env);
+    const stuck = relay.bash(dir, `for n in 1 2 3 4; do echo $(git ls-files $n); done; ${WRITE}`, { env });
     await expect.poll(() => existsSync(log), LONG_POLL).toBe(true);
     expect((await relay.bash(dir, WRITE)).decision).toBe('pass');
     expect(await stuck).toMatchObject({ gates: ['git'], text: expect.stringContaining('no answer in 3 seconds') });

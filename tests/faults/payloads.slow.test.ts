@@ -10,6 +10,9 @@ const violation = (more = {}) => toolCall(dir, 'Write', INPUT, more);
 const NOT_TEXT = [7, true, ['a'], { a: 'b' }];
 const INTERNALS = /\n\s+at |TypeError|ERR_|undefined|argument '/;
 
+/** Only the parsing of the fields is tested with such a payload, not how its bytes are read. */
+const VALID_JSON = { mayRunInProcess: true };
+
 const UNREADABLE = {
   empty: '',
   blank: ' \n',
@@ -28,8 +31,8 @@ const UNREADABLE = {
 describe.each(WAYS)('%s', (way) => {
   const relay = new Relay(way);
 
-  async function expectRefused(payload, cause = /./) {
-    const { decision, text } = await relay.send(payload);
+  async function expectRefused(payload, cause = /./, how = {}) {
+    const { decision, text } = await relay.send(payload, how);
     expect([decision, text], `${payload}`.slice(0, 300)).toEqual(['deny', expect.stringMatching(cause)]);
     expect(text).not.toMatch(INTERNALS);
   }
@@ -57,7 +60,8 @@ describe.each(WAYS)('%s', (way) => {
     'a violation is refused whatever %s holds',
     async (field) => {
       for (const value of [null, 7, ['a'], '', '../\0']) {
-        if (field !== 'tool_name' || value !== '../\0') await expectRefused(violation({ [field]: value }));
+        if (field !== 'tool_name' || value !== '../\0')
+          await expectRefused(violation({ [field]: value }), /./, VALID_JSON);
       }
     },
   );
@@ -68,7 +72,8 @@ describe.each(WAYS)('%s', (way) => {
     ['Edit', { file_path: 'a.md', old_string: 'a' }, 'new_string'],
     ['Bash', {}, 'command'],
   ])('%s %j with a %s that is no text is refused', async (tool, input, field) => {
-    for (const value of NOT_TEXT) await expectRefused(toolCall(dir, tool, { ...input, [field]: value }), /payload/);
+    for (const value of NOT_TEXT)
+      await expectRefused(toolCall(dir, tool, { ...input, [field]: value }), /payload/, VALID_JSON);
   });
 
   test('a NUL in a command or a path hides nothing', async () => {

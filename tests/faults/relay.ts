@@ -18,6 +18,8 @@ interface SendOptions {
   cwd?: string;
   env?: Record<string, string>;
   keepOpen?: boolean;
+  /** For a test that is not about the hook's process: a cold call is answered in this one, which saves starting Node. */
+  mayRunInProcess?: boolean;
 }
 
 export const toolCall = (cwd: string, tool_name: unknown, tool_input: unknown, more = {}): string =>
@@ -27,15 +29,14 @@ export const toolCall = (cwd: string, tool_name: unknown, tool_input: unknown, m
 export class Relay {
   home = '';
 
-  /** `in process` answers as `cold` does, without the cost of starting Node for each call. */
   constructor(
-    readonly way: (typeof WAYS)[number] | 'in process',
+    readonly way: (typeof WAYS)[number],
     mayBeReplaced = false,
   ) {
     let first: Relay['resident'];
     beforeAll(async () => {
       this.home = await installedHome();
-      if (way !== 'resident') return void put(this.dir, { 'policy.yml': 'resident: { enabled: false }' });
+      if (way === 'cold') return void put(this.dir, { 'policy.yml': 'resident: { enabled: false }' });
       await this.send('{"hook_event_name":"SessionStart"}', { event: 'SessionStart' });
       first = await vi.waitUntil(() => this.resident, { interval: 20, timeout: 60_000 });
     });
@@ -54,12 +55,11 @@ export class Relay {
     return findRunningResident(this.dir);
   }
 
-  async send(
-    payload: string | Buffer,
-    { event = 'PreToolUse', cwd, env, keepOpen }: SendOptions = {},
-  ): Promise<Answer> {
+  async send(payload: string | Buffer, how: SendOptions = {}): Promise<Answer> {
+    const { event = 'PreToolUse', cwd, env, keepOpen, mayRunInProcess } = how;
     const options = { cwd: cwd ?? this.home, env: { ...bareEnv(this.home), CLAUDECODE: '1', ...env } };
-    if (this.way === 'in process') return readAnswer(await handleHook(String(payload), options, builtInGates));
+    if (this.way === 'cold' && mayRunInProcess)
+      return readAnswer(await handleHook(String(payload), options, builtInGates));
     const child = spawn(join(this.dir, 'hook'), [event], { ...options, timeout: 60_000 });
     child.stdin.on('error', () => {}).write(payload);
     if (!keepOpen) child.stdin.end();
@@ -68,7 +68,7 @@ export class Relay {
     return readAnswer({ code, stdout, stderr });
   }
 
-  bash(cwd: string, command: string, env?: SendOptions['env']): Promise<Answer> {
-    return this.send(toolCall(cwd, 'Bash', { command }), { cwd, env });
+  bash(cwd: string, command: string, how?: SendOptions): Promise<Answer> {
+    return this.send(toolCall(cwd, 'Bash', { command }), { cwd, ...how });
   }
 }

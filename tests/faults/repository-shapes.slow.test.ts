@@ -5,7 +5,7 @@ import { scene } from '../support/scene.ts';
 import { scratchDir } from '../support/scratch.ts';
 import { secrets } from '../support/secrets.ts';
 import { repo, TEST } from '../support/worlds.ts';
-import { Relay } from './relay.ts';
+import { Relay, WAYS } from './relay.ts';
 
 const WRITE = 'echo x > src/cart.js';
 const LOCAL = ['-c', 'protocol.file.allow=always'];
@@ -36,10 +36,10 @@ const BARE = {
     clone(`${dir}/.bare`, '--bare') && new Repo(dir).put({ '.git': 'gitdir: ./.bare\n' }),
 };
 
-describe.each(['in process', 'resident'])('%s', (way) => {
+describe.each(WAYS)('%s', (way) => {
   const relay = new Relay(way);
   const gates = async ({ dir }, command) => {
-    const { gates, notice } = await relay.bash(dir, command);
+    const { gates, notice } = await relay.bash(dir, command, { mayRunInProcess: true });
     expect(notice).toBeUndefined();
     return gates;
   };
