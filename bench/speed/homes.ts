@@ -1,7 +1,10 @@
 // Scratch HOMEs, each with one kind of hook in its settings.
+
 import assert from 'node:assert';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { findRunningResident } from '../../src/hook/resident/address.ts';
+import { strutDir } from '../../src/shared/caller.ts';
 import { fireInstalled } from '../../tests/support/installed-hooks.ts';
 import { bundle, exec, type Launch, runInstall, runStrut } from '../../tests/support/programs.ts';
 import { Repo } from '../../tests/support/repo.ts';
@@ -49,9 +52,7 @@ export async function coldHome(bench: BenchContext): Promise<string> {
   return new Repo(await strutHome(bench)).put({ '.claude/strut/policy.yml': 'resident: { enabled: false }\n' }).dir;
 }
 
-export async function residentPid(home: string): Promise<number | undefined> {
-  return JSON.parse(await strut(['status', '--json'], { home })).resident?.pid;
-}
+export const residentPid = (home: string): number | undefined => findRunningResident(strutDir({ HOME: home }))?.pid;
 
 /** An install whose resident is running. `prepare` runs before the resident starts. */
 export async function warmHome(bench: BenchContext, prepare?: (home: string) => Promise<unknown>): Promise<string> {
@@ -59,7 +60,7 @@ export async function warmHome(bench: BenchContext, prepare?: (home: string) => 
   await prepare?.(home);
   await fireInstalled(home, { hook_event_name: 'UserPromptSubmit', session_id: 'first', cwd: home, prompt: 'Hello' });
   const deadline = Date.now() + 20_000;
-  while (!(await residentPid(home))) {
+  while (!residentPid(home)) {
     assert(Date.now() < deadline, 'No resident started.');
     await sleep(100);
   }

@@ -31,7 +31,7 @@ async function ask(session: Session, call: Call): Promise<void> {
 
 export async function memory(bench: BenchContext): Promise<Row[]> {
   const home = await warmHome(bench);
-  const pid = String(await residentPid(home));
+  const pid = String(residentPid(home));
   const sessions = Array.from({ length: TABS }, () => new Session(bench, home));
   const rows: Row[] = [];
   let made = 0;

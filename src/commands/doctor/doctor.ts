@@ -71,14 +71,9 @@ async function applyRepairs(results: DoctorResult[], project: Project): Promise<
   return done;
 }
 
-const toItems = (results: DoctorResult[]): Promise<DiagnosisItem[]> =>
-  Promise.all(
-    results.map(async ({ repair, ...result }) => ({
-      ...result,
-      text: await maskSecrets(result.text),
-      fixable: repair && true,
-    })),
-  );
+async function toItem({ repair, ...result }: DoctorResult): Promise<DiagnosisItem> {
+  return { ...result, text: await maskSecrets(result.text), fixable: repair && true };
+}
 
 /** Checks the install and the project in the caller's working directory, then probes each gate. */
 export async function diagnose(
@@ -91,15 +86,11 @@ export async function diagnose(
     const first = await runChecks(project, modules, managedDir);
     const fixed = fix ? await applyRepairs(first.checks, project) : [];
     const { checks, working } = fixed.length ? await runChecks(project, modules, managedDir) : first;
-    const trials: DoctorResult[] = working
+    const probes = working
       ? await runDoctorCheck('gates', () => probeGates(project, modules, working))
       : [skipped('gates', 'not tried until the failures above are fixed')];
-    return {
-      ok: !hasFailure([...checks, ...trials]),
-      fixed,
-      checks: await toItems(checks),
-      trials: await toItems(trials),
-    };
+    const ok = !hasFailure([...checks, ...probes]);
+    return { ok, fixed, checks: await Promise.all(checks.map(toItem)), trials: await Promise.all(probes.map(toItem)) };
   } finally {
     project.store.close();
   }

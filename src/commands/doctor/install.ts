@@ -6,14 +6,7 @@ import type { Problem } from '../../shared/problem.ts';
 import { getInstallLayout } from '../install/layout.ts';
 import { checkHookResponds, checkSettings, findPluginHooks, findSettingsHooks, type InstalledHooks } from './hooks.ts';
 import { type DoctorResult, hasFailure, runDoctorCheck } from './result.ts';
-import {
-  checkInstalledFiles,
-  checkNode,
-  findHookNode,
-  intactRuntime,
-  isPluginInstall,
-  missingRuntimeResult,
-} from './runtime.ts';
+import { checkRuntime, isPluginInstall } from './runtime.ts';
 import type { WorkingInstall } from './sandbox.ts';
 
 /** Each distinct problem once or, if there is none, the first result. */
@@ -29,10 +22,7 @@ export async function checkInstall(
 ): Promise<{ results: DoctorResult[]; installed?: WorkingInstall }> {
   const { env, cwd } = caller;
   const layout = getInstallLayout(env);
-  const runtime = intactRuntime(layout);
-  const node = runtime && findHookNode(runtime, env);
-  const results = runtime ? checkNode(runtime, node, layout.dir, env) : [missingRuntimeResult(layout)];
-  if (runtime) results.push(...(await runDoctorCheck('runtime', () => checkInstalledFiles(runtime, layout))));
+  const { results, runtime, node } = await checkRuntime(layout, env);
   // The client reads a project's settings from the folder that it is started in.
   const startedIn = [root, resolveRealPath(env[CLIENT_ENV.projectDir] ?? cwd)];
   const settings = deduplicate(startedIn.flatMap((dir) => checkSettings(layout, env, dir, managedDir)));

@@ -17,7 +17,7 @@ import { renderInstalledScripts, writeInstalledScripts } from '../install/script
 import { installSkillsAndAgents, skillsAndAgentsProblem } from '../install/skills-and-agents.ts';
 import { addonLoadError } from '../install/sqlite-addon.ts';
 import { isOlderVersion } from './programs.ts';
-import { type DoctorResult, fail, ok, warn } from './result.ts';
+import { type DoctorResult, fail, ok, runDoctorCheck, warn } from './result.ts';
 
 const TIMEOUT_SECONDS = 30;
 const OLDEST_NODE = '20.19';
@@ -35,19 +35,22 @@ export function isExecutableFile(path: string): boolean {
 export const isPluginInstall = ({ pluginStamp, dir }: InstallLayout): boolean =>
   statOf(pluginStamp) !== undefined || reinstallAdvice(dir) === reinstallAdviceFor('plugin', dir);
 
-/** The runtime in use, if all its files are as they were installed. */
-export function intactRuntime(layout: InstallLayout): InstalledRuntime | undefined {
-  const runtime = currentRuntime(layout.dir);
-  return runtime && isRuntimeIntact(runtime.root, runtime.name) ? runtime : undefined;
+/** `runtime` is returned only if its files are as they were installed, and `node` if hooks can find one. */
+export async function checkRuntime(layout: InstallLayout, env: Env) {
+  const { dir } = layout;
+  const runtime = currentRuntime(dir);
+  if (!runtime || !isRuntimeIntact(runtime.root, runtime.name)) {
+    const problem = runtime
+      ? `The runtime in ${runtime.root} is missing or altered.`
+      : `strut is not installed in ${dir}.`;
+    return { results: [fail('runtime', { problem, next: reinstallAdvice(dir) })] };
+  }
+  const node = findHookNode(runtime, env);
+  const files = await runDoctorCheck('runtime', () => checkInstalledFiles(runtime, layout));
+  return { results: [...checkNode(runtime, node, dir, env), ...files], runtime, node };
 }
 
-export function missingRuntimeResult(layout: InstallLayout): DoctorResult {
-  const root = currentRuntime(layout.dir)?.root;
-  const problem = root ? `The runtime in ${root} is missing or altered.` : `strut is not installed in ${layout.dir}.`;
-  return fail('runtime', { problem, next: reinstallAdvice(layout.dir) });
-}
-
-export function checkInstalledFiles({ root }: InstalledRuntime, layout: InstallLayout): DoctorResult[] {
+function checkInstalledFiles({ root }: InstalledRuntime, layout: InstallLayout): DoctorResult[] {
   const next = reinstallAdvice(layout.dir);
   const altered = renderInstalledScripts(root, layout).filter(
     ({ path, text }) => readText(path) !== text || !isExecutableFile(path),
@@ -76,14 +79,14 @@ function outputOf(program: string, args: string[], env: Env): string | undefined
 }
 
 /** The Node that a hook would start, which may not be the one that runs the doctor. */
-export function findHookNode({ root, node, abi }: InstalledRuntime, env: Env): string | undefined {
+function findHookNode({ root, node, abi }: InstalledRuntime, env: Env): string | undefined {
   if (isExecutableFile(node)) return node;
   const search = '. "$0" && find_node "$1" && printf %s "$node"';
   return outputOf('sh', ['-c', search, join(root, SHELL_DIR, 'find-node.sh'), abi], env);
 }
 
 /** Checks that the Node that hooks start is new enough, loads the SQLite addon and has code caches. */
-export function checkNode(runtime: InstalledRuntime, node: string | undefined, dir: string, env: Env): DoctorResult[] {
+function checkNode(runtime: InstalledRuntime, node: string | undefined, dir: string, env: Env): DoctorResult[] {
   const version = node && outputOf(node, ['-p', 'process.versions.node'], env);
   if (!node || !version || isOlderVersion(version, OLDEST_NODE)) {
     const state = version ? `is version ${version}` : node ? 'does not start' : 'is gone, and no other was found';

@@ -12,6 +12,8 @@ import { getInstallLayout, type InstallLayout, shellPath } from './layout.ts';
 import { SHELL_DIR } from './runtime.ts';
 
 const PROGRAMS = ['strut', 'strut-workflow'];
+/** The scripts that `hook` and the launchers source. They are written before those, and removed after `hook`. */
+const LIBRARIES = ['find-node.sh', 'launch.sh', 'only-reads.sh'];
 const HEADER = '#!/bin/sh\n# Written by `strut install`.\n';
 const BASH = '#!/bin/bash -p';
 const EXECUTABLE = 0o755;
@@ -48,20 +50,13 @@ fi
 launch ${program} "$@"
 `;
 
-/** Maps each script's installed path to its source file. The hook is written last, since it needs the others. */
-const shellScripts = ({ dir, hook }: InstallLayout) => ({
-  [join(dir, 'find-node.sh')]: 'find-node.sh',
-  [join(dir, 'launch.sh')]: 'launch.sh',
-  [join(dir, 'only-reads.sh')]: 'only-reads.sh',
-  [hook]: 'hook.sh',
-});
-
 /** The path and expected text of each script in strut's folder, for the runtime at `root`. */
 export function renderInstalledScripts(root: string, layout: InstallLayout): { path: string; text: string }[] {
   const sourceOf = (name: string) =>
     readFileSync(join(root, SHELL_DIR, name), 'utf8').replace(BASH, statOf('/bin/bash') ? BASH : '#!/usr/bin/env bash');
   return [
-    ...Object.entries(shellScripts(layout)).map(([path, name]) => ({ path, text: sourceOf(name) })),
+    ...LIBRARIES.map((name) => ({ path: join(layout.dir, name), text: sourceOf(name) })),
+    { path: layout.hook, text: sourceOf('hook.sh') },
     ...PROGRAMS.map((program) => ({ path: join(layout.bin, program), text: launcher(program, layout) })),
   ];
 }
@@ -97,7 +92,7 @@ export function writeUserLaunchers(layout: InstallLayout, env: Env): string[] {
 }
 
 export function removeScripts(layout: InstallLayout): void {
-  for (const path of Object.keys(shellScripts(layout)).reverse()) removeRecursive(path);
+  for (const path of [layout.hook, ...LIBRARIES.map((name) => join(layout.dir, name))]) removeRecursive(path);
   for (const program of PROGRAMS) {
     const path = join(layout.userBin, program);
     if (readText(path)?.startsWith(launcherHead(layout))) removeRecursive(path);
