@@ -13,7 +13,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { builtInGates } from '../../../modules/index.ts';
 import { diagnose } from '../../../src/commands/doctor/doctor.ts';
-import { SCENARIO } from '../../../src/commands/doctor/scenario.ts';
+import { STAGES } from '../../../src/commands/doctor/scenario.ts';
 import { stopResident } from '../../../src/hook/resident/address.ts';
 import { walkFiles } from '../../../src/shared/files.ts';
 import { CLAUDE } from '../../support/environment.ts';
@@ -42,9 +42,15 @@ async function usedHome(): Promise<Home> {
   return home;
 }
 
-test('the story tries every gate', () => {
-  const gates = builtInGates.filter(({ check }) => check).map(({ id }) => id);
-  expect(SCENARIO.flatMap(({ gate }) => gate ?? []).sort()).toEqual(gates.sort());
+/** Each line that the doctor prints for a call that it tries. */
+const PROBES = [
+  ...builtInGates.flatMap(({ id, probe }) => (probe ? { check: id, ...probe } : [])),
+  ...Object.values(STAGES).flatMap(({ honest }) => (honest ? { check: 'honest work', ...honest } : [])),
+];
+
+test('every gate that checks anything has a probe', () => {
+  const idsWith = (key: 'check' | 'probe') => builtInGates.filter((gate) => gate[key]).map(({ id }) => id);
+  expect(idsWith('probe')).toEqual(idsWith('check'));
 });
 
 describe('a good install', () => {
@@ -52,8 +58,8 @@ describe('a good install', () => {
     const home = await new Home().installShared();
     const { code, lines } = await diagnosis(home, { cwd: shop({ 'go.mod': 'module shop\n' }) });
     expect(code).toBe(0);
-    for (const { gate = 'honest work', description } of SCENARIO)
-      expect(lines.filter((line) => line.startsWith(`ok ${gate}:`) && line.endsWith(description))).toHaveLength(1);
+    for (const { check, description } of PROBES)
+      expect(lines.filter((line) => line.startsWith(`ok ${check}:`) && line.endsWith(description))).toHaveLength(1);
     for (const absent of ['claude: claude is not on PATH', 'gh: gh is not on PATH', 'stack: `go` is not installed'])
       expect(lines).toEqual(matching(`warn ${absent}`));
   });

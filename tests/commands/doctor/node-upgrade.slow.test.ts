@@ -52,7 +52,10 @@ async function inUse(node: string, clone = builtClone()) {
     stopResident(home.strutDir);
     for (let round = 0; round < 3; round++) {
       expect((await call('Read', 'TODO.md')).decision).toBe('pass');
-      expect((await call('Write', 'src/cart.js')).notice).toMatch(/task-claim.*addon.*`strut doctor --fix`/);
+      const write = await call('Write', 'src/cart.js');
+      expect(write.notice ?? '', `round ${round}: ${JSON.stringify(write)}`).toMatch(
+        /task-claim.*addon.*`strut doctor --fix`/,
+      );
       // The first round is cold, and the others warm.
       await expect.poll(() => findRunningResident(home.strutDir), { timeout: 60_000 }).toBeDefined();
     }
@@ -87,7 +90,8 @@ const rebuiltFor = ({ version }: { version: string }) => [
   ADDON_LOADS,
 ];
 
-test.each(RECENT_NODES)(
+// Only the last: `npm run bench:install` runs the selftest on every Node.
+test.each(RECENT_NODES.slice(-1))(
   'on Node $version the selftest passes, and better-sqlite3 12 is never loaded',
   async ({ path }) => {
     // Built with Node 24.19 or later, that one aborts when a statement is garbage-collected.
