@@ -58,10 +58,8 @@ function cursorReplyFields(event: EventName, decision: Verdict['decision'], text
 export const cursor: Client = {
   ...claudeCode,
   readEvent(payload, caller) {
-    const event = claudeCode.readEvent(
-      normalizeCursorPayload(payload, caller.env[CLIENT_ENV.projectDir] || caller.cwd),
-      caller,
-    );
+    const fallback = caller.env[CLIENT_ENV.projectDir] || caller.cwd;
+    const event = claudeCode.readEvent(normalizeCursorPayload(payload, fallback), caller);
     // Cursor sends a hook's follow-up as a prompt too, and does not say whose a prompt is.
     if (event?.prompt) event.prompt.fromPerson = false;
     return event && { ...event, sender: 'cursor' };

@@ -34,11 +34,8 @@ export async function handleChatCommand(
   if (!event.prompt?.fromPerson) return notDone('only a prompt that a person types in an interactive session counts.');
   if (!typed.isWholeMessage) return notDone('it counts only as a message of its own.');
   assertCallerProcess(caller);
-  const { cwd, env } = caller;
-  const { done, output } = await runCliAsHuman(typed.args, {
-    cwd,
-    env: { ...env, [CLIENT_ENV.sessionId]: event.session },
-  });
+  const env = { ...caller.env, [CLIENT_ENV.sessionId]: event.session };
+  const { done, output } = await runCliAsHuman(typed.args, { cwd: caller.cwd, env });
   if (!done) return notDone(output);
   return {
     forPerson: output,

@@ -56,10 +56,8 @@ export async function handleHook(
     if (error instanceof NeedsCallerProcess) throw error;
     if (isOff()) return EMPTY_REPLY;
     const name = env.STRUT_EVENT || findEventName(payload);
-    return buildErrorReply(
-      name && normalizeEventName(name),
-      await maskSecrets(explainStoreError(error, strutDir(env))),
-    );
+    const cause = await maskSecrets(explainStoreError(error, strutDir(env)));
+    return buildErrorReply(name && normalizeEventName(name), cause);
   }
 }
 

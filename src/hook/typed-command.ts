@@ -7,11 +7,8 @@ const TIMEOUT_SECONDS = 45;
 
 /** Runs strut's command line as if from the person's terminal. The arguments go through no shell. */
 export async function runCliAsHuman(args: string[], { cwd, env }: Caller): Promise<{ done: boolean; output: string }> {
-  const options = {
-    cwd,
-    env: { ...env, [CLIENT_ENV.isAgent]: undefined, FORCE_COLOR: undefined },
-    seconds: TIMEOUT_SECONDS,
-  };
+  const humanEnv = { ...env, [CLIENT_ENV.isAgent]: undefined, FORCE_COLOR: undefined };
+  const options = { cwd, env: humanEnv, seconds: TIMEOUT_SECONDS };
   const result = await runProcess(process.execPath, [programPath('strut'), ...args], options);
   const done = result.exitCode === 0;
   return { done, output: `${result.stdout}${result.stderr}`.trim() || (done ? '' : failureCause(result)) };

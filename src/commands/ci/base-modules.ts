@@ -15,12 +15,8 @@ export async function loadBaseModules(
   trusted: boolean,
 ) {
   const { root } = project;
-  const gates = await loadDirectoryGates(
-    { scope: 'project', dir: join(root, MODULES_FOLDER), files },
-    project,
-    builtIn,
-    trusted,
-  );
+  const directory = { scope: 'project', dir: join(root, MODULES_FOLDER), files } as const;
+  const gates = await loadDirectoryGates(directory, project, builtIn, trusted);
   const skipped = gates.flatMap(({ id, custom }) => (custom?.untrusted ? id : []));
   const warning: GateFinding = {
     gate: 'policy',

@@ -3,20 +3,14 @@ import { tmpdir } from 'node:os';
 import { dirname, join, sep } from 'node:path';
 import { loadPolicy, POLICY_FILE_NAMES } from '../../project/policy/load.ts';
 import { MODULES_FOLDER } from '../../project/policy/module-folder.ts';
-import type { Policy } from '../../project/policy/policy.ts';
-import { readTrustContent, type TrustContent } from '../../project/policy/trust-content.ts';
+import { readTrustContent } from '../../project/policy/trust-content.ts';
 import { parseCatFileBatch } from '../../project/repo/git/git-output.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import type { Env } from '../../shared/caller.ts';
 import { BadInput } from '../../shared/errors.ts';
 
 /** The policy and the modules that a commit holds, written to a temporary folder so that the usual loaders can read them. */
-export async function loadPolicyAtCommit(
-  { git }: Worktree,
-  commit: string,
-  label: string,
-  env: Env,
-): Promise<{ policy: Policy; content: TrustContent }> {
+export async function loadPolicyAtCommit({ git }: Worktree, commit: string, label: string, env: Env) {
   const modules = await git.fields(['ls-tree', '-rz', '--name-only', commit, '--', `${MODULES_FOLDER}/`]);
   const names = [...POLICY_FILE_NAMES, ...modules.filter((path) => !/\n|(^|[/\\])\.\.[/\\]/.test(path))];
   const input = names.map((name) => `${commit}:${name}\n`).join('');

@@ -19,7 +19,7 @@ import { loadBaseModules } from './base-modules.ts';
 import { loadPolicyAtCommit } from './base-policy.ts';
 import { FixedWorktreeWorkspace, gitCommitToolAction } from './gates.ts';
 import { findRange } from './range.ts';
-import { buildRangeReport, type RangeReport } from './report.ts';
+import { buildRangeReport } from './report.ts';
 import { SquashedWorktree } from './squashed-worktree.ts';
 
 export interface RangeOptions {
@@ -40,11 +40,7 @@ const collectingErrors = (gate: GateDefinition, failures: unknown[]): GateDefini
   },
 });
 
-async function runRangeGates(
-  real: Worktree,
-  options: RangeOptions,
-  modules: readonly GateDefinition[],
-): Promise<RangeReport> {
+async function runRangeGates(real: Worktree, options: RangeOptions, modules: readonly GateDefinition[]) {
   const { root, git } = real;
   // With no strut folder, there is no waiver, `off`, global policy or module, and nothing is written.
   const env = { ...git.env, [CLIENT_ENV.configDir]: devNull };
@@ -71,11 +67,9 @@ async function runRangeGates(
   };
   const refspecs = [`${range.tip}:refs/range`];
   const effect = { kind: 'push', path: root, remote: '', refspecs, held: { base: range.base } } as const;
+  const perCommit = gates.filter(({ ci }) => ci === 'each commit');
   const findings = await Promise.all([
-    findingsOf(
-      { type: 'git', command: 'git push', effect },
-      gates.filter(({ ci }) => ci === 'each commit'),
-    ),
+    findingsOf({ type: 'git', command: 'git push', effect }, perCommit),
     findingsOf(gitCommitToolAction(root), [...gates.filter(({ ci }) => ci !== 'each commit'), ...custom.gates]),
   ]);
   if (failures.length) throw failures[0];

@@ -23,22 +23,19 @@ const isAbsent = (object: string) => /^0+$/.test(object);
 
 /** Git gives a line for each ref: `LOCAL-REF LOCAL-OBJECT REMOTE-REF REMOTE-OBJECT`. */
 function pushIn(path: string, remote: string, input: string): ToolAction {
-  const updates = splitLines(input)
-    .filter(Boolean)
-    .map((line) => {
-      const [, object, ref, held] = / ([0-9a-f]{40,}) (\S+) ([0-9a-f]{40,})$/.exec(line) ?? [];
-      if (!object || !ref || !held)
-        throw new BadInput('The input is not what git gives a pre-push hook. Next: pass that on unchanged');
-      return { object, ref, held };
-    });
-  const refspecs = updates.map(({ object, ref }) => `${isAbsent(object) ? '' : object}:${ref}`);
-  const held = Object.fromEntries(
-    updates.flatMap((update) => (isAbsent(update.held) ? [] : [[update.ref, update.held]])),
-  );
+  const refspecs: string[] = [];
+  const held: [ref: string, object: string][] = [];
+  for (const line of splitLines(input).filter(Boolean)) {
+    const [, object, ref, remoteObject] = / ([0-9a-f]{40,}) (\S+) ([0-9a-f]{40,})$/.exec(line) ?? [];
+    if (!object || !ref || !remoteObject)
+      throw new BadInput('The input is not what git gives a pre-push hook. Next: pass that on unchanged');
+    refspecs.push(`${isAbsent(object) ? '' : object}:${ref}`);
+    if (!isAbsent(remoteObject)) held.push([ref, remoteObject]);
+  }
   return {
     type: 'git',
     command: shellJoin('git', 'push', remote, ...refspecs),
-    effect: { kind: 'push', path, remote, refspecs, held },
+    effect: { kind: 'push', path, remote, refspecs, held: Object.fromEntries(held) },
   };
 }
 

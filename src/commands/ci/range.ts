@@ -51,11 +51,8 @@ async function resolveBase(worktree: Worktree, given: string, isShallow: boolean
     return { base: commit, baseBranch: ref === branchNameOfRef(ref) ? undefined : branchNameOfRef(ref) };
   }
   const branch = given.replace(/^(refs\/)?(heads\/|(remotes\/)?origin\/)/, '');
-  const wanted = /^[0-9a-f]{40,}$/.test(given)
-    ? [given]
-    : /[~^]|^HEAD$/.test(given)
-      ? []
-      : [`${branch}:refs/remotes/origin/${branch}`];
+  const refspecs = /[~^]|^HEAD$/.test(given) ? [] : [`${branch}:refs/remotes/origin/${branch}`];
+  const wanted = /^[0-9a-f]{40,}$/.test(given) ? [given] : refspecs;
   const fetch = run('git', 'fetch', ...(isShallow ? ['--unshallow'] : []), 'origin', ...wanted);
   const next = /^0*$/.test(branch)
     ? 'give the branch that the work goes into, such as `--base origin/main`'
@@ -84,12 +81,6 @@ export async function findRange(worktree: Worktree, given: { base: string; branc
 
   const fromCi = given.branch ? undefined : branchInEnvironment(worktree);
   const branch = branchNameOfRef(given.branch ?? '') || fromCi || (await branchCheckedOut(worktree, tip));
-  return {
-    base,
-    mergeBase: start,
-    tip,
-    commits: commits.length,
-    branch,
-    isDirectToBranch: !fromCi && (baseBranch ?? branch) === branch,
-  };
+  const isDirectToBranch = !fromCi && (baseBranch ?? branch) === branch;
+  return { base, mergeBase: start, tip, commits: commits.length, branch, isDirectToBranch };
 }

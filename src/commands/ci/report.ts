@@ -1,5 +1,5 @@
 // What `strut ci` found, with no secret in it, ready for any format.
-import type { FindingLocation, GateFinding } from '../../engine/gate.ts';
+import type { FindingLocation, GateDefinition, GateFinding } from '../../engine/gate.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { findSecrets } from '../../shared/secrets/scan.ts';
@@ -12,31 +12,11 @@ export interface RangeFinding extends Omit<FindingLocation, 'problem'> {
   next: string;
 }
 
-interface Described {
-  id: string;
-  description: string;
-}
-
-export interface RangeReport {
-  format: 1;
-  passed: boolean;
-  base: string;
-  mergeBase: string;
-  head: string;
-  branch: string | null;
-  commits: number;
-  /** How many differ from the merge-base. */
-  files: number;
-  gates: Described[];
-  findings: RangeFinding[];
-}
+export type RangeReport = Awaited<ReturnType<typeof buildRangeReport>>;
 
 /** Replaces a hook's advice where it no longer helps, because the commits are already made and pushed. */
-function nextFor(
-  { gate, next, ask }: GateFinding,
-  { commit }: FindingLocation,
-  { mergeBase, branch }: CommitRange,
-): string {
+function nextFor(finding: GateFinding, { commit }: FindingLocation, { mergeBase, branch }: CommitRange): string {
+  const { gate, next, ask } = finding;
   if (commit) {
     const rewrite = `take it out of that commit with \`git rebase -i ${mergeBase.slice(0, 12)}\`, and push with \`--force-with-lease\``;
     return `revoke it if it has been pushed, ${rewrite}. If it is no secret, add its fingerprint to \`allow\`, or the file to \`allow_files\`, under \`secret-scan\` in the base's policy.`;
@@ -55,12 +35,7 @@ async function lineNow(view: Worktree, { path, line, fingerprint }: FindingLocat
   return same.find((at) => at === line) ?? same[0] ?? line;
 }
 
-async function placed(
-  view: Worktree,
-  range: CommitRange,
-  finding: GateFinding,
-  place: FindingLocation,
-): Promise<RangeFinding> {
+async function placed(view: Worktree, range: CommitRange, finding: GateFinding, place: FindingLocation) {
   const { gate, mode, ask } = finding;
   return {
     gate,
@@ -70,11 +45,13 @@ async function placed(
     line: await lineNow(view, place),
     problem: await maskSecrets(place.problem ?? finding.problem),
     next: await maskSecrets(nextFor(finding, place, range)),
-  };
+  } satisfies RangeFinding;
 }
 
+type Described = Pick<GateDefinition, 'id' | 'description'>;
+
 export async function buildRangeReport(view: Worktree, range: CommitRange, gates: Described[], found: GateFinding[]) {
-  const findings = await Promise.all(
+  const findings: RangeFinding[] = await Promise.all(
     found.flatMap((finding) => (finding.places ?? [{}]).map((place) => placed(view, range, finding, place))),
   );
   const changed = await view.status();
@@ -87,8 +64,9 @@ export async function buildRangeReport(view: Worktree, range: CommitRange, gates
     head: range.tip,
     branch: range.branch ? await maskSecrets(range.branch) : null,
     commits: range.commits,
+    /** How many differ from the merge-base. */
     files: changed.length,
     gates: await Promise.all(described),
     findings,
-  } satisfies RangeReport;
+  };
 }

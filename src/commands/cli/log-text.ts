@@ -38,10 +38,9 @@ export function* jsonArrayChunks(records: readonly AuditRecord[]): Generator<str
 
 export function renderLogVerification(report: ChainReport, paint: Paint): string {
   const { entries, problems, pruned, torn, databaseFault } = report;
-  const lines =
-    problems.length === 0
-      ? [`The audit log is ${paint('good', 'intact')}: ${entries} ${entries === 1 ? 'entry' : 'entries'}.`]
-      : [`The audit log has ${paint('bad', plural(problems.length, 'problem'))}:`, ...problems.slice(0, MAX_PROBLEMS)];
+  const lines = problems.length
+    ? [`The audit log has ${paint('bad', plural(problems.length, 'problem'))}:`, ...problems.slice(0, MAX_PROBLEMS)]
+    : [`The audit log is ${paint('good', 'intact')}: ${entries} ${entries === 1 ? 'entry' : 'entries'}.`];
   if (problems.length > MAX_PROBLEMS) lines.push('Add --json for the rest.');
   if (pruned > 0) lines.push(`Retention has pruned it through entry ${pruned}.`);
   if (torn.length > 0) lines.push(`Skipped ${plural(torn.length, 'unreadable line')}: ${sample(torn)}.`);

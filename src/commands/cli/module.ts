@@ -56,11 +56,8 @@ export const addModuleCommand: AddCommand = (program, { workspace, print, report
       print(`Edit it, then run \`strut module test ${name}\`. ${whenItRuns}`);
     });
 
-  jsonCommand(
-    module,
-    'test [name]',
-    "run a module's cases in a scratch repository; an agent needs it trusted first",
-  ).action(async (name: string | undefined) => {
+  const about = "run a module's cases in a scratch repository; an agent needs it trusted first";
+  jsonCommand(module, 'test [name]', about).action(async (name: string | undefined) => {
     const { runModuleCases } = await import('../module/run-cases.ts');
     const results = await runModuleCases(await workspace.currentProject(), name, builtInGates);
     report(results, renderResults);

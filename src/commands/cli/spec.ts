@@ -15,9 +15,8 @@ export const addSpecCommand: AddCommand = (program, { workspace, report, exitWit
       const spec = await createSpec(project.requireCheckout(), name);
       if (spec.created) await project.audit({ kind: 'spec', summary: `created ${spec.document}` });
       const outcome = spec.created ? `Created ${spec.document}.` : `${spec.document} exists already.`;
-      report(spec, () =>
-        spec.written ? outcome : `${outcome} Fill it in: an empty template does not count as a spec.`,
-      );
+      const advice = spec.written ? '' : ' Fill it in: an empty template does not count as a spec.';
+      report(spec, () => outcome + advice);
     });
 
   jsonCommand(parent, 'use', 'use an existing spec for this branch')

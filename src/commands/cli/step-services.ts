@@ -14,16 +14,10 @@ export const createStepServices = (
     const { dispatch } = await import('../../engine/dispatch.ts');
     const tool = { name: 'Bash', actions: [{ type: 'shell', dialect: 'bash', command } as const] };
     const session = caller.env[CLIENT_ENV.sessionId];
-    const { verdict } = await dispatch(
-      { name: 'PreToolUse', sender: 'workflow', session, cwd: root, tool },
-      workspace,
-      await modules(),
-    );
-    const refusals = verdict.findings.filter(({ mode }) => mode === 'block');
-    return refusals.map(({ gate, problem, next, code }) => ({
-      problem: `[${gate}] ${problem}`,
-      next,
-      ...(code && { code }),
-    }));
+    const event = { name: 'PreToolUse', sender: 'workflow', session, cwd: root, tool } as const;
+    const { verdict } = await dispatch(event, workspace, await modules());
+    return verdict.findings
+      .filter(({ mode }) => mode === 'block')
+      .map(({ gate, problem, next, code }) => ({ problem: `[${gate}] ${problem}`, next, ...(code && { code }) }));
   },
 });

@@ -54,9 +54,8 @@ export const addTasksCommand: AddCommand = (program, { workspace, report, exitWi
     const backlog = id === undefined ? undefined : await requireBacklog(project);
     const released = await claims.release(id, backlog?.list);
     if (id !== undefined && !released.length) backlog?.get(id); // Throws if there is no such task.
-    report({ released }, () =>
-      released.length ? `Released ${released.join(', ')}.` : 'There was no claim to release.',
-    );
+    const outcome = released.length ? `Released ${released.join(', ')}.` : 'There was no claim to release.';
+    report({ released }, () => outcome);
   });
 
   command('done [id]', 'mark a task done, by default yours').action(async (id: string | undefined, options) => {

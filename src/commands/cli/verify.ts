@@ -49,14 +49,8 @@ function remarks({ state, problem, evidence }: VerifyResult, paint: Paint): stri
 const render = ({ checks }: { checks: VerifyResult[] }, paint: Paint): string =>
   [...checks.map((check) => row(check, paint)), ...checks.flatMap((check) => remarks(check, paint))].join('\n');
 
-interface ListedCheck {
-  verb: CheckKind;
-  commands: Omit<CheckCommand, 'probe'>[];
-  /** Why there is no command. */
-  none?: string;
-}
-
-async function listChecks(project: Project, verbs: readonly CheckKind[]): Promise<ListedCheck[]> {
+/** Each check's commands, or in `none` the reason that it has none. */
+async function listChecks(project: Project, verbs: readonly CheckKind[]) {
   const checks = new Checks(project);
   const masked = async ({ probe, ...found }: CheckCommand) => ({ ...found, command: await maskSecrets(found.command) });
   return Promise.all(
@@ -69,7 +63,7 @@ async function listChecks(project: Project, verbs: readonly CheckKind[]): Promis
   );
 }
 
-function renderList({ checks }: { checks: ListedCheck[] }): string {
+function renderList({ checks }: { checks: Awaited<ReturnType<typeof listChecks>> }): string {
   const rows = checks.flatMap(({ verb, commands, none }) =>
     none
       ? [[verb, '-', none]]

@@ -49,14 +49,8 @@ function planPolicy(project: Project, gates: readonly GateDefinition[], modes: G
 }
 
 /** The files that `strut init` adds even without `--kit`: the policy and a secret scan for CI. */
-export async function planDefaultFiles(
-  project: Project,
-  gates: readonly GateDefinition[],
-  modes: GateModes,
-): Promise<PlannedFile[]> {
+export async function planDefaultFiles(project: Project, gates: readonly GateDefinition[], modes: GateModes) {
   const scan = await planScan(project);
-  return [
-    { purpose: 'policy', ...planPolicy(project, gates, modes) },
-    ...(scan ? [{ purpose: 'CI secret scan', ...scan }] : []),
-  ];
+  const policy: PlannedFile = { purpose: 'policy', ...planPolicy(project, gates, modes) };
+  return scan ? [policy, { purpose: 'CI secret scan', ...scan }] : [policy];
 }

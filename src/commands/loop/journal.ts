@@ -74,10 +74,8 @@ export class LoopJournal {
     const file = join(this.dir, 'events.jsonl');
     // A killed process may have left half a line.
     const separator = /[^\n]$/.test(readText(file) ?? '') ? '\n' : '';
-    appendFileSync(
-      file,
-      `${separator}${JSON.stringify(await maskJson({ time: new Date().toISOString(), ...event }))}\n`,
-    );
+    const line = JSON.stringify(await maskJson({ time: new Date().toISOString(), ...event }));
+    appendFileSync(file, `${separator}${line}\n`);
   }
 
   events<Type extends LoopEvent['type']>(...types: Type[]): (LoopEvent & { type: Type; time: string })[] {

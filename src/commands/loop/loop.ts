@@ -29,24 +29,24 @@ export const listLoops = ({ root }: Project): LoopSummary[] => LoopJournal.all(r
 const unfinishedLoops = ({ root }: Project) =>
   LoopJournal.all(root).filter((journal) => summarizeLoop(journal).state !== 'finished');
 
+async function applyDecision(project: Project, { approve, note, reject }: ResumeDecision): Promise<void> {
+  if (approve) await approveStep(project, { note });
+  else if (reject !== undefined) await rejectStep(project, { reason: reject });
+}
+
 /**
  * Runs the loop until it finishes or has to stop. It writes the report even after an error. `home` is the checkout that
- * the loop was started from.
+ * the loop was started from. A resumed loop has a `decision`, which may be empty.
  */
-async function runLoop(
-  home: Project,
-  journal: LoopJournal,
-  options: LoopOptions,
-  type: 'start' | 'resume',
-  applyDecision?: (project: Project) => Promise<void>,
-): Promise<LoopSummary> {
+async function runLoop(home: Project, journal: LoopJournal, options: LoopOptions, decision?: ResumeDecision) {
+  const type = decision ? 'resume' : 'start';
   await journal.add({ type, pid: process.pid, started: processStartTime(process.pid) });
   let result: LoopResult;
   try {
     const project = await prepareLoopWorktree(home, journal, options.signal);
     if (type === 'start') for (const notice of await loopStartNotices(home, project)) options.progress(notice);
     if (await loadActiveRun(project)) await resumeWithLimits(project, loadLoopWorkflow(home).workflow.limits);
-    await applyDecision?.(await home.workspace.reopen(project));
+    if (decision) await applyDecision(await home.workspace.reopen(project), decision);
     result = await new LoopDriver(project, { ...options, journal, retrySeconds: home.policy.loop.retry_seconds }).run();
   } catch (error) {
     result = { state: 'stopped', why: errorMessage(error) };
@@ -77,7 +77,7 @@ export async function startLoop(home: Project, folder: string, options: LoopOpti
       );
     }
     const journal = await createLoopJournal(home, folders, options.replayed ? ['git'] : ['git', 'claude', 'gh']);
-    return runLoop(home, journal, { ...options, signal }, 'start');
+    return runLoop(home, journal, { ...options, signal });
   });
 }
 
@@ -100,11 +100,7 @@ export async function resumeLoop(
     throw new BadInput(`Say which loop: ${candidates.map(({ metadata }) => metadata.id).join(', ')}.`);
   }
   await assertLoopPrerequisites(home, !options.replayed);
-  async function applyDecision(project: Project): Promise<void> {
-    if (approve) await approveStep(project, { note });
-    else if (reject !== undefined) await rejectStep(project, { reason: reject });
-  }
   return withSpecClaim(home, journal.metadata.spec, options.signal, (signal) =>
-    runLoop(home, journal, { ...options, signal }, 'resume', applyDecision),
+    runLoop(home, journal, { ...options, signal }, { approve, note, reject }),
   );
 }

@@ -33,14 +33,13 @@ export async function programVersions(project: Project, programs: string[]): Pro
 async function clientProblems(project: Project): Promise<Problem[]> {
   if ((await firstLineOf(project, 'command -v claude')) === undefined)
     return [{ problem: 'claude is not on PATH.', next: 'install Claude Code' }];
-  const loggedIn = (await firstLineOf(project, 'claude auth status')) !== undefined;
-  return [
-    ...(loggedIn ? [] : [{ problem: 'Claude Code is not logged in.', next: run('claude', 'auth', 'login') }]),
-    ...(await installProblems(project)),
-    ...(activeOverrides(project).off
-      ? [{ problem: 'strut is off, so no gate would check the agents.', next: run('strut', 'on') }]
-      : []),
-  ];
+  const problems: Problem[] = [];
+  if ((await firstLineOf(project, 'claude auth status')) === undefined)
+    problems.push({ problem: 'Claude Code is not logged in.', next: run('claude', 'auth', 'login') });
+  problems.push(...(await installProblems(project)));
+  if (activeOverrides(project).off)
+    problems.push({ problem: 'strut is off, so no gate would check the agents.', next: run('strut', 'on') });
+  return problems;
 }
 
 async function pullRequestProblems(project: Project): Promise<Problem[]> {
@@ -87,10 +86,8 @@ export async function assertBaselinePasses(project: Project, signal: AbortSignal
 export async function loopStartNotices(home: Project, project: Project): Promise<string[]> {
   const uncommitted = await uncommittedPaths(home.requireCheckout().worktree);
   const oldFailures = (await new Checks(project).status('test')).evidence?.oldFailures;
-  return [
-    ...(uncommitted.length
-      ? [`The loop starts from your last commit, and leaves alone your uncommitted ${sample(uncommitted, 10)}.`]
-      : []),
-    ...(oldFailures ? [describePreexistingFailures(oldFailures)] : []),
-  ].map(terminalSafe);
+  const leftAlone = `The loop starts from your last commit, and leaves alone your uncommitted ${sample(uncommitted, 10)}.`;
+  const notices = uncommitted.length ? [leftAlone] : [];
+  if (oldFailures) notices.push(describePreexistingFailures(oldFailures));
+  return notices.map(terminalSafe);
 }

@@ -27,14 +27,13 @@ import { assertBaselinePasses, programVersions } from './preflight.ts';
 const CONSTITUTION = 'specs/constitution.md';
 const MEMORY = `${PIPELINE_DIR}/memory.md`;
 
+type LoopFolders = Pick<LoopMetadata, 'source' | 'spec'>;
+
 const documentsIn = (dir: string): string[] =>
   listDir(dir).flatMap(({ name }) => (/\.(md|txt)$/i.test(name) ? name : []));
 
 /** Finds the documents' folder, given as a path or a name in `loop.spec_dir`, and chooses the folder for the spec. */
-export function resolveLoopFolders(
-  { root, policy, caller }: Project,
-  folder: string,
-): { source: string; spec: string } {
+export function resolveLoopFolders({ root, policy, caller }: Project, folder: string): LoopFolders {
   const candidates = [resolve(caller.cwd, folder), join(root, policy.loop.spec_dir, folder)];
   const dir = candidates.map((path) => resolveRealPath(path)).find((path) => statOf(path)?.isDirectory());
   if (!dir) throw new BadInput(`${folder} is not a folder, here or under ${policy.loop.spec_dir}/.`);
@@ -47,11 +46,7 @@ export function resolveLoopFolders(
   return { source, spec: isSpecFolder ? source : newSpec };
 }
 
-export async function createLoopJournal(
-  project: Project,
-  folders: { source: string; spec: string },
-  programs: string[],
-): Promise<LoopJournal> {
+export async function createLoopJournal(project: Project, folders: LoopFolders, programs: string[]) {
   const checkout = project.requireCheckout();
   const { commit: base } = await checkout.head();
   if (!base) throw new Refused('The repository has no commit to start from.');

@@ -2,26 +2,17 @@ import { processStartTime } from '../../shared/process-start.ts';
 import { shellJoin } from '../../shared/text.ts';
 import type { LoopJournal, LoopResult } from './journal.ts';
 
-export interface LoopSummary {
-  id: string;
-  state: LoopResult['state'] | 'running';
-  why: string;
-  branch: string;
-  worktree: string;
-  usd: number;
-  report: string;
-  /** The command that continues the loop. Absent while it runs, and once it has finished. */
-  resume?: string;
-}
+export type LoopSummary = ReturnType<typeof summarizeLoop>;
 
-function currentState(journal: LoopJournal): Pick<LoopSummary, 'state' | 'why'> {
+function currentState(journal: LoopJournal): LoopResult | { state: 'running'; why: string } {
   const last = journal.events('start', 'resume', 'end').at(-1);
   if (last?.type === 'end') return last;
   const isRunning = last && processStartTime(last.pid) === last.started;
   return isRunning ? { state: 'running', why: '' } : { state: 'stopped', why: 'Its process ended.' };
 }
 
-export function summarizeLoop(journal: LoopJournal): LoopSummary {
+/** `resume` is the command that continues the loop. It is absent while the loop runs, and once it has finished. */
+export function summarizeLoop(journal: LoopJournal) {
   const { id, branch, worktree } = journal.metadata;
   const { state, why } = currentState(journal);
   const flags = state === 'waiting' || state === 'halted' ? ['--approve'] : [];

@@ -65,12 +65,7 @@ const TSCONFIG = {
 };
 
 /** Returns the files that it wrote, the module first. Only the copy of strut's types is ever overwritten. */
-export function scaffoldModule(
-  project: Project,
-  id: string,
-  isGlobal: boolean,
-  builtIn: readonly GateDefinition[],
-): string[] {
+export function scaffoldModule(project: Project, id: string, isGlobal: boolean, builtIn: readonly GateDefinition[]) {
   const nameError = moduleNameError(id, builtIn);
   if (nameError) throw new BadInput(nameError);
   const { store } = project;

@@ -2,9 +2,9 @@
 
 import type { AuditRecord } from '../../project/store/audit-record.ts';
 import { gateCallResults, refusalReason } from '../../project/store/gate-results.ts';
-import { computeHookStats, type HookStats } from '../../project/store/hook-stats.ts';
+import { computeHookStats } from '../../project/store/hook-stats.ts';
 import { NewestItems, type ReportScope, recordTime } from './scope.ts';
-import { buildTimeBuckets, type TimeBuckets } from './time-buckets.ts';
+import { buildTimeBuckets } from './time-buckets.ts';
 
 const MAX_LATEST = 25;
 /** The chart has one colour for each series, and more than this are hard to tell apart. */
@@ -18,22 +18,18 @@ export interface RefusalView {
   reason?: string;
 }
 
-export interface HooksView extends HookStats {
-  buckets: TimeBuckets;
-  /** Refusals in each time bucket, by gate. A last series without a `gate` stands for all the other gates. */
-  series: { gate?: string; counts: number[] }[];
-  latest: RefusalView[];
-}
+export type HooksView = Awaited<ReturnType<typeof buildHooksView>>;
 
 /** Makes a file tool's path relative to the project root. A shell command stays as it was typed. */
 const describeCall = ({ summary, project }: AuditRecord): string =>
   /^(?:Bash|PowerShell|Monitor) /.test(summary) ? summary : summary.replaceAll(` ${project}/`, ' ');
 
-export async function buildHooksView(scope: ReportScope): Promise<HooksView> {
+export async function buildHooksView(scope: ReportScope) {
   const stats = await computeHookStats(scope.workspace.store, ...scope.filters());
   const buckets = buildTimeBuckets(stats.from ? Date.parse(stats.from) : scope.now, scope.now);
   const refusing = stats.gates.filter(({ refused }) => refused).map(({ gate }) => gate);
   const names = refusing.length > MAX_SERIES + 1 ? [...refusing.slice(0, MAX_SERIES), undefined] : refusing;
+  // Refusals in each time bucket, by gate. A last series without a `gate` stands for all the other gates.
   const series = names.map((gate) => ({ gate, counts: buckets.starts.map(() => 0) }));
   const latest = new NewestItems<RefusalView>(MAX_LATEST);
   for (const record of refusing.length ? await scope.records({ kind: 'hook', decision: 'deny' }) : []) {

@@ -8,6 +8,7 @@ import { readText, resolveRealPath } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
 import { gatherReportData } from './data.ts';
 import { REPORT_MARKER, renderReportPage } from './page/page.ts';
+import { projectLogRoots } from './roots.ts';
 import { ReportScope } from './scope.ts';
 
 export interface ReportRequest {
@@ -34,8 +35,9 @@ function chosenPath(out: string, cwd: string): string {
 }
 
 /** Writes the report's page, and resolves to its path. */
-export async function writeHtmlReport(workspace: Workspace, { out, ...range }: ReportRequest): Promise<string> {
-  const scope = await ReportScope.of(workspace, range);
+export async function writeHtmlReport(workspace: Workspace, { out, all, since }: ReportRequest): Promise<string> {
+  const project = await workspace.currentProject();
+  const scope = new ReportScope(workspace, project, all ? undefined : projectLogRoots(project), since);
   const path = out === undefined ? defaultPath(scope) : chosenPath(out, workspace.caller.cwd);
   const text = renderReportPage(await gatherReportData(scope));
   try {

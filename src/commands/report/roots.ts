@@ -1,15 +1,11 @@
 import type { Project } from '../../project/project.ts';
 import { worktreeRoots } from '../../project/repo/worktree-roots.ts';
+import { ignoreError } from '../../shared/errors.ts';
 import { LoopJournal } from '../loop/journal.ts';
 
 /** An unreadable loop journal must not hide the log. `strut loop` reports it. */
-function loopRoots(root: string): string[] {
-  try {
-    return LoopJournal.all(root).flatMap(({ metadata }) => metadata.worktree ?? []);
-  } catch {
-    return [];
-  }
-}
+const loopRoots = (root: string): string[] =>
+  ignoreError(() => LoopJournal.all(root).flatMap(({ metadata }) => metadata.worktree ?? [])) ?? [];
 
 /** The roots under which a project's entries are logged: its own first, then its worktrees and those of its loops. */
 export function projectLogRoots({ root, checkout }: Project): string[] {

@@ -27,27 +27,9 @@ export interface StepSpan {
   note?: string;
 }
 
-export interface RunView {
-  project?: string;
-  workflow: string;
-  change?: string;
-  branch?: string;
-  status: RunStatus;
-  /** Why it has halted, or its pull request's URL. */
-  note?: string;
-  startedAt: number;
-  /** The time of its last event. */
-  time: number;
-  spans: StepSpan[];
-  /** Earlier steps are left out. */
-  isTruncated: boolean;
-}
+export type RunView = Awaited<ReturnType<typeof buildRunView>>;
 
-export interface RunsView {
-  total: number;
-  finished: number;
-  latest: RunView[];
-}
+export type RunsView = Awaited<ReturnType<typeof buildRunsView>>;
 
 const ENDINGS = new Map<RunEvent['move'], StepEnding>([
   ['complete', 'done'],
@@ -111,7 +93,8 @@ async function currentPosition(root: string | undefined, scope: ReportScope) {
   return { status: STATUSES[state] ?? 'under way', step, task: task?.id, halt: activeRun.stored.state.halt };
 }
 
-async function buildRunView(run: LoggedRun, scope: ReportScope): Promise<RunView> {
+/** `note` says why the run has halted, or is its pull request's URL. `time` is that of its last event. */
+async function buildRunView(run: LoggedRun, scope: ReportScope) {
   const { events, start, project, branch, time } = run;
   const first = events.at(-1) as LoggedRunEvent;
   const { spans, refusals } = toSpans(events, first.time);
@@ -149,7 +132,7 @@ function* groupIntoRuns(records: Iterable<AuditRecord>, since = 0): Generator<Lo
 }
 
 /** The runs that are under way come first. */
-export async function buildRunsView(scope: ReportScope): Promise<RunsView> {
+export async function buildRunsView(scope: ReportScope) {
   const [active, ended] = [new NewestItems<LoggedRun>(MAX_RUNS), new NewestItems<LoggedRun>(MAX_RUNS)];
   let finished = 0;
   for (const records of await scope.recordsByRoot({ kind: 'workflow', since: undefined })) {

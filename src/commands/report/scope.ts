@@ -4,7 +4,6 @@ import type { EventFilter } from '../../project/store/event-filter.ts';
 import { eventsNewestFirst } from '../../project/store/query.ts';
 import type { Workspace } from '../../project/workspace.ts';
 import { statOf } from '../../shared/files.ts';
-import { projectLogRoots } from './roots.ts';
 
 function* concat<Item>(streams: Iterable<Item>[]): Generator<Item> {
   for (const stream of streams) yield* stream;
@@ -14,18 +13,13 @@ function* concat<Item>(streams: Iterable<Item>[]): Generator<Item> {
 export class ReportScope {
   readonly now = Date.now();
 
-  private constructor(
+  constructor(
     readonly workspace: Workspace,
     readonly currentProject: Project,
     /** Undefined in a report on all projects. */
     readonly roots: string[] | undefined,
     readonly since: number | undefined,
   ) {}
-
-  static async of(workspace: Workspace, { all, since }: { all?: boolean; since?: number }): Promise<ReportScope> {
-    const project = await workspace.currentProject();
-    return new ReportScope(workspace, project, all ? undefined : projectLogRoots(project), since);
-  }
 
   /** One audit log filter for each root. */
   filters(more: EventFilter = {}): EventFilter[] {

@@ -31,13 +31,8 @@ const UNITS: Unit[] = [
   { name: 'month', start: (date, back) => new Date(date.getFullYear(), date.getMonth() - back) },
 ];
 
-export interface TimeBuckets {
-  unit: string;
-  /** When each period starts, oldest first. Anything earlier is counted in the first. */
-  starts: number[];
-}
-
-export function buildTimeBuckets(from: number, to: number): TimeBuckets {
+/** `starts` says when each period starts, oldest first. Anything earlier is counted in the first. */
+export function buildTimeBuckets(from: number, to: number) {
   const end = new Date(to);
   const { name, start } =
     UNITS.find((unit) => unit.start(end, MAX_PERIODS - 1).getTime() <= from) ?? (UNITS.at(-1) as Unit);

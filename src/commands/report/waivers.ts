@@ -17,12 +17,7 @@ export interface WaiverView extends Partial<Waiver> {
   inForce: boolean;
 }
 
-export interface WaiversView {
-  total: number;
-  inForce: number;
-  /** Those in force come first. */
-  latest: WaiverView[];
-}
+export type WaiversView = Awaited<ReturnType<typeof buildWaiversView>>;
 
 const keyOf = ({ gate, reason, until, branch, everywhere, project }: WaiverView) =>
   JSON.stringify(gate ? [gate, reason, until, branch] : [everywhere || project]);
@@ -33,7 +28,8 @@ function waiversInForce(project: Project): WaiverView[] {
   return granted.map((grant) => ({ ...grant, project: project.root, inForce: true }));
 }
 
-export async function buildWaiversView(scope: ReportScope, projects: Project[]): Promise<WaiversView> {
+/** Those in force come first. */
+export async function buildWaiversView(scope: ReportScope, projects: Project[]) {
   const logged = new NewestItems<WaiverView & { time: number }>(MAX_WAIVERS);
   for (const kind of ['waive', 'off']) {
     for (const record of await scope.records({ kind })) {

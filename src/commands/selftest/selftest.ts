@@ -1,27 +1,45 @@
 // `strut selftest`: runs the whole loop on the bundled example. Only the agents and the approvals are simulated.
 
-import { join } from 'node:path';
+import { cp, mkdir } from 'node:fs/promises';
+import { delimiter, dirname, join } from 'node:path';
 import type { GateDefinition } from '../../engine/gate.ts';
 import type { AgentRunner } from '../../hook/claude-code/headless.ts';
+import { Git } from '../../project/repo/git/git.ts';
+import { initRepository } from '../../project/repo/git/init-repository.ts';
 import { Workspace } from '../../project/workspace.ts';
-import type { Env } from '../../shared/caller.ts';
+import type { Caller, Env } from '../../shared/caller.ts';
 import { Refused } from '../../shared/errors.ts';
 import { statOf } from '../../shared/files.ts';
 import { reinstallAdvice } from '../../shared/install-source.ts';
 import { runtimeRoot } from '../../shared/runtime.ts';
+import { createTempFolder } from '../../shared/temp-folder.ts';
 import { checksAction } from '../../workflow/actions/checks.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
 import type { StepAction } from '../../workflow/step-action.ts';
 import { type LoopOptions, resumeLoop, startLoop } from '../loop/loop.ts';
-import type { LoopSummary } from '../loop/summary.ts';
 import { RecordedAgents } from './recorded-agents.ts';
-import { makeSandbox } from './sandbox.ts';
 
 const DOCUMENTS = 'docs/coupons';
 const NOTE = 'Given by strut selftest, in place of a person.';
 
-export interface SelftestResult extends Pick<LoopSummary, 'why' | 'worktree' | 'report'> {
-  ok: boolean;
+export type SelftestResult = Awaited<ReturnType<typeof selftest>>;
+
+/**
+ * Makes a git repository from a copy of `project`, with its own HOME and so its own strut state. It inherits only PATH.
+ * It is not removed afterwards, as it holds the report.
+ */
+async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
+  const dir = createTempFolder('selftest');
+  const [cwd, home] = [join(dir, 'shop'), join(dir, 'home')];
+  await mkdir(home);
+  await cp(project, cwd, { recursive: true });
+  const env = {
+    PATH: [dirname(process.execPath), PATH].filter(Boolean).join(delimiter),
+    HOME: home,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  await initRepository(new Git(cwd, env), 'Add up a cart');
+  return { cwd, env };
 }
 
 /** The `checks` action, followed by a line that shows whether the tests were red or green. */
@@ -40,7 +58,7 @@ export async function selftest(
   env: Env,
   modules: readonly GateDefinition[],
   createOptions: (runAgent: AgentRunner) => LoopOptions,
-): Promise<SelftestResult> {
+) {
   const example = join(runtimeRoot(), 'example');
   if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
   const caller = await makeSandbox(join(example, 'project'), env);

@@ -1,7 +1,12 @@
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { EventName } from '../../engine/event.ts';
 import type { Verdict } from '../../engine/gate.ts';
+import type { Env } from '../../shared/caller.ts';
+import { strutDir } from '../../shared/caller.ts';
+import { readText } from '../../shared/files.ts';
+import { shellQuote } from '../../shared/text.ts';
 import type { Client } from '../client.ts';
-import { putLaunchersOnPath } from './agent-path.ts';
 import { readEvent } from './payload.ts';
 
 const TAKES_CONTEXT: EventName[] = [
@@ -22,6 +27,16 @@ function decisionFields(hookEventName: EventName, decision: Verdict['decision'],
   if (stops) return { decision: 'block', reason: text };
   if (TAKES_CONTEXT.includes(hookEventName)) return { hookSpecificOutput: { hookEventName, additionalContext: text } };
   return { systemMessage: text };
+}
+
+/** Refusals name `strut` commands, so the agent's shell must find them whatever the person's PATH holds. */
+function putLaunchersOnPath(env: Env): void {
+  const file = env.CLAUDE_ENV_FILE;
+  const dir = join(strutDir(env), 'bin');
+  // Git Bash would split PATH at a drive letter's colon.
+  const posixDir = process.platform === 'win32' ? `/${dir.replace(':', '').replaceAll('\\', '/')}` : dir;
+  const line = `PATH=${shellQuote(posixDir)}:"$PATH"\n`;
+  if (file && !readText(file)?.includes(line)) appendFileSync(file, line);
 }
 
 export const claudeCode: Client = {

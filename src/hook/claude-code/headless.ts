@@ -58,25 +58,15 @@ export const createHeadlessRunner =
     const options = ['--agent', agent, ...(model ? ['--model', model] : []), '--output-format', 'json'];
     const limits = ['--max-budget-usd', budgetUsd.toFixed(6), '--permission-mode', 'acceptEdits'];
     const tools = ['--allowedTools', ...ALLOWED.map((prefix) => `Bash(${prefix}:*)`)];
-    let output = '';
-    const onOutput = (text: string) => {
-      output += text;
-    };
+    const chunks: string[] = [];
     const line = shellJoin('claude', '-p', prompt, ...options, ...limits, ...tools);
-    const { exitCode, cutShort } = await spawnBash(line, {
-      cwd,
-      env: withoutSessionEnv(env),
-      seconds: MAX_SECONDS,
-      signal,
-      onOutput,
-    });
+    const setting = { cwd, env: withoutSessionEnv(env), seconds: MAX_SECONDS, signal };
+    const { exitCode, cutShort } = await spawnBash(line, { ...setting, onOutput: (text) => chunks.push(text) });
+    const output = chunks.join('');
 
     const result = resultIn(output) ?? {};
-    const performance = {
-      usd: Number(result.total_cost_usd) || 0,
-      models: Object.keys(asJsonFields(result.modelUsage)),
-    };
-    if (exitCode === 0 && result.subtype === 'success' && !result.is_error) return performance;
+    const usage = { usd: Number(result.total_cost_usd) || 0, models: Object.keys(asJsonFields(result.modelUsage)) };
+    if (exitCode === 0 && result.subtype === 'success' && !result.is_error) return usage;
     const cause = cutShort ?? stringField(result, 'result', 'subtype') ?? (output.trim() || `exit status ${exitCode}`);
-    return { ...performance, failure: cause.slice(-MAX_CAUSE) };
+    return { ...usage, failure: cause.slice(-MAX_CAUSE) };
   };

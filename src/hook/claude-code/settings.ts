@@ -93,10 +93,8 @@ function pluginCommandFor({ event, failClosed, markers }: Registration): string 
 }
 
 function groupOf({ matcher, failClosed, only }: Registration, command: string, timeout = TIMEOUT_SECONDS) {
-  return {
-    matcher,
-    hooks: [{ type: 'command', if: only, command, timeout, onFailure: failClosed ? 'block' : undefined }],
-  };
+  const onFailure = failClosed ? 'block' : undefined;
+  return { matcher, hooks: [{ type: 'command', if: only, command, timeout, onFailure }] };
 }
 
 const groupFor = (registration: Registration, paths: HookPaths) =>
@@ -194,11 +192,8 @@ export class ClaudeSettings {
     const empty = containers
       .map((path) => [path.join('.'), this.#json.emptyContainerText(path)])
       .filter(([, text]) => text);
-    const blankFile = isBlank(this.text) ? this.text : undefined;
-    return {
-      settings: new ClaudeSettings(this.file, json.text),
-      before: { blankFile, empty: Object.fromEntries(empty) },
-    };
+    const before = { blankFile: isBlank(this.text) ? this.text : undefined, empty: Object.fromEntries(empty) };
+    return { settings: new ClaudeSettings(this.file, json.text), before };
   }
 
   withoutHooks(before: OriginalSettingsShape): ClaudeSettings {
@@ -218,13 +213,9 @@ function strutEntries(json: JsonText) {
   return Object.entries(json.valueAt(['hooks']) ?? {}).flatMap(([event, groups]) =>
     membersOf(groups).flatMap((group, groupIndex) => {
       const { matcher, hooks } = Object(group);
+      const list = ['hooks', event, groupIndex, 'hooks'];
       return membersOf(hooks)
-        .map((hook, index) => ({
-          event,
-          matcher,
-          hook: Object(hook),
-          path: ['hooks', event, groupIndex, 'hooks', index],
-        }))
+        .map((hook, index) => ({ event, matcher, hook: Object(hook), path: [...list, index] }))
         .filter(({ hook }) => String(hook.command).endsWith(MARK));
     }),
   );

@@ -41,9 +41,8 @@ export function parseHookOutput(stdout: string): HookResult {
   if (!stdout.trim()) return { outcome: 'passed', text: '' };
   const { hookSpecificOutput: specific = {}, reason, systemMessage = '' } = JSON.parse(stdout);
   const refusal = specific.permissionDecisionReason ?? reason;
-  return refusal
-    ? { outcome: 'refused', text: refusal }
-    : { outcome: 'told', text: specific.additionalContext ?? systemMessage };
+  if (refusal) return { outcome: 'refused', text: refusal };
+  return { outcome: 'told', text: specific.additionalContext ?? systemMessage };
 }
 
 /** The payload that the client would send for a call. `agent` is the type of the subagent that makes it. */

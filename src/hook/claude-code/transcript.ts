@@ -1,8 +1,9 @@
 // Claude Code's record of a session: one JSON entry a line, and a file of its own for each subagent.
 // The output of `claude -p --output-format stream-json` has the same entries, with the folder given only once.
+
 import { createReadStream } from 'node:fs';
 import { join } from 'node:path';
-import { BadInput } from '../../shared/errors.ts';
+import { BadInput, ignoreError } from '../../shared/errors.ts';
 import { decodeUtf8, statOf, walkFiles } from '../../shared/files.ts';
 import { streamLines } from '../../shared/stream-lines.ts';
 import { arrayField, asJsonFields, type JsonFields, stringField } from '../json-fields.ts';
@@ -53,28 +54,16 @@ const localPath = (path: string): string =>
     ? `/${path.charAt(0).toLowerCase()}${path.slice(2).replaceAll('\\', '/')}`
     : path;
 
-const withLocalPaths = (input: JsonFields): JsonFields =>
-  Object.fromEntries(
-    Object.entries(input).map(([key, value]) => [
-      key,
-      /path$/i.test(key) && typeof value === 'string' ? localPath(value) : value,
-    ]),
-  );
-
-function parse(bytes: Buffer): JsonFields | undefined {
-  try {
-    return asJsonFields(JSON.parse(decodeUtf8(bytes)));
-  } catch {
-    return undefined;
-  }
+function withLocalPaths(input: JsonFields): JsonFields {
+  const paths = Object.entries(input).filter(([key, value]) => /path$/i.test(key) && typeof value === 'string');
+  return { ...input, ...Object.fromEntries(paths.map(([key, path]) => [key, localPath(String(path))])) };
 }
 
 /** Older clients put a subagent's entries inside the session's `progress` entries. */
-const blocksOf = (entry: JsonFields): JsonFields[] =>
-  arrayField(
-    asJsonFields((entry.type === 'progress' ? asJsonFields(asJsonFields(entry.data).message) : entry).message),
-    'content',
-  ).map(asJsonFields);
+function blocksOf(entry: JsonFields): JsonFields[] {
+  const { message } = entry.type === 'progress' ? asJsonFields(asJsonFields(entry.data).message) : entry;
+  return arrayField(asJsonFields(message), 'content').map(asJsonFields);
+}
 
 export class Transcript {
   /** Some line has been an entry that the client writes. */
@@ -94,7 +83,7 @@ export class Transcript {
   }
 
   *#callsIn(bytes: Buffer, line: number): Generator<TranscriptCall | UnreadableLine> {
-    const entry = parse(bytes);
+    const entry = ignoreError(() => asJsonFields(JSON.parse(decodeUtf8(bytes))));
     if (!entry) {
       if (bytes.includes('"tool_use"')) yield { line, unreadable: 'The line is not complete JSON.' };
       return;

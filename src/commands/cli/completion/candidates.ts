@@ -16,17 +16,14 @@ function slotName(command: Command, slot: Option | Argument): string {
   return `${commandKey(command)} ${name}`;
 }
 
-async function candidatesAt(
-  { command, expects: slot, takesOptions }: CompletionPosition,
-  typed: string,
-  workspace: Workspace,
-): Promise<Candidate[] | typeof COMPLETE_FILES_MARKER> {
+async function candidatesAt(position: CompletionPosition, typed: string, workspace: Workspace) {
+  const { command, expects: slot, takesOptions } = position;
   const help = command.createHelp();
   const subcommands = help.visibleCommands(command).map((sub): Candidate => [sub.name(), sub.description()]);
   const options = help.visibleOptions(command).map((it): Candidate => [it.long ?? it.flags, it.description]);
   if (takesOptions && typed.startsWith('-')) return options;
   if (!slot) return subcommands.length ? subcommands : options;
-  if (slot.argChoices) return slot.argChoices.map((choice) => [choice]);
+  if (slot.argChoices) return slot.argChoices.map((choice): Candidate => [choice]);
 
   const name = slotName(command, slot);
   if (FILE_SLOT.test(name)) return COMPLETE_FILES_MARKER;
@@ -42,9 +39,7 @@ export async function listCompletions(program: Command, words: string[], workspa
   const found = await candidatesAt(position, typed, workspace);
   if (found === COMPLETE_FILES_MARKER) return [COMPLETE_FILES_MARKER];
   // The shell inserts a candidate unquoted, and some come from the project's files, so only plain words are offered.
-  return found
-    .filter(([word]) => word.startsWith(typed) && shellQuote(word) === word)
-    .map(
-      ([word, about]) => `${prefix}${word}${about ? `\t${terminalSafe(about).trim().slice(0, MAX_DESCRIPTION)}` : ''}`,
-    );
+  const offered = found.filter(([word]) => word.startsWith(typed) && shellQuote(word) === word);
+  const describe = (about?: string) => (about ? `\t${terminalSafe(about).trim().slice(0, MAX_DESCRIPTION)}` : '');
+  return offered.map(([word, about]) => prefix + word + describe(about));
 }

@@ -12,10 +12,9 @@ export type Paint = (style: Style | undefined, word: string, width?: number) => 
 export const plain: Paint = (_, word, width = 0) => word.padEnd(width);
 
 export const styled: Paint = (style, word, width = 0) => {
-  const padded = word.padEnd(width);
-  return style
-    ? `\x1b[${ANSI_CODES[style][0]}m${word}\x1b[${ANSI_CODES[style][1]}m${padded.slice(word.length)}`
-    : padded;
+  if (!style) return word.padEnd(width);
+  const [on, off] = ANSI_CODES[style];
+  return `\x1b[${on}m${word}\x1b[${off}m${''.padEnd(width - word.length)}`;
 };
 
 /** `NO_COLOR` takes precedence, then `FORCE_COLOR`. An empty variable counts as unset. */

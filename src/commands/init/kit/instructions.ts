@@ -20,10 +20,8 @@ export function planAgentsMd({ root }: Project, { commands, layout }: ProjectPro
   const existing = readText(join(root, AGENTS));
   if (existing !== undefined) {
     const missing = commands.filter(({ command }) => !existing.includes(command)).map((it) => `\`${shellLine(it)}\``);
-    return {
-      path: AGENTS,
-      todo: missing.length ? `Add these commands to ${AGENTS}: ${missing.join(', ')}.` : undefined,
-    };
+    const todo = missing.length ? `Add these commands to ${AGENTS}: ${missing.join(', ')}.` : undefined;
+    return { path: AGENTS, todo };
   }
   const lines = commands.flatMap((it) => [`# ${it.verb}`, shellLine(it)]);
   if (!commands.some(({ verb }) => verb === 'test'))

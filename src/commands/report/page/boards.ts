@@ -1,8 +1,8 @@
 import { formatDuration, sample } from '../../../shared/text.ts';
 import type { TaskBoardRow } from '../../../workflow/claims/task-board.ts';
 import type { BoardColumn, BoardView } from '../boards.ts';
-import { emptyState, htmlList, htmlSection, legendItem, metaLine, type ProjectLabeler } from './components.ts';
-import { formatCount, percent } from './format.ts';
+import { emptyState, htmlList, htmlSection, legendItem, metaLine } from './components.ts';
+import { formatCount, type ProjectLabeler, percent } from './format.ts';
 import { html } from './html.ts';
 
 const COLUMNS: Record<BoardColumn['name'], [kind: string, title: string]> = {
@@ -42,14 +42,8 @@ function board(view: BoardView, projectLabel: ProjectLabeler) {
     <svg class="strip" aria-hidden="true">${bars}</svg><div class="board">${columns.map(column)}</div></div>`;
 }
 
-export const boardsSection = (boards: BoardView[], projectLabel: ProjectLabeler) =>
-  htmlSection(
-    'tasks',
-    'Task board',
-    'As it stands now, with the sessions that hold tasks.',
-    boards.length
-      ? boards.map((view) => board(view, projectLabel))
-      : emptyState(
-          html`There is no task list. Write tasks as checkboxes in <code>TODO.md</code>, or in a spec's <code>tasks.md</code>.`,
-        ),
-  );
+export function boardsSection(boards: BoardView[], projectLabel: ProjectLabeler) {
+  const none = html`There is no task list. Write tasks as checkboxes in <code>TODO.md</code>, or in a spec's <code>tasks.md</code>.`;
+  const body = boards.length ? boards.map((view) => board(view, projectLabel)) : emptyState(none);
+  return htmlSection('tasks', 'Task board', 'As it stands now, with the sessions that hold tasks.', body);
+}

@@ -1,5 +1,3 @@
-// The HTML pieces that the page's sections share.
-import { basename } from 'node:path';
 import { formatCount } from './format.ts';
 import { type HtmlContent, html } from './html.ts';
 
@@ -14,14 +12,6 @@ export const emptyState = (text: HtmlContent) => html`<p class="empty">${text}</
 /** A line of small facts. Empty ones are skipped. */
 export const metaLine = (...items: HtmlContent[]) =>
   html`<span class="facts">${items.map((item) => item !== '' && item !== false && item !== undefined && html`<span>${item}</span> `)}</span>`;
-
-/** Gives a project's name, or undefined for the project that the report is about. */
-export type ProjectLabeler = (root: string | undefined) => string | undefined;
-
-export const createProjectLabeler =
-  (own: string | undefined): ProjectLabeler =>
-  (root) =>
-    root && root !== own ? basename(root) : undefined;
 
 export const htmlSection = (id: string, title: string, lead: HtmlContent, body: HtmlContent) =>
   html`<section id="${id}" aria-labelledby="${id}-title">

@@ -1,15 +1,6 @@
 import type { CheckRunView, CheckSummaryView, EvidenceView } from '../evidence.ts';
-import {
-  badge,
-  emptyState,
-  htmlList,
-  htmlSection,
-  legendItem,
-  metaLine,
-  type ProjectLabeler,
-  type Tone,
-} from './components.ts';
-import { formatCount, formatCountWithNoun, formatDateTime, formatElapsed } from './format.ts';
+import { badge, emptyState, htmlList, htmlSection, legendItem, metaLine, type Tone } from './components.ts';
+import { formatCount, formatCountWithNoun, formatDateTime, formatElapsed, type ProjectLabeler } from './format.ts';
 import { html } from './html.ts';
 
 const RESULTS = new Map<string, [Tone, label: string]>([
@@ -31,23 +22,19 @@ function checkSummary({ verb: name, runs, passed, failed, recent, currentState }
     ${metaLine(formatCountWithNoun(runs, 'run'), `${formatCount(passed)} passed`, `${formatCount(failed)} failed`)}`;
 }
 
-const checkRun = (
-  { time, project, verb: name, outcome, command, ms, codeHash }: CheckRunView,
-  projectLabel: ProjectLabeler,
-) =>
-  html`<span class="title"><span><b>${name}</b> <code>${command}</code></span>${badge(...resultOf(outcome))}</span>
+function checkRun(run: CheckRunView, projectLabel: ProjectLabeler) {
+  const { time, project, verb: name, outcome, command, ms, codeHash } = run;
+  return html`<span class="title"><span><b>${name}</b> <code>${command}</code></span>${badge(...resultOf(outcome))}</span>
     ${metaLine(formatDateTime(time), projectLabel(project), formatElapsed(ms), codeHash && html`code <code>${codeHash}</code>`)}`;
+}
 
 export function evidenceSection({ total, verbs, latest }: EvidenceView, projectLabel: ProjectLabeler) {
   const seen = new Set(verbs.flatMap(({ recent }) => recent));
   const rows = latest.map((run) => checkRun(run, projectLabel));
-  return htmlSection(
-    'evidence',
-    'Evidence',
-    'Checks that strut ran itself. A result counts only for the code that it ran on.',
-    total
-      ? html`<div class="pair"><div class="card"><h3>Latest</h3>${htmlList('rows', rows, total)}</div><div class="card"><h3>By check</h3>
+  const body = total
+    ? html`<div class="pair"><div class="card"><h3>Latest</h3>${htmlList('rows', rows, total)}</div><div class="card"><h3>By check</h3>
         ${htmlList('rows', verbs.map(checkSummary))}<p class="legend">${[...seen].map((outcome) => legendItem(...resultOf(outcome)))}</p></div></div>`
-      : emptyState(html`No check was run. <code>strut verify test</code> runs the tests and records the result.`),
-  );
+    : emptyState(html`No check was run. <code>strut verify test</code> runs the tests and records the result.`);
+  const lead = 'Checks that strut ran itself. A result counts only for the code that it ran on.';
+  return htmlSection('evidence', 'Evidence', lead, body);
 }

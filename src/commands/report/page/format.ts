@@ -1,4 +1,4 @@
-// Numbers, durations and dates as the page shows them.
+// Numbers, durations, dates and project names as the page shows them.
 import { formatDuration } from '../../../shared/text.ts';
 import { DAY_MS } from '../../../shared/time.ts';
 
@@ -28,3 +28,6 @@ export const formatDateTime = (time: number): string => `${formatDayMonth(time)}
 
 /** A position or length in a chart. Charts scale with the page, so they use percentages. */
 export const percent = (part: number, whole: number): string => `${((100 * part) / (whole || 1)).toFixed(2)}%`;
+
+/** Gives a project's name, or undefined for the project that the report is about. */
+export type ProjectLabeler = (root: string | undefined) => string | undefined;

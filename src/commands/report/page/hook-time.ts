@@ -19,12 +19,10 @@ export function hookTimeSection(hooks: HooksView) {
       formatElapsed(meanMs(row)),
       formatElapsed(row.maxMs),
     ]);
-  return htmlSection(
-    'time',
-    'Hook time',
-    "Time spent in the gates, without the hook's start-up. A git call counts for the first gate that needs it.",
-    rows.length
-      ? html`<div class="card">${htmlTable('Time by gate', ['Gate', 'Share', 'Calls', 'Mean', 'Longest'], rows, 'timing')}</div>`
-      : emptyState('No gate has been timed yet.'),
-  );
+  const body = rows.length
+    ? html`<div class="card">${htmlTable('Time by gate', ['Gate', 'Share', 'Calls', 'Mean', 'Longest'], rows, 'timing')}</div>`
+    : emptyState('No gate has been timed yet.');
+  const lead =
+    "Time spent in the gates, without the hook's start-up. A git call counts for the first gate that needs it.";
+  return htmlSection('time', 'Hook time', lead, body);
 }

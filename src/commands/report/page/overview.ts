@@ -28,10 +28,8 @@ export function attentionSection({ runs, waivers, evidence }: ReportData) {
     inForce.some(({ gate }) => !gate) && item('waivers', 'bad', 'off', 'strut is switched off'),
     gates.length > 0 && item('waivers', 'warn', 'waived', `Waived for now: ${gates.join(', ')}`),
   ].filter(Boolean);
-  return (
-    items.length > 0 &&
-    html`<section id="attention" class="card" aria-labelledby="attention-title"><h2 id="attention-title">Needs a person</h2><ul>${items}</ul></section>`
-  );
+  if (!items.length) return false;
+  return html`<section id="attention" class="card" aria-labelledby="attention-title"><h2 id="attention-title">Needs a person</h2><ul>${items}</ul></section>`;
 }
 
 export function summaryTiles({ runs, boards, hooks, waivers, evidence }: ReportData) {

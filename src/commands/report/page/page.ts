@@ -3,8 +3,9 @@ import { basename } from 'node:path';
 import { version } from '../../../../package.json';
 import type { ReportData } from '../data.ts';
 import { boardsSection } from './boards.ts';
-import { createProjectLabeler, metaLine } from './components.ts';
+import { metaLine } from './components.ts';
 import { evidenceSection } from './evidence.ts';
+import type { ProjectLabeler } from './format.ts';
 import { formatClockTime, formatCountWithNoun, formatFullDate } from './format.ts';
 import { hookTimeSection } from './hook-time.ts';
 import { html } from './html.ts';
@@ -24,7 +25,7 @@ const contentSecurityPolicy = (style: string) =>
 export function renderReportPage(report: ReportData): string {
   const { project, since, now, hooks } = report;
   const name = project ? basename(project.root) || project.root : 'All projects';
-  const projectLabel = createProjectLabeler(project?.root);
+  const projectLabel: ProjectLabeler = (root) => (root && root !== project?.root ? basename(root) : undefined);
   const stamp = (time: number) => `${formatFullDate(time)}, ${formatClockTime(time)}`;
   const from = since ?? (hooks.from ? Date.parse(hooks.from) : undefined);
   const about = metaLine(

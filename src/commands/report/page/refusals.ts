@@ -8,7 +8,6 @@ import {
   htmlTable,
   legendItem,
   metaLine,
-  type ProjectLabeler,
 } from './components.ts';
 import {
   formatClockTime,
@@ -17,6 +16,7 @@ import {
   formatDateTime,
   formatDayMonth,
   formatMonthYear,
+  type ProjectLabeler,
   percent,
 } from './format.ts';
 import { html } from './html.ts';
@@ -93,12 +93,8 @@ export function refusalsSection(hooks: HooksView, projectLabel: ProjectLabeler) 
     html`<div class="card">${htmlTable('Calls by gate', ['Gate', 'Refused', 'Asked', 'Warned', 'Waived'], rows)}</div>`;
   const refusals = latest.map((it) => refusal(it, projectLabel));
   const recent = htmlList('rows', refusals, decisions.deny);
-  return htmlSection(
-    'refusals',
-    'Refusals',
-    'A call that several gates refuse counts once for each.',
-    series.length
-      ? html`<div class="pair"><div class="card">${chart(hooks)}</div>${byGate}</div><div class="card"><h3>Latest</h3>${recent}</div>`
-      : [emptyState(none), byGate],
-  );
+  const body = series.length
+    ? html`<div class="pair"><div class="card">${chart(hooks)}</div>${byGate}</div><div class="card"><h3>Latest</h3>${recent}</div>`
+    : [emptyState(none), byGate];
+  return htmlSection('refusals', 'Refusals', 'A call that several gates refuse counts once for each.', body);
 }

@@ -1,15 +1,6 @@
 import type { RunStatus, RunsView, RunView, StepEnding, StepSpan } from '../runs.ts';
-import {
-  badge,
-  emptyState,
-  htmlList,
-  htmlSection,
-  legendItem,
-  metaLine,
-  type ProjectLabeler,
-  type Tone,
-} from './components.ts';
-import { formatCountWithNoun, formatDateTime, formatElapsed, percent } from './format.ts';
+import { badge, emptyState, htmlList, htmlSection, legendItem, metaLine, type Tone } from './components.ts';
+import { formatCountWithNoun, formatDateTime, formatElapsed, type ProjectLabeler, percent } from './format.ts';
 import { html } from './html.ts';
 
 export const RUN_TONES: Record<RunStatus, Tone> = {

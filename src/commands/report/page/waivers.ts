@@ -1,6 +1,6 @@
 import type { WaiversView, WaiverView } from '../waivers.ts';
-import { badge, emptyState, htmlList, htmlSection, metaLine, type ProjectLabeler } from './components.ts';
-import { formatDateTime } from './format.ts';
+import { badge, emptyState, htmlList, htmlSection, metaLine } from './components.ts';
+import { formatDateTime, type ProjectLabeler } from './format.ts';
 import { html } from './html.ts';
 
 function waiverRow(waiver: WaiverView, projectLabel: ProjectLabeler) {
