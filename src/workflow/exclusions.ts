@@ -49,17 +49,14 @@ export const removeExclusions = (project: Project, paths: string[]): Promise<voi
     return { excluded: excluded.filter((path) => !released.has(path)), included: [...included, ...paths] };
   });
 
+/** The absolute path that a command's argument names. A link at its end is not followed. */
+export const locateTypedPath = (cwd: string, typed: string): string => realLocationNoFollow(absoluteFrom(cwd, typed));
+
 /** The `files` that the typed paths name or contain. Throws `BadInput` for a path that matches none. */
-function matchTypedPaths(
-  { root, caller }: Project,
-  typed: string[],
-  files: Iterable<string>,
-  noMatchReason: string,
-): string[] {
-  const all = [...files];
+function matchTypedPaths({ root, caller }: Project, typed: string[], files: string[], noMatchReason: string): string[] {
   return typed.flatMap((typedPath) => {
-    const target = relativePosixPath(root, realLocationNoFollow(absoluteFrom(caller.cwd, typedPath)));
-    const found = typedPath && !target.startsWith('../') ? all.filter((path) => isUnder(target, path)) : [];
+    const target = relativePosixPath(root, locateTypedPath(caller.cwd, typedPath));
+    const found = typedPath && !target.startsWith('../') ? files.filter((path) => isUnder(target, path)) : [];
     if (!found.length) throw new BadInput(`${typedPath} ${noMatchReason}. Nothing was changed.`);
     return found;
   });
@@ -68,7 +65,7 @@ function matchTypedPaths(
 /** `strut-workflow include`. If an agent runs it, `workflow-gate` has already asked the person to confirm. */
 export async function includeInRun(project: Project, typed: string[]): Promise<string[]> {
   const excluded = await project.requireCheckout().excludedFiles();
-  const paths = matchTypedPaths(project, typed, excluded, 'is not excluded from a run here');
+  const paths = matchTypedPaths(project, typed, [...excluded], 'is not excluded from a run here');
   await removeExclusions(project, paths);
   await project.audit({ kind: 'exclusion', summary: `included ${sample(paths)} in the run`, detail: { paths } });
   return paths;

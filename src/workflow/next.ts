@@ -1,10 +1,8 @@
 // Tells a driver (`strut loop`, or the agent that follows /run-strut) what to do next. Only the engine knows the order.
 
 import type { Project } from '../project/project.ts';
-import type { Problem } from '../shared/problem.ts';
 import { type ActiveRun, loadActiveRun } from './active-run.ts';
 import { contractSchemaPath } from './contracts/pipeline-files.ts';
-import type { RunTask, StepReopening } from './machine/state.ts';
 import { enabledAgents, stepOutputs } from './outputs.ts';
 import { filesForPattern } from './requirements/approved-files.ts';
 import { SPEC_PLACEHOLDER } from './requirements/patterns.ts';
@@ -18,30 +16,15 @@ export interface AgentAssignment {
   schema?: string;
 }
 
-export interface StepInstruction {
-  /** Who acts next: a subagent, the engine, the driver itself (`work`) or a person. */
-  state: 'agent' | 'engine' | 'work' | 'person' | 'halted' | 'paused';
-  workflow: string;
-  step: string;
-  name: string;
-  description?: string;
-  task?: RunTask;
-  modifiers: string[];
-  agents: AgentAssignment[];
-  inputs: string[];
-  /** The spec's folder. */
-  spec?: string;
-  reopened?: StepReopening;
-  /** For `paused`: what the last step wrote. */
-  written?: string[];
-  missing: Problem[];
-  next: string;
-}
+/** Who acts next: a subagent, the engine, the driver itself (`work`) or a person. */
+type Actor = 'agent' | 'engine' | 'work' | 'person' | 'halted' | 'paused';
+
+export type StepInstruction = Awaited<ReturnType<typeof stepInstruction>>;
 
 export type NextInstruction =
   StepInstruction | { state: 'finished'; workflow: string; results: string[] } | { state: 'none' };
 
-function whoActs({ stored: { state }, currentStep }: ActiveRun, missing: UnmetRequirement[]): StepInstruction['state'] {
+function whoActs({ stored: { state }, currentStep }: ActiveRun, missing: UnmetRequirement[]): Actor {
   if (state.halt) return 'halted';
   if (state.pausedAfter) return 'paused';
   if (missing.some(({ awaitsPerson }) => awaitsPerson)) return 'person';
@@ -61,7 +44,7 @@ export async function nextInstruction(project: Project): Promise<NextInstruction
   return activeRun ? stepInstruction(activeRun) : endedInstruction(project);
 }
 
-export async function stepInstruction(activeRun: ActiveRun): Promise<StepInstruction> {
+export async function stepInstruction(activeRun: ActiveRun) {
   const { currentStep, task, stored } = activeRun;
   const { state, workflow } = stored;
   const inspector = activeRun.inspector();
@@ -89,8 +72,10 @@ export async function stepInstruction(activeRun: ActiveRun): Promise<StepInstruc
     modifiers: state.modifiers ?? [],
     agents,
     inputs: inputs.flatMap((pattern) => filesForPattern(inspector, pattern)),
+    /** The spec's folder. */
     spec,
     reopened: isReopened ? reopening : undefined,
+    /** For `paused`: what the last step wrote. */
     written:
       pausedStep &&
       (pausedStep.completion?.require_contract

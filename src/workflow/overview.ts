@@ -4,51 +4,27 @@ import type { Project } from '../project/project.ts';
 import { BadInput } from '../shared/errors.ts';
 import { statOf } from '../shared/files.ts';
 import { InvalidFile } from '../shared/parsing/yaml-file.ts';
-import type { Problem } from '../shared/problem.ts';
 import { loadActiveRun, toActiveRun } from './active-run.ts';
 import { listWorkflowFiles, tryLoadWorkflow, type WorkflowOrigin, workflowFilesNamed } from './definition/catalog.ts';
 import { planSteps } from './machine/plan.ts';
-import type { StepReopening } from './machine/state.ts';
-import { readLatestRun } from './workflow-run.ts';
+import { readLatestRun, type WorkflowRun } from './workflow-run.ts';
 
-export interface StepStatus {
-  id: string;
-  name: string;
-  description?: string;
-  task?: string;
-  /** `skipped` is a step whose `when` does not hold. */
-  state: 'done' | 'current' | 'pending' | 'skipped';
-}
-
-export interface WorkflowRunStatus {
-  state: 'running' | 'finished';
-  workflow: string;
-  file: string;
-  startedAt: string;
-  branch?: string;
-  /** The current step's id. */
-  step?: string;
-  modifiers: string[];
-  steps: StepStatus[];
-  /** Why the current step is being done again. */
-  reopened?: StepReopening;
-  missing: Problem[];
-  /** The instruction that ends the current step. */
-  next?: string;
-}
-
+export type WorkflowRunStatus = Awaited<ReturnType<typeof runStatus>>;
 export type WorkflowStatus = WorkflowRunStatus | { state: 'none' };
 
 export async function workflowStatus(project: Project): Promise<WorkflowStatus> {
   await (await loadActiveRun(project))?.adoptBranch();
   const stored = readLatestRun(project);
-  if (!stored) return { state: 'none' };
+  return stored ? runStatus(project, stored) : { state: 'none' };
+}
+
+async function runStatus(project: Project, stored: WorkflowRun) {
   const activeRun = await toActiveRun(project, stored);
   const { workflow, state } = activeRun?.stored ?? stored;
   const plan = planSteps(workflow, state);
   const current = plan.find(({ isEnabled, isDone }) => isEnabled && !isDone);
   return {
-    state: activeRun ? 'running' : 'finished',
+    state: activeRun ? ('running' as const) : ('finished' as const),
     workflow: stored.workflow.name,
     file: stored.file,
     startedAt: new Date(stored.state.startedAt).toISOString(),
@@ -58,7 +34,7 @@ export async function workflowStatus(project: Project): Promise<WorkflowStatus> 
     steps: plan.map((planned) => {
       const { id, name = id, description } = planned.step;
       const upcoming = planned === current ? 'current' : planned.isEnabled ? 'pending' : 'skipped';
-      return { id, name, description, task: planned.task?.id, state: planned.isDone ? 'done' : upcoming };
+      return { id, name, description, task: planned.task?.id, state: planned.isDone ? 'done' : upcoming } as const;
     }),
     reopened: stored.state.reopenings?.slice(-1).find(({ step }) => step === activeRun?.step.id),
     missing: (await activeRun?.unmetRequirements()) ?? [],
@@ -89,16 +65,12 @@ export function listWorkflows(project: Project): WorkflowListItem[] {
   });
 }
 
-export interface WorkflowValidation {
-  file: string;
-  valid: boolean;
-  errors: string[];
-}
+export type WorkflowValidation = ReturnType<typeof validateWorkflows>[number];
 
 const errorsOf = (loaded: unknown): string[] => (loaded instanceof InvalidFile ? loaded.message.split('\n') : []);
 
 /** Checks one file, or the workflow of that name, or with no target every workflow. */
-export function validateWorkflows(project: Project, target?: string): WorkflowValidation[] {
+export function validateWorkflows(project: Project, target?: string) {
   const file = target && resolve(project.caller.cwd, target);
   const named = () => (target ? workflowFilesNamed(listWorkflowFiles(project), target) : listWorkflowFiles(project));
   const checked = file && statOf(file)?.isFile() ? [{ file, loaded: tryLoadWorkflow(project, file) }] : named();

@@ -2,41 +2,23 @@
 
 import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { realLocationNoFollow } from '../effects/paths.ts';
 import type { Project } from '../project/project.ts';
 import { type FileContent, gitFileMode, lstatFile, readFileOrLink, SYMLINK_MODE } from '../project/repo/file-state.ts';
 import { pathsOfChanges } from '../project/repo/reflog.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { isAgent } from '../shared/caller.ts';
 import { BadInput, Refused } from '../shared/errors.ts';
-import {
-  absoluteFrom,
-  ancestors,
-  isFolder,
-  isWithin,
-  listDir,
-  relativePosixPath,
-  statOf,
-  walkFiles,
-} from '../shared/files.ts';
+import { ancestors, isFolder, isWithin, listDir, relativePosixPath, statOf, walkFiles } from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import { sample } from '../shared/text.ts';
-import { isUnder } from './exclusions.ts';
+import { isUnder, locateTypedPath } from './exclusions.ts';
 import { loadRestorePoint } from './step-snapshot.ts';
 
 /** The folder for backups. It is in the git directory or, without git, in strut's state directory. */
 export const RESTORED_FOLDER = 'strut-restored';
 
-export interface RestoreResult {
-  root: string;
-  /** "step ID" or "the branch". */
-  to: string;
-  restored: string[];
-  removed: string[];
-  unstaged: string[];
-  /** The folder that holds the files as they were before. Absent if there was nothing to save. */
-  copy?: string;
-}
+/** `to` is "step ID" or "the branch". `copy` is the folder with the files as they were, if any had to be saved. */
+export type RestoreResult = Awaited<ReturnType<typeof applyPlan>>;
 
 interface RestorePlan {
   project: Project;
@@ -88,12 +70,9 @@ async function planRestore(project: Project, paths: string[]): Promise<RestorePl
 
 function writeFile(location: string, { mode, bytes }: FileContent): void {
   mkdirSync(dirname(location), { recursive: true });
-  if (mode === SYMLINK_MODE) {
-    symlinkSync(bytes, location);
-  } else {
-    writeFileSync(location, bytes, { flag: 'wx', mode });
-    chmodSync(location, mode);
-  }
+  if (mode === SYMLINK_MODE) return void symlinkSync(bytes, location);
+  writeFileSync(location, bytes, { flag: 'wx', mode });
+  chmodSync(location, mode);
 }
 
 /** Everything that the plan would overwrite or delete, by its path in the backup. */
@@ -127,7 +106,7 @@ export function backUpFiles({ checkout, store }: Project, files: Map<string, Fil
   return copy;
 }
 
-async function applyPlan(plan: RestorePlan): Promise<RestoreResult> {
+async function applyPlan(plan: RestorePlan) {
   const { project, to, contents, staged } = plan;
   const { root, checkout, caller } = project;
   const replaced = await filesToBackUp(plan);
@@ -160,7 +139,7 @@ export async function restore(workspace: Workspace, typed: string[]): Promise<Re
   const named = new Map<Project, string[]>();
   for (const path of typed) {
     if (!path) throw new BadInput('An empty path names nothing to restore. Nothing was changed.');
-    const location = realLocationNoFollow(absoluteFrom(workspace.caller.cwd, path));
+    const location = locateTypedPath(workspace.caller.cwd, path);
     const project = await workspace.projectAt(isFolder(location) ? location : dirname(location));
     getOrCompute(named, project, () => []).push(relativePosixPath(project.root, location));
   }

@@ -7,12 +7,9 @@ const TIMEOUT_SECONDS = 120;
 const NOT_LOGGED_IN_EXIT_CODE = 4;
 const BAD_LOGIN = /HTTP 401|Bad credentials/;
 
-export interface OpenPullRequest {
+interface PullRequest {
   url: string;
   body: string;
-}
-
-interface ListedPullRequest extends OpenPullRequest {
   isCrossRepository: boolean;
   headRepositoryOwner?: { login?: string };
 }
@@ -42,10 +39,10 @@ export class GitHubCli {
   }
 
   /** Ignores pull requests from other people's forks, which may have a branch of the same name. */
-  async findOpenPullRequest(branch: string, remoteUrl: string): Promise<OpenPullRequest | undefined> {
+  async findOpenPullRequest(branch: string, remoteUrl: string): Promise<PullRequest | undefined> {
     const fields = 'url,body,isCrossRepository,headRepositoryOwner';
     const printed = await this.run(['pr', 'list', '--head', branch, '--state', 'open', '--json', fields]);
-    const listed: ListedPullRequest[] = JSON.parse(printed);
+    const listed: PullRequest[] = JSON.parse(printed);
     const owner = /([^/:]+)\/[^/]+\/?$/.exec(remoteUrl)?.[1]?.toLowerCase();
     return listed.find((it) => !it.isCrossRepository || it.headRepositoryOwner?.login?.toLowerCase() === owner);
   }

@@ -66,10 +66,8 @@ export const openPrAction: StepAction = async (context) => {
   const { commit } = await checkout.head();
   if (!name || !commit || isProtected)
     throw new Refused(`A pull request needs a work branch. Next: ${run('strut', 'branch', 'NAME')}, then ${retry}`);
-  if (!remote)
-    throw new Refused(
-      `The repository has no remote. Next: ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}, then ${retry}`,
-    );
+  const addRemote = `ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}`;
+  if (!remote) throw new Refused(`The repository has no remote. Next: ${addRemote}, then ${retry}`);
   const unchecked = await uncheckedCodeProblems(context, commit);
   if (unchecked.length) return { problems: unchecked };
 

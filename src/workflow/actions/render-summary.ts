@@ -67,42 +67,24 @@ const runsSection = ({ testRuns, checks }: WorkflowRunSummary) =>
     ),
   );
 
-const reviewsSection = ({ verdicts, reviews }: WorkflowRunSummary) =>
-  markdownSection(
+function reviewsSection({ verdicts, reviews }: WorkflowRunSummary) {
+  const rows = verdicts.map((it) => [stepOf(it), it.verdict ?? '', shortHash(it.codeHash), formatTime(it.endedAt)]);
+  const reports = reviews.flatMap(({ step, agent = 'reviewer', content: { verdict, summary, findings } }) => [
+    `${agent} at ${step}, ${verdict}: ${summary}`,
+    ...findings.map((finding) => formatReviewFinding({ ...finding, cwe: undefined })),
+  ]);
+  return markdownSection(
     '## Reviews',
-    markdownTable([
-      ['Step', 'Verdict', 'Code', 'When'],
-      ...verdicts.map((visit) => [
-        stepOf(visit),
-        visit.verdict ?? '',
-        shortHash(visit.codeHash),
-        formatTime(visit.endedAt),
-      ]),
-    ]),
-    markdownSection(
-      "Each reviewer's latest report:",
-      markdownList(
-        reviews.flatMap(({ step, agent = 'reviewer', content: { verdict, summary, findings } }) => [
-          `${agent} at ${step}, ${verdict}: ${summary}`,
-          ...findings.map((finding) => formatReviewFinding({ ...finding, cwe: undefined })),
-        ]),
-      ),
-    ),
+    markdownTable([['Step', 'Verdict', 'Code', 'When'], ...rows]),
+    markdownSection("Each reviewer's latest report:", markdownList(reports)),
   );
+}
 
-const approvalsSection = async ({ approvals }: WorkflowRunSummary) =>
-  markdownSection(
-    '## Approvals',
-    (await markdownTable([
-      ['Step', 'A person approved', 'Note', 'When'],
-      ...approvals.map(({ step, files, remark = '', at }) => [
-        step,
-        sample(Object.keys(files), 5),
-        remark,
-        formatTime(at),
-      ]),
-    ])) || 'None.',
-  );
+async function approvalsSection({ approvals }: WorkflowRunSummary) {
+  const rows = approvals.map((it) => [it.step, sample(Object.keys(it.files), 5), it.remark ?? '', formatTime(it.at)]);
+  const table = await markdownTable([['Step', 'A person approved', 'Note', 'When'], ...rows]);
+  return markdownSection('## Approvals', table || 'None.');
+}
 
 const dataFlowSection = ({ dataFlow }: WorkflowRunSummary) =>
   markdownSection(

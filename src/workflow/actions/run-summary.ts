@@ -49,9 +49,8 @@ export async function buildRunSummary(project: Project, run: WorkflowRun, checks
   const { workflow, state } = run;
   const spec = await branchSpec(project.checkout);
   const intent = readIntent(project, run);
-  const verbs = new Set(
-    workflow.steps.flatMap(({ gate, completion }) => [gate, completion].flatMap((part) => part?.require_checks ?? [])),
-  );
+  const requirements = workflow.steps.flatMap(({ gate, completion }) => [gate, completion]);
+  const verbs = new Set(requirements.flatMap((part) => part?.require_checks ?? []));
   const completed = new Set(state.visits.map(({ step }) => step));
   const reviews = completedOutputs<ReviewOutput>(project, run, 'review');
   return {

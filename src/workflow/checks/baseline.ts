@@ -28,9 +28,8 @@ export async function loadBaseCode(project: Project): Promise<CheckableCode | un
 function isReusable({ root }: Project, { outcome, time, runs }: CheckRunRecord): boolean {
   if (outcome === 'passed') return true;
   if (outcome === 'stale' || runs.some((run) => run.outcome === 'cannot-run')) return false;
-  return runs.every(({ folder }) =>
-    dependencyBinDirs(root, folder).every((dir) => (statOf(dir)?.ctimeMs ?? 0) <= time),
-  );
+  const binDirs = runs.flatMap(({ folder }) => dependencyBinDirs(root, folder));
+  return binDirs.every((dir) => (statOf(dir)?.ctimeMs ?? 0) <= time);
 }
 
 /** Runs `commands` in a copy of the base, or returns their recorded results for that code. */
@@ -43,9 +42,8 @@ export async function runBaseline(
 ): Promise<CommandRun[]> {
   // Skip the commands of sub-projects that the branch adds, as the base does not have their folders.
   const paths = [...base.version.files.keys()];
-  const present = commands.filter(
-    ({ folder }) => folder === '.' || paths.some((path) => path.startsWith(`${folder}/`)),
-  );
+  const hasFolder = (folder: string) => folder === '.' || paths.some((path) => path.startsWith(`${folder}/`));
+  const present = commands.filter(({ folder }) => hasFolder(folder));
   if (!present.length) return [];
   const key = { codeHash: base.version.hash(), commandsHash: hashCommands(present) };
   const store = new CheckRunStore(project);

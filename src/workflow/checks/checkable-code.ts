@@ -9,11 +9,7 @@ import { type CheckCommand, findCheckCommands } from './find-commands.ts';
 import { FolderIndex } from './folder-index.ts';
 
 /** A version of the code, and the commands that would check it. */
-export interface CheckableCode {
-  version: CodeVersion;
-  folders(): FolderIndex;
-  commands(verb: CheckKind): Promise<CheckCommand[]>;
-}
+export type CheckableCode = Awaited<ReturnType<typeof loadCheckableCode>>;
 
 /** A commit whose branch changes the policy file is checked by that policy, as its recorded runs were. */
 async function policyFor(project: Project, version: CodeVersion): Promise<Policy> {
@@ -29,7 +25,7 @@ async function policyFor(project: Project, version: CodeVersion): Promise<Policy
 }
 
 /** Loads the code at `commit`, or without one the code on disk. */
-export async function loadCheckableCode(project: Project, commit?: string): Promise<CheckableCode> {
+export async function loadCheckableCode(project: Project, commit?: string) {
   const version = await CodeVersion.load(project, commit);
   const folders = lazy(() => new FolderIndex(version));
   const policy = lazy(() => policyFor(project, version));

@@ -7,13 +7,7 @@ import { CheckRunStore, hashCommands } from './check-run-store.ts';
 import type { CheckableCode } from './checkable-code.ts';
 import { adviceForCommit } from './commit-advice.ts';
 import type { CheckCommand } from './find-commands.ts';
-import {
-  type CheckStatus,
-  noTestCommandProblem,
-  notRedProblem,
-  problemForCheckStatus,
-  verifyCommand,
-} from './problems.ts';
+import { type CheckStatus, noTestCommandProblem, notRedProblem, problemForCheckStatus } from './problems.ts';
 import type { VerifyOptions, VerifyResult } from './verify.ts';
 
 /** Runs a project's checks and reports their recorded results. The code is read once, and again after each `verify`. */
@@ -68,15 +62,13 @@ export class Checks {
       const status = await this.status(verb, commit);
       const lacksTests = verb === 'test' && status.state === 'not-applicable';
       const problem = lacksTests ? await this.#noTestCommand(commit) : problemForCheckStatus(verb, status);
-      const command = lacksTests ? undefined : verifyCommand(verb);
-      if (problem) problems.push(commit ? await this.#adviceForCommit(problem, commit, command) : problem);
+      if (problem && commit) {
+        const [atCommit, onDisk] = [(await this.#code(commit)).version, (await this.#code()).version];
+        const toRun = lacksTests ? undefined : verb;
+        problems.push(await adviceForCommit(this.project, problem, toRun, commit, atCommit, onDisk));
+      } else if (problem) problems.push(problem);
     }
     return problems;
-  }
-
-  async #adviceForCommit(problem: Problem, commit: string, command?: string[]): Promise<Problem> {
-    const [code, onDisk] = [await this.#code(commit), await this.#code()];
-    return adviceForCommit(this.project, { ...problem, command }, commit, code.version, onDisk.version);
   }
 
   async #noTestCommand(commit?: string): Promise<Problem> {

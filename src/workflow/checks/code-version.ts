@@ -2,20 +2,12 @@ import { join } from 'node:path';
 import type { FileClass } from '../../project/policy/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { type Checkout, perCheckout } from '../../project/repo/checkout.ts';
-import { Git } from '../../project/repo/git/git.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { readText } from '../../shared/files.ts';
 import { getOrCompute, lazy } from '../../shared/lazy.ts';
 import type { CopyContents } from './copy/repository.ts';
-import {
-  differingPaths,
-  type FileListing,
-  hashListing,
-  listCommit,
-  listPlainFolder,
-  listWorktree,
-} from './file-listing.ts';
+import { differingPaths, type FileListing, hashListing, listCommit, listDisk } from './file-listing.ts';
 import { unhashedFileMatcher } from './unhashed-files.ts';
 
 /** Describes a copy of the project without the person's uncommitted changes, which a workflow run excludes. */
@@ -66,14 +58,11 @@ export class CodeVersion {
 
   /** Loads the code at `revision`, or without one the code on disk. */
   static async load(project: Project, revision?: string): Promise<CodeVersion> {
-    const { checkout, root, caller } = project;
+    const { checkout, root } = project;
     const commit = revision === undefined ? undefined : checkout && (await resolveCommit(checkout, revision));
     if (revision !== undefined && !commit) throw new BadInput(`${revision} is no commit in ${root}.`);
-    const list = () => {
-      if (!checkout) return listPlainFolder(new Git(root, caller.env));
-      return commit ? listingAt(checkout, commit) : listWorktree(checkout.worktree.git, checkout.worktree);
-    };
-    const [listing, isUnhashed] = await Promise.all([list(), unhashedFileMatcher(project, commit)]);
+    const listed = checkout && commit ? listingAt(checkout, commit) : listDisk(project);
+    const [listing, isUnhashed] = await Promise.all([listed, unhashedFileMatcher(project, commit)]);
     const exclusion = checkout && !commit ? await revertExcluded(checkout, listing) : undefined;
     const files = commit ? new Map(listing) : listing;
     for (const path of files.keys()) if (isUnhashed(path)) files.delete(path);
@@ -100,9 +89,8 @@ export class CodeVersion {
   /** The source files that may contain inline tests, each split into its code and its tests. */
   readonly #splitSources = lazy(async () => {
     // Reading every JavaScript file is slow, and Vitest runs inline tests only if `includeSource` is set.
-    const configs = await Promise.all(
-      [...this.files.keys()].filter((path) => /vite(st)?\.config\./.test(path)).map((it) => this.read(it)),
-    );
+    const configPaths = [...this.files.keys()].filter((path) => /vite(st)?\.config\./.test(path));
+    const configs = await Promise.all(configPaths.map((path) => this.read(path)));
     const hasInlineJsTests = configs.some((text) => text?.includes('includeSource'));
     const paths = this.pathsOf('source').filter(
       (path) => (hasInlineJsTests || !/\.[jt]s$/.test(path)) && supportsInlineTests(path),

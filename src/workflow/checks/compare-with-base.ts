@@ -45,9 +45,8 @@ async function compareGuesses({ project, code, verb, runs }: FinishedCheck, opti
   const baseline = isBase ? runs : await runBaseline(project, base, verb, guesses, options);
   return runs.map((run, at) => {
     const onBase = findSameCommand(baseline, run);
-    return isFailedGuess(run, at) && onBase && kindOfFailure(onBase) === kindOfFailure(run)
-      ? markFailsOnBase(run)
-      : run;
+    const failsAlike = onBase && kindOfFailure(onBase) === kindOfFailure(run);
+    return isFailedGuess(run, at) && failsAlike ? markFailsOnBase(run) : run;
   });
 }
 

@@ -1,6 +1,7 @@
 // Lists the files that git would commit, with their object ids, without writing to the repository.
 import { copyFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Project } from '../../project/project.ts';
 import { findWorktree, type WorktreeLocation } from '../../project/repo/find-worktree.ts';
 import { Git } from '../../project/repo/git/git.ts';
 import type { Env } from '../../shared/caller.ts';
@@ -20,12 +21,10 @@ const LIST_INDEX = ['ls-files', '-z', '--stage', '-v'];
 const UPDATE_INDEX = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'update-index'];
 
 /** One hash for all the entries, whatever their order. */
-export const hashListing = (entries: Iterable<readonly [string, string]>): string =>
-  sha256(
-    Array.from(entries, ([path, id]) => `${path}\0${id}\0`)
-      .sort()
-      .join(''),
-  );
+export function hashListing(entries: Iterable<readonly [string, string]>): string {
+  const records = Array.from(entries, ([path, id]) => `${path}\0${id}\0`);
+  return sha256(records.sort().join(''));
+}
 
 /** The paths that are in only one of the listings, or that have different content in each. */
 export const differingPaths = (a: FileListing, b: FileListing): string[] =>
@@ -53,6 +52,7 @@ async function scanDisk(git: Git, env: Env = {}, ignored: string[] = []) {
     git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty'], { env }),
   ]);
   const untracked = Array.from(listed.toString('latin1').matchAll(/(?:^|\0)\? ([^\0]+)/g), ([, name = '']) => name);
+  const folders = untracked.filter((name) => name.endsWith('/'));
   const tracked = [...diff.toString('latin1').matchAll(/(\w)\0([^\0]+)\0/g)];
   return {
     indexRecords: `${listed}`.split('\0').filter((record) => record && !record.startsWith('?')),
@@ -63,9 +63,7 @@ async function scanDisk(git: Git, env: Env = {}, ignored: string[] = []) {
       ...untracked.filter((name) => !name.endsWith('/')),
     ],
     /** Git lists an untracked nested repository as a folder. */
-    repositories: untracked.flatMap((name) =>
-      name.endsWith('/') ? `${Buffer.from(name.slice(0, -1), 'latin1')}` : [],
-    ),
+    repositories: folders.map((name) => `${Buffer.from(name.slice(0, -1), 'latin1')}`),
   };
 }
 
@@ -99,8 +97,16 @@ async function withNestedRepositories({ dir, env }: Git, listing: FileListing): 
   return listing;
 }
 
+/** Copies git's index, if any. It keeps its mtime, by which git notices a file that changed as it was written. */
+export function copyIndex(from: string, to: string): void {
+  const stats = statOf(from);
+  if (!stats) return;
+  copyFileSync(from, to);
+  utimesSync(to, stats.atime, Math.floor(stats.mtimeMs / 1000));
+}
+
 /** Lists a worktree as it is on disk, including the untracked files that are not ignored. */
-export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation): Promise<FileListing> {
+async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation): Promise<FileListing> {
   const scan = await scanDisk(git);
   // Git reports no change to a file marked assume-unchanged (h) or skip-worktree (S), but a check would still read it.
   const hidden = [...parseIndex(scan.indexRecords.filter((record) => /^[hsS]/.test(record))).keys()]
@@ -111,21 +117,19 @@ export async function listWorktree(git: Git, { root, gitDir }: WorktreeLocation)
 
   return withTempFolder(async (dir) => {
     const env = { GIT_INDEX_FILE: join(dir, 'index') };
-    const index = statOf(join(gitDir, 'index'));
-    if (index) {
-      copyFileSync(join(gitDir, 'index'), env.GIT_INDEX_FILE);
-      // Git needs the index's original mtime to notice a file that changed in the instant when the index was written.
-      utimesSync(env.GIT_INDEX_FILE, index.atime, Math.floor(index.mtimeMs / 1000));
-    }
+    copyIndex(join(gitDir, 'index'), env.GIT_INDEX_FILE);
     for (const flag of ['--no-assume-unchanged', '--no-skip-worktree']) await updateIndex(git, env, hidden, flag);
     return listUpdatedIndex(git, env, hidden.length ? await scanDisk(git, env) : scan);
   });
 }
 
 /** Lists a folder that is in no repository, through a temporary one. */
-export const listPlainFolder = (git: Git): Promise<FileListing> =>
+const listPlainFolder = (git: Git): Promise<FileListing> =>
   withTempFolder(async (dir) => {
     const env = { GIT_DIR: dir, GIT_WORK_TREE: git.dir };
     await git.bytes(['init', '-q', '--template='], { env });
     return listUpdatedIndex(git, env, await scanDisk(git, env, TOOL_ARTIFACTS));
   });
+
+export const listDisk = ({ checkout, root, caller }: Project): Promise<FileListing> =>
+  checkout ? listWorktree(checkout.worktree.git, checkout.worktree) : listPlainFolder(new Git(root, caller.env));

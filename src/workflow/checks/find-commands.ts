@@ -117,13 +117,8 @@ async function commandsOfStack(folders: FolderIndex, stack: Stack, verb: CheckKi
     const isWorkspace = await folders.findMatchingFile(folder, stack.workspace ?? {});
     // Skip the members of a workspace. A nested workspace may be independent, so it runs, even if that is a repeat.
     if (!isWorkspace && selfAndParents(folder).some((dir) => workspaceRoots.has(dir))) continue;
-    const chosen = await chooseRule(
-      folders,
-      folder,
-      ruleList(stack.checks[verb]),
-      verb,
-      manifestsByFolder.get(folder)?.[0],
-    );
+    const manifest = manifestsByFolder.get(folder)?.[0];
+    const chosen = await chooseRule(folders, folder, ruleList(stack.checks[verb]), verb, manifest);
     if (!chosen) continue;
     commands.push({ ...(await commandOf(folders, stack, folder, chosen)), guessed: isBuiltIn && !chosen.script });
     if (isWorkspace || (stack.workspace_script && chosen.text?.match(stack.workspace_script)))

@@ -12,9 +12,7 @@ export interface CheckStatus {
   evidence?: CheckRunRecord;
 }
 
-export const verifyCommand = (verb: CheckKind): string[] => ['strut', 'verify', verb];
-
-const verifyStep = (verb: CheckKind): string => run(...verifyCommand(verb));
+const verifyStep = (verb: CheckKind): string => run('strut', 'verify', verb);
 
 export function noTestCommandProblem({ files }: CodeVersion): Problem {
   const addCommand = files.has('package.json')

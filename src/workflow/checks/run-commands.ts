@@ -55,12 +55,9 @@ export async function runCheckCommand(
         onOutput?.(text);
       },
     });
-  const { exitCode, cutShort, ...report }: BashExit & TestReport = readsTests
-    ? await (await import('./results/collector.ts')).runCollectingResults(
-        { ...launch, command, root, projectRoot },
-        spawn,
-      )
-    : await spawn(env);
+  const collector = readsTests ? await import('./results/collector.ts') : undefined;
+  const ended = collector?.runCollectingResults({ ...launch, command, root, projectRoot }, spawn) ?? spawn(env);
+  const { exitCode, cutShort, ...report }: BashExit & TestReport = await ended;
   output.add('\n');
   const tail = await output.tail(env);
   const run = { command: maskedCommand, folder, exitCode, milliseconds: Date.now() - started, tail, ...report };

@@ -23,11 +23,8 @@ export interface BashExit {
 /** Runs a bash command line in its own process group, and kills whatever it leaves running. */
 export async function spawnBash(line: string, { onOutput = () => {}, ...options }: BashOptions): Promise<BashExit> {
   const args = ['--norc', '-c', WRAPPER, 'strut', line];
-  const { exitCode, stopped, startError, signal } = await runProcess('bash', args, {
-    ...options,
-    onOutput,
-    endsChildren: true,
-  });
+  const launch = { ...options, onOutput, endsChildren: true };
+  const { exitCode, stopped, startError, signal } = await runProcess('bash', args, launch);
   if (exitCode !== null) return { exitCode };
   if (startError) return { exitCode, cutShort: `could not start (${startError.message})` };
   if (stopped === 'timed out')

@@ -23,15 +23,9 @@ export interface VerifyResult extends CheckStatus {
 
 const MAX_CHANGED = 100;
 
-const resultOf = (
-  verb: CheckKind,
-  status: CheckStatus,
-  problem = problemForCheckStatus(verb, status),
-): VerifyResult => ({
-  verb,
-  ...status,
-  problem,
-});
+function resultOf(verb: CheckKind, status: CheckStatus, problem = problemForCheckStatus(verb, status)): VerifyResult {
+  return { verb, ...status, problem };
+}
 
 /** One pass through a list of verbs. A check may change the code, so the code is read again after each. */
 class VerifyPass {

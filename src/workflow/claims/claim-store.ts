@@ -113,10 +113,8 @@ export class ClaimStore {
   }
 
   end({ row }: Claim, outcome: ClaimOutcome): void {
-    this.#run('UPDATE claims SET outcome = @outcome, endedAt = coalesce(endedAt, @now) WHERE row = @row', {
-      row,
-      outcome,
-    });
+    const sql = 'UPDATE claims SET outcome = @outcome, endedAt = coalesce(endedAt, @now) WHERE row = @row';
+    this.#run(sql, { row, outcome });
   }
 
   markActive({ row }: Claim, chosen: number): void {
@@ -129,9 +127,8 @@ export class ClaimStore {
 
   /** Notes that the tab edited a file. This refreshes all its open claims, even lapsed ones that nobody has taken. */
   recordWrite(tab: string, root: string, branch: string | null): void {
-    this.#run('UPDATE claims SET activeAt = @now WHERE repository = @repository AND tab = @tab AND outcome IS NULL', {
-      tab,
-    });
+    const touch = 'UPDATE claims SET activeAt = @now WHERE repository = @repository AND tab = @tab AND outcome IS NULL';
+    this.#run(touch, { tab });
     const sql = `INSERT INTO edits VALUES (@repository, @root, @tab, @branch, @now, 1, 1)
       ON CONFLICT DO UPDATE SET branch = @branch, editedAt = @now, writes = writes + 1, present = 1`;
     this.#run(sql, { tab, root, branch });

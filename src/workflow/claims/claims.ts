@@ -18,19 +18,14 @@ import { fleetBucketName } from './fleet/bucket-name.ts';
 import { startLeaseRenewer } from './fleet/fleet-lease-backend.ts';
 import { markTaskDone } from './mark-done.ts';
 
-export interface ClaimedTask {
-  task: string;
-  title: string;
-  list: string;
-  line: number;
-}
+export type ClaimedTask = ReturnType<typeof toClaimedTask>;
 
 /** `isNew` is false if the tab already held the task. */
 type LocalClaim = Claim & { isNew: boolean };
 
 const TRY_NEXT = 'Next: run `strut tasks next`';
 
-const toClaimedTask = ({ list }: Backlog, { id, title, line }: Task): ClaimedTask => ({ task: id, title, list, line });
+const toClaimedTask = ({ list }: Backlog, { id, title, line }: Task) => ({ task: id, title, list, line });
 
 export async function requireBacklog(project: Project): Promise<Backlog> {
   const backlog = await Backlog.read(project);

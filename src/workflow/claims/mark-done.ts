@@ -1,7 +1,8 @@
-import { closeSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { readFileSync, writeSync } from 'node:fs';
 import writeAtomically from 'write-file-atomic';
 import { parseTaskList } from '../../project/repo/tasks/task-list.ts';
 import { BadInput } from '../../shared/errors.ts';
+import { withOpenFile } from '../../shared/files.ts';
 
 /** Ticks a task's checkbox and changes no other byte of the file. The caller must hold the claims lock. */
 export function markTaskDone(file: string, id: string): void {
@@ -15,10 +16,5 @@ export function markTaskDone(file: string, id: string): void {
     return;
   }
   // Writing one byte in place is safe against a crash, and keeps what an editor saves elsewhere in the file.
-  const handle = openSync(file, 'r+');
-  try {
-    writeSync(handle, 'x', start);
-  } finally {
-    closeSync(handle);
-  }
+  withOpenFile(file, 'r+', (fd) => writeSync(fd, 'x', start));
 }

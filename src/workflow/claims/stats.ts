@@ -21,15 +21,10 @@ interface SessionStats {
   lastActive: string;
 }
 
-export interface ClaimStats {
-  /** `rate` is the share of requests that found the task held. */
-  contention: { granted: number; refused: number; takenOver: number; rate: number };
-  tasks: TaskStats[];
-  sessions: SessionStats[];
-}
+export type ClaimStats = Awaited<ReturnType<typeof claimStats>>;
 
 /** Totals for `strut tasks stats`, from the repository's past and open claims. */
-export async function claimStats(project: Project): Promise<ClaimStats> {
+export async function claimStats(project: Project) {
   const store = await openClaimStore(project);
   const tasks = new Map<string, TaskStats>();
   const sessions = new Map<string, SessionStats>();
@@ -57,6 +52,7 @@ export async function claimStats(project: Project): Promise<ClaimStats> {
     task.done ||= outcome === 'done';
   }
   for (const row of store.writeCounts()) noteActivity(row, row.editedAt).writes = row.writes;
+  // The share of requests that found the task held.
   const rate = contention.refused / (contention.granted + contention.refused || 1);
   return { contention: { ...contention, rate }, tasks: [...tasks.values()], sessions: [...sessions.values()] };
 }

@@ -21,13 +21,10 @@ export interface TaskBoardRow {
   doneIn?: string;
 }
 
-export interface TaskBoard {
-  list: string;
-  tasks: TaskBoardRow[];
-}
+export type TaskBoard = Awaited<ReturnType<typeof buildTaskBoard>>;
 
 /** The state of each task in the list, as `claimant` sees it. */
-export async function buildTaskBoard(project: Project, claimant: Claimant, backlog: Backlog): Promise<TaskBoard> {
+export async function buildTaskBoard(project: Project, claimant: Claimant, backlog: Backlog) {
   const transaction = new ClaimTransaction(project, claimant);
   const remote = await transaction.syncWithFleet(backlog);
   const { me, open } = await transaction.run((_, me, open) => ({ me, open }));
@@ -40,19 +37,14 @@ export async function buildTaskBoard(project: Project, claimant: Claimant, backl
     const claim = claims.get(task.id);
     if (claim) {
       const { session, tab, activeAt } = claim;
-      return {
-        state: 'held',
-        holder: describeTab(claim),
-        session,
-        mine: tab === me.tab,
-        idleMs: Date.now() - activeAt,
-      };
+      const idleMs = Date.now() - activeAt;
+      return { state: 'held', holder: describeTab(claim), session, mine: tab === me.tab, idleMs };
     }
     if (remote.has(task.id)) return { state: 'held', holder: remote.get(task.id)?.holder };
     const waitsFor = backlog.blockersOf(task);
     if (waitsFor.length) return { state: 'waiting', waitsFor };
     return { state: task.state === 'started' ? 'started' : 'free' };
   }
-  const tasks = backlog.tasks.map((task) => ({ task: task.id, title: task.title, ...stateOf(task) }));
+  const tasks = backlog.tasks.map((task): TaskBoardRow => ({ task: task.id, title: task.title, ...stateOf(task) }));
   return { list: backlog.list, tasks };
 }

@@ -1,16 +1,16 @@
 // The branch's changes as one patch. It is made in a scratch repository, so git settings and attributes have no effect.
 
-import { copyFileSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { Git } from '../../project/repo/git/git.ts';
 import { agentChanges } from '../../project/repo/uncommitted.ts';
 import type { Env } from '../../shared/caller.ts';
-import { statOf } from '../../shared/files.ts';
 import { MASK } from '../../shared/secrets/mask.ts';
 import { findSecrets } from '../../shared/secrets/scan.ts';
 import { withTempFolder } from '../../shared/temp-folder.ts';
+import { copyIndex } from '../checks/file-listing.ts';
 
 const QUIET_INDEX = ['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false'];
 const ADD_ALL = [...QUIET_INDEX, 'add', '--all', '--ignore-errors'];
@@ -40,7 +40,7 @@ async function stageOnly(checkout: Checkout, paths: string[], env: Env): Promise
 
 /** The branch against its base, as it would be if all of the agent's work were committed. */
 export function branchDiff(checkout: Checkout): Promise<string> {
-  const { git, root, indexPath: index } = checkout.worktree;
+  const { git, root, indexPath } = checkout.worktree;
   return withTempFolder(async (dir) => {
     const repoInfo = await git.text(['rev-parse', '--show-object-format', '--git-path', 'objects']);
     const [, format, objects = ''] = /^(\w+)\n(.*)$/s.exec(repoInfo) ?? [];
@@ -51,12 +51,7 @@ export function branchDiff(checkout: Checkout): Promise<string> {
     writeFileSync(join(dir, 'objects', 'info', 'alternates'), `${resolve(root, objects)}\n`);
 
     const env = { GIT_INDEX_FILE: join(dir, 'staged'), GIT_OBJECT_DIRECTORY: join(dir, 'objects') };
-    const stats = statOf(index);
-    if (stats) {
-      copyFileSync(index, env.GIT_INDEX_FILE);
-      // Keep the index's timestamp: git compares it with file times to find files that it must read again.
-      utimesSync(env.GIT_INDEX_FILE, stats.atime, Math.floor(stats.mtimeMs / 1000));
-    }
+    copyIndex(indexPath, env.GIT_INDEX_FILE);
     const agentWork = await agentChanges(checkout);
     // `git add` exits with 1 for a nested repository that has no commit, which would not be committed either.
     if (!agentWork) await git.bytes(ADD_ALL, { env, tolerate: [1] });

@@ -1,7 +1,9 @@
 // Reads a JSON file that a model wrote, and says where and why it is wrong.
+
 import { isUtf8 } from 'node:buffer';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { decodeUtf8 } from '../../shared/files.ts';
+import { tryParseJson } from '../../shared/json.ts';
 import { splitLines } from '../../shared/text.ts';
 import type { ProjectInspector } from '../requirements/project-inspector.ts';
 import { MAX_OUTPUT_BYTES } from './layout.ts';
@@ -35,9 +37,6 @@ export function readJsonOutput(inspector: ProjectInspector, file: string): JsonR
   const bytes = inspector.readBytes(file);
   if (!isUtf8(bytes) || bytes.includes(0)) return { fault: 'is not UTF-8 text' };
   const text = decodeUtf8(bytes);
-  try {
-    return { text, value: JSON.parse(text) };
-  } catch {
-    return { fault: describeSyntaxError(text) };
-  }
+  const value = tryParseJson(text);
+  return value === undefined ? { fault: describeSyntaxError(text) } : { text, value };
 }

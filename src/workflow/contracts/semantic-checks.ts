@@ -25,11 +25,8 @@ const leavesRoot = (path: string): boolean => /^(\/|~|[a-z]:|\.\.(\/|$))|\\|\0/i
 
 const checkScan: SemanticCheck<'scan'> = (scan, inspector) => {
   const newPaths = new Set(scan.new_files.map(({ path }) => posix.normalize(path)));
-  const checkPaths = (
-    key: 'files' | 'new_files' | 'risk_signals',
-    isValid: (path: string) => unknown,
-    otherwise: string,
-  ) =>
+  type PathList = 'files' | 'new_files' | 'risk_signals';
+  const checkPaths = (key: PathList, isValid: (path: string) => unknown, otherwise: string) =>
     scan[key].flatMap(({ path }, at) => {
       const place = `\`${key}[${at}].path\` is \`${path}\``;
       if (leavesRoot(path)) return `${place}. Give it from the project root, with forward slashes.`;
@@ -68,13 +65,11 @@ const checkQuestions: SemanticCheck<'questions'> = async ({ verdict, open_questi
   const { document } = await inspector.spec();
   const unfinished = findUnfinishedText(readSpecFile(inspector.project, document));
   const marker = unfinished.find(({ rule }) => rule === 'clarification');
+  const stillMarked = `\`verdict\` is READY, but ${document}:${marker?.line} says NEEDS CLARIFICATION. List that question, or write its answer in its place.`;
   if (verdict === 'READY')
     return [
       ...unless(!open_questions.length, '`verdict` is READY, but a question is open. Make it NEEDS_CLARIFICATION.'),
-      ...unless(
-        !marker,
-        `\`verdict\` is READY, but ${document}:${marker?.line} says NEEDS CLARIFICATION. List that question, or write its answer in its place.`,
-      ),
+      ...unless(!marker, stillMarked),
     ];
   return [
     ...unless(open_questions.length, '`verdict` is NEEDS_CLARIFICATION, but `open_questions` is empty. List them.'),
@@ -103,12 +98,10 @@ const checkTruth: SemanticCheck<'truth'> = (truth, { project, run }, state) => {
   const answered = new Set([...rules, ...dismissed_gaps].map(({ gap }) => gap));
   const gaps = readOutputsByContract<ScanOutput>(project, run, 'scan').flatMap(({ rules_gaps }) => rules_gaps);
   const open = gaps.flatMap(({ id }) => (answered.has(id) ? [] : id));
+  const unanswered = `Under trust, the scan's ${sample(open, 20)} must be answered. Name each as \`gap\` in \`rules\` or \`dismissed_gaps\`.`;
   const underTrust = [
     ...unless(decisions.length, '`decisions` is empty. Under trust, record at least one.'),
-    ...unless(
-      open.length === 0,
-      `Under trust, the scan's ${sample(open, 20)} must be answered. Name each as \`gap\` in \`rules\` or \`dismissed_gaps\`.`,
-    ),
+    ...unless(open.length === 0, unanswered),
   ];
   return [
     ...unless(proposals === proposes, `\`proposals\` must be ${proposes}, as ${proposed} is proposed.`),

@@ -27,13 +27,8 @@ function addTo(document: MarkdownFile, text: string, title?: string): void {
   document.edit({ at: section.start + last + 1, add: continuesList ? added : ['', ...added] });
 }
 
-export interface TruthEditPlan {
-  /** The new content of each file that would change. */
-  files: Map<string, Buffer>;
-  errors: string[];
-}
-
-export function planTruthEdits(root: string, { decisions, system_map, rules }: TruthOutput): TruthEditPlan {
+/** `files` has the new content of each file that would change. */
+export function planTruthEdits(root: string, { decisions, system_map, rules }: TruthOutput) {
   const documents = new Map<string, { before: Buffer; document: MarkdownFile }>();
   const errors: string[] = [];
   const open = (file: string, title: string) =>

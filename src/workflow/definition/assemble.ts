@@ -3,12 +3,7 @@ import { didYouMean } from '../../shared/did-you-mean.ts';
 import type { KeyPath, ValidationIssue } from '../../shared/parsing/schema-errors.ts';
 import type { RawGroup, RawStep, RawWorkflow, Workflow, WorkflowStep } from './workflow.ts';
 
-export interface AssembledWorkflow {
-  workflow: Workflow;
-  /** Where each step is written in the file. Inherited steps have no entry. */
-  keyPaths: Map<WorkflowStep, KeyPath>;
-  errors: ValidationIssue[];
-}
+export type AssembledWorkflow = ReturnType<typeof assembleWorkflow>;
 
 const withoutPosition = ({ after: _after, before: _before, ...step }: RawStep): WorkflowStep => step;
 
@@ -20,9 +15,10 @@ function stepsOf({ for_each, ...entry }: RawStep & RawGroup, at: KeyPath): [Work
 }
 
 /** `base` is the workflow that `extends` names, if it was found. */
-export function assembleWorkflow(raw: RawWorkflow, base?: Workflow): AssembledWorkflow {
+export function assembleWorkflow(raw: RawWorkflow, base?: Workflow) {
   const { extends: baseName, steps: entries, ...own } = raw;
   const steps = [...(base?.steps ?? [])];
+  /** Where each step is written in the file. Inherited steps have no entry. */
   const keyPaths = new Map<WorkflowStep, KeyPath>();
   const errors: ValidationIssue[] = [];
   if (baseName && !base)
@@ -59,5 +55,6 @@ export function assembleWorkflow(raw: RawWorkflow, base?: Workflow): AssembledWo
     limits: { ...base.limits, ...own.limits },
     forbid: [...(base.forbid ?? []), ...(own.forbid ?? [])],
   };
-  return { workflow: { ...base, ...own, ...inherited, steps }, keyPaths, errors };
+  const workflow: Workflow = { ...base, ...own, ...inherited, steps };
+  return { workflow, keyPaths, errors };
 }

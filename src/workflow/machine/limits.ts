@@ -23,9 +23,7 @@ const LIMIT_CHECKS: { [Name in keyof WorkflowLimits]-?: (limit: number, state: W
 
 /** Halts a run that is past one of its limits. */
 export function haltIfOverLimit({ limits = {} }: Workflow, state: WorkflowState): WorkflowState {
-  const breaches = Object.entries(limits).map(([name, limit]) =>
-    LIMIT_CHECKS[name as keyof WorkflowLimits](limit, state),
-  );
+  const breaches = Object.entries(limits).map(([name, max]) => LIMIT_CHECKS[name as keyof WorkflowLimits](max, state));
   const halt = state.halt ?? breaches.find((breach) => breach !== false);
   return halt ? { ...state, halt } : state;
 }

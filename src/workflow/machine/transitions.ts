@@ -41,9 +41,8 @@ export function haltOrPauseProblem({ halt, pausedAfter }: WorkflowState): Proble
     const ways = '`strut approve` to go on, or `strut reject --to STEP --reason …`';
     return { problem: `The run has halted. ${halt}`, next: `stop, and ask the person to type ${ways}` };
   }
-  return pausedAfter
-    ? { problem: `The run is paused after step ${pausedAfter}.`, next: 'stop, and wait for the person' }
-    : undefined;
+  if (!pausedAfter) return undefined;
+  return { problem: `The run is paused after step ${pausedAfter}.`, next: 'stop, and wait for the person' };
 }
 
 export const reopenStep = (workflow: Workflow, state: WorkflowState, reopening: StepReopening): WorkflowState => ({

@@ -1,7 +1,4 @@
-// Looks up, in the recorded test run, the result of one test that names a criterion.
-import type { CommandRun } from '../checks/check-run-store.ts';
 import type { CheckStatus } from '../checks/problems.ts';
-import type { TestReport } from '../checks/results/test-result.ts';
 import { isReportedAs, type LinkedTest } from './linked-tests.ts';
 
 export interface LinkedTestResult {
@@ -15,7 +12,7 @@ const WORST_FIRST = ['failed', 'passed', 'skipped'] as const;
 
 export function linkedTestResult(test: LinkedTest, { state, evidence }: CheckStatus): LinkedTestResult {
   if (!evidence || (state !== 'passed' && state !== 'failed')) return { result: test.skipped ? 'skipped' : state };
-  const runs: (CommandRun & TestReport)[] = evidence.runs;
+  const { runs } = evidence;
   const inFile = runs.flatMap(({ tests = [] }) => tests).filter(({ file = test.file }) => file === test.file);
   const reported = inFile.filter(({ name }) => isReportedAs(test, name));
   const outcome = WORST_FIRST.find((wanted) => reported.some((it) => it.outcome === wanted));

@@ -8,13 +8,7 @@ import { isRequirementId, specIdsIn } from './ids.ts';
 import { readSpecFile, taskFileOf } from './spec-files.ts';
 import { findUnfinishedText } from './unfinished-text.ts';
 
-export interface SpecLintResult {
-  ok: boolean;
-  spec: string;
-  requirements: number;
-  criteria: number;
-  findings: SpecFinding[];
-}
+export type SpecLintResult = ReturnType<typeof lintSpec>;
 
 type EntriesById = Map<string, SpecEntry>;
 
@@ -58,24 +52,15 @@ function* repeatedWording(entries: SpecEntry[]): Generator<LineFinding> {
   for (const entry of entries) {
     const words = statementsOf(entry).join(' ').toLowerCase().replace(/ ?\.$/, '');
     const first = seen.get(words) ?? entry.id;
-    if (words && first !== entry.id)
-      yield finding(
-        entry.line,
-        'duplicate',
-        `${entry.id} says the same as ${first}.`,
-        'remove one, and move its links',
-      );
+    const problem = `${entry.id} says the same as ${first}.`;
+    if (words && first !== entry.id) yield finding(entry.line, 'duplicate', problem, 'remove one, and move its links');
     seen.set(words, first);
   }
 }
 
 /** A statement with no id, or with one that cannot be read, would never be traced. */
-function* checkUnattached({
-  kind,
-  text,
-  line,
-  section,
-}: SpecDocument['unattachedBlocks'][number]): Generator<LineFinding> {
+function* checkUnattached(block: SpecDocument['unattachedBlocks'][number]): Generator<LineFinding> {
+  const { kind, text, line, section } = block;
   const bad = BAD_ID.exec(text)?.[1];
   if (bad && /\d/.test(bad) && !specIdsIn(bad).length)
     yield finding(line, 'id', `${bad} is not a valid id.`, 'number it as in REQ-001 or AC-001');
@@ -122,7 +107,7 @@ const inFile = (file: string, all: LineFinding[]): SpecFinding[] =>
   all.map((it) => ({ file, ...it })).sort((a, b) => a.line - b.line);
 
 /** Checks a spec's main file and its task list. */
-export function lintSpec(project: Project, spec: string): SpecLintResult {
+export function lintSpec(project: Project, spec: string) {
   const text = readSpecFile(project, spec);
   const document = parseSpecDocument(text);
   const known = new Map([...document.entries].reverse().map((entry) => [entry.id, entry]));

@@ -52,9 +52,8 @@ function digestOf(text: string): string {
 /** The `MUST NEVER:` lines of the project's security rules. One that is written twice counts once. */
 export function readMustNeverRules({ root, policy }: Project): MustNeverRule[] {
   const globs = policy.specs.security_rules;
-  const found = globs.flatMap((glob) =>
-    glob.startsWith('!') ? [] : [...filesAt(join(root, picomatch.scan(glob).base), new Set())],
-  );
+  const bases = globs.filter((glob) => !glob.startsWith('!')).map((glob) => picomatch.scan(glob).base);
+  const found = bases.flatMap((base) => [...filesAt(join(root, base), new Set())]);
   const files = [...new Set(found)].map((path) => relativePosixPath(root, path)).filter(globMatcher(globs));
   const rules = new Map<string, Omit<MustNeverRule, 'id'>>();
   for (const file of files.sort()) {

@@ -18,9 +18,8 @@ export async function createSpec(checkout: Checkout, name?: string): Promise<Spe
   const existing = (await specs.allPaths()).find(
     (path) => name && parseNumberedName(posix.basename(path)).slug === parseNumberedName(name).slug,
   );
-  const spec = await (name === undefined
-    ? specs.findOrDefault()
-    : specs.load(existing ?? (await specs.newSpecPath(name))));
+  const path = name === undefined ? undefined : (existing ?? (await specs.newSpecPath(name)));
+  const spec = await (path === undefined ? specs.findOrDefault() : specs.load(path));
 
   const file = join(checkout.worktree.root, spec.document);
   if (statOf(file)) return { ...spec, created: false };

@@ -23,18 +23,7 @@ export interface TracedItem {
   result: LinkedTestResult['result'] | 'no-test';
 }
 
-export interface SpecTrace {
-  ok: boolean;
-  spec: string;
-  codeHash: string;
-  requirements: { id: string; text: string; line: number; criteria: string[] }[];
-  criteria: TracedItem[];
-  /** Empty unless the `trust` modifier is on. */
-  mustNevers: TracedItem[];
-  gaps: Problem[];
-  /** Set if the tests have no recorded pass for this code. It is also the last of `gaps`. */
-  unproven?: Problem;
-}
+export type SpecTrace = Awaited<ReturnType<typeof traceSpec>>;
 
 /** One test that ran is enough for a criterion, unless another failed. */
 function traceItem(item: Omit<TracedItem, 'tests' | 'result'>, all: LinkedTest[], status: CheckStatus): TracedItem {
@@ -68,7 +57,8 @@ function gapOf(item: TracedItem, isUnproven: boolean): Problem[] {
   return [withLocation({ ...test, problem: `The test for ${id} ${gap[0]}.`, next: gap[1] })];
 }
 
-export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }): Promise<SpecTrace> {
+/** Rules are traced only under `trust`. If the tests have no pass for this code, that is `unproven` and a gap. */
+export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }) {
   const checkout = project.requireCheckout();
   const checks = new Checks(project);
   const status = await checks.status('test');

@@ -83,10 +83,8 @@ const newestMtime = (files: string[]): number =>
 /** The paths at which the copy differs from the person's disk. */
 async function differingPaths(project: Project, { commit, fromDisk }: CopyContents): Promise<string[]> {
   const { worktree } = project.requireCheckout();
-  const committed = await worktree.git.fields(
-    ['diff-index', '--cached', '-z', '--name-only', commit ?? (await worktree.emptyTree())],
-    LONG_GIT_TIMEOUT,
-  );
+  const args = ['diff-index', '--cached', '-z', '--name-only', commit ?? (await worktree.emptyTree())];
+  const committed = await worktree.git.fields(args, LONG_GIT_TIMEOUT);
   const same = new Set(fromDisk);
   return [...committed, ...(await readUncommittedPaths(worktree))].filter((path) => !same.has(path));
 }
@@ -96,14 +94,10 @@ async function isUsedByTests(project: Project, git: Git, { name, folder, scripts
   const outputRoots = [...new Set(outputs.map((path) => posix.relative(folder, path).replace(/\/.*/, '')))];
   const words = [...outputRoots, ...(name ? [name] : [])];
   const patterns = words.flatMap((word) => [`/${word}`, `'${word}`, `"${word}`]).concat("..'", '.."', "../'", '../"');
-  const matches = await git.fields(['grep', '-z', '-l', '-F', '-f', '-', '--', folder], {
-    input: patterns.join('\n'),
-    tolerate: [1],
-    ...LONG_GIT_TIMEOUT,
-  });
-  return (
-    matches.some((path) => project.classOf(path) === 'test') || outputRoots.some((top) => scripts.test?.includes(top))
-  );
+  const options = { input: patterns.join('\n'), tolerate: [1], ...LONG_GIT_TIMEOUT };
+  const matches = await git.fields(['grep', '-z', '-l', '-F', '-f', '-', '--', folder], options);
+  const isInTestFile = matches.some((path) => project.classOf(path) === 'test');
+  return isInTestFile || outputRoots.some((top) => scripts.test?.includes(top));
 }
 
 function packageManagerOf(root: string): string {

@@ -1,17 +1,9 @@
 // Copies installed dependencies, and re-points the links and scripts in them that lead to the original.
 import { mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import {
-  entryExists,
-  isFolder,
-  isSymlink,
-  isWithin,
-  readText,
-  resolveRealPath,
-  statOf,
-} from '../../../shared/files.ts';
+import { entryExists, isFolder, isSymlink, isWithin, resolveRealPath, statOf } from '../../../shared/files.ts';
 import { shortHash } from '../../../shared/hash.ts';
-import { tryParseJson } from '../../../shared/json.ts';
+import { tryReadJson } from '../../../shared/json.ts';
 import { type MirrorRules, mirror } from './mirror.ts';
 import { enclosingPackageRoot } from './path-dependencies.ts';
 import { PathRelocator } from './path-relocator.ts';
@@ -73,7 +65,7 @@ export class DependencyCopier {
       if (entryExists(to) || !statOf(from)) continue;
       const cached = this.#cachedAt(to);
       mkdirSync(dirname(cached), { recursive: true, mode: 0o700 });
-      const stamps = await mirror(from, cached, this.#rules(from, to), tryParseJson(readText(`${cached}.json`)));
+      const stamps = await mirror(from, cached, this.#rules(from, to), tryReadJson(`${cached}.json`));
       writeFileSync(`${cached}.json`, JSON.stringify(stamps));
       this.restoreAndTrack(to);
     }

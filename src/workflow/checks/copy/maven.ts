@@ -1,16 +1,15 @@
 // A local Maven repository for a copy: the person's downloads, without the project's own modules.
+
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Env, homeDir } from '../../../shared/caller.ts';
+import { ignoreError } from '../../../shared/errors.ts';
 import { entryExists, listDir, readText, statOf } from '../../../shared/files.ts';
 
 async function readXml(file: string) {
   const { XMLParser } = await import('fast-xml-parser');
-  try {
-    return new XMLParser({ parseTagValue: false }).parse(readText(file) ?? '');
-  } catch {
-    return {}; // Maven will report the syntax error.
-  }
+  // Maven will report a syntax error.
+  return ignoreError(() => new XMLParser({ parseTagValue: false }).parse(readText(file) ?? '')) ?? {};
 }
 
 /** Fills `to` with symlinks to everything in `from` except the `hidden` paths, each given as a list of folder names. */

@@ -20,16 +20,8 @@ const PATH_PATTERNS: Record<string, RegExp> = {
 export async function listManifests({ git, root }: Worktree): Promise<string[]> {
   const patterns = [...Object.keys(PATH_PATTERNS), 'setup.py', 'setup.cfg', 'requirements*.txt', 'Pipfile'];
   const pathspecs = patterns.map((name) => `:(glob)**/${name}`);
-  const listed = await git.fields([
-    'ls-files',
-    '-z',
-    '-co',
-    '--exclude-standard',
-    '-xnode_modules',
-    '--',
-    ...pathspecs,
-  ]);
-  return listed.map((path) => join(root, path));
+  const args = ['ls-files', '-z', '-co', '--exclude-standard', '-xnode_modules', '--', ...pathspecs];
+  return (await git.fields(args)).map((path) => join(root, path));
 }
 
 /** The folder to copy for a package outside the project. It may be a parent that has its dependencies and settings. */

@@ -15,22 +15,17 @@ import { prepareMavenRepository } from './maven.ts';
 import { listManifests, pathDependencies, requiredNestingPath } from './path-dependencies.ts';
 import { preparePythonVenv } from './python.ts';
 import { type CopyContents, repositoryAt } from './repository.ts';
-import { classifyUntracked, isVirtualEnv, type UntrackedFiles } from './untracked.ts';
+import { classifyUntracked, isVirtualEnv } from './untracked.ts';
 
 const PYTHON_MANIFEST = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|Pipfile)$/;
 
 /** What a copy needs from the original, apart from the tracked files. */
-export interface DependencyScan extends UntrackedFiles {
-  manifests: string[];
-  /** Path dependencies that are outside the project. */
-  externalPaths: string[];
-  /** The path from a copy's container folder to its root. Empty unless there are `externalPaths`. */
-  nestingPath: string;
-}
+export type DependencyScan = Awaited<ReturnType<typeof scanDependencies>>;
 
-export async function scanDependencies(worktree: Worktree): Promise<DependencyScan> {
+export async function scanDependencies(worktree: Worktree) {
   const [manifests, untracked] = await Promise.all([listManifests(worktree), classifyUntracked(worktree)]);
   const externalPaths = pathDependencies(worktree.root, manifests);
+  // `nestingPath` leads from a copy's container folder to its root. It is empty unless there are `externalPaths`.
   return { ...untracked, manifests, externalPaths, nestingPath: requiredNestingPath(worktree.root, externalPaths) };
 }
 
@@ -74,9 +69,8 @@ export class RunnableCopy {
       if (isWithin(destination.containerDir, beside)) copier.add(path, beside);
     }
     const hasProjectVenv = dependencies.some((path) => isVirtualEnv(join(project.root, path)));
-    const venv = manifestsNamed(PYTHON_MANIFEST).length
-      ? await preparePythonVenv(env, copier, hasProjectVenv)
-      : undefined;
+    const isPython = manifestsNamed(PYTHON_MANIFEST).length > 0;
+    const venv = isPython ? await preparePythonVenv(env, copier, hasProjectVenv) : undefined;
     await copier.copy();
     await this.#keepIgnored(dependencies);
 
@@ -128,10 +122,8 @@ export class RunnableCopy {
     const listUntracked = ['ls-files', '-z', '-o', '--exclude-standard', '--directory', '--no-empty-directory'];
     const untracked = await copy.git.fields(listUntracked);
     for (const path of paths) {
-      const isUnignored = untracked.some(
-        (it) => `${path}/`.startsWith(it.replace(/\/?$/, '/')) || it.startsWith(`${path}/`),
-      );
-      if (isUnignored) excludeFromGit(copy, `/${path.replace(/[*?[\\]/g, '\\$&')}`);
+      const overlaps = (it: string) => `${path}/`.startsWith(it.replace(/\/?$/, '/')) || it.startsWith(`${path}/`);
+      if (untracked.some(overlaps)) excludeFromGit(copy, `/${path.replace(/[*?[\\]/g, '\\$&')}`);
     }
   }
 }

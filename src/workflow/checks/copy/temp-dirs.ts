@@ -16,14 +16,10 @@ const STALE_LOCK_MS = 60_000;
 /** Removes a folder once its input closes, as when strut ends, even by SIGKILL. The rename frees the name at once. */
 const CLEANUP_SCRIPT = 'read -r _; mv "$1" "$1.$$" && chmod -R u+rwX "$1.$$"; rm -rf "$1.$$"';
 
-export interface CopyTempDir {
-  /** For the copy itself. It is removed after each use. */
-  workDir: string;
-  /** For what the next copy can reuse. */
-  cache: string;
-}
+type CopyTempDir = ReturnType<typeof subfoldersOf>;
 
-const subfoldersOf = (dir: string): CopyTempDir => ({ workDir: join(dir, 'work'), cache: join(dir, 'cache') });
+/** `workDir` holds the copy, and is removed after each use. `cache` holds what the next copy can reuse. */
+const subfoldersOf = (dir: string) => ({ workDir: join(dir, 'work'), cache: join(dir, 'cache') });
 
 /** Outside the project, or Node would find the original's packages. /tmp comes last, as it is often in RAM. */
 function copiesFolder(env: Env, root: string): string {

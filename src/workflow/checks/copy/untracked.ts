@@ -46,10 +46,8 @@ export interface UntrackedFiles {
 export async function classifyUntracked(worktree: Worktree): Promise<UntrackedFiles> {
   const { git, root } = worktree;
   const patterns = ALWAYS_INSTALLED.flatMap((name) => ['-x', name]);
-  const listed = await git.fields(
-    ['ls-files', '-z', '-oi', '--exclude-standard', '--directory', ...patterns],
-    LONG_GIT_TIMEOUT,
-  );
+  const args = ['ls-files', '-z', '-oi', '--exclude-standard', '--directory', ...patterns];
+  const listed = await git.fields(args, LONG_GIT_TIMEOUT);
   const found: UntrackedFiles = { dependencies: [], otherIgnored: [] };
   let lastKept: string | undefined;
   for (const [at, entry] of listed.sort().entries()) {

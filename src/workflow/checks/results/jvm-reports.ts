@@ -1,6 +1,8 @@
 // Reads the JUnit XML that Maven and Gradle write. The files of earlier runs stay on disk, and have to be skipped.
+
 import { basename, dirname, join } from 'node:path';
 import { XMLParser } from 'fast-xml-parser';
+import { ignoreError } from '../../../shared/errors.ts';
 import { listDir, readText, statOf } from '../../../shared/files.ts';
 import { jvmErrors } from './diagnostics.ts';
 import {
@@ -57,12 +59,8 @@ function sourceOf(className: string, module: string): string | undefined {
 }
 
 function resultsIn(path: string): RawTestResult[] {
-  let cases: TestCase[];
-  try {
-    cases = parser.parse(readText(path) ?? '').testsuite?.testcase ?? [];
-  } catch {
-    return [{ name: basename(path), outcome: 'failed', message: 'The report was cut short.' }];
-  }
+  const cases = ignoreError((): TestCase[] => parser.parse(readText(path) ?? '').testsuite?.testcase ?? []);
+  if (!cases) return [{ name: basename(path), outcome: 'failed', message: 'The report was cut short.' }];
   const module = MODULE_OF_REPORT.exec(path)?.[1] ?? dirname(path);
   const classes = new Set(cases.map((it) => it['@classname'] ?? ''));
   const sources = new Map([...classes].map((name) => [name, sourceOf(name, module)]));

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import { ensureStrutDir } from '../../../project/store/state-folders.ts';
-import { errorCode } from '../../../shared/errors.ts';
+import { ignoreError } from '../../../shared/errors.ts';
 import { readText } from '../../../shared/files.ts';
 
 /** `host/owner/repo`, however the URL was spelled. Scheme, credentials, port and query are dropped. */
@@ -32,9 +32,7 @@ export function defaultInstanceId(strutDir: string): string {
     const draft = `${path}.${randomUUID()}`;
     writeFileSync(draft, randomBytes(3).toString('hex'));
     try {
-      linkSync(draft, path); // Atomic, and fails if another process was first.
-    } catch (error) {
-      if (errorCode(error) !== 'EEXIST') throw error;
+      ignoreError(() => linkSync(draft, path), 'EEXIST'); // Atomic, and does nothing if another process was first.
     } finally {
       rmSync(draft);
     }

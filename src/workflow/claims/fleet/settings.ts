@@ -6,18 +6,10 @@ import { defaultInstanceId, projectNameFromRemote } from './identity.ts';
 /** The instance id is part of each event's S3 key, whose length is limited. */
 const MAX_INSTANCE_BYTES = 120;
 
-export interface FleetSettings {
-  bucket: string;
-  endpoint?: string;
-  region?: string;
-  prefix: string;
-  project: string;
-  instance: string;
-  leaseSeconds: number;
-}
+export type FleetSettings = Awaited<ReturnType<typeof resolveFleetSettings>>;
 
 /** Environment variables override the policy. `projectName` comes from the command line, and overrides both. */
-export async function resolveFleetSettings(project: Project, projectName?: string): Promise<FleetSettings> {
+export async function resolveFleetSettings(project: Project, projectName?: string) {
   const { caller, store, policy, loadedPolicy, checkout } = project;
   const { env } = caller;
   if (loadedPolicy.broken) throw new BadInput(loadedPolicy.broken.cause);

@@ -64,14 +64,8 @@ class Listener {
     return { outcome: 'failed', message, loadError: (hasExited && !hasRun) || undefined };
   }
 
-  #testResult({
-    name: testName,
-    nesting,
-    skip,
-    todo,
-    expectFailure,
-    details = {},
-  }: TestEvent): RawTestResult | undefined {
+  #testResult(event: TestEvent): RawTestResult | undefined {
+    const { name: testName, nesting, skip, todo, expectFailure, details = {} } = event;
     const name = fullTestName([...this.#runningTests.slice(0, nesting).map((parent) => parent.name), testName]);
     const { error, type } = details;
     const isSet = (flag: unknown) => flag !== undefined && flag !== false;
