@@ -2,8 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { EventName } from '../../engine/event.ts';
 import type { Verdict } from '../../engine/gate.ts';
-import type { Env } from '../../shared/caller.ts';
-import { strutDir } from '../../shared/caller.ts';
+import { type Env, strutDir } from '../../shared/caller.ts';
 import { readText } from '../../shared/files.ts';
 import { shellQuote } from '../../shared/text.ts';
 import type { Client } from '../client.ts';
@@ -35,7 +34,7 @@ function putLaunchersOnPath(env: Env): void {
   const dir = join(strutDir(env), 'bin');
   // Git Bash would split PATH at a drive letter's colon.
   const posixDir = process.platform === 'win32' ? `/${dir.replace(':', '').replaceAll('\\', '/')}` : dir;
-  const line = `PATH=${shellQuote(posixDir)}:"$PATH"\n`;
+  const line = `export PATH=${shellQuote(posixDir)}:"$PATH"\n`;
   if (file && !readText(file)?.includes(line)) appendFileSync(file, line);
 }
 

@@ -1,3 +1,4 @@
+// The HTML pieces that the page's sections share.
 import { formatCount } from './format.ts';
 import { type HtmlContent, html } from './html.ts';
 
