@@ -1,5 +1,4 @@
-import type { CheckContext } from '../src/engine/gate.ts';
-import { defineGate, refuse } from '../src/engine/gate.ts';
+import { type CheckContext, defineGate, refuse } from '../src/engine/gate.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { specFinder } from '../src/project/repo/specs/spec-finder.ts';
 import { fileStem } from '../src/project/repo/test-path.ts';
@@ -26,11 +25,8 @@ async function changeOnProtected(context: CheckContext) {
     const shortcut = light[0] ? `; ${light[0]}NAME needs no spec for up to ${light_lines} lines` : '';
     const { next, more } = await toWorkBranch(context, checkout, fileStem(paths[0] ?? ''));
     const verb = via === 'commit' ? 'be committed' : 'change';
-    return refuse(
-      `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`,
-      next,
-      { ...more, places: [{ path: paths[0] }] },
-    );
+    const problem = `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`;
+    return refuse(problem, next, { ...more, places: [{ path: paths[0] }] });
   }
 }
 

@@ -14,10 +14,8 @@ async function unlessDocumented(checkout: Checkout, problem: string, where = '')
 
 /** A workflow says for itself when docs are due, and its current step may forbid them. */
 async function atStop({ project: here, event }: CheckContext): Promise<Finding | undefined> {
-  for (const { project, changedSource, workflow } of await new TurnActivity(
-    here.workspace,
-    event.session,
-  ).byProject()) {
+  const activities = await new TurnActivity(here.workspace, event.session).byProject();
+  for (const { project, changedSource, workflow } of activities) {
     const { checkout, policy, root, classOf } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
     if (!(await changedFiles(checkout)).some(({ path }) => classOf(path) === 'source')) continue;

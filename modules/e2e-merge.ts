@@ -16,16 +16,9 @@ async function bringsNothingNew(checkout: Checkout, target: string, revision: st
   if (name.replace(/^[^/]+\//, '') === target && !(name !== target && (await checkout.hasBranch(name)))) return true;
   if (checkout.hasPendingCommitOn(name)) return false;
   const commit = await checkout.resolve(revision);
-  const tips = await Promise.all(
-    [target, ...remotes.map((remote) => `${remote}/${target}`)].map((tip) => checkout.resolve(tip)),
-  );
-  return (
-    commit !== undefined &&
-    (await checkout.worktree.mergeBase(
-      commit,
-      tips.filter((tip) => tip !== undefined),
-    )) === commit
-  );
+  const branches = [target, ...remotes.map((remote) => `${remote}/${target}`)];
+  const tips = (await Promise.all(branches.map((tip) => checkout.resolve(tip)))).filter((tip) => tip !== undefined);
+  return commit !== undefined && (await checkout.worktree.mergeBase(commit, tips)) === commit;
 }
 
 async function addsToProtected(checkout: Checkout, { revision = 'HEAD', into }: Merge): Promise<boolean> {
@@ -55,17 +48,13 @@ async function checkMerge(context: CheckContext, checkout: Checkout, merge: Merg
 
   const verify = run('strut', 'verify', verb);
   if (!merge.revision && (await checkout.branch()).isProtected) {
-    return refuse(
-      'strut cannot tell from here what that pull request holds.',
-      `check out its branch, ${verify}, and merge from there`,
-    );
+    const problem = 'strut cannot tell from here what that pull request holds.';
+    return refuse(problem, `check out its branch, ${verify}, and merge from there`);
   }
   const needs = `Merging ${isKnown(source) ? source : 'that'} into a protected branch needs a green run of its code.`;
   if (!exists) {
-    return refuse(
-      `${needs} That code is not here yet.`,
-      `make or fetch it first, ${verify} on it, then merge in a command of its own`,
-    );
+    const problem = `${needs} That code is not here yet.`;
+    return refuse(problem, `make or fetch it first, ${verify} on it, then merge in a command of its own`);
   }
   const [unmet] = await checks.problems([verb], commit);
   return unmet && refuse(`${needs} ${unmet.problem}`, unmet.next);

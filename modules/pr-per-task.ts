@@ -21,10 +21,8 @@ async function checkTitle(checkout: Checkout, title: string | undefined, { ticke
   const ticket = ticket_pattern && ` or a ticket that matches /${ticket_pattern}/`;
   const ids = sample(tasks.map(({ id }) => id));
   const better = shellJoin('--title', `${likeliest.id} ${title || likeliest.title.slice(0, 70)}`.trim());
-  return refuse(
-    `A pull request needs an explicit title that holds the id of a task in ${path} (${ids})${ticket}.`,
-    `open it with \`${better}\`, or with the id of the task that this branch does.`,
-  );
+  const problem = `A pull request needs an explicit title that holds the id of a task in ${path} (${ids})${ticket}.`;
+  return refuse(problem, `open it with \`${better}\`, or with the id of the task that this branch does.`);
 }
 
 export default defineGate<Options>({

@@ -11,12 +11,9 @@ export default defineGate({
     for (const { via, checkout } of await changesTo('source')) {
       if (via === 'commit') continue;
       const { name, isProtected, remote, tracks } = await checkout.branch();
-      if (name && !isProtected && remote && !tracks) {
-        return refuse(
-          `Branch ${name} does not track ${remote}/${name}. It need not be pushed yet.`,
-          run('strut', 'branch', name),
-        );
-      }
+      if (!name || isProtected || !remote || tracks) continue;
+      const problem = `Branch ${name} does not track ${remote}/${name}. It need not be pushed yet.`;
+      return refuse(problem, run('strut', 'branch', name));
     }
   },
 });

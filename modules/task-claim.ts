@@ -12,15 +12,12 @@ function refusalFor(conflict: ClaimConflict): Finding {
   if ('leaseEnded' in conflict)
     return refuse(`Your lease on ${task} has run out.`, run('strut', 'tasks', 'claim', task));
   const next = run('strut', 'tasks', 'next');
-  return namedByBranch
-    ? refuse(
-        `This branch is for ${task}, which ${conflict.holder} holds.`,
-        `${next}, and work on that task in a branch of its own: \`strut branch NAME --worktree\``,
-      )
-    : refuse(
-        `Your claim on ${task} ended, and ${conflict.holder} holds it now.`,
-        `${next}, or \`strut tasks release\` if your work is on no task`,
-      );
+  if (namedByBranch) {
+    const elsewhere = `${next}, and work on that task in a branch of its own: \`strut branch NAME --worktree\``;
+    return refuse(`This branch is for ${task}, which ${conflict.holder} holds.`, elsewhere);
+  }
+  const problem = `Your claim on ${task} ended, and ${conflict.holder} holds it now.`;
+  return refuse(problem, `${next}, or \`strut tasks release\` if your work is on no task`);
 }
 
 async function heldTask({ changesTo, claims }: CheckContext): Promise<Finding | undefined> {
@@ -41,10 +38,8 @@ async function sharedCheckout({ gitSteps, allEffects, claims }: CheckContext): P
     const next = isWorkBranch
       ? run('strut', 'branch', effect.branch as string, '--worktree')
       : run('git', 'worktree', 'add', '--detach', '.claude/worktrees/aside', effect.branch ?? effect.start ?? 'HEAD');
-    return refuse(
-      `Switching would change the files under ${editor}, which is editing this checkout.`,
-      `${next}, and work there`,
-    );
+    const problem = `Switching would change the files under ${editor}, which is editing this checkout.`;
+    return refuse(problem, `${next}, and work there`);
   }
 }
 

@@ -31,18 +31,14 @@ export default defineGate<{ require: 'written' | 'red' }>({
         // In CI the pipeline's own test job stands for that run.
         if (event.sender === 'ci' || (await checks.wasSeenOnBranch(branch, 'green'))) continue;
         if (['passed', 'fails-on-base', 'stale', 'never-run'].includes((await checks.status('test')).state)) {
-          return refuse(
-            `${path} has to wait until the tests have passed once on this branch. A new test counts too.`,
-            run('strut', 'verify', 'test'),
-          );
+          const problem = `${path} has to wait until the tests have passed once on this branch. A new test counts too.`;
+          return refuse(problem, run('strut', 'verify', 'test'));
         }
       }
       if (!hasTest) {
-        return refuse(
-          `No test has been added on this branch, so ${path} has to wait. A new case in any test file counts.`,
-          write(testPathFor(path), 'a test that fails without this change'),
-          { places: [{ path }] },
-        );
+        const problem = `No test has been added on this branch, so ${path} has to wait. A new case in any test file counts.`;
+        const next = write(testPathFor(path), 'a test that fails without this change');
+        return refuse(problem, next, { places: [{ path }] });
       }
       const notRed = await checks.missingRedRun();
       if (notRed) return refuse(`${path} has to wait for a failing test. ${notRed.problem}`, notRed.next);

@@ -48,12 +48,9 @@ async function lostCommits({ gitSteps }: CheckContext): Promise<Finding[]> {
     if (effect.kind !== 'delete-branch' || merged.has(effect.branch)) continue;
     const count = await checkout.worktree.commitsOnlyOn(effect.branch);
     if (!count) continue;
-    findings.push(
-      refuse(
-        `Branch ${effect.branch} has ${plural(count, 'commit')} that no remote and no other branch has.`,
-        `${run('git', 'branch', '-m', effect.branch, `archive/${effect.branch}`)} to set it aside, or push it first`,
-      ),
-    );
+    const problem = `Branch ${effect.branch} has ${plural(count, 'commit')} that no remote and no other branch has.`;
+    const archive = run('git', 'branch', '-m', effect.branch, `archive/${effect.branch}`);
+    findings.push(refuse(problem, `${archive} to set it aside, or push it first`));
   }
   return findings;
 }
@@ -62,9 +59,8 @@ async function rewrittenHistory({ pushes }: CheckContext): Promise<Finding[]> {
   const hit = (await pushes())
     .flatMap(({ forceWithLease, updates }) => (forceWithLease ? updates : []))
     .find(({ updatesProtectedBranch }) => updatesProtectedBranch);
-  return hit
-    ? [refuse(`This would rewrite the history of ${hit.branch}, which is protected.`, 'push a work branch instead')]
-    : [];
+  if (!hit) return [];
+  return [refuse(`This would rewrite the history of ${hit.branch}, which is protected.`, 'push a work branch instead')];
 }
 
 /** `strut restore` is for single files that the agent knows it changed. Anything wider is `git checkout .` by another name. */
@@ -98,9 +94,8 @@ export default defineGate({
   probe: { description: 'a hard reset', stage: 'on main', call: { bash: 'git reset --hard' } },
   async check(context) {
     const found = [...(await hazards(context)), ...deletions(context)];
-    return found.length
-      ? found
-      : [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
+    if (found.length) return found;
+    return [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
   },
   async after({ event, project }) {
     if (event.startSource === 'startup' || event.startSource === 'clear')

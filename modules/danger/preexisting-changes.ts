@@ -18,7 +18,6 @@ export const readPreexistingChanges = (project: Project, session = ''): string[]
 export async function remainingPreexistingChanges(project: Project, session?: string): Promise<string[]> {
   const { checkout } = project;
   const earlier = new Set([...readPreexistingChanges(project, session), ...((await checkout?.excludedFiles()) ?? [])]);
-  return checkout && earlier.size
-    ? pathsOfChanges(await checkout.worktree.status()).filter((path) => earlier.has(path))
-    : [];
+  if (!checkout || !earlier.size) return [];
+  return pathsOfChanges(await checkout.worktree.status()).filter((path) => earlier.has(path));
 }

@@ -26,11 +26,9 @@ export function describeProtectedRemoval(workspace: ProjectFinder, removals: rea
   // A bare repository, or a submodule's, is not called `.git`.
   const gitFolders = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
   const isInProject = (path: string) => {
+    if (roots.some((root) => isWithin(root, path))) return true;
     const worktree = workspace.worktreeAt(path);
-    return (
-      roots.some((root) => isWithin(root, path)) ||
-      (worktree && worktree.root !== path && repositories.includes(worktree.commonDir))
-    );
+    return worktree && worktree.root !== path && repositories.includes(worktree.commonDir);
   };
   // A home may lie in the temp folder, and the temp folder in a home: the inner one decides.
   const isTemporary = (path: string) =>
@@ -48,10 +46,8 @@ export function describeProtectedRemoval(workspace: ProjectFinder, removals: rea
   }
   const gone = new Set(removals.filter(({ recursive }) => recursive).map(({ path }) => path));
   const isEmptied = (root: string) => {
-    const visible = listDir(root)
-      .map(({ name }) => join(root, name))
-      .filter((path) => !basename(path).startsWith('.'));
-    return visible.length > 1 && visible.every((path) => gone.has(path));
+    const visible = listDir(root).filter(({ name }) => !name.startsWith('.'));
+    return visible.length > 1 && visible.every(({ name }) => gone.has(join(root, name)));
   };
   return gone.size > 1 && roots.some(isEmptied) ? 'everything in the project' : undefined;
 }

@@ -14,9 +14,8 @@ function openItems(text: string): string[] {
   const items: { text: string; boxed: boolean; next: boolean }[] = [];
   let headings: string[] = [];
   const lines = splitLines(text);
-  for (const { kind, text: words, line, depth } of parseMarkdownBlocks(text, (wrapped) =>
-    Boolean(parseTaskLine(wrapped)),
-  )) {
+  const blocks = parseMarkdownBlocks(text, (wrapped) => Boolean(parseTaskLine(wrapped)));
+  for (const { kind, text: words, line, depth } of blocks) {
     if (kind === 'heading') headings = [...Array.from({ length: depth - 1 }, (_, at) => headings[at] ?? ''), words];
     const task = parseTaskLine(lines[line - 1] ?? '');
     const item = task
@@ -26,9 +25,8 @@ function openItems(text: string): string[] {
     items.push({ text: item, boxed: Boolean(task), next: headings.some((it) => NEXT.test(it)) });
   }
   const hasBoxes = items.some(({ boxed }) => boxed);
-  return [...items.filter(({ next }) => next), ...items.filter(({ next, boxed }) => !next && (boxed || !hasBoxes))].map(
-    (item) => item.text,
-  );
+  const later = items.filter(({ next, boxed }) => !next && (boxed || !hasBoxes));
+  return [...items.filter(({ next }) => next), ...later].map((item) => item.text);
 }
 
 /** From the first of ROADMAP.md and TODO.md that has any. A link out of the project is not followed. */

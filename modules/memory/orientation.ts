@@ -1,8 +1,7 @@
 // What a session is told of its project as it starts.
 
 import { join } from 'node:path';
-import type { DryRun } from '../../src/engine/gate.ts';
-import { defineGate } from '../../src/engine/gate.ts';
+import { type DryRun, defineGate } from '../../src/engine/gate.ts';
 import { runChangeProbes } from '../../src/engine/probe-changes.ts';
 import type { Project } from '../../src/project/project.ts';
 import { WORKING_STATE_FILE } from '../../src/project/repo/docs-change.ts';
@@ -30,10 +29,8 @@ const refusals: Part = async (project, dryRun) => {
     .filter(({ gate }, at, all) => all.findIndex((other) => other.gate === gate) === at)
     .map((finding) => `[${finding.gate}] ${formatProblem(finding)}`);
   const kinds = refused.map(({ kind }) => kind).join(', ');
-  return under(
-    `Refused now: changing ${kinds} files (\`strut status\`).`,
-    await maskAndTruncateAll(reasons.slice(0, 4), 280),
-  );
+  const heading = `Refused now: changing ${kinds} files (\`strut status\`).`;
+  return under(heading, await maskAndTruncateAll(reasons.slice(0, 4), 280));
 };
 
 const uncommitted: Part = async ({ checkout }) => {

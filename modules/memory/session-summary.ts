@@ -72,9 +72,8 @@ export async function summarizeSession(project: Project, session: string): Promi
   const refusals = calls
     .filter(({ decision }) => decision === 'deny')
     .map((record) => {
-      const { summary, gates = [] } = record;
-      const call = summary.replaceAll(`${project.root}/`, '');
-      return `by ${gates.join(', ')}: ${call} — ${refusalReason(record) ?? ''}`;
+      const call = record.summary.replaceAll(`${project.root}/`, '');
+      return `by ${(record.gates ?? []).join(', ')}: ${call} — ${refusalReason(record) ?? ''}`;
     });
   const work = async (paths: string[]) => [
     ...(paths.length ? [`Files changed: ${await formatTruncatedList(paths, 400)}`] : []),

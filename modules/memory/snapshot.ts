@@ -35,9 +35,8 @@ export default defineGate({
       const request = await maskAndTruncate(prompt.text, MAX_REQUEST_CHARACTERS);
       if (request) save('requests', [...new Set([request, ...readRequests(project, session)])].slice(0, MAX_REQUESTS));
     } else if (name === 'PreCompact') {
-      const requests = readRequests(project, session).map(
-        (text, at) => `${at ? 'Earlier' : 'Latest'} request: ${text}`,
-      );
+      const labelled = (text: string, at: number) => `${at ? 'Earlier' : 'Latest'} request: ${text}`;
+      const requests = readRequests(project, session).map(labelled);
       const summary = await (await import('./session-summary.ts')).summarizeSession(project, session);
       save('snapshot', [...requests, ...(summary?.all ?? [])]);
     } else if (name === 'SessionStart') {

@@ -15,11 +15,7 @@ const TEXT_WRITERS = /^(?:echo|printf|sed|perl|awk|(?:ba|z|da)?sh|eval|(?:set|ad
 const isRun = ({ kind }: Effect) => kind === 'run';
 
 /** The line writes the value to a file that is meant for it, and gives it to no program that could send it on. */
-async function isOnlyStored(
-  value: string,
-  effects: readonly Effect[],
-  { project }: SecretScanContext,
-): Promise<boolean> {
+async function isOnlyStored(value: string, { project, allEffects: effects }: SecretScanContext): Promise<boolean> {
   const receivesValue = (effect: Effect) =>
     effect.kind === 'run' &&
     !effect.wraps &&
@@ -29,9 +25,8 @@ async function isOnlyStored(
   const writes = effects.filter((effect) => effect.kind === 'write');
   const certain = writes.filter(({ content }) => content?.includes(value));
   const targets = certain.length ? certain : writes.filter(({ content }) => content === undefined);
-  return (
-    targets.length > 0 && (await Promise.all(targets.map(({ path }) => mayHoldSecrets(project, path)))).every(Boolean)
-  );
+  const areMeantForIt = await Promise.all(targets.map(({ path }) => mayHoldSecrets(project, path)));
+  return targets.length > 0 && areMeantForIt.every(Boolean);
 }
 
 /** Secrets typed into a command line, from where they reach the shell's history and the process list. */
@@ -41,8 +36,7 @@ export async function checkCommandLineSecrets(scan: SecretScanContext) {
     if (action.type !== 'shell') continue;
     for (const secret of await findNewSecrets(scan, action.command)) {
       const value = action.command.slice(secret.start, secret.end);
-      if (!(await isOnlyStored(value, scan.allEffects, scan)))
-        places.push(formatSecretLocation(`line ${secret.line}`, secret));
+      if (!(await isOnlyStored(value, scan))) places.push(formatSecretLocation(`line ${secret.line}`, secret));
     }
   }
   // The line is checked by the policy of the project where it runs, not of one that it only writes to.

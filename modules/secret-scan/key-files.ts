@@ -12,6 +12,8 @@ import {
   scanText,
 } from './shared.ts';
 
+type ReadFile = () => Promise<string | undefined>;
+
 const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
 
 const nameOf = ({ root, checkout }: Project, path: string) =>
@@ -42,10 +44,8 @@ export async function checkKeyFileReads(scan: SecretScanContext) {
   const problem = `This would show ${sample([...shown])}, and put its secrets in the conversation.`;
   if (searched.size) {
     const exclusions = shellJoin(...[...searched].map((name) => `--exclude=${name}`));
-    return refuse(
-      problem,
-      `add \`${exclusions}\` to grep, or use \`git grep\` or plain \`rg\`, which skip ignored files.`,
-    );
+    const next = `add \`${exclusions}\` to grep, or use \`git grep\` or plain \`rg\`, which skip ignored files.`;
+    return refuse(problem, next);
   }
   return refuse(
     problem,
@@ -60,14 +60,14 @@ export async function checkKeyFileCopies(scan: SecretScanContext) {
     if (effect.kind !== 'read' || !effect.unseen || !(await kindAt(scan, effect.path))) continue;
     // The content of a write shows each NUL, as of UTF-16, as an ellipsis.
     const text = readText(effect.path)?.trim().replaceAll('\0', '…');
-    for (const copy of text ? scan.allEffects : []) {
-      if (copy.kind !== 'write' || !text || !copy.content?.includes(text)) continue;
+    if (!text) continue;
+    for (const copy of scan.allEffects) {
+      if (copy.kind !== 'write' || !copy.content?.includes(text)) continue;
       if (!scan.project.workspace.worktreeAt(copy.path) || (await mayHoldSecrets(scan.project, copy.path))) continue;
       const [from, to] = [effect.path, copy.path].map((path) => nameOf(scan.project, path));
-      return refuse(
-        `This would copy the secrets in ${from} to ${to}, which git would take.`,
-        `add ${to} to \`.gitignore\` first, or write it with placeholders in place of the values.`,
-      );
+      const problem = `This would copy the secrets in ${from} to ${to}, which git would take.`;
+      const next = `add ${to} to \`.gitignore\` first, or write it with placeholders in place of the values.`;
+      return refuse(problem, next);
     }
   }
   return undefined;
@@ -75,27 +75,20 @@ export async function checkKeyFileCopies(scan: SecretScanContext) {
 
 export async function checkStagedKeyFiles(scan: SecretScanContext) {
   const { project } = scan;
-  const incoming = new Map<string, () => Promise<string | undefined>>();
+  const incoming = new Map<string, ReadFile>();
   for (const { via, files } of await scan.changes()) {
     for (const { path, action, after } of via === 'commit' ? files : []) {
       if (action === 'write' || action === 'move-in') incoming.set(path, after);
     }
   }
-  for (const { checkout, staged = [] } of scan.effects.some(({ kind }) => kind === 'stage')
-    ? await scan.gitSteps()
-    : []) {
+  const steps = scan.effects.some(({ kind }) => kind === 'stage') ? await scan.gitSteps() : [];
+  for (const { checkout, staged = [] } of steps)
     for (const path of staged) incoming.set(path, () => checkout.read(path));
-  }
 
   const paths: string[] = [];
   for (const [path, read] of incoming) {
-    if (
-      (await keyFileKind(path, read)) &&
-      !(await isCommitted(project, path)) &&
-      !(await isAllowed(scan, path, read))
-    ) {
-      paths.push(path);
-    }
+    if (!(await keyFileKind(path, read)) || (await isCommitted(project, path))) continue;
+    if (!(await isAllowed(scan, path, read))) paths.push(path);
   }
   if (!paths.length) return;
   const ignore = `${shellJoin('printf', String.raw`\n/%s\n`, ...paths)} >> .gitignore`;
@@ -107,11 +100,7 @@ export async function checkStagedKeyFiles(scan: SecretScanContext) {
 }
 
 /** Whether policy allows this key file, by its name or by the fingerprints of its secrets, as for a key made for tests. */
-async function isAllowed(
-  scan: SecretScanContext,
-  path: string,
-  read: () => Promise<string | undefined>,
-): Promise<boolean> {
+async function isAllowed(scan: SecretScanContext, path: string, read: ReadFile): Promise<boolean> {
   if (isAllowlistedFile(scan, path)) return true;
   const found = await scanText((await read()) ?? '', path);
   return found.length > 0 && found.every(({ fingerprint }) => scan.options.allow.includes(fingerprint));

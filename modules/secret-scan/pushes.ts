@@ -1,8 +1,8 @@
 import type { Finding, FindingLocation } from '../../src/engine/gate.ts';
 import { refuse } from '../../src/engine/gate.ts';
 import type { Checkout } from '../../src/project/repo/checkout.ts';
-import type { CommitGraph } from '../../src/project/repo/outgoing-commits.ts';
 import {
+  type CommitGraph,
   lastCommitWithout,
   MAX_OUTGOING_MIB,
   outgoingTexts,
@@ -38,8 +38,7 @@ async function leaksIn(scan: SecretScanContext, { worktree }: Checkout, history:
       unread.push({ path, place: `${path ?? 'the message'} ${of}` });
       continue;
     }
-    const secrets = await findNewSecrets(scan, text, path, before);
-    for (const secret of secrets) {
+    for (const secret of await findNewSecrets(scan, text, path, before)) {
       const { line, fingerprint } = secret;
       const place = formatSecretLocation(path ? `${path}:${line} ${of}` : `the message ${of}`, secret);
       leaks.push({ commit, path, line: path ? line : undefined, fingerprint, place });
@@ -96,11 +95,9 @@ export async function checkPushedSecrets(scan: SecretScanContext) {
         ? await unpushedCommits(checkout.worktree, commit, remote, remoteCommits)
         : new Map();
       if (!history.size && !addsCommit) continue;
-      const found = [
-        commit && (await inHistory(scan, checkout, commit, history)),
-        await checkCiScanPresent(scan, checkout, update),
-      ];
-      findings.push(...found.flatMap((finding) => finding || []));
+      if (commit) findings.push(...(await inHistory(scan, checkout, commit, history)));
+      const missingScan = await checkCiScanPresent(scan, checkout, update);
+      if (missingScan) findings.push(missingScan);
       if (findings.some(({ warn }) => !warn)) return findings;
     }
   }

@@ -30,14 +30,10 @@ export async function checkCiScanPresent(scan: SecretScanContext, checkout: Chec
     refuse(`No CI file in what would be pushed runs a secret scan.${detail}`, next, { code: 'no-ci-scan' });
   const init = run('strut', 'init');
   if (!isCheckedOut) return missing(`switch to ${update.branch ?? 'what is pushed'}, ${init} and commit the scan.`);
-  const files = await findCiScan({
-    paths: await checkout.worktree.filesUnder(''),
-    read: (path) => checkout.read(path),
-  });
+  const paths = await checkout.worktree.filesUnder('');
+  const files = await findCiScan({ paths, read: (path) => checkout.read(path) });
   if (!files) return missing(`${init}, which writes one, then commit it.`);
   const commit = shellJoin('git', 'commit', '-m', 'Scan for secrets in CI', '--', ...files);
-  return missing(
-    `run \`${shellJoin('git', 'add', '--', ...files)} && ${commit}\``,
-    ` The scan in ${files.at(-1)} is not committed.`,
-  );
+  const add = shellJoin('git', 'add', '--', ...files);
+  return missing(`run \`${add} && ${commit}\``, ` The scan in ${files.at(-1)} is not committed.`);
 }

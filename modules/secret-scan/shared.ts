@@ -3,6 +3,7 @@ import type { Project } from '../../src/project/project.ts';
 import { relativePosixPath } from '../../src/shared/files.ts';
 import { globMatcher } from '../../src/shared/globs.ts';
 import { isSecretsFileName } from '../../src/shared/secrets/key-files.ts';
+import type { SecretMatch } from '../../src/shared/secrets/scan.ts';
 
 export interface SecretScanOptions {
   allow: string[];
@@ -23,10 +24,8 @@ export const isAllowlistedFile = ({ options }: SecretScanContext, path: string):
 export const USE_ENV_VAR_HINT =
   'read the value from an environment variable or a git-ignored file such as `.env`, or use a placeholder.';
 
-export const formatSecretLocation = (
-  where: string,
-  { kind, fingerprint }: { kind: string; fingerprint: string },
-): string => `${where} (${kind}, fingerprint ${fingerprint})`;
+export const formatSecretLocation = (where: string, { kind, fingerprint }: SecretMatch): string =>
+  `${where} (${kind}, fingerprint ${fingerprint})`;
 
 /** The scanner is slow to load, and most calls hold nothing to scan. */
 export const scanText = async (text: string, path?: string) =>

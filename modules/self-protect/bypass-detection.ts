@@ -71,9 +71,8 @@ function uninstalls(run: RunEffect): boolean {
   if (dropsPlugin(run)) return true;
   if (!run.argv.includes('--uninstall')) return false;
   const script = scriptOf(run);
-  return (
-    basename(script) === 'install.sh' && (isStrutCheckout(dirname(script)) || basename(dirname(script)) === 'strut')
-  );
+  const dir = dirname(script);
+  return basename(script) === 'install.sh' && (isStrutCheckout(dir) || basename(dir) === 'strut');
 }
 
 /** The human-only command that a program would run, as the words after `strut`. */
@@ -89,8 +88,7 @@ export function findHumanOnlyCommandInRun(run: RunEffect): string | undefined {
 
 /** The hook of a checkout of strut takes a forged prompt just as the installed one does. */
 export function invokesHookDirectly(run: RunEffect): boolean {
-  const script = scriptOf(run);
-  const [, checkout] = /^(.*)[\\/](?:dist[\\/]hook\.js|src[\\/]bin[\\/]hook\.ts)$/.exec(script) ?? [];
+  const [, checkout] = /^(.*)[\\/](?:dist[\\/]hook\.js|src[\\/]bin[\\/]hook\.ts)$/.exec(scriptOf(run)) ?? [];
   return checkout !== undefined && isStrutCheckout(checkout);
 }
 

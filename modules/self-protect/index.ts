@@ -1,5 +1,4 @@
-import type { RunEffect } from '../../src/effects/effect.ts';
-import { isFileEffect } from '../../src/effects/effect.ts';
+import { isFileEffect, type RunEffect } from '../../src/effects/effect.ts';
 import type { HookEvent, SettingsFault } from '../../src/engine/event.ts';
 import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
@@ -18,16 +17,12 @@ const ID = 'self-protect';
 
 const LOOK_INSTEAD = 'leave it as it is. To look, use `strut status`, `strut log --json`, or a reader such as `cat`.';
 
-const humanOnly = (command: string): Finding =>
-  command === '…'
-    ? refuse(
-        'strut cannot tell which of its commands this is, and some are for a person only.',
-        'spell the command out',
-      )
-    : refuse(
-        `Only a person can give \`strut ${command}\`.`,
-        `tell the person why it is needed, and wait. They type \`strut ${command}\`, with its options, alone as a chat message or in their own terminal.`,
-      );
+function humanOnly(command: string): Finding {
+  const unknown = 'strut cannot tell which of its commands this is, and some are for a person only.';
+  if (command === '…') return refuse(unknown, 'spell the command out');
+  const next = `tell the person why it is needed, and wait. They type \`strut ${command}\`, with its options, alone as a chat message or in their own terminal.`;
+  return refuse(`Only a person can give \`strut ${command}\`.`, next);
+}
 
 function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
   const command = findHumanOnlyCommandInRun(run);
@@ -92,12 +87,13 @@ export default defineGate({
     if (event.name === 'PreToolUse') return checkCall(context);
     if (event.name === 'ConfigChange') return checkSettings(event);
   },
-  async after({ event, project, effects, verdict, notify }) {
+  async after(context) {
+    const { event, project, verdict, notify } = context;
     // The client shows nobody why a change of settings was blocked, so the person is also told at their next prompt.
     for (const problem of await checkSettings(event)) notify(formatProblem(problem));
     const hasAsked = verdict.findings.some(
       ({ gate, mode, root }) => gate === ID && mode === 'block' && root === project.root,
     );
-    if (verdict.decision === 'ask' && hasAsked) await recordPolicyPrompt(project, effects, event);
+    if (verdict.decision === 'ask' && hasAsked) await recordPolicyPrompt(context);
   },
 });

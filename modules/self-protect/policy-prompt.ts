@@ -4,6 +4,7 @@
 
 import type { Effect } from '../../src/effects/effect.ts';
 import type { HookEvent } from '../../src/engine/event.ts';
+import type { GateContext } from '../../src/engine/gate.ts';
 import { postCheckNotes } from '../../src/engine/post-check/post-check.ts';
 import type { PolicyChange } from '../../src/project/policy/compare.ts';
 import { describePolicyChange } from '../../src/project/policy/unaccepted-changes.ts';
@@ -24,24 +25,20 @@ async function loosened(project: Project, effects: readonly Effect[]): Promise<P
 }
 
 export async function describePolicyLoosening(project: Project, effects: readonly Effect[]): Promise<string> {
-  const shown = (await loosened(project, effects)).map((change) =>
-    describePolicyChange(change) === change.key
-      ? `${terminalSafe(change.key)}: ${terminalSafeJson(change.value)}`
-      : describePolicyChange(change),
-  );
+  const shown = (await loosened(project, effects)).map((change) => {
+    const text = describePolicyChange(change);
+    return text === change.key ? `${terminalSafe(change.key)}: ${terminalSafeJson(change.value)}` : text;
+  });
   return shown.length ? ` It loosens the policy, and allowing it accepts that: ${shown.join('; ')}.` : '';
 }
 
 /** Notes what the person is being asked to accept. */
-export async function recordPolicyPrompt(
-  project: Project,
-  effects: readonly Effect[],
-  event: HookEvent,
-): Promise<void> {
+export async function recordPolicyPrompt({ project, effects, event }: GateContext): Promise<void> {
   const note = noteOf(event);
-  const digests = note ? (await loosened(project, effects)).map(({ digest }) => digest) : [];
-  if (note && digests.length)
-    postCheckNotes<Offer>(project.workspace, event.session).add(note, { root: project.root, digests });
+  if (!note) return;
+  const digests = (await loosened(project, effects)).map(({ digest }) => digest);
+  if (!digests.length) return;
+  postCheckNotes<Offer>(project.workspace, event.session).add(note, { root: project.root, digests });
 }
 
 /** After a call has run, accepts those of the settings shown for it that the policy now has. */

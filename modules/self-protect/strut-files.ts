@@ -59,7 +59,6 @@ export class StrutFiles {
   readonly dir: string;
   readonly #env: Env;
   readonly #installed: string[];
-  #knownConfigFiles: string[] | undefined;
 
   constructor(private readonly project: Project) {
     this.#env = project.caller.env;
@@ -134,17 +133,16 @@ export class StrutFiles {
   });
 
   /** Where these really are, for they are often links into a repository of dotfiles. */
-  #configFiles(): string[] {
+  readonly #configFiles = lazy((): string[] => {
     const { root } = this.project;
     const homes = [...new Set([root, this.#env[CLIENT_ENV.projectDir] ?? root])];
     const folders = [claudeDir(this.#env), ...homes.map((dir) => join(dir, '.claude'))];
-    this.#knownConfigFiles ??= [
+    return [
       ...homes.flatMap((dir) => locationsOf(dir, POLICY_FILE_NAMES)),
       ...folders.flatMap((dir) => locationsOf(dir, SETTINGS_NAMES)),
       ...locationsOf(this.dir, ['policy.yml']),
     ];
-    return this.#knownConfigFiles;
-  }
+  });
 
   /** Its own paths, and what lies just inside a folder that it removes or moves. Removing a whole project is no change of its configuration. */
   #filesReachedBy(effect: FileEffect): string[] {

@@ -1,23 +1,18 @@
-import type { CheckContext, Finding } from '../../src/engine/gate.ts';
-import { defineGate, refuse } from '../../src/engine/gate.ts';
+import type { RunEffect } from '../../src/effects/effect.ts';
+import { defineGate, type Finding, refuse } from '../../src/engine/gate.ts';
 import { run } from '../../src/shared/problem.ts';
 import { sample } from '../../src/shared/text.ts';
+import type { Checks } from '../../src/workflow/checks/checks.ts';
 import { claimsTestsPass } from './test-claim.ts';
-import type { ProjectActivity } from './turn-activity.ts';
-import { TurnActivity } from './turn-activity.ts';
+import { type ProjectActivity, TurnActivity } from './turn-activity.ts';
 
 /** End-to-end tests are slow, and are for `e2e-merge` to ask for. */
 const VERBS = ['fmt', 'lint', 'typecheck', 'test', 'build', 'securityscan'] as const;
 
 const WORKFLOW_COMMANDS = ['start', 'complete', 'back'];
 
-const advancesWorkflow = ({ effects }: CheckContext): boolean =>
-  effects.some(
-    (it) =>
-      it.kind === 'run' &&
-      /^strut(-workflow)?$/.test(it.name) &&
-      it.argv.some((word) => WORKFLOW_COMMANDS.includes(word)),
-  );
+const advancesWorkflow = ({ name, argv }: RunEffect): boolean =>
+  /^strut(-workflow)?$/.test(name) && argv.some((word) => WORKFLOW_COMMANDS.includes(word));
 
 async function unfinished({ changedSource, checks, workflow }: ProjectActivity, agent?: string): Promise<Finding[]> {
   const activeRun = await workflow();
@@ -38,14 +33,12 @@ async function unfinished({ changedSource, checks, workflow }: ProjectActivity, 
   return [refuse(`Source changed in this turn. ${[...unmet.values()].join(' ')}`, next)];
 }
 
-async function unprovenClaim({ checks }: Pick<ProjectActivity, 'checks'>): Promise<Finding[]> {
+async function unprovenClaim(checks: Checks): Promise<Finding[]> {
   if ((await checks.commandsFor('test')).length === 0) return [];
   const { state, evidence } = await checks.status('test');
   const old = state === 'fails-on-base' ? sample(evidence?.oldFailures ?? []) : undefined;
-  if (old)
-    return [
-      refuse(`Your last message says that tests pass, but these fail, as on the base: ${old}.`, 'tell the person so'),
-    ];
+  const untrue = `Your last message says that tests pass, but these fail, as on the base: ${old}.`;
+  if (old) return [refuse(untrue, 'tell the person so')];
   return (await checks.problems(['test'])).map(({ problem, next }) =>
     refuse(
       `Your last message says that tests pass, and no green run matches the code. ${problem}`,
@@ -69,22 +62,21 @@ export default defineGate({
     const activities = await new TurnActivity(project.workspace, event.session).byProject();
     for (const activity of activities) {
       const where = activity.project === project ? '' : `In ${activity.project.root}: `;
-      const found = [...(claimed ? await unprovenClaim(activity) : []), ...(await unfinished(activity, event.agent))];
+      const unproven = claimed ? await unprovenClaim(activity.checks) : [];
+      const found = [...unproven, ...(await unfinished(activity, event.agent))];
       findings.push(...found.map(({ problem, next }) => refuse(where + problem, next)));
     }
-    if (claimed && activities.length === 0) return unprovenClaim({ checks });
+    if (claimed && activities.length === 0) return unprovenClaim(checks);
     return findings;
   },
-  async after(context) {
-    const { event, project, effects, verdict, changes } = context;
+  async after({ event, project, effects, verdict, changes }) {
     const turn = new TurnActivity(project.workspace, event.session);
     if (event.name !== 'PreToolUse') return turn.end();
     if (verdict.decision === 'deny') return;
-    const edits = (await changes())
-      .flatMap(({ via, files }) => (via === 'edit' ? files : []))
-      .filter((file) => file.class);
+    const edits = (await changes()).flatMap(({ via, files }) => files.filter((file) => via === 'edit' && file.class));
+    const runs = effects.filter((effect) => effect.kind === 'run');
     if (edits.some((file) => file.class === 'source')) turn.record(project, 'changed-source');
-    else if (edits.length > 0 || advancesWorkflow(context)) turn.record(project, 'worked');
-    if (effects.some((effect) => effect.kind === 'run' && effect.opaque)) turn.record(project, 'ran');
+    else if (edits.length > 0 || runs.some(advancesWorkflow)) turn.record(project, 'worked');
+    if (runs.some(({ opaque }) => opaque)) turn.record(project, 'ran');
   },
 });

@@ -1,5 +1,4 @@
-import type { Effect } from '../../src/effects/effect.ts';
-import { isFileEffect } from '../../src/effects/effect.ts';
+import { type Effect, isFileEffect } from '../../src/effects/effect.ts';
 import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.ts';
 import type { Finding, GateContext } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
@@ -49,10 +48,8 @@ const explained = (why: string, route: Finding[]): Finding[] =>
 async function checkCommand(run: ActiveRun, effect: Effect): Promise<Finding[]> {
   const { forbid = [] } = run.stored.workflow;
   const forbidden = forbid.find((command) => effect.kind === 'run' && runsCommand(effect, command));
-  if (forbidden)
-    return [
-      refuse(`Workflow ${run.name} never runs \`${forbidden}\`.`, 'leave that to the person, and go on without it'),
-    ];
+  const leave = 'leave that to the person, and go on without it';
+  if (forbidden) return [refuse(`Workflow ${run.name} never runs \`${forbidden}\`.`, leave)];
   const held = run.stepReservingCommand(effect);
   if (!held) return [];
   const until = held.step === run.currentStep ? 'its gate is met' : `step ${held.step.id}`;

@@ -34,16 +34,12 @@ export async function explainCall(
   );
   const whySkipped = (gate: string): 'untrusted' | 'off' =>
     checking.some(({ id, custom }) => id === gate && custom?.untrusted) ? 'untrusted' : 'off';
-  const gates = [...new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)])].map(
-    (gate) => {
-      const findings = verdict.findings.filter((finding) => finding.gate === gate);
-      return {
-        gate,
-        verdict: findings.length || gate in verdict.timings ? decisionFromFindings(findings) : whySkipped(gate),
-        findings,
-      };
-    },
-  );
+  const ids = new Set([...checking.map(({ id }) => id), ...verdict.findings.map(({ gate }) => gate)]);
+  const gates = [...ids].map((gate) => {
+    const findings = verdict.findings.filter((finding) => finding.gate === gate);
+    const wasAsked = findings.length > 0 || gate in verdict.timings;
+    return { gate, verdict: wasAsked ? decisionFromFindings(findings) : whySkipped(gate), findings };
+  });
   const fromRoot = (path: string) => (isWithin(root, path) ? relativePosixPath(root, path) || '.' : path);
   const placed = effects.map((effect) => ({
     ...effect,

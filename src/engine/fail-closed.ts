@@ -29,10 +29,7 @@ function onlyReads(run: RunEffect): boolean {
 }
 
 /** `broken` are the files and folders that a repair may change. */
-function mustRefuse(
-  { event, effects, project }: GateContext,
-  broken = project.loadedPolicy.broken?.paths ?? [],
-): boolean {
+function mustRefuse({ event, effects }: GateContext, broken: string[] = []): boolean {
   const isBroken = (path: string) => broken.some((place) => isWithin(place, path));
   const isRepair = (effect: Effect) =>
     isFileEffect(effect) && isBroken(effect.kind === 'move' ? effect.from : effect.path);
@@ -43,20 +40,16 @@ function mustRefuse(
 
 export function brokenPolicyFindings(context: GateContext): Finding[] {
   const { broken } = context.project.loadedPolicy;
-  if (!broken || !mustRefuse(context)) return [];
+  if (!broken || !mustRefuse(context, broken.paths)) return [];
   const [path = '', duplicate] = broken.paths;
   const next = duplicate ? `keep what you need in \`${path}\` and ${run('rm', duplicate)}` : write(path, 'that fixed');
   return [{ problem: `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`, next }];
 }
 
 export function brokenGateFindings(context: GateContext, cause: string): Finding[] {
-  if (!mustRefuse(context)) return [];
-  return [
-    {
-      problem: `This gate could not do its check: ${cause}`,
-      next: 'fix that cause or show it to the person, then try again',
-    },
-  ];
+  if (!mustRefuse(context, context.project.loadedPolicy.broken?.paths)) return [];
+  const problem = `This gate could not do its check: ${cause}`;
+  return [{ problem, next: 'fix that cause or show it to the person, then try again' }];
 }
 
 /** The fault may lie in the module, in a file that it imports, or in the options that policy gives it. */

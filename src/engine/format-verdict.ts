@@ -52,7 +52,6 @@ export function formatFindings(findings: GateFinding[], cwd: string): string[] {
 export function formatVerdict({ decision, findings, notes }: Verdict, { name, cwd }: HookEvent): string {
   if (decision === 'pass') return notes.join('\n');
   const last = decision === 'deny' ? [overrideHint(findings)] : [];
-  return [HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision], ...formatFindings(findings, cwd), ...notes, ...last].join(
-    '\n',
-  );
+  const heading = HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision];
+  return [heading, ...formatFindings(findings, cwd), ...notes, ...last].join('\n');
 }

@@ -1,15 +1,10 @@
 // A gate's mode and options, and whether a project's policy may loosen them.
-import type { Mode, Policy } from '../project/policy/policy.ts';
+import type { Policy } from '../project/policy/policy.ts';
 import type { Project } from '../project/project.ts';
 import type { GateDefinition } from './gate.ts';
 
-export interface GateConfig {
-  mode: Exclude<Mode, 'off'>;
-  options: unknown;
-}
-
 /** Undefined where the policy turns the gate off. */
-export function resolveGateConfig(gate: GateDefinition, policy: Policy): GateConfig | undefined {
+export function resolveGateConfig(gate: GateDefinition, policy: Policy) {
   const { mode = gate.mode ?? 'block', optional: _, ...chosen } = policy.gates[gate.id] ?? {};
   if (mode === 'off') return undefined;
   const schemas: [string, { default: unknown }][] = Object.entries(gate.options ?? {});

@@ -66,13 +66,8 @@ export async function runGate(gate: GateDefinition, context: GateContext, verdic
     // The gate that happens to call git first is not at fault, and waiving it would fix nothing.
     if (git) [id, found] = ['git', found.map(() => ({ problem: git.problem, next: git.next }))];
   }
-  return found.map(({ warn, ...rest }) => ({
-    ...rest,
-    gate: id,
-    guard: gate.guard,
-    mode: warn ? 'warn' : config.mode,
-    root,
-  }));
+  const source = { gate: id, guard: gate.guard };
+  return found.map(({ warn, ...rest }) => ({ ...rest, ...source, mode: warn ? 'warn' : config.mode, root }));
 }
 
 /** A guard checks paths anywhere, so a waiver in the project that the caller stands in counts for it too. */

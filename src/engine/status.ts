@@ -47,6 +47,7 @@ export async function getProjectStatus(project: Project, modules: readonly GateD
     runChangeProbes(project, createDryRun(project.workspace, modules)),
   ]);
   const gates = await loadProjectGates(project, modules);
+  const customGates = gates.filter(({ custom }) => custom);
   return {
     root,
     branch: branch ?? null,
@@ -57,10 +58,7 @@ export async function getProjectStatus(project: Project, modules: readonly GateD
     trusted: await project.isTrusted(),
     untrusted: await untrustedPolicyKeys(project, gates.filter(needsTrustToLoosen)),
     waiting: project.unacceptedChanges.map(describePolicyChange),
-    own: await listGates(
-      project,
-      gates.filter(({ custom }) => custom),
-    ),
+    own: await listGates(project, customGates),
     changes,
   };
 }

@@ -89,9 +89,8 @@ export class Project {
   requireCheckout(): Checkout {
     if (this.loadedPolicy.broken) throw new BadInput(this.loadedPolicy.broken.cause);
     if (this.bareCheckout) {
-      throw new Refused(
-        `${this.root} is a bare repository. Run this in a worktree, which \`git worktree add DIR\` makes.`,
-      );
+      const next = 'Run this in a worktree, which `git worktree add DIR` makes.';
+      throw new Refused(`${this.root} is a bare repository. ${next}`);
     }
     if (!this.checkout) throw new Refused(`${this.root} is no git repository. Run \`git init\` first.`);
     return this.checkout;

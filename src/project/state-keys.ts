@@ -28,11 +28,8 @@ export const ancestorFolderLocations = (path: string): StateLocation[] =>
   [...ancestors(path)].filter((dir) => !statOf(join(dir, '.git'))).map(folderLocation);
 
 /** Whether the record describes the folder exactly as it is now. */
-export function recordMatchesFolder(
-  { kind, identity }: LocationRecord,
-  location: StateLocation,
-  now: FolderIdentity,
-): boolean {
+export function recordMatchesFolder(record: LocationRecord, location: StateLocation, now: FolderIdentity): boolean {
+  const { kind, identity } = record;
   const isSame = identity && (isSameInode(identity, now) || (!now.born && identity.inode === now.inode));
   return Boolean(isSame && kind === location.kind && identity.token === now.token && identity.device === now.device);
 }

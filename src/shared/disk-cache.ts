@@ -5,6 +5,10 @@ import { sha256 } from './hash.ts';
 import { tryReadJson } from './json.ts';
 import { runtimeRoot } from './runtime.ts';
 
+/** A policy or a module may hold a secret, which must not be copied into the cache. */
+export const hasNoSecret = async (text = ''): Promise<boolean> =>
+  !(await (await import('./secrets/scan.ts')).findSecrets(text)).length;
+
 /** Caches a slow result in strut's folder. It is valid while its input and strut's own code stay the same. */
 export class DiskCache<T> {
   readonly #file: string;

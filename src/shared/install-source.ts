@@ -8,13 +8,11 @@ export type InstallSource = 'clone' | 'npm' | 'plugin';
 /** One line in strut's folder, left by the last install. Shell scripts read it too. */
 export const reinstallAdvicePath = (dir: string): string => join(dir, 'reinstall');
 
-const ADVICE: Record<InstallSource, (dir: string) => string> = {
-  clone: () => 'run `bash install.sh` in a clone of strut',
-  npm: () => "run `strut install` (if npm no longer has strut, first `npm install -g` strut's tarball or git URL)",
-  plugin: (dir) => `delete ${join(dir, 'plugin-version')}, then start a new session`,
-};
-
-export const reinstallAdviceFor = (source: InstallSource, dir: string): string => ADVICE[source](dir);
+export function reinstallAdviceFor(source: InstallSource, dir: string): string {
+  if (source === 'clone') return 'run `bash install.sh` in a clone of strut';
+  if (source === 'plugin') return `delete ${join(dir, 'plugin-version')}, then start a new session`;
+  return "run `strut install` (if npm no longer has strut, first `npm install -g` strut's tarball or git URL)";
+}
 
 /** Judges by where the running code is. Undefined if that is the copy that an install made in strut's folder. */
 export function detectInstallSource(): Exclude<InstallSource, 'plugin'> | undefined {

@@ -73,12 +73,8 @@ export function runProcess(
   if (signal?.aborted)
     return Promise.resolve({ exitCode: null, stdout: Buffer.alloc(0), stderr: '', stopped: 'interrupted' });
   const stdio: SpawnOptions['stdio'] = [input === undefined ? 'ignore' : 'pipe', 'pipe', 'pipe'];
-  const child = startProcess(program, args, {
-    cwd,
-    env,
-    detached: true,
-    stdio: endsChildren ? [...stdio, 'pipe'] : stdio,
-  });
+  if (endsChildren) stdio.push('pipe');
+  const child = startProcess(program, args, { cwd, env, detached: true, stdio });
   const [stdout, stderr]: [Buffer[], Buffer[]] = [[], []];
   const ending: Pick<ProcessResult, 'stopped' | 'startError'> = {};
   const timers: NodeJS.Timeout[] = [];
@@ -133,12 +129,8 @@ export function runProcessSync(
   args: string[],
   { seconds, ...options }: ProcessOptions & { shell?: boolean },
 ): ProcessResult {
-  const limits = { timeout: seconds && seconds * 1000, maxBuffer: MAX_OUTPUT_BYTES };
-  const { status, stdout, stderr, error, signal } = spawnSync(program, args, {
-    ...options,
-    ...limits,
-    encoding: 'utf8',
-  });
+  const fixed = { timeout: seconds && seconds * 1000, maxBuffer: MAX_OUTPUT_BYTES, encoding: 'utf8' } as const;
+  const { status, stdout, stderr, error, signal } = spawnSync(program, args, { ...options, ...fixed });
   const ending = errorCode(error) === 'ETIMEDOUT' ? ({ stopped: 'timed out' } as const) : { startError: error };
   return { exitCode: status, stdout: stdout ?? '', stderr: stderr ?? '', signal, ...ending };
 }

@@ -1,7 +1,7 @@
 // The processes that run modules, one for each folder, kept while its content is the same.
 import type { ProjectFinder } from '../../project/project.ts';
 import { HostProcess, ModuleTimeoutError } from './host-process.ts';
-import type { HostJob, ModuleMetadata, ModuleSources } from './protocol.ts';
+import type { DescribeJob, HostJob, ModuleMetadata, ModuleSources } from './protocol.ts';
 
 const MAX_HOSTS = 8;
 const MAX_DESCRIPTIONS = 256;
@@ -20,7 +20,7 @@ class Host extends HostProcess {
     });
   }
 
-  async describe(job: HostJob & { task: 'describe' }, workspace: ProjectFinder): Promise<ModuleMetadata> {
+  async describe(job: DescribeJob, workspace: ProjectFinder): Promise<ModuleMetadata> {
     const key = `${job.path} ${JSON.stringify(job.chosen)}`;
     const description = this.#descriptions.get(key) ?? ((await this.ask(job, workspace)) as ModuleMetadata);
     if (this.#descriptions.size < MAX_DESCRIPTIONS) this.#descriptions.set(key, description);

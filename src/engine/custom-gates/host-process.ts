@@ -1,5 +1,5 @@
 // A folder's modules run in a process of their own, which can be ended whatever they do: a hook must always answer.
-import type { ChildProcess } from 'node:child_process';
+import type { ChildProcess, StdioOptions } from 'node:child_process';
 import type { Env } from '../../shared/caller.ts';
 import { errorMessage } from '../../shared/errors.ts';
 import { startProcess } from '../../shared/processes.ts';
@@ -58,12 +58,8 @@ export class HostProcess {
 
   #start(env: Env): ChildProcess {
     const args = [`--max-old-space-size=${MAX_HEAP_MB}`, programPath('module-host')];
-    const stderr = env[SHOW_STDERR_ENV_VAR] ? 'inherit' : 'ignore';
-    const child = startProcess(process.execPath, args, {
-      cwd: '/',
-      env: {},
-      stdio: ['ignore', 'ignore', stderr, 'ipc'],
-    });
+    const stdio: StdioOptions = ['ignore', 'ignore', env[SHOW_STDERR_ENV_VAR] ? 'inherit' : 'ignore', 'ipc'];
+    const child = startProcess(process.execPath, args, { cwd: '/', env: {}, stdio });
     const kill = () => child.kill('SIGKILL');
     const forget = () => {
       process.off('exit', kill);
@@ -84,9 +80,8 @@ export class HostProcess {
     if (result && result.error === undefined) return result.value;
     // Killing the process also ends whatever the failed module left running.
     this.#kill();
-    throw result
-      ? new Error(result.error)
-      : new ModuleTimeoutError(`${job.path} gave no answer in ${limitSeconds(env)} seconds.`);
+    if (result) throw new Error(result.error);
+    throw new ModuleTimeoutError(`${job.path} gave no answer in ${limitSeconds(env)} seconds.`);
   }
 }
 

@@ -4,9 +4,8 @@ import { maskSecrets } from '../../shared/secrets/mask.ts';
 import type { CustomGateInfo, GateDefinition } from '../gate.ts';
 import { mustCheckGlobalPolicy, resolveGateConfig } from '../gate-config.ts';
 
-export interface ListedGate extends Omit<CustomGateInfo, 'kind' | 'scope'> {
+export interface ListedGate extends Omit<CustomGateInfo, 'scope'> {
   id: string;
-  kind: CustomGateInfo['kind'];
   scope: CustomGateInfo['scope'] | 'built-in';
   /** The one that counts: an untrusted policy cannot make it milder than the global one. */
   mode: Mode;

@@ -42,9 +42,8 @@ export function moduleNameError(
   if (!GATE_ID_PATTERN.test(id)) return "A module's name is one word of letters, digits, `-` and `_`.";
   const isTaken = RESERVED_IDS.includes(id) || builtIn.some((module) => module.id === id);
   if (isTaken) return `strut already uses the id \`${id}\`. Choose another name.`;
-  return entries.filter((entry) => entry.id === id).length > 1
-    ? `Two files are the module \`${id}\`. Keep one.`
-    : undefined;
+  const isRepeated = entries.filter((entry) => entry.id === id).length > 1;
+  return isRepeated ? `Two files are the module \`${id}\`. Keep one.` : undefined;
 }
 
 export async function loadDirectoryGates(
@@ -89,10 +88,7 @@ export async function loadDirectoryGates(
 }
 
 /** The files are read once, so what is hashed for trust is what runs. */
-export function readModuleDirectories({ root, loadedPolicy, store, grants }: Project): {
-  directories: ModuleDirectory[];
-  trusted: boolean;
-} {
+export function readModuleDirectories({ root, loadedPolicy, store, grants }: Project) {
   const strutDir = loadedPolicy.modulesHome ?? store.dir;
   const { digest, modules } = readTrustContent(root);
   const [global, own] = moduleFolders(root, strutDir);
@@ -106,7 +102,6 @@ export function readModuleDirectories({ root, loadedPolicy, store, grants }: Pro
 
 export async function loadModuleGates(project: Project, builtIn: readonly GateDefinition[]): Promise<GateDefinition[]> {
   const { directories, trusted } = readModuleDirectories(project);
-  return (
-    await Promise.all(directories.map((directory) => loadDirectoryGates(directory, project, builtIn, trusted)))
-  ).flat();
+  const gates = directories.map((directory) => loadDirectoryGates(directory, project, builtIn, trusted));
+  return (await Promise.all(gates)).flat();
 }

@@ -3,6 +3,7 @@
 import { activeOverrides } from '../../project/active-overrides.ts';
 import type { CustomRule } from '../../project/policy/custom-rules.ts';
 import type { Project } from '../../project/project.ts';
+import { getOrCompute } from '../../shared/lazy.ts';
 import type { GateDefinition } from '../gate.ts';
 
 /** Keeps each rule's compiled globs for as long as the resident keeps its policy. */
@@ -12,9 +13,8 @@ async function rulesOf({ loadedPolicy }: Project): Promise<GateDefinition[]> {
   if (!loadedPolicy.policy.rules.length) return [];
   const { createRuleGate } = await import('./rule-gate.ts');
   return loadedPolicy.policy.rules.map((rule) => {
-    const scope = loadedPolicy.global.rules.includes(rule) ? 'global' : 'project';
-    if (!ruleGates.has(rule)) ruleGates.set(rule, { ...createRuleGate(rule), custom: { kind: 'rule', scope } });
-    return ruleGates.get(rule) as GateDefinition;
+    const custom = { kind: 'rule', scope: loadedPolicy.global.rules.includes(rule) ? 'global' : 'project' } as const;
+    return getOrCompute(ruleGates, rule, (): GateDefinition => ({ ...createRuleGate(rule), custom }));
   });
 }
 

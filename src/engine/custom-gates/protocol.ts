@@ -21,6 +21,8 @@ export type HostJob = { id: string; path: string; root: string } & (
   | { task: 'check' | 'after'; context: unknown }
 );
 
+export type DescribeJob = HostJob & { task: 'describe' };
+
 /** The result of a job, or of a call to the context. */
 export type HostResult = { value?: unknown; error?: string };
 

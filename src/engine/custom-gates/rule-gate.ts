@@ -48,25 +48,14 @@ async function pathsHit({ project: { root }, effects, changes }: CheckContext, g
 }
 
 /** Stepping into a plain folder or a submodule does not leave a project's rules behind. */
-function commandHit(
-  { project: { root, workspace }, allEffects }: CheckContext,
-  prefixes: string[],
-): string | undefined {
+function commandHit({ project, allEffects }: CheckContext, prefixes: string[]): string | undefined {
+  const isHere = (path: string) => isWithin(project.root, path) || !project.workspace.worktreeAt(path);
   const runs = allEffects.filter((effect) => effect.kind === 'run');
-  return prefixes.find((prefix) =>
-    runs.some((it) => runsCommand(it, prefix) && (isWithin(root, it.path) || !workspace.worktreeAt(it.path))),
-  );
+  return prefixes.find((prefix) => runs.some((it) => runsCommand(it, prefix) && isHere(it.path)));
 }
 
-export function createRuleGate({
-  id,
-  message,
-  next,
-  mode,
-  generated,
-  paths = [],
-  command = [],
-}: CustomRule): GateDefinition {
+export function createRuleGate(rule: CustomRule): GateDefinition {
+  const { id, message, next, mode, generated, paths = [], command = [] } = rule;
   const globs = [paths].flat().flatMap(withContents);
   const problem = message.trim();
   const ask = mode === 'ask';
@@ -79,11 +68,8 @@ export function createRuleGate({
     const { edited, committed } = await pathsHit(context, globs);
     if (edited.length) {
       const files = sample(edited);
-      return {
-        problem,
-        ask,
-        next: advice ? `${advice} (this call changes ${files})` : `leave ${files} alone, or ask the person`,
-      };
+      if (advice) return { problem, ask, next: `${advice} (this call changes ${files})` };
+      return { problem, ask, next: `leave ${files} alone, or ask the person` };
     }
     if (generated || !committed.length) return undefined;
     const places = committed.slice(0, MAX_PLACES).map((path) => ({ path }));

@@ -20,11 +20,7 @@ export async function createBackupWriter({ checkout }: Project, folder: string) 
 }
 
 /** Saves what the person's files held before a call changed them. Gives what to tell the person. */
-export async function backUpOverwrittenFiles(
-  project: Project,
-  snapshot: ProjectSnapshot,
-  folder: string,
-): Promise<string[]> {
+export async function backUpOverwrittenFiles(project: Project, snapshot: ProjectSnapshot, folder: string) {
   const own = workingStatePath(project.root);
   const changed = (await changedSince(project, snapshot)).filter((path) => path !== own);
   const files = new Map<string, FileContent>();
@@ -32,10 +28,8 @@ export async function backUpOverwrittenFiles(
     if (print?.digest && changed.includes(path) && statOf(join(folder, print.digest)))
       files.set(path, { mode: print.mode, bytes: readFileSync(join(folder, print.digest)) });
   }
-  if (files.size === 0) return [];
+  if (files.size === 0) return undefined;
   const [copy, paths] = [backUpFiles(project, files), [...files.keys()]];
   await project.audit({ kind: 'restore', summary: `saved ${sample(paths)}, as before a command`, detail: { copy } });
-  return [
-    `Your uncommitted work in ${sample(paths)} changed while the agent's command ran. If that was not you, what was there before is in ${copy}`,
-  ];
+  return `Your uncommitted work in ${sample(paths)} changed while the agent's command ran. If that was not you, what was there before is in ${copy}`;
 }

@@ -77,7 +77,8 @@ export async function runPostCheck(
   async function report(before: PreCallSnapshot): Promise<void> {
     const project = await workspace.projectAt(before.root);
     const excluded = await project.checkout?.excludedFiles();
-    for (const notice of excluded?.size ? await backUpOverwrittenFiles(project, before.snapshot, backups) : []) {
+    const notice = excluded?.size && (await backUpOverwrittenFiles(project, before.snapshot, backups));
+    if (notice) {
       notices.push(notice);
       verdict.notes.push(`strut has told the person: "${notice}" If your command did it, say so.`);
     }

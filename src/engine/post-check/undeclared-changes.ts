@@ -54,11 +54,8 @@ function actionOn(root: string, file: string): ToolAction {
   const [path, stats] = [join(root, file), lstatFile(root, file)];
   // A write would follow the link, whereas a deletion is checked at the link's own path.
   if (!stats?.isFile()) return { type: 'delete', path };
-  return {
-    type: 'write',
-    path,
-    content: stats.size > MAX_TEXT_BYTES ? undefined : decodeUtf8(readFileOrLink(root, file, stats)),
-  };
+  const content = stats.size > MAX_TEXT_BYTES ? undefined : decodeUtf8(readFileOrLink(root, file, stats));
+  return { type: 'write', path, content };
 }
 
 /** The files that changed during a call, other than by git or by what the gates have already passed. */

@@ -61,9 +61,8 @@ export async function comparePolicyWithBase(
       if (JSON.stringify({ counted, settled }) !== JSON.stringify(stored))
         await writePolicyBases(strutDir, worktree.commonDir, { counted, settled });
     }
-    return appliesInFull
-      ? { ...written, saveComparison }
-      : { ...written, policy, unaccepted: { waiting, written }, saveComparison };
+    if (appliesInFull) return { ...written, saveComparison };
+    return { ...written, policy, unaccepted: { waiting, written }, saveComparison };
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
     // The gates report git's failure. Until it is fixed the base is unknown, so every loosening of the global policy is reverted.

@@ -10,10 +10,8 @@ import { readPolicyBases } from '../store/policy-bases.ts';
 function headStamp({ gitDir, commonDir }: Worktree): string {
   const head = readText(join(gitDir, 'HEAD'))?.trim() ?? '';
   const tip = head.startsWith('ref: ') ? readText(join(commonDir, head.slice('ref: '.length)))?.trim() : head;
-  const tables = [
-    join(commonDir, 'packed-refs'),
-    ...[commonDir, gitDir].map((dir) => join(dir, 'reftable/tables.list')),
-  ];
+  const reftables = [commonDir, gitDir].map((dir) => join(dir, 'reftable/tables.list'));
+  const tables = [join(commonDir, 'packed-refs'), ...reftables];
   return `${head} ${tip ?? tables.map((path) => statOf(path)?.ctimeMs)}`;
 }
 
@@ -34,8 +32,6 @@ export async function effectivePolicy(
   const accepted = new Grants(strutDir, worktree.commonDir).acceptances().filter(({ by }) => by === 'prompt');
   if (!accepted.length) return loaded;
   const { withAcceptedSettings } = await import('../policy/compare.ts');
-  return {
-    ...loaded,
-    guardPolicy: withAcceptedSettings(loaded.global, loaded.policy, new Set(accepted.map(({ digest }) => digest))),
-  };
+  const digests = new Set(accepted.map(({ digest }) => digest));
+  return { ...loaded, guardPolicy: withAcceptedSettings(loaded.global, loaded.policy, digests) };
 }

@@ -39,12 +39,8 @@ export interface Stack {
   format?: StackRule[];
 }
 
-const names = (description: string) => ({
-  description,
-  type: 'array',
-  minItems: 1,
-  items: string('A name or glob.'),
-});
+const name = string('A name or glob.');
+const names = (description: string) => ({ description, type: 'array', minItems: 1, items: name });
 const condition = (description: string) => ({
   description: `${description} Each key is a glob; its value is true, or a regular expression for the file's text.`,
   type: 'object',

@@ -45,11 +45,8 @@ export const loadPolicy = (root: string, env: Env, cache: FileCache = NO_CACHE):
     const layers = policyPaths(root, env);
     const folders = moduleFolders(root, strutDir(env));
     watch([...layers.flat(), ...folders]);
-    return readLayers(
-      layers.map((paths) => paths.filter((path) => statOf(path))),
-      folders.flatMap(moduleNamesIn),
-      strutDir(env),
-    );
+    const present = layers.map((paths) => paths.filter((path) => statOf(path)));
+    return readLayers(present, folders.flatMap(moduleNamesIn), strutDir(env));
   });
 
 async function readLayers(layers: string[][], modules: string[], dir: string): Promise<LoadedPolicy> {

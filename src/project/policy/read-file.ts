@@ -1,14 +1,10 @@
 // Parsed policies are cached on disk: loading the YAML parser and the validator would be most of a hook's start-up time.
-import { DiskCache } from '../../shared/disk-cache.ts';
+import { DiskCache, hasNoSecret } from '../../shared/disk-cache.ts';
 import { readText, statOf } from '../../shared/files.ts';
 import type { CustomGateIds } from './parse-file.ts';
 import type { PolicyFile } from './policy.ts';
 
 const MAX_CACHED_BYTES = 64 << 10;
-
-/** A check's command or an endpoint may hold a secret, which must not be copied into the cache. */
-const hasNoSecret = async (text = ''): Promise<boolean> =>
-  !(await (await import('../../shared/secrets/scan.ts')).findSecrets(text)).length;
 
 /** Reads and validates one policy file. Throws `InvalidFile`. */
 export async function readPolicyFile(

@@ -11,13 +11,8 @@ export const slugify = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, '-')
     .replace(/^-|-$/g, '');
 
-interface NumberedName {
-  number?: string;
-  slug: string;
-}
-
 /** `001-cart`, `AB-7-cart` and `T002-cart` all have the slug `cart`. */
-export function parseNumberedName(name: string): NumberedName {
+export function parseNumberedName(name: string): { number?: string; slug: string } {
   const bare = slugify(name.replace(/^[A-Z][A-Z0-9]*-\d+(?![\p{L}\p{N}])/u, '').replace(TASK_ID, ''));
   const [, number, slug = ''] = /^(?:(\d{8}-\d{6}|\d{4}-\d\d-\d\d|\d+)(?:-|$))?(.*)$/.exec(bare) ?? [];
   return { number, slug };

@@ -46,9 +46,8 @@ export async function readBranchInfo(repository: Repository, name?: string, will
   ]);
   const upstream = config.get(`branch.${name}.remote`) ?? '.';
   const configured = upstream !== '.' && config.get(`branch.${name}.merge`) === `refs/heads/${name}`;
-  const defaultRemote = [config.get('remote.pushdefault'), 'origin'].find(
-    (remote) => remote && remotes.includes(remote),
-  );
+  const preferred = [config.get('remote.pushdefault'), 'origin'];
+  const defaultRemote = preferred.find((remote) => remote && remotes.includes(remote));
   return {
     name,
     isProtected: name !== undefined && isProtected(name),

@@ -75,9 +75,8 @@ export async function loadFileVersions(files: ChangedFile[]): Promise<FileVersio
   const deletedByKey = new Map(
     [...unpaired].flatMap((file) => [textKey(file.before), nameKey(file.path)].map((key) => [key, file])),
   );
-  for (const file of deletedByKey.size
-    ? loaded.filter(({ before, deleted }) => before === undefined && !deleted)
-    : []) {
+  const added = loaded.filter(({ before, deleted }) => before === undefined && !deleted);
+  for (const file of deletedByKey.size ? added : []) {
     const origin = deletedByKey.get(textKey(file.after)) ?? deletedByKey.get(nameKey(file.path));
     if (origin && unpaired.delete(origin)) file.before = origin.before;
   }

@@ -54,10 +54,8 @@ async function possibleOriginals({ worktree: { git, root } }: Checkout, path: st
     git.fields(['ls-files', '-z', '--stage']),
   ]);
   const name = basename(path);
-  const matching = entries.filter(
-    (entry) => entry.includes(blob) || entry.endsWith(`/${name}`) || entry.endsWith(`\t${name}`),
-  );
-  return matching.map((entry) => join(root, entry.slice(entry.indexOf('\t') + 1)));
+  const isAlike = (entry: string) => entry.includes(blob) || entry.endsWith(`/${name}`) || entry.endsWith(`\t${name}`);
+  return entries.filter(isAlike).map((entry) => join(root, entry.slice(entry.indexOf('\t') + 1)));
 }
 
 /** One new test is enough, so the result stays valid while that test is unchanged, whatever else changes. */

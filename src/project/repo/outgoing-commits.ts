@@ -62,11 +62,8 @@ export async function* outgoingTexts(worktree: Worktree, history: CommitGraph): 
   const commits = [...history.keys()];
   for (let at = 0; at < commits.length; at += COMMITS_PER_PAGE) {
     const page = commits.slice(at, at + COMMITS_PER_PAGE);
-    const entries = [
-      ...page.map((commit) => ({ commit, object: commit, parentBlobs: [] })),
-      ...(await changedIn(worktree, page)),
-    ];
-    const { batches, tooLarge } = await batchesOf(worktree, entries);
+    const messages = page.map((commit) => ({ commit, object: commit, parentBlobs: [] }));
+    const { batches, tooLarge } = await batchesOf(worktree, [...messages, ...(await changedIn(worktree, page))]);
     for (const { commit, path } of tooLarge) yield { commit, path, before: async () => [] };
     for (const batch of batches) {
       const objects = asInput(batch.map(({ object }) => object));

@@ -86,9 +86,8 @@ export async function startBranch(checkout: Checkout, name: string, folder: stri
 
 /** Makes an empty first commit for the work branch to start from. Whatever is staged stays staged. */
 async function makeRootCommit({ git, config, emptyTree }: Worktree): Promise<void> {
-  const identity = (await config()).has('user.email')
-    ? []
-    : ['-c', 'user.name=strut', '-c', 'user.email=strut@localhost'];
+  const hasIdentity = (await config()).has('user.email');
+  const identity = hasIdentity ? [] : ['-c', 'user.name=strut', '-c', 'user.email=strut@localhost'];
   const commit = await git.text([...identity, 'commit-tree', '-m', 'Start the repository', await emptyTree()]);
   await git.text(['update-ref', 'HEAD', commit]);
 }

@@ -67,9 +67,8 @@ export class Worktree {
 
   /** The part of a cache key that names this worktree and the variables that can change git's answers. */
   readonly #cacheScope = lazy(() => {
-    const variables = Object.entries(this.git.env).filter(([name]) =>
-      /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/.test(name),
-    );
+    const affectsGit = /^(GIT_.*|HOME|PATH|XDG_CONFIG_HOME)$/;
+    const variables = Object.entries(this.git.env).filter(([name]) => affectsGit.test(name));
     return `${this.root} ${this.gitDir} ${variables.join()}`;
   });
 

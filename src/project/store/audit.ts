@@ -26,10 +26,6 @@ function latestHead(dir: string, found: ChainLink): ChainLink {
   return head && head.seq >= found.seq ? head : found;
 }
 
-function chainInDatabase(db: Database, dir: string): Chain {
-  return { head: latestHead(dir, syncEventsFromLog(db, dir)), hasKey: (once) => hasOnceKey(db, once) };
-}
-
 function chainInLog(dir: string): Chain {
   const [head = CHAIN_START] = newestRecords(dir);
   const hasKey = (once: string) => {
@@ -60,7 +56,8 @@ function write(dir: string, db: Database | undefined, entries: readonly AuditEnt
   let failure: unknown;
   const inBoth = (db: Database) =>
     locked(() => {
-      const records = chainRecords(chainInDatabase(db, dir), entries);
+      const head = latestHead(dir, syncEventsFromLog(db, dir));
+      const records = chainRecords({ head, hasKey: (once) => hasOnceKey(db, once) }, entries);
       appendRecords(dir, records);
       logged = true;
       insertEvents(db, records);

@@ -47,9 +47,8 @@ export function* linesFromEnd(path: string): Generator<string> {
       partial = Buffer.concat([readAt(fd, unread, length), partial]);
       const at = partial.indexOf(NEWLINE);
       if (at < 0) continue;
-      yield* decodeUtf8(partial.subarray(at + 1))
-        .split('\n')
-        .reverse();
+      const lines = decodeUtf8(partial.subarray(at + 1)).split('\n');
+      yield* lines.reverse();
       partial = partial.subarray(0, at);
     }
     yield decodeUtf8(partial);

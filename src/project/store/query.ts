@@ -48,12 +48,7 @@ function* fromDatabase(db: Database, dir: string, wanted: NormalizedFilter, limi
 }
 
 /** A database can be corrupt anywhere, so on an error the log files take over from the last record that was read. */
-function* withLogFallback(
-  db: Database | undefined,
-  dir: string,
-  wanted: NormalizedFilter,
-  limit: number,
-): Generator<AuditRecord> {
+function* withLogFallback(db: Database | undefined, dir: string, wanted: NormalizedFilter, limit: number) {
   let reached = Number.POSITIVE_INFINITY;
   try {
     for (const record of db ? fromDatabase(db, dir, wanted, limit) : []) {

@@ -42,9 +42,8 @@ export class Store {
   /** What is known to be wrong with the database, if there is one, and the fix. */
   async databaseError(): Promise<string | undefined> {
     await this.existingDb();
-    return statOf(databasePath(this.dir)) && this.databaseFailed
-      ? explainStoreError(this.#failure, this.dir)
-      : undefined;
+    if (!statOf(databasePath(this.dir)) || !this.databaseFailed) return undefined;
+    return explainStoreError(this.#failure, this.dir);
   }
 
   /** Records the entries together, in order. It works without the database. */

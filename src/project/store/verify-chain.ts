@@ -49,12 +49,8 @@ function isAsWritten(line: string, { hash }: AuditRecord): boolean {
 const missing = (from: number, to: number): string =>
   from === to ? `entry ${from} is missing` : `entries ${from} to ${to} are missing`;
 
-function faultOf(
-  record: AuditRecord,
-  line: string,
-  last: ChainLink,
-  { head, copy }: CrossChecks,
-): ChainFault | undefined {
+function faultOf(record: AuditRecord, line: string, last: ChainLink, checks: CrossChecks): ChainFault | undefined {
+  const { head, copy } = checks;
   const { seq } = record;
   const fault = (what: string, upTo = Infinity) => ({ seq: upTo, describe: () => `entry ${seq} ${what}` });
   if (!isAsWritten(line, record) && !hasValidHash(record)) return fault('was edited');
@@ -67,9 +63,8 @@ function faultOf(
   const copied = copy && seq <= copy.head.seq ? copy.recordAt(seq) : line;
   if (copied === undefined) return fault('is missing from the database', seq);
   if (copied !== line && copied !== JSON.stringify(record)) return fault('differs from the database');
-  return seq === head?.seq && record.hash !== head.hash
-    ? fault(`differs from ${basename(chainHeadPath(''))}`)
-    : undefined;
+  const differsFromHead = seq === head?.seq && record.hash !== head.hash;
+  return differsFromHead ? fault(`differs from ${basename(chainHeadPath(''))}`) : undefined;
 }
 
 /** Lists the files again after each read, so that a rotation meanwhile hides nothing. */

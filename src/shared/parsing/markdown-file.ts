@@ -2,13 +2,6 @@ import { decodeUtf8 } from '../files.ts';
 import { splitLines } from '../text.ts';
 import { type ParsedMarkdown, parseMarkdown } from './markdown.ts';
 
-/** The lines from after a heading up to the next heading of any level, as indexes. */
-export interface MarkdownSection {
-  level: number;
-  start: number;
-  end: number;
-}
-
 /** Titles match whatever their letter case, emphasis, punctuation or numbering. */
 const keyOf = (title: string): string => title.toLowerCase().replace(/^[\d.)]+\s|[^\p{L}\p{N}+#]/gu, '');
 
@@ -36,7 +29,8 @@ export class MarkdownFile {
     return parseMarkdown(this.lines());
   }
 
-  section(title: string): MarkdownSection | undefined {
+  /** The lines from after a heading up to the next heading of any level, as indexes. */
+  section(title: string): { level: number; start: number; end: number } | undefined {
     const { headings, lines } = this.parse();
     const at = headings.findIndex((heading) => !heading.nested && keyOf(heading.title) === keyOf(title));
     const found = headings[at];

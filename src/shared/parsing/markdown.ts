@@ -71,10 +71,7 @@ function tokensOf(lines: string[]): Token[] {
 }
 
 /** Removes the comments from `lines`, in place. In `paragraphs`, comment marks inside a code span do not count. */
-function removeComments(
-  lines: string[],
-  paragraphs: [number, number][],
-): Pick<ParsedMarkdown, 'linesWithBlankedComments' | 'unclosed'> {
+function removeComments(lines: string[], paragraphs: [number, number][]) {
   const searched = [...lines];
   for (const [start, end] of paragraphs) {
     const paragraph = maskCodeSpans(lines.slice(start, end).join('\n'));
@@ -93,7 +90,7 @@ function removeComments(
     lines[index] = pieces.join('');
     blanked.set(index, marks.replace(/[^\0]+/g, () => pieces.shift() ?? '').replaceAll('\0', ' '));
   }
-  return { linesWithBlankedComments: blanked, unclosed };
+  return { blanked, unclosed };
 }
 
 /** Parses the lines of a Markdown file, given without line endings. */
@@ -127,7 +124,7 @@ export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
   }
   return {
     lines,
-    linesWithBlankedComments: comments?.linesWithBlankedComments ?? new Map(),
+    linesWithBlankedComments: comments?.blanked ?? new Map(),
     headings: headings.filter(({ start }) => lines[start]?.trim()),
     unclosed: comments?.unclosed ?? openFence,
   };

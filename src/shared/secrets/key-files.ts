@@ -62,9 +62,8 @@ const matchers = lazy(() =>
 
 const candidates = (path: string) => {
   const normalized = path.replaceAll('\\', '/').replace(/^\//, '');
-  return HARMLESS.test(normalized) || TEMPLATE.test(normalized)
-    ? []
-    : matchers().filter(({ matches }) => matches(normalized));
+  if (HARMLESS.test(normalized) || TEMPLATE.test(normalized)) return [];
+  return matchers().filter(({ matches }) => matches(normalized));
 };
 
 export const mayBeKeyFile = (path: string): boolean => candidates(path).length > 0;

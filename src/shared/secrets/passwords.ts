@@ -50,9 +50,8 @@ export function findPasswords(text: string): SecretSpan[] {
     if (!rows) continue;
     const from = index + whole.length;
     const line = argumentsIn(text.slice(from, from + MAX_COMMAND));
-    for (const { 0: value, index: at } of rows
-      .flatMap((patterns) => patterns())
-      .flatMap((it) => [...line.matchAll(it)]))
+    const patterns = rows.flatMap((compile) => compile());
+    for (const { 0: value, index: at } of patterns.flatMap((it) => [...line.matchAll(it)]))
       if (!PORTS.test(value)) spans.push({ kind: 'password', start: from + at, end: from + at + value.length });
   }
   return spans;

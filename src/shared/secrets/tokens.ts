@@ -10,6 +10,8 @@ interface TokenFormat {
   confirm?(candidate: string): Promise<number>;
 }
 
+const confirmSlack = secretlintMatcher(() => import('@secretlint/secretlint-rule-slack'));
+
 const FORMATS: TokenFormat[] = [
   {
     kind: 'GitHub token',
@@ -21,16 +23,8 @@ const FORMATS: TokenFormat[] = [
     shape: /npm_[A-Za-z0-9]{36,40}/,
     confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-npm')),
   },
-  {
-    kind: 'Slack token',
-    shape: /(?:xox[bpaor]|xapp)-\d[A-Za-z0-9-]{20,200}/,
-    confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-slack')),
-  },
-  {
-    kind: 'Slack webhook',
-    shape: /https:\/\/hooks\.slack\.com\/services\/[\w/]{30,130}/,
-    confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-slack')),
-  },
+  { kind: 'Slack token', shape: /(?:xox[bpaor]|xapp)-\d[A-Za-z0-9-]{20,200}/, confirm: confirmSlack },
+  { kind: 'Slack webhook', shape: /https:\/\/hooks\.slack\.com\/services\/[\w/]{30,130}/, confirm: confirmSlack },
   { kind: 'Anthropic key', shape: /sk-ant-(?:api|oat|ort|admin)\d\d-[\w-]{80,140}/ },
   { kind: 'OpenRouter key', shape: /sk-or-v1-[0-9a-f]{64}/ },
   {

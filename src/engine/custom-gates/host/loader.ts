@@ -3,7 +3,7 @@ import { createRequire, isBuiltin } from 'node:module';
 import { dirname, join, posix } from 'node:path';
 import { compileFunction } from 'node:vm';
 import { type ModuleSource, SCRIPT_EXTENSION } from '../../../project/policy/module-folder.ts';
-import { DiskCache } from '../../../shared/disk-cache.ts';
+import { DiskCache, hasNoSecret } from '../../../shared/disk-cache.ts';
 import { errorMessage } from '../../../shared/errors.ts';
 import * as api from '../api/index.ts';
 import type * as Declared from '../api/types.ts';
@@ -50,10 +50,7 @@ async function compile({ path, text }: ModuleSource, { dir, strutDir }: ModuleSo
   try {
     const transforms = path.endsWith('ts') ? (['typescript', 'imports'] as const) : (['imports'] as const);
     const { code } = transform(text, { transforms: [...transforms], disableESTransforms: true });
-    await kept.write(
-      code,
-      async () => !(await (await import('../../../shared/secrets/scan.ts')).findSecrets(text)).length,
-    );
+    await kept.write(code, () => hasNoSecret(text));
     return { code };
   } catch (error) {
     const { line = 1, column = 1 } = (error as { loc?: { line: number; column: number } }).loc ?? {};

@@ -5,6 +5,7 @@ import { BadInput, errorMessage } from '../../../shared/errors.ts';
 import { lazy } from '../../../shared/lazy.ts';
 import type { Module, Outcome } from '../api/types.ts';
 import {
+  type DescribeJob,
   deepReplace,
   FUNCTION_HANDLE_KEY,
   type HostJob,
@@ -19,18 +20,11 @@ import { formatValueForError, validateFindings, validateModuleExport } from './v
 
 const send = (message: MessageFromHost) => process.send?.(message, undefined, {}, () => {});
 
-async function describe(
-  module: Module,
-  job: HostJob & { task: 'describe' },
-  folder: ModuleSources,
-): Promise<ModuleMetadata> {
+async function describe(module: Module, job: DescribeJob, folder: ModuleSources): Promise<ModuleMetadata> {
   const { description, on, mode, options = {}, check, after } = module;
   const { chosen, policies, path, root } = job;
-  const valid = new DiskCache<true>(
-    folder.strutDir,
-    `${folder.dir} ${path} ${root}`,
-    JSON.stringify([options, chosen]),
-  );
+  const input = JSON.stringify([options, chosen]);
+  const valid = new DiskCache<true>(folder.strutDir, `${folder.dir} ${path} ${root}`, input);
   if (Object.keys(chosen).length && !valid.read()) {
     (await import('./validate-options.ts')).validateModuleOptions(module, chosen, policies);
     await valid.write(true);

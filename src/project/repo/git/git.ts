@@ -46,9 +46,8 @@ export class Git {
     const { input, tolerate = [] } = options;
     const seconds = timeLimit(this.env, options.seconds);
     if (timeoutState.timeoutError) throw timeoutState.timeoutError;
-    const inherited = Object.fromEntries(
-      Object.entries(this.env).filter(([name]) => !REPOSITORY_VARIABLES.includes(name)),
-    );
+    const inherited = { ...this.env };
+    for (const name of REPOSITORY_VARIABLES) delete inherited[name];
     // Optional locks are off, so that strut's reads never make the agent's own git command fail on `index.lock`.
     const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
     const result = await runProcess('git', args, { cwd: dir, env, input, seconds });

@@ -76,20 +76,18 @@ class SpecFinder {
   async load(path: string): Promise<Spec> {
     const { checkout } = this;
     const names = isFile(path) ? [] : await checkout.list(path);
-    const present = checkout.policy.specs.documents.flatMap((wanted) =>
-      // An exact match comes first, because SPEC.md may be only the source that spec.md was written from.
-      (names.includes(wanted) ? [wanted] : names.filter((name) => name.toLowerCase() === wanted.toLowerCase())).map(
-        (name) => `${path}/${name}`,
-      ),
+    const allowed = checkout.policy.specs.documents;
+    // An exact match comes first, because SPEC.md may be only the source that spec.md was written from.
+    const present = allowed.flatMap((wanted) =>
+      names.includes(wanted) ? wanted : names.filter((name) => name.toLowerCase() === wanted.toLowerCase()),
     );
-    const documents = isFile(path) ? [path] : present;
+    const documents = isFile(path) ? [path] : present.map((name) => `${path}/${name}`);
     const template = await checkout.read(SPEC_KIT_TEMPLATE);
     for (const document of documents) {
       const written =
         checkout.hasUnknownContent(document) || isSpecWritten((await checkout.read(document)) ?? '', template);
       if (written) return { path, document, written };
     }
-    const allowed = checkout.policy.specs.documents;
     const defaultName =
       allowed.find((name) => name === DEFAULT_DOCUMENT[posix.dirname(path)]) ?? allowed[0] ?? 'spec.md';
     return { path, document: documents[0] ?? `${path}/${defaultName}`, written: false };
@@ -148,9 +146,8 @@ class SpecFinder {
 
   async #changedOnBranch(): Promise<string[]> {
     const changed = await this.#changedFiles();
-    const inFolders = (await this.allPaths()).filter((spec) =>
-      changed.some((path) => `${path}/`.startsWith(`${spec}/`)),
-    );
+    const hasChanged = (spec: string) => changed.some((path) => `${path}/`.startsWith(`${spec}/`));
+    const inFolders = (await this.allPaths()).filter(hasChanged);
     return [...inFolders, ...changed.filter((path) => ROOT_SPECS.includes(path))];
   }
 }

@@ -1,7 +1,7 @@
 import { BadInput } from '../../../shared/errors.ts';
 import { decodeUtf8 } from '../../../shared/files.ts';
 import { sha256 } from '../../../shared/hash.ts';
-import { type ParsedMarkdown, parseMarkdown } from '../../../shared/parsing/markdown.ts';
+import { parseMarkdown } from '../../../shared/parsing/markdown.ts';
 import { malformedTaskId, parseDependencies, parseTaskLine, type TaskState } from './task-line.ts';
 
 export interface Task {
@@ -32,10 +32,14 @@ export class InvalidTaskList extends BadInput {
   }
 }
 
+const invalidLine = (path: string, line: number, problem: string) =>
+  new InvalidTaskList(`${path}:${line}:`, problem, line);
+
 const MAX_TASKS = 50_000;
 const MAX_LINES = 500_000;
 /** With ranges such as `T1-T900`, the number of dependencies could grow with the square of the number of tasks. */
 const MAX_LINKS = 1_000_000;
+const TOO_MANY_LINKS = 'The list exceeds the limit of 1,000,000 dependencies. Name only direct ones.';
 const LINE_END = /\r\n?|\n/g;
 
 /** Ids match in any letter case. */
@@ -51,11 +55,7 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
   if (source.length > MAX_LINES + 1) throw new InvalidTaskList(path, 'is over the limit of 500,000 lines. Split it.');
   const { lines, linesWithBlankedComments, unclosed } = parseMarkdown(source);
   if (unclosed && source.slice(unclosed.index + 1).some(parseTaskLine)) {
-    throw new InvalidTaskList(
-      `${path}:${unclosed.index + 1}:`,
-      `This ${unclosed.what} hides the tasks after it. Close it.`,
-      unclosed.index + 1,
-    );
+    throw invalidLine(path, unclosed.index + 1, `This ${unclosed.what} hides the tasks after it. Close it.`);
   }
 
   const boxAt = boxFinder(bytes, source, linesWithBlankedComments);
@@ -74,29 +74,18 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
 
     const id = found.id ?? idFrom(found.title, repeats);
     const duplicate = tasks.get(keyOf(id));
-    if (duplicate)
-      throw new InvalidTaskList(
-        `${path}:`,
-        `Lines ${duplicate.line} and ${index + 1} both have the id ${id}. Change one.`,
-        index + 1,
-      );
+    if (duplicate) {
+      const problem = `Lines ${duplicate.line} and ${index + 1} both have the id ${id}. Change one.`;
+      throw new InvalidTaskList(`${path}:`, problem, index + 1);
+    }
     if (tasks.size === MAX_TASKS)
       throw new InvalidTaskList(path, 'holds more than the limit of 50,000 tasks. Split it.');
     // Kiro does not indent subtask 1.1 under task 1, so the id also tells the parent.
     const parent = (enclosing ?? tasks.get(keyOf(id).replace(/\.\w+$/, '')))?.id;
     const { title, state, optional } = found;
     const hasExplicitId = found.id !== undefined;
-    const task = {
-      id,
-      hasExplicitId,
-      title,
-      state,
-      optional,
-      line: index + 1,
-      parent,
-      dependsOn: [],
-      checkbox: boxAt(index),
-    };
+    const checkbox = boxAt(index);
+    const task = { id, hasExplicitId, title, state, optional, line: index + 1, parent, dependsOn: [], checkbox };
     tasks.set(keyOf(id), task);
     texts.push([task, title]);
     ancestors.push({ task, indent });
@@ -114,11 +103,7 @@ function idFrom(title: string, repeats: Map<string, number>): string {
 }
 
 /** Locates a line's checkbox in bytes, skipping brackets in comments. In Latin-1, character offsets are byte offsets. */
-function boxFinder(
-  bytes: Buffer,
-  source: string[],
-  blanked: ParsedMarkdown['linesWithBlankedComments'],
-): (lineIndex: number) => Task['checkbox'] {
+function boxFinder(bytes: Buffer, source: string[], blanked: ReadonlyMap<number, string>) {
   const raw = bytes.toString('latin1');
   const starts = [0, ...Array.from(raw.matchAll(LINE_END), (end) => end.index + end[0].length)];
   function find(bracket: string, lineIndex: number): number {
@@ -127,7 +112,7 @@ function boxFinder(
     for (const _ of before.split(bracket)) at = raw.indexOf(bracket, at + 1);
     return at;
   }
-  return (lineIndex) => {
+  return (lineIndex: number): Task['checkbox'] => {
     const end = find(']', lineIndex);
     return { start: find('[', lineIndex) + 1, end: raw[end - 1] === '\\' ? end - 1 : end };
   };
@@ -138,11 +123,7 @@ function rejectMalformedTasks(lines: string[], tasks: ReadonlyMap<string, Task>,
   for (const [index, line] of lines.entries()) {
     const id = taken.has(index + 1) ? undefined : malformedTaskId(line);
     if (!id || tasks.has(id)) continue;
-    throw new InvalidTaskList(
-      `${path}:${index + 1}:`,
-      `${id} looks like a task, but cannot be read. Write \`- [ ] ${id} Text\`.`,
-      index + 1,
-    );
+    throw invalidLine(path, index + 1, `${id} looks like a task, but cannot be read. Write \`- [ ] ${id} Text\`.`);
   }
 }
 
@@ -159,13 +140,7 @@ function addDependencies(tasks: Task[], texts: [Task, string][], path: string): 
       } else {
         const first = closesRange && previous !== undefined ? Math.min(previous, position) : position;
         links += position + 1 - first;
-        if (links > MAX_LINKS) {
-          throw new InvalidTaskList(
-            `${path}:${task.line}:`,
-            `The list exceeds the limit of 1,000,000 dependencies. Name only direct ones.`,
-            task.line,
-          );
-        }
+        if (links > MAX_LINKS) throw invalidLine(path, task.line, TOO_MANY_LINKS);
         for (const needed of tasks.slice(first, position + 1)) if (needed !== task) task.dependsOn.push(needed.id);
       }
       previous = position;
