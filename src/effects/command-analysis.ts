@@ -3,18 +3,12 @@ import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput } from '../shared/errors.ts';
 import type { Effect, ReadEffect, RunEffect } from './effect.ts';
 import { isGitEffect } from './git-effect.ts';
-import { lazyTextOf, markUnseen, type StdinSource } from './lazy-text.ts';
+import type { ShellIo } from './lazy-text.ts';
+import { lazyTextOf, markUnseen } from './lazy-text.ts';
 import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from './limits.ts';
 import { parseProgramArgs } from './parse-args.ts';
 import { MAX_PATH, resolveWordPath } from './paths.ts';
-import {
-  type CallEnvironment,
-  isKnown,
-  type LazyText,
-  type ProgramCall,
-  type ProgramHandler,
-  UNKNOWN,
-} from './program-call.ts';
+import { type CallEnvironment, isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from './program-call.ts';
 import { VirtualDisk } from './virtual-disk.ts';
 
 /** Once this many characters have been expanded or written, further text counts as unknown. */
@@ -26,26 +20,13 @@ const MAX_SECONDS = 30;
 /** The agent's shell has a different environment from the hook. Only these are the same in both, and not secret. */
 const INHERITED_VARIABLES = ['HOME', 'TMPDIR', CLIENT_ENV.projectDir, CLIENT_ENV.configDir, 'USER'];
 /** Programs that read instructions from standard input, which their `run` effect records. */
-const READS_INSTRUCTIONS = new Set([
-  'claude',
-  'at',
-  'batch',
-  'crontab',
-  'expect',
-  'node',
-  'python',
-  'python3',
-  'sqlite3',
-]);
+const READS_INSTRUCTIONS = ['claude', 'at', 'batch', 'crontab', 'expect', 'node', 'python', 'python3', 'sqlite3'];
 
 /** A program's working folder, environment and streams. */
-export interface ProcessContext {
+export interface ProcessContext extends ShellIo {
   /** Undefined after a change to a folder that cannot be known. */
   cwd: string | undefined;
   env: Env;
-  stdin: StdinSource;
-  /** Collects what is printed. */
-  stdout: LazyText[];
   /** A script's `$0`. */
   name?: string;
 }
@@ -160,7 +141,7 @@ export class CommandAnalysis {
   /** Simulates an external program with its handler. */
   async runProgram(argv: string[], context: ProcessContext): Promise<RunEffect> {
     const run = this.emitRun(argv, context.cwd);
-    if (READS_INSTRUCTIONS.has(run.name)) run.input = await context.stdin.text();
+    if (READS_INSTRUCTIONS.includes(run.name)) run.input = await context.stdin.text();
     const printed = context.stdout.length;
     const call = this.createCall(run, context);
     await this.programFor(run.name)(call);

@@ -17,8 +17,6 @@ export function withinLimit<T>(call: ProgramCall, items: T[]): T[] {
   return items.slice(0, MAX_FILE_RUNS);
 }
 
-export const printNothing = (call: ProgramCall): void => call.print(lazyTextOf(''));
-
 export const isFolderArg = (call: ProgramCall, word: string): boolean => entryForArg(call, word)?.type === 'folder';
 
 export function entryForArg(call: ProgramCall, word: string) {

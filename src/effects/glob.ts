@@ -14,11 +14,10 @@ export function glob(pattern: string, { disk, locate }: GlobContext, { dot = fal
     const path = locate(word);
     return path ? disk.lstat(path) : undefined;
   };
+  const isFolder = (word: string) => entryAt(word)?.type === 'folder';
   const foldersUnder = (folder: string): string[] => [
     folder,
-    ...names(folder, dot).flatMap((name) =>
-      entryAt(folder + name)?.type === 'folder' ? foldersUnder(`${folder + name}/`) : [],
-    ),
+    ...names(folder, dot).flatMap((name) => (isFolder(folder + name) ? foldersUnder(`${folder + name}/`) : [])),
   ];
   const segments = pattern.split('/');
   let found = [''];
@@ -32,5 +31,5 @@ export function glob(pattern: string, { disk, locate }: GlobContext, { dot = fal
       return matching.map((name) => folder + name + end);
     });
   }
-  return found.filter((word) => (word.endsWith('/') ? entryAt(word)?.type === 'folder' : entryAt(word)));
+  return found.filter((word) => (word.endsWith('/') ? isFolder(word) : entryAt(word)));
 }

@@ -1,4 +1,5 @@
 import type { Effect, ReadEffect } from './effect.ts';
+import type { ProgramCall } from './program-call.ts';
 import { type LazyText, UNKNOWN } from './program-call.ts';
 
 /** Longer text counts as unknown, so that a loop which doubles it stays cheap. */
@@ -13,10 +14,18 @@ export interface StdinSource {
   reads: ReadEffect[];
 }
 
+export interface ShellIo {
+  stdin: StdinSource;
+  /** Collects what is printed. */
+  stdout: LazyText[];
+}
+
 export const lazyTextOf =
   (text?: string): LazyText =>
   async () =>
     text;
+
+export const printNothing = (call: ProgramCall): void => call.print(lazyTextOf(''));
 
 export const stdinOf = (text?: string): StdinSource => ({ text: lazyTextOf(text), reads: [] });
 

@@ -58,11 +58,9 @@ export function parseProgramArgs(args: readonly string[], syntax: OptionSyntax =
     } else {
       for (let letter = 1; letter < arg.length; letter++) {
         const [name, rest] = [`-${arg[letter]}`, arg.slice(letter + 1)];
-        const takesRest = withValue.includes(name) || attached.includes(name);
-        options.entries.push([
-          name,
-          takesRest ? rest || (withValue.includes(name) ? args[++at] : undefined) : undefined,
-        ]);
+        const needsValue = withValue.includes(name);
+        const takesRest = needsValue || attached.includes(name);
+        options.entries.push([name, takesRest && rest ? rest : needsValue ? args[++at] : undefined]);
         if (takesRest) break;
       }
     }

@@ -1,4 +1,6 @@
 // Shell wildcard patterns, as used in globs, `case` and `${name#pattern}`.
+import { ignoreError } from '../shared/errors.ts';
+
 /** More wildcards than this could keep a regular expression busy for minutes. */
 const MAX_WILDCARDS = 6;
 /** A longer regular expression may compile, and then throw when it is first used. */
@@ -42,9 +44,5 @@ export function patternToRegExp(pattern: string, flags = ''): RegExp | undefined
   if (pattern.length > MAX_PATTERN_LENGTH) return undefined;
   const source = regExpSource(pattern);
   if (source.split('.*').length > MAX_WILDCARDS + 1) return undefined;
-  try {
-    return new RegExp(`^${source}$`, `s${flags}`);
-  } catch {
-    return undefined;
-  }
+  return ignoreError(() => new RegExp(`^${source}$`, `s${flags}`));
 }

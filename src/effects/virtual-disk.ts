@@ -1,5 +1,6 @@
 import { lstatSync, readlinkSync, type Stats } from 'node:fs';
 import { basename, dirname, join, parse, sep } from 'node:path';
+import { ignoreError } from '../shared/errors.ts';
 import { absoluteFrom, listDir, readText, resolveRealPath, statOf } from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import type { Effect } from './effect.ts';
@@ -22,18 +23,10 @@ export interface DiskEntry {
   children?: Map<string, DiskEntry | undefined>;
 }
 
-/** Errors such as a denied permission count as "nothing there": the agent's shell could not change it either. */
-function ignoringErrors<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
+/** Here and below, an error such as a denied permission means "nothing there": the shell could not change it either. */
 function entryOnDisk(diskPath: string): DiskEntry | undefined {
-  const found = ignoringErrors(() => lstatSync(diskPath, { throwIfNoEntry: false }));
-  if (found?.isSymbolicLink()) return { type: 'link', diskPath, text: ignoringErrors(() => readlinkSync(diskPath)) };
+  const found = ignoreError(() => lstatSync(diskPath, { throwIfNoEntry: false }));
+  if (found?.isSymbolicLink()) return { type: 'link', diskPath, text: ignoreError(() => readlinkSync(diskPath)) };
   return found && { type: found.isDirectory() ? 'folder' : 'file', diskPath };
 }
 
@@ -49,11 +42,11 @@ export function entryText(entry: DiskEntry | undefined): string | undefined {
   if (entry?.type !== 'file') return undefined;
   const { diskPath, text } = entry;
   if (!diskPath) return text;
-  return (entryStats(entry)?.size ?? 0) <= MAX_TEXT_BYTES ? ignoringErrors(() => readText(diskPath)) : undefined;
+  return (entryStats(entry)?.size ?? 0) <= MAX_TEXT_BYTES ? ignoreError(() => readText(diskPath)) : undefined;
 }
 
 export const entryStats = ({ diskPath }: DiskEntry): Stats | undefined =>
-  diskPath ? ignoringErrors(() => statOf(diskPath)) : undefined;
+  diskPath ? ignoreError(() => statOf(diskPath)) : undefined;
 
 /** The real disk, overlaid with a command's simulated changes so far. It never writes. Paths are absolute. */
 export class VirtualDisk {
@@ -71,16 +64,14 @@ export class VirtualDisk {
 
   /** `path` with every link resolved, including links that the command creates. */
   realPath(path: string): string {
-    return getOrCompute(this.#realPaths, path, () => {
-      const followed = this.#follow(path, { hops: 0 });
-      return this.#linksChanged ? followed : this.#withRealCase(followed);
-    });
+    const resolve = () => (this.#linksChanged ? this.#follow(path) : this.#withRealCase(this.#follow(path)));
+    return getOrCompute(this.#realPaths, path, resolve);
   }
 
   /** On a case-insensitive file system, only the system knows the real case of an existing name. */
   #withRealCase(path: string): string {
     return getOrCompute(this.#casedPaths, path, () => {
-      if (dirname(path) === path || entryOnDisk(path)) return ignoringErrors(() => resolveRealPath(path)) ?? path;
+      if (dirname(path) === path || entryOnDisk(path)) return ignoreError(() => resolveRealPath(path)) ?? path;
       return join(this.#withRealCase(dirname(path)), basename(path));
     });
   }
@@ -92,7 +83,7 @@ export class VirtualDisk {
 
   /** What is at a path, links followed. */
   lookup(path: string): DiskEntry | undefined {
-    return this.lookupNoFollow(this.#follow(path, { hops: 0 }));
+    return this.lookupNoFollow(this.#follow(path));
   }
 
   /** What is at a path, like `lstat`: a link in the last segment is not followed. */
@@ -112,12 +103,11 @@ export class VirtualDisk {
     if (folder?.type !== 'folder' || this.hitListingLimit) return [];
     const { diskPath } = folder;
     const children = childrenOf(folder);
-    for (const found of (diskPath && ignoringErrors(() => listDir(diskPath))) || []) {
+    for (const found of (diskPath && ignoreError(() => listDir(diskPath))) || []) {
       const child = join(diskPath ?? '', found.name);
       const type = found.isDirectory() ? 'folder' : 'file';
-      getOrCompute(children, found.name, () =>
-        found.isSymbolicLink() ? entryOnDisk(child) : { type, diskPath: child },
-      );
+      if (children.has(found.name)) continue;
+      children.set(found.name, found.isSymbolicLink() ? entryOnDisk(child) : { type, diskPath: child });
     }
     const names = [...children.keys()].filter((name) => children.get(name));
     this.#listed += names.length;
@@ -155,7 +145,7 @@ export class VirtualDisk {
     this.put(effect.path, moved);
   }
 
-  #follow(path: string, count: { hops: number }): string {
+  #follow(path: string, count = { hops: 0 }): string {
     let { root: resolved } = parse(path);
     let entry = this.lookupNoFollow(resolved);
     for (const name of path.slice(resolved.length).split(SEPARATOR)) {

@@ -17,38 +17,26 @@ const transfers =
   (session, from, [to = []]) =>
     session.spawn([program, '-T', '--', from, session.normalizePath(joinItems(to))]);
 
+const writesUnknown: Method = (session, path) => writeItems(session, path, [UNKNOWN]);
+const reads: Method = ({ call }, path) => emitRead(call, path);
+const deletes: Method = ({ call }, path, [recursive = []]) => emitDelete(call, path, joinItems(recursive) === 'True');
+const joinsPaths: Method = (_, path, rest) => [path, ...rest.map((part) => joinItems(part))].join('/');
+
 const STATIC_METHODS: [names: RegExp, Method][] = [
   [/^io\.file:writealltext$/, writes({ exact: true })],
   [/^io\.file:writealllines$/, writes({})],
   [/^io\.file:appendalltext$/, writes({ exact: true, append: true })],
   [/^io\.file:appendalllines$/, writes({ append: true })],
-  [
-    /^io\.(file:(writeallbytes|create|createtext|appendtext|openwrite)|streamwriter:new)$/,
-    (session, path) => writeItems(session, path, [UNKNOWN]),
-  ],
-  [
-    /^io\.(file:(read(all)?(text|lines|bytes)|openread|opentext)|streamreader:new)$/,
-    ({ call }, path) => emitRead(call, path),
-  ],
-  [
-    /^io\.(file|directory):delete$/,
-    ({ call }, path, [recursive = []]) => emitDelete(call, path, joinItems(recursive) === 'True'),
-  ],
+  [/^io\.(file:(writeallbytes|create|createtext|appendtext|openwrite)|streamwriter:new)$/, writesUnknown],
+  [/^io\.(file:(read(all)?(text|lines|bytes)|openread|opentext)|streamreader:new)$/, reads],
+  [/^io\.(file|directory):delete$/, deletes],
   [/^io\.(file|directory):move$/, transfers('mv')],
   [/^io\.file:copy$/, transfers('cp')],
-  [
-    /^io\.path:(combine|join|getfullpath)$/,
-    (_, path, rest) => [path, ...rest.map((part) => joinItems(part))].join('/'),
-  ],
+  [/^io\.path:(combine|join|getfullpath)$/, joinsPaths],
 ];
 
 /** Simulates a call such as `[IO.File]::WriteAllText(…)`. An unlisted method has no effects and an unknown result. */
-export async function callStaticMethod(
-  type: string,
-  name: string,
-  args: PipelineItem[][],
-  session: PowerShellSession,
-): Promise<PipelineItem[]> {
+export async function callStaticMethod(type: string, name: string, args: PipelineItem[][], session: PowerShellSession) {
   const key = `${type}:${name}`.toLowerCase().replace(/^system\./, '');
   const [first = [], ...rest] = args;
   const [, method] = STATIC_METHODS.find(([names]) => names.test(key)) ?? [];

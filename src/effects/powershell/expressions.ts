@@ -85,10 +85,7 @@ export const applyOperator = (operator: string, left: PipelineItem[], right: Pip
   OPERATORS.get(operator)?.(left, right) ?? [UNKNOWN];
 
 /** Evaluates values, commas and operators from left to right, without precedence. */
-export async function valueOfExpression(
-  tokens: PowerShellToken[],
-  session: PowerShellSession,
-): Promise<PipelineItem[]> {
+export async function valueOfExpression(tokens: PowerShellToken[], session: PowerShellSession) {
   const operands: { operator: string; items: PipelineItem[] }[] = [{ operator: '', items: [] }];
   for (const token of tokens) {
     const operator = bareText(token);
@@ -99,8 +96,7 @@ export async function valueOfExpression(
         if (last.items.length < MAX_ITEMS) last.items.push(item);
     }
   }
-  return operands.reduce<PipelineItem[]>(
-    (left, { operator, items }) => (operator ? applyOperator(operator, left, items) : items),
-    [],
-  );
+  let value: PipelineItem[] = [];
+  for (const { operator, items } of operands) value = operator ? applyOperator(operator, value, items) : items;
+  return value;
 }

@@ -29,9 +29,8 @@ export function expandedPaths({ session, parameters, input }: CmdletCall): strin
   if (!patterns) return toPaths(parameters.items('LiteralPath') ?? input ?? []);
   return toPaths(patterns).flatMap((path) => {
     const pattern = path.replace(/[()|]/g, quotePattern);
-    return isKnown(path) && hasWildcard(pattern)
-      ? glob(pattern, session.call, { dot: parameters.isOn('Force') })
-      : path;
+    if (!isKnown(path) || !hasWildcard(pattern)) return path;
+    return glob(pattern, session.call, { dot: parameters.isOn('Force') });
   });
 }
 
@@ -50,7 +49,6 @@ export const filteredPaths = (cmd: CmdletCall): string[] => applyPathFilters(exp
 /** A folder's contents, at every depth with `-Recurse`. For a file, the file itself. */
 export function childPaths(path: string, { session: { call }, parameters }: CmdletCall): string[] {
   if (!isFolderArg(call, path)) return [path];
-  return glob(`${quotePattern(path)}/${parameters.isOn('Recurse') ? '**/' : ''}*`, call, {
-    dot: parameters.isOn('Force'),
-  });
+  const pattern = `${quotePattern(path)}/${parameters.isOn('Recurse') ? '**/' : ''}*`;
+  return glob(pattern, call, { dot: parameters.isOn('Force') });
 }

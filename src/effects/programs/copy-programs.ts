@@ -1,6 +1,5 @@
 import { basename, join } from 'node:path';
 import { isWithin, relativePosixPath } from '../../shared/files.ts';
-import { underNames } from '../collections.ts';
 import { copyEffects, moveEffects } from '../copy-and-move.ts';
 import {
   emitDelete,
@@ -9,10 +8,10 @@ import {
   filesUnder,
   isFolderArg,
   joinUnlessAbsolute,
-  printNothing,
   resolveWriteTarget,
   withinLimit,
 } from '../file-effects.ts';
+import { printNothing } from '../lazy-text.ts';
 import type { ParsedArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
@@ -131,11 +130,4 @@ const rename: ProgramHandler = (call) => {
   for (const word of options.operands.slice(1)) if (entryForArg(call, word)?.type === 'file') emitDelete(call, word);
 };
 
-export const COPY_PROGRAMS: Record<string, ProgramHandler> = {
-  cp,
-  mv,
-  ln,
-  install,
-  rename,
-  ...underNames('rsync scp', rsync),
-};
+export const COPY_PROGRAMS: Record<string, ProgramHandler> = { cp, mv, ln, install, rename, rsync, scp: rsync };

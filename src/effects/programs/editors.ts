@@ -29,10 +29,7 @@ const sed: ProgramHandler = (call) => {
 };
 
 const awk: ProgramHandler = (call) => {
-  const options = call.options({
-    withValue: '-F -v -f --file -i --include -e --source --assign',
-    stopAtOperand: true,
-  });
+  const options = call.options({ withValue: '-F -v -f --file -i --include -e --source --assign', stopAtOperand: true });
   const words = [...options.operands];
   const program = (options.has('-f --file -e --source') ? options.value('-e --source') : words.shift()) ?? '';
   const files = words.filter((word) => !/^\w+=/.test(word));

@@ -2,17 +2,9 @@
 
 import { ancestors } from '../../shared/files.ts';
 import { underNames } from '../collections.ts';
-import {
-  emitAppend,
-  emitDelete,
-  emitRead,
-  emitWrite,
-  entryForArg,
-  peekContent,
-  printNothing,
-  realPathForArg,
-} from '../file-effects.ts';
+import { emitAppend, emitDelete, emitRead, emitWrite, entryForArg, realPathForArg } from '../file-effects.ts';
 import { glob } from '../glob.ts';
+import { printNothing } from '../lazy-text.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
 
 function makeFolder(call: ProgramCall, word: string): void {
@@ -76,8 +68,8 @@ export const FILE_TOOLS: Record<string, ProgramHandler> = {
   async dd(call) {
     const operand = (name: string) => call.args.findLast((arg) => arg.startsWith(`${name}=`))?.slice(name.length + 1);
     const [from = '-', to] = [operand('if'), operand('of')];
-    emitRead(call, from, { unseen: to !== undefined });
+    const input = emitRead(call, from, { unseen: to !== undefined });
     const isWhole = !['count', 'skip', 'seek', 'conv', 'oflag'].some(operand);
-    if (to !== undefined) emitWrite(call, to, isWhole ? await peekContent(call, from)() : undefined);
+    if (to !== undefined) emitWrite(call, to, isWhole ? await input() : undefined);
   },
 };

@@ -5,6 +5,7 @@ import { getOwnProperty } from '../../shared/own-property.ts';
 import { underNames } from '../collections.ts';
 import { entryForArg } from '../file-effects.ts';
 import { isKnown, type ProgramCall } from '../program-call.ts';
+import { negateStatus } from '../shell/conditions.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import { type DiskEntry, entryStats } from '../virtual-disk.ts';
 
@@ -89,10 +90,7 @@ export function parseFindExpression(
     const word = rest.shift() ?? '';
     if (word === '!' || word === '-not') {
       const test = term();
-      return (found) => {
-        const result = test(found);
-        return result === undefined ? undefined : !result;
-      };
+      return (found) => negateStatus(test(found));
     }
     if (word === '(') {
       const test = alternatives();

@@ -1,15 +1,17 @@
 // The GitHub and GitLab command lines: opening, merging and checking out pull requests.
 
+import { getOwnProperty } from '../../shared/own-property.ts';
+import { underNames } from '../collections.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramHandler } from '../program-call.ts';
 import { GitCall, type GitSubcommand } from './git/git-call.ts';
 
+const CREATE_WITH_VALUE = '-t --title -R --repo -a --assignee -l --label -m --milestone -H --head --reviewer';
+
 const create =
   (withValue: string): GitSubcommand =>
   (cli) => {
-    const options = cli.options({
-      withValue: `-t --title -R --repo -a --assignee -l --label -m --milestone ${withValue}`,
-    });
+    const options = cli.options({ withValue: `${CREATE_WITH_VALUE} ${withValue}` });
     if (!options.has('--dry-run')) cli.emit({ kind: 'open-pr', title: options.value('-t --title') });
   };
 
@@ -46,38 +48,27 @@ const api: GitSubcommand = (cli) => {
   }
 };
 
-const ghCreate = create(
-  '-b --body -F --body-file -B --base -H --head -p --project -r --reviewer -T --template --recover',
-);
-const glabCreate = create(
-  '-d --description -b --target-branch -s --source-branch -H --head -i --related-issue --reviewer',
-);
-const glabMerge = merge('-m --message --sha --squash-message');
-
 const withSubcommands =
-  (table: Record<string, GitSubcommand>): ProgramHandler =>
+  (requestNoun: string, table: Record<string, GitSubcommand>): ProgramHandler =>
   (call) => {
     if (call.args.includes('--help')) return;
     // `-R OWNER/REPO` may come before the subcommand's words, or between them.
     const skipRepoOption = (args: string[]) =>
       parseProgramArgs(args, { withValue: '-R --repo', stopAtOperand: true }).operands;
     const [noun, ...rest] = skipRepoOption(call.args);
-    const [verb, ...args] = skipRepoOption(rest);
+    const [verb = '', ...args] = skipRepoOption(rest);
     if (noun === 'api') return api(new GitCall(call, call.locate('.'), rest));
-    return table[`${noun} ${verb}`]?.(new GitCall(call, call.locate('.'), args));
+    if (noun === requestNoun) return getOwnProperty(table, verb)?.(new GitCall(call, call.locate('.'), args));
   };
 
-export const gh = withSubcommands({
-  'pr create': ghCreate,
-  'pr new': ghCreate,
-  'pr merge': merge('-b --body -F --body-file -t --subject -A --author-email --match-head-commit'),
-  'pr checkout': checkout,
+export const gh = withSubcommands('pr', {
+  ...underNames('create new', create('-b --body -F --body-file -B --base -p --project -r -T --template --recover')),
+  merge: merge('-b --body -F --body-file -t --subject -A --author-email --match-head-commit'),
+  checkout,
 });
 
-export const glab = withSubcommands({
-  'mr create': glabCreate,
-  'mr new': glabCreate,
-  'mr merge': glabMerge,
-  'mr accept': glabMerge,
-  'mr checkout': checkout,
+export const glab = withSubcommands('mr', {
+  ...underNames('create new', create('-d --description -b --target-branch -s --source-branch -i --related-issue')),
+  ...underNames('merge accept', merge('-m --message --sha --squash-message')),
+  checkout,
 });

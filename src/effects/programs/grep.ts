@@ -1,3 +1,4 @@
+import { ignoreError } from '../../shared/errors.ts';
 import { splitLines } from '../../shared/text.ts';
 import { underNames } from '../collections.ts';
 import { emitReadsOrStdin, entryForArg, filesUnder, isFolderArg, peekContent } from '../file-effects.ts';
@@ -21,23 +22,16 @@ const isRipgrep = ({ name }: ProgramCall) => name === 'rg' || name === 'ag';
 
 /** Translates grep patterns to a line test. Undefined if JavaScript might match differently, or too slowly. */
 function compilePatterns(patterns: string[], { fixed = false, extended = false, flags = '', around = ['', ''] }) {
-  const source = patterns
-    .map((pattern) => {
-      if (fixed) return pattern.replace(/[^\w\s]/g, '\\$&');
-      return extended
-        ? pattern
-        : pattern.replace(/(\\?)([(){}|+?])|\\./gs, (all, slash, char) => (!char ? all : slash ? char : `\\${char}`));
-    })
-    .join('|')
-    .replace(/\\[<>]/g, fixed ? '$&' : '\\b');
+  const toExtended = (pattern: string) =>
+    pattern.replace(/(\\?)([(){}|+?])|\\./gs, (all, slash, char) => (!char ? all : slash ? char : `\\${char}`));
+  const translate = (pattern: string) =>
+    fixed ? pattern.replace(/[^\w\s]/g, '\\$&') : extended ? pattern : toExtended(pattern);
+  const alternatives = patterns.map(translate).join('|');
+  const source = fixed ? alternatives : alternatives.replace(/\\[<>]/g, '\\b');
   if (source.length > MAX_PATTERN_LENGTH) return undefined;
   if (!isKnown(source) || /\)[*+{]|\[:/.test(source) || source.split(/(?<!\\)[*+]/).length > 3) return undefined;
-  try {
-    const regex = new RegExp(`${around[0]}(?:${source})${around[1]}`, flags);
-    return (line: string) => regex.test(line.slice(0, MAX_LINE));
-  } catch {
-    return undefined;
-  }
+  const regex = ignoreError(() => new RegExp(`${around[0]}(?:${source})${around[1]}`, flags));
+  return regex && ((line: string) => regex.test(line.slice(0, MAX_LINE)));
 }
 
 function lineMatcher(call: ProgramCall, options: ParsedArgs, patterns: string[]) {
@@ -65,9 +59,7 @@ function fileFilter(call: ProgramCall, options: ParsedArgs): (file: string) => b
   const types = options.values('-t --type').map((type) => `*.${TYPE_EXTENSIONS.get(type) ?? type}`);
   const negated = globs.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1));
   const matching = (patterns: string[]) => {
-    const extglobs = patterns.map((pattern) =>
-      pattern.replace(/\{(.*)\}/, (_, list) => `@(${list.replaceAll(',', '|')})`),
-    );
+    const extglobs = patterns.map((glob) => glob.replace(/\{(.*)\}/, (_, list) => `@(${list.replaceAll(',', '|')})`));
     const tests = extglobs.map((pattern) => patternToRegExp(`?(*/)${pattern.replace(/^\*\*\/|\/$/g, '')}?(/*)`));
     return (file: string) => tests.some((test) => test?.test(file));
   };
@@ -122,9 +114,8 @@ const grep: ProgramHandler = async (call) => {
   const showsValues = !options.has('-o --only-matching') || patterns.some((pattern) => OPEN_ENDED.test(pattern));
   if (test && showsValues) await searchFolders(call, options, words, test);
   if (!test || words.length > 1 || !options.entries.every(([name]) => PLAIN_FILTER.test(name))) return;
-  call.print(async () =>
-    asLines(splitLines((await input()) ?? UNKNOWN).filter((line) => !isKnown(line) || test(line))),
-  );
+  const mayMatch = (line: string) => !isKnown(line) || test(line);
+  call.print(async () => asLines(splitLines((await input()) ?? UNKNOWN).filter(mayMatch)));
 };
 
 export const GREP_PROGRAMS: Record<string, ProgramHandler> = underNames('grep egrep fgrep zgrep rg ag', grep);

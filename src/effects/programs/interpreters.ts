@@ -2,7 +2,7 @@ import { underNames } from '../collections.ts';
 import { emitRead, emitReadsOrStdin, emitWrite, newScriptText } from '../file-effects.ts';
 import type { LanguageName } from '../inline/analyze-code.ts';
 import { lazyTextOf } from '../lazy-text.ts';
-import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
+import { parseProgramArgs } from '../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
 
 /** Analyses the code given inline, else the script that the first word names, else standard input. */
@@ -48,10 +48,8 @@ const bun: ProgramHandler = (call) => {
 
 const deno: ProgramHandler = (call) => {
   const [verb, ...rest] = call.args;
-  const { operands } = parseProgramArgs(['eval', 'run'].includes(verb ?? '') ? rest : call.args, {
-    withValue: '-c --config --import-map --ext',
-    stopAtOperand: true,
-  });
+  const args = verb === 'eval' || verb === 'run' ? rest : call.args;
+  const { operands } = parseProgramArgs(args, { withValue: '-c --config --import-map --ext', stopAtOperand: true });
   return interpret(call, 'javascript', verb === 'eval' ? operands.splice(0, 1) : [], operands);
 };
 
@@ -62,21 +60,16 @@ function lineEditor(language: 'ruby' | 'perl', withValue: string, attached: stri
     if (options.has('-c --version') || call.args.join() === '-v') return;
     const inline = options.values(language === 'perl' ? '-e -E' : '-e');
     await interpret(call, language, inline, options.operands);
-    await editLines(call, options, options.operands.slice(inline.length ? 0 : 1));
+    const [files, backup] = [options.operands.slice(inline.length ? 0 : 1), options.value('-i')];
+    if (options.has('-i')) for (const file of files) await editInPlace(call, file, backup);
+    else if (options.has('-n -p -a -F')) emitReadsOrStdin(call, files);
   };
 }
 
-async function editLines(call: ProgramCall, options: ParsedArgs, files: string[]): Promise<void> {
-  const backup = options.value('-i');
-  if (!options.has('-i')) {
-    if (options.has('-n -p -a -F')) emitReadsOrStdin(call, files);
-    return;
-  }
-  for (const file of files) {
-    const before = emitRead(call, file, { unseen: true });
-    if (backup) emitWrite(call, backup.includes('*') ? backup.replaceAll('*', file) : file + backup, await before());
-    emitWrite(call, file);
-  }
+async function editInPlace(call: ProgramCall, file: string, backup?: string): Promise<void> {
+  const before = emitRead(call, file, { unseen: true });
+  if (backup) emitWrite(call, backup.includes('*') ? backup.replaceAll('*', file) : file + backup, await before());
+  emitWrite(call, file);
 }
 
 const php: ProgramHandler = (call) => {

@@ -4,7 +4,6 @@ import { posix, resolve } from 'node:path';
 import { mapValues } from '../collections.ts';
 import { emitReadsOrStdin, realPathForArg } from '../file-effects.ts';
 import { asLines, lazyTextOf, MAX_TEXT_LENGTH, NUL_PLACEHOLDER } from '../lazy-text.ts';
-import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 
 const MAX_SEQUENCE = 1000;
@@ -90,10 +89,9 @@ const OUTPUTS: Record<string, (call: ProgramCall) => string | undefined> = {
     const here = call.locate('.');
     return here && `${resolve(here)}\n`;
   },
-  dirname: ({ args }) =>
-    asLines(parseProgramArgs(args).operands.map((path) => (isKnown(path) ? posix.dirname(path) : UNKNOWN))),
-  basename({ args }) {
-    const { entries, operands } = parseProgramArgs(args);
+  dirname: (call) => asLines(call.options().operands.map((path) => (isKnown(path) ? posix.dirname(path) : UNKNOWN))),
+  basename(call) {
+    const { entries, operands } = call.options();
     return entries.length ? undefined : `${posix.basename(operands[0] ?? '', operands[1])}\n`;
   },
 };

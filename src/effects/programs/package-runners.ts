@@ -23,15 +23,7 @@ const NPX: Manager = {
 const PNPM_OR_YARN: Manager = { subcommands: 'exec dlx', runsByName: true, normalizeName };
 const UV_WITH_VALUE = '--with --python -p --from --extra --group --package --project --env-file --spec';
 /** The programs recognised for `runsByName`. Any other word may be a subcommand or a script, as in `pnpm test`. */
-const KNOWN_PROGRAMS = new Set([
-  ...Object.keys(FORMATTERS),
-  'rimraf',
-  'shx',
-  'node',
-  'strut',
-  'strut-workflow',
-  'claude',
-]);
+const KNOWN_PROGRAMS = [...Object.keys(FORMATTERS), 'rimraf', 'shx', 'node', 'strut', 'strut-workflow', 'claude'];
 
 const TABLE: Record<string, Manager> = {
   ...underNames('npx pnpx bunx', NPX),
@@ -53,7 +45,7 @@ function run(call: ProgramCall, manager: Manager): Promise<void> | void {
   const [first = '', ...rest] = operands;
   const before = call.args.slice(0, call.args.length - operands.length);
   if (subcommands.split(' ').includes(first)) return runWrapped(call, [...before, ...rest], manager);
-  return runsByName && KNOWN_PROGRAMS.has(first) ? runWrapped(call, call.args, manager) : call.markOpaque();
+  return runsByName && KNOWN_PROGRAMS.includes(first) ? runWrapped(call, call.args, manager) : call.markOpaque();
 }
 
 export const PACKAGE_RUNNERS = mapValues(TABLE, (manager) => (call: ProgramCall) => run(call, manager));

@@ -1,3 +1,4 @@
+import { ignoreError } from '../../shared/errors.ts';
 import { splitLines } from '../../shared/text.ts';
 import { emitDelete, emitWrite, entryForArg, joinUnlessAbsolute, peekContent } from '../file-effects.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
@@ -45,19 +46,11 @@ function splitByFile(text: string): Section[] {
   return sections;
 }
 
-async function applySection(
-  before: string | undefined,
-  { lines }: Section,
-  reverse?: boolean,
-): Promise<string | undefined> {
+async function applySection(before: string | undefined, { lines }: Section, reverse?: boolean) {
   const { applyPatch, parsePatch, reversePatch } = await import('diff');
-  try {
-    const [patch] = parsePatch(`${lines.join('\n')}\n`);
-    if (before === undefined || !patch?.hunks.length) return undefined;
-    return applyPatch(before, reverse ? reversePatch(patch) : patch) || undefined;
-  } catch {
-    return undefined;
-  }
+  const patch = ignoreError(() => parsePatch(`${lines.join('\n')}\n`)[0]);
+  if (before === undefined || !patch?.hunks.length) return undefined;
+  return ignoreError(() => applyPatch(before, reverse ? reversePatch(patch) : patch)) || undefined;
 }
 
 /** Emits what applying a diff would do. Text that cannot be known makes the run opaque. */

@@ -2,8 +2,8 @@
 
 import { splitLines } from '../../shared/text.ts';
 import { mapValues, underNames } from '../collections.ts';
-import { emitReadsOrStdin, emitWrite, isFolderArg, printNothing } from '../file-effects.ts';
-import { asLines } from '../lazy-text.ts';
+import { emitReadsOrStdin, emitWrite, isFolderArg } from '../file-effects.ts';
+import { asLines, printNothing } from '../lazy-text.ts';
 import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 
@@ -77,15 +77,12 @@ const readerHandler =
 
 /** `uniq` and `xxd` write to their second operand. */
 const convert: ProgramHandler = (call) => {
-  const { operands, entries } = call.options({
-    withValue: call.name === 'xxd' ? '-c -g -l -s' : '-f -s -w',
-  });
+  const { operands, entries } = call.options({ withValue: call.name === 'xxd' ? '-c -g -l -s' : '-f -s -w' });
   const input = emitReadsOrStdin(call, operands.slice(0, 1));
   if (operands[1]) return emitWrite(call, operands[1]);
   if (call.name === 'xxd' || entries.length) return;
-  call.print(async () =>
-    asLines(splitLines((await input()) ?? UNKNOWN).filter((line, at, all) => line !== all[at - 1])),
-  );
+  const isNew = (line: string, at: number, all: string[]) => line !== all[at - 1];
+  call.print(async () => asLines(splitLines((await input()) ?? UNKNOWN).filter(isNew)));
 };
 
 function listing(call: ProgramCall): string | undefined {

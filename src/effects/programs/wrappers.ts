@@ -26,18 +26,10 @@ export interface WrapperSyntax {
 
 /** Finds the wrapped command in `args`, and simulates it. */
 export async function runWrapped(call: ProgramCall, args: string[], wrapper: WrapperSyntax): Promise<void> {
-  const {
-    leading = 0,
-    folder = '',
-    script = '',
-    noRunOptions = '',
-    joinsIntoScript,
-    scriptOnly,
-    normalizeName,
-  } = wrapper;
+  const { folder = '', script = '', noRunOptions = '', joinsIntoScript, scriptOnly, normalizeName } = wrapper;
   const withValue = [wrapper.withValue, folder, script].filter(Boolean).join(' ');
   const options = parseProgramArgs(args, { withValue, stopAtOperand: !scriptOnly });
-  const words = options.operands.slice(leading);
+  const words = options.operands.slice(wrapper.leading);
   const env: Record<string, string> = {};
   if (options.has(`--help --version ${noRunOptions}`)) return;
   while (/^(\w+=|--?$)/.test(words[0] ?? '')) {

@@ -43,10 +43,7 @@ const REPLACEMENTS: Record<string, (item: string) => string> = {
 };
 
 const parallel: ProgramHandler = async (call) => {
-  const options = call.options({
-    withValue: '-j --jobs -P -n -N -d --delimiter --halt',
-    stopAtOperand: true,
-  });
+  const options = call.options({ withValue: '-j --jobs -P -n -N -d --delimiter --halt', stopAtOperand: true });
   const words = options.operands;
   const split = words.indexOf(':::');
   const items = split < 0 ? splitItems((await call.stdin()) ?? UNKNOWN, options, true) : words.slice(split + 1);

@@ -57,10 +57,8 @@ export async function evaluateArithmetic(
     }
     case 'ArithmeticBinary': {
       const { operator } = node;
-      const [left, right] = [
-        await evaluateArithmetic(node.left, expander),
-        await evaluateArithmetic(node.right, expander),
-      ];
+      const left = await evaluateArithmetic(node.left, expander);
+      const right = await evaluateArithmetic(node.right, expander);
       if (operator in OPERATORS || !operator.endsWith('=')) return operate(operator, left, right);
       return assign(node.left, operator === '=' ? right : operate(operator.slice(0, -1), left, right));
     }

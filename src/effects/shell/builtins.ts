@@ -6,13 +6,14 @@ import { getOwnProperty } from '../../shared/own-property.ts';
 import { underNames } from '../collections.ts';
 import type { RunEffect } from '../effect.ts';
 import { emitRead, newScriptText, realPathForArg } from '../file-effects.ts';
+import type { ShellIo } from '../lazy-text.ts';
 import { lazyTextOf } from '../lazy-text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { formatPrintf } from '../programs/output-programs.ts';
 import { evaluateTestArgs } from './conditions.ts';
 import { mapfile, read } from './read-builtins.ts';
-import type { Shell, ShellIo, ShellStatus } from './shell.ts';
+import type { Shell, ShellStatus } from './shell.ts';
 import { exportSecretPlaceholders } from './sourced-secrets.ts';
 
 // biome-ignore lint/suspicious/noConfusingVoidType: most builtins have no status to give

@@ -1,7 +1,9 @@
 // Lists, pipes, conditions and loops. Outside a loop every branch is followed. Inside one, a test on known words
 // selects the branch, so that a loop which filters files affects only those that pass.
+
 import type * as Bash from 'unbash';
 import type { ReadEffect } from '../effect.ts';
+import type { ShellIo } from '../lazy-text.ts';
 import { concatLazyText, lazyTextOf, stdinOf } from '../lazy-text.ts';
 import { nestingLimitError } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
@@ -9,7 +11,7 @@ import { patternToRegExp } from '../shell-pattern.ts';
 import { evaluateArithmetic } from './arithmetic.ts';
 import { evaluateTestExpression, negateStatus } from './conditions.ts';
 import { withRedirections } from './redirections.ts';
-import type { LoopState, ScriptEvaluator, Shell, ShellIo, ShellStatus } from './shell.ts';
+import type { LoopState, ScriptEvaluator, Shell, ShellStatus } from './shell.ts';
 import { runSimpleCommand } from './simple-command.ts';
 import { WordExpander } from './word-expander.ts';
 
@@ -57,19 +59,13 @@ async function runBranch(condition: ShellStatus, start: string | undefined, shel
   const status = await runIf(condition, shell, node, { ...io, stdout: printed });
   if (currentCwd !== start) shell.cwd = currentCwd;
   const isCertain = shell.loop && condition !== undefined;
-  io.stdout.push(
-    isCertain ? concatLazyText(printed) : async () => ((await concatLazyText(printed)()) === '' ? '' : undefined),
-  );
+  const output = concatLazyText(printed);
+  io.stdout.push(isCertain ? output : async () => ((await output()) === '' ? '' : undefined));
   return status;
 }
 
 /** Repeats `body` while `next` gives true, and one last time if its result is unknown. */
-async function repeat(
-  shell: Shell,
-  body: Node,
-  io: ShellIo,
-  next: (iteration: number) => Promise<ShellStatus>,
-): Promise<ShellStatus> {
+async function repeat(shell: Shell, body: Node, io: ShellIo, next: (iteration: number) => Promise<ShellStatus>) {
   const outer = shell.loop;
   const loop: LoopState = { conditionDepth: 0 };
   shell.loop = loop;

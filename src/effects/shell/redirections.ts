@@ -1,9 +1,10 @@
 import type { Redirection } from 'unbash';
 import type { Effect, RunEffect } from '../effect.ts';
 import { emitAppend, emitRead, emitWrite } from '../file-effects.ts';
+import type { ShellIo } from '../lazy-text.ts';
 import { concatLazyText, lazyTextOf, markUnseen, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
-import type { Shell, ShellIo, ShellStatus } from './shell.ts';
+import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
 
 interface OpenFile {
@@ -51,9 +52,8 @@ export async function withRedirections(
     const [word = UNKNOWN] = redirection.target ? await expander.expandToFields([redirection.target]) : [''];
     const duplicatedFd = operator.endsWith('&') && /^(\d+-?|-)$/.test(word) ? word : DESCRIPTOR_NAMES.get(word);
     if (operator === '<' || operator === '<&') {
-      const text = duplicatedFd
-        ? lazyTextOf()
-        : emitRead({ ...call, emit: (...reads) => void inputs.push(...reads) }, word);
+      const deferred = { ...call, emit: (...reads: Effect[]) => void inputs.push(...reads) };
+      const text = duplicatedFd ? lazyTextOf() : emitRead(deferred, word);
       const reads = [...analysis.readsSince(start), ...inputs.filter((effect) => effect.kind === 'read')];
       stdin = fd ? stdinOf() : { text, reads };
     } else if (duplicatedFd) {

@@ -1,17 +1,13 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Env } from '../../shared/caller.ts';
 import type { CommandAnalysis, ProcessContext } from '../command-analysis.ts';
-import { MAX_TEXT_LENGTH, type StdinSource } from '../lazy-text.ts';
+import type { ShellIo } from '../lazy-text.ts';
+import { MAX_TEXT_LENGTH } from '../lazy-text.ts';
 import { resolveWordPath } from '../paths.ts';
-import { type LazyText, UNKNOWN } from '../program-call.ts';
+import { UNKNOWN } from '../program-call.ts';
 
 /** Whether a command succeeds. Undefined where only running it would tell. */
 export type ShellStatus = boolean | undefined;
-
-export interface ShellIo {
-  stdin: StdinSource;
-  stdout: LazyText[];
-}
 
 export type ScriptEvaluator = (shell: Shell, script: ParsedScript, io: ShellIo) => Promise<ShellStatus>;
 

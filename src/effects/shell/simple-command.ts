@@ -1,10 +1,12 @@
 // A simple command: assignments, words, redirections, and then an alias, a function, a builtin or a program.
+
 import { type Assignment, type Command, type Function as FunctionNode, parse } from 'unbash';
+import type { ShellIo } from '../lazy-text.ts';
 import { lazyTextOf, markUnseen, stdinOf } from '../lazy-text.ts';
 import { UNKNOWN } from '../program-call.ts';
 import { runBuiltinOrProgram } from './builtins.ts';
 import { withRedirections } from './redirections.ts';
-import type { Shell, ShellIo, ShellStatus } from './shell.ts';
+import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
 
 type RunBody = (shell: Shell, body: FunctionNode['body'], io: ShellIo) => Promise<ShellStatus>;
@@ -52,12 +54,7 @@ async function runFunction(shell: Shell, body: FunctionNode['body'], args: strin
   Object.assign(shell, outer);
 }
 
-export async function runSimpleCommand(
-  shell: Shell,
-  node: Command,
-  io: ShellIo,
-  runBody: RunBody,
-): Promise<ShellStatus> {
+export async function runSimpleCommand(shell: Shell, node: Command, io: ShellIo, runBody: RunBody) {
   const { analysis } = shell;
   const alias = shell.aliases.get(node.name?.text ?? '');
   const expander = new WordExpander(shell, io);

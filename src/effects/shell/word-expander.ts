@@ -2,13 +2,14 @@ import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
 import { homeDir } from '../../shared/caller.ts';
 import { mapInOrder } from '../collections.ts';
 import { glob } from '../glob.ts';
+import type { ShellIo } from '../lazy-text.ts';
 import { concatLazyText, MAX_TEXT_LENGTH, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, quotePattern, unquotePattern } from '../shell-pattern.ts';
 import { evaluateArithmetic, numberText } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
 import { expandParameter } from './parameter-expansion.ts';
-import type { Shell, ShellIo } from './shell.ts';
+import type { Shell } from './shell.ts';
 
 /** Part of a word. `split` comes from an unquoted expansion and is split on `IFS`; `gap` separates an array's items. */
 interface Piece {

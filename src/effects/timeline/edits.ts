@@ -1,8 +1,10 @@
 // Turns file effects into the per-file changes that the gates check.
+
 import { join, posix } from 'node:path';
 import { type ChangeClass, classifyChange } from '../../project/change-class.ts';
 import type { Project } from '../../project/project.ts';
 import type { Checkout, PendingFile } from '../../project/repo/checkout.ts';
+import { ignoreError } from '../../shared/errors.ts';
 import { isFolder, readText, relativePosixPath, walkFiles } from '../../shared/files.ts';
 import { lazy } from '../../shared/lazy.ts';
 import type { FileEffect } from '../effect.ts';
@@ -43,13 +45,8 @@ async function filesAt({ root, checkout }: Project, path: string): Promise<strin
   return files;
 }
 
-function readFirstBytes(path: string): string {
-  try {
-    return readText(path, 16) ?? '';
-  } catch {
-    return ''; // a file may be deleted without being readable
-  }
-}
+// A file may be deleted without being readable.
+const readFirstBytes = (path: string) => ignoreError(() => readText(path, 16)) ?? '';
 
 /** Classifies an operation for the gates (`change`), and gives the file's state afterwards (`pending`). */
 export async function toFileChange(

@@ -48,13 +48,12 @@ async function planPush(checkout: Checkout, push: PushEffect): Promise<PushPlan>
   const remoteHas = (branch: string) =>
     fetchesAll.includes(false) || candidates.some((name) => refs.has(`refs/remotes/${name}/${branch}`));
 
-  const refspecs = push.refspecs.length ? push.refspecs : [impliedRefspec(push, config, remote, current.name)];
+  const implied = push.everyBranch ? '*' : impliedRefspec(config, remote, current.name);
+  const refspecs = push.refspecs.length ? push.refspecs : [implied];
   const local = [...refs.keys()].flatMap((ref) => /^refs\/heads\/(.+)/.exec(ref)?.[1] ?? []);
   const pairs = refspecs.flatMap((refspec) => {
-    const [source = '', target = source] = refspec
-      .replace(/^\+/, '')
-      .replace(/(^|:)(refs\/)?heads\//g, '$1')
-      .split(':');
+    const shortened = refspec.replace(/^\+/, '').replace(/(^|:)(refs\/)?heads\//g, '$1');
+    const [source = '', target = source] = shortened.split(':');
     if (refspec === ':' || source === '*') return local.map((name) => [name, name] as const);
     const branch = ['HEAD', '@'].includes(target) ? (current.name ?? '') : target;
     return [[isKnown(source) ? source : 'HEAD', branch] as const];
@@ -76,14 +75,9 @@ async function planPush(checkout: Checkout, push: PushEffect): Promise<PushPlan>
 }
 
 /** What a `git push` without a refspec pushes. */
-function impliedRefspec(
-  { everyBranch }: PushEffect,
-  config: ReadonlyMap<string, string>,
-  remote: string,
-  branch?: string,
-): string {
+function impliedRefspec(config: ReadonlyMap<string, string>, remote: string, branch?: string): string {
   const mode = config.get('push.default');
-  if (everyBranch || mode === 'matching') return '*';
+  if (mode === 'matching') return '*';
   const upstream = mode === 'upstream' || mode === 'tracking' ? config.get(`branch.${branch}.merge`) : undefined;
   return config.get(`remote.${remote}.push`) ?? (upstream ? `HEAD:${upstream}` : 'HEAD');
 }

@@ -25,12 +25,11 @@ export class SimulatedIndex {
 
   constructor({ worktree }: Checkout) {
     this.#staged = lazy(async () => {
-      const entries = (await worktree.status()).filter(({ staged }) => staged);
-      const fromIndex = ({ path, from, deleted, unstaged }: (typeof entries)[number]): [string, StagedFile] => [
-        path,
-        { path, from, deleted: deleted && !unstaged, text: () => worktree.textAt('', path) },
-      ];
-      return new Map(entries.map(fromIndex));
+      const files = new Map<string, StagedFile>();
+      for (const { path, from, deleted, staged, unstaged } of await worktree.status())
+        if (staged)
+          files.set(path, { path, from, deleted: deleted && !unstaged, text: () => worktree.textAt('', path) });
+      return files;
     });
   }
 
@@ -89,10 +88,8 @@ export class SimulatedIndex {
 /** What `git add -f` may add. An ignored path that is named literally counts even if it does not exist yet. */
 async function ignoredFiles({ worktree }: Checkout, pathspecs: string[]): Promise<string[]> {
   const all = await worktree.git.fields(['ls-files', '-z', '--others', '--ignored', '--exclude-standard']);
-  return [
-    ...all,
-    ...(await worktree.ignores.filterIgnored(pathspecs.filter((spec) => !/^[.!]$|^(!|\.\.)|[*?]/.test(spec)))),
-  ];
+  const literal = pathspecs.filter((spec) => !/^[.!]$|^(!|\.\.)|[*?]/.test(spec));
+  return [...all, ...(await worktree.ignores.filterIgnored(literal))];
 }
 
 async function changesOf(checkout: Checkout, entries: StagedFile[]): Promise<FileChange[]> {
@@ -121,14 +118,8 @@ async function changesOf(checkout: Checkout, entries: StagedFile[]): Promise<Fil
       const changeClass = needsText
         ? await classifyChange(classOf, path, before, await after())
         : { class: classOf(path), touchesTests: classOf(path) === 'test' };
-      return {
-        ...changeClass,
-        path,
-        action: !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write',
-        before,
-        after,
-        resolvesConflict,
-      };
+      const action = !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write';
+      return { ...changeClass, path, action, before, after, resolvesConflict };
     }),
   );
 }

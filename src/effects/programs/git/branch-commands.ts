@@ -27,12 +27,8 @@ async function moveHead(git: GitCall, options: ParsedArgs, mayDetach: boolean): 
   if (created) {
     if (options.has('-B -C --force-create'))
       git.emit({ kind: 'merge', revision: target ?? 'HEAD', into: { branch: created } });
-    return git.emit({
-      kind: 'switch',
-      branch: displayName(created),
-      start: target,
-      tracks: target?.endsWith(`/${created}`),
-    });
+    const tracks = target?.endsWith(`/${created}`);
+    return git.emit({ kind: 'switch', branch: displayName(created), start: target, tracks });
   }
   if (options.has('-d --detach')) return git.emit({ kind: 'switch', start: target });
   if (!target || target === 'HEAD') return;

@@ -65,20 +65,16 @@ const replay =
     if (options.has(SEQUENCER_OPTIONS) || !worktree || !options.operands.length) return;
     if (!options.operands.every(isKnown)) return git.call.markOpaque();
     const show = ['log', '--no-walk', '--format=', '--name-status', '--no-renames', '-z', ...(reversed ? ['-R'] : [])];
-    const fields = await worktree.git.fields([...show, '--end-of-options', ...options.operands, '--'], {
-      tolerate: [128],
-    });
+    const args = [...show, '--end-of-options', ...options.operands, '--'];
+    const fields = await worktree.git.fields(args, { tolerate: [128] });
     for (const { path, deleted } of parseNameStatus(fields)) {
       git.call.emit({ kind: deleted ? 'delete' : 'write', path: join(worktree.root, path) });
     }
   };
 
-function mergeOptions(git: GitCall, withValue: string) {
-  const options = git.options({
-    withValue: `-s --strategy -X --strategy-option ${withValue}`,
-    attached: '-S',
-    long: '--no-verify',
-  });
+function mergeOptions(git: GitCall, alsoWithValue: string) {
+  const withValue = `-s --strategy -X --strategy-option ${alsoWithValue}`;
+  const options = git.options({ withValue, attached: '-S', long: '--no-verify' });
   flagSkippedHooks(git, options.has('--no-verify'));
   return options;
 }

@@ -43,10 +43,8 @@ export class GitCall {
 
   /** The switches that the command line has already made in this worktree. */
   get earlierSwitches(): SwitchBranchEffect[] {
-    return this.call.earlierEffects.filter(
-      (effect): effect is SwitchBranchEffect =>
-        effect.kind === 'switch' && this.call.worktreeAt(effect.path) === this.worktree,
-    );
+    const switches = this.call.earlierEffects.filter((effect) => effect.kind === 'switch');
+    return switches.filter(({ path }) => this.call.worktreeAt(path) === this.worktree);
   }
 
   /** The checked-out branch, after any earlier switch on the command line. */

@@ -3,7 +3,6 @@ import { absoluteFrom } from '../../../shared/files.ts';
 import { getOwnProperty } from '../../../shared/own-property.ts';
 import { shellJoin } from '../../../shared/text.ts';
 import { underNames } from '../../collections.ts';
-import type { Effect, RunEffect } from '../../effect.ts';
 import type { ParsedArgs } from '../../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../../program-call.ts';
 import { APPLY_SUBCOMMANDS } from './apply-commands.ts';
@@ -53,10 +52,8 @@ const GLOBAL_SYNTAX = { withValue: '-C -c --git-dir --work-tree --namespace --co
 /** The folder that git acts in, after `-C`, `--git-dir`, `--work-tree` and their variables. */
 function folderOf(call: ProgramCall, options: ParsedArgs): string | undefined {
   const gitDir = options.value('--git-dir') ?? call.env.GIT_DIR;
-  const workTree =
-    options.value('--work-tree') ??
-    call.env.GIT_WORK_TREE ??
-    (gitDir && (basename(gitDir) === '.git' ? dirname(gitDir) : gitDir));
+  const besideGitDir = gitDir && (basename(gitDir) === '.git' ? dirname(gitDir) : gitDir);
+  const workTree = options.value('--work-tree') ?? call.env.GIT_WORK_TREE ?? besideGitDir;
   return call.locate([...options.values('-C'), workTree || '.'].reduce((dir, step) => absoluteFrom(dir, step), '.'));
 }
 
@@ -80,10 +77,9 @@ export const git: ProgramHandler = async (call) => {
 
 /** The value of an alias that `git config` sets earlier on the command line. */
 function aliasSetEarlier({ earlierEffects }: ProgramCall, key: string): string | undefined {
-  const setsIt = (effect: Effect): effect is RunEffect =>
-    effect.kind === 'run' &&
-    effect.name === 'git' &&
-    effect.argv.includes('config') &&
-    effect.argv.at(-2)?.toLowerCase() === key;
-  return earlierEffects.findLast(setsIt)?.argv.at(-1);
+  const setsIt = (argv: string[]) => argv.includes('config') && argv.at(-2)?.toLowerCase() === key;
+  const run = earlierEffects.findLast(
+    (effect) => effect.kind === 'run' && effect.name === 'git' && setsIt(effect.argv),
+  );
+  return run?.kind === 'run' ? run.argv.at(-1) : undefined;
 }

@@ -36,9 +36,8 @@ const push: GitSubcommand = async (git) => {
 };
 
 const fetch: GitSubcommand = (git) => {
-  const [remote, ...refspecs] = git.options({
-    withValue: '--depth -j --jobs --deepen --shallow-since --filter',
-  }).operands;
+  const options = git.options({ withValue: '--depth -j --jobs --deepen --shallow-since --filter' });
+  const [remote, ...refspecs] = options.operands;
   moveLocalBranches(git, refspecs, remote === '.' ? '' : `${remote}/`);
 };
 
