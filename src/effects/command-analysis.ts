@@ -3,8 +3,7 @@ import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput } from '../shared/errors.ts';
 import type { Effect, ReadEffect, RunEffect } from './effect.ts';
 import { isGitEffect } from './git-effect.ts';
-import type { ShellIo } from './lazy-text.ts';
-import { lazyTextOf, markUnseen } from './lazy-text.ts';
+import { lazyTextOf, markUnseen, type ShellIo } from './lazy-text.ts';
 import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from './limits.ts';
 import { parseProgramArgs } from './parse-args.ts';
 import { MAX_PATH, resolveWordPath } from './paths.ts';
@@ -27,16 +26,12 @@ export interface ProcessContext extends ShellIo {
   /** Undefined after a change to a folder that cannot be known. */
   cwd: string | undefined;
   env: Env;
-  /** A script's `$0`. */
+  /** A script's `$0` and positional parameters. */
   name?: string;
+  args?: string[];
 }
 
-export type ScriptRunner = (
-  analysis: CommandAnalysis,
-  text: string,
-  context: ProcessContext,
-  args: string[],
-) => Promise<void>;
+export type ScriptRunner = (analysis: CommandAnalysis, text: string, context: ProcessContext) => Promise<void>;
 
 /**
  * The analysis of one command line, in any shell: its effects so far, its simulated disk and its work limits.
@@ -181,11 +176,10 @@ export class CommandAnalysis {
         const input = stdin ? { text: stdin, reads: [] } : context.stdin;
         await this.nested(() => this.runProgram(argv, { ...context, ...within, stdin: input }));
       },
-      runScript: (text, { cwd, name, args = [] } = {}) => {
+      runScript: (text, { cwd, name, args } = {}) => {
         run.wraps = true;
-        return this.runUnlessRecursive(text, () =>
-          this.runScript(this, text, { ...context, cwd: folder(cwd), name }, args),
-        );
+        const within = { ...context, cwd: folder(cwd), name, args };
+        return this.runUnlessRecursive(text, () => this.runScript(this, text, within));
       },
     };
   }

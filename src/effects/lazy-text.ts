@@ -1,6 +1,5 @@
 import type { Effect, ReadEffect } from './effect.ts';
-import type { ProgramCall } from './program-call.ts';
-import { type LazyText, UNKNOWN } from './program-call.ts';
+import { type LazyText, type ProgramCall, UNKNOWN } from './program-call.ts';
 
 /** Longer text counts as unknown, so that a loop which doubles it stays cheap. */
 export const MAX_TEXT_LENGTH = 4 << 20;

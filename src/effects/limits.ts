@@ -8,3 +8,6 @@ export const MAX_SHELL_STEPS = 10_000;
 
 export const nestingLimitError = (): BadInput =>
   new BadInput(`The command is nested past the limit of ${MAX_DEPTH} levels. Split it into simpler commands.`);
+
+/** Inline code is too deep or too long to follow. The effects found until then are kept. */
+export class AnalysisLimitError extends Error {}

@@ -19,7 +19,7 @@ export async function shellEffects(
   const analysis = new CommandAnalysis(environment, runBash, programFor);
   const context: ProcessContext = { cwd: environment.cwd, env: analysis.env, stdin: stdinOf(''), stdout: [] };
   if (dialect === 'bash') {
-    await runBash(analysis, command, context, []);
+    await runBash(analysis, command, context);
     await markPrintedSecretsSeen(analysis, concatLazyText(context.stdout));
   } else {
     const { runPowerShell } = await import('./powershell/powershell.ts');

@@ -1,11 +1,11 @@
 import { getOwnProperty } from '../../shared/own-property.ts';
-import { MAX_DEPTH } from '../limits.ts';
+import { AnalysisLimitError, MAX_DEPTH } from '../limits.ts';
 import { UNKNOWN } from '../program-call.ts';
 import { bindParameters } from './bindings.ts';
 import type { EffectSink } from './effect-sink.ts';
 import type { Language } from './language.ts';
 import { evaluateBlock } from './statements.ts';
-import { AnalysisLimitError, type CodeToken, splitOnCommas, tokenMatcher } from './token.ts';
+import { type CodeToken, splitOnCommas, tokenMatcher } from './token.ts';
 import { tokenizeCode } from './tokenize.ts';
 import { asKind, type CodeValue, type FunctionValue, VariableScope } from './values.ts';
 

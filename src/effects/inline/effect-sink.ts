@@ -25,10 +25,6 @@ export class EffectSink {
     readonly invocation: ScriptInvocation,
   ) {}
 
-  get home(): string {
-    return this.call.env.HOME ?? UNKNOWN;
-  }
-
   /** Makes a path relative to the folder that the program started in. */
   withCwd(path: string): string {
     return this.cwd === '.' || !path || posix.isAbsolute(path) ? path : `${this.cwd}/${path}`;
@@ -51,11 +47,6 @@ export class EffectSink {
 
   remove(path: string, recursive: boolean): void {
     this.#enqueue(path, (word) => emitDelete(this.call, word, recursive));
-  }
-
-  moveOrCopy(how: 'move' | 'copy', from: string, to: string, into: boolean): void {
-    const program = [...(how === 'move' ? ['mv'] : ['cp', '-R']), ...(into ? [] : ['-T'])];
-    this.spawn([...program, '--', from, to], '.');
   }
 
   runScript(text: string, folder: string): undefined {

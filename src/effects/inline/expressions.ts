@@ -8,6 +8,7 @@ import {
   type CodeToken,
   isComma,
   isToken,
+  makeGroup,
   makeToken,
   splitAtFirst,
   splitOnCommas,
@@ -57,7 +58,7 @@ const assignment: ExpressionForm = (tokens, evaluator) => {
   if (at < 0) return;
   const [target, source] = [tokens.slice(0, at), tokens.slice(at + 1)];
   const operator = tokens[at]?.text.replace(/:?=$/, '');
-  const expanded = operator ? [...target, makeToken('symbol', operator), makeToken('group', '(', source)] : source;
+  const expanded = operator ? [...target, makeToken('symbol', operator), makeGroup('(', source)] : source;
   const value = evaluateExpression(expanded, evaluator);
   bindPattern(target, value, evaluator);
   return value;

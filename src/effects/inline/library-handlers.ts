@@ -1,20 +1,15 @@
 // Handlers for the library calls that several languages have in common.
 import { posix } from 'node:path';
-import { isKnown, UNKNOWN } from '../program-call.ts';
+import { UNKNOWN } from '../program-call.ts';
 import type { CodeEvaluator } from './code-evaluator.ts';
 import type { LibraryHandler } from './language.ts';
-import {
-  asKind,
-  type CodeValue,
-  ifKnown,
-  iterableItems,
-  keywordArgument,
-  keywordOrPositional,
-  tableValue,
-  valueText,
-} from './values.ts';
+import { asKind, type CodeValue, ifKnown, iterableItems, keywordArgument, tableValue, valueText } from './values.ts';
 
 const PATH_KEYWORDS = ['file', 'path', 'filename', 'src'];
+
+/** An argument given by keyword, else by position. */
+export const keywordOrPositional = (args: CodeValue[], at: number, ...names: string[]): CodeValue | undefined =>
+  keywordArgument(args, ...names) ?? (asKind('table', args[at]) ? undefined : args[at]);
 
 export const pathArgument = (args: CodeValue[]): string => valueText(keywordOrPositional(args, 0, ...PATH_KEYWORDS));
 const flatTexts = (args: CodeValue[]) => args.flat().map(valueText);
@@ -56,18 +51,16 @@ export const removesTree: LibraryHandler = (args, { sink }) => {
 export const movesOrCopies =
   (how: 'move' | 'copy', into = false): LibraryHandler =>
   (args, { sink }) => {
-    for (const from of sourcePaths(args)) sink.moveOrCopy(how, from, destination(args), into);
+    const program = [...(how === 'move' ? ['mv'] : ['cp', '-R']), ...(into ? [] : ['-T'])];
+    for (const from of sourcePaths(args)) sink.spawn([...program, '--', from, destination(args)], '.');
   };
 
 /** Opens a file with a mode of C's `fopen`, such as `r` or `a+`. */
 export function openWithMode(path: string, mode: string, evaluator: CodeEvaluator): CodeValue {
   if (/r|^[bt]*$/.test(mode)) evaluator.sink.read(path);
   if (!/[waxc+]/.test(mode)) return UNKNOWN;
-  const file = {
-    kind: 'file',
-    text: /[rc]/.test(mode) ? UNKNOWN : '',
-    conditionDepth: evaluator.conditionDepth,
-  } as const;
+  const text = /[rc]/.test(mode) ? UNKNOWN : '';
+  const file = { kind: 'file', text, conditionDepth: evaluator.conditionDepth } as const;
   evaluator.sink.write(path, file, mode.includes('a'));
   return file;
 }
@@ -115,9 +108,9 @@ export const joinPathParts = (parts: CodeValue[]): string =>
 export const concatenatesPath: LibraryHandler = (args) => flatTexts(args).join('/');
 export const resolvesPath: LibraryHandler = (args, { sink }) => sink.call.locate(sink.withCwd(joinPathParts(args)));
 export const workingFolder: LibraryHandler = (_, { sink }) => sink.call.locate(sink.cwd);
-export const homeFolder: LibraryHandler = (_, { sink }) => sink.home;
-export const expandsTilde: LibraryHandler = (args, { sink }) =>
-  pathArgument(args).replace(/^~(?=$|\/)/, () => sink.home);
+export const homeFolder = (_: CodeValue[], { sink }: CodeEvaluator): string => sink.call.env.HOME ?? UNKNOWN;
+export const expandsTilde: LibraryHandler = (args, evaluator) =>
+  pathArgument(args).replace(/^~(?=$|\/)/, () => homeFolder([], evaluator));
 export const dirname: LibraryHandler = (args) => ifKnown([args[0]], posix.dirname);
 export const basename: LibraryHandler = (args) => ifKnown(args, posix.basename);
 export const extension: LibraryHandler = (args) => ifKnown([args[0]], posix.extname);
@@ -186,5 +179,4 @@ export const iterates =
     return keep ? items.filter((_, at) => results[at] !== false) : results;
   };
 
-export const trims: LibraryHandler = (args) =>
-  args.length === 1 && isKnown(valueText(args[0])) ? valueText(args[0]).trim() : UNKNOWN;
+export const trims: LibraryHandler = (args) => (args.length === 1 ? ifKnown(args, (text) => text.trim()) : UNKNOWN);

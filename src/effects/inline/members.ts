@@ -4,16 +4,7 @@ import type { CodeEvaluator } from './code-evaluator.ts';
 import { evaluateExpression } from './expressions.ts';
 import { evaluateBlock } from './statements.ts';
 import { type CodeToken, isToken, splitOnCommas, tokenMatcher } from './token.ts';
-import {
-  asKind,
-  type CodeValue,
-  type ExternalName,
-  externalName,
-  iterableItems,
-  tableValue,
-  valueKind,
-  valueText,
-} from './values.ts';
+import { asKind, type CodeValue, externalName, iterableItems, tableValue, valueKind, valueText } from './values.ts';
 
 const isAccess = tokenMatcher('. ?. -> ::');
 const isKey = tokenMatcher(': = =>');
@@ -45,7 +36,7 @@ export function evaluateChain(tokens: CodeToken[], evaluator: CodeEvaluator): Co
 function evaluatePrimary({ type, text, items }: CodeToken, evaluator: CodeEvaluator, isCalled: boolean): CodeValue {
   if (type === 'string') return text;
   if (type === 'name')
-    return evaluator.scope.get(text) ?? CONSTANTS.get(text) ?? resolveName(externalName(text), evaluator, isCalled);
+    return evaluator.scope.get(text) ?? CONSTANTS.get(text) ?? resolveName(text, evaluator, isCalled);
   if (text === '(') return evaluateExpression(items, evaluator);
   if (text === '"') return items.map((part) => valueText(evaluateExpression([part], evaluator))).join('');
   const parts = splitOnCommas(items);
@@ -98,17 +89,17 @@ function evaluateIndex(value: CodeValue, index: CodeToken[], evaluator: CodeEval
 export function evaluateMember(owner: CodeValue, key: string, evaluator: CodeEvaluator, isCalled = false): CodeValue {
   const { name, receiver } = asKind('name', owner) ?? {};
   if (receiver !== undefined || (name?.length ?? 0) > MAX_NAME) return UNKNOWN;
-  if (name !== undefined && key === 'then') return { kind: 'name', name: '<name>.then', receiver: owner };
-  if (name !== undefined) return resolveName(externalName(`${name}.${key}`), evaluator, isCalled);
-  const method: ExternalName = { kind: 'name', name: `<${valueKind(owner)}>.${key}`, receiver: owner };
-  return asKind('table', owner)?.fields.get(key) ?? resolveName(method, evaluator, isCalled);
+  if (name !== undefined && key === 'then') return externalName('<name>.then', owner);
+  if (name !== undefined) return resolveName(`${name}.${key}`, evaluator, isCalled);
+  const method = `<${valueKind(owner)}>.${key}`;
+  return asKind('table', owner)?.fields.get(key) ?? resolveName(method, evaluator, isCalled, owner);
 }
 
 /** The value of a library property, such as `os.sep`. Any other name is returned in its canonical spelling. */
-function resolveName(found: ExternalName, evaluator: CodeEvaluator, isCalled: boolean): CodeValue {
+function resolveName(typed: string, evaluator: CodeEvaluator, isCalled: boolean, receiver?: CodeValue): CodeValue {
   const { canonicalName, properties, calls } = evaluator.language;
-  const name = canonicalName?.(found.name) ?? found.name;
+  const name = canonicalName?.(typed) ?? typed;
   const property = isCalled && getOwnProperty(calls, name) ? undefined : getOwnProperty(properties, name);
-  if (!property) return { ...found, name };
-  return property(found.receiver === undefined ? [] : [found.receiver], evaluator) ?? UNKNOWN;
+  if (!property) return externalName(name, receiver);
+  return property(receiver === undefined ? [] : [receiver], evaluator) ?? UNKNOWN;
 }

@@ -1,14 +1,6 @@
 // Rewrites the blocks and calls of other languages in JavaScript's form, so that one evaluator serves them all.
-import { MAX_DEPTH } from '../limits.ts';
-import {
-  AnalysisLimitError,
-  type CodeToken,
-  isToken,
-  makeGroup,
-  makeToken,
-  splitAtFirst,
-  tokenMatcher,
-} from './token.ts';
+import { AnalysisLimitError, MAX_DEPTH } from '../limits.ts';
+import { type CodeToken, isToken, makeGroup, makeToken, splitAtFirst, tokenMatcher } from './token.ts';
 
 const END = makeToken('symbol', ';');
 const isDefinition = tokenMatcher('def class module');

@@ -24,6 +24,11 @@ function either(left: CodeValue, right: CodeValue): CodeValue {
   return left === UNKNOWN && right !== false ? right : left;
 }
 
+const both: Operator['apply'] = (left, right) => (left === true ? right : left !== false && right !== false && UNKNOWN);
+
+const joinedPath: Operator['apply'] = (left, right) =>
+  asKind('path', left) && isKnown(valueText(left)) ? pathValue(joinPathParts([left, right])) : UNKNOWN;
+
 function sum(left: CodeValue, right: CodeValue): CodeValue {
   if (Array.isArray(left) && Array.isArray(right)) return [...left, ...right];
   return valueText(left) + valueText(right);
@@ -32,10 +37,7 @@ function sum(left: CodeValue, right: CodeValue): CodeValue {
 /** From the lowest precedence to the highest. A unary operator gets `UNKNOWN` as its left operand. */
 export const OPERATORS: Operator[] = [
   { test: tokenMatcher('or || ??'), apply: either },
-  {
-    test: tokenMatcher('and &&'),
-    apply: (left, right) => (left === true ? right : left !== false && right !== false && UNKNOWN),
-  },
+  { test: tokenMatcher('and &&'), apply: both },
   { test: tokenMatcher('not'), apply: (_, right) => negated(right) },
   { test: tokenMatcher('== === eq'), apply: (left, right) => ifKnown([left, right], (a, b) => a === b) },
   { test: tokenMatcher('!= !== ne'), apply: (left, right) => ifKnown([left, right], (a, b) => a !== b) },
@@ -46,10 +48,6 @@ export const OPERATORS: Operator[] = [
   { test: tokenMatcher('+'), apply: sum },
   { test: tokenMatcher('.'), apply: sum, needsDotConcatenation: true },
   { test: tokenMatcher('%'), apply: (left, right) => formatString([left, ...[right].flat()]) },
-  {
-    test: tokenMatcher('/'),
-    apply: (left, right) =>
-      asKind('path', left) && isKnown(valueText(left)) ? pathValue(joinPathParts([left, right])) : UNKNOWN,
-  },
+  { test: tokenMatcher('/'), apply: joinedPath },
   { test: tokenMatcher('!'), apply: (_, right) => negated(right) },
 ];

@@ -109,10 +109,8 @@ function runLoop(rest: CodeToken[], evaluator: CodeEvaluator): void {
     else evaluateForEach(key, fields ? [...fields.values()] : iterable, body, evaluator);
     return;
   }
-  const [pattern, list] = splitAtFirst(header, tokenMatcher('in of')) ?? [
-    at ? rest.slice(0, at) : [makeToken('name', '$_')],
-    header,
-  ];
+  const loopVariable = at ? rest.slice(0, at) : [makeToken('name', '$_')];
+  const [pattern, list] = splitAtFirst(header, tokenMatcher('in of')) ?? [loopVariable, header];
   const iterable = header.some(tokenMatcher(';')) ? UNKNOWN : evaluateExpression(list, evaluator);
   evaluateForEach(pattern, list === header && iterable !== UNKNOWN ? [iterable].flat() : iterable, body, evaluator);
 }

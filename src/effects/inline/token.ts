@@ -10,13 +10,9 @@ export interface CodeToken {
   indent?: number;
 }
 
-export const makeToken = (type: CodeToken['type'], text: string, items: CodeToken[] = []): CodeToken => ({
-  type,
-  text,
-  items,
-});
+export const makeToken = (type: CodeToken['type'], text: string): CodeToken => ({ type, text, items: [] });
 
-export const makeGroup = (bracket: string, items: CodeToken[]): CodeToken => makeToken('group', bracket, items);
+export const makeGroup = (bracket: string, items: CodeToken[]): CodeToken => ({ type: 'group', text: bracket, items });
 
 export type TokenPredicate = (token: CodeToken | undefined) => boolean;
 
@@ -52,6 +48,3 @@ export function splitAtFirst(tokens: CodeToken[], separates: TokenPredicate): [C
   const at = tokens.findIndex(separates);
   return at < 0 ? undefined : [tokens.slice(0, at), tokens.slice(at + 1)];
 }
-
-/** The code is too deep or too long to follow. The effects found until then are kept. */
-export class AnalysisLimitError extends Error {}

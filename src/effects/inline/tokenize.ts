@@ -111,10 +111,8 @@ class Tokenizer extends Scanner {
     }
     if (form === 'command') return makeGroup('(', [makeToken('name', 'system'), makeGroup('(', [text])]);
     if (form !== 'words') return text;
-    const items = (text.text.match(/\S+/g) ?? []).flatMap((word) => [
-      makeToken('string', word),
-      makeToken('symbol', ','),
-    ]);
+    const words = (text.text.match(/\S+/g) ?? []).map((word) => makeToken('string', word));
+    const items = words.flatMap((word) => [word, makeToken('symbol', ',')]);
     return makeGroup('[', items);
   }
 
@@ -124,10 +122,8 @@ class Tokenizer extends Scanner {
     ending.lastIndex = start;
     const end = ending.exec(this.text);
     this.#resume = end ? ending.lastIndex : this.text.length;
-    return new Tokenizer(this.text.slice(start, end?.index), this.lexer, this.depth).#string({
-      ...quote,
-      delimiter: UNKNOWN,
-    });
+    const body = new Tokenizer(this.text.slice(start, end?.index), this.lexer, this.depth);
+    return body.#string({ ...quote, delimiter: UNKNOWN });
   }
 
   #string({ delimiter, raw, interpolation, shortInterpolation }: QuoteSyntax): CodeToken {

@@ -55,7 +55,7 @@ export const valueText = (value: CodeValue | undefined): string =>
 
 export const pathValue = (text: string): PathValue => ({ kind: 'path', text });
 
-export const externalName = (name: string): ExternalName => ({ kind: 'name', name });
+export const externalName = (name: string, receiver?: CodeValue): ExternalName => ({ kind: 'name', name, receiver });
 
 export const tableValue = (fields: Iterable<[string, CodeValue]>): TableValue => ({
   kind: 'table',
@@ -71,10 +71,6 @@ export function keywordArgument(args: CodeValue[], ...names: string[]): CodeValu
   const fields = args.flatMap((arg) => asKind('table', arg)?.fields ?? []);
   return fields.flatMap((table) => names.map((name) => table.get(name))).find((value) => value !== undefined);
 }
-
-/** An argument given by keyword, else by position. */
-export const keywordOrPositional = (args: CodeValue[], at: number, ...names: string[]): CodeValue | undefined =>
-  keywordArgument(args, ...names) ?? (asKind('table', args[at]) ? undefined : args[at]);
 
 /** What a loop over the value would see. */
 export const iterableItems = (value: CodeValue | undefined): CodeValue[] | undefined =>

@@ -39,11 +39,6 @@ const transfer = (program: string, aliases: string, windowsOnlyAliases: string):
   },
 });
 
-const readFiles = (cmd: CmdletCall) => {
-  for (const path of filteredPaths(cmd)) emitRead(cmd.session.call, path);
-  return [UNKNOWN];
-};
-
 const download = (aliases: string): Cmdlet => ({
   aliases,
   positional: 'Uri',
@@ -139,7 +134,10 @@ export const FILE_CMDLETS: Record<string, Cmdlet> = {
     positional: 'Path',
     withValue: `${PATH_PARAMETERS} ReadCount TotalCount|First|Head Tail|Last Delimiter Encoding Stream`,
     switches: 'Force Wait Raw AsByteStream',
-    run: readFiles,
+    run(cmd) {
+      for (const path of filteredPaths(cmd)) emitRead(cmd.session.call, path);
+      return [UNKNOWN];
+    },
   },
   'Select-String': {
     aliases: 'sls',

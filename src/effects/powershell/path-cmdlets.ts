@@ -6,6 +6,8 @@ import { type Cmdlet, type CmdletCall, LITERAL_PATH_PARAMETER, PATH_PARAMETERS }
 import { applyPathFilters, childPaths, expandedPaths, filteredPaths } from './files.ts';
 import { joinItems } from './session.ts';
 
+const TAKES_LOCATION = { positional: 'Path', withValue: `${LITERAL_PATH_PARAMETER} StackName`, switches: 'PassThru' };
+
 function changeFolder(cmd: CmdletCall): void {
   const { session, parameters } = cmd;
   const [path = joinItems(session.get('home'))] = expandedPaths(cmd);
@@ -32,12 +34,9 @@ export const PATH_CMDLETS: Record<string, Cmdlet> = {
       const found = deep
         ? glob(`${folder}/**/${name}`, session.call)
         : expandedPaths({ ...cmd, input: cmd.input ?? ['.'] }).flatMap((path) => childPaths(path, cmd));
-      const kept = applyPathFilters(found, cmd).filter(
-        (path) => !parameters.isOn(isFolderArg(session.call, path) ? 'File' : 'Directory'),
-      );
-      return parameters.items('Depth') || parameters.isOn('Name') || !found.every(isKnown)
-        ? [UNKNOWN]
-        : fullPaths(kept, cmd);
+      const isWanted = (path: string) => !parameters.isOn(isFolderArg(session.call, path) ? 'File' : 'Directory');
+      const isUnknown = parameters.items('Depth') || parameters.isOn('Name') || !found.every(isKnown);
+      return isUnknown ? [UNKNOWN] : fullPaths(applyPathFilters(found, cmd).filter(isWanted), cmd);
     },
   },
   'Get-Item': {
@@ -57,27 +56,16 @@ export const PATH_CMDLETS: Record<string, Cmdlet> = {
     positional: 'Path|PSPath ChildPath AdditionalChildPath',
     switches: 'Resolve',
     run({ parameters, input }) {
-      const rest = [
-        parameters.items('ChildPath') ?? [],
-        parameters.items('AdditionalChildPath') ?? [],
-        parameters.unbound,
-      ].flat();
+      const children = ['ChildPath', 'AdditionalChildPath'].flatMap((name) => parameters.items(name) ?? []);
+      const rest = [...children, ...parameters.unbound];
       return (parameters.items('Path') ?? input ?? []).map((path) => joinItems([path, ...rest], '/'));
     },
   },
   'Get-Location': { aliases: 'gl pwd', run: ({ session }) => session.get('pwd') },
-  'Set-Location': {
-    aliases: 'cd chdir sl',
-    positional: 'Path',
-    withValue: `${LITERAL_PATH_PARAMETER} StackName`,
-    switches: 'PassThru',
-    run: changeFolder,
-  },
+  'Set-Location': { ...TAKES_LOCATION, aliases: 'cd chdir sl', run: changeFolder },
   'Push-Location': {
+    ...TAKES_LOCATION,
     aliases: 'pushd',
-    positional: 'Path',
-    withValue: `${LITERAL_PATH_PARAMETER} StackName`,
-    switches: 'PassThru',
     run(cmd) {
       cmd.session.locationStack.push(cmd.session.cwd);
       changeFolder({ ...cmd, input: cmd.input ?? ['.'] });

@@ -64,10 +64,7 @@ export class PowerShellSession {
   }
 
   /** Runs a block, function or script. Recursion, or nesting after the step budget is spent, makes the run opaque. */
-  async runUnlessRecursive(
-    body: PowerShellToken[] | string,
-    work: () => Promise<PipelineItem[]>,
-  ): Promise<PipelineItem[]> {
+  async runUnlessRecursive(body: PowerShellToken[] | string, work: () => Promise<PipelineItem[]>) {
     this.#steps += 1 + (typeof body === 'string' ? 0 : body.length >> 4);
     if (this.#running.has(body) || (this.#steps > MAX_SHELL_STEPS && this.#running.size)) {
       this.hostCall.markOpaque();
@@ -82,8 +79,7 @@ export class PowerShellSession {
   }
 }
 
-const variableKey = (name: string) =>
-  name
-    .toLowerCase()
-    .replace(/^(script|global|local):/, '')
-    .replace(/^psitem$/, '_');
+function variableKey(name: string): string {
+  const key = name.toLowerCase().replace(/^(script|global|local):/, '');
+  return key === 'psitem' ? '_' : key;
+}

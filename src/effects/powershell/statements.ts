@@ -63,10 +63,8 @@ async function runStatement(tokens: PowerShellToken[], session: PowerShellSessio
     const [name, value] = [variableOf(first), await runStatement(tokens.slice(2), session)];
     if (name) session.set(name, second === '=' ? value : applyOperator('+', session.get(name), value));
   } else if (keyword === 'function' && block) {
-    const parameters = bodyOf(tokens[2], 'group')
-      ? ([[{ type: 'bare', text: 'param' }], tokens[2]] as PowerShellToken[])
-      : [];
-    session.functions.set(bareText(second) ?? '', [...parameters, ...block]);
+    const declaration: PowerShellToken[] = [[{ type: 'bare', text: 'param' }], ...tokens.slice(2, 3)];
+    session.functions.set(bareText(second) ?? '', bodyOf(tokens[2], 'group') ? [...declaration, ...block] : [...block]);
   } else if (keyword === 'foreach' && header && block) {
     for (const item of await runTokens(header.slice(2), session)) {
       session.set(variableOf(header[0]) ?? '_', [item]);
@@ -81,11 +79,7 @@ async function runStatement(tokens: PowerShellToken[], session: PowerShellSessio
   return output.flat();
 }
 
-export async function runFunction(
-  body: PowerShellToken[],
-  args: CmdletArgument[],
-  session: PowerShellSession,
-): Promise<PipelineItem[]> {
+export async function runFunction(body: PowerShellToken[], args: CmdletArgument[], session: PowerShellSession) {
   const at = body.findIndex((token) => bareText(token) === 'param');
   const list = (at < 0 ? [] : (bodyOf(body[at + 1], 'group') ?? [])).filter((token) => token !== ';');
   const parameters = splitAt(list, ',').map((tokens) => ({
@@ -106,11 +100,7 @@ async function runPipeline(tokens: PowerShellToken[], session: PowerShellSession
   return pipeline.input ?? [];
 }
 
-async function runStage(
-  stage: PowerShellToken[],
-  session: PowerShellSession,
-  pipeline: PipelineInput,
-): Promise<PipelineItem[]> {
+async function runStage(stage: PowerShellToken[], session: PowerShellSession, pipeline: PipelineInput) {
   const words: PowerShellToken[] = [];
   const targets: { word?: PowerShellToken; isOutput: boolean; append: boolean }[] = [];
   for (let at = 0; at < stage.length; at++) {

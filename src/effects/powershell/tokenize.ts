@@ -60,10 +60,8 @@ class Tokenizer extends Scanner {
 
   /** `HEAD@{1}` is one word, and `if(`, `Get-Item(` and `){` are two. */
   #endsBeforeBracket([first, second]: PowerShellWordPart[]): boolean {
-    return (
-      first?.type !== 'type' &&
-      (this.text[this.at] === '(' || first?.type !== 'bare' || (!second && KEYWORD.test(first.text)))
-    );
+    if (first?.type === 'type') return false;
+    return this.text[this.at] === '(' || first?.type !== 'bare' || (!second && KEYWORD.test(first.text));
   }
 
   #suffix(): PowerShellWordPart | undefined {
@@ -111,21 +109,18 @@ class Tokenizer extends Scanner {
   #string(end: RegExp, doubled?: RegExp): PowerShellWordPart {
     const parts: PowerShellWordPart[] = [];
     while (this.at < this.text.length && !this.take(end)) {
-      const interpolation = this.take(/\$\(/y)
-        ? ({ type: 'group', body: this.tokens(')') } as const)
-        : this.#variable();
-      const escaped = interpolation ? undefined : this.take(/`(.)/sy)?.[1];
+      const part = this.take(/\$\(/y) ? ({ type: 'group', body: this.tokens(')') } as const) : this.#variable();
       const last = parts.at(-1);
-      if (interpolation) parts.push(interpolation);
-      else {
-        const text = escaped
-          ? (ESCAPES[escaped] ?? escaped)
-          : ((doubled && this.take(doubled)?.[1]) ?? this.text[this.at++] ?? '');
-        if (last?.type === 'text') last.text += text;
-        else parts.push({ type: 'text', text });
-      }
+      if (part) parts.push(part);
+      else if (last?.type === 'text') last.text += this.#character(doubled);
+      else parts.push({ type: 'text', text: this.#character(doubled) });
     }
     return { type: 'string', parts };
+  }
+
+  #character(doubled?: RegExp): string {
+    const escaped = this.take(/`(.)/sy)?.[1];
+    return escaped ? (ESCAPES[escaped] ?? escaped) : (this.take(doubled)?.[1] ?? this.text[this.at++] ?? '');
   }
 }
 

@@ -83,10 +83,7 @@ export const patch: ProgramHandler = async (call) => {
   const [strip, output] = [options.value('-p --strip'), options.value('-o --output')];
   if (options.has('--dry-run --check -C --version --help') || output === '-') return;
   if (output) return emitWrite(call, output);
-  await emitPatchEffects(call, await peekContent(call, patchFile)(), {
-    strip: strip ? Number(strip) : undefined,
-    dir: options.value('-d --directory'),
-    reverse: options.has('-R --reverse'),
-    file,
-  });
+  const patchOptions = { dir: options.value('-d --directory'), reverse: options.has('-R --reverse'), file };
+  const text = await peekContent(call, patchFile)();
+  await emitPatchEffects(call, text, { ...patchOptions, strip: strip ? Number(strip) : undefined });
 };

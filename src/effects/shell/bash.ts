@@ -19,7 +19,7 @@ function checkDepth(text: string): void {
 }
 
 /** Simulates a script in a new bash process. */
-export const runBash: ScriptRunner = async (analysis, text, { cwd, env, stdin, stdout, name }, args) => {
+export const runBash: ScriptRunner = async (analysis, text, { cwd, env, stdin, stdout, name, args = [] }) => {
   checkDepth(text);
   const shell = new Shell(analysis, cwd, runParsedScript);
   shell.export(env);

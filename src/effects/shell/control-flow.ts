@@ -3,8 +3,7 @@
 
 import type * as Bash from 'unbash';
 import type { ReadEffect } from '../effect.ts';
-import type { ShellIo } from '../lazy-text.ts';
-import { concatLazyText, lazyTextOf, stdinOf } from '../lazy-text.ts';
+import { concatLazyText, lazyTextOf, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { nestingLimitError } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';

@@ -1,6 +1,5 @@
 import { splitLines } from '../../shared/text.ts';
-import type { ShellIo } from '../lazy-text.ts';
-import { lazyTextOf, NUL_PLACEHOLDER } from '../lazy-text.ts';
+import { lazyTextOf, NUL_PLACEHOLDER, type ShellIo } from '../lazy-text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import type { Shell, ShellStatus } from './shell.ts';

@@ -1,8 +1,7 @@
 import type { Redirection } from 'unbash';
 import type { Effect, RunEffect } from '../effect.ts';
 import { emitAppend, emitRead, emitWrite } from '../file-effects.ts';
-import type { ShellIo } from '../lazy-text.ts';
-import { concatLazyText, lazyTextOf, markUnseen, stdinOf } from '../lazy-text.ts';
+import { concatLazyText, lazyTextOf, markUnseen, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
 import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
@@ -40,11 +39,7 @@ export async function withRedirections(
     const defaultFd = operator.startsWith('<') ? 0 : 1;
     const fd = descriptor ? (descriptor.type === 'FileDescriptor' ? descriptor.value : -1) : defaultFd;
     if (redirection.type !== 'Redirect') {
-      const { type } = redirection;
-      const text =
-        type === 'HereDoc'
-          ? await expander.expandHeredoc(redirection)
-          : `${redirection.target ? await expander.expandToText(redirection.target) : ''}\n`;
+      const text = await expander.expandHereText(redirection);
       stdin = fd ? stdinOf() : stdinOf(text);
       continue;
     }

@@ -1,8 +1,7 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Env } from '../../shared/caller.ts';
 import type { CommandAnalysis, ProcessContext } from '../command-analysis.ts';
-import type { ShellIo } from '../lazy-text.ts';
-import { MAX_TEXT_LENGTH } from '../lazy-text.ts';
+import { MAX_TEXT_LENGTH, type ShellIo } from '../lazy-text.ts';
 import { resolveWordPath } from '../paths.ts';
 import { UNKNOWN } from '../program-call.ts';
 

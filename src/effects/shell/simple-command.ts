@@ -1,8 +1,7 @@
 // A simple command: assignments, words, redirections, and then an alias, a function, a builtin or a program.
 
 import { type Assignment, type Command, type Function as FunctionNode, parse } from 'unbash';
-import type { ShellIo } from '../lazy-text.ts';
-import { lazyTextOf, markUnseen, stdinOf } from '../lazy-text.ts';
+import { lazyTextOf, markUnseen, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { UNKNOWN } from '../program-call.ts';
 import { runBuiltinOrProgram } from './builtins.ts';
 import { withRedirections } from './redirections.ts';

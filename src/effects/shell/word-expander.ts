@@ -1,9 +1,8 @@
-import type { HereDoc, ParsedScript, Word, WordPart } from 'unbash';
+import type { ParsedScript, Redirection, Word, WordPart } from 'unbash';
 import { homeDir } from '../../shared/caller.ts';
 import { mapInOrder } from '../collections.ts';
 import { glob } from '../glob.ts';
-import type { ShellIo } from '../lazy-text.ts';
-import { concatLazyText, MAX_TEXT_LENGTH, stdinOf } from '../lazy-text.ts';
+import { concatLazyText, MAX_TEXT_LENGTH, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, quotePattern, unquotePattern } from '../shell-pattern.ts';
 import { evaluateArithmetic, numberText } from './arithmetic.ts';
@@ -64,7 +63,10 @@ export class WordExpander {
     return joinPieces(await this.#expandParts(parts, true));
   }
 
-  async expandHeredoc({ body, delimiter, operator }: HereDoc): Promise<string> {
+  /** The text of a here-document or a here-string. */
+  async expandHereText(here: Exclude<Redirection, { type: 'Redirect' }>): Promise<string> {
+    if (here.type !== 'HereDoc') return `${here.target ? await this.expandToText(here.target) : ''}\n`;
+    const { body, delimiter, operator } = here;
     const plain = delimiter?.quoted ? body.text : body.text.replace(/\\([$`\\])|\\\n/g, '$1');
     const text = body.parts ? await this.joinParts(body.parts) : plain;
     return operator === '<<-' ? text.replace(/^\t+/gm, '') : text;

@@ -4,16 +4,7 @@ import { UNKNOWN } from '../../program-call.ts';
 import { defineLibrary, type Language, type LibraryHandler } from '../language.ts';
 import * as lib from '../library-handlers.ts';
 import { normalizeIndentedBlocks } from '../normalize-syntax.ts';
-import {
-  asKind,
-  type CodeValue,
-  ifKnown,
-  iterableItems,
-  keywordArgument,
-  keywordOrPositional,
-  pathValue,
-  valueText,
-} from '../values.ts';
+import { asKind, type CodeValue, ifKnown, iterableItems, keywordArgument, pathValue, valueText } from '../values.ts';
 
 /** Wraps a handler so that it returns path objects instead of strings. */
 const asPath =
@@ -29,8 +20,8 @@ const globsIn = (between: string) =>
 const stem = (path: string) => path.slice(0, path.length - posix.extname(path).length);
 
 const fileInput: LibraryHandler = (args, { sink }) => {
-  for (const file of [keywordOrPositional(args, 0, 'files') ?? sink.invocation.args].flat().map(valueText)) {
-    if (keywordOrPositional(args, 1, 'inplace')) sink.write(file);
+  for (const file of [lib.keywordOrPositional(args, 0, 'files') ?? sink.invocation.args].flat().map(valueText)) {
+    if (lib.keywordOrPositional(args, 1, 'inplace')) sink.write(file);
     else sink.read(file);
   }
 };

@@ -8,15 +8,13 @@ const NON_APPLYING_OPTIONS =
 const apply: GitSubcommand = async (git) => {
   const options = git.options({ withValue: '-p -C --directory --exclude --include --whitespace' });
   if (options.has(NON_APPLYING_OPTIONS) && !options.has('--apply')) return;
+  const strip = Number(options.value('-p') ?? 1);
   for (const word of options.operands.length ? options.operands : ['-']) {
     const text = await peekContent(git.call, word === '-' ? word : git.locate(word))();
     // Git's own diffs name paths from the top of the worktree.
     const top = (/^diff --git /m.test(text ?? '') && git.worktree?.root) || git.dir;
-    await emitPatchEffects(git.call, text, {
-      strip: Number(options.value('-p') ?? 1),
-      dir: `${top}/${options.value('--directory') ?? '.'}`,
-      reverse: options.has('-R --reverse'),
-    });
+    const dir = `${top}/${options.value('--directory') ?? '.'}`;
+    await emitPatchEffects(git.call, text, { strip, dir, reverse: options.has('-R --reverse') });
   }
 };
 
