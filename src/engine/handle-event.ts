@@ -10,14 +10,15 @@ export async function handleEvent(
   event: HookEvent,
   workspace: ProjectFinder,
   builtIn: readonly GateDefinition[],
-  defer?: DeferWork,
+  /** Called once the gates have run, because nothing may be deferred if one of them could not read the store. */
+  getDefer?: () => DeferWork | undefined,
 ): Promise<{ verdict: Verdict; notices: string[] }> {
   for (const gate of builtIn) await gate.before?.(event, workspace);
   const result = await dispatch(event, workspace, builtIn);
   const dryRun = createDryRun(workspace, builtIn);
   const notices = [
     ...(await runPostCheck(event, workspace, result, dryRun)),
-    ...(await runAfterHooks(event, result, dryRun, defer)),
+    ...(await runAfterHooks(event, result, dryRun, getDefer?.())),
   ];
   return { verdict: result.verdict, notices };
 }
