@@ -52,7 +52,7 @@ function inWords({ argv, opaque }: RunEffect): string | undefined {
 /** The file that a run executes. */
 function scriptOf({ name, argv, path }: RunEffect): string {
   const runs = INTERPRETER.test(name) || SHELL.test(name);
-  const { operands } = parseProgramArgs(argv.slice(1), { valued: '-r --require --import --loader -c --check -n' });
+  const { operands } = parseProgramArgs(argv.slice(1), { withValue: '-r --require --import --loader -c --check -n' });
   return resolve(path, (runs ? operands.find((word) => word !== 'run') : argv[0]) ?? '');
 }
 
@@ -94,7 +94,7 @@ export function invokesHookDirectly(run: RunEffect): boolean {
 
 export function startsClientWithoutHooks({ name, argv, path }: RunEffect): boolean {
   if (!CLIENT.test(name)) return false;
-  const options = parseProgramArgs(argv.slice(1), { valued: '--settings --setting-sources' });
+  const options = parseProgramArgs(argv.slice(1), { withValue: '--settings --setting-sources' });
   const sources = options.value('--setting-sources');
   const disables = (given: string) => /"disableAllHooks"\s*:\s*true/.test(readText(resolve(path, given)) ?? given);
   return (

@@ -38,7 +38,7 @@ function stepOf(
 /** Undefined for a script that is not that simple. */
 export function simulateSed(args: string[], before: string): string | undefined {
   const given = args.filter((arg, at) => !(args[at - 1] === '-i' && /^(\.\w+)?$/.test(arg)));
-  const options = parseProgramArgs(given, { valued: '-e --expression -f --file', attached: '-i --in-place' });
+  const options = parseProgramArgs(given, { withValue: '-e --expression -f --file', attached: '-i --in-place' });
   if (!options.has('-i --in-place') || options.has('-f --file -n --quiet -z')) return undefined;
   const scripts = options.has('-e --expression') ? options.values('-e --expression') : options.operands.slice(0, 1);
   const steps: Step[] = [];

@@ -22,7 +22,7 @@ function onlyReads(run: RunEffect): boolean {
   if (strut) return asksForHelp(strut) || READ_ONLY_STRUT_COMMANDS.test(strut.join(' '));
   if (run.name !== 'git')
     return isReadOnlyProgram(run) || (!run.opaque && (run.wraps || REPAIR_TOOLS.includes(run.name)));
-  const [verb = '', ...args] = parseProgramArgs(run.argv.slice(1), { valued: '-C -c', stopAtOperand: true }).operands;
+  const [verb = '', ...args] = parseProgramArgs(run.argv.slice(1), { withValue: '-C -c', stopAtOperand: true }).operands;
   const lists =
     ['branch', 'remote'].includes(verb) && args.every((arg) => /^(?:-[arv]+|--show-current|--list)$/.test(arg));
   return lists || (READ_ONLY_GIT_COMMANDS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
@@ -43,7 +43,7 @@ export function brokenPolicyFindings(context: GateContext): Finding[] {
   if (!broken || !mustRefuse(context, broken.paths)) return [];
   const [path = '', duplicate] = broken.paths;
   const next = duplicate ? `keep what you need in \`${path}\` and ${run('rm', duplicate)}` : write(path, 'that fixed');
-  return [{ problem: `strut cannot read its policy, so it holds every change.\n${broken.cause}\n`, next }];
+  return [{ problem: `strut cannot read its policy, so it refuses every change.\n${broken.cause}\n`, next }];
 }
 
 export function brokenGateFindings(context: GateContext, cause: string): Finding[] {
@@ -57,6 +57,6 @@ export function brokenModuleFindings(context: GateContext, cause: string): Findi
   const { root, caller, store } = context.project;
   const policies = policyPaths(root, caller.env).flatMap((paths) => paths.map((path) => resolveRealPath(path)));
   if (!mustRefuse(context, [...policies, ...moduleFolders(root, store.dir).flatMap(moduleRealPaths)])) return [];
-  const problem = `This module is broken, so strut holds every change.\n${cause}\n`;
+  const problem = `This module is broken, so strut refuses every change.\n${cause}\n`;
   return [{ problem, next: 'fix that file, which the person is asked to allow, or show this to the person' }];
 }

@@ -21,6 +21,8 @@ test('runs are told apart, and --since follows one back to its start', async () 
   await move('start', 'ship', '--change', 'Second');
   await move('complete');
   await reset(shop);
+  const refusedBy = Date.now();
+  await expect.poll(() => Date.now(), { interval: 1 }).toBeGreaterThan(refusedBy);
   const since = new Date().toISOString();
   await move('complete');
   await move('start', 'ship', '--change', 'Third');
