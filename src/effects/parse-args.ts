@@ -2,8 +2,6 @@
 export interface OptionSyntax {
   /** Options that take a value, such as `-m --message`. */
   withValue?: string;
-  /** @deprecated Use `withValue`. */
-  valued?: string;
   /** Options whose value, if any, is attached, such as sed's `-i`. */
   attached?: string;
   /** Other long options that may be abbreviated to a unique prefix, as those in the two lists above may. */
@@ -40,7 +38,7 @@ export class ParsedArgs {
 /** Parses arguments as getopt_long does. An option that `syntax` does not list is taken to have no value. */
 export function parseProgramArgs(args: readonly string[], syntax: OptionSyntax = {}): ParsedArgs {
   const split = (list?: string) => list?.split(/\s+/) ?? [];
-  const [withValue, attached] = [split(syntax.withValue ?? syntax.valued), split(syntax.attached)];
+  const [withValue, attached] = [split(syntax.withValue), split(syntax.attached)];
   const known = [...withValue, ...attached, ...split(syntax.long)];
   const options = new ParsedArgs();
   for (let at = 0; at < args.length; at++) {

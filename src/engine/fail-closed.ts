@@ -22,7 +22,10 @@ function onlyReads(run: RunEffect): boolean {
   if (strut) return asksForHelp(strut) || READ_ONLY_STRUT_COMMANDS.test(strut.join(' '));
   if (run.name !== 'git')
     return isReadOnlyProgram(run) || (!run.opaque && (run.wraps || REPAIR_TOOLS.includes(run.name)));
-  const [verb = '', ...args] = parseProgramArgs(run.argv.slice(1), { withValue: '-C -c', stopAtOperand: true }).operands;
+  const [verb = '', ...args] = parseProgramArgs(run.argv.slice(1), {
+    withValue: '-C -c',
+    stopAtOperand: true,
+  }).operands;
   const lists =
     ['branch', 'remote'].includes(verb) && args.every((arg) => /^(?:-[arv]+|--show-current|--list)$/.test(arg));
   return lists || (READ_ONLY_GIT_COMMANDS.includes(verb) && (!run.opaque || !['checkout', 'restore'].includes(verb)));
