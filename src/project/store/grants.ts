@@ -24,6 +24,13 @@ export interface PolicyAcceptance {
   by: 'prompt' | 'trust';
 }
 
+/** A person's consent that a branch breaks a test of its base. */
+export interface AcceptedTest {
+  /** From `CheckRunStore.branchKey`. */
+  branch: string;
+  test: string;
+}
+
 /** The grants for one repository or plain folder, or for every project where `scope` is left out. */
 export class Grants {
   readonly #dir: string;
@@ -88,7 +95,15 @@ export class Grants {
     rmSync(join(this.#dir, `accepted-${digest}.json`), { force: true });
   }
 
-  #files(kind: 'waiver' | 'accepted'): string[] {
+  acceptedTests(): AcceptedTest[] {
+    return this.#files('test').flatMap((name) => this.#read<AcceptedTest>(name) ?? []);
+  }
+
+  acceptTest(accepted: AcceptedTest): Promise<void> {
+    return this.#write(`test-${shortHash(`${accepted.branch} ${accepted.test}`)}.json`, accepted);
+  }
+
+  #files(kind: 'waiver' | 'accepted' | 'test'): string[] {
     return listDir(this.#dir).flatMap(({ name }) => (/^(\w+)-\w+\.json$/.exec(name)?.[1] === kind ? name : []));
   }
 

@@ -1,6 +1,7 @@
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import type { Project } from '../../project/project.ts';
 import { sha256 } from '../../shared/hash.ts';
+import type { Proof } from '../proof/proof.ts';
 import type { CheckCommand } from './find-commands.ts';
 import type { TestReport } from './results/test-result.ts';
 
@@ -26,7 +27,7 @@ export type RedVerdict =
 
 export interface CheckRunRecord {
   /** `baseline` is a run in a copy of the base. It is for comparison, and does not count as a check of that code. */
-  verb: CheckKind | 'baseline';
+  verb: CheckKind | 'baseline' | 'proof';
   /** When it ended, in milliseconds since 1970. */
   time: number;
   /** `stale`: the code changed while it ran, so the result does not count. */
@@ -43,6 +44,7 @@ export interface CheckRunRecord {
   /** Files that changed while it ran. */
   changed?: string[];
   runs: CommandRun[];
+  proof?: Proof;
 }
 
 const COLUMNS = [

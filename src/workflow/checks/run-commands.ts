@@ -24,6 +24,11 @@ export interface CheckCommandOptions extends ProgressOptions {
   copy?: IsolatedCopy;
   /** Also collect the result of each test. */
   readsTests?: boolean;
+  /**
+   * Runs only the tests, and all of them even after a failure: linters and type checkers are skipped, and a known runner
+   * exits with 0. With `files`, from the project root, a runner that is able to skips all other test files.
+   */
+  focus?: { files?: readonly string[] };
   seconds?: number;
 }
 
