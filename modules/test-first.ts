@@ -1,6 +1,6 @@
 import { defineGate, refuse } from '../src/engine/gate.ts';
-import { hasNewTest } from '../src/project/repo/new-test.ts';
 import { testPathFor } from '../src/project/repo/test-path.ts';
+import { hasNewTest } from '../src/project/repo/tests/new-test.ts';
 import { run, write } from '../src/shared/problem.ts';
 
 export default defineGate<{ require: 'written' | 'red' }>({

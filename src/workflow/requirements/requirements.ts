@@ -1,8 +1,8 @@
 // Each kind of requirement is one row of `CHECKS`: its key in the YAML, and a function that lists what is unmet.
 
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
-import { hasNewTest } from '../../project/repo/new-test.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
+import { hasNewTest } from '../../project/repo/tests/new-test.ts';
 import { type Problem, run, write } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import type { StepRequirements } from '../definition/workflow.ts';

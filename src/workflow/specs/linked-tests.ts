@@ -2,9 +2,9 @@
 import { changedFiles, loadFileVersions } from '../../project/repo/changed-files.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
+import { skipDetector } from '../../project/repo/tests/skipped-tests.ts';
+import { allLines, parseTestOutline, selfAndDescendants } from '../../project/repo/tests/test-outline.ts';
 import { specIdsIn } from './ids.ts';
-import { skipDetector } from './skipped-tests.ts';
-import { allLines, parseTestOutline, selfAndDescendants } from './test-outline.ts';
 
 export interface LinkedTest {
   id: string;

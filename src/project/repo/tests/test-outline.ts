@@ -1,6 +1,6 @@
 // Parses a test file into a tree of statements by indentation alone, which works for tests in any language.
 import { extname } from 'node:path';
-import { splitLines } from '../../shared/text.ts';
+import { splitLines } from '../../../shared/text.ts';
 
 export interface OutlineLine {
   number: number;

@@ -1,10 +1,10 @@
 import { basename, extname, join } from 'node:path';
-import type { WatchFiles } from '../../shared/file-cache.ts';
-import { statOf } from '../../shared/files.ts';
-import { splitLines } from '../../shared/text.ts';
-import { changedFiles, type FileVersions, loadFileVersions } from './changed-files.ts';
-import { type Checkout, perCheckout } from './checkout.ts';
-import { splitInlineTests, supportsInlineTests } from './inline-tests.ts';
+import type { WatchFiles } from '../../../shared/file-cache.ts';
+import { statOf } from '../../../shared/files.ts';
+import { splitLines } from '../../../shared/text.ts';
+import { changedFiles, type FileVersions, loadFileVersions } from '../changed-files.ts';
+import { type Checkout, perCheckout } from '../checkout.ts';
+import { splitInlineTests, supportsInlineTests } from '../inline-tests.ts';
 
 const LINE_COMMENT = /^(\/\/|#(?!\[|include\b)|--|;|%|\*)/;
 const BLOCK_COMMENT = /^[ \t]*(?:\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|<!--[\s\S]*?-->|=begin[\s\S]*?=end)/gm;
