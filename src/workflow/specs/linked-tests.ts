@@ -3,6 +3,8 @@ import { changedFiles, loadFileVersions } from '../../project/repo/changed-files
 import type { Checkout } from '../../project/repo/checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { skipDetector } from '../../project/repo/tests/skipped-tests.ts';
+import { SourceText } from '../../project/repo/tests/source-text.ts';
+import { blockAt, blocksIn, findTestBlocks } from '../../project/repo/tests/test-blocks.ts';
 import { allLines, parseTestOutline, selfAndDescendants } from '../../project/repo/tests/test-outline.ts';
 import { specIdsIn } from './ids.ts';
 
@@ -49,14 +51,22 @@ export const isReportedAs = ({ id, words, functionName }: LinkedTest, name: stri
 function testsIn({ classOf }: Checkout, file: string, text: string, wanted: string[]) {
   if (!idsNamedBy(text, wanted).length) return [];
   const inline = classOf(file) === 'test' ? undefined : splitInlineTests(file, text).tests;
-  const root = parseTestOutline(file, text);
-  const isSkipped = skipDetector(root);
-  return selfAndDescendants(root).flatMap((node) =>
-    node.lines.flatMap(({ number: line, code }) => {
+  const source = SourceText.of(file, text);
+  if (!source) return [];
+  const blocks = findTestBlocks(source);
+  const skipOf = skipDetector(source, blocks);
+  const isSkipped = (at: number) => {
+    const block = blockAt(blocks, at);
+    const cases = block.kind === 'suite' ? blocksIn(block).filter(({ kind }) => kind === 'case') : [];
+    return (cases.length ? cases : [block]).every(skipOf);
+  };
+  return selfAndDescendants(parseTestOutline(source)).flatMap((node) =>
+    node.lines.flatMap(({ number: line, start, code }) => {
       const ids = inline?.includes(code.trim()) === false ? [] : idsNamedBy(code, wanted);
       return ids.map((id) => {
         const functionName = DECLARATION.exec(node.lines.map((it) => it.codeWithoutStrings).join('\n'))?.[1];
-        const test = { id, file, line, skipped: isSkipped(node), words: wordsAround(id, code), functionName };
+        const skipped = isSkipped(start + code.search(/ac[-_]?\d|mn[-_]?[\da-f]{4}/i));
+        const test = { id, file, line, skipped, words: wordsAround(id, code), functionName };
         const stripped = allLines(node).map((it) => it.code.replace(/[\s'"`,;()]/g, ''));
         return { test, fingerprint: stripped.join('') };
       });

@@ -1,58 +1,73 @@
-// Tells from source code whether a test is skipped. A conditional skip counts, as the test may not have run.
-import { allLines, type OutlineNode, selfAndAncestors, selfAndDescendants } from './test-outline.ts';
+// Tells from source code whether a test is skipped.
+import { getOrCompute } from '../../../shared/lazy.ts';
+import type { SourceText } from './source-text.ts';
+import { blocksIn, selfAndAncestors, statementsIn, type TestBlock } from './test-blocks.ts';
 
-const RUNNER = String.raw`(?<![\w$])(?:test|it|specify|describe|suite|context)`;
-const oneOf = (...patterns: string[]) => new RegExp(patterns.join('|'), 'm');
+/** `unfocused`: left out by another test's `.only`. `conditional`: skipped only on some machines, so it may have run. */
+export type Skip = 'always' | 'unfocused' | 'conditional';
 
-/** A skip marker on the test, or on a group that holds it. */
+const oneOf = (...patterns: string[]) => new RegExp(patterns.join('|'));
+
+/** A marker around the body of a test or suite. A test that is expected to fail counts, as it holds nothing. */
 const MARK = oneOf(
-  String.raw`${RUNNER}(?:\.\w+)*\.(?:skip|skipIf|runIf|todo|fixme|fails|failing|ignore)\b`,
-  String.raw`^\s*(?:x(?:it|test|specify|describe|context|example)[ (.]|(?:skip|pending) "".* do\b)`,
-  String.raw`^\s*(?:it|specify|describe|context) "",.*(?::(?:skip|pending)\b|\b(?:skip|pending): (?!false))`,
-  String.raw`^\s*(?:it|specify|test)(?: ""|\(""\);?)\s*$`,
-  String.raw`@(?:\w+\.)*(?:skip\w*|xfail|expectedFailure|Disabled\w*|Ignore|ignore|wip)\b|\bmark\.(?:skip|xfail)`,
-  String.raw`@(?:module)?tag :(?:skip|pending)|@Test\(.*enabled ?= ?false`,
-  String.raw`#\[(?:ignore\b|cfg_attr\(.*\bignore\b)|^\s*\[.*\b(?:Ignore\b|Explicit\b|Skip ?=)|\bDISABLED_`,
+  String.raw`^[\w.\s]*\.(?:skip|todo|fixme|fails?|failing|ignore)\b|\)\s*\.(?:skip|todo)\b`,
+  String.raw`^(?:RSpec\.)?(?:x(?:it|test|specify|describe|context|example|scenario|should)|[XP](?:It|Describe|Context|When|Entry)|skip|pending)\b`,
+  String.raw`[{,]\s*(?:skip|todo|pending|ignore)\s*(?::\s*(?:true\b|1\b|"")|(?=[,}]))|, :(?:skip|pending)\b`,
+  String.raw`\.(?:skip[iI]f\(\s*(?:[Tt]rue|1)|(?:runIf|if|skipUnless)\(\s*(?:[Ff]alse|0))\s*[,)]|@skipIf\(True\b`,
+  String.raw`@(?:\w+\.)*(?:skip|xfail|expectedFailure|Disabled|Ignore|ignore|wip|PendingFeature)\b`,
+  String.raw`@tag :?(?:skip|pending)|\benabled ?= ?false|\.disabled\((?!if)|->(?:skip|todo)\((?:"")?\)|\s-(?:Skip|Pending)(?![:\w])`,
+  String.raw`#\[ignore\b|[[,] ?(?:Ignore|Explicit)\b|\bSkip ?=|\bDISABLED_`,
 );
 
-/** `test('…', { skip: true }, …)`, which may be spread over lines. */
-const OPTION = new RegExp(
-  String.raw`^(?:await |\w+\.)*${RUNNER}\( ?"", ?\{[^{}]*\b(?:skip|todo) ?(?:[,}]|:(?! ?false))`,
+const CONDITIONAL_MARK = oneOf(
+  String.raw`\.(?:skipIf|runIf|if)\(|[{,]\s*(?:skip|todo|pending|ignore)\s*:(?!\s*false)`,
+  String.raw`@(?:\w+\.)*(?:skip\w+|Disabled\w+)|#\[cfg_attr\(.*\bignore\b|->skip\w*\(|\s-Skip:`,
 );
 
-/** A call that skips the test or group that it is in. */
+/** A statement that skips the test, suite or file that it is in. */
 const CALL = oneOf(
-  String.raw`(?:^|[{:]|=>)\s*(?:return )?(?:t|ctx|context|this|self|pytest|Assert|\$this)(?:\.|->)(?:[Ss]kip(?:f|Now|Test)?|todo|xfail|Ignore|markTest(?:Skipped|Incomplete))\((?!"", ?(?:async|\(|function))`,
-  String.raw`^\s*(?:(?:skip|pending)(?: ""|\((?:"")?\))?;?\s*$|test\.(?:skip|fixme)\((?!""|$)|GTEST_SKIP|(?:raise|throw) .*(?:SkipTest|XCTSkip))`,
-  String.raw`^\s*(?:pytestmark\b.*\bmark\.(?:skip|xfail)|@moduletag :skip)`,
+  String.raw`^(?:return )?(?:t|ctx|context|this|self|pytest|Assert|\$this|\w+\.T\(\))(?:\.|->|::)(?:[Ss]kip(?:f|Now|Test)?|todo|xfail|Ignore|markTest(?:Skipped|Incomplete))\((?!"", ?(?:async|\(|function))`,
+  String.raw`^(?:(?:[Ss]kip|pending)(?: ""|\((?:"")?\))?$|test\.(?:skip|fixme)\((?:\)|true)|GTEST_SKIP|(?:raise|throw) .*(?:SkipTest|XCTSkip\()|return error\.SkipZigTest)`,
+  String.raw`^(?:pytestmark\b[\s\S]*\bmark\.(?:skip|xfail)\b|@(?:module|describe)tag :skip|__test__ = False)`,
 );
+const CONDITIONAL_CALL = /^(?:pytestmark\b[\s\S]*\bmark\.skipif|test\.(?:skip|fixme)\()/;
+/** Every such statement has one of these words. Most bodies have none, and need not be split into statements. */
+const MAY_CALL = /skip|todo|xfail|ignore|incomplete|pending|fixme|__test__/i;
 
-const ONLY = oneOf(String.raw`${RUNNER}(?:\.\w+)*\.only\b`, String.raw`^\s*f(?:it|describe)\(""`);
-const TEST = oneOf(String.raw`^\s*(?:x?(?:test|it|specify)\b[\w.]*[( ]""|(?:async )?def test|@Test\b)`);
+const ONLY = /^[\w.\s]*\.only\b|^(?:f(?:it|describe|context)|F(?:It|Describe|Context))\b|\{[^{}]*\bonly: true/;
+const MAY_FOCUS = /\bonly\b|\bf(?:it|describe|context)\b/i;
 
-const has = (pattern: RegExp) => (node: OutlineNode) => node.lines.some((it) => pattern.test(it.codeWithoutStrings));
+/** A block's text without its body. Options are in the body of a call that has no callback. */
+const aroundBody = (source: SourceText, block: TestBlock) => {
+  const { start, end, body, inputs } = block;
+  // A row of `.each` may have a field named `skip`.
+  const table = inputs.find((input) => input.start > start && input.end < body.start && source.extension !== 'ps1');
+  const head = table
+    ? `${source.withoutStrings({ start, end: table.start })}()${source.withoutStrings({ start: table.end, end: body.start })}`
+    : source.withoutStrings({ start, end: body.start });
+  return (
+    head.replace(/\(\{[^{}]*\}[^()]*\)\s*=>/, '() =>') +
+    source.withoutStrings({ start: block.lacksCallback ? body.start : body.end, end })
+  );
+};
 
-const OPENING_LINES = 8;
-const opening = (node: OutlineNode) =>
-  allLines(node)
-    .slice(0, OPENING_LINES)
-    .map((line) => line.codeWithoutStrings.trim())
-    .join(' ');
+function ownSkip(source: SourceText, block: TestBlock): Skip | undefined {
+  const marks = aroundBody(source, block);
+  const body = source.shape.slice(block.body.start, block.body.end);
+  const statements = MAY_CALL.test(body) ? statementsIn(source, block).map((it) => source.withoutStrings(it)) : [];
+  const isTitleOnly = block.kind === 'case' && !body.trim() && (block.lacksCallback || /""$/.test(marks));
+  if (isTitleOnly || MARK.test(marks) || statements.some((it) => CALL.test(it))) return 'always';
+  return CONDITIONAL_MARK.test(marks) || statements.some((it) => CONDITIONAL_CALL.test(it)) ? 'conditional' : undefined;
+}
 
-const skipsItself = (node: OutlineNode): boolean =>
-  has(MARK)(node) ||
-  (node.parent !== undefined && OPTION.test(opening(node))) ||
-  (has(TEST)(node) && has(CALL)(node)) ||
-  node.children.some((child) => !child.children.length && !has(TEST)(child) && has(CALL)(child));
-
-/** Returns a function that tells whether a statement of this file is skipped, or left out by another's `.only`. */
-export function skipDetector(root: OutlineNode): (node: OutlineNode) => boolean {
-  const focused = selfAndDescendants(root).filter(has(ONLY));
-  const inFocus = new Set(focused.flatMap((node) => [...selfAndAncestors(node), ...selfAndDescendants(node)]));
-  const skipped = new Set(selfAndDescendants(root).filter(skipsItself).flatMap(selfAndDescendants));
-  const isOff = (node: OutlineNode) => skipped.has(node) || (focused.length > 0 && !inFocus.has(node));
-  return (node) => {
-    const tests = selfAndDescendants(node).slice(1).filter(has(TEST));
-    return isOff(node) || (tests.length > 0 && tests.every(isOff));
+/** Returns a function that tells how a block of this file is skipped, if it is. */
+export function skipDetector(source: SourceText, file: TestBlock): (block: TestBlock) => Skip | undefined {
+  const focused = MAY_FOCUS.test(source.shape) ? blocksIn(file).filter((it) => ONLY.test(aroundBody(source, it))) : [];
+  const inFocus = new Set(focused.flatMap((block) => [...selfAndAncestors(block), ...blocksIn(block)]));
+  const known = new Map<TestBlock, Skip | undefined>();
+  return (block) => {
+    const skips = selfAndAncestors(block).map((it) => getOrCompute(known, it, () => ownSkip(source, it)));
+    if (skips.includes('always')) return 'always';
+    return focused.length > 0 && !inFocus.has(block) ? 'unfocused' : skips.find(Boolean);
   };
 }

@@ -1,9 +1,10 @@
 // Parses a test file into a tree of statements by indentation alone, which works for tests in any language.
-import { extname } from 'node:path';
-import { splitLines } from '../../../shared/text.ts';
+import type { SourceText } from './source-text.ts';
 
 export interface OutlineLine {
   number: number;
+  /** Its offset in the source text. */
+  start: number;
   /** Without comments. */
   code: string;
   /** Without comments, and with each string literal replaced by `""`. */
@@ -13,59 +14,30 @@ export interface OutlineLine {
 export interface OutlineNode {
   /** The statement's own lines: its decorators, its opening line and its closing line. */
   lines: OutlineLine[];
-  parent?: OutlineNode;
   children: OutlineNode[];
 }
-
-const SLASH_COMMENT = String.raw`//.*|/\*[\s\S]*?(?:\*/|$(?![\s\S]))`;
-const HASH_COMMENT = String.raw`(?<![$\w{])#(?!\[).*`;
-const TRIPLE = String.raw`"""[\s\S]*?"""|'''[\s\S]*?'''`;
-const DOUBLE = String.raw`"(?:[^"\\\n]|\\[\s\S])*"`;
-const QUOTED = String.raw`${DOUBLE}|'(?:[^'\\\n]|\\.)*'`;
-const TEMPLATE = String.raw`\x60(?:[^\x60\\]|\\[\s\S])*\x60`;
-const REGEX = String.raw`(?<=[(,=:] ?)/(?![/*])(?:[^/\\\n]|\\.)+/`;
-
-const SYNTAXES: [extensions: string, comment: string, string: string][] = [
-  ['js jsx mjs cjs ts tsx mts cts vue svelte', SLASH_COMMENT, `${QUOTED}|${TEMPLATE}|${REGEX}`],
-  ['go', SLASH_COMMENT, String.raw`${QUOTED}|\x60[^\x60]*\x60`],
-  ['rs zig', SLASH_COMMENT, String.raw`"(?:[^"\\]|\\[\s\S])*"|'(?:[^'\\]|\\.)'`],
-  ['java kt kts scala groovy cs fs swift dart c h cc cpp cxx hpp m mm d sol', SLASH_COMMENT, `${TRIPLE}|${QUOTED}`],
-  ['php', `${SLASH_COMMENT}|${HASH_COMMENT}`, QUOTED],
-  ['py', String.raw`${HASH_COMMENT}|^[ \t]*[ru]?(?:${TRIPLE})`, `${TRIPLE}|${QUOTED}`],
-  ['rb', String.raw`${HASH_COMMENT}|^=begin[\s\S]*?^=end`, QUOTED],
-  ['sh bash zsh bats ex exs pl t r jl nim cr ps1 feature robot hurl hcl', HASH_COMMENT, QUOTED],
-  ['sql lua hs elm', String.raw`--.*|/\*[\s\S]*?\*/|\{-[\s\S]*?-\}`, QUOTED],
-  ['clj cljs cljc el lisp scm rkt', ';.*', DOUBLE],
-  ['erl', '%.*', DOUBLE],
-];
 
 const DECORATOR = /^(?:@|#\[|\[[A-Z].*\]$).*(?<![{};])$/;
 const CONTINUES = /^(?:[)\]}{]|end\b)/;
 
-function linesIn(path: string, source: string): OutlineLine[] {
-  const extension = extname(path).slice(1).toLowerCase() || (source.startsWith('#!') ? 'sh' : '');
-  const [, comment, string] = SYNTAXES.find(([names]) => names.split(' ').includes(extension)) ?? [];
-  if (!comment) return [];
-  const text = splitLines(source).join('\n');
-  const token = new RegExp(`(${comment})|${string}`, 'gm');
-  const lineBreaks = (found: string) => found.replace(/.+/g, '');
-  const code = text.replace(token, (found, isComment) => (isComment ? lineBreaks(found) : found));
-  // A NUL marks each line that begins inside a string, where indentation means nothing.
-  const stripped = text.replace(token, (found, isComment) =>
-    isComment ? lineBreaks(found) : `""${lineBreaks(found).replaceAll('\n', '\n\0')}`,
-  );
-  const strippedLines = stripped.split('\n');
-  return code.split('\n').map((code, at) => ({ number: at + 1, code, codeWithoutStrings: strippedLines[at] ?? '' }));
+function linesIn(source: SourceText): OutlineLine[] {
+  let end = -1;
+  return source.code.split('\n').map((code, at) => {
+    const start = end + 1;
+    end = start + code.length;
+    return { number: at + 1, start, code, codeWithoutStrings: source.withoutStrings({ start, end }) };
+  });
 }
 
-/** The root node is the file. It has no children if the file is not in a known programming language. */
-export function parseTestOutline(path: string, source: string): OutlineNode {
+/** The root node is the file. */
+export function parseTestOutline(source: SourceText): OutlineNode {
   const root: OutlineNode = { lines: [], children: [] };
   const open = [{ node: root, indent: -1, isDecorator: false }];
   const top = () => open.at(-1) as (typeof open)[number];
-  for (const line of linesIn(path, source)) {
+  for (const line of linesIn(source)) {
     if (!line.code.trim()) continue;
-    if (line.codeWithoutStrings.startsWith('\0')) {
+    // Indentation means nothing on a line that begins inside a string.
+    if (line.start > 0 && source.shape[line.start - 1] !== '\n') {
       top().node.lines.push(line);
       continue;
     }
@@ -75,7 +47,7 @@ export function parseTestOutline(path: string, source: string): OutlineNode {
     const continues = CONTINUES.test(words);
     if (top().indent < indent || !(continues || top().isDecorator)) {
       if (top().indent === indent) open.pop();
-      const node = { lines: [], parent: top().node, children: [] };
+      const node = { lines: [], children: [] };
       top().node.children.push(node);
       open.push({ node, indent, isDecorator: false });
     }
@@ -89,9 +61,6 @@ export const selfAndDescendants = (node: OutlineNode): OutlineNode[] => [
   node,
   ...node.children.flatMap(selfAndDescendants),
 ];
-
-export const selfAndAncestors = (node?: OutlineNode): OutlineNode[] =>
-  node ? [node, ...selfAndAncestors(node.parent)] : [];
 
 /** The lines of a statement and of all that is nested in it, in file order. */
 export const allLines = (node: OutlineNode): OutlineLine[] =>
