@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   spec: async () => (await import('./spec.ts')).addSpecCommand,
   tasks: async () => (await import('./tasks.ts')).addTasksCommand,
   verify: async () => (await import('./verify.ts')).addVerifyCommand,
+  prove: async () => (await import('./prove.ts')).addProveCommand,
   ci: async () => (await import('./ci.ts')).addCiCommand,
   'git-hook': async () => (await import('./git-hook.ts')).addGitHookCommand,
   restore: async () => (await import('./restore.ts')).addRestoreCommand,

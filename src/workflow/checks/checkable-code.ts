@@ -12,9 +12,10 @@ import { FolderIndex } from './folder-index.ts';
 export type CheckableCode = Awaited<ReturnType<typeof loadCheckableCode>>;
 
 /** A commit whose branch changes the policy file is checked by that policy, as its recorded runs were. */
-async function policyFor(project: Project, version: CodeVersion): Promise<Policy> {
+async function policyFor(project: Project, version: CodeVersion, ownPolicy = false): Promise<Policy> {
   const { commit } = version;
   const worktree = project.checkout?.worktree;
+  if (commit && ownPolicy) return (await effectivePolicyAtCommit(project, commit)) ?? project.policy;
   const name = POLICY_FILE_NAMES.find((it) => version.files.has(it));
   if (!commit || !worktree || !name) return project.policy;
   const head = (await worktree.head()).commit;
@@ -24,11 +25,11 @@ async function policyFor(project: Project, version: CodeVersion): Promise<Policy
   return (await effectivePolicyAtCommit(project, commit)) ?? project.policy;
 }
 
-/** Loads the code at `commit`, or without one the code on disk. */
-export async function loadCheckableCode(project: Project, commit?: string) {
+/** Loads the code at `commit`, or without one the code on disk. With `ownPolicy`, the commit's policy always gives its commands. */
+export async function loadCheckableCode(project: Project, commit?: string, options: { ownPolicy?: boolean } = {}) {
   const version = await CodeVersion.load(project, commit);
   const folders = lazy(() => new FolderIndex(version));
-  const policy = lazy(() => policyFor(project, version));
+  const policy = lazy(() => policyFor(project, version, options.ownPolicy));
   const commandsByVerb = new Map<CheckKind, Promise<CheckCommand[]>>();
   const commands = (verb: CheckKind) =>
     getOrCompute(commandsByVerb, verb, async () => findCheckCommands(folders(), await policy(), verb));

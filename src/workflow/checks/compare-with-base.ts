@@ -15,9 +15,11 @@ import {
 import { classifyRed } from './red-verdict.ts';
 
 /** A check whose commands have run. */
-interface FinishedCheck {
+export interface FinishedCheck {
   project: Project;
   code: CheckableCode;
+  /** What to compare with, if not the branch's own base. */
+  base?: CheckableCode;
   verb: CheckKind;
   runs: CommandRun[];
 }
@@ -50,8 +52,8 @@ async function compareGuesses({ project, code, verb, runs }: FinishedCheck, opti
   });
 }
 
-async function compareTests({ project, code, verb, runs }: FinishedCheck, options: BaselineOptions) {
-  const base = await loadBaseCode(project);
+async function compareTests(check: FinishedCheck, options: BaselineOptions) {
+  const { project, code, verb, runs, base = await loadBaseCode(project) } = check;
   const [tests, baseTests = new Map()] = await Promise.all([code.version.testFiles(), base?.version.testFiles()]);
   const changed = new Set(differingPaths(tests, baseTests));
   // A failure in a test file that the branch added must be new. For any other, the base has to be run to know.

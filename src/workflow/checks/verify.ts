@@ -4,10 +4,10 @@ import { BadInput } from '../../shared/errors.ts';
 import type { Problem } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { type BaselineOptions, isTestVerb } from './baseline.ts';
-import { CheckRunStore, hashCommands, isGreen, worstOutcome } from './check-run-store.ts';
+import { type CheckRunRecord, CheckRunStore, hashCommands, isGreen, worstOutcome } from './check-run-store.ts';
 import { type CheckRunner, withCheckRunner } from './check-runner.ts';
 import { type CheckableCode, loadCheckableCode } from './checkable-code.ts';
-import { compareWithBase } from './compare-with-base.ts';
+import { compareWithBase, type FinishedCheck } from './compare-with-base.ts';
 import { type CheckStatus, noTestCommandProblem, problemForCheckStatus } from './problems.ts';
 
 export interface VerifyOptions extends BaselineOptions {
@@ -25,6 +25,32 @@ const MAX_CHANGED = 100;
 
 function resultOf(verb: CheckKind, status: CheckStatus, problem = problemForCheckStatus(verb, status)): VerifyResult {
   return { verb, ...status, problem };
+}
+
+export const checkKey = async ({ version, commands }: CheckableCode, verb: CheckKind) => ({
+  verb,
+  codeHash: version.hash(),
+  commandsHash: hashCommands(await commands(verb)),
+});
+
+/** Only test runs are recorded with their branch. */
+async function branchKeyFor(project: Project, verb: CheckKind): Promise<string | undefined> {
+  return verb === 'test' ? new CheckRunStore(project).branchKey((await project.checkout?.head())?.branch) : undefined;
+}
+
+/** Compares a finished check with the base and records it. It does not count if files `changed` while it ran. */
+export async function recordCheck(
+  check: FinishedCheck,
+  options: BaselineOptions,
+  changed: string[] = [],
+): Promise<CheckRunRecord> {
+  const { project, code, verb, runs } = check;
+  const { version } = code;
+  const key = { ...(await checkKey(code, verb)), branch: await branchKeyFor(project, verb) };
+  const hashes = verb === 'test' && { testsHash: await version.testsHash(), sourceHash: await version.sourceHash() };
+  const compared = changed.length ? { runs, changed } : await compareWithBase(check, options);
+  const outcome = changed.length ? 'stale' : worstOutcome(compared.runs);
+  return new CheckRunStore(project).record({ ...key, ...hashes, ...compared, outcome }, options.signal);
 }
 
 /** One pass through a list of verbs. A check may change the code, so the code is read again after each. */
@@ -68,15 +94,6 @@ class VerifyPass {
     return this.code.version.pathsDifferingFrom(version).slice(0, MAX_CHANGED);
   }
 
-  async #key(verb: CheckKind) {
-    return { verb, codeHash: this.code.version.hash(), commandsHash: hashCommands(await this.code.commands(verb)) };
-  }
-
-  /** Only test runs are recorded with their branch. */
-  async #branchKey(verb: CheckKind): Promise<string | undefined> {
-    return verb === 'test' ? this.#store.branchKey((await this.project.checkout?.head())?.branch) : undefined;
-  }
-
   async #resultWithoutRunning(verb: CheckKind): Promise<VerifyResult | undefined> {
     const { code, options } = this;
     if (options.signal?.aborted) return resultOf(verb, { state: 'never-run' });
@@ -84,25 +101,22 @@ class VerifyPass {
       if (verb !== 'test') return resultOf(verb, { state: 'not-applicable' });
       return resultOf(verb, { state: 'cannot-run' }, noTestCommandProblem(code.version));
     }
-    const earlier = options.reuse && (await this.#store.latest(await this.#key(verb)));
+    const earlier = options.reuse && (await this.#store.latest(await checkKey(code, verb)));
     if (!earlier || !isGreen(earlier.outcome)) return undefined;
-    const branch = await this.#branchKey(verb);
+    const branch = await branchKeyFor(this.project, verb);
     if (earlier.branch !== branch) await this.#store.add({ ...earlier, branch });
     return resultOf(verb, { state: earlier.outcome, evidence: earlier });
   }
 
   async #check(verb: CheckKind, runner: CheckRunner): Promise<VerifyResult> {
     const { project, code, options } = this;
-    const { version } = code;
-    const key = { ...(await this.#key(verb)), branch: await this.#branchKey(verb) };
-    const hashes = verb === 'test' && { testsHash: await version.testsHash(), sourceHash: await version.sourceHash() };
+    // These read the files, so they are taken before a check can change them.
+    if (verb === 'test') await Promise.all([code.version.testsHash(), code.version.sourceHash()]);
     const runs = await runner(await code.commands(verb), { ...options, readsTests: isTestVerb(verb) });
     this.code = await loadCheckableCode(project);
     const changed = this.#changesSince(code);
-    const compared = changed.length ? { runs, changed } : await compareWithBase({ project, code, verb, runs }, options);
-    const outcome = changed.length ? 'stale' : worstOutcome(compared.runs);
-    const evidence = await this.#store.record({ ...key, ...hashes, ...compared, outcome }, options.signal);
-    const result = resultOf(verb, { state: outcome, evidence });
+    const evidence = await recordCheck({ project, code, verb, runs }, options, changed);
+    const result = resultOf(verb, { state: evidence.outcome, evidence });
     // A run that both failed and changed the code reports both.
     const failure = changed.length ? problemForCheckStatus(verb, { state: worstOutcome(runs), evidence }) : undefined;
     if (failure && result.problem) result.problem.problem = `${failure.problem} ${result.problem.problem}`;

@@ -68,7 +68,7 @@ export interface Proof {
 
 export const isRefactoringBranch = (branch: string | undefined): boolean => /^refactor\//i.test(branch ?? '');
 
-export const isAccountedFor = ({ fate }: OldTestResult): boolean =>
+export const isAccountedFor = ({ fate }: Pick<OldTestResult, 'fate'>): boolean =>
   fate === 'changed-expectation' || fate === 'deleted-with-code';
 
 /** The tests that hold the proof up until they are restored or a person accepts them. */

@@ -20,9 +20,13 @@ export class Proofs {
     private readonly checks = new Checks(project),
   ) {}
 
-  /** False outside git, and where the project has no test command. */
+  /** False outside git, and where there is no test command. Deleting the command on the branch is no way out. */
   async applies(commit?: string): Promise<boolean> {
-    return this.project.checkout !== undefined && (await this.checks.commandsFor('test', commit)).length > 0;
+    const { checkout } = this.project;
+    if (!checkout) return false;
+    if ((await this.checks.commandsFor('test', commit)).length) return true;
+    const base = await (commit ? await checkout.withBranch(undefined, { start: commit }) : checkout).base();
+    return base !== undefined && (await this.checks.commandsFor('test', base)).length > 0;
   }
 
   async #branch(branch?: string): Promise<string | undefined> {

@@ -1,6 +1,19 @@
+// Makes the four runs of a proof in one isolated copy, and records the result.
 import type { Project } from '../../project/project.ts';
+import { BadInput, Refused } from '../../shared/errors.ts';
+import { formatProblem } from '../../shared/problem.ts';
+import { CheckRunStore, hashCommands } from '../checks/check-run-store.ts';
+import { type CheckableCode, loadCheckableCode } from '../checks/checkable-code.ts';
+import { noTestCommandProblem } from '../checks/problems.ts';
 import type { ProgressOptions } from '../checks/run-commands.ts';
-import type { Proof, ProofRow } from './proof.ts';
+import { BranchDiff } from './branch-diff.ts';
+import { type BranchTests, recordedBranchTests, runBranchTests } from './branch-tests.ts';
+import { runChangedTests } from './changed-tests.ts';
+import { runEmptiedFunctions } from './emptied-functions.ts';
+import { BRANCH, MixedCopy } from './mixed-copy.ts';
+import { runOldTests } from './old-tests.ts';
+import { isRefactoringBranch, type PROOF_RUNS, type Proof, type ProofRow, proofProblems } from './proof.ts';
+import { ProofContext } from './proof-context.ts';
 
 export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
   /** The commit to compare with, and the branch's name, where git cannot tell them, as in CI. */
@@ -10,9 +23,136 @@ export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
   all?: boolean;
   /** Told what is about to run. */
   onProgress?(text: string): void;
-  onRow?(row: ProofRow): void;
 }
 
-export async function prove(_project: Project, _options: ProveOptions): Promise<Proof> {
-  return { rows: [], functions: [], oldTests: [], flaky: [], notes: [], milliseconds: 0 };
+/** A proof should take at most three runs of the project's tests, plus five seconds. One is kept for starting and ending. */
+const BUDGET = { runs: 3, extraMs: 4000 };
+
+/** Why the branch needs no test that fails without it, if so. */
+function exemptionOf({ source, sourcePaths }: BranchDiff, isRefactoring: boolean): string | undefined {
+  if (!sourcePaths.length) return 'no source changed';
+  if (source.kind === 'none') return 'only comments, types or layout changed';
+  if (source.kind === 'deletion') return 'code was only deleted';
+  return isRefactoring ? 'a refactor/ branch' : undefined;
+}
+
+class Prover {
+  readonly #started = Date.now();
+  readonly #flaky = new Set<string>();
+  readonly #proof: Omit<Proof, 'flaky' | 'milliseconds'> = { rows: [], functions: [], oldTests: [], notes: [] };
+
+  constructor(
+    private readonly project: Project,
+    private readonly branch: CheckableCode,
+    private readonly diff: BranchDiff | undefined,
+    private readonly options: ProveOptions,
+  ) {}
+
+  async prove(branchName?: string): Promise<Proof> {
+    const { project, branch, diff, options } = this;
+    const exemption = diff ? exemptionOf(diff, isRefactoringBranch(branchName)) : 'the branch has no base';
+    const touchesTests = diff !== undefined && (diff.testFiles.length > 0 || diff.hasNewTestSetup);
+    const recorded = await recordedBranchTests(project, branch);
+    const base = diff?.versions.base;
+    const makeRuns = async (copy?: MixedCopy) => {
+      if (!recorded) options.onProgress?.("running the branch's tests");
+      const first = recorded ?? (await runBranchTests(project, { branch, base }, copy as MixedCopy, options.signal));
+      for (const test of first.flaky) this.#flaky.add(test);
+      this.#add(first);
+      if (first.row.outcome === 'failed') return this.#skip("the branch's tests fail", 'base', 'emptied', 'old-tests');
+      const context = diff && copy && (await this.#context(diff, copy, first));
+      // The last run is made first, as the one before it uses whatever time is left.
+      if (touchesTests) options.onProgress?.("running the base's tests on the branch's code");
+      const old = context && touchesTests ? await runOldTests(context) : undefined;
+      if (exemption || !context) this.#skip(exemption ?? '', 'base', 'emptied');
+      else await this.#testNewBehaviour(context, recorded !== undefined);
+      if (old) this.#add(old);
+      else this.#skip(diff ? 'no test changed' : 'the branch has no base', 'old-tests');
+    };
+    if (recorded && exemption && !touchesTests) await makeRuns();
+    else await MixedCopy.use(project, { branch, base, files: diff?.files ?? [], signal: options.signal }, makeRuns);
+    return {
+      base: base?.version.commit,
+      ...(diff && exemption !== exemptionOf(diff, false) && { isRefactoring: true }),
+      ...this.#proof,
+      flaky: [...this.#flaky],
+      milliseconds: Date.now() - this.#started,
+    };
+  }
+
+  async #context(diff: BranchDiff, copy: MixedCopy, { run }: Pick<BranchTests, 'run'>, verb: 'test' | 'e2e' = 'test') {
+    const commands = { base: await diff.versions.base.commands(verb), branch: await this.branch.commands(verb) };
+    return new ProofContext(
+      this.project,
+      diff,
+      copy,
+      run,
+      commands,
+      this.#flaky,
+      this.options.onProgress ?? (() => {}),
+    );
+  }
+
+  /** Where the test command runs none of the changed tests, they may be end-to-end tests, which have their own command. */
+  async #endToEndContext(context: ProofContext): Promise<ProofContext | undefined> {
+    const { diff, copy, branchRun } = context;
+    const commands = await this.branch.commands('e2e');
+    const paths = diff.testFiles.map(({ path }) => path);
+    if (!commands.length || !paths.length || branchRun.all.some((test) => context.changedFileOf(test)))
+      return undefined;
+    context.onProgress('running the end-to-end tests');
+    return this.#context(diff, copy, { run: await copy.run(BRANCH, commands, paths) }, 'e2e');
+  }
+
+  async #testNewBehaviour(unitContext: ProofContext, needsControl: boolean): Promise<void> {
+    let context = unitContext;
+    context.onProgress("running the changed tests on the base's code");
+    let changed = await runChangedTests(context, needsControl);
+    const endToEnd = changed.failing.length ? undefined : await this.#endToEndContext(context);
+    const second = endToEnd && (await runChangedTests(endToEnd, false));
+    if (endToEnd && second?.failing.length) [context, changed] = [endToEnd, second];
+    const { functions, notTried } = context.diff.source;
+    this.#add({ row: changed.row, notes: notTried });
+    if (!changed.failing.length) return this.#skip("no changed test fails on the base's code", 'emptied');
+    if (!functions.length) return this.#skip('no function to empty', 'emptied');
+    const budget = BUDGET.runs * unitContext.branchRun.milliseconds + BUDGET.extraMs;
+    this.#add(await runEmptiedFunctions(context, changed, this.options.all ? Infinity : this.#started + budget));
+  }
+
+  #add({ row, ...lists }: { row: ProofRow } & Partial<Pick<Proof, 'notes' | 'functions' | 'oldTests'>>): void {
+    this.#proof.rows.push(row);
+    this.#proof.notes.push(...(lists.notes ?? []));
+    this.#proof.functions.push(...(lists.functions ?? []));
+    this.#proof.oldTests.push(...(lists.oldTests ?? []));
+  }
+
+  #skip(summary: string, ...runs: (keyof typeof PROOF_RUNS)[]): void {
+    for (const run of runs) this.#add({ row: { run, outcome: 'skipped', summary } });
+  }
+}
+
+export async function prove(project: Project, options: ProveOptions): Promise<Proof> {
+  if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
+  const checkout = project.requireCheckout();
+  // Open the database now, so as to fail before a long run whose result could not be stored.
+  await project.store.db();
+  const branch = await loadCheckableCode(project);
+  const commands = await branch.commands('test');
+  const ownBase = await checkout.base();
+  const baseCommit = options.base ?? ownBase;
+  const base = baseCommit ? await loadCheckableCode(project, baseCommit, { ownPolicy: true }) : undefined;
+  if (!commands.length && !(await base?.commands('test'))?.length)
+    throw new Refused(formatProblem(noTestCommandProblem(branch.version)));
+
+  const name = options.branch ?? (await checkout.head()).branch;
+  const diff = base && (await BranchDiff.load(project, { base, branch }));
+  const proof = await new Prover(project, branch, diff, options).prove(name);
+  const outcome = proofProblems(proof).length ? 'failed' : 'passed';
+  const codeHash = branch.version.hash();
+  if (proof.base === ownBase) {
+    const record = { verb: 'proof', outcome, codeHash, commandsHash: hashCommands(commands) } as const;
+    await new CheckRunStore(project).add({ ...record, runs: [], time: Date.now(), proof });
+  }
+  await project.audit({ kind: 'check', summary: `proof ${outcome}`, detail: { codeHash, branch: name, proof } });
+  return proof;
 }

@@ -58,6 +58,10 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   'tasks done': [['', 'mark the task that you hold as done']],
   'tasks status': [['', 'every task, and who holds it']],
   'tasks stats': [['--json', 'contention and times, for a script']],
+  prove: [
+    ['', 'before a pull request or a merge'],
+    ['--all', 'find every changed function that no test holds'],
+  ],
   verify: [
     ['', 'every check'],
     ['lint test', 'only these'],

@@ -119,7 +119,7 @@ export async function findStaleBuildOutput(
   if (!outputs.length) return { stale: new Set(), builds: [] };
 
   const isSource = (path: string) => !['test', 'docs', 'spec'].includes(project.classOf(path));
-  const differing = (await differingPaths(project, contents)).filter(isSource);
+  const differing = [...(await differingPaths(project, contents)), ...(contents.willChange ?? [])].filter(isSource);
   const sources = files.filter(isSource).map((path) => ({ path, owner: packages.ownerOf(path) }));
   const onDisk = (path: string) => join(project.root, path);
   const isStale = (built: string[], isInput: (path: string, owner: Package) => boolean) =>

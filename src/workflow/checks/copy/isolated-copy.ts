@@ -8,6 +8,11 @@ import { type CopyContents, checkOutCopy } from './repository.ts';
 import { RunnableCopy, scanDependencies } from './runnable-copy.ts';
 import { withCopyTempDir } from './temp-dirs.ts';
 
+export interface RebuildableCopy extends IsolatedCopy {
+  /** After the copy's files have changed, builds again whatever its tests load from build output. */
+  rebuild(): Promise<void>;
+}
+
 /** A tracked symlink may point into the original by an absolute path. This points it into the copy. */
 function relocateLink(link: string, relocator: PathRelocator): void {
   const target = relocator.relocatePath(readlinkSync(link));
@@ -23,7 +28,7 @@ function relocateLink(link: string, relocator: PathRelocator): void {
 export function withIsolatedCopy<T>(
   project: Project,
   contents: CopyContents,
-  work: (copy: IsolatedCopy) => Promise<T>,
+  work: (copy: RebuildableCopy) => Promise<T>,
   progress: ProgressOptions = {},
 ): Promise<T> {
   return withCopyTempDir(project.caller.env, project.root, async ({ workDir, cache }) => {
@@ -37,8 +42,8 @@ export function withIsolatedCopy<T>(
     try {
       const env = await copy.addDependencies();
       for (const link of links.filter(isSymlink)) relocateLink(link, copy.copier.relocator);
-      await copy.addIgnoredFiles(contents, env);
-      return await work({ root, env });
+      const rebuild = await copy.addIgnoredFiles(contents, env);
+      return await work({ root, env, rebuild });
     } finally {
       copy.copier.returnToCache();
     }

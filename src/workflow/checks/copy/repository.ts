@@ -23,6 +23,8 @@ export interface CopyContents {
   commit: string | undefined;
   /** Paths to take from the disk instead of the commit. A path that is not on disk is left out of the copy. */
   fromDisk?: readonly string[];
+  /** Paths that will be rewritten in the copy, so that output which was built from them is not copied. */
+  willChange?: readonly string[];
 }
 
 const SYMLINK_MODE = '120000';
@@ -99,7 +101,8 @@ async function listSubmodulesAndLinks(git: Git): Promise<IndexEntry[]> {
 const existsWithoutLinks = (root: string, path: string): boolean =>
   resolveRealPath(dirname(join(root, path))) === dirname(join(root, path)) && entryExists(join(root, path));
 
-function removeWithEmptyFolders(root: string, path: string): void {
+/** Never follows a link, so nothing outside `root` is removed. */
+export function removeWithEmptyFolders(root: string, path: string): void {
   if (!existsWithoutLinks(root, path)) return;
   rmSync(join(root, path), { recursive: true, force: true });
   for (const folder of ancestors(dirname(join(root, path)))) {
@@ -165,4 +168,15 @@ export async function checkOutCopy(original: Worktree, root: string, contents: C
   return [...committed.map(({ path }) => path), ...replaced]
     .filter((path) => isSymlink(join(root, path)) && existsWithoutLinks(root, path))
     .map((path) => join(root, path));
+}
+
+/** Writes some files of a commit into the new folder `dir`, as git would check them out. It only reads `original`. */
+export async function exportFiles(original: Worktree, commit: string, paths: readonly string[], dir: string) {
+  mkdirSync(dir);
+  if (!paths.length) return;
+  const git = new Git(dir, original.git.env);
+  const env = { GIT_DIR: original.gitDir, GIT_WORK_TREE: dir, GIT_INDEX_FILE: `${dir}.index` };
+  await git.bytes([...NO_SIDE_EFFECTS, 'read-tree', '--no-sparse-checkout', commit], { env, ...LONG_GIT_TIMEOUT });
+  const input = `${paths.join('\0')}\0`;
+  await git.bytes([...NO_SIDE_EFFECTS, 'checkout-index', '-z', '--stdin'], { env, input, ...LONG_GIT_TIMEOUT });
 }

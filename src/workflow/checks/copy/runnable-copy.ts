@@ -5,6 +5,7 @@ import { excludeFromGit, LONG_GIT_TIMEOUT } from '../../../project/repo/start-br
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import type { Env } from '../../../shared/caller.ts';
 import { entryExists, isFolder, isWithin, resolveRealPath } from '../../../shared/files.ts';
+import { removeFolder } from '../../../shared/temp-folder.ts';
 import { sample } from '../../../shared/text.ts';
 import { type ProgressOptions, runCheckCommand } from '../run-commands.ts';
 import { findStaleBuildOutput } from './build-output.ts';
@@ -90,8 +91,11 @@ export class RunnableCopy {
     };
   }
 
-  /** Copies the remaining ignored files. Build output that does not come from `contents` is built again instead. */
-  async addIgnoredFiles(contents: CopyContents, env: Env): Promise<void> {
+  /**
+   * Copies the remaining ignored files. Build output that does not come from `contents` is built again instead.
+   * Returns a function that builds that output once more.
+   */
+  async addIgnoredFiles(contents: CopyContents, env: Env): Promise<() => Promise<void>> {
     const { project, scan, progress } = this;
     const { root } = this.destination;
     const { stale, builds } = await findStaleBuildOutput(project, root, contents, scan.otherIgnored);
@@ -104,7 +108,15 @@ export class RunnableCopy {
     if (builds.length)
       progress.onOutput?.(`Building in the copy, because ${sample([...stale])} was built from other code.\n`);
     // A failed build is not reported here. The checks then fail without its output, as they would in a fresh clone.
-    for (const build of builds) await runCheckCommand(project, build, { ...progress, copy: { root, env } });
+    const build = async (focus?: object) => {
+      for (const command of builds)
+        await runCheckCommand(project, command, { ...progress, focus, copy: { root, env } });
+    };
+    await build();
+    return async () => {
+      for (const path of builds.length ? stale : []) await removeFolder(join(root, path));
+      await build({});
+    };
   }
 
   /** The original's dependency folders, except those of packages that the copy does not have. */

@@ -1,0 +1,115 @@
+// The third run of a proof: a test holds a function only if it fails when that function does nothing.
+import { run } from '../../shared/problem.ts';
+import { sample } from '../../shared/text.ts';
+import { type ChangedTests, isChangedTest } from './changed-tests.ts';
+import { mentions } from './mentions.ts';
+import { BRANCH } from './mixed-copy.ts';
+import type { FunctionResult, ProofRow } from './proof.ts';
+import type { ProofContext } from './proof-context.ts';
+import type { ChangedFunction } from './source-changes.ts';
+import { didNotPass, filesOf, type Test, type TestRun } from './test-run.ts';
+
+/** While no function has made a test fail, the search goes on for this much longer than the time budget. */
+const EXTRA_SEARCH_MS = 120_000;
+/** An emptied function may make a test wait for ever. It gets this long, or a few times what the tests took before. */
+const MIN_TIMEOUT_SECONDS = 20;
+
+const ASSERTION =
+  /assert|expect|should|check|verif|must|requir|equal|match|snapshot|raises|throw|reject|warns|fail|panic|test|run|\bt\.\w|\/\/ *(unordered )?output/i;
+const CRASH = /\b(TypeError|AttributeError|NoMethodError|NullPointerException|NullReferenceException)\b|\bpanic: /;
+const COMPILED_LANGUAGE = /\.(go|rs|java|cs|cc|cpp|cxx|hpp|h)$/;
+
+/** The tests whose failure shows that a function is held. Old tests beside them would hide a new one that asserts nothing. */
+async function witnessesFor(context: ProofContext, { failing, run: onBase }: ChangedTests) {
+  const { addedNames } = context.diff.source;
+  const witnesses: Test[] = [];
+  let showsChangedBehaviour = false;
+  for (const test of failing) {
+    const { outcome, message } = onBase?.statusOf(test) ?? {};
+    if (outcome === 'failed' || (await isChangedTest(context, test))) witnesses.push(test);
+    const { code } = (await context.caseOf('branch', test)) ?? {};
+    showsChangedBehaviour ||= outcome === 'failed' && !mentions(addedNames, code, message);
+  }
+  // A test that the base's code "no longer throws" passes on an empty function, yet it does hold the change.
+  const files = new Set(failing.map(({ file }) => file));
+  const neighbours = showsChangedBehaviour ? context.branchRun.passed.filter(({ file }) => files.has(file)) : [];
+  const own = witnesses.length ? witnesses : failing;
+  return { own, all: [...new Set([...own, ...neighbours])].filter(({ label }) => !context.flaky.has(label)) };
+}
+
+/** A test that only calls a function crashes when a helper of that function returns nothing, which proves nothing. */
+async function findFailure(context: ProofContext, tests: Test[], result: TestRun): Promise<Test | undefined> {
+  for (const test of tests) {
+    const status = result.statusOf(test);
+    if (!didNotPass(status)) continue;
+    if (status.outcome === 'failed' && !CRASH.test(status.message ?? '')) return test;
+    const found = await context.caseOf('branch', test);
+    const file = test.name === test.file ? context.changedFileOf(test)?.branch : undefined;
+    const body = found ? bodyOf(found.code, found.title) : file?.replace(/^.*\b(import|require)\b.*/gm, '');
+    if (body === undefined || ASSERTION.test(body)) return test;
+  }
+  return undefined;
+}
+
+/** A test's code without its opening, which names the test and so would always look like an assertion. */
+const bodyOf = (code: string, title: string): string =>
+  code.slice(code.indexOf(title) + title.length).replace(/^\([^)]*\)/, '');
+
+async function tryFunction(context: ProofContext, target: ChangedFunction, tests: Test[], seconds: number) {
+  const replaced = new Map([[target.file, target.emptied()]]);
+  const result = await context.run({ ...BRANCH, replaced }, filesOf(tests), seconds);
+  const isUnbuilt = tests.every((test) => result.statusOf(test).outcome === 'not-loaded') && !result.unfinished;
+  // In a script, by contrast, a file fails to load when it uses the function's result as it loads.
+  if (isUnbuilt && (COMPILED_LANGUAGE.test(target.file) || !result.all.length))
+    return { outcome: 'not-tried', detail: 'the code does not build with it emptied' } as const;
+  const failure = await findFailure(context, tests, result);
+  return failure ? ({ outcome: 'tested', detail: failure.label } as const) : ({ outcome: 'untested' } as const);
+}
+
+/** Functions that the tests name come first, and new ones before changed ones. */
+async function likeliestFirst(context: ProofContext, tests: Test[]): Promise<ChangedFunction[]> {
+  const cases = await Promise.all(tests.map((test) => context.caseOf('branch', test)));
+  const text = [...new Set(cases)].map((it) => it?.code).join('\n');
+  const rank = ({ name, isNew }: ChangedFunction) =>
+    2 * Number(mentions(new Set(name.split('.').slice(-1)), text)) + Number(isNew);
+  return context.diff.source.functions.toSorted((a, b) => rank(b) - rank(a));
+}
+
+/** Empties each changed function in turn. Once one has made a test fail, it stops at `deadline`. */
+export async function runEmptiedFunctions(
+  context: ProofContext,
+  changed: ChangedTests,
+  deadline: number,
+): Promise<{ row: ProofRow; functions: FunctionResult[] }> {
+  const { own, all } = await witnessesFor(context, changed);
+  const targets = await likeliestFirst(context, own);
+  const usualMs = Math.max(changed.run?.milliseconds ?? 0, context.branchRun.milliseconds);
+  const seconds = Math.max(MIN_TIMEOUT_SECONDS, Math.ceil((3 * usualMs) / 1000));
+  const functions: FunctionResult[] = [];
+  const those = (outcome: FunctionResult['outcome']) => functions.filter((it) => it.outcome === outcome);
+  let lastMs = 0;
+  for (const target of targets) {
+    const { file, name, line, isNew } = target;
+    const started = Date.now();
+    if (functions.length && started + lastMs > deadline + (those('tested').length ? 0 : EXTRA_SEARCH_MS)) {
+      functions.push({ file, name, line, outcome: 'not-tried', detail: 'out of time; `strut prove --all` tries it' });
+      continue;
+    }
+    context.onProgress(`emptying ${name} (${functions.length + 1} of ${targets.length})`);
+    functions.push({ file, name, line, ...(await tryFunction(context, target, isNew ? own : all, seconds)) });
+    lastMs = Date.now() - started;
+  }
+
+  const [tested, untested, notTried] = [those('tested'), those('untested'), those('not-tried')];
+  const counts = { tested, untested, 'not tried': notTried };
+  const summary = Object.entries(counts)
+    .flatMap(([word, { length }]) => (length ? `${length} ${word}` : []))
+    .join(', ');
+  const row = { run: 'emptied', summary } as const;
+  if (tested.length || !untested.length)
+    return { row: { ...row, outcome: tested.length ? 'passed' : 'skipped' }, functions };
+  const names = sample(untested.map(({ name, file, line }) => `${name} (${file}:${line})`));
+  const problem = `The changed tests still pass when ${names} ${untested.length > 1 ? 'are each' : 'is'} made to do nothing: ${sample(own.map(({ label }) => `"${label}"`))}.`;
+  const next = `assert on what it returns or changes, with no mock or copy in its place, then ${run('strut', 'prove')}`;
+  return { row: { ...row, outcome: 'failed', problem: { problem, next } }, functions };
+}

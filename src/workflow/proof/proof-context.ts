@@ -1,0 +1,88 @@
+// What the later runs of a proof share: the diff, the copy, and results that more than one of them needs.
+import type { Project } from '../../project/project.ts';
+import { fileStem } from '../../project/repo/test-path.ts';
+import { caseReportedAs, type TestCase } from '../../project/repo/tests/test-cases.ts';
+import { sha256 } from '../../shared/hash.ts';
+import { CheckRunStore, hashCommands, worstOutcome } from '../checks/check-run-store.ts';
+import type { CheckCommand } from '../checks/find-commands.ts';
+import type { BranchDiff, ChangedFile, Side } from './branch-diff.ts';
+import type { Mix, MixedCopy } from './mixed-copy.ts';
+import { filesOf, type Test, TestRun } from './test-run.ts';
+
+export const NEW_TESTS_ON_BASE: Mix = { code: 'base', tests: 'branch' };
+export const OLD_TESTS_ON_BRANCH: Mix = { code: 'branch', tests: 'base' };
+
+export class ProofContext {
+  readonly #runsOnBaseCode: { files?: string[]; run: TestRun }[] = [];
+
+  constructor(
+    readonly project: Project,
+    readonly diff: BranchDiff,
+    readonly copy: MixedCopy,
+    /** The branch's tests on its own code. */
+    readonly branchRun: TestRun,
+    readonly commands: Record<Side, CheckCommand[]>,
+    /** The tests found flaky so far, which count neither for nor against the branch. */
+    readonly flaky: Set<string>,
+    readonly onProgress: (text: string) => void,
+  ) {}
+
+  run(mix: Mix, files?: readonly string[], seconds?: number): Promise<TestRun> {
+    return this.copy.run(mix, this.commands[mix.tests], files, seconds);
+  }
+
+  /** The branch's version of these tests on the base's code. An earlier run that included them is reused. */
+  async runOnBaseCode(tests: readonly Test[]): Promise<TestRun> {
+    const files = filesOf(tests);
+    const earlier = this.#runsOnBaseCode.find((it) => !it.files || files?.every((file) => it.files?.includes(file)));
+    if (earlier) return earlier.run;
+    const run = await this.run(NEW_TESTS_ON_BASE, files);
+    this.#runsOnBaseCode.push({ files, run });
+    return run;
+  }
+
+  /** The base's own results for these files, or for all. They are recorded, as every branch from that base needs the same. */
+  async runBase(files?: readonly string[]): Promise<TestRun> {
+    const store = new CheckRunStore(this.project);
+    const key = { verb: 'baseline', codeHash: this.diff.versions.base.version.hash() } as const;
+    const asIs = hashCommands(this.commands.base);
+    const focusedOn = (paths?: readonly string[]) => sha256(JSON.stringify([asIs, paths?.toSorted()]));
+    for (const commandsHash of [asIs, focusedOn(), focusedOn(files)]) {
+      const recorded = await store.latest({ ...key, commandsHash, withTests: true });
+      // A failure may have come from a dependency that was missing then, and would hide a test from the proof.
+      if (recorded?.outcome === 'passed') return new TestRun(recorded.runs);
+    }
+    const run = await this.run({ code: 'base', tests: 'base' }, files);
+    const runs = [...run.runs];
+    await store.add({ ...key, commandsHash: focusedOn(files), outcome: worstOutcome(runs), runs, time: Date.now() });
+    return run;
+  }
+
+  /** The changed file that a result comes from. A runner may report a compiled file, which has the same stem. */
+  changedFileOf({ file }: Test): ChangedFile | undefined {
+    const { testFiles, versions } = this.diff;
+    if (!file) return undefined;
+    const isCompiled = !versions.branch.version.files.has(file) && !versions.base.version.files.has(file);
+    return testFiles.find(({ path }) => (isCompiled ? fileStem(path) === fileStem(file) : path === file));
+  }
+
+  /** The source of a test on one side, if it can be found. */
+  async caseOf(side: Side, test: Test): Promise<TestCase | undefined> {
+    const path = this.changedFileOf(test)?.path ?? test.file;
+    return path ? caseReportedAs(await this.diff.casesIn(side, path), test.name) : undefined;
+  }
+
+  /** The changed helpers, fixtures and snapshots: test files that hold no test themselves. */
+  async supportFiles(): Promise<ChangedFile[]> {
+    const reported = new Set(this.branchRun.all.map((test) => this.changedFileOf(test)));
+    const support: ChangedFile[] = [];
+    for (const file of this.diff.testFiles.filter((it) => !reported.has(it))) {
+      const cases = [
+        ...(await this.diff.casesIn('base', file.path)),
+        ...(await this.diff.casesIn('branch', file.path)),
+      ];
+      if (!cases.length) support.push(file);
+    }
+    return support;
+  }
+}

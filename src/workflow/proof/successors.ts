@@ -1,0 +1,70 @@
+// Finds what an old test became, when it was renamed, split or parametrised.
+import type { TestCase } from '../../project/repo/tests/test-cases.ts';
+import { splitLines } from '../../shared/text.ts';
+import { mentions, wordsIn } from './mentions.ts';
+import type { ProofContext } from './proof-context.ts';
+import type { Test } from './test-run.ts';
+
+/** A call with arguments but no call inside it, or a string. */
+const INPUT = /[\w$]+\([^()]+\)|"[^"\n]+"|'[^'\n]+'|`[^`\n]+`/g;
+const STRING = /"[^"\n]+"|'[^'\n]+'|`[^`\n]+`/g;
+const MATCHER = /^(to[A-Z]|assert|expect|Error|Fatal)|^\w*[eE]qual/;
+
+const SIMILAR_NAME = 0.5;
+const SIMILAR_CODE = 0.7;
+
+/** What a test passes to the code. A test that goes on checking the same inputs is the same test. */
+function inputsOf(code: string): Set<string> {
+  const found = [...(code.match(INPUT) ?? []), ...(code.match(STRING) ?? [])].filter((it) => !MATCHER.test(it));
+  return new Set(found.map((input) => input.replace(/\s+/g, '').replace(/['`]/g, '"')));
+}
+
+/** The lines of one version of a test that another does not have. */
+function linesOnlyIn(version: TestCase | undefined, other: TestCase | undefined): string {
+  const shared = new Set(splitLines(other?.code ?? '').map((line) => line.trim()));
+  return splitLines(version?.code ?? '')
+    .filter((line) => !shared.has(line.trim()))
+    .join('\n');
+}
+
+/** The Dice coefficient: 1 for equal sets of words, 0 for sets with no word in common. */
+function similarity(a: readonly string[], b: readonly string[]): number {
+  const [first, second] = [new Set(a), new Set(b)];
+  return (2 * [...first].filter((word) => second.has(word)).length) / (first.size + second.size || 1);
+}
+
+/** The words of a test's own title, or for a row of a table those of the row. */
+const titleWords = ({ name }: Test): string[] =>
+  name
+    .replace(/^.*( > |\[|\/(?=.))/, '')
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .match(/(?!test)[\p{L}\p{N}]+/gu) ?? [];
+
+/** The branch's tests that carry on what `old` checked: the one with its name, and those that took over part of it. */
+export async function findSuccessors(context: ProofContext, old: Test): Promise<Test[]> {
+  const { branchRun, diff } = context;
+  const namesake = branchRun.get(old.label);
+  const oldCase = await context.caseOf('base', old);
+  const path = context.changedFileOf(old)?.path;
+  const siblings = (path ? await diff.casesIn('base', path) : []).filter((it) => it !== oldCase);
+  // What the file's other tests have too says nothing about this one.
+  const commonInputs = inputsOf(siblings.map(({ code }) => code).join('\n'));
+  const lost = inputsOf(linesOnlyIn(oldCase, namesake && (await context.caseOf('branch', namesake))));
+  const usedRemovedCode = mentions(diff.source.removedNames, oldCase?.code);
+
+  const successors = namesake ? [namesake] : [];
+  for (const test of branchRun.all.filter((it) => it !== namesake && context.changedFileOf(it))) {
+    const [now, before] = [await context.caseOf('branch', test), await context.caseOf('base', test)];
+    const isSameTable = before !== undefined && before === oldCase;
+    // A test of new code is another test, unless that code replaces what the old one tested.
+    if (!usedRemovedCode && !isSameTable && mentions(diff.source.addedNames, linesOnlyIn(now, before))) continue;
+    const gained = isSameTable ? [] : [...inputsOf(linesOnlyIn(now, before))];
+    const tookInputs = gained.some((input) => lost.has(input) && !commonInputs.has(input));
+    const isNew = !namesake && (isSameTable || !before);
+    const hasSimilarName = similarity(titleWords(old), titleWords(test)) >= SIMILAR_NAME;
+    const hasSimilarCode = !isSameTable && similarity(wordsIn(oldCase?.code), wordsIn(now?.code)) >= SIMILAR_CODE;
+    if (tookInputs || (isNew && (hasSimilarName || hasSimilarCode))) successors.push(test);
+  }
+  return successors;
+}
