@@ -15,7 +15,7 @@ import { licencesOf } from './bundle/licences.ts';
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
 
 /** These run inside a project's test runners, so each is one plain file that any Node can load. */
-const REPORTERS = ['cargo', 'go', 'jest-reporter', 'preload'];
+const REPORTERS = ['cargo', 'checker', 'go', 'jest-reporter', 'preload'];
 const REPORTERS_DIR = 'src/workflow/checks/results/reporters';
 const MODULE_API_DIR = 'src/engine/custom-gates/api';
 

@@ -41,7 +41,7 @@ const COMMAND_NOT_FOUND = /^(\S*\/)?(ba|da)?sh: (line )?(\d+: )?\S+: (command )?
 export async function runCheckCommand(
   { caller, policy, root: projectRoot }: Project,
   { command, folder, probe }: Pick<CheckCommand, 'command' | 'folder' | 'probe'>,
-  { signal, onOutput, copy, readsTests, seconds = policy.checks.timeout_seconds }: CheckCommandOptions,
+  { signal, onOutput, copy, readsTests, focus, seconds = policy.checks.timeout_seconds }: CheckCommandOptions,
 ): Promise<CommandRun> {
   const root = copy?.root ?? projectRoot;
   const env = envForCheck(copy?.env ?? caller.env, root, folder);
@@ -60,8 +60,8 @@ export async function runCheckCommand(
         onOutput?.(text);
       },
     });
-  const collector = readsTests ? await import('./results/collector.ts') : undefined;
-  const ended = collector?.runCollectingResults({ ...launch, command, root, projectRoot }, spawn) ?? spawn(env);
+  const collector = readsTests || focus ? await import('./results/collector.ts') : undefined;
+  const ended = collector?.runCollectingResults({ ...launch, command, root, projectRoot, focus }, spawn) ?? spawn(env);
   const { exitCode, cutShort, ...report }: BashExit & TestReport = await ended;
   output.add('\n');
   const tail = await output.tail(env);
@@ -69,7 +69,7 @@ export async function runCheckCommand(
   if (cutShort) return { ...run, outcome: 'cannot-run', cause: cutShort };
   // A script such as `vitest | tee log` or `vitest || true` loses the runner's own exit code.
   if (exitCode === 0 && failedTests(report).length)
-    return { ...run, outcome: 'failed', cause: 'hid a failing test behind exit code 0' };
+    return { ...run, outcome: 'failed', cause: focus ? 'had a failing test' : 'hid a failing test behind exit code 0' };
   if (exitCode === 0) return { ...run, outcome: 'passed' };
   const isToolMissing =
     NOT_STARTED_CODES.includes(exitCode as number) ||

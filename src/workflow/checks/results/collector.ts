@@ -36,12 +36,18 @@ interface TestCommand {
   /** The root of the copy if it runs in one, and otherwise the same as `projectRoot`. */
   root: string;
   projectRoot: string;
+  focus?: { files?: readonly string[] };
 }
 
 function readReport(path: string): RunnerReport {
   const lines: ReportLine[] = splitLines(readText(path, MAX_REPORT) ?? '').flatMap((line) => tryParseJson(line) ?? []);
   const runner = lines.find((line) => 'started' in line)?.started;
-  const results = lines.flatMap((line) => ('result' in line ? line.result : []));
+  const results: RawTestResult[] = [];
+  for (const line of lines) {
+    if ('result' in line) results.push(line.result);
+    else if ('todoFrom' in line)
+      for (const result of results.slice(line.todoFrom)) if (result.outcome === 'passed') result.outcome = 'skipped';
+  }
   const end = lines.find((line) => 'ended' in line);
   if (end) return { runner, results, stoppedEarly: end.stoppedEarly };
   const crash: RawTestResult = { outcome: 'failed', message: `${runner} ended before it had reported every test.` };
@@ -105,7 +111,9 @@ export const runCollectingResults = (
 ): Promise<BashExit & TestReport> =>
   withTempFolder(async (dir) => {
     let output = '';
-    const exit = await spawn(injectReporters(dir, run.env), (text) => {
+    const root = resolveRealPath(run.root);
+    const focus = run.focus && { root, files: run.focus.files?.map((file) => resolveRealPath(join(root, file))) };
+    const exit = await spawn(injectReporters(dir, run.env, focus), (text) => {
       output += text;
       if (output.length > 2 * MAX_OUTPUT) output = output.slice(-MAX_OUTPUT);
     });

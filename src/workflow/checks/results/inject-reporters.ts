@@ -5,7 +5,15 @@ import type { Env } from '../../../shared/caller.ts';
 import { statOf } from '../../../shared/files.ts';
 import { runtimeRoot } from '../../../shared/runtime.ts';
 import { shellJoin, shellQuote } from '../../../shared/text.ts';
-import { applyEnvAdditions, ENV_ADDITIONS_FILE, type EnvAdditions, REPORTS_DIR } from './report-format.ts';
+import { CHECKERS, CHECKING_SUBCOMMANDS, LAUNCHERS } from './checker-names.ts';
+import {
+  applyEnvAdditions,
+  ENV_ADDITIONS_FILE,
+  type EnvAdditions,
+  FOCUS_FILE,
+  type Focus,
+  REPORTS_DIR,
+} from './report-format.ts';
 
 /** Turbo and Nx would otherwise replay a cached task without starting its runner. */
 const NO_TASK_CACHE = { TURBO_FORCE: 'true', NX_SKIP_NX_CACHE: 'true' };
@@ -28,34 +36,52 @@ const additionsFor = (dir: string) =>
     SPEC_OPTS: { item: shellJoin('--require', join(dir, 'rspec.rb')), separator: ' ' },
   }) satisfies EnvAdditions;
 
-function writeShims(dir: string, additions: ReturnType<typeof additionsFor>, path = ''): void {
-  const shim = (program: string, line: string) => {
-    if (!path.split(delimiter).some((folder) => statOf(join(folder, program)))) return;
-    // Remove the shims from PATH first, or a version manager's shim and this one would call each other for ever.
-    const lines = ['#!/usr/bin/env bash', `shims=${shellQuote(additions.PATH.item)}:`, 'PATH=${PATH//"$shims"/}'];
-    const text = [...lines, line, `exec ${program} "$@"\n`].join('\n');
-    writeFileSync(join(additions.PATH.item, program), text, { mode: 0o755 });
-  };
-  mkdirSync(additions.PATH.item);
+type Additions = ReturnType<typeof additionsFor>;
+
+/** For each program that may only be checking code, a line that ends its shim if so. */
+function* checkerLines(dir: string): Generator<[program: string, line: string]> {
+  const ask = shellJoin(process.execPath, join(dir, 'checker.cjs'));
+  const skip = (program: string) => `NODE_OPTIONS= ${ask} "$(command -v ${program})" "$@" && exit 0`;
+  for (const program of CHECKERS) yield [program, skip(program)];
+  // Asking takes a Node process, so first look for a word that could make it worthwhile.
+  const words = [...CHECKERS, ...Object.values(CHECKING_SUBCOMMANDS).flat()].join('|');
+  for (const program of new Set([...LAUNCHERS, ...Object.keys(CHECKING_SUBCOMMANDS)]))
+    yield [program, `[[ " $* " =~ [\\ /](${words})[\\ @=] ]] && ${skip(program)}`];
+}
+
+/** The lines that a program's shim runs before it starts the program. */
+function* shimLines(dir: string, additions: Additions): Generator<[program: string, line: string]> {
   for (const name of Object.keys(SHIMMED_PROGRAMS) as (keyof typeof SHIMMED_PROGRAMS)[]) {
     const { item, separator } = additions[name];
     const added = shellQuote(item);
     for (const program of SHIMMED_PROGRAMS[name])
-      shim(program, `[[ $${name} == *${added}* ]] || export ${name}=${added}"\${${name}:+${separator}$${name}}"`);
+      yield [program, `[[ $${name} == *${added}* ]] || export ${name}=${added}"\${${name}:+${separator}$${name}}"`];
   }
   for (const program of WRAPPED_PROGRAMS) {
     const wrapper = shellJoin(process.execPath, join(dir, `${program}.cjs`));
-    shim(program, `case " $* " in *' test '* | *' t '* | *' nextest '*) exec ${wrapper} "$@" ;; esac`);
+    yield [program, `case " $* " in *' test '* | *' t '* | *' nextest '*) exec ${wrapper} "$@" ;; esac`];
+  }
+}
+
+function writeShims(shimsDir: string, lines: [program: string, line: string][], path = ''): void {
+  mkdirSync(shimsDir);
+  // Remove the shims from PATH first, or a version manager's shim and this one would call each other for ever.
+  const start = ['#!/usr/bin/env bash', `shims=${shellQuote(shimsDir)}:`, 'PATH=${PATH//"$shims"/}'];
+  for (const program of new Set(lines.map(([name]) => name))) {
+    if (!path.split(delimiter).some((folder) => statOf(join(folder, program)))) continue;
+    const own = lines.flatMap(([name, line]) => (name === program ? line : []));
+    writeFileSync(join(shimsDir, program), [...start, ...own, `exec ${program} "$@"\n`].join('\n'), { mode: 0o755 });
   }
 }
 
 /** Fills the empty folder `dir` with the reporters, and returns the environment in which runners load them. */
-export function injectReporters(dir: string, env: Env): Env {
+export function injectReporters(dir: string, env: Env, focus?: Focus): Env {
   const additions = additionsFor(dir);
   cpSync(join(runtimeRoot(), 'dist', 'reporters'), dir, { recursive: true });
   mkdirSync(join(dir, REPORTS_DIR));
   writeFileSync(join(dir, ENV_ADDITIONS_FILE), JSON.stringify(additions));
-  writeShims(dir, additions, env.PATH);
+  writeFileSync(join(dir, FOCUS_FILE), JSON.stringify(focus ?? null));
+  writeShims(additions.PATH.item, [...(focus ? checkerLines(dir) : []), ...shimLines(dir, additions)], env.PATH);
   const injected = { ...env, ...NO_TASK_CACHE };
   applyEnvAdditions(injected, additions);
   return injected;

@@ -33,7 +33,12 @@ export interface RunnerReport {
 }
 
 /** One line of a report. A report without `ended` is that of a runner that crashed or was killed. */
-export type ReportLine = { started: string } | { result: RawTestResult } | { ended: true; stoppedEarly: boolean };
+export type ReportLine =
+  | { started: string }
+  | { result: RawTestResult }
+  /** The results from this index on turned out to be inside a todo test. */
+  | { todoFrom: number }
+  | { ended: true; stoppedEarly: boolean };
 
 /** Each runner's process writes one file of JSON lines here. The names sort by starting time. */
 export const REPORTS_DIR = 'reports';
@@ -43,6 +48,15 @@ export const WORKING_DIRS_FILE = 'folders.txt';
 
 /** Holds `EnvAdditions` as JSON. */
 export const ENV_ADDITIONS_FILE = 'additions.json';
+
+/** Holds `Focus` as JSON, or null. */
+export const FOCUS_FILE = 'focus.json';
+
+/** The option `focus` of a check command, with real, absolute paths. */
+export interface Focus {
+  root: string;
+  files?: string[];
+}
 
 /** What strut puts at the front of environment variables to load its reporters. */
 export type EnvAdditions = Record<string, { item: string; separator: string }>;

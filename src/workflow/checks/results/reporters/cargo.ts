@@ -7,6 +7,7 @@ import { tryParseJson } from '../../../../shared/json.ts';
 import { rustErrors } from '../diagnostics.ts';
 import { loadErrorResults } from '../report-format.ts';
 import { parseCargoTestOutput, type TestBinary } from './cargo-output.ts';
+import { focus } from './focus.ts';
 import { TestReportWriter } from './report.ts';
 import { captureStdout, forwardExitStatus, passThrough } from './wrapper.ts';
 
@@ -20,6 +21,7 @@ const BROKEN_SOURCE = /^error: could not compile \S+ \((lib|bin "[^"]+"|build sc
 const DOC_TEST = /^(.+?) - (.*?) ?\(line \d+\)/;
 
 const args = process.argv.slice(2);
+const command = args.find((arg) => !/^[-+]/.test(arg)) ?? '';
 const toolchain = args.filter((arg, at) => at === 0 && arg.startsWith('+'));
 
 function readMetadata(): Metadata {
@@ -53,6 +55,8 @@ async function test(): Promise<void> {
   const report = new TestReportWriter('Cargo');
   // Drop --quiet, which hides test names. Merge stderr into stdout, to keep each binary's heading before its results.
   const verboseArgs = args.filter((arg) => arg !== '-q' && arg !== '--quiet');
+  if (focus && !args.includes('--no-fail-fast'))
+    verboseArgs.splice(verboseArgs.indexOf(command) + 1, 0, '--no-fail-fast');
   const child = spawn('sh', ['-c', 'exec cargo "$@" 2>&1', 'sh', ...verboseArgs], {
     stdio: ['inherit', 'pipe', 'inherit'],
   });
@@ -78,10 +82,9 @@ async function test(): Promise<void> {
   const errors = hasFailed && !binaries.length ? rustErrors(output) : [];
   for (const result of loadErrorResults(errors.map(([path, text]) => [resolve(root, path), text])))
     report.add(BROKEN_SOURCE.test(output) ? { ...result, loadError: 'other' } : result);
-  const runsAllBinaries = args.includes('--no-fail-fast') && binaries.length > 0;
+  const runsAllBinaries = verboseArgs.includes('--no-fail-fast') && binaries.length > 0;
   report.end((hasFailed && !runsAllBinaries) || binaries.some(({ hasCrashed }) => hasCrashed));
 }
 
-const command = args.find((arg) => !/^[-+]/.test(arg));
-if (['test', 't'].includes(command ?? '') && !args.includes('--no-run') && !args.includes('--list')) test();
+if (['test', 't'].includes(command) && !args.includes('--no-run') && !args.includes('--list')) test();
 else passThrough('cargo', args);

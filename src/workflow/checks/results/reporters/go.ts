@@ -1,35 +1,33 @@
 // Runs `go test` with -json, and prints what it would have printed without that flag.
 import { spawn } from 'node:child_process';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { listDir, readText } from '../../../../shared/files.ts';
 import { tryParseJson } from '../../../../shared/json.ts';
 import { goErrors } from '../diagnostics.ts';
 import { loadErrorResults } from '../report-format.ts';
-import { type GoEvent, GoResults } from './go-events.ts';
+import { focus } from './focus.ts';
+import { GoCommand, testFunctionsIn } from './go-command.ts';
+import { type GoEvent, type GoResult, GoResults } from './go-events.ts';
+import { runFocused } from './go-focus.ts';
 import { TestReportWriter } from './report.ts';
-import { captureStdout, forwardExitStatus, passThrough } from './wrapper.ts';
+import { forwardExitStatus, passThrough } from './wrapper.ts';
 
 const args = process.argv.slice(2);
-const hasFlag = (names: string) => args.some((arg) => new RegExp(`^--?(${names})(=(?!false).*)?$`).test(arg));
-const chdirArgs = args[0] === '-C' ? args.slice(0, 2) : [];
+const command = new GoCommand(args);
+const { chdirArgs } = command;
 
-/** Maps each `PACKAGE.TestName` to the file that declares it, as Go's events name no file. */
+/** Maps each `PACKAGE.TestName` to the file that declares it. */
 function testFiles(packages: string[]): Map<string, string> {
   const files = new Map<string, string>();
-  const format = '{{.ImportPath}}\t{{.Dir}}';
-  const listed = captureStdout('go', [...chdirArgs, 'list', '-e', '-find', '-f', format, ...packages]);
-  for (const [name, dir = ''] of listed.split('\n').map((line) => line.split('\t')))
-    for (const file of listDir(dir).flatMap((it) => (it.name.endsWith('_test.go') ? join(dir, it.name) : [])))
-      for (const [, test] of (readText(file) ?? '').matchAll(/^func (\w+)\(/gm)) files.set(`${name}.${test}`, file);
+  for (const [name, dir] of command.listPackages(packages))
+    for (const test of testFunctionsIn(dir)) files.set(`${name}.${test.name}`, test.file);
   return files;
 }
 
-async function test(): Promise<void> {
-  const report = new TestReportWriter('Go');
-  const results = new GoResults();
-  const [wantsJson, isVerbose] = [hasFlag('json'), hasFlag('v|test\\.v|bench|fuzz')];
-  const withJson = [...chdirArgs, 'test', '-json', ...args.slice(chdirArgs.length + 1)];
+async function runOnce(report: TestReportWriter, testArgs: string[], isNew = (_result: GoResult) => true) {
+  const results = new GoResults(focus !== null);
+  const [wantsJson, isVerbose] = [command.hasFlag('json'), command.hasFlag('v|test\\.v|bench|fuzz')];
+  const withJson = [...chdirArgs, 'test', '-json', ...testArgs];
   const child = spawn('go', withJson, { stdio: ['inherit', 'pipe', 'pipe'] });
   let compilerOutput = '';
   child.stderr.setEncoding('utf8').on('data', (text) => {
@@ -47,7 +45,7 @@ async function test(): Promise<void> {
   const hasFailed = (await forwardExitStatus(child)) !== 0;
 
   const files = testFiles([...new Set(results.all.map((result) => result.package))]);
-  for (const { package: name, test, ...result } of results.all) {
+  for (const { package: name, test, ...result } of results.all.filter(isNew)) {
     const file = files.get(`${name}.${test?.split('/')[0] ?? 'TestMain'}`);
     report.add({ ...result, file, name: file && test ? test : `${name} ${test ?? ''}`.trim() });
   }
@@ -56,8 +54,15 @@ async function test(): Promise<void> {
   for (const result of loadErrors) report.add(result);
   for (const name of loadErrors.length ? [] : results.unbuiltPackages)
     report.add({ name, outcome: 'failed', message: compilerOutput, loadError: 'other' });
-  report.end(results.hasCrashed || results.unbuiltPackages.length > 0 || (hasFailed && hasFlag('failfast')));
+  return results;
 }
 
-if (args[chdirArgs.length] === 'test' && !hasFlag('c|n|h|help|list')) test();
+async function test(): Promise<void> {
+  const report = new TestReportWriter('Go');
+  if (focus) return report.end(await runFocused(command, runOnce.bind(null, report)));
+  const { crashes, unbuiltPackages } = await runOnce(report, command.testArgs);
+  report.end(crashes.size > 0 || unbuiltPackages.length > 0 || (process.exitCode !== 0 && command.hasFlag('failfast')));
+}
+
+if (command.isTest && !command.hasFlag('c|n|h|help|list')) test();
 else passThrough('go', args);

@@ -6,10 +6,12 @@ import { join, resolve } from 'node:path';
 import { env } from 'node:process';
 import { isMainThread } from 'node:worker_threads';
 import { applyEnvAdditions, WORKING_DIRS_FILE } from '../report-format.ts';
+import { focusNodeProgram } from './checkers.ts';
+import { focus, isInUnselectedPackage } from './focus.ts';
 import { instrumentJest } from './jest.ts';
-import { instrumentMocha, instrumentParallelMocha } from './mocha.ts';
+import { instrumentMocha, instrumentMochaFileSearch, instrumentParallelMocha } from './mocha.ts';
 import { instrumentNodeTest } from './node-test.ts';
-import { disableNestedReporting, envAdditions, isReportingEnabled } from './report.ts';
+import { disableNestedReporting, envAdditions, isReportingEnabled, TestReportWriter } from './report.ts';
 import { instrumentVitest } from './vitest.ts';
 
 /** Runners that are recognised by the path of Node's main script. */
@@ -19,11 +21,26 @@ const PROGRAMS: [RegExp, (main: string) => void][] = [
   [/\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|cypress|playwright|@playwright\/test)\//, disableNestedReporting],
 ];
 
+/** Runners that take long to start, which a focused run spares a package that has no selected file. */
+const SLOW_TO_START = {
+  Vitest: /\/vitest\/vitest\.mjs$/,
+  Jest: /\/jest(-cli)?\/bin\/jest\.js$/,
+  Mocha: /\/mocha\/bin\//,
+};
+
+function exitIfNothingIsSelected(main: string): void {
+  const [runner] = Object.entries(SLOW_TO_START).find(([, pattern]) => pattern.test(main)) ?? [];
+  if (!runner || !isInUnselectedPackage()) return;
+  new TestReportWriter(runner).end();
+  process.exit(0);
+}
+
 /** Runners that are recognised by a CommonJS module, since other programs embed them. Each entry wraps the exports. */
 const MODULES: [RegExp, (exported: never) => unknown][] = [
   [/\/jest-config\/build\/index\.js$/, instrumentJest],
   [/\/mocha\/lib\/mocha\.c?js$/, instrumentMocha],
   [/\/mocha\/lib\/nodejs\/parallel-buffered-runner\.c?js$/, instrumentParallelMocha],
+  [/\/mocha\/lib\/cli\/collect-files\.c?js$/, instrumentMochaFileSearch],
 ];
 
 function instrumentModules(): void {
@@ -62,5 +79,9 @@ if (isMainThread && isReportingEnabled()) {
   instrumentModules();
   const [, program = ''] = process.argv;
   const main = existsSync(program) ? realpathSync(program) : program;
+  if (focus) {
+    focusNodeProgram(main);
+    exitIfNothingIsSelected(main);
+  }
   PROGRAMS.find(([pattern]) => pattern.test(main))?.[1](main);
 }

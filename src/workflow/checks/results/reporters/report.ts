@@ -12,6 +12,7 @@ import {
   type ReportLine,
   removeEnvAdditions,
 } from '../report-format.ts';
+import { exitWithZero, focus } from './focus.ts';
 
 export const envAdditions: EnvAdditions = JSON.parse(readFileSync(join(__dirname, ENV_ADDITIONS_FILE), 'utf8'));
 
@@ -25,10 +26,13 @@ export const disableNestedReporting = (): void => removeEnvAdditions(env, envAdd
 /** Writes one runner's results. Each line is written immediately, so a crash loses none. */
 export class TestReportWriter {
   readonly #path = join(__dirname, REPORTS_DIR, `${Date.now()}-${process.pid}-${process.hrtime.bigint()}`);
+  resultCount = 0;
 
   constructor(runner: string) {
     disableNestedReporting();
     this.#write({ started: runner });
+    // A runner that fails without any result, as in its global setup, has only its exit code to say so.
+    if (focus) exitWithZero(() => this.resultCount > 0);
   }
 
   #write(line: ReportLine): void {
@@ -36,7 +40,12 @@ export class TestReportWriter {
   }
 
   add(result: RawTestResult): void {
+    this.resultCount++;
     this.#write({ result });
+  }
+
+  markAsTodoFrom(index: number): void {
+    this.#write({ todoFrom: index });
   }
 
   end(stoppedEarly = false): void {

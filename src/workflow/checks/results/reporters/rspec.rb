@@ -5,6 +5,12 @@ module StrutReport
   ADDITION = /"(\w+)":\{"item":(".*?"),"separator":"(.)"\}/.freeze
   FILE = File.open(File.join(__dir__, 'reports', "#{(Time.now.to_f * 1000).to_i}-#{Process.pid}"), 'a')
   FILE.sync = true
+  FOCUS = File.read(File.join(__dir__, 'focus.json'), encoding: 'UTF-8')
+  SELECTED = FOCUS[/"files":\[(.*)\]/, 1]&.scan(/"((?:\\.|[^"\\])*)"/)&.map { |(path)| path.gsub(/\\(.)/, '\1') }
+
+  def self.selected?(path)
+    SELECTED.nil? || !File.exist?(path) || SELECTED.include?(File.realpath(path))
+  end
 
   def self.json(value)
     case value
@@ -44,6 +50,8 @@ module StrutReport
   def notify_non_example_exception(error, context)
     loading = context[/while loading (.*?\.rb|[^.\s]+)/, 1]
     file = loading && [loading, "spec/#{loading}.rb"].map { |path| File.expand_path(path) }.find { |path| File.file?(path) }
+    return super if file&.end_with?('_spec.rb') && !StrutReport.selected?(file)
+
     StrutReport.write(result: { file: file, outcome: :failed, message: StrutReport.message_of(error), loadError: loading && true })
     super
   end
@@ -55,3 +63,28 @@ module StrutReport
 end
 
 RSpec::Core::Reporter.prepend(StrutReport)
+
+# A focused run. Every file is still loaded, as one that is not selected may hold shared examples or a `fit`.
+unless StrutReport::FOCUS == 'null'
+  RSpec::Core::Configuration.prepend(Module.new do
+    def fail_fast
+      false
+    end
+
+    def load_spec_files
+      super
+      RSpec.world.wants_to_quit = false
+    end
+  end)
+
+  RSpec::Core::Runner.prepend(Module.new do
+    def run_specs(groups)
+      super(groups.select { |group| StrutReport.selected?(group.metadata[:rerun_file_path]) })
+    end
+
+    def run(*)
+      super
+      0
+    end
+  end)
+end

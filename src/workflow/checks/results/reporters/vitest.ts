@@ -3,6 +3,7 @@ import Module from 'node:module';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { fullTestName, type RawTestResult } from '../report-format.ts';
+import { focus, isSelected } from './focus.ts';
 import { disableNestedReporting, formatTestError, TestReportWriter } from './report.ts';
 
 interface Task {
@@ -13,8 +14,21 @@ interface Task {
   result?: { state: string; errors?: unknown[] };
 }
 
+interface Config {
+  bail?: number;
+  dangerouslyIgnoreUnhandledErrors?: boolean;
+  passWithNoTests?: boolean;
+  shard?: unknown;
+  coverage?: { enabled?: boolean };
+  typecheck?: { include?: string[] };
+}
+
+/** Before Vitest 3, a file to run is a pair of its project and its path. */
+type Specification = { moduleId?: string; 1?: string };
+
 interface Vitest {
-  config: { bail?: number; dangerouslyIgnoreUnhandledErrors?: boolean };
+  config: Config;
+  projects?: { config: Config; globTestFiles(...args: unknown[]): Promise<string[] | { testFiles: string[] }> }[];
   state: {
     getFiles(): (Task & { filepath: string; projectName?: string })[];
     getUnhandledErrors(): { VITEST_TEST_PATH?: string }[];
@@ -56,6 +70,27 @@ function writeResults({ state, config }: Vitest, report: TestReportWriter): void
   report.end(failures >= (config.bail || Number.POSITIVE_INFINITY));
 }
 
+function applyFocus(vitest: Vitest): void {
+  const { projects = [] } = vitest;
+  for (const { config } of [vitest, ...projects]) {
+    Object.assign(config, { bail: 0, passWithNoTests: true });
+    if (config.coverage) config.coverage.enabled = false;
+    // Not `enabled`: without that, `--typecheck.only` would run the ordinary tests.
+    if (config.typecheck) config.typecheck.include = [];
+  }
+  Object.defineProperty(vitest, 'coverageProvider', { value: null, writable: true });
+  // Fewer files would be dealt to other shards, so with shards only the sequencer leaves files out.
+  for (const project of vitest.config.shard ? [] : projects) {
+    const { globTestFiles } = project;
+    project.globTestFiles = async (...args) => {
+      const found = await globTestFiles.apply(project, args);
+      return Array.isArray(found)
+        ? found.filter(isSelected)
+        : { ...found, testFiles: found.testFiles.filter(isSelected) };
+    };
+  }
+}
+
 /** Vitest does not export its instance, but passes it to its built-in reporters and to its sequencer. */
 async function findInstance(dist: string, found: (vitest: Vitest) => void): Promise<void> {
   const load = (file: string) => import(`${pathToFileURL(join(dist, file))}`);
@@ -69,9 +104,13 @@ async function findInstance(dist: string, found: (vitest: Vitest) => void): Prom
     };
   }
   const { sort } = api.BaseSequencer.prototype;
-  api.BaseSequencer.prototype.sort = function (...args: unknown[]) {
+  api.BaseSequencer.prototype.sort = function (files: Specification[], ...rest: unknown[]) {
     found(this.ctx);
-    return sort.apply(this, args);
+    return sort.call(
+      this,
+      files.filter((it) => isSelected(it.moduleId ?? it[1] ?? '')),
+      ...rest,
+    );
   };
 }
 
@@ -85,6 +124,7 @@ export function instrumentVitest(main: string): void {
       if (report) return;
       report = new TestReportWriter('Vitest');
       process.on('exit', writeResults.bind(null, vitest, report));
+      if (focus) applyFocus(vitest);
     })
       // A version with different internals still runs, and counts as an unknown runner.
       .catch(() => {})

@@ -15,13 +15,17 @@ import pytest
 HERE = os.path.dirname(os.path.abspath(__file__))
 SHARED_DIR = os.path.dirname(HERE)
 INTERRUPTED = 2
+NO_TESTS = 5
+
+
+def read_shared(name):
+    with open(os.path.join(SHARED_DIR, name), encoding="utf-8") as file:
+        return json.load(file)
 
 
 def remove_env_additions():
     """Takes strut out of the environment, so that a runner which the tests start reports nothing."""
-    with open(os.path.join(SHARED_DIR, "additions.json"), encoding="utf-8") as file:
-        additions = json.load(file)
-    for name, added in additions.items():
+    for name, added in read_shared("additions.json").items():
         item, separator = added["item"], added["separator"]
         if item in os.environ.get(name, ""):
             rest = os.environ.pop(name).replace(item + separator, "").replace(separator + item, "")
@@ -44,6 +48,7 @@ class Reporter:
         self.root = root
         self.running = {}
         self.not_loaded = set()
+        self.has_results = False
         # Opened now, as tests may replace `open` or the file system.
         name = "%d-%d" % (time.time() * 1000, os.getpid())
         self.file = os.open(os.path.join(SHARED_DIR, "reports", name), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
@@ -53,6 +58,7 @@ class Reporter:
         _write(self.file, (_dumps(line) + "\n").encode())
 
     def add(self, nodeid, **result):
+        self.has_results = True
         path, _, name = nodeid.partition("::")
         self.write(result=dict(result, file=os.path.join(self.root, path), name=name.replace("::", " > ")))
 
@@ -84,6 +90,39 @@ class Reporter:
         self.write(ended=True, stoppedEarly=False)
 
 
+class Focus:
+    """Runs every test of the selected files, or of all files if `files` is None, and exits with 0."""
+
+    def __init__(self, files, reporter):
+        self.files = files
+        self.reporter = reporter
+
+    def is_left_out(self, path):
+        return self.files is not None and os.path.isfile(path) and os.path.realpath(path) not in self.files
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_cmdline_main(self, config):
+        options = vars(config.option)
+        # xdist's workers do not load this plugin, so they would collect every file and stop at a failure.
+        if "numprocesses" in options and (self.files is not None or options.get("maxfail")):
+            options.update(numprocesses=0, dist="no", tx=[])
+        options.update(maxfail=0, stepwise=False, continue_on_collection_errors=True)
+        outcome = yield
+        if not outcome.excinfo and (self.reporter.has_results or outcome.get_result() == NO_TESTS):
+            outcome.force_result(0)
+
+    def pytest_sessionstart(self, session):
+        # Naming a test in a file that is left out would be a usage error.
+        paths = [(arg, str(arg).partition("::")[0]) for arg in session.config.args]
+        session.config.args[:] = [path if self.is_left_out(path) else arg for arg, path in paths]
+
+    def pytest_collectstart(self, collector):
+        # Folders are still collected, as any conftest.py may deselect tests. Before pytest 8, a package is a File.
+        if isinstance(collector, pytest.File) and not isinstance(collector, pytest.Package):
+            if self.is_left_out(str(getattr(collector, "path", None) or collector.fspath)):
+                collector.collect = list
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_load_initial_conftests(early_config):
     if HERE not in os.environ.get("PYTHONPATH", ""):
@@ -92,6 +131,10 @@ def pytest_load_initial_conftests(early_config):
     remove_env_additions()
     reporter = Reporter(str(getattr(early_config, "rootpath", None) or early_config.rootdir))
     early_config.pluginmanager.register(reporter)
+    focus = read_shared("focus.json")
+    if focus:
+        early_config.pluginmanager.register(Focus(focus.get("files"), reporter))
+        early_config.known_args_namespace.no_cov = True
     outcome = yield
     if outcome.excinfo:
         failure = outcome.excinfo[1]
@@ -100,3 +143,6 @@ def pytest_load_initial_conftests(early_config):
             message = "%s: %s" % (type(cause).__name__, cause)
             reporter.add(str(failure.path), outcome="failed", message=message, loadError=True)
         reporter.write(ended=True, stoppedEarly=True)
+        # No hook is called after a conftest.py fails to load, so none could change the exit code.
+        if focus and reporter.has_results:
+            os._exit(0)
