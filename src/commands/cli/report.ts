@@ -5,7 +5,9 @@ import { sinceOption } from './log-filter.ts';
 export const addReportCommand: AddCommand = (program, cli) =>
   program
     .command('report')
-    .description('write an HTML page of runs, tasks, refusals, waivers, evidence and hook time; prints its path')
+    .description(
+      'write an HTML page of runs, tasks, refusals, waivers, proofs, evidence and hook time; prints its path',
+    )
     .option('--out <file>', "a file that ends in .html (default: in strut's own folder)")
     .option('--all', 'every project, not only this one')
     .addOption(sinceOption())

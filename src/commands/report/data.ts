@@ -2,6 +2,7 @@ import { maskJson } from '../../shared/secrets/mask-json.ts';
 import { buildBoardViews } from './boards.ts';
 import { buildEvidenceView } from './evidence.ts';
 import { buildHooksView } from './hooks.ts';
+import { buildProofViews } from './proofs.ts';
 import { buildRunsView } from './runs.ts';
 import type { ReportScope } from './scope.ts';
 import { buildWaiversView } from './waivers.ts';
@@ -14,6 +15,7 @@ export async function gatherReportData(scope: ReportScope) {
   const runs = await buildRunsView(scope);
   const hooks = await buildHooksView(scope);
   const evidence = await buildEvidenceView(scope);
+  const proofs = await buildProofViews(scope);
   const mentioned = [...runs.latest, ...evidence.latest, ...hooks.latest].map(({ project }) => project);
   const found = await Promise.all([...new Set([currentProject.root, ...mentioned])].map((it) => scope.projectAt(it)));
   const projects = found.flatMap((project) => project ?? []);
@@ -21,5 +23,5 @@ export async function gatherReportData(scope: ReportScope) {
   const waivers = await buildWaiversView(scope, projects);
   // Undefined in a report on all projects.
   const project = roots && { root: currentProject.root, worktrees: roots.length };
-  return maskJson({ project, since, now, runs, hooks, evidence, boards, waivers });
+  return maskJson({ project, since, now, runs, hooks, evidence, proofs, boards, waivers });
 }

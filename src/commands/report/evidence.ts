@@ -5,6 +5,7 @@ import type { AuditRecord } from '../../project/store/audit-record.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import type { CommandRun } from '../../workflow/checks/check-run-store.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
+import { isProofRecord } from './proofs.ts';
 import { detailString, NewestItems, type ReportScope, recordTime } from './scope.ts';
 
 const MAX_LATEST = 25;
@@ -37,8 +38,8 @@ export async function buildEvidenceView(scope: ReportScope) {
   const byVerb = new Map<string, ReturnType<typeof newTotals>>();
   for (const record of await scope.records({ kind: 'check' })) {
     const run = toCheckRunView(record);
-    // A baseline run tests the branch's base, only for comparison.
-    if (run.verb === 'baseline') continue;
+    // A baseline run tests the branch's base, only for comparison. Proofs have a section of their own.
+    if (run.verb === 'baseline' || isProofRecord(record)) continue;
     const totals = getOrCompute(byVerb, run.verb, newTotals);
     totals.passed += Number(run.outcome === 'passed');
     // Expected (`red`) failures are not counted.

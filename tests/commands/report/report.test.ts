@@ -6,6 +6,7 @@ import { html } from '../../../src/commands/report/page/html.ts';
 import { buildTimeBuckets } from '../../../src/commands/report/time-buckets.ts';
 import { Store } from '../../../src/project/store/store.ts';
 import { strutDir } from '../../../src/shared/caller.ts';
+import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { reportOf } from './pages.ts';
 
@@ -131,4 +132,23 @@ test("a refusal is shown with its own reason, and not another gate's warning", a
   const { text } = await reportOf(shop);
   expect(text).toContain('main is protected');
   expect(text).not.toContain('Take care.');
+});
+
+test("each branch's newest proof is shown as text, even one that the log cut short", async () => {
+  const shop = scene('main');
+  const rows = [{ run: 'old-tests', outcome: 'failed', summary: '1 is not accounted for' }];
+  const lost = { test: '<b>sums</b>', fate: 'weakened' };
+  const log = (branch: string, outcome: string, oldTests: object[]) => {
+    const proof = { rows, functions: [], oldTests, flaky: [], notes: [], milliseconds: 5 };
+    const entry = { kind: 'check', summary: `proof ${outcome}`, detail: { codeHash: 'abc', branch, proof } } as const;
+    return asPerson(shop, (project) => project.audit(entry));
+  };
+  await log('small', 'passed', []);
+  await log('small', 'failed', [lost]);
+  await log('large', 'failed', Array(2000).fill(lost));
+  const { text, source } = await reportOf(shop);
+  expect(text).toMatch(/small failed .*The base&#39;s tests on the branch failed 1 is not accounted for/);
+  expect(text).toMatch(/large failed .*Tests not accounted for &#60;b&#62;sums.*more are left out.*only the start/);
+  expect(text).not.toContain('small passed');
+  expect(source).not.toContain('<b>sums');
 });

@@ -9,6 +9,7 @@ import { formatClockTime, formatCountWithNoun, formatFullDate, type ProjectLabel
 import { hookTimeSection } from './hook-time.ts';
 import { html } from './html.ts';
 import { attentionSection, summaryTiles } from './overview.ts';
+import { proofsSection } from './proofs.ts';
 import { refusalsSection } from './refusals.ts';
 import { runsSection } from './runs.ts';
 import { STYLE } from './style.ts';
@@ -45,6 +46,7 @@ export function renderReportPage(report: ReportData): string {
     ${boardsSection(report.boards, projectLabel)}
     ${refusalsSection(hooks, projectLabel)}
     ${waiversSection(report.waivers, projectLabel)}
+    ${proofsSection(report.proofs, projectLabel)}
     ${evidenceSection(report.evidence, projectLabel)}
     ${hookTimeSection(hooks)}</main>
     <footer>Written by strut ${version} from the audit log of one machine. Times are in ${Intl.DateTimeFormat().resolvedOptions().timeZone}. Secrets are masked.</footer>

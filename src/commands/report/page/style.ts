@@ -99,6 +99,7 @@ thead th { color: var(--soft); font-size: .75rem; font-weight: 600; padding-top:
 tbody th { font-weight: 500; min-width: 5.5rem } tbody tr { border-top: 1px solid var(--line) } .zero { color: var(--soft) }
 .periods tr > :nth-child(2) { text-align: left; white-space: normal }
 .timing tr > :nth-child(2) { width: 45%; text-align: left }
+.proof table, .proof h4 { margin: .75rem 0 .25rem } .proof :is(th, td) { text-align: left }
 .share { display: grid; grid-template-columns: 1fr 2.5rem; align-items: center; text-align: right } .share svg { height: .6rem }
 
 @media (max-width: 60rem) {
