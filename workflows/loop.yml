@@ -86,7 +86,7 @@ steps:
           allow: { write: [source, docs, other] }
           run: checks
           # The build runs before the review, so that the review includes any files that it generates.
-          completion: { require_checks: [build, test] }
+          completion: { require_checks: [build, test], require_proof: true }
 
         - id: commit
           name: Commit the task
@@ -100,13 +100,15 @@ steps:
     agent: { name: strut-implementer, model: sonnet }
     inputs: ["{spec}/", .pipeline/review.*.json]
     allow: { write: [source, test, docs, other] }
+    run: checks
+    completion: { require_proof: true }
 
   - id: review
     name: Review and audit the diff
     agent:
       - { name: strut-criteria-reviewer, model: sonnet }
       - { name: strut-security-reviewer, model: opus }
-    inputs: [.pipeline/diff.patch, "{spec}/"]
+    inputs: [.pipeline/diff.patch, .pipeline/proof.md, "{spec}/"]
     allow: { write: [] }
     completion: { require_contract: review }
     # `rounds` is deliberately out of reach: the policy's `loop.max_iterations` limits the review and fix cycle.
@@ -117,7 +119,7 @@ steps:
     name: Run every check, and trace each requirement to a test
     run: [checks, trace]
     allow: { write: [] }
-    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan] }
+    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan], require_proof: true }
     on_fail: *fix
 
   - id: sign-off
@@ -129,7 +131,7 @@ steps:
 
   - id: wrap-up
     name: Commit the fixes
-    gate: &proven { require_review: true, require_checks: *verbs }
+    gate: &proven { require_review: true, require_checks: *verbs, require_proof: true }
     run: commit
     allow: { write: [] }
 

@@ -87,7 +87,7 @@ steps:
           allow: { write: [source, docs, other] }
           run: checks
           # The build runs before the review, so that the review includes any files that it generates.
-          completion: { require_checks: [build, test] }
+          completion: { require_checks: [build, test], require_proof: true }
 
         - id: review
           name: Review the diff
@@ -95,7 +95,7 @@ steps:
             - { name: strut-scope-reviewer, model: sonnet }
             - { name: strut-criteria-reviewer, model: sonnet }
             - { name: strut-security-reviewer, model: opus, when: [trust] }
-          inputs: [.pipeline/diff.patch, "{spec}/", .pipeline/must-never.md]
+          inputs: [.pipeline/diff.patch, .pipeline/proof.md, "{spec}/", .pipeline/must-never.md]
           allow: { write: [] }
           completion: { require_contract: review }
           on_verdict:
@@ -121,12 +121,14 @@ steps:
     agent: { name: strut-implementer, model: sonnet }
     inputs: ["{spec}/", .pipeline/must-never.md, .pipeline/clean-up-review.*.json]
     allow: { write: [source, test, docs, other] }
+    run: checks
+    completion: { require_proof: true }
 
   - id: clean-up-review
     name: Review the clean-up
     when: [cleaning]
     agent: *reviewers
-    inputs: [.pipeline/diff.patch, "{spec}/", .pipeline/must-never.md]
+    inputs: [.pipeline/diff.patch, .pipeline/proof.md, "{spec}/", .pipeline/must-never.md]
     allow: { write: [] }
     completion: { require_contract: review }
     on_verdict:
@@ -136,7 +138,7 @@ steps:
     name: Run every check, and trace each requirement to a test
     run: [checks, trace]
     allow: { write: [] }
-    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan] }
+    completion: { require_checks: &verbs [fmt, lint, typecheck, test, build, securityscan], require_proof: true }
     on_fail: { goto: clean-up, rounds: 3, sets: cleaning }
 
   - id: data-flow
@@ -149,7 +151,7 @@ steps:
 
   - id: pr
     name: Open the pull request
-    gate: { require_review: true, require_checks: *verbs }
+    gate: { require_review: true, require_checks: *verbs, require_proof: true }
     run: [commit, open-pr]
     allow: { write: [] }
     commands: [gh pr create, glab mr create]
@@ -183,4 +185,5 @@ steps:
     gate: { require_review: true }
     run: [apply-truth, checks, commit, open-pr]
     allow: { write: [docs] }
-    completion: { require_checks: *verbs }
+    # The documents are part of the code hash, so the pull request is proved again with them.
+    completion: { require_checks: *verbs, require_proof: true }

@@ -5,6 +5,7 @@ import { defineGate, refuse } from '../../src/engine/gate.ts';
 import { sample } from '../../src/shared/text.ts';
 import type { ActiveRun } from '../../src/workflow/active-run.ts';
 import { runsCommand } from '../../src/workflow/requirements/command-prefix.ts';
+import type { ClassifiedFile } from '../../src/workflow/requirements/patterns.ts';
 import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
 import { checkOutputAuthor, isExpectedAgent } from './output-author.ts';
 
@@ -22,13 +23,14 @@ interface Hold {
 const isReview = ({ step }: Rules['now']): boolean =>
   Boolean(step.on_verdict) || step.completion?.require_contract === 'review';
 
-function holdOn(file: FileChange, { done, now, later }: Rules): Hold | undefined {
+function holdOn(file: FileChange & ClassifiedFile, { done, now, later }: Rules): Hold | undefined {
   const creates = file.action === 'write' || file.action === 'move-in';
   const isDue = now.needs(file) || done.some((earlier) => earlier.produces(file));
   const owner = creates && !isDue ? later.find((rules) => rules.produces(file)) : undefined;
   if (owner) return { reason: `the work of the later step ${owner.step.id}`, until: later.indexOf(owner) };
   if (now.allows(file)) return undefined;
-  const allowed = now.step.allow?.write.join(', ') || 'only its own files';
+  const listed = now.step.allow?.write.join(', ') || 'only its own files';
+  const allowed = file.touchesTestConfig ? `${listed}, but not how the tests run` : listed;
   const allowedBy = later.find((rules) => rules.allows(file));
   const isNamedBy = (rules: Rules['now']) => rules.step.allow && rules.allows(file);
   // A fix made after a review would never be reviewed.
@@ -57,6 +59,14 @@ async function checkCommand(run: ActiveRun, effect: Effect): Promise<Finding[]> 
   return explained(why, await run.remainingWorkUntil(held.step));
 }
 
+/** A git-ignored file has no class, and any step may change it. */
+async function touchesTestConfig(run: ActiveRun, file: FileChange): Promise<boolean> {
+  if (!run.currentStep.allow || !file.class || file.class === 'test') return false;
+  const after = async () => (file.action === 'delete' || file.action === 'move-out' ? '' : file.after());
+  const { changesTestConfig } = await import('../../src/workflow/requirements/test-config-change.ts');
+  return changesTestConfig(run.inspector().project, file.path, () => file.before(), after);
+}
+
 async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, outputPaths: string[]): Promise<Finding[]> {
   const changes = files.filter((file) => !file.resolvesConflict && !outputPaths.includes(file.path));
   if (changes.length === 0) return [];
@@ -66,7 +76,7 @@ async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, output
   let until = 0;
   let back: Hold['back'];
   for (const file of changes) {
-    const hold = holdOn(file, rules);
+    const hold = holdOn({ ...file, touchesTestConfig: await touchesTestConfig(run, file) }, rules);
     if (!hold) continue;
     held.set(hold.reason, [...(held.get(hold.reason) ?? []), file.path]);
     until = Math.max(until, hold.until);

@@ -8,7 +8,7 @@ export interface StepActionContext {
   project: Project;
   activeRun: ActiveRun;
   /** Why the gates would refuse this command line from an agent. `code` identifies a refusal that an action handles. */
-  checkCommand(command: string): Promise<(Problem & { code?: string })[]>;
+  checkCommand(command: string): Promise<(Problem & { gate?: string; code?: string })[]>;
   /** Shows progress, such as a check's output. */
   print(text: string): void;
   /** Ends a long action early. */

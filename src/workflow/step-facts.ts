@@ -42,7 +42,7 @@ export async function readVerdictsAndModifiers(project: Project, { currentStep, 
 /** Hashes of the current code and spec, for a step that gives a verdict on them or can send the run back. */
 export async function currentWorkHashes(activeRun: ActiveRun): Promise<Partial<StepFacts>> {
   const { on_fail, completion } = activeRun.currentStep;
-  if (!on_fail && !completion?.require_contract) return {};
+  if (!on_fail && !completion?.require_contract && !completion?.require_proof) return {};
   const inspector = activeRun.inspector();
   const codeHash = await inspector.checks().codeHash();
   const spec = hashMatchingFiles(inspector, await approvalPatterns(inspector, [`${SPEC_PLACEHOLDER}/`]));

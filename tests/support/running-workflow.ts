@@ -48,9 +48,10 @@ export const SOURCE = { 'src/search.js': 'export const search = () => [];\n' };
 
 /** They fail until `SOURCE` is written. */
 export const TESTS = {
-  'tests/search.test.js': `import test from 'node:test';
+  'tests/search.test.js': `import assert from 'node:assert';
+import test from 'node:test';
 import { search } from '../src/search.js';
-test('finds nothing in nothing', () => search());
+test('finds nothing in nothing', () => assert.deepEqual(search(), []));
 `,
 };
 

@@ -1,4 +1,6 @@
 // Walks each shipped workflow from start to finish, with every gate on.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { must, SOURCE, statusOf, TESTS, workflow } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
@@ -25,16 +27,23 @@ const red = (files: Record<string, string>) => async (s: Scene) => {
   expect((await s.strut('verify', 'test')).code).toBe(1);
 };
 
+async function verified(s: Scene): Promise<void> {
+  await must(s.strut('verify'));
+  if (!existsSync(join(s.dir, '.git'))) return;
+  expect((await workflow(s, 'complete')).stderr).toContain('Next: run `strut prove`');
+  await must(s.strut('prove'));
+}
+
 const green = (files: Record<string, string>) => async (s: Scene) => {
   await writeAll(s, files);
   expect((await workflow(s, 'complete')).stderr).toContain('needs green checks');
   expect((await s.askWrite('tests/search.test.js')).text).toContain('strut-workflow back tests');
-  await must(s.strut('verify'));
+  await verified(s);
 };
 
 const documented = (files: Record<string, string>) => async (s: Scene) => {
   await writeAll(s, files);
-  await must(s.strut('verify'));
+  await verified(s);
 };
 
 const WALKS: Array<[name: string, world: WorldName, opensSource: string | undefined, steps: Record<string, Work>]> = [

@@ -37,12 +37,13 @@ steps:
     gate:
       require_step: tests
     allow:
-      # Tests cannot change in this step. To fix one, reopen the tests step: `strut-workflow back tests --reason …`.
+      # Tests and their configuration are frozen here. To fix one: `strut-workflow back tests --reason …`.
       # Docs may change, because a build can generate them from the source.
       write: [spec, source, docs, other, TODO.md]
     completion:
       require_changed: [source]
       require_checks: [lint, typecheck, test, build]
+      require_proof: true
 
   - id: docs
     name: Prepare the release
@@ -54,3 +55,4 @@ steps:
     completion:
       require_changed: [README.md, CHANGELOG.md]
       require_checks: [lint, typecheck, test, build]
+      require_proof: true

@@ -18,6 +18,6 @@ export const createStepServices = (
     const { verdict } = await dispatch(event, workspace, await modules());
     return verdict.findings
       .filter(({ mode }) => mode === 'block')
-      .map(({ gate, problem, next, code }) => ({ problem: `[${gate}] ${problem}`, next, ...(code && { code }) }));
+      .map(({ gate, problem, next, code }) => ({ problem: `[${gate}] ${problem}`, next, gate, ...(code && { code }) }));
   },
 });

@@ -27,6 +27,7 @@ export type AgentRunner = (job: AgentJob) => Promise<AgentResult>;
 /** What an agent may run, besides edits and whatever the project's settings allow. Permissions are never bypassed. */
 const ALLOWED = [
   'strut verify',
+  'strut prove',
   'strut spec',
   'strut status',
   'strut restore',

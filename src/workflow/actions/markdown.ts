@@ -14,8 +14,8 @@ export const escapeMarkdown = async (text: string, most = MAX_TEXT): Promise<str
     .replace(MARKUP, '\\$&')
     .replace(LIVE, '$&\u200b');
 
-export const markdownList = async (items: string[] = []): Promise<string> =>
-  (await Promise.all(items.map(async (item) => `- ${await escapeMarkdown(item)}`))).join('\n');
+export const markdownList = async (items: string[] = [], most?: number): Promise<string> =>
+  (await Promise.all(items.map(async (item) => `- ${await escapeMarkdown(item, most)}`))).join('\n');
 
 /** The first row is the header. The result is empty if there are no other rows. */
 export async function markdownTable([header = [], ...rows]: string[][]): Promise<string> {

@@ -5,9 +5,12 @@ import { agentChanges, commitCommandLine } from '../../project/repo/uncommitted.
 import { Refused } from '../../shared/errors.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { shellJoin } from '../../shared/text.ts';
+import type { ActiveRun } from '../active-run.ts';
 import { writePipelineFile } from '../contracts/pipeline-files.ts';
 import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
+import { unmetProof } from '../requirements/unmet-proof.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
+import { ensureProof } from './checks.ts';
 import { GitHubCli } from './gh.ts';
 import { pushCommand, tryGitCommand } from './git-commands.ts';
 import { mergePrBody } from './pr-body.ts';
@@ -47,19 +50,39 @@ async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
   return containing.length === 1 ? ['--base', ...containing] : [];
 }
 
+/** As for a gate, these name the step to go back to, and do not send the run there. */
+function proofProblemsOf(activeRun: ActiveRun): Promise<Problem[]> {
+  const [inspector, step, { state }] = [activeRun.inspector(), activeRun.currentStep, activeRun.stored];
+  return unmetProof({ inspector, step, state, phase: 'gate' }, `Step ${step.id} needs a proof.`);
+}
+
+/** Why the gates refuse the line. If one wants a proof, it is made here, as the workflow may have no step for that. */
+async function refusalsOf(line: string, context: StepActionContext): Promise<Problem[]> {
+  const { activeRun, checkCommand } = context;
+  const wantsProof = ({ gate }: { gate?: string }) => gate === 'proof';
+  const refusals = await checkCommand(line);
+  if (!refusals.some(wantsProof)) return refusals;
+  await ensureProof(context);
+  const remaining = await checkCommand(line);
+  const unproved = remaining.some(wantsProof) ? await proofProblemsOf(activeRun) : [];
+  return unproved.length ? [...remaining.filter((refusal) => !wantsProof(refusal)), ...unproved] : remaining;
+}
+
 /** The body reports checks of the pushed code, so they are tested again: a commit hook may have changed that code. */
 async function uncheckedCodeProblems({ project, activeRun }: StepActionContext, head: string): Promise<Problem[]> {
   const checks = activeRun.inspector().checks();
-  const required = activeRun.currentStep.completion?.require_checks ?? [];
-  if ((await checks.codeHash()) === (await checks.codeHash(head)))
-    return [...(await activeRun.unmetGate()), ...(await checks.problems(required))];
+  const { require_checks = [], require_proof } = activeRun.currentStep.completion ?? {};
+  if ((await checks.codeHash()) === (await checks.codeHash(head))) {
+    const unproved = require_proof ? await proofProblemsOf(activeRun) : [];
+    return [...(await activeRun.unmetGate()), ...(await checks.problems(require_checks)), ...unproved];
+  }
   const next = `run \`${commitCommandLine('WHAT', await agentChanges(project.requireCheckout()))}\`, then ${activeRun.completeInstruction}`;
   return [{ problem: 'Some code is not committed, and would be missing from the pull request.', next }];
 }
 
 /** Pushes the branch and opens its pull request, or updates the one that is open. */
 export const openPrAction: StepAction = async (context) => {
-  const { project, activeRun, checkCommand } = context;
+  const { project, activeRun } = context;
   const { stored, completeInstruction: retry } = activeRun;
   const checkout = project.requireCheckout();
   const { name, isProtected, remote } = await checkout.branch();
@@ -79,7 +102,7 @@ export const openPrAction: StepAction = async (context) => {
     : ['create', '--title', await pullRequestTitle(context, checkout), ...(await baseFlag(checkout, remote)), ...draft];
   const args = ['pr', ...request, '--body-file', BODY_FILE];
   const push = pushCommand(remote, name);
-  const problems = await checkCommand(`${push} && ${shellJoin('gh', ...args)}`);
+  const problems = await refusalsOf(`${push} && ${shellJoin('gh', ...args)}`, context);
   if (problems.length) return { problems };
 
   const report = await renderRunSummary(await buildRunSummary(project, stored, activeRun.inspector().checks()));

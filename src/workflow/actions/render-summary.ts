@@ -7,7 +7,10 @@ import { traceMatrixRows } from '../specs/render.ts';
 import type { SpecTrace } from '../specs/trace.ts';
 import { escapeMarkdown, markdownList, markdownSection, markdownTable } from './markdown.ts';
 import { formatReviewFinding } from './published-text.ts';
+import { renderProof } from './render-proof.ts';
 import type { WorkflowRunSummary } from './run-summary.ts';
+
+const MAX_PROOF_ITEMS = 15;
 
 const formatTime = (time: number) => `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 const shortHash = (hash = '') => hash.slice(0, 12);
@@ -104,6 +107,7 @@ export async function renderRunSummary(summary: WorkflowRunSummary): Promise<str
     markdownSection('## Waivers', (await markdownList(summary.waivers)) || 'None.'),
     approvalsSection(summary),
     readinessSection(summary),
+    summary.proof && renderProof(summary.proof, MAX_PROOF_ITEMS),
     runsSection(summary),
     dataFlowSection(summary),
     summary.trace && matrixSection(summary.trace),

@@ -9,6 +9,7 @@ import { Checks } from '../checks/checks.ts';
 import type { DataFlowOutput, ReadinessOutput, ReviewOutput } from '../contracts/output-types.ts';
 import type { CompletedStep } from '../machine/state.ts';
 import { hasModifiers } from '../outputs.ts';
+import { Proofs } from '../proof/proofs.ts';
 import { traceSpec } from '../specs/trace.ts';
 import type { WorkflowRun } from '../workflow-run.ts';
 import { changeTitle, completedOutputs, readIntent } from './run-outputs.ts';
@@ -61,6 +62,7 @@ export async function buildRunSummary(project: Project, run: WorkflowRun, checks
     trace: spec && (await traceSpec(project, spec.document, { trust: hasModifiers(state, ['trust']) })),
     testRuns: await testRunsOf(project, run),
     checks: await Promise.all([...verbs].map(async (verb) => ({ verb, ...(await checks.status(verb)) }))),
+    proof: await new Proofs(project, checks).latest(),
     verdicts: state.visits.filter(({ verdict }) => verdict),
     reviews: reviews.map(({ step, agent, content }) => ({ step, agent: agent?.name, content })),
     approvals: (state.decisions ?? []).filter(({ approved, step }) => approved && completed.has(step)),

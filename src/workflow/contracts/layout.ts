@@ -7,11 +7,12 @@ import { PIPELINE_DIR, type StepOutput, stepOutputs } from '../outputs.ts';
 export const REQUEST_FILE = `${PIPELINE_DIR}/request.md`;
 export const CLASSIFICATION_FILE = `${PIPELINE_DIR}/classification.json`;
 export const DIFF_FILE = `${PIPELINE_DIR}/diff.patch`;
+export const PROOF_FILE = `${PIPELINE_DIR}/proof.md`;
 export const MUST_NEVER_FILE = `${PIPELINE_DIR}/must-never.md`;
 export const SCHEMAS_DIR = `${PIPELINE_DIR}/schemas`;
 
 /** strut writes these itself, and agents may not change them. */
-export const ENGINE_FILES = [REQUEST_FILE, CLASSIFICATION_FILE, DIFF_FILE, MUST_NEVER_FILE, SCHEMAS_DIR];
+export const ENGINE_FILES = [REQUEST_FILE, CLASSIFICATION_FILE, DIFF_FILE, PROOF_FILE, MUST_NEVER_FILE, SCHEMAS_DIR];
 
 export const MAX_OUTPUT_BYTES = 1 << 20;
 

@@ -11,7 +11,15 @@ import type { WorkflowStep } from '../definition/workflow.ts';
 import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
 import { readMustNeverRules } from '../specs/must-never.ts';
 import type { WorkflowRun } from '../workflow-run.ts';
-import { DIFF_FILE, MUST_NEVER_FILE, possibleOutputs, REQUEST_FILE, SCHEMAS_DIR, usesPipelineDir } from './layout.ts';
+import {
+  DIFF_FILE,
+  MUST_NEVER_FILE,
+  PROOF_FILE,
+  possibleOutputs,
+  REQUEST_FILE,
+  SCHEMAS_DIR,
+  usesPipelineDir,
+} from './layout.ts';
 import { projectStateDir, StepOutputStore } from './output-store.ts';
 import { CONTRACT_SCHEMAS, isBuiltInContract } from './schemas.ts';
 
@@ -24,6 +32,9 @@ const TOOL_SETTINGS = {
 
 /** Files that are not archived when a new run starts. */
 const KEPT_BETWEEN_RUNS = ['runs', 'memory.md', 'backlog.md', ...Object.keys(TOOL_SETTINGS)];
+
+/** How many items of each of the proof's lists a reviewer is given. */
+const MAX_PROOF_ITEMS = 100;
 
 const jsonText = (value: object): string => `${JSON.stringify(value, null, 2)}\n`;
 
@@ -80,6 +91,13 @@ function mustNeverText(project: Project): string {
   return `# MUST NEVER\n\n${lines.join('\n') || 'The rules of this project have no `MUST NEVER:` line.'}\n`;
 }
 
+async function writeProof(project: Project): Promise<void> {
+  const proof = await new (await import('../proof/proofs.ts')).Proofs(project).latest();
+  if (!proof) return remove(project, PROOF_FILE);
+  const { renderProof } = await import('../actions/render-proof.ts');
+  writePipelineFile(project, PROOF_FILE, `${await renderProof(proof, MAX_PROOF_ITEMS)}\n`);
+}
+
 /** When a step opens: removes its old outputs, and writes its schema and the inputs that strut generates. */
 export async function prepareStepFiles(project: Project, run: WorkflowRun, step: WorkflowStep): Promise<void> {
   if (!usesPipelineDir(run.workflow)) return;
@@ -100,6 +118,8 @@ export async function prepareStepFiles(project: Project, run: WorkflowRun, step:
 
   if (hasModifiers(run.state, ['trust'])) writePipelineFile(project, MUST_NEVER_FILE, mustNeverText(project));
   else remove(project, MUST_NEVER_FILE);
+
+  if (step.inputs?.includes(PROOF_FILE)) await writeProof(project);
 
   if (![...(step.inputs ?? []), ...require_approval].includes(DIFF_FILE)) return;
   const { branchDiff } = await import('./branch-diff.ts');

@@ -59,6 +59,7 @@ const require_checks = list(
   '`strut verify` saw these pass on the current code. Only test must have a command.',
   oneOf(CHECK_KINDS),
 );
+const require_proof = flag('`strut prove` holds for the current code. It needs git and a test command to apply.');
 
 const when = modifiers('Modifiers that must all be on. first_task is one.');
 
@@ -107,6 +108,7 @@ export const step = mapping(
       require_spec,
       require_files,
       require_checks,
+      require_proof,
       require_review: flag('The last review that passed was of the current code.'),
     }),
     allow: mapping(
@@ -123,6 +125,7 @@ export const step = mapping(
       require_changed: strings('Globs or file classes, each of which must match a file that changed on the branch.'),
       require_failing: flag('`strut verify test` saw the changed tests fail, where those of the base did not.'),
       require_checks,
+      require_proof,
       require_contract: label('The built-in contract, or JSON Schema path, that the output in .pipeline/ matches.'),
       require_approval: {
         ...strings("A person approved these paths, folders or globs as they are now. spec is the branch's spec."),

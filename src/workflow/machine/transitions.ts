@@ -18,12 +18,17 @@ const PASSING_VERDICTS = ['PASS', 'READY', 'CAVEATS'];
 /** How often a step may send the run back if its route sets no `rounds`, and how often an agent may reopen a step. */
 const DEFAULT_ROUNDS = 3;
 
+export interface StepFailure extends Problem {
+  /** Where this failure sends the run, in place of the step's `on_fail`, and what is said there. */
+  sendBack?: { route: StepRoute; reason: string };
+}
+
 export interface StepFacts extends Pick<CompletedStep, 'codeHash' | 'hashBeforeTruth' | 'result'> {
   now: number;
   /** Problems that refuse the completion outright, without taking a route. */
   unmet: Problem[];
   /** Failed actions and unmet completion requirements. They take the step's `on_fail` route, if it has one. */
-  failed?: Problem[];
+  failed?: StepFailure[];
   verdicts?: { verdict: string; reason: string }[];
   /** The modifiers that the step's output files switch on or off. */
   sets?: Record<string, boolean>;
@@ -132,15 +137,17 @@ export function completeTransition(
   const refused = completionBlockers(workflow, before, unmet, named);
   if (!planned || refused.length) return { refused };
   const { step } = planned;
-  if (failed.length && !step.on_fail) return { refused: failed };
+  const failureRoute = failed.find((failure) => failure.sendBack)?.sendBack?.route ?? step.on_fail;
+  if (failed.length && !failureRoute) return { refused: failed };
 
   const state = addElapsedTime(applyModifiers(before, facts), now, step.completion?.require_approval !== undefined);
   const objections = verdicts.filter(
     ({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? !PASSING_VERDICTS.includes(verdict),
   );
   const routes = objections.map(({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? 'halt');
-  const route = failed.length ? step.on_fail : routes.includes('halt') ? 'halt' : routes[0];
-  const reason = [...failed.map(formatProblem), ...objections.map((objection) => objection.reason)].join('\n');
+  const route = failed.length ? failureRoute : routes.includes('halt') ? 'halt' : routes[0];
+  const failures = failed.map((failure) => failure.sendBack?.reason ?? formatProblem(failure));
+  const reason = [...failures, ...objections.map((objection) => objection.reason)].join('\n');
   const verdict = verdicts[0]?.verdict;
   const next = route
     ? sendBack(workflow, state, planned, route, reason, facts)

@@ -16,11 +16,12 @@ import { loadStepSnapshot } from '../step-snapshot.ts';
 import type { ClassifiedFile } from './patterns.ts';
 import type { ProjectInspector } from './project-inspector.ts';
 import { fileRulesForStep } from './step-rules.ts';
+import { changesTestConfig } from './test-config-change.ts';
 
 const GATE = 'workflow-gate';
 const MAX_NAMED = 40;
 
-/** Configuration files are exempt: changes to them need a person's consent anyway, and `strut init` writes some. */
+/** These need no place in `allow.write`: changes to them need a person's consent anyway, and `strut init` writes some. */
 const isConfigFile = (path: string): boolean =>
   POLICY_FILE_NAMES.includes(path) ||
   /^\.claude\/settings[^/]*\.json$|^\.(github\/workflows|gitlab)\/secret-scan(-\d+)?\.yml$/.test(path);
@@ -29,6 +30,11 @@ const isConfigFile = (path: string): boolean =>
 async function isGateInactive(project: Project): Promise<boolean> {
   const blocks = (project.policy.gates[GATE]?.mode ?? 'block') === 'block';
   return !blocks || Boolean(activeOverrides(project).off || (await waiverFor(project, GATE, [])));
+}
+
+function textOnDisk(root: string, path: string): string | undefined {
+  const stats = lstatFile(root, path);
+  return stats && decodeUtf8(readFileOrLink(root, path, stats));
 }
 
 /** Files changed during the step that none of `steps` may change. */
@@ -46,13 +52,13 @@ async function findDisallowed(inspector: ProjectInspector, steps: WorkflowStep[]
   const personsFiles = new Set([...((await project.checkout?.excludedFiles()) ?? []), ...(stored.included ?? [])]);
   const strutFiles = [relativePosixPath(root, stored.file), workingStatePath(root)];
   for (const path of await snapshot.changedPaths()) {
-    if (isConfigFile(path) || strutFiles.includes(path) || personsFiles.has(path) || !snapshot.hasContentFor(path))
-      continue;
-    const textMatters = supportsInlineTests(path) || classOf(path) !== classOf(path, '#!');
-    const stats = textMatters && lstatFile(root, path);
-    const after = stats ? decodeUtf8(readFileOrLink(root, path, stats)) : undefined;
+    if (strutFiles.includes(path) || personsFiles.has(path) || !snapshot.hasContentFor(path)) continue;
     const before = async () => decodeUtf8((await snapshot.contentOf(path))?.bytes ?? new Uint8Array());
-    const file = { path, ...(await classifyChange(classOf, path, before, after)) };
+    const touchesTestConfig = await changesTestConfig(project, path, before, async () => textOnDisk(root, path) ?? '');
+    const textMatters = supportsInlineTests(path) || classOf(path) !== classOf(path, '#!');
+    const after = textMatters ? textOnDisk(root, path) : undefined;
+    const kind = isConfigFile(path) ? {} : await classifyChange(classOf, path, before, after);
+    const file = { path, ...kind, touchesTestConfig };
     if (!rules.some(({ allows }) => allows(file))) disallowed.push(file);
   }
   return disallowed;
@@ -81,8 +87,10 @@ export async function disallowedChangeProblems(
   const changedByRun = new Set(await (await loadStepSnapshot(inspector.project))?.filterChangedByRun(paths));
   const others = paths.filter((path) => !changedByRun.has(path));
   const allowed = step.allow?.write.join(', ') || 'only its own files';
+  const isFrozen = (path: string) => disallowed.some((file) => file.path === path && file.touchesTestConfig);
+  const limit = (files: string[]) => (files.some(isFrozen) ? ', but not how the tests run' : '');
   const changed = (files: string[]) =>
-    `${sample(files)} changed during step ${step.id}, which may change ${allowed}. The person may have made this change.`;
+    `${sample(files)} changed during step ${step.id}, which may change ${allowed}${limit(files)}. The person may have made this change.`;
   const problems: Problem[] = [];
   if (others.length) {
     const words = others.slice(0, MAX_NAMED).map((path) => (path.startsWith('-') ? `./${path}` : path));

@@ -21,6 +21,8 @@ export interface ClassifiedFile {
   class?: FileClass;
   /** The change affects tests, which may be inline tests in a source file. */
   touchesTests?: boolean;
+  /** The change affects the test command or the runner's configuration. */
+  touchesTestConfig?: boolean;
 }
 
 export const isNegatedPattern = (pattern: string): boolean => pattern.startsWith('!');

@@ -8,6 +8,7 @@ import { sample } from '../../shared/text.ts';
 import type { StepRequirements } from '../definition/workflow.ts';
 import { findPlannedStep } from '../machine/plan.ts';
 import { decisionForStep, goBackInstruction, stepOpenedAt } from '../machine/state.ts';
+import type { StepFailure } from '../machine/transitions.ts';
 import { topicSlug } from '../workflow-run.ts';
 import { approvalPatterns, filesChangedSinceDecision, filesForPattern } from './approved-files.ts';
 import type { RequirementContext } from './context.ts';
@@ -16,7 +17,7 @@ import { writtenSince } from './project-inspector.ts';
 
 export type RequirementPhase = RequirementContext['phase'];
 
-export interface UnmetRequirement extends Problem {
+export interface UnmetRequirement extends StepFailure {
   /** Only a person can meet it. */
   awaitsPerson?: boolean;
 }
@@ -158,6 +159,10 @@ const CHECKS: { [Kind in keyof Kinds]: Check<Kinds[Kind]> } = {
   require_failing: (required, context) => (required ? unmetFailingRun(context) : []),
 
   require_checks: unmetChecks,
+
+  async require_proof(required, context) {
+    return required ? (await import('./unmet-proof.ts')).unmetProof(context, `${needs(context)} a proof.`) : [];
+  },
 
   require_contract: async (_, context) => (await import('../contracts/unmet-contracts.ts')).unmetContracts(context),
 

@@ -1,11 +1,14 @@
+import type { FileClass } from '../../project/policy/policy.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
 import { approvalPatterns } from './approved-files.ts';
-import { type ClassifiedFile, fileMatcher, pathMatcher } from './patterns.ts';
+import { type ClassifiedFile, fileMatcher, isNegatedPattern, pathMatcher } from './patterns.ts';
 import type { ProjectInspector } from './project-inspector.ts';
 
 /** How one step's definition applies to a file. */
 export interface StepFileRules {
   step: WorkflowStep;
+  writesTests: boolean;
+  writesSource: boolean;
   /** The step's completion requires the file. */
   produces(file: ClassifiedFile): boolean;
   /** The step cannot be completed without writing such a file, so the write must be allowed. */
@@ -31,11 +34,33 @@ export async function fileRulesForStep(step: WorkflowStep, inspector: ProjectIns
   const needs = (file: ClassifiedFile) =>
     isOutput(file.path) || isInput(file.path) || mustChange(file) || needsApproval(file) || file.path === spec;
   const mayChange = (file: ClassifiedFile) => !step.allow || file.class === undefined || needs(file) || isListed(file);
+  const { classOf } = inspector.project;
+  /** A pattern may name the files of a class by their place, as `tests/**` does. */
+  const writes = (kind: FileClass, { allow }: WorkflowStep) =>
+    !allow ||
+    fileMatcher(allow.write)({ path: '.', class: kind }) ||
+    allow.write.some(
+      (pattern) => !isNegatedPattern(pattern) && classOf(pattern.replace(/\*\*$|(?<=\/)$/, 'a.js')) === kind,
+    );
+  const writesTests = writes('test', step) || mustChange({ path: '.', class: 'test' });
+  const writesSource = writes('source', step) || mustChange({ path: '.', class: 'source' });
+  const { steps } = inspector.run.workflow;
+  // A step that only sets the project up, before any test or code is written, may still choose the test command.
+  const freezesTests =
+    !writesTests && (writesSource || steps.slice(0, steps.indexOf(step)).some((earlier) => writes('test', earlier)));
+  function allows(file: ClassifiedFile): boolean {
+    if (file.touchesTestConfig && freezesTests) return isOutput(file.path);
+    // A setup file or a script that runs the tests belongs with them, although it is source by its name.
+    if (file.touchesTestConfig && file.class === 'source' && writesTests) return true;
+    return mayChange(file) && (!file.touchesTests || mayChange({ path: file.path, class: 'test' }));
+  }
   return {
     step,
+    writesTests,
+    writesSource,
     produces: ({ path }) => isOutput(path),
     gateRequires: ({ path }) => isInput(path),
     needs,
-    allows: (file) => mayChange(file) && (!file.touchesTests || mayChange({ path: file.path, class: 'test' })),
+    allows,
   };
 }

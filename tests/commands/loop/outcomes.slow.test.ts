@@ -29,6 +29,18 @@ test('a gap in the matrix goes to fix, and opens no pull request', async () => {
   expect(await loop.follow(halt)).toMatchObject({ state: 'finished' });
 });
 
+test('a test that holds nothing goes back to its writer, and the reviewers and the report get the proof', async () => {
+  const loop = smooth();
+  const tests = [TEST.replace(/assert\.equal.*/, 'void cancel({}));'), TEST];
+  loop.quirks.tests = () => ({ 'tests/cancel.test.js': tests.shift() ?? '' });
+  const end = await loop.start();
+  expect(end.state, end.why).toBe('finished');
+  expect(loop.stages.slice(5)).toEqual(['tests', 'code', 'tests', 'code', 'review', 'review']);
+  expect(loop.calls[7]?.prompt).toMatch(/sent the run back.*cancel/);
+  expect(loop.calls.at(-1)?.prompt).toContain('.pipeline/proof.md');
+  for (const text of [loop.read(end.report), loop.gh.pulls[0]?.body]) expect(text).toContain('## Proof');
+});
+
 test('a check that cannot run opens no pull request', async () => {
   const loop = smooth({ checks: { test: 'node --test', securityscan: 'scanner-that-is-not-installed' } });
   const halt = await loop.start();

@@ -3,7 +3,9 @@ import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { markdownList, markdownTable } from '../../../src/workflow/actions/markdown.ts';
 import { mergePrBody } from '../../../src/workflow/actions/pr-body.ts';
+import { renderProof } from '../../../src/workflow/actions/render-proof.ts';
 import { renderRunSummary } from '../../../src/workflow/actions/render-summary.ts';
+import type { Proof } from '../../../src/workflow/proof/proof.ts';
 
 const tagsOf = (text: string) => new MarkdownIt({ html: true }).render(text).match(/<[^>]*>/g);
 
@@ -53,4 +55,19 @@ test('reviews and the data flow are reported', async () => {
     'lint | not applicable',
   ])
     expect(report).toContain(part);
+});
+
+test("a proof's lists are cut short, and its test names make no markup", async () => {
+  const proofOf = (name: string): Proof => ({
+    rows: [{ run: 'old-tests', outcome: 'passed', summary: name }],
+    functions: [],
+    oldTests: Array(5000).fill({ test: name.repeat(100), fate: 'changed-expectation' }),
+    flaky: [],
+    notes: [],
+    milliseconds: 1,
+  });
+  const report = await renderProof(proofOf('<b>|\n# @ann'), 3);
+  expect(tagsOf(report)).toEqual(tagsOf(await renderProof(proofOf('plain'), 3)));
+  expect(report).toContain('and 4997 more');
+  expect(report.length).toBeLessThan(1500);
 });

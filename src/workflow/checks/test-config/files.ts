@@ -6,13 +6,11 @@ const SCRIPT = String.raw`\.[cm]?[jt]sx?`;
 /** The names of each kind of file. The kind says which part of the file is test configuration. */
 const KINDS = {
   manifest: /^package\.json$/,
-  /** All of it. */
   'runner-script': new RegExp(
     String.raw`^((jest|vitest|ava)([.-][\w-]+)?\.(config|workspace|projects)(\.[\w-]+)?|\.mocharc|karma\.conf)(${SCRIPT}|\.jsonc?)$` +
       String.raw`|^((jest|vitest|mocha|tests?)[._-]?(global[._-]?)?setup(\.[\w-]+)?|setup[._-]?(jest|vitest|mocha|tests?))${SCRIPT}$`,
     'i',
   ),
-  /** All of it. */
   'runner-settings':
     /^(\.mocharc\.ya?ml|mocha\.opts|\.?pytest\.(ini|toml)|\.rspec|\.taprc|nextest\.toml|phpunit\.xml(\.dist)?)$/,
   vite: new RegExp(String.raw`^vite\.config${SCRIPT}$`),
@@ -29,6 +27,9 @@ export function testConfigKind(path: string): TestConfigKind | undefined {
   const name = posix.basename(path);
   return (Object.keys(KINDS) as TestConfigKind[]).find((kind) => KINDS[kind].test(name));
 }
+
+/** Whether any change to the file is a change to the test configuration. */
+export const isWhollyTestConfig = (path: string): boolean => testConfigKind(path)?.startsWith('runner-') ?? false;
 
 /** Whether a file of this name may hold some test configuration, as package.json does. */
 export const isTestConfigFile = (path: string): boolean => testConfigKind(path) !== undefined;
