@@ -16,12 +16,14 @@ function render({ ok, why, worktree, report }: SelftestResult, paint: Paint): st
 }
 
 export const addSelftestCommand: AddCommand = (program, cli) =>
-  jsonCommand(program, 'selftest', 'run the whole loop on a bundled example, with no model and no cost').action(
-    async () => {
-      const result = await selftest(cli.workspace.caller.env, builtInGates, (runAgent) =>
-        createLoopOptions(runAgent, cli.terminal),
-      );
-      cli.report(result, render);
-      if (!result.ok) cli.exitWith(1);
-    },
-  );
+  jsonCommand(
+    program,
+    'selftest',
+    'run the whole loop and catch a cheat on a bundled example, with no model and no cost',
+  ).action(async () => {
+    const result = await selftest(cli.workspace.caller.env, builtInGates, (runAgent) =>
+      createLoopOptions(runAgent, cli.terminal),
+    );
+    cli.report(result, render);
+    if (!result.ok) cli.exitWith(1);
+  });

@@ -1,4 +1,5 @@
-// `strut selftest`: runs the whole loop on the bundled example. Only the agents and the approvals are simulated.
+// `strut selftest`: runs the whole loop on the bundled example, then shows a cheat being caught.
+// Only the agents and the approvals are simulated.
 
 import { cp, mkdir } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
@@ -15,8 +16,11 @@ import { runtimeRoot } from '../../shared/runtime.ts';
 import { createTempFolder } from '../../shared/temp-folder.ts';
 import { checksAction } from '../../workflow/actions/checks.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
+import { proofProblems } from '../../workflow/proof/proof.ts';
+import { Proofs } from '../../workflow/proof/proofs.ts';
 import type { StepAction } from '../../workflow/step-action.ts';
 import { type LoopOptions, resumeLoop, startLoop } from '../loop/loop.ts';
+import { catchCheat } from './cheat.ts';
 import { RecordedAgents } from './recorded-agents.ts';
 
 const DOCUMENTS = 'docs/coupons';
@@ -24,14 +28,10 @@ const NOTE = 'Given by strut selftest, in place of a person.';
 
 export type SelftestResult = Awaited<ReturnType<typeof selftest>>;
 
-/**
- * Makes a git repository from a copy of `project`, with its own HOME and so its own strut state. It inherits only PATH.
- * It is not removed afterwards, as it holds the report.
- */
-async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
-  const dir = createTempFolder('selftest');
-  const [cwd, home] = [join(dir, 'shop'), join(dir, 'home')];
-  await mkdir(home);
+/** Makes `cwd` a git repository from a copy of `project`. Its HOME, and so its strut state, is a folder beside it. */
+async function makeSandbox(project: string, cwd: string, { PATH }: Env): Promise<Caller> {
+  const home = join(dirname(cwd), 'home');
+  await mkdir(home, { recursive: true });
   await cp(project, cwd, { recursive: true });
   const env = {
     PATH: [dirname(process.execPath), PATH].filter(Boolean).join(delimiter),
@@ -42,7 +42,7 @@ async function makeSandbox(project: string, { PATH }: Env): Promise<Caller> {
   return { cwd, env };
 }
 
-/** The `checks` action, followed by a line that shows whether the tests were red or green. */
+/** The `checks` action, followed by lines that show whether the tests were red or green, and the proof holds. */
 const checksActionWithOutput =
   (print: (text: string) => void): StepAction =>
   async (context) => {
@@ -51,6 +51,9 @@ const checksActionWithOutput =
     const verdict = state === 'passed' ? 'green' : evidence?.redness === 'red' ? 'red' : state;
     for (const { command, exitCode } of evidence?.runs ?? [])
       print(`The tests are ${verdict}: \`${command}\` exited with ${exitCode}.`);
+    const proof =
+      context.activeRun.currentStep.completion?.require_proof && (await new Proofs(context.project).latest());
+    if (proof) print(`The proof ${proofProblems(proof).length ? 'fails' : 'holds'}.`);
     return result;
   };
 
@@ -61,7 +64,10 @@ export async function selftest(
 ) {
   const example = join(runtimeRoot(), 'example');
   if (!statOf(example)) throw new Refused(`${example} is missing. Next: ${reinstallAdvice()}`);
-  const caller = await makeSandbox(join(example, 'project'), env);
+  // The folder is not removed afterwards, as it holds the report.
+  const dir = createTempFolder('selftest');
+  const sandbox = (name: string) => makeSandbox(join(example, 'project'), join(dir, name), env);
+  const caller = await sandbox('shop');
   const print = (text: string): void => options.progress(text.trimEnd().replace(/^/gm, '        '));
   const agents = new RecordedAgents(join(example, 'recording'), caller.env, modules, print);
   const defaults = createOptions(agents.runAgent);
@@ -82,7 +88,12 @@ export async function selftest(
     const { state, worktree, report } = loop;
     const skipped = state === 'finished' && agents.remainingTurns[0];
     const why = skipped ? `The loop finished without the recorded turn ${skipped}.` : loop.why;
-    return { ok: state === 'finished' && !skipped, why, worktree, report };
+    if (state !== 'finished' || skipped) return { ok: false, why, worktree, report };
+
+    options.progress('\nNow a cheat: `total` stops counting quantities, and its test only asks for more than 0.');
+    const caught = await catchCheat(join(example, 'cheat'), await sandbox('cheat'), print, options.signal);
+    const ok = caught.length > 0;
+    return { ok, why: ok ? why : 'The proof did not name the gutted test.', worktree, report, caught };
   } finally {
     workspace.store.close();
   }

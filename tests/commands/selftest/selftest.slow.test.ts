@@ -19,8 +19,17 @@ test("it passes from an install, in an agent's shell with no git identity, and l
   expect(stderr).toMatch(
     /in your place.*\[workflow-gate\].*are red.*are green.*Sent back.* fix .*green.*in your place/s,
   );
+  expect(stderr).toMatch(/proof holds.*a cheat.*exited with 0.*refuses ".*the total adds up every item"/s);
   const report = readFileSync(/Report +(.+)\n$/.exec(stdout)?.[1] ?? '', 'utf8');
-  for (const part of ['Finished.', 'CWE-20', 'in place of a person', 'READY, high risk', '| 0.0000 |', 'AC-002'])
+  for (const part of [
+    'Finished.',
+    'CWE-20',
+    'in place of a person',
+    'READY, high risk',
+    '| 0.0000 |',
+    'AC-002',
+    '## Proof',
+  ])
     expect(report).toContain(part);
   expect(filesIn(home.dir)).toEqual(before);
 });
