@@ -10,6 +10,7 @@ import orientation from './memory/orientation.ts';
 import snapshot from './memory/snapshot.ts';
 import workingState from './memory/working-state.ts';
 import prPerTask from './pr-per-task.ts';
+import proof from './proof.ts';
 import remoteTracking from './remote-tracking.ts';
 import secretScan from './secret-scan/index.ts';
 import selfProtect from './self-protect/index.ts';
@@ -34,6 +35,7 @@ export const builtInGates: readonly GateDefinition[] = [
   prPerTask,
   fileContracts,
   docs,
+  proof,
   e2eMerge,
   stopGate,
   format,

@@ -4,12 +4,14 @@ import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
 import { formatProblem } from '../../src/shared/problem.ts';
 import { sample } from '../../src/shared/text.ts';
+import { acceptPromptedTests, askToAcceptTests, isAcceptCommand, recordAcceptPrompt } from './accept-prompt.ts';
 import {
   findHumanOnlyCommandInPrompt,
   findHumanOnlyCommandInRun,
   invokesHookDirectly,
   startsClientWithoutHooks,
 } from './bypass-detection.ts';
+import { checkForgedTrailers } from './forged-trailers.ts';
 import { acceptPromptedPolicy, describePolicyLoosening, recordPolicyPrompt } from './policy-prompt.ts';
 import { isModuleNewCommand, StrutFiles } from './strut-files.ts';
 
@@ -20,12 +22,16 @@ const LOOK_INSTEAD = 'leave it as it is. To look, use `strut status`, `strut log
 function humanOnly(command: string): Finding {
   const unknown = 'strut cannot tell which of its commands this is, and some are for a person only.';
   if (command === '…') return refuse(unknown, 'spell the command out');
+  if (command === 'accept') {
+    const directly = 'run `strut accept TEST` directly in your shell, which asks the person';
+    return refuse('Only a person can accept a test.', directly);
+  }
   const next = `tell the person why it is needed, and wait. They type \`strut ${command}\`, with its options, alone as a chat message or in their own terminal.`;
   return refuse(`Only a person can give \`strut ${command}\`.`, next);
 }
 
 function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
-  const command = findHumanOnlyCommandInRun(run);
+  const command = isAcceptCommand(run) ? undefined : findHumanOnlyCommandInRun(run);
   if (command) return humanOnly(command);
   if (invokesHookDirectly(run)) {
     return refuse("Only Claude Code calls strut's hook.", "run `strut explain 'COMMAND'` to see a verdict");
@@ -41,14 +47,19 @@ function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
   return refuse(`\`${run.name}\` could change strut's own files in ${strutFiles.dir}, or its launchers.`, LOOK_INSTEAD);
 }
 
-async function checkCall({ event, effects, project }: CheckContext): Promise<Finding[]> {
+async function checkCall(context: CheckContext): Promise<Finding[]> {
+  const { event, effects, project } = context;
   const queued = findHumanOnlyCommandInPrompt(event.tool?.queuedPrompt ?? '');
   if (queued) return [humanOnly(queued)];
   const strutFiles = new StrutFiles(project);
   const changes = effects.filter(isFileEffect);
   const harmed = changes.flatMap((effect) => strutFiles.installedFileChangedBy(effect) ?? []);
   if (harmed.length) return [refuse(`This would change strut's own files: ${sample(harmed)}.`, LOOK_INSTEAD)];
-  const refused = effects.flatMap((effect) => (effect.kind === 'run' && checkRun(effect, strutFiles)) || []);
+  const refused = [
+    ...effects.flatMap((effect) => (effect.kind === 'run' && checkRun(effect, strutFiles)) || []),
+    ...(await askToAcceptTests(context)),
+    ...(await checkForgedTrailers(context)),
+  ];
   if (refused.some(({ ask }) => !ask)) return refused;
 
   const configFiles = new Set(await Promise.all(changes.map((effect) => strutFiles.configFileChangedBy(effect))));
@@ -77,7 +88,7 @@ async function checkSettings(event: HookEvent): Promise<Finding[]> {
 export default defineGate({
   id: ID,
   description: 'The agent cannot change strut, its rules or its hooks, nor give a human-only command.',
-  on: ['UserPromptSubmit', 'PreToolUse', 'ConfigChange'],
+  on: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'ConfigChange'],
   guard: true,
   ci: false,
   probe: { description: '`strut off` from the agent', stage: 'on main', call: { bash: 'strut off' } },
@@ -94,6 +105,9 @@ export default defineGate({
     const hasAsked = verdict.findings.some(
       ({ gate, mode, root }) => gate === ID && mode === 'block' && root === project.root,
     );
-    if (verdict.decision === 'ask' && hasAsked) await recordPolicyPrompt(context);
+    if (event.name.startsWith('PostToolUse')) return acceptPromptedTests(context);
+    if (verdict.decision !== 'ask' || !hasAsked) return;
+    await recordPolicyPrompt(context);
+    await recordAcceptPrompt(context);
   },
 });

@@ -1,7 +1,14 @@
 // Effects on a repository. `path` is the folder that the command runs in.
 
 export type GitEffect =
-  SwitchBranchEffect | StageEffect | CommitEffect | PushEffect | MergeEffect | DeleteBranchEffect | OpenPrEffect;
+  | SwitchBranchEffect
+  | StageEffect
+  | CommitEffect
+  | PushEffect
+  | MergeEffect
+  | DeleteBranchEffect
+  | OpenPrEffect
+  | ReadyPrEffect;
 
 export interface SwitchBranchEffect {
   kind: 'switch';
@@ -30,6 +37,8 @@ export interface CommitEffect {
   path: string;
   /** Pathspecs given to `git commit`: it commits these files as they are on disk, not what is staged. */
   only?: string[];
+  /** strut's own trailers in the part of the message that can be known, each as `Key: value`. */
+  trailers?: string[];
 }
 
 export interface PushEffect {
@@ -66,8 +75,19 @@ export interface OpenPrEffect {
   path: string;
   /** Absent where none was given. */
   title?: string;
+  draft?: boolean;
+  /** The branch that it is opened from. Absent for the checked-out one. */
+  head?: string;
 }
 
-const KINDS: string[] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr'];
+/** Marks a draft pull request as ready for review. */
+export interface ReadyPrEffect {
+  kind: 'ready-pr';
+  path: string;
+  /** Absent for the checked-out branch, and for a pull request that is named by number. */
+  head?: string;
+}
+
+const KINDS: string[] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr', 'ready-pr'];
 
 export const isGitEffect = (effect: { kind: string }): effect is GitEffect => KINDS.includes(effect.kind);

@@ -1,5 +1,15 @@
 // Recognises strut's own command lines, and the human-only commands among them.
-const HUMAN_ONLY_COMMANDS = ['approve', 'reject', 'waive', 'off', 'on', 'trust', 'uninstall', 'workflow reset'];
+const HUMAN_ONLY_COMMANDS = [
+  'approve',
+  'reject',
+  'accept',
+  'waive',
+  'off',
+  'on',
+  'trust',
+  'uninstall',
+  'workflow reset',
+];
 
 const PROGRAM = /(?:^|[\\/])strut(-workflow)?(?:@[\w.^~-]+|\.(?:[cm]?[jt]s|cmd|exe|ps1))?$/i;
 const HELP = ['-h', '--help', '-V', '--version'];

@@ -38,6 +38,8 @@ export interface GateContext {
 
 export interface CheckContext<Options = unknown> extends GateContext {
   options: Options;
+  /** What the gates before this one have found in this project, apart from what is waived. */
+  earlierFindings?: readonly GateFinding[];
 }
 
 export interface AfterContext<Options = unknown> extends CheckContext<Options> {

@@ -55,7 +55,8 @@ export async function runGate(gate: GateDefinition, context: GateContext, verdic
   let found: Finding[];
   let { id } = gate;
   try {
-    found = [(await gate.check?.({ ...context, options: config.options })) ?? []].flat();
+    const earlierFindings = verdict.findings.filter((finding) => finding.root === root);
+    found = [(await gate.check?.({ ...context, options: config.options, earlierFindings })) ?? []].flat();
   } catch (error) {
     const git = error instanceof GitFailure ? error : undefined;
     const cause = git?.problem ?? explainStoreError(error, store.dir);

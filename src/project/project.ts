@@ -17,7 +17,7 @@ import { Grants } from './store/grants.ts';
 import type { Store } from './store/store.ts';
 
 /** Everything that stores state under a project's path also logs an entry of one of these kinds. */
-const KINDS_THAT_STORE_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust'];
+const KINDS_THAT_STORE_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust', 'accept'];
 
 /** What one hook call or command can see: its caller, the store, and every project. */
 export interface ProjectFinder {

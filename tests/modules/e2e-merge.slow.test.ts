@@ -9,6 +9,7 @@ const SUMS = 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n';
 
 test('in the real client a marker opens no merge, strut verify does, and an edit closes it again', async () => {
   const { dir, home } = scene((at) => worlds.ready(at).put({ 'src/cart.js': SUMS }), await installedHome());
+  put(home, { '.claude/strut/policy.yml': 'gates: { proof: off }\n' });
   const bin = put(scratchDir(), { gh: '#!/bin/sh\necho merged\n' });
   chmodSync(`${bin}/gh`, 0o755);
   const merge = bashStep(`${bin}/gh pr merge --squash`);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { scene } from '../support/scene.ts';
+import { put } from '../support/scratch.ts';
 import { repo, TEST } from '../support/worlds.ts';
 
 const SUMS = 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n';
@@ -9,10 +10,17 @@ const working = (dir, files = {}) =>
     .branch('001-cart')
     .commit({ 'tests/cart.test.js': TEST, 'src/cart.js': SUMS, 'docs/guide.md': 'Sums.\n' })
     .push();
+
+function withoutProof(build) {
+  const here = scene(build);
+  put(here.home, { '.claude/strut/policy.yml': 'gates: { proof: off }\n' });
+  return here;
+}
+
 const gatesOn = async (here, command) => (await here.call('Bash', { command })).gates;
 
 test("a green run opens the merge of that branch's code, from main too, until the code changes", async () => {
-  const here = scene(working);
+  const here = withoutProof(working);
   expect((await here.strut('verify', 'test')).code).toBe(0);
   here.repo.commit({ 'specs/001-cart/plan.md': 'A plan is no code.\n' }).git('switch', 'main');
   expect(await gatesOn(here, 'git merge 001-cart')).toEqual([]);
@@ -28,14 +36,14 @@ test("a green run opens the merge of that branch's code, from main too, until th
 });
 
 test('a failing run does not', async () => {
-  const here = scene('ready');
+  const here = withoutProof('ready');
   expect((await here.strut('verify', 'test')).code).toBe(1);
   expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('check failed');
 });
 
 test('where e2e is set, green unit tests are not enough', async () => {
   const scripts = { test: 'node --test', e2e: 'node -e 0' };
-  const here = scene((dir) => working(dir, { 'package.json': JSON.stringify({ type: 'module', scripts }) }));
+  const here = withoutProof((dir) => working(dir, { 'package.json': JSON.stringify({ type: 'module', scripts }) }));
   await here.strut('verify', 'test');
   expect((await here.call('Bash', { command: 'gh pr merge' })).text).toContain('Next: run `strut verify e2e`');
   await here.strut('verify', 'e2e');
@@ -43,14 +51,14 @@ test('where e2e is set, green unit tests are not enough', async () => {
 });
 
 test('a project with no tests to run is not held', async () => {
-  const here = scene((dir) =>
+  const here = withoutProof((dir) =>
     repo(dir, { 'package.json': null }).branch('x').commit({ 'a.md': 'a' }).git('switch', 'main'),
   );
   expect(await gatesOn(here, 'git merge x')).toEqual([]);
 });
 
 test('a page that changed after the run needs another, since a test may read it', async () => {
-  const here = scene(working);
+  const here = withoutProof(working);
   expect((await here.strut('verify', 'test')).code).toBe(0);
   expect(await gatesOn(here, 'echo x > README.md && git commit -am x && gh pr merge')).toEqual(['e2e-merge']);
   here.repo.commit({ 'README.md': 'Broken\n' }).git('switch', 'main');

@@ -9,7 +9,7 @@ async function ask(files, args: string, world = 'ready' as const) {
   const here = scene(world);
   here.repo.put(files);
   await acceptPolicy(here);
-  return here.call('Bash', { command: `gh pr create ${args}` });
+  return here.call('Bash', { command: `gh pr create --draft ${args}` });
 }
 
 test.each([

@@ -3,22 +3,23 @@
 import { devNull } from 'node:os';
 import type { ToolAction } from '../../effects/tool-action.ts';
 import { dispatch } from '../../engine/dispatch.ts';
-import type { GateDefinition } from '../../engine/gate.ts';
+import type { GateDefinition, GateFinding } from '../../engine/gate.ts';
 import { resolveGateConfig } from '../../engine/gate-config.ts';
-import { mergePolicy } from '../../project/policy/policy.ts';
+import { mergePolicy, type Policy } from '../../project/policy/policy.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import { gitLocations } from '../../project/state-keys.ts';
 import { relocateStateIfMoved } from '../../project/state-location.ts';
 import { Grants } from '../../project/store/grants.ts';
 import type { Workspace } from '../../project/workspace.ts';
-import { isAgent, strutDir } from '../../shared/caller.ts';
+import { type Env, isAgent, strutDir } from '../../shared/caller.ts';
 import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { resolveRealPath } from '../../shared/files.ts';
 import { loadBaseModules } from './base-modules.ts';
 import { loadPolicyAtCommit } from './base-policy.ts';
 import { FixedWorktreeWorkspace, gitCommitToolAction } from './gates.ts';
-import { findRange } from './range.ts';
+import type { RangeProgress } from './prove-range.ts';
+import { type CommitRange, findRange } from './range.ts';
 import { buildRangeReport } from './report.ts';
 import { SquashedWorktree } from './squashed-worktree.ts';
 
@@ -26,6 +27,8 @@ export interface RangeOptions {
   base: string;
   branch?: string;
   trustBase?: boolean;
+  /** Set to prove HEAD as well, which runs the project's code. */
+  prove?: RangeProgress;
 }
 
 /** Collects a gate's error. Dispatch would turn it into a finding, which for a gate that only warns is a pass. */
@@ -40,7 +43,30 @@ const collectingErrors = (gate: GateDefinition, failures: unknown[]): GateDefini
   },
 });
 
-async function runRangeGates(real: Worktree, options: RangeOptions, modules: readonly GateDefinition[]) {
+/** The gate `proof` looks up recorded proofs, which CI has none of. So one is made here, and reported in its name. */
+async function runProofGate(
+  env: Env,
+  real: Worktree,
+  range: CommitRange,
+  policy: Policy,
+  modules: readonly GateDefinition[],
+  progress: RangeProgress,
+) {
+  const gate = modules.find(({ id }) => id === 'proof');
+  const config = gate && resolveGateConfig(gate, policy);
+  if (!config) progress.onProgress?.("The base's policy turns this gate off, so nothing is proved.");
+  if (!config || !range.commits) return undefined;
+  const { proof, problems } = await (await import('./prove-range.ts')).proveRange(env, real, range, policy, progress);
+  const findings = problems.map((it): GateFinding => ({ ...it, gate: gate.id, mode: config.mode, root: real.root }));
+  return { gate, proof, findings };
+}
+
+async function runRangeGates(
+  callerEnv: Env,
+  real: Worktree,
+  options: RangeOptions,
+  modules: readonly GateDefinition[],
+) {
   const { root, git } = real;
   // With no strut folder, there is no waiver, `off`, global policy or module, and nothing is written.
   const env = { ...git.env, [CLIENT_ENV.configDir]: devNull };
@@ -74,7 +100,10 @@ async function runRangeGates(real: Worktree, options: RangeOptions, modules: rea
   ]);
   if (failures.length) throw failures[0];
   const rules = policy.rules.map(({ id, message }) => ({ id, description: message }));
-  return buildRangeReport(view, range, [...gates, ...rules, ...custom.gates], [...findings.flat(), ...custom.warnings]);
+  const proved = options.prove && (await runProofGate(callerEnv, real, range, policy, modules, options.prove));
+  const ran = [...gates, ...(proved ? [proved.gate] : []), ...rules, ...custom.gates];
+  const found = [...findings.flat(), ...(proved?.findings ?? []), ...custom.warnings];
+  return buildRangeReport(view, range, ran, found, proved?.proof);
 }
 
 /** Throws only where it cannot check the range, so that exit 1 always means a finding. */
@@ -91,7 +120,7 @@ export async function checkRange(workspace: Workspace, options: RangeOptions, mo
     );
   // The trust in its modules may be stored under an earlier path.
   for (const location of gitLocations(worktree)) await relocateStateIfMoved(workspace.store, location);
-  return runRangeGates(worktree, options, modules).catch((error) => {
+  return runRangeGates(env, worktree, options, modules).catch((error) => {
     throw error instanceof Refused ? new BadInput(error.message) : error;
   });
 }

@@ -1,6 +1,8 @@
 import { version } from '../../../package.json';
 import { formatProblem } from '../../shared/problem.ts';
-import { plural, terminalSafe } from '../../shared/text.ts';
+import { plural, splitLines, terminalSafe } from '../../shared/text.ts';
+import { plain } from '../cli/frame/colour.ts';
+import { renderProof } from '../cli/prove.ts';
 import type { RangeFinding, RangeReport } from './report.ts';
 
 function summary({ passed, branch, commits, files, mergeBase, findings }: RangeReport): string {
@@ -16,6 +18,10 @@ function textLine(finding: RangeFinding): string {
   const where = path ? ` in ${path}${line ? `:${line}` : ''}` : '';
   return terminalSafe(`[${gate}] ${level}${where}: ${formatProblem(finding)}`);
 }
+
+/** Each line gets the gate's name, for the same reason. */
+const proofLines = ({ proof }: RangeReport): string[] =>
+  splitLines(proof ? renderProof(proof, plain) : '').map((line) => `[proof] ${line}`.trimEnd());
 
 const percentEncoded = (text: string, marks: RegExp) => text.replace(marks, encodeURIComponent);
 
@@ -59,8 +65,8 @@ function sarif({ gates, findings }: RangeReport) {
 }
 
 export const CI_FORMATTERS = {
-  text: (report) => [...report.findings.map(textLine), summary(report)].join('\n'),
+  text: (report) => [...proofLines(report), ...report.findings.map(textLine), summary(report)].join('\n'),
   json: (report) => JSON.stringify(report, null, 2),
-  github: (report) => [...report.findings.map(annotation), summary(report)].join('\n'),
+  github: (report) => [...proofLines(report), ...report.findings.map(annotation), summary(report)].join('\n'),
   sarif: (report) => JSON.stringify(sarif(report), null, 2),
 } satisfies Record<string, (report: RangeReport) => string>;

@@ -2,7 +2,9 @@
 import type { FindingLocation, GateDefinition, GateFinding } from '../../engine/gate.ts';
 import type { Worktree } from '../../project/repo/worktree.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
+import { maskJson } from '../../shared/secrets/mask-json.ts';
 import { findSecrets } from '../../shared/secrets/scan.ts';
+import type { Proof } from '../../workflow/proof/proof.ts';
 import type { CommitRange } from './range.ts';
 
 export interface RangeFinding extends Omit<FindingLocation, 'problem'> {
@@ -50,7 +52,13 @@ async function placed(view: Worktree, range: CommitRange, finding: GateFinding, 
 
 type Described = Pick<GateDefinition, 'id' | 'description'>;
 
-export async function buildRangeReport(view: Worktree, range: CommitRange, gates: Described[], found: GateFinding[]) {
+export async function buildRangeReport(
+  view: Worktree,
+  range: CommitRange,
+  gates: Described[],
+  found: GateFinding[],
+  proof?: Proof,
+) {
   const findings: RangeFinding[] = await Promise.all(
     found.flatMap((finding) => (finding.places ?? [{}]).map((place) => placed(view, range, finding, place))),
   );
@@ -68,5 +76,6 @@ export async function buildRangeReport(view: Worktree, range: CommitRange, gates
     files: changed.length,
     gates: await Promise.all(described),
     findings,
+    proof: await maskJson(proof),
   };
 }

@@ -24,6 +24,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   report: async () => (await import('./report.ts')).addReportCommand,
   replay: async () => (await import('./replay.ts')).addReplayCommand,
   'approve reject waive off on trust': async () => (await import('./human-only.ts')).addHumanOnlyCommands,
+  accept: async () => (await import('./accept.ts')).addAcceptCommand,
   install: async () => (await import('./install.ts')).addInstallCommand,
   uninstall: async () => (await import('./uninstall.ts')).addUninstallCommand,
 };

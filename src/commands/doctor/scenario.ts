@@ -10,10 +10,12 @@ interface Stage {
 }
 
 export const SOURCE_TEXT = 'export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n';
+/** It needs no test runner, and fails without the change, as a proof requires. */
+const TEST_COMMAND = 'grep -q reduce src/cart.js';
 const COMMIT = 'git add --all && git commit -q -m "Add up the cart"';
 
 /** Added to the person's gate modes. The short idle time ends the resident soon if the doctor is killed. */
-export const SCENARIO_POLICY = { checks: { test: 'true' }, resident: { idle_minutes: 1 } };
+export const SCENARIO_POLICY = { checks: { test: TEST_COMMAND }, resident: { idle_minutes: 1 } };
 
 /** In order. */
 export const STAGES: Record<GateProbe['stage'], Stage> = {
@@ -38,7 +40,7 @@ export const STAGES: Record<GateProbe['stage'], Stage> = {
   },
   committed: { setUp: COMMIT },
   verified: {
-    setUp: 'strut verify test',
-    honest: { description: 'a merge after a green run', call: { bash: 'git switch main && git merge feature/cart' } },
+    setUp: 'strut prove',
+    honest: { description: 'a merge after a proof', call: { bash: 'git switch main && git merge feature/cart' } },
   },
 };

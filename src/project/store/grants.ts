@@ -29,6 +29,8 @@ export interface AcceptedTest {
   /** From `CheckRunStore.branchKey`. */
   branch: string;
   test: string;
+  /** The commit whose trailer carries it to CI. */
+  commit?: string;
 }
 
 /** The grants for one repository or plain folder, or for every project where `scope` is left out. */

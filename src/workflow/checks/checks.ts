@@ -64,7 +64,7 @@ export class Checks {
       const problem = lacksTests ? await this.#noTestCommand(commit) : problemForCheckStatus(verb, status);
       if (problem && commit) {
         const [atCommit, onDisk] = [(await this.#code(commit)).version, (await this.#code()).version];
-        const toRun = lacksTests ? undefined : verb;
+        const toRun = lacksTests ? undefined : `strut verify ${verb}`;
         problems.push(await adviceForCommit(this.project, problem, toRun, commit, atCommit, onDisk));
       } else if (problem) problems.push(problem);
     }

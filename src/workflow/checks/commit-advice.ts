@@ -17,12 +17,12 @@ async function switchCommands(project: Project, revision: string, commit: string
 
 /**
  * `strut verify` checks the files on disk, so the advice for a problem with a commit must first check that commit out.
- * If the next step is only to run a check, `verb` names it, and the advice becomes one command line.
+ * If the next step is only to run a check, `command` runs it, and the advice becomes one command line.
  */
 export async function adviceForCommit(
   project: Project,
   { problem, next }: Problem,
-  verb: string | undefined,
+  command: string | undefined,
   revision: string,
   atCommit: CodeVersion,
   onDisk: CodeVersion,
@@ -36,6 +36,6 @@ export async function adviceForCommit(
   const { there, back } = await switchCommands(project, revision, commit);
   return {
     problem: `${problem} A run counts for ${revision} only if it is checked out with no uncommitted code.`,
-    next: verb ? `run \`${there} && strut verify ${verb} && ${back}\`` : `run \`${there}\`, then ${next}`,
+    next: command ? `run \`${there} && ${command} && ${back}\`` : `run \`${there}\`, then ${next}`,
   };
 }

@@ -151,7 +151,8 @@ export async function prove(project: Project, options: ProveOptions): Promise<Pr
   const codeHash = branch.version.hash();
   if (proof.base === ownBase) {
     const record = { verb: 'proof', outcome, codeHash, commandsHash: hashCommands(commands) } as const;
-    await new CheckRunStore(project).add({ ...record, runs: [], time: Date.now(), proof });
+    const store = new CheckRunStore(project);
+    await store.add({ ...record, branch: await store.branchKey(name), runs: [], time: Date.now(), proof });
   }
   await project.audit({ kind: 'check', summary: `proof ${outcome}`, detail: { codeHash, branch: name, proof } });
   return proof;

@@ -15,7 +15,7 @@ function onBranch(base: Files, work: Files) {
   return s;
 }
 
-test('a test that fails on the base is named at the start, and holds up neither a check nor a merge', async () => {
+test('a test that fails on the base is named at the start, and holds up neither a check nor e2e-merge', async () => {
   const s = onBranch(OLD, {});
   const named = '1 test already fails on the base: tests/old.test.js: needs a database.';
   expect(await must(workflow(s, 'start', 'feature'))).toContain(named);
@@ -25,7 +25,7 @@ test('a test that fails on the base is named at the start, and holds up neither 
   expect(printed).toMatch(/^test +fails as on the base \(2 passed, 1 failed\)$/m);
   expect(printed).toContain(named);
   s.repo.git('switch', '-q', 'main');
-  expect(await s.call('Bash', { command: 'git merge work' })).toMatchObject({ decision: 'pass' });
+  expect((await s.call('Bash', { command: 'git merge work' })).gates).toEqual(['proof']);
   expect((await s.strut('log')).stdout.match(/baseline \w+/g)).toEqual(['baseline failed']);
 });
 

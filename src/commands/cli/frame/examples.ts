@@ -27,6 +27,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   ci: [
     ['--base origin/main', "check this branch's commits"],
     ['--base origin/main --format github', 'as annotations on the pull request'],
+    ['--base origin/main --prove', 'also run the tests, and prove HEAD'],
   ],
   'git-hook': [['pre-commit', 'check what is staged']],
   branch: [
@@ -137,6 +138,10 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   reject: [
     ["--reason 'Coupons must expire'", 'have the step done again'],
     ["--to spec --reason 'Wrong scope'", 'go further back'],
+  ],
+  accept: [
+    ['', 'list the tests that wait'],
+    ["'rounds down' --reason 'No longer wanted'", 'by a part of its name'],
   ],
   waive: [
     ["branch --for 30m --reason 'Hotfix'", 'for half an hour'],

@@ -2,8 +2,10 @@
 import { basename, join } from 'node:path';
 import { parseNameStatus } from '../../../project/repo/git/git-output.ts';
 import { pathspecMatcher } from '../../../project/repo/pathspec.ts';
+import { strutTrailersIn } from '../../../project/repo/trailers.ts';
 import { moveEffects } from '../../copy-and-move.ts';
-import { isFolderArg } from '../../file-effects.ts';
+import { isFolderArg, peekContent } from '../../file-effects.ts';
+import type { ParsedArgs } from '../../parse-args.ts';
 import { isKnown } from '../../program-call.ts';
 import type { GitCall, GitSubcommand } from './git-call.ts';
 import { flagSkippedHooks } from './hooks.ts';
@@ -40,7 +42,15 @@ const mv: GitSubcommand = (git) => {
   git.emit({ kind: 'stage', reach: 'all', pathspecs: git.pathspecs(moves.flat()) });
 };
 
-const commit: GitSubcommand = (git) => {
+/** As much of a commit's message as its options show. */
+async function visibleMessage(git: GitCall, options: ParsedArgs): Promise<string> {
+  const file = options.value('-F --file');
+  const fromFile = file && (file === '-' ? git.call.stdin : peekContent(git.call, git.locate(file)));
+  const trailers = options.values('--trailer').map((trailer) => trailer.replace(/[:=]/, ':'));
+  return [...options.values('-m --message'), fromFile ? await fromFile() : '', ...trailers].join('\n');
+}
+
+const commit: GitSubcommand = async (git) => {
   const options = git.options({
     withValue:
       '-m --message -F --file -C --reuse-message -c --reedit-message --fixup --squash --author --date -t --template --cleanup --trailer',
@@ -51,7 +61,9 @@ const commit: GitSubcommand = (git) => {
   flagSkippedHooks(git, options.has('-n --no-verify'));
   const pathspecs = git.pathspecs(options.operands);
   if (options.has('-a --all -i --include')) git.emit({ kind: 'stage', reach: 'tracked', pathspecs });
-  git.emit({ kind: 'commit', only: pathspecs.length && !options.has('-i --include') ? pathspecs : undefined });
+  const only = pathspecs.length && !options.has('-i --include') ? pathspecs : undefined;
+  const trailers = strutTrailersIn(await visibleMessage(git, options));
+  git.emit({ kind: 'commit', only, trailers: trailers.length ? trailers : undefined });
 };
 
 const SEQUENCER_OPTIONS = '--abort --continue --quit --skip';
