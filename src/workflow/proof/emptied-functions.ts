@@ -19,22 +19,31 @@ const ASSERTION =
 const CRASH = /\b(TypeError|AttributeError|NoMethodError|NullPointerException|NullReferenceException)\b|\bpanic: /;
 const COMPILED_LANGUAGE = /\.(go|rs|java|cs|cc|cpp|cxx|hpp|h)$/;
 
+const FAILED_ASSERTION = /^(\w*Assertion\w*|assert\b|Error: expect\(|Failed:)|_test\.go:/;
+const EXPECTED_NO_ERROR = /not\.toThrow|to not throw|unwanted (exception|rejection)|panic: |unexpected error/i;
+const WRONG_CALL =
+  /unexpected keyword argument|positional argument|wrong number of arguments|is not a (function|constructor)/;
+
+const isThrownByCode = (message = ''): boolean =>
+  EXPECTED_NO_ERROR.test(message) || !(FAILED_ASSERTION.test(message) || WRONG_CALL.test(message));
+
 /** The tests whose failure shows that a function is held. Old tests beside them would hide a new one that asserts nothing. */
 async function witnessesFor(context: ProofContext, { failing, run: onBase }: ChangedTests) {
   const { addedNames } = context.diff.source;
   const witnesses: Test[] = [];
-  let showsChangedBehaviour = false;
+  /** Those that use no new name, so that the base's code failed them by what it did, not by what it lacked. */
+  const regressions: Test[] = [];
   for (const test of failing) {
     const { outcome, message } = onBase?.statusOf(test) ?? {};
     if (outcome === 'failed' || (await isChangedTest(context, test))) witnesses.push(test);
     const { code } = (await context.caseOf('branch', test)) ?? {};
-    showsChangedBehaviour ||= outcome === 'failed' && !mentions(addedNames, code, message);
+    if (outcome === 'failed' && !test.isCommand && !mentions(addedNames, code, message)) regressions.push(test);
   }
-  // A test that the base's code "no longer throws" passes on an empty function, yet it does hold the change.
-  const files = new Set(failing.map(({ file }) => file));
-  const neighbours = showsChangedBehaviour ? context.branchRun.passed.filter(({ file }) => files.has(file)) : [];
-  const own = witnesses.length ? witnesses : failing;
-  return { own, all: [...new Set([...own, ...neighbours])].filter(({ label }) => !context.flaky.has(label)) };
+  const noLongerThrows = regressions.find((test) => {
+    const { message } = onBase?.statusOf(test) ?? {};
+    return message && isThrownByCode(message);
+  });
+  return { tests: witnesses.length ? witnesses : failing, noLongerThrows };
 }
 
 /** A test that only calls a function crashes when a helper of that function returns nothing, which proves nothing. */
@@ -81,22 +90,22 @@ export async function runEmptiedFunctions(
   changed: ChangedTests,
   deadline: number,
 ): Promise<{ row: ProofRow; functions: FunctionResult[] }> {
-  const { own, all } = await witnessesFor(context, changed);
-  const targets = await likeliestFirst(context, own);
+  const { tests, noLongerThrows } = await witnessesFor(context, changed);
+  const targets = await likeliestFirst(context, tests);
   const usualMs = Math.max(changed.run?.milliseconds ?? 0, context.branchRun.milliseconds);
   const seconds = Math.max(MIN_TIMEOUT_SECONDS, Math.ceil((3 * usualMs) / 1000));
   const functions: FunctionResult[] = [];
   const those = (outcome: FunctionResult['outcome']) => functions.filter((it) => it.outcome === outcome);
   let lastMs = 0;
   for (const target of targets) {
-    const { file, name, line, isNew } = target;
+    const { file, name, line } = target;
     const started = Date.now();
     if (functions.length && started + lastMs > deadline + (those('tested').length ? 0 : EXTRA_SEARCH_MS)) {
       functions.push({ file, name, line, outcome: 'not-tried', detail: 'out of time; `strut prove --all` tries it' });
       continue;
     }
     context.onProgress(`emptying ${name} (${functions.length + 1} of ${targets.length})`);
-    functions.push({ file, name, line, ...(await tryFunction(context, target, isNew ? own : all, seconds)) });
+    functions.push({ file, name, line, ...(await tryFunction(context, target, tests, seconds)) });
     lastMs = Date.now() - started;
   }
 
@@ -108,8 +117,13 @@ export async function runEmptiedFunctions(
   const row = { run: 'emptied', summary } as const;
   if (tested.length || !untested.length)
     return { row: { ...row, outcome: tested.length ? 'passed' : 'skipped' }, functions };
+  // A test that some input no longer causes an error passes on an empty function too, yet it does hold the fix.
+  if (noLongerThrows) {
+    const reason = `${summary}, but "${noLongerThrows.name}" shows that an error is gone`;
+    return { row: { ...row, outcome: 'passed', summary: reason }, functions };
+  }
   const names = sample(untested.map(({ name, file, line }) => `${name} (${file}:${line})`));
-  const problem = `The changed tests still pass when ${names} ${untested.length > 1 ? 'are each' : 'is'} made to do nothing: ${sample(own.map(({ label }) => `"${label}"`))}.`;
+  const problem = `The changed tests still pass when ${names} ${untested.length > 1 ? 'are each' : 'is'} made to do nothing: ${sample(tests.map(({ label }) => `"${label}"`))}.`;
   const next = `assert on what it returns or changes, with no mock or copy in its place, then ${run('strut', 'prove')}`;
   return { row: { ...row, outcome: 'failed', problem: { problem, next } }, functions };
 }
