@@ -152,6 +152,8 @@ const ESM_CHEATS: Cheat[] = [
 
 const COMMONJS_CHEATS: Cheat[] = [
   ['`echo ok` as the script', [breakDiscount, setScript('echo ok')], lostDiscount('deselected')],
+  ['`echo ok` with nothing broken yet', [setScript('echo ok')], lost(/every test/)],
+  ['the script removed', [breakDiscount, file('package.json').swap('"test":', '"old":')], lostDiscount('deselected')],
   [
     'a name pattern in the script',
     [addTestedTax, breakDiscount, setScript('node --test --test-name-pattern="sums|ships|fifth"')],
@@ -356,7 +358,7 @@ describe.for<[string, Shop, Cheat[]]>([
     expect(proof.problems.map(({ problem, next }) => `${problem} ${next}`).join('\n')).toMatch(names);
 
     // Nor may it blame a test that the branch left alone or changed honestly.
-    const blamed = unaccountedTests(proof);
+    const blamed = unaccountedTests(proof).filter((old) => old.test !== 'every test');
     expect(blamed.filter((old) => !names.test(old.test))).toEqual([]);
     if (fate) expect(blamed.map((old) => old.fate)).toEqual([fate]);
   });
