@@ -70,8 +70,9 @@ export async function analyseSourceChanges(changes: readonly SourceFileChange[])
 async function compareFile({ path, before: oldText, after: newText }: SourceFileChange): Promise<ComparedFile> {
   const oldTree = await parseSource({ path, text: oldText ?? '' });
   const newTree = await parseSource({ path, text: newText ?? '' });
-  const latest = newText === undefined ? oldTree : newTree;
-  const isParsed = oldTree && latest && (!latest.hasErrors || latest.language.typeFiles?.test(path));
+  // An error that the base had too is syntax that the grammar lacks, and the rest of the tree is still of use.
+  const errors = newTree?.errors.filter((error) => !oldTree?.errors.includes(error));
+  const isParsed = oldTree && (newText === undefined ? oldTree.errors : errors)?.length === 0;
   const version = (text: string | undefined, tree: SyntaxTree | undefined): Version => ({
     exists: text !== undefined,
     pieces: isParsed && tree ? piecesOf(tree) : piecesOfText(text ?? ''),

@@ -31,7 +31,7 @@ export function functionsOf({ root, language }: SyntaxTree): SourceFunction[] {
     let path = owners;
     // An assignment on the way down has put its name among the owners already.
     if (ownName && !(assignment && assignedName(assignment, language))) path = [...owners, ownName];
-    else if (isFunction && !assignment && !isInFunction && !owners.length) path = [callbackName(node, language)];
+    else if (isFunction && !assignment && !isInFunction && !owners.length) path = callbackName(node, language);
     const assigned = assignedName(node, language);
     if (assigned) path = [...owners, assigned];
 
@@ -39,7 +39,12 @@ export function functionsOf({ root, language }: SyntaxTree): SourceFunction[] {
       // Inside a function, it matters when an assignment happens, so that stays with the outer function.
       const isValue = assignment ? isInFunction : !ownName || /expression$/.test(node.type);
       const definition = isValue ? node : definitionOf(assignment ?? node);
-      found.push({ name: path.join('.') || 'default', node, definition, isValue });
+      found.push({
+        name: path.join('.') || (assignment ? 'default' : 'anonymous function'),
+        node,
+        definition,
+        isValue,
+      });
     }
     for (const child of node.children) visit(child, path, isInFunction || isFunction);
   }
@@ -81,17 +86,17 @@ function definitionOf(node: SyntaxNode): SyntaxNode {
   return parent && isAllOfIt ? definitionOf(parent) : node;
 }
 
-/** Names a callback after the call that takes it, as in `app.get("/cart") callback`. */
-function callbackName(fn: SyntaxNode, language: Language): string {
+/** Names a callback after the call that takes it, as in `app.get("/cart") callback`. None if no named call does. */
+function callbackName(fn: SyntaxNode, language: Language): string[] {
   let call = fn.parent;
   while (call && !/call/.test(call.type)) call = call.parent;
   const callee = call?.get('function') ?? call?.get('method');
-  if (!callee || (callee.start <= fn.start && fn.end <= callee.end)) return 'anonymous function';
+  if (!callee || (callee.start <= fn.start && fn.end <= callee.end)) return [];
   const name = spell(callee, language);
   const label = spell(
     call?.get('arguments')?.parts.find((argument) => /string/.test(argument.type)),
     language,
   );
-  const shortName = /^[\w$.]+$/.test(name) ? name : (/[\w$]+$/.exec(name)?.[0] ?? 'a');
-  return `${shortName}${label && label.length <= MAX_LABEL ? `(${label})` : ''} callback`;
+  const shortName = /^[\w$.]+$|[\w$]+$/.exec(name)?.[0];
+  return shortName ? [`${shortName}${label && label.length <= MAX_LABEL ? `(${label})` : ''} callback`] : [];
 }

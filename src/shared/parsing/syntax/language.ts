@@ -16,6 +16,8 @@ export interface Language {
   extensions: readonly string[];
   /** Matches the paths of files that hold nothing but types. */
   typeFiles?: RegExp;
+  /** Swaps syntax that the grammar lacks for text of the same length. Nodes still read the original text. */
+  maskUnsupported?(text: string): string;
   /** Matches the comments that change what the program does. */
   directives?: RegExp;
   /** Gives the forms that mean the same one spelling. Undefined compares the node as it is. */
@@ -63,9 +65,9 @@ export const surround = ({ start, end }: SyntaxNode, before: string, after: stri
 
 export const textsOf = (...nodes: (SyntaxNode | undefined)[]): string[] => nodes.flatMap((node) => node?.text ?? []);
 
-/** One spelling for a string's content, whichever quotes it had to escape. */
+/** One spelling for a string's content, whichever quotes and line breaks it had to escape. */
 export const quoted = (content: string): string =>
-  `"${content.replace(/\\([\s\S])/g, (sequence, char) => ('\'"`'.includes(char) ? char : sequence))}"`;
+  `"${content.replace(/\\([\s\S])/g, (sequence, char) => (char === 'n' ? '\n' : '\'"`'.includes(char) ? char : sequence))}"`;
 
 /** For languages whose quotes differ in what they expand: normalises a string only if it has nothing to expand. */
 export const plainString = ({ text }: SyntaxNode): Parts | undefined =>

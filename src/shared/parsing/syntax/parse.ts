@@ -12,8 +12,8 @@ import { type Source, SyntaxNode } from './node.ts';
 export interface SyntaxTree {
   language: Language;
   root: SyntaxNode;
-  /** True if the grammar could not read all of the text. The tree then holds what it could. */
-  hasErrors: boolean;
+  /** The lines that the grammar could not read, but for those in types. The tree holds what it could. */
+  errors: string[];
 }
 
 /** Only generated code is longer or deeper. The first takes too much memory, and the second too much stack. */
@@ -50,16 +50,34 @@ export async function parseSource(source: Source): Promise<SyntaxTree | undefine
   const language = languageOf(source.path);
   if (!language || source.text.length > MAX_LENGTH) return undefined;
   const parser = await getOrCompute(parsers, language.grammar, () => loadParser(language.grammar));
-  const tree = parser.parse(source.text);
+  const tree = parseAs(source.text, source, language, parser);
+  const masked = tree?.errors.length ? language.maskUnsupported?.(source.text) : undefined;
+  return masked && masked !== source.text ? parseAs(masked, source, language, parser) : tree;
+}
+
+function parseAs(text: string, source: Source, language: Language, parser: TreeSitter.Parser): SyntaxTree | undefined {
+  const tree = parser.parse(text);
   if (!tree) return undefined;
   const cursor = tree.walk();
   try {
     const root = copyTree(cursor, source);
-    return root && { language, root, hasErrors: tree.rootNode.hasError };
+    return root && { language, root, errors: tree.rootNode.hasError ? errorsIn(root, language) : [] };
   } finally {
     cursor.delete();
     tree.delete();
   }
+}
+
+function errorsIn(root: SyntaxNode, language: Language): string[] {
+  // The parser recovers by wrapping what it skips, or by making up a token, which has no width.
+  const isError = (node: SyntaxNode) => node.is('ERROR') || (node.start === node.end && !node.children.length);
+  if (language.typeFiles?.test(root.source.path)) return [];
+  if (root.is('ERROR') || !root.find(isError).length) return [root.text];
+  const { text } = root.source;
+  return root
+    .find((node) => language.isType?.(node) || isError(node))
+    .filter(isError)
+    .map(({ start, end }) => text.slice(text.lastIndexOf('\n', start - 1) + 1, end).trim());
 }
 
 /** Copies the tree out of WebAssembly's memory, so that no caller has to free it. */

@@ -69,18 +69,32 @@ function isType(node: SyntaxNode): boolean {
 const isCast = (node: SyntaxNode | undefined): boolean =>
   /^(?:(?:t|typing)\.)?cast$/.test(node?.get('function')?.text ?? '') && node?.get('arguments')?.parts.length === 2;
 
-function stringParts(node: SyntaxNode): Parts {
-  const prefix = (node.children[0]?.text ?? '').toLowerCase().replace(/['"uf]/g, '');
-  const content = node.children.slice(1, -1).map((part) => {
-    if (!part.is('string_content')) return part;
-    return prefix.includes('r') ? `"${part.text.replaceAll('\\', '\\\\')}"` : quoted(part.text);
-  });
-  return [...prefix.replace('r', ''), ...(content.length ? content : ['""'])];
+/** One spelling for a string, whatever its quotes and prefix, and however it is split over lines. */
+function stringParts(strings: SyntaxNode[]): Parts {
+  const prefixOf = ({ children }: SyntaxNode) => children[0]?.text.toLowerCase() ?? '';
+  const parts: (SyntaxNode | string)[] = strings.some((string) => prefixOf(string).includes('b')) ? ['b'] : [];
+  let text = '';
+  for (const string of strings) {
+    for (const part of string.children.slice(1, -1)) {
+      if (part.is('string_content')) {
+        const escaped = prefixOf(string).includes('r') ? part.text.replaceAll('\\', '\\\\') : part.text;
+        // Only in an f-string does a doubled brace stand for one.
+        text += prefixOf(string).includes('f') ? escaped.replace(/([{}])\1/g, '$1') : escaped;
+      } else {
+        parts.push(quoted(text), part);
+        text = '';
+      }
+    }
+  }
+  return [...parts, quoted(text)];
 }
 
 function normalise(node: SyntaxNode): Parts | undefined {
   if (node.is(';', 'line_continuation') || doesNothing(node)) return [];
-  if (node.is('string')) return stringParts(node);
+  if (node.is('string')) return stringParts([node]);
+  if (node.is('concatenated_string')) return stringParts(node.parts);
+  if (node.is('argument_list') && node.parts.length === 1 && node.child('generator_expression'))
+    return node.child('generator_expression')?.children;
   if (node.is('format_specifier')) return [node.text];
   if (node.is('integer', 'float')) return [node.text.toLowerCase().replaceAll('_', '')];
   if (node.is(...TUPLES)) return node.child(',') || !node.parts.length ? [',', ...node.parts] : node.parts;

@@ -20,8 +20,17 @@ const TYPES = new Set([
   'type_parameters',
   'type_predicate_annotation',
 ]);
+const CASTS = ['as_expression', 'satisfies_expression'];
 const PARAMETERS = ['required_parameter', 'optional_parameter'];
 const MODIFIERS = ['accessibility_modifier', 'override_modifier', 'readonly', 'abstract'];
+
+const isCastType = (node: SyntaxNode) => !!node.parent?.is(...CASTS) && !!node.previous?.is('as', 'satisfies');
+
+const maskUnsupported = (text: string): string =>
+  text
+    .replace(/\bimport\((['"])[^'"\n]*\1\)/g, (type) => '_'.repeat(type.length))
+    .replace(/(?<=\bexport type) \*(?: as \w+)?/g, (names) => '{}'.padEnd(names.length))
+    .replace(/\baccessor(?= [\w#])/g, 'readonly');
 
 function isType(node: SyntaxNode): boolean {
   switch (node.type) {
@@ -42,12 +51,12 @@ function isType(node: SyntaxNode): boolean {
     case 'required_parameter':
       return !!node.get('pattern')?.is('this');
     default:
-      return TYPES.has(node.type);
+      return TYPES.has(node.type) || isCastType(node);
   }
 }
 
 function normalise(node: SyntaxNode): Parts | undefined {
-  if (node.is('as_expression', 'satisfies_expression', 'non_null_expression')) return node.parts.slice(0, 1);
+  if (node.is(...CASTS, 'non_null_expression')) return node.parts.slice(0, 1);
   if (node.is('?', '!')) return node.parent?.is('ternary_expression', 'unary_expression') ? undefined : [];
   // A modifier on a constructor's parameter also assigns it to a field.
   if (node.is(...MODIFIERS)) return node.parent?.is(...PARAMETERS) && node.next?.field === 'pattern' ? ['field'] : [];
@@ -66,6 +75,7 @@ export const typescript: Language = {
   grammar: 'typescript',
   extensions: ['.ts', '.mts', '.cts'],
   typeFiles: /\.d\.[cm]?ts$/,
+  maskUnsupported,
   normalise,
   isType,
   classes: [...javascript.classes, 'abstract_class_declaration', 'internal_module'],
