@@ -1,11 +1,11 @@
 import { defineGate, refuse } from '../src/engine/gate.ts';
 import { testPathFor } from '../src/project/repo/test-path.ts';
-import { hasNewTest } from '../src/project/repo/tests/new-test.ts';
+import { explainMissingTest, hasNewTest } from '../src/project/repo/tests/new-test.ts';
 import { run, write } from '../src/shared/problem.ts';
 
 export default defineGate<{ require: 'written' | 'red' }>({
   id: 'test-first',
-  description: 'Source is written only after a test has gained a line on the branch.',
+  description: 'Source is written only after the branch has added a test case that is not skipped, or added to one.',
   on: ['PreToolUse'],
   ci: 'net change',
   // A red run is recorded only on the author's machine.
@@ -36,7 +36,7 @@ export default defineGate<{ require: 'written' | 'red' }>({
         }
       }
       if (!hasTest) {
-        const problem = `No test has been added on this branch, so ${path} has to wait. A new case in any test file counts.`;
+        const problem = `No test has been added on this branch, so ${path} has to wait. ${await explainMissingTest(checkout)}`;
         const next = write(testPathFor(path), 'a test that fails without this change');
         return refuse(problem, next, { places: [{ path }] });
       }

@@ -32,10 +32,20 @@ test.each([
   ['a fixture', { 'tests/fixtures/cart.txt': '2 3\n' }],
   [
     'a case inside a Rust file',
-    { 'src/lib.rs': OLD['src/lib.rs'].replace('{\n  #', '{\n  #[test]\n  fn fresh() {}\n  #') },
+    { 'src/lib.rs': OLD['src/lib.rs'].replace('{\n  #', '{\n  #[test]\n  fn fresh() { g(); }\n  #') },
   ],
 ])('%s is one', async (_, files) => {
   expect(await gatesAfter(files)).toEqual([]);
+});
+
+test.each([
+  ['export const x = 1;', 'tests/a.test.js changed, but no test case in it is new or has a new line of code.'],
+  ["test.skip('a', () => f());", 'A test in tests/a.test.js is skipped'],
+  ["test('a', () => {});", 'A test in tests/a.test.js is empty'],
+])('the refusal says why %s does not count', async (text, why) => {
+  const s = scene('no-test');
+  s.repo.put({ 'tests/a.test.js': text });
+  expect((await s.askWrite('src/new.js')).text).toContain(why);
 });
 
 test("a test that came in with main's updates is not the branch's", async () => {

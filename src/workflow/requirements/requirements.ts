@@ -2,7 +2,7 @@
 
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
-import { hasNewTest } from '../../project/repo/tests/new-test.ts';
+import { explainMissingTest, hasNewTest } from '../../project/repo/tests/new-test.ts';
 import { type Problem, run, write } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import type { StepRequirements } from '../definition/workflow.ts';
@@ -76,7 +76,7 @@ async function unmetChange(pattern: string, exceptions: string[], context: Requi
   const problem = `${needs(context)} ${what} that changed ${checkout ? 'on this branch' : 'during this run'}.`;
   if (pattern !== 'test') return [{ problem, next: `write or update ${what}` }];
   const next = write(await context.inspector.suggestTestPath(), 'a test that fails without the change');
-  return [{ problem: `${problem} A new case in any test file counts.`, next }];
+  return [{ problem: `${problem} ${await explainMissingTest(checkout)}`, next }];
 }
 
 async function unmetFailingRun(context: RequirementContext): Promise<Problem[]> {

@@ -75,7 +75,7 @@ test('the kit is no spec and asks for no negative test, and docs are now require
   for (const file of walkFiles(join(here.dir, 'docs'))) expect(readFileSync(file, 'utf8')).not.toContain('{{');
 
   here.repo.git('switch', '-q', 'main').commit().branch('fix/sum');
-  here.repo.put({ 'src/sum.js': 'sum();\n', 'test/more.test.js': 'check();\n' });
+  here.repo.put({ 'src/sum.js': 'sum();\n', 'test/more.test.js': 'check(3);\n' });
   const answer = await here.call('Bash', { command: 'git add -A && git commit -m Sum' });
   expect(answer).toMatchObject({ decision: 'deny', gates: ['docs'] });
 });

@@ -9,7 +9,7 @@ import { repo, SPEC, TEST } from '../../support/worlds.ts';
 
 /** The resident caches facts only about files that have not changed for a moment. This is longer than that. */
 const SETTLE_MS = 40;
-const OLD_TEST = "test('old', () => {});\n";
+const OLD_TEST = "test('old', () => old());\n";
 const sameSize = (text) => text.replace(/^./gm, '#').replace(/^#./gm, '//');
 const files =
   (entries) =>

@@ -35,7 +35,7 @@ describe('refused on the way to a pull request', () => {
   test('code before red', async () => {
     await run.until('tests');
     expect(await run.writeAs('strut-implementer', 'src/cancel.js', 'export {};\n')).toMatchObject(refused);
-    const green = "import test from 'node:test';\ntest('AC-001 passes already', () => {});\n";
+    const green = "import test from 'node:test';\ntest('AC-001 passes already', () => String(1));\n";
     await run.writeAs('strut-test-writer', 'tests/cancel.test.js', green);
     await expect(run.complete()).rejects.toThrow(/fail/);
     expect(await run.writeAs('strut-implementer', 'src/cancel.js', 'export {};\n')).toMatchObject(refused);

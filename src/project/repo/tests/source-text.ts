@@ -19,7 +19,7 @@ const RUST_STRING = String.raw`r#"[\s\S]*?"#|r##"[\s\S]*?"##|\br"[^"]*"|"(?:[^"\
 /** A string that stands alone. One that is an argument, or that holds a doctest, is data. */
 const DOCSTRING = String.raw`^(?=[ \t]*[ru]?(?:"""|'''))(?<![(,[=\\+%]\s*)[ \t]*[ru]?(?:"""(?:(?!>>>|""")[\s\S])*"""|'''(?:(?!>>>|''')[\s\S])*''')`;
 /** What a Go example must print. It is written as a comment, but is the example's assertion. */
-const GO_OUTPUT = String.raw`// ?(?:Unordered o|O)utput:.*(?:\n[ \t]*//.*)*`;
+const GO_OUTPUT = String.raw`// ?(?:Unordered o|O)utput:.*(?:\n[ \t]*//.*)*\n`;
 
 export const JAVASCRIPT = 'js jsx mjs cjs ts tsx mts cts vue svelte';
 

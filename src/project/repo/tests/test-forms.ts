@@ -51,16 +51,21 @@ const CLASS = heading(
   'class',
   /\b(?:(?:public|private|internal|abstract|final|static|sealed|partial|open|inner) )*(?:class|struct|object|extension) (?=\w)/g,
 );
-const JUNIT = [
+const JUNIT = annotation(
+  'case',
+  /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|Property)\b/g,
+);
+const JUNIT_3 = heading('case', /\b(?:public )?(?:void|fun) (?=test\w*\(\))/g);
+/** TestNG lets a class's annotation stand for all its public methods. */
+const PUBLIC_METHOD = heading('case', /\bpublic void (?<!@(?:Before|After)\w+(?:\(.*\))?\s+public void )/g);
+
+const jvmForms = ({ shape }: SourceText): TestForm[] => [
   CLASS,
-  annotation(
-    'case',
-    /@(?:[\w.]+\.)?(?:Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate|Theory|Property)\b/g,
-  ),
-  heading('case', /\b(?:public )?(?:void|fun) (?=test\w*\(\))/g, ({ shape }) => /\bTestCase\b/.test(shape)),
-  // TestNG lets a class's annotation stand for all its public methods.
-  heading('case', /(?<!@(?:Before|After)\w+(?:\(.*\))?\s+)\bpublic void /g, ({ shape }) => /^@Test\b/m.test(shape)),
+  JUNIT,
+  ...(/TestCase\b/.test(shape) ? [JUNIT_3] : []),
+  ...(/^@Test\b.*\s+(?:\w+ )*class /m.test(shape) ? [PUBLIC_METHOD] : []),
 ];
+
 /** Kotest, Spek and Quick. */
 const TRAILING_BLOCKS = [
   heading('case', /(?<![\w.])[xf]?(?:test|it|should|[Tt]hen|scenario)\((?="_*"\)(?:\.config\(.*\))? *\{)/g),
@@ -85,9 +90,9 @@ const FORMS: Record<string, TestForm[] | typeof javaScriptForms> = {
     heading('class', /\b(?:pub )?mod (?=\w+\s*\{)/g),
     annotation('case', /#\[(?:\w+::)*(?:\w+_test|test|rstest|test_case|test_matrix|quickcheck|proptest)\b/g),
   ],
-  java: JUNIT,
-  kt: [...JUNIT, ...TRAILING_BLOCKS, heading('case', /^[ \t]*(?="_*" *\{)/gm)],
-  groovy: [...JUNIT, heading('case', /\b(?:def|void) (?="_*" ?\()/g)],
+  java: jvmForms,
+  kt: (source) => [...jvmForms(source), ...TRAILING_BLOCKS, heading('case', /^[ \t]*(?="_*" *\{)/gm)],
+  groovy: (source) => [...jvmForms(source), heading('case', /\b(?:def|void) (?="_*" ?\()/g)],
   cs: [
     CLASS,
     annotation('case', /\[(?:[\w.]+, *)*(?:\w*Fact|\w*Theory|Test|TestCase(?:Source)?|(?:Data)?TestMethod)(?=[\](,])/g),
