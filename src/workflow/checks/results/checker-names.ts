@@ -34,3 +34,6 @@ export const CHECKING_SUBCOMMANDS: Record<string, string[]> = {
 
 /** Programs that start another one, as in `uv run ruff` and `python -m mypy`. */
 export const LAUNCHERS = ['python', 'python3', 'uv', 'uvx', 'poetry', 'pdm', 'pipenv', 'bundle', 'go'];
+
+/** A variable that keeps checkers running below tests that no known runner started, which strut's shims still reach. */
+export const INSIDE_TEST = 'STRUT_INSIDE_TEST';

@@ -5,7 +5,7 @@ import type { Env } from '../../../shared/caller.ts';
 import { statOf } from '../../../shared/files.ts';
 import { runtimeRoot } from '../../../shared/runtime.ts';
 import { shellJoin, shellQuote } from '../../../shared/text.ts';
-import { CHECKERS, CHECKING_SUBCOMMANDS, LAUNCHERS } from './checker-names.ts';
+import { CHECKERS, CHECKING_SUBCOMMANDS, INSIDE_TEST, LAUNCHERS } from './checker-names.ts';
 import {
   applyEnvAdditions,
   ENV_ADDITIONS_FILE,
@@ -38,11 +38,14 @@ const additionsFor = (dir: string) =>
 
 type Additions = ReturnType<typeof additionsFor>;
 
-/** For each program that may only be checking code, a line that ends its shim if so. */
+/** The lines that end a shim in a focused run, if the command started its program only to check code. */
 function* checkerLines(dir: string): Generator<[program: string, line: string]> {
   const ask = shellJoin(process.execPath, join(dir, 'checker.cjs'));
   const skip = (program: string) => `NODE_OPTIONS= ${ask} "$(command -v ${program})" "$@" && exit 0`;
   for (const program of CHECKERS) yield [program, skip(program)];
+  yield ['bats', `export ${INSIDE_TEST}=1`];
+  for (const program of SHIMMED_PROGRAMS.PYTHONPATH)
+    yield [program, `case " $* " in *' unittest '* | *'manage.py test '*) export ${INSIDE_TEST}=1 ;; esac`];
   // Asking takes a Node process, so first look for a word that could make it worthwhile.
   const words = [...CHECKERS, ...Object.values(CHECKING_SUBCOMMANDS).flat()].join('|');
   for (const program of new Set([...LAUNCHERS, ...Object.keys(CHECKING_SUBCOMMANDS)]))

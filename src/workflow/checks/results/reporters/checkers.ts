@@ -1,14 +1,12 @@
 // Decides what a focused run does with a linter or type checker that the test command starts.
 import { ChildProcess } from 'node:child_process';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { env } from 'node:process';
 import { isWithin, resolveRealPath, statOf } from '../../../../shared/files.ts';
-import { CHECKERS, CHECKING_SUBCOMMANDS, LAUNCHERS, NODE_CHECKERS } from '../checker-names.ts';
+import { CHECKERS, CHECKING_SUBCOMMANDS, INSIDE_TEST, LAUNCHERS, NODE_CHECKERS } from '../checker-names.ts';
 import { exitWithZero, focus } from './focus.ts';
 import { flagsToEmitAnyway, onlyChecksTypes } from './tsc.ts';
 
-/** Set below a test script that no known runner started, which strut's other variables still reach. */
-const INSIDE_TEST = 'STRUT_INSIDE_TEST';
 const TEST_SCRIPT = /(^|\/)(tests?|specs?|__tests__)\/|[._-](test|spec)\.\w+$|^tests?([._-][^/]*)?$/;
 const INSTALLED = /(^|\/)(node_modules|\.?venv|vendor|\.yarn)\//;
 const COMPILERS = ['tsc', 'vue-tsc', 'tsgo'];
@@ -33,11 +31,7 @@ function isOwnFile(path: string): boolean {
 function isOwnProgram(name: string, path?: string): boolean {
   const sources = [`${name}.py`, `${name}/__init__.py`, `src/${name}/__init__.py`, `cmd/${name}`, `exe/${name}`];
   const linkedPackage = path && NODE_CHECKERS[name] && join(dirname(path), '..', NODE_CHECKERS[name], 'package.json');
-  const candidates = [
-    path,
-    linkedPackage,
-    ...sources.flatMap((it) => [join(focus?.root ?? '', it), join(process.cwd(), it)]),
-  ];
+  const candidates = [path, linkedPackage, ...sources.flatMap((it) => [join(focus?.root ?? '', it), resolve(it)])];
   return candidates.some((it) => it && isOwnFile(it));
 }
 
@@ -67,7 +61,10 @@ function skipCoverageReport(args: string[]): void {
   const { spawn } = prototype;
   prototype.spawn = function (options) {
     const result = spawn.call(this, options);
-    if (!this.stdout && !this.stderr) this.once('exit', (code) => process.exit(code ?? 1));
+    // The command is the first child without pipes. The next is a watchdog.
+    if (this.stdout || this.stderr) return result;
+    prototype.spawn = spawn;
+    this.once('exit', (code) => process.exit(code ?? 1));
     return result;
   };
 }

@@ -1,7 +1,7 @@
 // What all runners share in a focused run, which wants only the tests' results, and perhaps only those of some files.
 import { readFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isWithin, resolveRealPath, statOf } from '../../../../shared/files.ts';
+import { isWithin, listDir, readText, resolveRealPath, statOf } from '../../../../shared/files.ts';
 import { FOCUS_FILE, type Focus } from '../report-format.ts';
 
 /** Null unless this run is focused. */
@@ -22,6 +22,10 @@ export function folderWith(name: string, dir: string): string | undefined {
   return dirname(dir) === dir ? undefined : folderWith(name, dirname(dir));
 }
 
+const CONFIG_FILE = /^(package\.json|\.mocharc|(vite|vitest|jest)\.)/;
+/** A glob or a root that leads out of the configuration's folder. */
+const LEADS_OUTSIDE = /\.\.\/[^'"\s]*\*|\b(roots?|rootDir|dir|projects|spec)\b["']?:\s*(\[[^\]]*|.*)\.\.['"/]/;
+
 /** Whether a JavaScript runner that starts here cannot reach a selected file, as all are in other packages. */
 export function isInUnselectedPackage(): boolean {
   const here = resolve();
@@ -30,8 +34,9 @@ export function isInUnselectedPackage(): boolean {
     const owner = folderWith('package.json', dirname(file));
     return owner !== undefined && !isWithin(here, file) && !isWithin(owner, here);
   };
-  const pointsOutside = process.argv.slice(2).some((arg) => /(^|=)(\.\.|\/)/.test(arg));
-  return !pointsOutside && (focus?.files?.every(isElsewhere) ?? false);
+  if (!focus?.files?.every(isElsewhere) || process.argv.slice(2).some((arg) => /(^|=)(\.\.|\/)/.test(arg)))
+    return false;
+  return !listDir(here).some(({ name }) => CONFIG_FILE.test(name) && LEADS_OUTSIDE.test(readText(name) ?? ''));
 }
 
 /** Makes this process exit with 0 if `condition` then holds. Its `exit` listeners still see the real code. */

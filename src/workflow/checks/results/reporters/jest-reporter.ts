@@ -1,3 +1,4 @@
+import { readText } from '../../../../shared/files.ts';
 import { fullTestName } from '../report-format.ts';
 import type { TestReportWriter } from './report.ts';
 
@@ -20,6 +21,16 @@ interface Totals {
   testResults: unknown[];
 }
 
+const FAILING_TITLE = /\.failing(?:\.each\b[\s\S]*?[)`])?\(\s*(['"`])(.*?)(?<!\\)\1/g;
+const PLACEHOLDER = /%[a-z#]|\$\{.*?\}|\$[\w.#]+|\\./;
+
+/** Before version 30, Jest reports a `test.failing` as an ordinary pass, so this finds their titles in the source. */
+const failingTitlesIn = (file: string): RegExp[] =>
+  [...(readText(file) ?? '').matchAll(FAILING_TITLE)].map(([, , title = '']) => {
+    const literals = title.split(PLACEHOLDER).map((text) => text.replace(/\W/g, '\\$&'));
+    return new RegExp(`^${literals.join('.*')}$`, 's');
+  });
+
 /** Jest loads this by its path, which `jest.ts` adds to the configuration. */
 export default class JestReporter {
   readonly #report: TestReportWriter;
@@ -31,8 +42,10 @@ export default class JestReporter {
   onTestResult(_test: unknown, result: FileResult): void {
     const { testFilePath: file, displayName, testExecError, testResults } = result;
     const project = displayName ? `[${displayName.name}]` : '';
+    const failingTitles = testResults.some(({ failing }) => failing === undefined) ? failingTitlesIn(file) : [];
     for (const { ancestorTitles, title, status, failing, failureMessages } of testResults) {
-      const outcome = status === 'failed' ? 'failed' : status === 'passed' && !failing ? 'passed' : 'skipped';
+      const isMeantToFail = failing ?? failingTitles.some((pattern) => pattern.test(title));
+      const outcome = status === 'failed' ? 'failed' : status === 'passed' && !isMeantToFail ? 'passed' : 'skipped';
       const name = fullTestName([project, ...ancestorTitles, title]);
       this.#report.add({ file, name, outcome, message: failureMessages.join('\n') });
     }

@@ -80,10 +80,6 @@ unless StrutReport::FOCUS == 'null'
   RSpec::Core::Runner.prepend(Module.new do
     def run_specs(groups)
       super(groups.select { |group| StrutReport.selected?(group.metadata[:rerun_file_path]) })
-    end
-
-    def run(*)
-      super
       0
     end
   end)

@@ -97,14 +97,22 @@ class Focus:
         self.files = files
         self.reporter = reporter
 
+    def allows_workers(self, options):
+        """xdist's workers do not load this plugin, so they would collect every file and stop at a failure."""
+        return self.files is None and not options.get("maxfail")
+
+    def turn_off_coverage(self, options):
+        # Workers would still measure it, and crash without the main process's part.
+        if not (options.get("numprocesses") and self.allows_workers(options)):
+            options["no_cov"] = True
+
     def is_left_out(self, path):
         return self.files is not None and os.path.isfile(path) and os.path.realpath(path) not in self.files
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config):
         options = vars(config.option)
-        # xdist's workers do not load this plugin, so they would collect every file and stop at a failure.
-        if "numprocesses" in options and (self.files is not None or options.get("maxfail")):
+        if "numprocesses" in options and not self.allows_workers(options):
             options.update(numprocesses=0, dist="no", tx=[])
         options.update(maxfail=0, stepwise=False, continue_on_collection_errors=True)
         outcome = yield
@@ -133,8 +141,9 @@ def pytest_load_initial_conftests(early_config):
     early_config.pluginmanager.register(reporter)
     focus = read_shared("focus.json")
     if focus:
-        early_config.pluginmanager.register(Focus(focus.get("files"), reporter))
-        early_config.known_args_namespace.no_cov = True
+        plugin = Focus(focus.get("files"), reporter)
+        early_config.pluginmanager.register(plugin)
+        plugin.turn_off_coverage(vars(early_config.known_args_namespace))
     outcome = yield
     if outcome.excinfo:
         failure = outcome.excinfo[1]
