@@ -11,7 +11,7 @@ import type { Project } from '../../project/project.ts';
 import { reinstallAdvice } from '../../shared/install-source.ts';
 import { type DoctorResult, fail, ok, warn } from './result.ts';
 import { DoctorSandbox, type WorkingInstall } from './sandbox.ts';
-import { SCENARIO_POLICY, SOURCE_TEXT, STAGES } from './scenario.ts';
+import { SOURCE_TEXT, STAGES, scenarioPolicy } from './scenario.ts';
 
 const EXPECTED = {
   block: { outcome: 'refused', verb: 'refuses' },
@@ -51,7 +51,8 @@ export async function probeGates(
     gate.probe ? { gate, probe: gate.probe, mode: listed[at]?.mode ?? 'block' } : [],
   );
   const gates = Object.fromEntries(probed.map(({ gate, probe, mode }) => [gate.id, { ...probe.options, mode }]));
-  const resident = { ...SCENARIO_POLICY.resident, enabled: project.policy.resident.enabled };
+  const policy = scenarioPolicy(installed.node);
+  const resident = { ...policy.resident, enabled: project.policy.resident.enabled };
   const next = reinstallAdvice(installed.layout.dir);
   const sandbox = new DoctorSandbox(installed, project.caller.env);
 
@@ -70,7 +71,7 @@ export async function probeGates(
   }
 
   try {
-    if (!sandbox.setUp({ ...SCENARIO_POLICY, resident, gates })) {
+    if (!sandbox.setUp({ ...policy, resident, gates })) {
       const problem = `The gates were not tried, as no program may run from ${tmpdir()}.`;
       return [warn('gates', { problem, next: 'set TMPDIR to another folder, then run `strut doctor` again' })];
     }
