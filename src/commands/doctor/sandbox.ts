@@ -78,7 +78,9 @@ export class DoctorSandbox {
   /** Really runs a line of shell, in which `strut` is the sandbox's. */
   runShell(line: string): void {
     const script = `strut() { ${shellJoin(shellPath(join(this.#layout.bin, 'strut')))} "$@"; }; ${line}`;
-    const result = runProcessSync('sh', ['-ec', script], { ...this.#caller, seconds: TIMEOUT_SECONDS });
+    // A proof makes its copy in TMPDIR, which has to go when the sandbox does.
+    const env = { ...this.#caller.env, TMPDIR: this.#dir };
+    const result = runProcessSync('sh', ['-ec', script], { ...this.#caller, env, seconds: TIMEOUT_SECONDS });
     const cause = failureCause({ ...result, stderr: result.stderr || result.stdout });
     if (result.exitCode !== 0) throw new Refused(`\`${line}\` failed there: ${cause}`);
   }
