@@ -2,10 +2,12 @@ import { sample } from '../../shared/text.ts';
 import { loadCheckableCode } from '../checks/checkable-code.ts';
 import { Checks } from '../checks/checks.ts';
 import { Proofs } from '../proof/proofs.ts';
+import { isProofWaived } from '../requirements/unmet-proof.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 
 /** Proves the code on disk, unless it has a proof that holds, or needs none. */
 export async function ensureProof({ project: opened, print, signal }: StepActionContext): Promise<void> {
+  if (await isProofWaived(opened)) return;
   const proofs = new Proofs(await opened.workspace.reopen(opened));
   if ((await proofs.problems()).length) await proofs.prove({ signal, onProgress: (text) => print(`${text}\n`) });
 }

@@ -1,4 +1,6 @@
 // `require_proof`: why the code has no proof that holds, and which step of the run can do something about it.
+import { waiverFor } from '../../project/active-overrides.ts';
+import type { Project } from '../../project/project.ts';
 import { formatProblem, type Problem } from '../../shared/problem.ts';
 import { shellJoin } from '../../shared/text.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
@@ -11,6 +13,15 @@ import type { RequirementContext } from './context.ts';
 import { fileRulesForStep, type StepFileRules } from './step-rules.ts';
 
 type Ability = 'writesTests' | 'writesSource';
+
+/** A person's way past a proof that is wrong. The pull request's body lists the waiver. */
+export const isProofWaived = async (project: Project): Promise<boolean> =>
+  Boolean(await waiverFor(project, 'proof', []));
+
+const WAIVE = 'If the proof is wrong, the person can type `strut waive proof --branch --reason WHY`.';
+
+const wasSentBackFor = ({ problem }: Problem, { state }: RequirementContext): boolean =>
+  state.reopenings?.some(({ by, reason }) => by === 'engine' && reason.includes(problem)) ?? false;
 
 /** This step if it has the ability, or else the last completed one that has it. */
 async function stepThat(ability: Ability, { inspector, state, step }: RequirementContext) {
@@ -39,7 +50,8 @@ async function withWayBack(fault: Problem, ability: Ability, context: Requiremen
   // Broken code is refused like any failed check. Weak tests count as a round, so that a person hears of them in time.
   const needsRound = target && isDriven && (target !== step || ability === 'writesTests');
   const route = ownedRoute ?? (needsRound ? { goto: target.id } : undefined);
-  const sendBack = route && { route, reason: formatProblem(fault) };
+  const problem = wasSentBackFor(fault, context) ? `${fault.problem} ${WAIVE}` : fault.problem;
+  const sendBack = route && { route, reason: formatProblem({ ...fault, problem }) };
   if (target === step) return { ...fault, sendBack };
   if (sendBack) return { ...fault, sendBack, next: `${completeInstruction(step)}, which sends the run back for a fix` };
   const allow = 'ask the person to type `strut waive workflow-gate --for 30m --reason WHY`, as no step may fix this';
@@ -56,7 +68,8 @@ function askPerson(fault: Problem, proof: Proof, { inspector, step }: Requiremen
 
 /** `lead` is the sentence that each problem starts with. */
 export async function unmetProof(context: RequirementContext, lead: string): Promise<StepFailure[]> {
-  const { inspector, state, phase } = context;
+  const { inspector, phase } = context;
+  if (await isProofWaived(inspector.project)) return [];
   const withLead = <Fault extends Problem>(fault: Fault) => ({ ...fault, problem: `${lead} ${fault.problem}` });
   const proofs = new Proofs(inspector.project, inspector.checks());
   const proof = await proofs.latest();
@@ -65,13 +78,8 @@ export async function unmetProof(context: RequirementContext, lead: string): Pro
   const broken = proof.rows.find(({ run }) => run === 'branch')?.problem;
   if (broken) return [withLead(await withWayBack(broken, 'writesSource', context))];
   const faults = proofProblems(proof);
-  const [only] = faults;
-  const isLastResort =
-    only &&
-    faults.length === 1 &&
-    phase === 'completion' &&
-    unaccountedTests(proof).length > 0 &&
-    state.reopenings?.some(({ by, reason }) => by === 'engine' && reason.includes(only.problem));
-  if (isLastResort) return [withLead(askPerson(only, proof, context))];
+  const lost = proof.rows.some(({ problem }) => problem) ? undefined : faults[0];
+  if (lost && phase === 'completion' && wasSentBackFor(lost, context))
+    return [withLead(askPerson(lost, proof, context))];
   return Promise.all(faults.map(async (fault) => withLead(await withWayBack(fault, 'writesTests', context))));
 }

@@ -64,12 +64,13 @@ test('a lost test goes back once, then halts with the command that lets the run 
   expect(readFileSync(join(s.dir, '.pipeline/proof.md'), 'utf8')).toContain('Tests that a person accepted');
 });
 
-test('where the main agent does the steps, it is told to prove, and which step to reopen', async () => {
+test('where the main agent does the steps, it is told to prove, and which step to reopen, unless a person waives it', async () => {
   const { s, refusal } = await atCode([WRITE_CODE], HOLLOW);
   expect(await refusal()).toContain('Next: run `strut prove`');
   expect((await s.strut('prove')).code).toBe(1);
   expect(await refusal()).toContain('Next: run `strut-workflow back tests');
-  await must(workflow(s, 'back', 'tests', '--reason', 'It asserts nothing'));
+  await must(s.person('waive', 'proof', '--branch', '--reason', 'It is wrong'));
+  await must(workflow(s, 'complete', 'code'));
 });
 
 test('`open-pr` makes the proof that the gate asks for, and its body shows it', async () => {
