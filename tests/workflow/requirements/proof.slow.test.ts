@@ -9,6 +9,11 @@ import { TEST } from '../../support/worlds.ts';
 import { CODE, PR, running, TESTS, WORKED } from '../actions/flows.ts';
 
 const HOLLOW = { 'tests/cart.test.js': TEST.replace('assert.equal(total([2, 3]), 5)', 'void total([2, 3])') };
+const ROUNDS = `import assert from 'node:assert';
+import test from 'node:test';
+import { round } from '../src/util.js';
+test('rounds up', () => assert.equal(round(1.6), 2));
+`;
 const WRITE_TESTS = { id: 'tests', allow: { write: ['test'] } };
 const WRITE_CODE = { id: 'code', allow: { write: ['source'] }, completion: { require_proof: true } };
 const BY_ENGINE = { ...WRITE_CODE, run: 'checks' };
@@ -41,7 +46,7 @@ test('`complete` proves the code with one run of all its tests, and the next ste
 test('weak tests go back to their step, and broken code stays in its own', async () => {
   const { s, complete, refusal } = await atCode([BY_ENGINE, REVIEW], HOLLOW);
   await complete();
-  expect(await statusOf(s)).toMatchObject({ step: { id: 'tests' } });
+  expect(await statusOf(s)).toMatchObject({ step: 'tests' });
   s.repo.put(TESTS);
   await must(complete());
   s.repo.put({ 'src/cart.js': 'export const total = () => 4;\n' });
@@ -51,13 +56,14 @@ test('weak tests go back to their step, and broken code stays in its own', async
 });
 
 test('a lost test goes back once, then halts with the command that lets the run go on', async () => {
-  const old = { 'tests/zero.test.js': TEST.replace('AC-001 sums prices', 'is free').replace('), 5)', '), 0)') };
-  const { s, complete, refusal } = await atCode([BY_ENGINE, REVIEW], { ...TESTS, 'tests/zero.test.js': null }, old);
+  const old = { 'tests/round.test.js': ROUNDS };
+  const { s, complete, refusal } = await atCode([BY_ENGINE, REVIEW], { ...TESTS, 'tests/round.test.js': null }, old);
+  s.repo.put({ 'src/util.js': 'export const round = Math.floor;\n' });
   await complete();
   await must(workflow(s, 'complete', 'tests'));
   await complete();
   const [, name = ''] = /has halted.*type `strut accept '([^']+)'`/.exec(await refusal()) ?? [];
-  expect(name).toContain('is free');
+  expect(name).toContain('rounds up');
   await must(s.person('accept', name));
   await must(s.person('approve'));
   await must(workflow(s, 'complete', 'code'));
