@@ -56,7 +56,7 @@ test.each([
   ],
   [
     'java',
-    'class T {\n  @ParameterizedTest\n  @ValueSource(ints = {1})\n  void a(int n) throws E {\n  }\n  @Test @Disabled void b() {}\n  void c() {}\n}',
+    'class T {\n  @ParameterizedTest\n  @ValueSource(ints = {1})\n  void a(int n) throws E {\n  }\n  @Test (timeout = 1) @Disabled void b() {}\n  void c() {}\n}',
     ['T > a 2-5', 'T > b 6-6 skipped'],
   ],
   ['kt', 'class T {\n  @Test\n  fun `a b`() = runTest {\n    f()\n  }\n}', ['T > a b 2-5']],

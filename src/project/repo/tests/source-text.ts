@@ -39,7 +39,7 @@ const SYNTAXES: [extensions: string, comment: string, string: string][] = [
 ];
 
 const CONTINUES_STATEMENT = /[.{?|&]|->|(?:end|else|elif|elsif|except|finally|catch|rescue|ensure|where|throws)\b/y;
-const DECORATOR_NAME = /(?:@[\w.:-]+|@tag .*)$/;
+const DECORATOR_NAME = /(?:@[\w.:-]+ ?|@tag .*)$/;
 
 /** The match of a sticky pattern that begins at this offset. */
 export function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -184,7 +184,7 @@ export class SourceText {
 
   /** Where the declaration under the decorators at this offset begins. */
   endOfDecorators(start: number): number {
-    const decorator = this.extension === 'cs' ? /(?=\[)/y : /@[\w.:]+|#(?=\[)/y;
+    const decorator = this.extension === 'cs' ? /(?=\[)/y : /@[\w.:]+(?: (?=\())?|#(?=\[)/y;
     for (let at = start; ; ) {
       const name = matchAt(decorator, this.shape, at)?.[0];
       if (name === undefined) return at;
