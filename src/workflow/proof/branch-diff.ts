@@ -20,6 +20,9 @@ export interface ChangedFile {
   branch?: string;
 }
 
+/** Programs that show or measure the product, and that no test is expected to hold. */
+const NOT_PRODUCT = /^((packages|apps|crates)\/[^/]+\/)?_?(bench(es|marks?)?|examples?|samples?|demos?)\//i;
+
 const withoutLineEndings = (text = '') => splitLines(text).join('\n');
 
 function roleOf(project: Project, { path, base, branch }: Omit<ChangedFile, 'role'>): ChangedFile['role'] {
@@ -59,7 +62,8 @@ export class BranchDiff {
       }),
     );
     const sources = files.filter(
-      ({ path, role, base, branch }) => role !== 'test-config' && project.classOf(path, branch ?? base) === 'source',
+      ({ path, role, base, branch }) =>
+        role !== 'test-config' && !NOT_PRODUCT.test(path) && project.classOf(path, branch ?? base) === 'source',
     );
     const source = await analyseSourceChanges(sources.map((it) => ({ ...it, before: it.base, after: it.branch })));
     const commandsOf = async (code: CheckableCode) =>

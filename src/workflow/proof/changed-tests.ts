@@ -78,10 +78,10 @@ async function whyNoneFails(context: ProofContext): Promise<Pick<ProofRow, 'summ
 export async function runChangedTests(context: ProofContext, needsControl: boolean): Promise<ChangedTests> {
   for await (const tests of candidateGroups(context)) {
     if (!tests.length) continue;
+    const control = needsControl ? await context.run(BRANCH, filesOf(tests)) : context.branchRun;
     const onBase = await context.runOnBaseCode(tests);
     const suspects = tests.filter((test) => didNotPass(onBase.statusOf(test)));
     if (!suspects.length) continue;
-    const control = needsControl ? await context.run(BRANCH, filesOf(suspects)) : context.branchRun;
     const failing = suspects.filter((test) => control.statusOf(test).outcome === 'passed');
     if (!failing.length) {
       const { message = 'it did not run' } = control.statusOf(suspects[0] as Test);
@@ -95,7 +95,7 @@ export async function runChangedTests(context: ProofContext, needsControl: boole
     const ran = failing.filter((test) => onBase.statusOf(test).outcome === 'failed');
     const summary = ran.length
       ? `${ran.length} ${ran.length === 1 ? 'fails' : 'fail'}, as needed`
-      : 'they need the new code to load';
+      : `they do not ${onBase.unfinished ? 'finish' : 'load'}, as needed`;
     return { row: { run: 'base', outcome: 'passed', summary }, failing, run: onBase };
   }
   return { row: { run: 'base', outcome: 'failed', ...(await whyNoneFails(context)) }, failing: [] };

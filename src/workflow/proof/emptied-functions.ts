@@ -11,8 +11,6 @@ import { didNotPass, filesOf, type Test, type TestRun } from './test-run.ts';
 
 /** While no function has made a test fail, the search goes on for this much longer than the time budget. */
 const EXTRA_SEARCH_MS = 120_000;
-/** An emptied function may make a test wait for ever. It gets this long, or a few times what the tests took before. */
-const MIN_TIMEOUT_SECONDS = 20;
 
 const ASSERTION =
   /assert|expect|should|check|verif|must|requir|equal|match|snapshot|raises|throw|reject|warns|fail|panic|test|run|\bt\.\w|\/\/ *(unordered )?output/i;
@@ -64,9 +62,9 @@ async function findFailure(context: ProofContext, tests: Test[], result: TestRun
 const bodyOf = (code: string, title: string): string =>
   code.slice(code.indexOf(title) + title.length).replace(/^\([^)]*\)/, '');
 
-async function tryFunction(context: ProofContext, target: ChangedFunction, tests: Test[], seconds: number) {
+async function tryFunction(context: ProofContext, target: ChangedFunction, tests: Test[]) {
   const replaced = new Map([[target.file, target.emptied()]]);
-  const result = await context.run({ ...BRANCH, replaced }, filesOf(tests), seconds);
+  const result = await context.run({ ...BRANCH, replaced }, filesOf(tests));
   const isUnbuilt = tests.every((test) => result.statusOf(test).outcome === 'not-loaded') && !result.unfinished;
   // In a script, by contrast, a file fails to load when it uses the function's result as it loads.
   if (isUnbuilt && (COMPILED_LANGUAGE.test(target.file) || !result.all.length))
@@ -92,8 +90,6 @@ export async function runEmptiedFunctions(
 ): Promise<{ row: ProofRow; functions: FunctionResult[] }> {
   const { tests, noLongerThrows } = await witnessesFor(context, changed);
   const targets = await likeliestFirst(context, tests);
-  const usualMs = Math.max(changed.run?.milliseconds ?? 0, context.branchRun.milliseconds);
-  const seconds = Math.max(MIN_TIMEOUT_SECONDS, Math.ceil((3 * usualMs) / 1000));
   const functions: FunctionResult[] = [];
   const those = (outcome: FunctionResult['outcome']) => functions.filter((it) => it.outcome === outcome);
   let lastMs = 0;
@@ -105,7 +101,7 @@ export async function runEmptiedFunctions(
       continue;
     }
     context.onProgress(`emptying ${name} (${functions.length + 1} of ${targets.length})`);
-    functions.push({ file, name, line, ...(await tryFunction(context, target, tests, seconds)) });
+    functions.push({ file, name, line, ...(await tryFunction(context, target, tests)) });
     lastMs = Date.now() - started;
   }
 

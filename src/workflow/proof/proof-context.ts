@@ -12,7 +12,14 @@ import { filesOf, type Test, TestRun } from './test-run.ts';
 export const NEW_TESTS_ON_BASE: Mix = { code: 'base', tests: 'branch' };
 export const OLD_TESTS_ON_BRANCH: Mix = { code: 'branch', tests: 'base' };
 
+/**
+ * The base's code, or an emptied function, may make a test wait for ever. That counts as failing once the run has taken
+ * several times as long as any before it.
+ */
+const TIME_LIMIT = { minSeconds: 10, factor: 5 };
+
 export class ProofContext {
+  #longestMs = 0;
   readonly #runsOnBaseCode: { files?: string[]; run: TestRun }[] = [];
 
   constructor(
@@ -27,8 +34,13 @@ export class ProofContext {
     readonly onProgress: (text: string) => void,
   ) {}
 
-  run(mix: Mix, files?: readonly string[], seconds?: number): Promise<TestRun> {
-    return this.copy.run(mix, this.commands[mix.tests], files, seconds);
+  async run(mix: Mix, files?: readonly string[]): Promise<TestRun> {
+    const mayHang = mix.tests === 'branch' && (mix.code === 'base' || mix.replaced !== undefined);
+    const usualSeconds = Math.max(this.#longestMs, this.branchRun.milliseconds) / 1000;
+    const seconds = Math.ceil(Math.max(TIME_LIMIT.minSeconds, TIME_LIMIT.factor * usualSeconds));
+    const run = await this.copy.run(mix, this.commands[mix.tests], files, mayHang ? seconds : undefined);
+    if (!run.unfinished) this.#longestMs = Math.max(this.#longestMs, run.milliseconds);
+    return run;
   }
 
   /** The branch's version of these tests on the base's code. An earlier run that included them is reused. */
