@@ -40,7 +40,9 @@ export class ProofContext {
     const seconds = Math.ceil(Math.max(TIME_LIMIT.minSeconds, TIME_LIMIT.factor * usualSeconds));
     const run = await this.copy.run(mix, this.commands[mix.tests], files, mayHang ? seconds : undefined);
     if (!run.unfinished) this.#longestMs = Math.max(this.#longestMs, run.milliseconds);
-    return run;
+    // node:test reports a test under the helper that declares it, and choosing that file runs nothing.
+    const isMissing = (file: string) => !run.all.some((test) => test.file === file);
+    return mix.tests === 'branch' && !run.hasFailure && files?.some(isMissing) ? this.run(mix) : run;
   }
 
   /** The branch's version of these tests on the base's code. An earlier run that included them is reused. */

@@ -52,7 +52,7 @@ test('Vitest gives each test, beside its configured reporters', async (context) 
   expect(messageOf(run, 'db')).toBe('Error: no cleanup');
   expect(readText(join(s.dir, 'own.xml'))).toContain('retries');
   expect(run.stoppedEarly).toBeUndefined();
-  expect((await runTests(s, 'vitest --bail 1 a.test')).stoppedEarly).toBe(true);
+  expect((await runTests(s, 'vitest watch --bail 1 a.test')).stoppedEarly).toBe(true);
   expect((await runTests(s, 'vitest absent')).tests).toEqual([]);
 });
 
@@ -100,7 +100,7 @@ test('Jest gives each test, beside its configured reporters', async (context) =>
   expect(messageOf(run, 'syntax.test.js')).toMatch(/^SyntaxError: syntax.test.js/);
   expect(readText(join(s.dir, 'own.txt'))).toBe('ran');
   expect(run.stoppedEarly).toBeUndefined();
-  expect((await runTests(s, 'jest -i --bail')).stoppedEarly).toBe(true);
+  expect((await runTests(s, 'jest -i --bail --watchAll')).stoppedEarly).toBe(true);
   expect((await runTests(s, 'jest absent')).tests).toEqual([]);
   s.repo.put({ 'exit.test.js': "test('exits', () => process.exit(0));" });
   expect(rows(await runTests(s, 'jest -i exit'))).toEqual(['- | outside any test | failed']);

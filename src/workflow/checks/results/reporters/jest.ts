@@ -53,6 +53,9 @@ export const instrumentJest = (exported: JestConfig): JestConfig =>
           ...configs,
           globalConfig: Object.freeze({
             ...configs.globalConfig,
+            // A script that asks for watch mode gets it even in CI, and would never end.
+            watch: false,
+            watchAll: false,
             ...(focus && FOCUSED_CONFIG),
             reporters: [...reporters, reporter],
           }),

@@ -117,6 +117,13 @@ async function findInstance(dist: string, found: (vitest: Vitest) => void): Prom
 /** `main` is the real path of Vitest's program, which Node is about to run. */
 export function instrumentVitest(main: string): void {
   disableNestedReporting();
+  // A script that asks for watch mode gets it even in CI, and would never end.
+  const args = process.argv.slice(2).filter((arg) => !['--watch', '-w'].includes(arg));
+  process.argv.splice(
+    2,
+    Infinity,
+    ...args.map((arg, at) => (at === 0 && ['watch', 'dev'].includes(arg) ? 'run' : arg)),
+  );
   let report: TestReportWriter | undefined;
   const { runMain } = Module;
   Module.runMain = (...args) => {
