@@ -1,4 +1,3 @@
-import type { FileClass } from '../../project/policy/policy.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
 import { approvalPatterns } from './approved-files.ts';
 import { type ClassifiedFile, fileMatcher, isNegatedPattern, pathMatcher } from './patterns.ts';
@@ -21,6 +20,9 @@ export interface StepFileRules {
 /** Keeps a folder called `docs` from being read as the class. */
 const asPath = (pattern: string): string => (/^\w+$/.test(pattern) ? `${pattern}/**` : pattern);
 
+/** `allow.write` may name the tests or the source by their folder, and not by their class. */
+const USUAL_FOLDERS = { test: /^(tests|__tests__)\/?$/, source: /^(src|lib|app)(\/(\*\*)?)?$/ };
+
 export async function fileRulesForStep(step: WorkflowStep, inspector: ProjectInspector): Promise<StepFileRules> {
   const { require_files, require_changed = [], require_failing, require_approval } = step.completion ?? {};
   const resolve = (patterns?: string[]) => inspector.resolvePatterns(patterns);
@@ -34,13 +36,13 @@ export async function fileRulesForStep(step: WorkflowStep, inspector: ProjectIns
   const needs = (file: ClassifiedFile) =>
     isOutput(file.path) || isInput(file.path) || mustChange(file) || needsApproval(file) || file.path === spec;
   const mayChange = (file: ClassifiedFile) => !step.allow || file.class === undefined || needs(file) || isListed(file);
-  const { classOf } = inspector.project;
-  /** A pattern may name the files of a class by their place, as `tests/**` does. */
-  const writes = (kind: FileClass, { allow }: WorkflowStep) =>
+  const writes = (kind: 'test' | 'source', { allow }: WorkflowStep) =>
     !allow ||
     fileMatcher(allow.write)({ path: '.', class: kind }) ||
     allow.write.some(
-      (pattern) => !isNegatedPattern(pattern) && classOf(pattern.replace(/\*\*$|(?<=\/)$/, 'a.js')) === kind,
+      (pattern) =>
+        USUAL_FOLDERS[kind].test(pattern) ||
+        (!isNegatedPattern(pattern) && inspector.project.classOf(pattern) === kind),
     );
   const writesTests = writes('test', step) || mustChange({ path: '.', class: 'test' });
   const writesSource = writes('source', step) || mustChange({ path: '.', class: 'source' });

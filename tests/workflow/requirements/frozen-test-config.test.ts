@@ -89,7 +89,7 @@ test('`complete` finds what no tool call showed, and the tests step may keep it'
 });
 
 test('a step that sets the project up may choose the test command', async () => {
-  const s = await running({ id: 'ci', allow: { write: ['other'] } }, TESTS);
+  const s = await running({ id: 'ci', allow: { write: ['other', '.github/**'] } }, TESTS);
   expect(await s.write('package.json', manifest({ test: 'vitest' }))).toMatchObject({ decision: 'pass' });
   await must(workflow(s, 'complete', 'ci'));
 });
