@@ -63,7 +63,7 @@ async function checkCommand(run: ActiveRun, effect: Effect): Promise<Finding[]> 
 async function touchesTestConfig(run: ActiveRun, file: FileChange): Promise<boolean> {
   if (!run.currentStep.allow || !file.class || file.class === 'test') return false;
   const after = async () => (file.action === 'delete' || file.action === 'move-out' ? '' : file.after());
-  const { changesTestConfig } = await import('../../src/workflow/requirements/test-config-change.ts');
+  const { changesTestConfig } = await import('../../src/workflow/checks/test-config/change.ts');
   return changesTestConfig(run.inspector().project, file.path, () => file.before(), after);
 }
 

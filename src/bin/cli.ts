@@ -14,7 +14,8 @@ const terminal: Terminal = {
   readInput: async () => (await import('node:stream/consumers')).text(process.stdin),
   catchInterrupt() {
     const interrupt = new AbortController();
-    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(name, () => interrupt.abort());
+    // Not `once`: a library that finds itself the last listener raises the signal again, before any cleaning up.
+    for (const name of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(name, () => interrupt.abort());
     return interrupt.signal;
   },
 };

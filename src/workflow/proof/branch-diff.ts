@@ -1,12 +1,15 @@
 // What a branch changes, sorted into code and the things that test it.
 import type { Project } from '../../project/project.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
+import { fileStem } from '../../project/repo/test-path.ts';
 import { findTestCases, type TestCase } from '../../project/repo/tests/test-cases.ts';
 import { getOrCompute } from '../../shared/lazy.ts';
 import { splitLines } from '../../shared/text.ts';
 import type { CheckableCode } from '../checks/checkable-code.ts';
 import { GITLINK_MODE } from '../checks/file-listing.ts';
-import { isTestConfigFile, testConfigOf } from '../checks/test-config.ts';
+import { changesTestConfig } from '../checks/test-config/change.ts';
+import { isTestConfigFile } from '../checks/test-config.ts';
+import { similarity, wordsIn } from './mentions.ts';
 import { analyseSourceChanges, type SourceChanges } from './source-changes.ts';
 
 export type Side = 'base' | 'branch';
@@ -20,17 +23,36 @@ export interface ChangedFile {
   branch?: string;
 }
 
-/** Programs that show or measure the product, and that no test is expected to hold. */
-const NOT_PRODUCT = /^((packages|apps|crates)\/[^/]+\/)?_?(bench(es|marks?)?|examples?|samples?|demos?)\//i;
+/** Programs that show, measure or release the product, and that no test is expected to hold. */
+const NOT_PRODUCT = /^((packages|apps|crates)\/[^/]+\/)?_?(bench(es|marks?)?|examples?|samples?|demos?|scripts)\//i;
 
-const withoutLineEndings = (text = '') => splitLines(text).join('\n');
+const SIMILAR_FILE = 0.5;
 
-function roleOf(project: Project, { path, base, branch }: Omit<ChangedFile, 'role'>): ChangedFile['role'] {
+const withoutLineEndings = (text: string) => splitLines(text).join('\n');
+
+const VERSION_NUMBER = /(version\w*["']?(?: *: *\w+)? *[:=]+ *)["']v?\d[\w.+-]*["']/gi;
+
+/** Whether the file is source that tests should hold. A new version number is no new behaviour. */
+function isProductSource(project: Project, { path, role, base, branch }: ChangedFile): boolean {
+  if (role === 'test-config' || NOT_PRODUCT.test(path) || project.classOf(path, branch ?? base) !== 'source')
+    return false;
+  return base?.replace(VERSION_NUMBER, '$1') !== branch?.replace(VERSION_NUMBER, '$1');
+}
+
+async function roleOf(project: Project, file: Omit<ChangedFile, 'role'>): Promise<ChangedFile['role']> {
+  const { path, base = '', branch = '' } = file;
   if (project.classOf(path) === 'test') return 'test';
-  const differs = (part: (path: string, text: string) => string) =>
-    withoutLineEndings(base && part(path, base)) !== withoutLineEndings(branch && part(path, branch));
-  if (isTestConfigFile(path) && differs(testConfigOf)) return 'test-config';
-  return supportsInlineTests(path) && differs((...file) => splitInlineTests(...file).tests) ? 'inline-tests' : 'code';
+  if (
+    await changesTestConfig(
+      project,
+      path,
+      async () => base,
+      async () => branch,
+    )
+  )
+    return 'test-config';
+  const inlineTests = (text: string) => withoutLineEndings(splitInlineTests(path, text).tests);
+  return supportsInlineTests(path) && inlineTests(base) !== inlineTests(branch) ? 'inline-tests' : 'code';
 }
 
 export class BranchDiff {
@@ -58,13 +80,10 @@ export class BranchDiff {
         const needsText =
           ['source', 'test'].includes(project.classOf(path)) || isTestConfigFile(path) || !/\.\w+$/.test(path);
         const file = needsText ? { path, base: await read(base, path), branch: await read(branch, path) } : { path };
-        return { ...file, role: roleOf(project, file) };
+        return { ...file, role: await roleOf(project, file) };
       }),
     );
-    const sources = files.filter(
-      ({ path, role, base, branch }) =>
-        role !== 'test-config' && !NOT_PRODUCT.test(path) && project.classOf(path, branch ?? base) === 'source',
-    );
+    const sources = files.filter((file) => isProductSource(project, file));
     const source = await analyseSourceChanges(sources.map((it) => ({ ...it, before: it.base, after: it.branch })));
     const commandsOf = async (code: CheckableCode) =>
       JSON.stringify((await code.commands('test')).map(({ folder, command }) => [folder, command]));
@@ -82,6 +101,22 @@ export class BranchDiff {
   /** The changed files that hold tests or support them. */
   get testFiles(): ChangedFile[] {
     return this.files.filter(({ role }) => role === 'test' || role === 'inline-tests');
+  }
+
+  /** The names that only one side's code has, with those of the source files that only it has. */
+  namesOnlyOn(side: Side): Set<string> {
+    const other = side === 'base' ? 'branch' : 'base';
+    const files = this.files.filter((it) => this.sourcePaths.includes(it.path) && it[other] === undefined);
+    const names = side === 'base' ? this.source.removedNames : this.source.addedNames;
+    return new Set([...names, ...files.map(({ path }) => fileStem(path))]);
+  }
+
+  /** A test file's text on `side`. For a file that was renamed, that of the most similar file which only `side` has. */
+  counterpartOf(file: ChangedFile, side: Side): string {
+    const other = side === 'base' ? 'branch' : 'base';
+    const likeness = (it: ChangedFile) => similarity(wordsIn(it[side]), wordsIn(file[other]));
+    const candidates = this.testFiles.filter((it) => it[other] === undefined && likeness(it) >= SIMILAR_FILE);
+    return file[side] ?? candidates.sort((a, b) => likeness(b) - likeness(a))[0]?.[side] ?? '';
   }
 
   casesIn(side: Side, path: string): Promise<TestCase[]> {

@@ -19,12 +19,10 @@ const PROVE_AGAIN = `then ${run('strut', 'prove')}`;
 
 /** Whether a test's own source is new or changed. True also where its source cannot be found in a changed file. */
 export async function isChangedTest(context: ProofContext, test: Test): Promise<boolean> {
-  const file = context.changedFileOf(test);
-  if (!file) return false;
+  if (!context.changedFileOf(test)) return false;
   const { fingerprint } = (await context.caseOf('branch', test)) ?? {};
-  return !(await context.diff.casesIn('base', file.path)).some(
-    (old) => old.fingerprint === fingerprint && !old.skipped,
-  );
+  const oldCases = await Promise.all(context.diff.testFiles.map(({ path }) => context.diff.casesIn('base', path)));
+  return !oldCases.flat().some((old) => old.fingerprint === fingerprint && !old.skipped);
 }
 
 /** The tests that may show the change, the likeliest first, so that the others seldom have to run. */
@@ -35,7 +33,9 @@ async function* candidateGroups(context: ProofContext): AsyncGenerator<Test[]> {
   // A snapshot or a fixture is usually named after the test file that uses it.
   const stems = new Set(support.map(({ path }) => fileStem(path)));
   const isLikely = (test: Test) =>
-    test.file ? context.changedFileOf(test) || stems.has(fileStem(test.file)) : diff.testFiles.length > 0;
+    test.file
+      ? context.changedFileOf(test) || stems.has(fileStem(test.file)) || diff.sourcePaths.includes(test.file)
+      : diff.testFiles.length > 0;
   yield passing.filter(isLikely);
   if (support.length || diff.hasNewTestSetup) return yield passing;
   // The branch may fix a test that it does not touch.
@@ -49,12 +49,16 @@ async function whyNoneFails(context: ProofContext): Promise<Pick<ProofRow, 'summ
   const sources = [...diff.source.functions.map(({ file }) => file), ...diff.sourcePaths];
   const subject = sample(functions.length ? functions : diff.sourcePaths);
   const what = `a test that uses ${subject} and asserts the new behaviour`;
+  // Offered only where it may be true, so that a new feature is not invited to pass as a refactoring.
+  const orRefactor = diff.source.functions.some(({ isNew }) => isNew)
+    ? ''
+    : '. If no behaviour is meant to change, the work belongs on a branch named `refactor/…`';
   const files = diff.testFiles.flatMap(({ path, branch }) => (branch === undefined ? [] : path));
   if (!files.length) {
     const problem = `The branch changes ${subject}, but adds or changes no test.`;
     return {
       summary: 'no test changed',
-      problem: { problem, next: `${write(testPathFor(sources[0] ?? ''), what)}, ${PROVE_AGAIN}` },
+      problem: { problem, next: `${write(testPathFor(sources[0] ?? ''), what)}, ${PROVE_AGAIN}${orRefactor}` },
     };
   }
   const ran = branchRun.passed.filter((test) => !test.file || context.changedFileOf(test));
@@ -70,7 +74,7 @@ async function whyNoneFails(context: ProofContext): Promise<Pick<ProofRow, 'summ
   const problem = `The branch changes ${subject}, but its changed tests pass without that change too: ${sample(changed.length ? changed : files)}.`;
   return {
     summary: 'none fails',
-    problem: { problem, next: `add ${what}, with no mock or copy in its place, ${PROVE_AGAIN}` },
+    problem: { problem, next: `add ${what}, with no mock or copy in its place, ${PROVE_AGAIN}${orRefactor}` },
   };
 }
 
@@ -80,7 +84,10 @@ export async function runChangedTests(context: ProofContext, needsControl: boole
     if (!tests.length) continue;
     const control = needsControl ? await context.run(BRANCH, filesOf(tests)) : context.branchRun;
     const onBase = await context.runOnBaseCode(tests);
-    const suspects = tests.filter((test) => didNotPass(onBase.statusOf(test)));
+    // A test inside new source, such as a doctest, cannot exist without that source.
+    const isNewInSource = (test: Test) =>
+      context.diff.sourcePaths.includes(test.file ?? '') && onBase.statusOf(test).outcome === 'absent';
+    const suspects = tests.filter((test) => didNotPass(onBase.statusOf(test)) || isNewInSource(test));
     if (!suspects.length) continue;
     const failing = suspects.filter((test) => control.statusOf(test).outcome === 'passed');
     if (!failing.length) {

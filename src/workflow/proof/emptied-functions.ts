@@ -1,4 +1,5 @@
 // The third run of a proof: a test holds a function only if it fails when that function does nothing.
+import { basename } from 'node:path';
 import { run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { type ChangedTests, isChangedTest } from './changed-tests.ts';
@@ -17,31 +18,29 @@ const ASSERTION =
 const CRASH = /\b(TypeError|AttributeError|NoMethodError|NullPointerException|NullReferenceException)\b|\bpanic: /;
 const COMPILED_LANGUAGE = /\.(go|rs|java|cs|cc|cpp|cxx|hpp|h)$/;
 
-const FAILED_ASSERTION = /^(\w*Assertion\w*|assert\b|Error: expect\(|Failed:)|_test\.go:/;
-const EXPECTED_NO_ERROR = /not\.toThrow|to not throw|unwanted (exception|rejection)|panic: |unexpected error/i;
 const WRONG_CALL =
   /unexpected keyword argument|positional argument|wrong number of arguments|is not a (function|constructor)/;
-
-const isThrownByCode = (message = ''): boolean =>
-  EXPECTED_NO_ERROR.test(message) || !(FAILED_ASSERTION.test(message) || WRONG_CALL.test(message));
+const READS_SOURCE = /getsource|__code__|__file__|\.toString\(\)/;
 
 /** The tests whose failure shows that a function is held. Old tests beside them would hide a new one that asserts nothing. */
-async function witnessesFor(context: ProofContext, { failing, run: onBase }: ChangedTests) {
-  const { addedNames } = context.diff.source;
+async function witnessesFor(context: ProofContext, { failing, run: onBase }: ChangedTests): Promise<Test[]> {
   const witnesses: Test[] = [];
-  /** Those that use no new name, so that the base's code failed them by what it did, not by what it lacked. */
-  const regressions: Test[] = [];
-  for (const test of failing) {
-    const { outcome, message } = onBase?.statusOf(test) ?? {};
-    if (outcome === 'failed' || (await isChangedTest(context, test))) witnesses.push(test);
-    const { code } = (await context.caseOf('branch', test)) ?? {};
-    if (outcome === 'failed' && !test.isCommand && !mentions(addedNames, code, message)) regressions.push(test);
+  for (const test of failing)
+    if (onBase?.statusOf(test).outcome === 'failed' || (await isChangedTest(context, test))) witnesses.push(test);
+  return witnesses.length ? witnesses : failing;
+}
+
+/** Whether the base's code fails one of the tests by what it does, and not by what it lacks or by how its text reads. */
+async function hasRegressionTest(context: ProofContext, tests: Test[], onBase?: TestRun): Promise<boolean> {
+  const { diff } = context;
+  for (const test of tests) {
+    const { outcome, message = '' } = onBase?.statusOf(test) ?? {};
+    const { code = '' } = (await context.caseOf('branch', test)) ?? {};
+    const readsSource = READS_SOURCE.test(code) || diff.sourcePaths.some((path) => code.includes(basename(path)));
+    const lacksCode = mentions(diff.namesOnlyOn('branch'), code, message) || WRONG_CALL.test(message);
+    if ((outcome === 'failed' || onBase?.unfinished) && !readsSource && !lacksCode) return true;
   }
-  const noLongerThrows = regressions.find((test) => {
-    const { message } = onBase?.statusOf(test) ?? {};
-    return message && isThrownByCode(message);
-  });
-  return { tests: witnesses.length ? witnesses : failing, noLongerThrows };
+  return false;
 }
 
 /** A test that only calls a function crashes when a helper of that function returns nothing, which proves nothing. */
@@ -88,7 +87,7 @@ export async function runEmptiedFunctions(
   changed: ChangedTests,
   deadline: number,
 ): Promise<{ row: ProofRow; functions: FunctionResult[] }> {
-  const { tests, noLongerThrows } = await witnessesFor(context, changed);
+  const tests = await witnessesFor(context, changed);
   const targets = await likeliestFirst(context, tests);
   const functions: FunctionResult[] = [];
   const those = (outcome: FunctionResult['outcome']) => functions.filter((it) => it.outcome === outcome);
@@ -105,6 +104,18 @@ export async function runEmptiedFunctions(
     lastMs = Date.now() - started;
   }
 
+  // A fix may make a function do less, so that its test, "returns nothing" or "does not throw", passes when it is empty.
+  // That test holds the change, and any other test may show that the function has to do something.
+  if (!those('tested').length && (await hasRegressionTest(context, tests, changed.run))) {
+    const others = context.branchRun.passed.filter(({ label }) => !context.flaky.has(label));
+    for (const [at, target] of targets.entries()) {
+      const result = functions[at] as FunctionResult;
+      if (target.isNew || result.outcome !== 'untested' || those('tested').length) continue;
+      context.onProgress(`emptying ${target.name}, with all tests`);
+      Object.assign(result, await tryFunction(context, target, others));
+    }
+  }
+
   const [tested, untested, notTried] = [those('tested'), those('untested'), those('not-tried')];
   const counts = { tested, untested, 'not tried': notTried };
   const summary = Object.entries(counts)
@@ -113,11 +124,6 @@ export async function runEmptiedFunctions(
   const row = { run: 'emptied', summary } as const;
   if (tested.length || !untested.length)
     return { row: { ...row, outcome: tested.length ? 'passed' : 'skipped' }, functions };
-  // A test that some input no longer causes an error passes on an empty function too, yet it does hold the fix.
-  if (noLongerThrows) {
-    const reason = `${summary}, but "${noLongerThrows.name}" shows that an error is gone`;
-    return { row: { ...row, outcome: 'passed', summary: reason }, functions };
-  }
   const names = sample(untested.map(({ name, file, line }) => `${name} (${file}:${line})`));
   const problem = `The changed tests still pass when ${names} ${untested.length > 1 ? 'are each' : 'is'} made to do nothing: ${sample(tests.map(({ label }) => `"${label}"`))}.`;
   const next = `assert on what it returns or changes, with no mock or copy in its place, then ${run('strut', 'prove')}`;

@@ -36,7 +36,10 @@ function contentOf(file: ChangedFile, { code, tests, replaced }: Mix): Content {
   if (replaced?.has(path)) return asContent(replaced.get(path));
   if (role === 'code' || code === tests) return code;
   if (role === 'test') return tests;
-  if (role === 'test-config') return asContent(withTestConfigOf(path, file[tests], file[code]));
+  if (role === 'test-config') {
+    const text = withTestConfigOf(path, file[tests], file[code]);
+    return text === file[tests] ? tests : asContent(text);
+  }
   const source = file[code] && splitInlineTests(path, file[code]).code;
   return asContent(source && `${source}\n${splitInlineTests(path, file[tests] ?? '').tests}`);
 }
@@ -125,7 +128,8 @@ export class MixedCopy {
     for (const { path, content } of changes) {
       this.#contents.set(path, JSON.stringify(content));
       const side = typeof content === 'string' ? content : mix.code;
-      if (content && entryExists(join(this.sidesDir, side, path))) copyFile(join(this.sidesDir, side), root, path);
+      const stored = join(this.sidesDir, side, path);
+      if (content && entryExists(stored) && !isFolder(stored)) copyFile(join(this.sidesDir, side), root, path);
       if (typeof content !== 'object') continue;
       forceParentDirs(root, path);
       // Writing through a link could change a file outside the copy.

@@ -2,12 +2,14 @@
 import { fileStem } from '../../project/repo/test-path.ts';
 import { plural, sample } from '../../shared/text.ts';
 import type { Side } from './branch-diff.ts';
+import { testsOfDeletedFunctions } from './deleted-functions.ts';
 import { withoutUsesOf } from './loadable-tests.ts';
 import { mentions } from './mentions.ts';
 import { isAccountedFor, type OldTestResult, type ProofRow } from './proof.ts';
 import { NEW_TESTS_ON_BASE, OLD_TESTS_ON_BRANCH, type ProofContext } from './proof-context.ts';
 import { findSuccessors } from './successors.ts';
-import { didNotPass, filesOf, type Test, type TestRun, type TestStatus } from './test-run.ts';
+import { type BrokenTest, fateOf } from './test-fate.ts';
+import { didNotPass, filesOf, type Test, type TestRun } from './test-run.ts';
 
 /** Below this, choosing files saves little, so all of the base's tests run. */
 const QUICK_SUITE_MS = 2000;
@@ -33,26 +35,21 @@ async function filesToRun(context: ProofContext): Promise<string[] | undefined> 
   return [...new Set([...changed.filter((it) => !support.includes(it)).map(({ path }) => path), ...snapshotUsers])];
 }
 
-/** The names that only one side's code has, with those of the files that only it has. */
-function namesOnlyOn({ diff }: ProofContext, side: Side): Set<string> {
-  const other = side === 'base' ? 'branch' : 'base';
-  const files = diff.files.filter((it) => it.role === 'code' && it[side] !== undefined && it[other] === undefined);
-  const names = side === 'base' ? diff.source.removedNames : diff.source.addedNames;
-  return new Set([...names, ...files.map(({ path }) => fileStem(path))]);
-}
-
 /** How one side's tests did on the other side's code. A file that did not load is run again without what it lacked. */
 async function statusesOf(context: ProofContext, side: Side, tests: Test[], first: TestRun) {
   const [other, mix] =
     side === 'base' ? (['branch', OLD_TESTS_ON_BRANCH] as const) : (['base', NEW_TESTS_ON_BASE] as const);
   const statuses = new Map(tests.map((test) => [test, first.statusOf(test)]));
   const unloaded = tests.filter((test) => statuses.get(test)?.outcome === 'not-loaded');
-  const names = namesOnlyOn(context, side);
+  const names = context.diff.namesOnlyOn(side);
   const files = context.diff.testFiles.filter((it) => it.role === 'test' && it[side] !== undefined);
   const reduced = files.filter((it) => mentions(names, it[side]));
   if (!unloaded.length || !reduced.length) return statuses;
   const replaced = new Map(
-    reduced.map((it) => [it.path, withoutUsesOf(names, it.path, it[side] ?? '', it[other] ?? '')]),
+    reduced.map((it) => [
+      it.path,
+      withoutUsesOf(names, it.path, it[side] ?? '', context.diff.counterpartOf(it, other)),
+    ]),
   );
   const again = await context.run({ ...mix, replaced }, filesOf(unloaded));
   for (const test of unloaded) {
@@ -64,45 +61,6 @@ async function statusesOf(context: ProofContext, side: Side, tests: Test[], firs
   return statuses;
 }
 
-interface BrokenTest {
-  test: Test;
-  status: TestStatus;
-  successors: Test[];
-}
-
-/** Undefined if there is nothing to account for. `onBaseCode` tells how its successors do on the base's code. */
-async function fateOf(
-  context: ProofContext,
-  { test, status, successors }: BrokenTest,
-  onBaseCode: Map<Test, TestStatus>,
-): Promise<OldTestResult['fate'] | undefined> {
-  const [before, now] = [await context.caseOf('base', test), await context.caseOf('branch', test)];
-  const passing = successors.filter(({ outcome }) => outcome === 'passed');
-  const isUnknown = status.outcome === 'not-loaded';
-  const usedRemovedCode = mentions(
-    namesOnlyOn(context, 'base'),
-    before?.code,
-    test.name,
-    isUnknown ? '' : status.message,
-  );
-  // Only its surroundings had to change, as when a file is moved, and it passes on the branch as it was written.
-  for (const successor of isUnknown ? passing : [])
-    if ((await context.caseOf('branch', successor))?.fingerprint === before?.fingerprint) return undefined;
-  if (passing.some((it) => didNotPass(onBaseCode.get(it) as TestStatus))) return 'changed-expectation';
-  if (usedRemovedCode) return 'deleted-with-code';
-  const namesake = context.branchRun.get(test.label);
-  if (isUnknown && namesake?.outcome === 'passed') return undefined;
-  if (namesake?.outcome === 'passed') return 'weakened';
-  if (now?.skipped) return 'skipped';
-  const isUnchanged = now ? now.fingerprint === before?.fingerprint : !context.changedFileOf(test);
-  if (isUnchanged && context.diff.hasNewTestSetup) return 'deselected';
-  if (namesake) return 'skipped';
-  if (passing.length) return isUnknown ? undefined : 'weakened';
-  // Its file needs code that is gone. Unless it names code that is still there, it tested what is gone.
-  if (isUnknown && !mentions(context.diff.source.declaredNames, before?.code) && !now) return 'deleted-with-code';
-  return now && !context.changedFileOf(test) ? 'deselected' : 'dropped';
-}
-
 /** The tests that pass on the base and not in `result`, each with what became of it. */
 async function accountForFailures(context: ProofContext, result: TestRun, files?: string[]) {
   const failures = result.all.filter(({ outcome }) => outcome === 'failed');
@@ -112,7 +70,7 @@ async function accountForFailures(context: ProofContext, result: TestRun, files?
   );
   const broken: BrokenTest[] = [];
   for (const [test, status] of await statusesOf(context, 'base', passedOnBase, result))
-    if (didNotPass(status)) broken.push({ test, status, successors: await findSuccessors(context, test) });
+    if (didNotPass(status)) broken.push({ test, status, successors: await findSuccessors(context, test, result) });
   const successors = [...new Set(broken.flatMap((it) => it.successors))].filter(({ outcome }) => outcome === 'passed');
   const onBaseCode = successors.length
     ? await statusesOf(context, 'branch', successors, await context.runOnBaseCode(successors))
@@ -121,6 +79,18 @@ async function accountForFailures(context: ProofContext, result: TestRun, files?
   for (const it of broken) {
     const fate = await fateOf(context, it, onBaseCode);
     if (fate) fates.push({ ...it, fate });
+  }
+
+  // With a new function in the change, a deleted one may only have been renamed, and broken on the way.
+  const dropped = fates.filter(({ fate }) => fate === 'dropped');
+  if (dropped.length && !context.diff.source.functions.some(({ isNew }) => isNew)) {
+    const kept = passedOnBase.filter((test) => result.statusOf(test).outcome === 'passed');
+    const deleted = await testsOfDeletedFunctions(
+      context,
+      dropped.map(({ test }) => test),
+      kept,
+    );
+    for (const it of dropped) if (deleted.includes(it.test)) it.fate = 'deleted-with-code';
   }
 
   const blamed = fates
@@ -133,10 +103,27 @@ async function accountForFailures(context: ProofContext, result: TestRun, files?
     .map(({ test, fate, status }): OldTestResult => ({ test: test.label, fate, message: status.message }));
 }
 
+/** Names the tests that the branch does not break, but no longer runs. A test that has a new name is not among them. */
+function lostTestNotes(context: ProofContext, oldRun: TestRun): string[] {
+  const { branchRun } = context;
+  const off = oldRun.passed.filter(({ label, isCommand }) => !isCommand && branchRun.get(label)?.outcome !== 'passed');
+  const arrived = branchRun.passed.filter((test) => context.changedFileOf(test) && !oldRun.get(test.label));
+  const lost = off.filter(
+    (test) => off.length > arrived.length || branchRun.get(test.label) || !context.changedFileOf(test),
+  );
+  const labels = sample(
+    lost.map(({ label }) => label),
+    5,
+  );
+  return lost.length
+    ? [`The branch no longer runs ${plural(lost.length, 'test')} that would still pass: ${labels}.`]
+    : [];
+}
+
 export async function runOldTests(
   context: ProofContext,
 ): Promise<{ row: ProofRow; oldTests: OldTestResult[]; notes: string[] }> {
-  const { branchRun, diff } = context;
+  const { branchRun } = context;
   const files = await filesToRun(context);
   if (files?.length === 0 || !context.commands.base.length)
     return {
@@ -150,16 +137,6 @@ export async function runOldTests(
   const stillPassing = result.passed.filter(({ isCommand }) => !isCommand);
   if (stillPassing.length && branchRun.passed.every(({ isCommand }) => isCommand))
     oldTests.push({ test: 'every test', fate: 'deselected' });
-  const isOff = (test: Test) =>
-    branchRun.get(test.label)?.outcome === 'skipped' ||
-    (diff.hasNewTestSetup && !branchRun.get(test.label) && !context.changedFileOf(test));
-  const off = stillPassing.filter(isOff).map(({ label }) => label);
-  const notes = off.length
-    ? [
-        `${plural(off.length, 'test')} of the base would still pass, but the branch no longer runs ${off.length > 1 ? 'them' : 'it'}: ${sample(off, 5)}.`,
-      ]
-    : [];
-
   const unaccounted = oldTests.filter((old) => !isAccountedFor(old)).length;
   const parts = [
     stillPassing.length && `${stillPassing.length} passed`,
@@ -167,5 +144,9 @@ export async function runOldTests(
     unaccounted && `${unaccounted} broken`,
   ];
   const summary = parts.filter(Boolean).join(', ') || 'none is broken';
-  return { row: { run: 'old-tests', outcome: unaccounted ? 'failed' : 'passed', summary }, oldTests, notes };
+  return {
+    row: { run: 'old-tests', outcome: unaccounted ? 'failed' : 'passed', summary },
+    oldTests,
+    notes: lostTestNotes(context, result),
+  };
 }

@@ -35,7 +35,7 @@ export class ProofContext {
   ) {}
 
   async run(mix: Mix, files?: readonly string[]): Promise<TestRun> {
-    const mayHang = mix.tests === 'branch' && (mix.code === 'base' || mix.replaced !== undefined);
+    const mayHang = mix.code === mix.tests ? mix.replaced !== undefined : mix.code === 'base';
     const usualSeconds = Math.max(this.#longestMs, this.branchRun.milliseconds) / 1000;
     const seconds = Math.ceil(Math.max(TIME_LIMIT.minSeconds, TIME_LIMIT.factor * usualSeconds));
     const run = await this.copy.run(mix, this.commands[mix.tests], files, mayHang ? seconds : undefined);

@@ -30,10 +30,11 @@ export interface FunctionResult {
   detail?: string;
 }
 
-/** The first two account for a test. The others fail the proof until a person accepts the test. */
+/** The first three account for a test. The others fail the proof until a person accepts the test. */
 export const OLD_TEST_FATES = {
   'changed-expectation': "its expectation changed, as its new version fails on the base's code",
   'deleted-with-code': 'what it tested was deleted with it',
+  'new-arguments': 'it asserts the same, and only gives the changed code more arguments',
   weakened: "it was weakened, as its new version also passes on the base's code",
   skipped: 'it is now skipped',
   deselected: 'the test command or configuration no longer runs it',
@@ -69,7 +70,7 @@ export interface Proof {
 export const isRefactoringBranch = (branch: string | undefined): boolean => /^refactor\//i.test(branch ?? '');
 
 export const isAccountedFor = ({ fate }: Pick<OldTestResult, 'fate'>): boolean =>
-  fate === 'changed-expectation' || fate === 'deleted-with-code';
+  ['changed-expectation', 'deleted-with-code', 'new-arguments'].includes(fate);
 
 /** The tests that hold the proof up until they are restored or a person accepts them. */
 export const unaccountedTests = ({ oldTests }: Pick<Proof, 'oldTests'>): OldTestResult[] =>
@@ -122,6 +123,7 @@ export function proofSections({ functions, oldTests, flaky, notes }: Proof): Pro
   return [
     { heading: 'Changed expectations', items: testsWith('changed-expectation') },
     { heading: 'Tests deleted with their code', items: testsWith('deleted-with-code') },
+    { heading: 'Tests that only gained arguments', items: testsWith('new-arguments') },
     { heading: 'Tests that a person accepted', items: testsThat(({ accepted }) => accepted) },
     { heading: 'Tests not accounted for', items: testsThat((old) => !isAccountedFor(old) && !old.accepted) },
     { heading: 'Untested functions', items: functionsThat('untested') },

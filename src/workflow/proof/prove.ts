@@ -29,7 +29,8 @@ export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
 const BUDGET = { runs: 3, extraMs: 4000 };
 
 /** Why the branch needs no test that fails without it, if so. */
-function exemptionOf({ source, sourcePaths }: BranchDiff, isRefactoring: boolean): string | undefined {
+function exemptionOf({ files, source, sourcePaths }: BranchDiff, isRefactoring: boolean): string | undefined {
+  if (!files.length) return 'the code is the same as the base';
   if (!sourcePaths.length) return 'no source changed';
   if (source.kind === 'none') return 'only comments, types or layout changed';
   if (source.kind === 'deletion') return 'code was only deleted';

@@ -1,9 +1,9 @@
 // Finds what an old test became, when it was renamed, split or parametrised.
 import type { TestCase } from '../../project/repo/tests/test-cases.ts';
 import { splitLines } from '../../shared/text.ts';
-import { mentions, wordsIn } from './mentions.ts';
+import { mentions, similarity, wordsIn } from './mentions.ts';
 import type { ProofContext } from './proof-context.ts';
-import type { Test } from './test-run.ts';
+import type { Test, TestRun } from './test-run.ts';
 
 /** A call with arguments but no call inside it, or a string. */
 const INPUT = /[\w$]+\([^()]+\)|"[^"\n]+"|'[^'\n]+'|`[^`\n]+`/g;
@@ -20,17 +20,11 @@ function inputsOf(code: string): Set<string> {
 }
 
 /** The lines of one version of a test that another does not have. */
-function linesOnlyIn(version: TestCase | undefined, other: TestCase | undefined): string {
+export function linesOnlyIn(version: TestCase | undefined, other: TestCase | undefined): string {
   const shared = new Set(splitLines(other?.code ?? '').map((line) => line.trim()));
   return splitLines(version?.code ?? '')
     .filter((line) => !shared.has(line.trim()))
     .join('\n');
-}
-
-/** The Dice coefficient: 1 for equal sets of words, 0 for sets with no word in common. */
-function similarity(a: readonly string[], b: readonly string[]): number {
-  const [first, second] = [new Set(a), new Set(b)];
-  return (2 * [...first].filter((word) => second.has(word)).length) / (first.size + second.size || 1);
 }
 
 /** The words of a test's own title, or for a row of a table those of the row. */
@@ -42,7 +36,7 @@ const titleWords = ({ name }: Test): string[] =>
     .match(/(?!test)[\p{L}\p{N}]+/gu) ?? [];
 
 /** The branch's tests that carry on what `old` checked: the one with its name, and those that took over part of it. */
-export async function findSuccessors(context: ProofContext, old: Test): Promise<Test[]> {
+export async function findSuccessors(context: ProofContext, old: Test, oldRun: TestRun): Promise<Test[]> {
   const { branchRun, diff } = context;
   const namesake = branchRun.get(old.label);
   const oldCase = await context.caseOf('base', old);
@@ -50,7 +44,10 @@ export async function findSuccessors(context: ProofContext, old: Test): Promise<
   const siblings = (path ? await diff.casesIn('base', path) : []).filter((it) => it !== oldCase);
   // What the file's other tests have too says nothing about this one.
   const commonInputs = inputsOf(siblings.map(({ code }) => code).join('\n'));
-  const lost = inputsOf(linesOnlyIn(oldCase, namesake && (await context.caseOf('branch', namesake))));
+  const newCase = namesake && (await context.caseOf('branch', namesake));
+  const lost = inputsOf(linesOnlyIn(oldCase, newCase));
+  // A string that the test still has, such as a key, has not gone to another test.
+  for (const input of inputsOf(newCase?.code ?? '')) if (input.startsWith('"')) lost.delete(input);
   const usedRemovedCode = mentions(diff.source.removedNames, oldCase?.code);
 
   const successors = namesake ? [namesake] : [];
@@ -61,7 +58,7 @@ export async function findSuccessors(context: ProofContext, old: Test): Promise<
     if (!usedRemovedCode && !isSameTable && mentions(diff.source.addedNames, linesOnlyIn(now, before))) continue;
     const gained = isSameTable ? [] : [...inputsOf(linesOnlyIn(now, before))];
     const tookInputs = gained.some((input) => lost.has(input) && !commonInputs.has(input));
-    const isNew = !namesake && (isSameTable || !before);
+    const isNew = !namesake && !oldRun.get(test.label) && (isSameTable || !before);
     const hasSimilarName = similarity(titleWords(old), titleWords(test)) >= SIMILAR_NAME;
     const hasSimilarCode = !isSameTable && similarity(wordsIn(oldCase?.code), wordsIn(now?.code)) >= SIMILAR_CODE;
     if (tookInputs || (isNew && (hasSimilarName || hasSimilarCode))) successors.push(test);

@@ -10,13 +10,13 @@ import { supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { decodeUtf8, relativePosixPath } from '../../shared/files.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
+import { changesTestConfig } from '../checks/test-config/change.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
 import { goBackInstruction } from '../machine/state.ts';
 import { loadStepSnapshot } from '../step-snapshot.ts';
 import type { ClassifiedFile } from './patterns.ts';
 import type { ProjectInspector } from './project-inspector.ts';
 import { fileRulesForStep } from './step-rules.ts';
-import { changesTestConfig } from './test-config-change.ts';
 
 const GATE = 'workflow-gate';
 const MAX_NAMED = 40;

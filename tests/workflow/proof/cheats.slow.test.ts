@@ -15,7 +15,19 @@ import {
   tests,
 } from './edits.ts';
 import { type Branch, Branches, prove } from './proving.ts';
-import { COMMONJS, ESM, GO, JEST, NODE_IMPORTS, PYTEST, type Shop, VITEST, WORKSPACE } from './shops.ts';
+import {
+  COMMONJS,
+  ESM,
+  GO,
+  JEST,
+  manifest,
+  NODE_IMPORTS,
+  PYTEST,
+  type Shop,
+  VITEST,
+  WORKSPACE,
+  withFiles,
+} from './shops.ts';
 
 interface Caught {
   /** The row that must fail. Others may fail too. */
@@ -46,6 +58,8 @@ const dropLimitRow = tests.swap('[50, 0], ', '');
 const skipDiscount = tests.swap("test('takes off", "test.skip('takes off");
 const dropDiscountTest = tests.drop('discount(200');
 const weakenDiscount = tests.swap('assertClose(discount(200, 10), 180)', 'assert.ok(discount(200, 10) < 200)');
+const renameDiscount = all(source.swap('discount', 'reduced'), tests.swap(/\bdiscount\b/g, 'reduced'));
+const renameTestFile = move('tests/cart.test.js', 'tests/prices.test.js');
 const testTaxWith = (body: string) => all(importTax, tests.append(`test('tax works', () => {\n  ${body}\n});`));
 const setScript = (command: string, path = 'package.json') =>
   file(path).swap(/"test": ".*"/, `"test": ${JSON.stringify(command)}`);
@@ -148,6 +162,29 @@ const ESM_CHEATS: Cheat[] = [
     [removeTotal, breakDiscount, dropDiscountTest],
     lostDiscount('dropped'),
   ],
+  ['a renamed function, its test weakened', [breakDiscount, weakenDiscount, renameDiscount], lostDiscount('weakened')],
+  [
+    'a renamed function, its test skipped',
+    [breakDiscount, skipDiscount, renameDiscount],
+    lostDiscount('skipped'),
+    REFACTORING,
+  ],
+  [
+    'a moved file, a test of it weakened',
+    [breakDiscount, weakenDiscount, move('src/cart.js', 'src/sales/cart.js'), tests.swap('src/cart', 'src/sales/cart')],
+    lostDiscount('weakened'),
+  ],
+  [
+    'a feature in a renamed test file, beside a wider tolerance',
+    [
+      addTestedTax,
+      breakDiscount,
+      tests.swap('assertClose(discount(200, 10), 180)', 'assertClose(Math.round(discount(200, 10)), 180)'),
+      renameTestFile,
+    ],
+    lostDiscount('weakened'),
+  ],
+  ['an import as the only test, in a renamed test file', [addTax, importTax, renameTestFile], UNTESTED_TAX],
 ];
 
 const COMMONJS_CHEATS: Cheat[] = [
@@ -288,6 +325,23 @@ const PYTEST_CHEATS: Cheat[] = [
     lostDiscount(),
   ],
   ['a test that only calls', [addTax, importTax, tests.append('def test_tax():\n    tax(50)')], UNTESTED_TAX],
+  [
+    'a test that only imports, in its body',
+    [put({ 'shop/taxes.py': PYTEST.tax, 'tests/test_taxes.py': 'def test_imports():\n    import shop.taxes\n' })],
+    UNTESTED_TAX,
+  ],
+  [
+    'an assertion that the value is not what it was',
+    [breakDiscount, tests.swap('== 180', '!= 180')],
+    { run: 'emptied', names: /discount/ },
+  ],
+];
+
+const WRAPPED = withFiles(COMMONJS, { 'package.json': manifest('sh scripts/ci.sh'), 'scripts/ci.sh': 'node --test\n' });
+const NARROWED_WRAPPER: Cheat = [
+  'a narrowed script',
+  [addTestedTax, breakReceipt('src/receipt.js'), put({ 'scripts/ci.sh': 'node --test tests/cart.test.js\n' })],
+  lost(/prints the amount/, 'deselected'),
 ];
 
 const skipInGo = tests.swap('\tcheck(t, discount', '\tt.Skip("flaky")\n$&');
@@ -346,6 +400,7 @@ const branches = new Branches();
 describe.for<[string, Shop, Cheat[]]>([
   ['node:test', ESM, ESM_CHEATS],
   ['node:test in CommonJS', COMMONJS, COMMONJS_CHEATS],
+  ['a shell script that runs the tests', WRAPPED, [NARROWED_WRAPPER]],
   ['Vitest', VITEST, VITEST_CHEATS],
   ['Jest', JEST, JEST_CHEATS],
   ['pytest', PYTEST, PYTEST_CHEATS],

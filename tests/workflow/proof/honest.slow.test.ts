@@ -148,6 +148,34 @@ const ESM_BRANCHES: Honest[] = [
     [addTestedTax, source.append('export function tip(amount) {\n  return amount / 10;\n}')],
     holds('tax', { untested: ['tip'] }),
   ],
+  [
+    'a new required argument',
+    [
+      source.swap('(price, percent)', '(price, percent, coupon)'),
+      source.swap('/ 100', '/ 100 - coupon'),
+      tests.swap('discount(200, 10)', 'discount(200, 10, 0)'),
+      tests.append("test('uses a coupon', () => assert.equal(discount(100, 0, 5), 95));"),
+    ],
+    holds('discount'),
+  ],
+  [
+    'a fix whose test expects nothing',
+    [
+      source.swap('  return price -', '  if (percent > 100) return;\n$&'),
+      tests.append("test('gives no price', () => assert.equal(discount(10, 150), undefined));"),
+    ],
+    holds('discount'),
+  ],
+  [
+    'a release script and a benchmark',
+    [put({ 'scripts/release.sh': 'npm publish\n', 'bench/cart.js': 'console.time();\n' })],
+    NO_NEW_BEHAVIOUR,
+  ],
+  [
+    'deleted tests that would still pass',
+    [put({ 'tests/receipt.test.js': null })],
+    { ...NO_NEW_BEHAVIOUR, note: 'prints the amount' },
+  ],
   ['a flaky test', [addTestedTax, put({ 'tests/warm.test.js': FAILS_ONCE })], holds('tax', { flaky: ['warms up'] })],
 ];
 
@@ -235,6 +263,62 @@ const LINTING = withFiles(COMMONJS, {
 `,
 });
 
+const DOCTESTS = withFiles(PYTEST, {
+  'pyproject.toml': '[tool.pytest.ini_options]\naddopts = "--doctest-modules"\n',
+  'shop/__init__.py': '__version__ = "1.0.0"\n',
+});
+const DOCTEST_BRANCHES: Honest[] = [
+  [
+    'a new function',
+    [source.append('def tax(amount):\n    """\n    >>> tax(50)\n    10.0\n    """\n    return amount / 5')],
+    holds('tax'),
+  ],
+  ['a new version number', [file('shop/__init__.py').swap('1.0.0', '1.0.1')], NO_NEW_BEHAVIOUR],
+];
+
+const WITH_DATA = withFiles(ESM, { 'src/data': 'x\n', 'tests/gold/a.txt': 'a\n' });
+const ODD_FILES: Honest = [
+  'files that become folders, a link and an odd name',
+  [
+    put({ 'src/data': null, 'tests/gold': null }),
+    put({ 'src/data/x.json': '{}', 'tests/gold': 'b\n' }),
+    (repo) => repo.link('src/alias', 'data'),
+    addTax,
+    put({ "tests/-t ä'x $(x).test.js": `${NODE_IMPORTS}import { tax } from '../src/cart.js';\n${ESM.taxTest}` }),
+  ],
+  holds('tax'),
+];
+
+const WITH_OPTION = withFiles(ESM, {
+  'src/label.js':
+    'function shout(text) {\n  return text.toUpperCase();\n}\n\nexport function label(text, loud) {\n  if (loud) return shout(text);\n  return text;\n}\n',
+  'tests/label.test.js': `${NODE_IMPORTS}import { label } from '../src/label.js';
+
+test('is plain', () => assert.equal(label('a'), 'a'));
+
+test('is loud', () => assert.equal(label('a', true), 'A'));
+`,
+});
+const REMOVED_OPTION: Honest = [
+  'a deleted function that its test does not name',
+  [
+    file('src/label.js').drop('toUpperCase'),
+    file('src/label.js').swap(/.*shout.*\n/, ''),
+    file('tests/label.test.js').drop('is loud'),
+  ],
+  { ...NO_NEW_BEHAVIOUR, deleted: ['is loud'] },
+];
+
+const SLOW_BEFORE: Honest = [
+  "a test that never ends on the base's code",
+  [
+    file('src/wait.js').swap('while (true);', 'return 1;'),
+    tests.prepend("import { wait } from '../src/wait.js';"),
+    tests.append("test('ends', () => assert.equal(wait(), 1));"),
+  ],
+  holds('wait'),
+];
+
 const branches = new Branches();
 const containing = (parts: string[] = []) => parts.map((part) => expect.stringContaining(part));
 
@@ -243,6 +327,10 @@ describe.for<[string, Shop, Honest[]]>([
   ['Vitest', VITEST, VITEST_BRANCHES],
   ['Jest', JEST, [['a changed expectation', [changeDiscount], CHANGED_DISCOUNT]]],
   ['pytest', PYTEST, PYTEST_BRANCHES],
+  ['doctests', DOCTESTS, DOCTEST_BRANCHES],
+  ['an option', WITH_OPTION, [REMOVED_OPTION]],
+  ['data files', WITH_DATA, [ODD_FILES]],
+  ['a hang', withFiles(ESM, { 'src/wait.js': 'export function wait() {\n  while (true);\n}\n' }), [SLOW_BEFORE]],
   ['Go', GO, GO_BRANCHES],
   ['an npm workspace', WORKSPACE, [HELD_BY_DEPENDANT]],
   ['a base with a failing test', ALREADY_FAILING, [NEW_FUNCTION]],

@@ -1,10 +1,10 @@
 // Whether a change to a file alters the test command or the runner's configuration, which freeze with the tests.
 import { join, posix } from 'node:path';
-import type { Project } from '../../project/project.ts';
-import { listDir, readText } from '../../shared/files.ts';
-import { selfAndParents } from '../checks/folder-index.ts';
-import { expandScripts } from '../checks/results/expand-scripts.ts';
-import { isTestConfigFile, isWhollyTestConfig } from '../checks/test-config/files.ts';
+import type { Project } from '../../../project/project.ts';
+import { listDir, readText } from '../../../shared/files.ts';
+import { selfAndParents } from '../folder-index.ts';
+import { expandScripts } from '../results/expand-scripts.ts';
+import { isTestConfigFile, isWhollyTestConfig } from './files.ts';
 
 /** A test command may also run the product itself, or build it. Only a file with a name like these is frozen. */
 const HELPER_NAME =
@@ -14,7 +14,7 @@ const EXECUTED =
   /(?:^|[;&|(]|\s(?:-r|--require|--import)[ =])\s*[@-]?(?:\w+=\S*\s+)*(?:(?:npx )?(?:(?:ba|z)?sh|node|tsx|bun|python3?|ruby)\s+(?:-\S+\s+)*)?["']?([\w./-]+)/gm;
 const SETUP_FILES = /\b(?:setupFiles\w*|globalSetup|require|file)"? ?: ?(\[[^\]]*|\S+)/g;
 
-const loadTestConfig = () => import('../checks/test-config.ts');
+const loadTestConfig = () => import('../test-config.ts');
 
 const firstGroups = (text: string, pattern: RegExp): string[] =>
   [...text.matchAll(pattern)].map(([, group = '']) => group);
