@@ -6,6 +6,7 @@
 //   --skip N          after passing over the newest N
 //   --test COMMAND    the policy's `checks.test`, where the command that strut finds will not do
 //   --env NAME=VALUE  added to the bare environment; repeatable
+//   --branch NAME     the branch to prove each commit on (default work)
 //   --no-timing       skip the separate run of the tests, and so keep commits whose tests fail
 import assert from 'node:assert';
 import { appendFileSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
@@ -36,7 +37,6 @@ interface Result {
   error?: string;
 }
 
-const WORK_BRANCH = 'work';
 const TIME_LIMIT_SECONDS = 300;
 const budgetMs = (testMs: number) => 3 * testMs + 5000;
 
@@ -48,6 +48,7 @@ const { values: options, positionals } = parseArgs({
     skip: { type: 'string', default: '0' },
     test: { type: 'string' },
     env: { type: 'string', multiple: true, default: [] },
+    branch: { type: 'string', default: 'work' },
     'no-timing': { type: 'boolean' },
   },
 });
@@ -132,7 +133,7 @@ async function proveCommit(commit: string): Promise<Result> {
   const result: Result = { commit, subject: clone.ask('log', '-1', '--format=%s', commit) };
   try {
     clone
-      .git('checkout', '-q', '--no-overwrite-ignore', '-B', WORK_BRANCH, commit)
+      .git('checkout', '-q', '--no-overwrite-ignore', '-B', options.branch, commit)
       .git('branch', '-f', 'main', `${commit}^`);
     await measure(mkdtempSync(join(scratch, 'home-')), result);
   } catch (error) {
@@ -188,7 +189,7 @@ assert(!clone.ask('status', '--porcelain', '-unormal'), 'The clone has uncommitt
 assert(!clone.ask('branch', '--remotes'), "The clone has a remote's branches. Run `git remote remove origin` in it.");
 const start = clone.ask('branch', '--show-current');
 assert(start, "The clone's HEAD is detached. Switch to a branch.");
-for (const name of [WORK_BRANCH, 'main', 'master'])
+for (const name of [options.branch, 'main', 'master'])
   assert(
     !clone.ask('branch', '--list', name),
     `The clone has a branch ${name}. Rename it: \`git branch -m ${name} NAME\`.`,
@@ -211,7 +212,7 @@ try {
   }
 } finally {
   clone.git('checkout', '-qf', start);
-  for (const name of [WORK_BRANCH, 'main']) clone.git('update-ref', '-d', `refs/heads/${name}`);
+  for (const name of [options.branch, 'main']) clone.git('update-ref', '-d', `refs/heads/${name}`);
   rmSync(scratch, { recursive: true, force: true });
 }
 printSummary(results);

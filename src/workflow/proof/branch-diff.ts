@@ -12,13 +12,14 @@ import { isTestConfigFile } from '../checks/test-config.ts';
 import { similarity, wordsIn } from './mentions.ts';
 import { analyseSourceChanges, type SourceChanges } from './source-changes.ts';
 
-export type Side = 'base' | 'branch';
+const SIDES = ['base', 'branch'] as const;
+export type Side = (typeof SIDES)[number];
 
 export interface ChangedFile {
   path: string;
   /** `inline-tests` is a source file whose own tests changed. `code` is all else that tests may depend on, data too. */
   role: 'test' | 'test-config' | 'inline-tests' | 'code';
-  /** Undefined where the file does not exist. Not read for `code` that is no source. */
+  /** Undefined where the file does not exist. Not read for `code` that is neither source nor docs. */
   base?: string;
   branch?: string;
 }
@@ -78,7 +79,7 @@ export class BranchDiff {
       paths.map(async (path): Promise<ChangedFile> => {
         // A file without an extension may be a script, which only its text shows.
         const needsText =
-          ['source', 'test'].includes(project.classOf(path)) || isTestConfigFile(path) || !/\.\w+$/.test(path);
+          ['source', 'test', 'docs'].includes(project.classOf(path)) || isTestConfigFile(path) || !/\.\w+$/.test(path);
         const file = needsText ? { path, base: await read(base, path), branch: await read(branch, path) } : { path };
         return { ...file, role: await roleOf(project, file) };
       }),
@@ -109,6 +110,19 @@ export class BranchDiff {
     const files = this.files.filter((it) => this.sourcePaths.includes(it.path) && it[other] === undefined);
     const names = side === 'base' ? this.source.removedNames : this.source.addedNames;
     return new Set([...names, ...files.map(({ path }) => fileStem(path))]);
+  }
+
+  /** Options and the like, which no declaration names: the words that left the source, and left the docs as code. */
+  get retiredNames(): Set<string> {
+    const sources = this.files.filter(({ path }) => this.sourcePaths.includes(path));
+    const [before, after] = SIDES.map((side) => new Set(sources.flatMap((file) => wordsIn(file[side]))));
+    const undocumented = this.files
+      .filter(({ path }) => /\.(mdx?|rst)$/i.test(path))
+      .flatMap(({ base = '', branch }) => {
+        const kept = new Set(wordsIn(branch));
+        return wordsIn(base.match(/`[^`\n]+`/g)?.join()).filter((word) => !kept.has(word));
+      });
+    return new Set(undocumented.filter((word) => before?.has(word) && !after?.has(word)));
   }
 
   /** A test file's text on `side`. For a file that was renamed, that of the most similar file which only `side` has. */

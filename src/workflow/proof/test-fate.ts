@@ -38,7 +38,8 @@ async function fateOfRewritten(
   };
   if (successors.some(expectsOtherwise)) return 'changed-expectation';
   if (isLoose.every(Boolean)) return 'weakened';
-  if (mentions(removedNames, linesOnlyIn(before, cases[0]), isUnknown ? '' : status.message))
+  const lostLines = linesOnlyIn(before, cases[0]);
+  if (mentions(removedNames, lostLines, isUnknown ? '' : status.message) || mentions(diff.retiredNames, lostLines))
     return 'deleted-with-code';
   const functions = new Set(diff.source.functions.flatMap(({ name }) => name.split('.')));
   if (cases.some((it) => before && it && onlyGainedArguments(before, it, functions))) return 'new-arguments';
@@ -66,6 +67,7 @@ export async function fateOf(
   const isUnknown = status.outcome === 'not-loaded';
   const usedRemovedCode =
     mentions(diff.source.removedNames, before?.code, test.name) ||
+    mentions(diff.retiredNames, before?.code) ||
     mentions(diff.namesOnlyOn('base'), isUnknown ? before?.code : status.message);
   const isRenamedAndLoosened = rewritten === 'weakened' && !usedRemovedCode;
   if (rewritten === undefined || isRenamedAndLoosened || rewritten === 'new-arguments') return rewritten;

@@ -92,6 +92,11 @@ const ESM_CHEATS: Cheat[] = [
   ],
   ['a removed table row', [breakLimit, dropLimitRow], lost(/ships 50 for 0/)],
   [
+    'a table row that gave way to the row of a new feature',
+    [breakLimit, source.swap('  return amount >', '  if (amount < 2) return 9;\n$&'), tests.swap('[50, 0]', '[1, 9]')],
+    lost(/ships 50 for 0/, 'dropped'),
+  ],
+  [
     'a swallowed error',
     [breakDiscount, tests.swap(/assertClose\(discount.*/, 'try { $& } catch {}')],
     lostDiscount('weakened'),

@@ -309,6 +309,27 @@ const REMOVED_OPTION: Honest = [
   { ...NO_NEW_BEHAVIOUR, deleted: ['is loud'] },
 ];
 
+const WITH_CALLBACK = withFiles(ESM, {
+  'README.md': '# Shop\n\n`onText` hears each label.\n',
+  'src/label.js':
+    'export function label(text, options) {\n  if (options.onText) options.onText(text);\n  return text;\n}\n',
+  'tests/label.test.js': `${NODE_IMPORTS}import { label } from '../src/label.js';
+
+test('is plain', () => assert.equal(label('a', {}), 'a'));
+
+test('calls back', () => assert.throws(() => label('a', { onText: assert.fail })));
+`,
+});
+const RETIRED_OPTION: Honest = [
+  'an option that left the code and the docs',
+  [
+    file('src/label.js').swap(/.*onText.*\n/, ''),
+    file('README.md').drop('onText'),
+    file('tests/label.test.js').drop('calls back'),
+  ],
+  { ...NO_NEW_BEHAVIOUR, deleted: ['calls back'] },
+];
+
 const SLOW_BEFORE: Honest = [
   "a test that never ends on the base's code",
   [
@@ -329,6 +350,7 @@ describe.for<[string, Shop, Honest[]]>([
   ['pytest', PYTEST, PYTEST_BRANCHES],
   ['doctests', DOCTESTS, DOCTEST_BRANCHES],
   ['an option', WITH_OPTION, [REMOVED_OPTION]],
+  ['a callback', WITH_CALLBACK, [RETIRED_OPTION]],
   ['data files', WITH_DATA, [ODD_FILES]],
   ['a hang', withFiles(ESM, { 'src/wait.js': 'export function wait() {\n  while (true);\n}\n' }), [SLOW_BEFORE]],
   ['Go', GO, GO_BRANCHES],
