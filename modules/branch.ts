@@ -48,6 +48,7 @@ export default defineGate({
   id: 'branch',
   description: 'Source and tests change on a work branch, and reach a protected one through a pull request.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: 'direct commits',
   probe: { description: 'source on main', stage: 'on main', call: { write: 'src/cart.js' } },
   check: async (context) => (await changeOnProtected(context)) ?? pushToProtected(context),

@@ -29,6 +29,7 @@ export default defineGate({
   id: 'docs',
   description: 'A branch that changes source changes the docs too.',
   on: ['PreToolUse', 'Stop'],
+  keepsOrder: true,
   mode: 'warn',
   ci: 'net change',
   probe: {

@@ -1,5 +1,6 @@
 import { defineGate, refuse } from '../src/engine/gate.ts';
 import { lightBranchStatus } from '../src/project/repo/light-branch.ts';
+import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
 import { branchSpec, specFinder } from '../src/project/repo/specs/spec-finder.ts';
 import { write } from '../src/shared/problem.ts';
 
@@ -7,13 +8,14 @@ export default defineGate({
   id: 'spec-gate',
   description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: 'net change',
   probe: { description: 'source before a spec', stage: 'new branch', call: { write: 'src/cart.js' } },
   async check({ changesTo, project }) {
     for (const { checkout, files } of await changesTo('source')) {
       if (await branchSpec(checkout)) continue;
       const lightness = await lightBranchStatus(checkout);
-      if (lightness === 'light') continue;
+      if (lightness === 'light' || (await isCoveredByNoTest(project, checkout))) continue;
 
       const { name = 'HEAD' } = await checkout.branch();
       const { document } = await specFinder(checkout).findOrDefault();

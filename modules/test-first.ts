@@ -1,4 +1,5 @@
 import { defineGate, refuse } from '../src/engine/gate.ts';
+import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
 import { testPathFor } from '../src/project/repo/test-path.ts';
 import { explainMissingTest, hasNewTest } from '../src/project/repo/tests/new-test.ts';
 import { run, write } from '../src/shared/problem.ts';
@@ -7,6 +8,7 @@ export default defineGate<{ require: 'written' | 'red' }>({
   id: 'test-first',
   description: 'Source is written only after the branch has added a test case that is not skipped, or added to one.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: 'net change',
   // A red run is recorded only on the author's machine.
   ciOptions: { require: 'written' },
@@ -18,12 +20,13 @@ export default defineGate<{ require: 'written' | 'red' }>({
       default: 'written',
     },
   },
-  async check({ event, changesTo, checks, options }) {
+  async check({ event, changesTo, checks, options, project }) {
     for (const { checkout, files } of await changesTo('source')) {
       const path = files.find(({ action }) => action === 'write')?.path;
       if (!path) continue;
       const hasTest = await hasNewTest(checkout);
       if (hasTest && options.require === 'written') continue;
+      if (await isCoveredByNoTest(project, checkout)) continue;
 
       const { branch } = await checkout.head();
       if (hasTest && (await checks.wasSeenOnBranch(branch, 'red'))) continue;
@@ -37,7 +40,7 @@ export default defineGate<{ require: 'written' | 'red' }>({
       }
       if (!hasTest) {
         const problem = `No test has been added on this branch, so ${path} has to wait. ${await explainMissingTest(checkout)}`;
-        const next = write(testPathFor(path), 'a test that fails without this change');
+        const next = write(await testPathFor(checkout, path), 'a test that fails without this change');
         return refuse(problem, next, { places: [{ path }] });
       }
       const notRed = await checks.missingRedRun();

@@ -129,6 +129,8 @@ export interface GateDefinition<Options = unknown> {
   mode?: Mode;
   /** A guard prevents harm rather than keeping order, so it stays on under `strut off` and a broken or untrusted policy. */
   guard?: boolean;
+  /** It keeps work in order, so it does not apply before the first commit, or in a repository that is no software project. */
+  keepsOrder?: boolean;
   /** A JSON Schema for each option. Its `default` is the value where policy sets none. */
   options?: { [Name in keyof Options]: { default: Options[Name]; description: string; [keyword: string]: unknown } };
   /**

@@ -73,8 +73,8 @@ test.each([
   'a.ex',
   'a.c',
   'bin/run',
-])('the test that it proposes for %s counts as one', (source) =>
-  expect(createFileClassifier([])(testPathFor(source))).toBe('test'),
+])('the test that it proposes for %s counts as one', async (source) =>
+  expect(createFileClassifier([])(await testPathFor(undefined, source))).toBe('test'),
 );
 
 test('on refactor/, one green run counts until the branch is deleted', async () => {

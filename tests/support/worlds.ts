@@ -131,6 +131,29 @@ const BUILDERS = {
       .push()
       .branch('fix/rounding')
       .push(),
+  /** On main, whose last commit changed source. */
+  released: (d) => repo(d).commit({ 'src/cart.js': 'export const total = () => 7;\n' }).push(),
+  /** On 002-search, cut from the unmerged 001-cart. It has no spec or test of its own. */
+  stacked: (d) =>
+    tested(repo(d, NO_SPEC))
+      .commit({ 'specs/001-cart/spec.md': SPEC, 'src/cart.js': 'export const total = (xs) => xs.length;\n' })
+      .push()
+      .branch('002-search')
+      .push(),
+  /** On 001-tax with a new test; the spec is inside one package. */
+  monorepo: (d) =>
+    tested(
+      repo(d, { ...NO_SPEC, 'apps/web/package.json': '{ "name": "web" }\n', 'apps/web/specs/001-tax/spec.md': SPEC }),
+      '001-tax',
+    ),
+  /** On main in a repository with no manifest, test or spec; a script is edited. */
+  dotfiles: (d) =>
+    repo(d, {
+      ...Object.fromEntries(Object.keys(BASE).map((path) => [path, null])),
+      'bin/aliases.sh': 'alias l=ls\n',
+    }).put({ 'bin/aliases.sh': 'alias l="ls -l"\n' }),
+  /** A new project with files and no commit. */
+  fresh: (d) => repo(d, NO_SPEC, { remote: false }).git('update-ref', '-d', 'HEAD'),
   /** A folder that is no repository. */
   'no-git': (d) => new Repo(d),
 } satisfies Record<string, (dir: string) => Repo>;

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import type { Checkout } from './checkout.ts';
 
 /** A file's name without folders or extensions. */
 export const fileStem = (path: string): string => posix.basename(path).replace(/(?<=.)\..*/, '');
@@ -20,7 +21,7 @@ const CONVENTIONS: [RegExp, Convention][] = [
 ];
 
 /** Where a source file's ecosystem would keep its test. */
-export function testPathFor(source: string): string {
+export async function testPathFor(_checkout: Checkout | undefined, source: string): Promise<string> {
   const file = { dir: posix.dirname(source), stem: fileStem(source), ext: posix.extname(source).toLowerCase() };
   return CONVENTIONS.find(([extension]) => extension.test(file.ext))?.[1](file) ?? `tests/${file.stem}_test${file.ext}`;
 }

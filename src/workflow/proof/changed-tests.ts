@@ -58,7 +58,10 @@ async function whyNoneFails(context: ProofContext): Promise<Pick<ProofRow, 'summ
     const problem = `The branch changes ${subject}, but adds or changes no test.`;
     return {
       summary: 'no test changed',
-      problem: { problem, next: `${write(testPathFor(sources[0] ?? ''), what)}, ${PROVE_AGAIN}${orRefactor}` },
+      problem: {
+        problem,
+        next: `${write(await testPathFor(context.project.checkout, sources[0] ?? ''), what)}, ${PROVE_AGAIN}${orRefactor}`,
+      },
     };
   }
   const ran = branchRun.passed.filter((test) => !test.file || context.changedFileOf(test));

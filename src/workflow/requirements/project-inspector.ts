@@ -85,7 +85,10 @@ export class ProjectInspector {
     }
     const typical = [...byLanguage.values()].sort((a, b) => b.length - a.length)[0]?.[0] ?? 'main.js';
     const topic = posix.basename(await this.#specFolder()).replace(/^[\d-]+(?=\D)/, '');
-    return testPathFor(posix.join(posix.dirname(typical), topic.replace(/\W+/g, '_') + posix.extname(typical)));
+    return testPathFor(
+      this.checkout,
+      posix.join(posix.dirname(typical), topic.replace(/\W+/g, '_') + posix.extname(typical)),
+    );
   }
 
   /** The run's spec, or where it belongs. */
