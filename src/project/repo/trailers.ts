@@ -4,9 +4,16 @@ import { splitLines, terminalSafe } from '../../shared/text.ts';
 import type { Worktree } from './worktree.ts';
 
 export const ACCEPTED_TEST_TRAILER = 'Strut-Accepted-Test';
+/** Its value is the reason. The next line names the branch, so that one stacked on it does not inherit it. */
+export const NO_TEST_TRAILER = 'Strut-No-Test';
+export const NO_TEST_BRANCH_TRAILER = 'Strut-No-Test-Branch';
 
 /** One line, whatever the value holds. Trailers are compared in this form. */
 export const formatTrailer = (key: string, value: string): string => `${key}: ${terminalSafe(value).trim()}`;
+
+/** Undefined for a trailer with another key. */
+export const trailerValue = (key: string, trailer: string): string | undefined =>
+  trailer.startsWith(`${key}: `) ? trailer.slice(key.length + 2) : undefined;
 
 /** Any line of the message counts, since a squash moves a trailer away from the end. CI and the guard must read alike. */
 export const strutTrailersIn = (message: string): string[] =>

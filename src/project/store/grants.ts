@@ -26,11 +26,21 @@ export interface PolicyAcceptance {
 
 /** A person's consent that a branch breaks a test of its base. */
 export interface AcceptedTest {
-  /** From `CheckRunStore.branchKey`. */
+  /** From `branchKey`. */
   branch: string;
   test: string;
   /** The commit whose trailer carries it to CI. */
   commit?: string;
+}
+
+/** A person's consent that a branch needs no spec and no new test. */
+export interface NoTestGrant {
+  name: string;
+  /** From `branchKey`. */
+  branch: string;
+  reason: string;
+  /** The commit whose trailer carries it to CI. */
+  commit: string;
 }
 
 /** The grants for one repository or plain folder, or for every project where `scope` is left out. */
@@ -105,7 +115,15 @@ export class Grants {
     return this.#write(`test-${shortHash(`${accepted.branch} ${accepted.test}`)}.json`, accepted);
   }
 
-  #files(kind: 'waiver' | 'accepted' | 'test'): string[] {
+  noTests(): NoTestGrant[] {
+    return this.#files('untested').flatMap((name) => this.#read<NoTestGrant>(name) ?? []);
+  }
+
+  grantNoTest(grant: NoTestGrant): Promise<void> {
+    return this.#write(`untested-${shortHash(grant.name)}.json`, grant);
+  }
+
+  #files(kind: 'waiver' | 'accepted' | 'test' | 'untested'): string[] {
     return listDir(this.#dir).flatMap(({ name }) => (/^(\w+)-\w+\.json$/.exec(name)?.[1] === kind ? name : []));
   }
 

@@ -1,5 +1,6 @@
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import type { Project } from '../../project/project.ts';
+import { branchKey } from '../../project/repo/branch-key.ts';
 import { sha256 } from '../../shared/hash.ts';
 import type { Proof } from '../proof/proof.ts';
 import type { CheckCommand } from './find-commands.ts';
@@ -133,9 +134,7 @@ export class CheckRunStore {
 
   /** Identifies a branch by its oldest reflog entry, which lasts until the branch is deleted. */
   async branchKey(name: string | undefined): Promise<string | undefined> {
-    if (!name) return undefined;
-    const args = ['reflog', 'show', '--date=unix', '--format=%H %gd', `refs/heads/${name}`, '--'];
-    const log = await this.project.checkout?.worktree.git.text(args, { tolerate: [128] });
-    return log?.split('\n').at(-1) || name;
+    const worktree = this.project.checkout?.worktree;
+    return name && worktree ? branchKey(worktree, name) : name || undefined;
   }
 }
