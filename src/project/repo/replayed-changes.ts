@@ -1,9 +1,12 @@
 import type { Checkout } from './checkout.ts';
 
 /**
- * Whether all that the branch has done to this file, if its text were `text`, is what git made by reverting a commit, or by
- * cherry-picking one from a protected branch. `text` is undefined for a file that is deleted.
+ * A file as the base and the branch's reverts and cherry-picks leave it, or undefined if none of them touched it.
+ * `text` is undefined for a file that they delete.
  */
-export async function isReplayed(_checkout: Checkout, _path: string, _text: string | undefined): Promise<boolean> {
-  return false;
+export async function replayedText(
+  _checkout: Checkout,
+  _path: string,
+): Promise<{ text: string | undefined } | undefined> {
+  return undefined;
 }
