@@ -32,6 +32,7 @@ export default defineGate({
   id: 'e2e-merge',
   description: 'Code reaches a protected branch only after strut has seen its end-to-end tests pass.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: false,
   probe: {
     description: 'a merge of untested code',

@@ -55,6 +55,7 @@ export default defineGate<{ groups: string[][] }>({
   id: ID,
   description: 'Files that must change together are committed together.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: 'net change',
   probe: {
     description: 'a commit of half a contract',

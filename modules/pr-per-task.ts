@@ -1,7 +1,10 @@
 import { isKnown } from '../src/effects/program-call.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
+import type { Project } from '../src/project/project.ts';
+import { branchChangesBehaviour } from '../src/project/repo/behaviour/branch-behaviour.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { lightBranchStatus } from '../src/project/repo/light-branch.ts';
+import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
 import { branchTasks, tasksMentionedIn } from '../src/project/repo/tasks/branch-tasks.ts';
 import { BadInput } from '../src/shared/errors.ts';
 import { sample, shellJoin } from '../src/shared/text.ts';
@@ -25,14 +28,23 @@ async function checkTitle(checkout: Checkout, title: string | undefined, { ticke
   return refuse(problem, `open it with \`${better}\`, or with the id of the task that this branch does.`);
 }
 
+/** `head` is the branch that the pull request is opened from. Of one that is not here, nothing is known. */
+async function needsTask(project: Project, current: Checkout, head?: string): Promise<boolean> {
+  const branch = head?.replace(/^.*:/, '');
+  if (branch && !(await current.resolve(branch))) return true;
+  const checkout = branch ? await current.withBranch(branch) : current;
+  return (await branchChangesBehaviour(checkout)) && !(await isCoveredByNoTest(project, checkout));
+}
+
 export default defineGate<Options>({
   id: 'pr-per-task',
-  description: "A pull request's title names its task. Light branches are exempt.",
+  description: "A pull request's title names its task. Light branches and changes with no behaviour are exempt.",
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: false,
   probe: {
     description: 'a pull request that names no task',
-    stage: 'new branch',
+    stage: 'committed',
     call: { bash: 'gh pr create --title "Some changes"' },
   },
   options: {
@@ -42,7 +54,7 @@ export default defineGate<Options>({
       default: '',
     },
   },
-  async check({ effects, gitSteps, options }) {
+  async check({ effects, gitSteps, options, project }) {
     if (!effects.some(({ kind }) => kind === 'open-pr')) return;
     for (const { effect, checkout } of await gitSteps()) {
       if (effect.kind !== 'open-pr' || !isKnown(effect.title ?? '')) continue;
@@ -52,7 +64,7 @@ export default defineGate<Options>({
         if (!(error instanceof SyntaxError)) throw error;
         return refuse(`${error.message}.`, 'ask the person to fix `ticket_pattern` in the policy.');
       });
-      if (finding) return finding;
+      if (finding && (await needsTask(project, checkout, effect.head))) return finding;
     }
   },
 });

@@ -2,9 +2,10 @@
 
 import { join } from 'node:path';
 import { type DryRun, defineGate } from '../../src/engine/gate.ts';
-import { runChangeProbes } from '../../src/engine/probe-changes.ts';
+import { generalNeed, type ProbeFinding, runChangeProbes } from '../../src/engine/probe-changes.ts';
 import type { Project } from '../../src/project/project.ts';
 import { WORKING_STATE_FILE } from '../../src/project/repo/docs-change.ts';
+import { orderExemption } from '../../src/project/repo/order-exemption.ts';
 import { errorMessage } from '../../src/shared/errors.ts';
 import { statOf } from '../../src/shared/files.ts';
 import { formatProblem } from '../../src/shared/problem.ts';
@@ -20,17 +21,37 @@ type Part = (project: Project, dryRun: DryRun) => Promise<string[]>;
 const under = (heading: string, items: string[]): string[] =>
   items.length ? [heading, ...items.map((item) => `- ${item}`)] : [];
 
-const refusals: Part = async (project, dryRun) => {
+const NEEDS_NO_TEST = 'Comments, formatting, types, labels and version numbers need no spec or test.';
+
+/** On a protected branch the spec gate was asked about a made-up branch, which an old spec may happen to match. */
+function needsOf(project: Project, findings: ProbeFinding[]): string[] {
+  const gates = findings.flatMap(({ gate, needs }) => (needs ? gate : []));
+  const wantsSpec = (project.policy.gates['spec-gate']?.mode ?? 'block') === 'block';
+  if (gates.includes('branch') && wantsSpec && !gates.includes('spec-gate')) gates.splice(1, 0, 'spec-gate');
+  return [...new Set(gates)].flatMap((gate) => generalNeed(gate, project)?.needs ?? []);
+}
+
+const rules: Part = async (project, dryRun) => {
   if (!project.checkout && !project.store.runs.hasActive(project.root)) return [];
   const refused = (await runChangeProbes(project, dryRun)).filter((probe) => probe.refused);
-  if (!refused.length) return ['Refused now: no change to source, tests or docs.'];
-  const reasons = refused
-    .flatMap(({ findings }) => findings.filter(({ mode }) => mode === 'block'))
-    .filter(({ gate }, at, all) => all.findIndex((other) => other.gate === gate) === at)
+  if (!refused.length) {
+    const exemption = await orderExemption(project.checkout);
+    return [
+      exemption ? `No work branch, spec or test is needed ${exemption}.` : 'Source, tests and docs may change now.',
+    ];
+  }
+  const blocking = refused.flatMap(({ findings }) => findings.filter(({ mode }) => mode === 'block'));
+  const needs = needsOf(project, blocking);
+  const free = refused.some(({ kind }) => kind === 'docs') ? '' : ' Docs need nothing.';
+  const reasons = blocking
+    .filter(({ gate, needs }, at) => !needs && blocking.findIndex((other) => other.gate === gate) === at)
     .map((finding) => `[${finding.gate}] ${formatProblem(finding)}`);
-  const kinds = refused.map(({ kind }) => kind).join(', ');
-  const heading = `Refused now: changing ${kinds} files (\`strut status\`).`;
-  return under(heading, await maskAndTruncateAll(reasons.slice(0, 4), 280));
+  const kinds = refused.filter(({ findings }) => findings.some(({ needs }) => !needs)).map(({ kind }) => kind);
+  const heading = `Refused now: changing ${kinds.join(', ')} files (\`strut status\`).`;
+  return [
+    ...(needs.length ? [`A change of behaviour first needs ${needs.join(', then ')}. ${NEEDS_NO_TEST}${free}`] : []),
+    ...under(heading, await maskAndTruncateAll(reasons.slice(0, 4), 280)),
+  ];
 };
 
 const uncommitted: Part = async ({ checkout }) => {
@@ -62,11 +83,11 @@ const plans: Part = async ({ root }) => {
 };
 
 /** Key facts first. */
-const PARTS: Part[] = [branchLines, workflowLines, refusals, uncommitted, workingState, commits, plans];
+const PARTS: Part[] = [branchLines, workflowLines, rules, uncommitted, workingState, commits, plans];
 
 export default defineGate({
   id: 'orientation',
-  description: 'A session starts knowing the branch, the step, what would be refused and what comes next.',
+  description: 'A session starts knowing the branch, the step, what a change needs and what comes next.',
   on: ['SessionStart'],
   async after({ event, project, dryRun, verdict, tell }) {
     const room = MAX_CHARACTERS - [...verdict.notes, readSnapshot(project, event.session)].join('\n').length;

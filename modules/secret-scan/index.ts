@@ -44,9 +44,9 @@ export default defineGate<SecretScanOptions>({
       default: [],
     },
     require_ci: {
-      description: 'New commits are pushed only once a CI file runs a secret scan. Light branches are exempt.',
+      description: 'New commits are pushed only once a CI file runs a secret scan. Tags and light branches are exempt.',
       type: 'boolean',
-      default: true,
+      default: false,
     },
   },
   async check(context) {

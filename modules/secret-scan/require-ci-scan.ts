@@ -1,5 +1,6 @@
 import type { PushPlan } from '../../src/effects/timeline/pushes.ts';
 import { refuse } from '../../src/engine/gate.ts';
+import { activeOverrides } from '../../src/project/active-overrides.ts';
 import type { Checkout } from '../../src/project/repo/checkout.ts';
 import { lightBranchStatus } from '../../src/project/repo/light-branch.ts';
 import { run } from '../../src/shared/problem.ts';
@@ -20,7 +21,8 @@ async function pushedTree(scan: SecretScanContext, { worktree }: Checkout, { com
 }
 
 export async function checkCiScanPresent(scan: SecretScanContext, checkout: Checkout, update: Update) {
-  if (!scan.options.require_ci) return;
+  // This rule prevents no leak by itself, so unlike the rest of the guard it ends with `strut off`.
+  if (!scan.options.require_ci || !update.branch || activeOverrides(scan.project).off) return;
   const isCheckedOut = update.addsCommit || update.commit === (await checkout.head()).commit;
   if ((await lightBranchStatus(isCheckedOut ? checkout : await checkout.withBranch(update.branch))) === 'light') return;
   const { findCiScan } = await import('../../src/shared/secrets/ci-scan.ts');
@@ -29,7 +31,7 @@ export async function checkCiScanPresent(scan: SecretScanContext, checkout: Chec
   const missing = (next: string, detail = '') =>
     refuse(`No CI file in what would be pushed runs a secret scan.${detail}`, next, { code: 'no-ci-scan' });
   const init = run('strut', 'init');
-  if (!isCheckedOut) return missing(`switch to ${update.branch ?? 'what is pushed'}, ${init} and commit the scan.`);
+  if (!isCheckedOut) return missing(`switch to ${update.branch}, ${init} and commit the scan.`);
   const paths = await checkout.worktree.filesUnder('');
   const files = await findCiScan({ paths, read: (path) => checkout.read(path) });
   if (!files) return missing(`${init}, which writes one, then commit it.`);

@@ -2,6 +2,7 @@
 
 import { activeOverrides, waiverFor } from '../project/active-overrides.ts';
 import { GitFailure } from '../project/repo/git/git-failure.ts';
+import { orderExemption } from '../project/repo/order-exemption.ts';
 import { explainStoreError } from '../project/store/store-errors.ts';
 import { lazy } from '../shared/lazy.ts';
 import { createGateContext, withPolicy } from './context.ts';
@@ -29,7 +30,9 @@ export async function runGates(actual: GateContext, gates: readonly GateDefiniti
   const selected = selectGates(gates, actual).filter(({ check, guard }) => check && (guard || !loadedPolicy.broken));
   const underGlobalPolicy = lazy(() => withPolicy(actual, project.guardPolicy));
   let context = actual;
+  let isExempt = false;
   for (const gate of selected) {
+    if (gate.keepsOrder && isExempt) continue;
     const alsoGlobal = await mustCheckGlobalPolicy(gate, project);
     if (!alsoGlobal && !resolveGateConfig(gate, project.policy)) continue;
     const started = performance.now();
@@ -37,6 +40,11 @@ export async function runGates(actual: GateContext, gates: readonly GateDefiniti
     const globally = alsoGlobal ? await runGate(gate, underGlobalPolicy(), verdict) : [];
     if (severityOf(globally) > severityOf(found)) found = globally.map((finding) => ({ ...finding, wantsTrust: true }));
     timings[gate.id] = (timings[gate.id] ?? 0) + performance.now() - started;
+    if (found.length && gate.keepsOrder) {
+      // Asked only now, so that a call that passes pays nothing for it. If git fails, the findings stand.
+      isExempt = Boolean(await orderExemption(project.checkout ?? project.bareCheckout)?.catch(() => undefined));
+      if (isExempt) continue;
+    }
     if (found.length && (await isWaived(gate, actual))) {
       waived.push(...found);
       continue;

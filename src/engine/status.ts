@@ -3,6 +3,7 @@ import { describePolicyChange } from '../project/policy/unaccepted-changes.ts';
 import type { Project } from '../project/project.ts';
 import type { BranchInfo } from '../project/repo/branch.ts';
 import { taskIdIn } from '../project/repo/branch-spec-names.ts';
+import { type OrderExemption, orderExemption } from '../project/repo/order-exemption.ts';
 import { branchSpec } from '../project/repo/specs/spec-finder.ts';
 import { BadInput } from '../shared/errors.ts';
 import type { Problem } from '../shared/problem.ts';
@@ -19,6 +20,8 @@ export interface ProjectStatus extends ActiveOverrides {
   root: string;
   /** Null outside git. */
   branch: BranchInfo | null;
+  /** Why the gates that keep work in order do not apply here. */
+  exemption: OrderExemption | null;
   spec: string | null;
   task: string | null;
   workflow: { name: string; step: string; missing: Problem[] } | null;
@@ -51,6 +54,7 @@ export async function getProjectStatus(project: Project, modules: readonly GateD
   return {
     root,
     branch: branch ?? null,
+    exemption: (await orderExemption(checkout)) ?? null,
     spec: spec?.document ?? null,
     task: taskIdIn(branch?.name ?? '') ?? (await new SessionClaims(project, undefined).heldTaskId()) ?? null,
     workflow: run ? { name: run.name, step: run.step.id, missing: await run.unmetRequirements() } : null,

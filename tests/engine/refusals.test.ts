@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
 import { adviceIn } from '../support/advice.ts';
-import { Repo } from '../support/repo.ts';
 import { scene } from '../support/scene.ts';
 import { secrets } from '../support/secrets.ts';
 import { repo, SPEC, worlds } from '../support/worlds.ts';
@@ -8,8 +7,6 @@ import { repo, SPEC, worlds } from '../support/worlds.ts';
 const STARTS = {
   ...worlds,
   detached: (dir) => repo(dir).git('switch', '-q', '--detach'),
-  'no commit yet': (dir) => new Repo(dir).init(),
-  'no commit and no identity': (dir) => new Repo(dir).git('init', '-qb', 'master'),
   'a bare branch': (dir) => repo(dir).branch('wip'),
   'a branch cut from origin/main': (dir) => repo(dir).git('switch', '-qc', 'feat/tax', 'origin/main'),
   'a spec drafted on main': (dir) => repo(dir).put({ 'specs/007-tax/spec.md': SPEC }),
@@ -20,7 +17,8 @@ const STARTS = {
 test.each(Object.keys(STARTS))('from %s, one refusal is all it takes', async (name) => {
   const here = scene(STARTS[name]);
   for (const advice of adviceIn((await here.askWrite('src/new.js')).text)) {
-    if ('run' in advice) expect(await here.strut(...advice.run.split(' ').slice(1))).toMatchObject({ code: 0 });
+    if ('run' in advice && advice.run.startsWith('git ')) here.repo.git(...advice.run.split(' ').slice(1));
+    else if ('run' in advice) expect(await here.strut(...advice.run.split(' ').slice(1))).toMatchObject({ code: 0 });
     else expect(await here.write(advice.write, advice.content)).toMatchObject({ decision: 'pass' });
   }
   expect(await here.askWrite('src/new.js')).toMatchObject({ decision: 'pass', text: '' });

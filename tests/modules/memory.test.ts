@@ -19,8 +19,20 @@ describe('orientation', () => {
       .commit({ 'ROADMAP.md': '\ufeff## Done\r\n- Old\r\n## Later\r\n- Search\r\n## Next\r\n1. Coupons\r\n' })
       .put({ 'a.txt': '' });
     expect(await start(s)).toMatch(
-      /^Your task is T001.*Branch: main \(protected\).*Refused now: changing source.*\[branch\].*a\.txt \(new\).*Last commits:\n- \w{7} .*:\n- Coupons\n- Search$/s,
+      /^Your task is T001.*Branch: main \(protected\).*first needs a work branch, then a spec .*, then a new test\..*a\.txt \(new\).*Last commits:\n- \w{7} .*:\n- Coupons\n- Search$/s,
     );
+  });
+
+  test.each([
+    ['main', /first needs a work branch, then a spec \(none for up to 50 lines on fix\/NAME\), then a new test\./],
+    ['no-test', /first needs a new test\. Comments/],
+    ['ready', /Source, tests and docs may change now/],
+    ['dotfiles', /Branch: main\nNo work branch, spec or test is needed with no manifest/],
+    ['fresh', /No work branch, spec or test is needed before the first commit/],
+  ] as const)('in the world %s, gives the state and makes up no name', async (world, state) => {
+    const told = await start(scene(world));
+    expect(told).toMatch(state);
+    expect(told).not.toMatch(/strut branch|write `|Refused/);
   });
 
   test('stays short and masked, with a snapshot, whatever the repository holds', async () => {

@@ -77,7 +77,6 @@ test.each<[string, (repo: Repo) => unknown]>([
 
 test('the advice reaches a root commit, and a branch that is not checked out', async () => {
   const here = scene((dir) => new Repo(dir).init().git('remote', 'add', 'origin', '/gone').branch('a').commit(LEAK));
-  allow(here, 'require_ci: false');
   here.repo.git('switch', '--orphan', 'b');
   await follow(here, 'git push origin a');
   here.repo.commit({ 'notes/a b.md': 'Notes\n' });
@@ -130,19 +129,23 @@ test('a committed .env file with no secret can be read and changed', async () =>
 
 test('without a CI scan, the advice leads through `strut init` and a commit to the push', async () => {
   const here = scene('no-ci');
+  allow(here, 'require_ci: true');
   await follow(here, 'git push');
   expect((await ask(here, 'git add .github && git commit -m Scan && git push')).decision).toBe('pass');
   await follow(here, 'git push');
   expect((await ask(here, 'git push')).decision).toBe('pass');
 });
 
-test.each<[string, (here: Scene) => unknown]>([
+test.each<[string, (here: Scene) => unknown, string?]>([
   ['on a light branch', (here) => here.repo.branch('fix/a')],
-  ['with require_ci off', (here) => allow(here, 'require_ci: false')],
-])('no CI scan is needed %s', async (_, change) => {
+  ['after `strut off`', (here) => here.person('off')],
+  ['for a tag', () => {}, 'git tag v1 && git push origin v1'],
+  ['for all tags', ({ repo }) => repo.git('tag', 'v1'), 'git push --tags'],
+])('no CI scan is needed %s', async (_, change, push = 'git push -u origin HEAD') => {
   const here = scene('no-ci');
-  change(here);
-  expect((await ask(here, 'git push -u origin HEAD')).decision).toBe('pass');
+  allow(here, 'require_ci: true');
+  await change(here);
+  expect((await ask(here, push)).decision).toBe('pass');
 });
 
 test('a file in allow_files is judged by its content alone', async () => {

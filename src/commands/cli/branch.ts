@@ -3,15 +3,16 @@ import { isAgent } from '../../shared/caller.ts';
 import { shellJoin } from '../../shared/text.ts';
 import { type AddCommand, jsonCommand } from './command.ts';
 
-function render({ name, created, upstream, worktree }: StartedBranch, isForAgent: boolean): string {
-  const line = `On ${created ? 'new ' : ''}branch ${name}${upstream ? `, which tracks ${upstream}` : ''}.`;
+function render({ name, created, upstream, pushTo, worktree }: StartedBranch, isForAgent: boolean): string {
+  const push = pushTo ? ` Its first push is \`${shellJoin('git', 'push', '-u', pushTo, name)}\`.` : '';
+  const line = `On ${created ? 'new ' : ''}branch ${name}${upstream ? `, which tracks ${upstream}` : ''}.${push}`;
   if (!worktree) return line;
   // Claude Code undoes a `cd` that leaves the project, so an agent has to use its tool for this.
   return `${line} Work there: ${isForAgent ? `call EnterWorktree with the path ${worktree}` : shellJoin('cd', worktree)}`;
 }
 
 export const addBranchCommand: AddCommand = (program, { workspace, report }) =>
-  jsonCommand(program, 'branch', 'create or switch to a work branch, and set its upstream without the network')
+  jsonCommand(program, 'branch', 'create or switch to a work branch, without the network')
     .argument('<name>', 'such as 001-cart or fix/rounding')
     .option('--worktree', 'check it out in a worktree of its own')
     .action(async (name: string, options: { worktree?: boolean }) => {

@@ -10,7 +10,14 @@ import { checkGitHooks, GIT_HOOKS_CHECK } from './git-hooks.ts';
 import { checkInstall } from './install.ts';
 import { probeGates } from './probe-gates.ts';
 import { checkPrograms } from './programs.ts';
-import { checkCustomGates, checkOverrides, checkPolicy, checkProjectTools, checkWorkflows } from './project.ts';
+import {
+  checkCiScan,
+  checkCustomGates,
+  checkOverrides,
+  checkPolicy,
+  checkProjectTools,
+  checkWorkflows,
+} from './project.ts';
 import { type DoctorResult, hasFailure, runDoctorCheck, skipped } from './result.ts';
 import { checkDatabaseAndLog, checkStoreFolder } from './store.ts';
 
@@ -49,6 +56,7 @@ async function runChecks(project: Project, modules: readonly GateDefinition[], m
     ...(await runDoctorCheck('workflows', () => checkWorkflows(project))),
     ...(hasFailure(programs) ? [] : await runDoctorCheck(GIT_HOOKS_CHECK, () => checkGitHooks(project))),
     ...(canFindTools ? await runDoctorCheck('stack', () => checkProjectTools(project)) : []),
+    ...(canFindTools ? await runDoctorCheck('CI scan', () => checkCiScan(project)) : []),
   ];
   // The probes are skipped while something keeps the gates from working in a real session, as passing would mislead.
   const canProbe = !hasFailure(checks.filter(({ check }) => !['switch', GIT_HOOKS_CHECK].includes(check)));

@@ -10,8 +10,10 @@ import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
 import { DEFAULT_POLICY } from '../../project/policy/policy.ts';
 import { describePolicyChange, unacceptedChangesProblem } from '../../project/policy/unaccepted-changes.ts';
 import type { Project } from '../../project/project.ts';
+import { orderExemption } from '../../project/repo/order-exemption.ts';
 import { InvalidFile } from '../../shared/parsing/yaml-file.ts';
 import { run } from '../../shared/problem.ts';
+import { findCiScan } from '../../shared/secrets/ci-scan.ts';
 import { plural, sample, shellJoin } from '../../shared/text.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
 import { envForCheck } from '../../workflow/checks/environment.ts';
@@ -67,6 +69,16 @@ export async function checkCustomGates(project: Project, modules: readonly GateD
     if (!fault) return ok(kind, `${id} loads (${scope}, ${formatGateState(gate)})`);
     return fail(kind, { problem: `${id} does not load: ${fault}\n`, next: `fix ${file}, or move it away` });
   });
+}
+
+/** Gives no result for a repository that would have no CI. */
+export async function checkCiScan({ checkout }: Project): Promise<DoctorResult[]> {
+  if (!checkout || (await orderExemption(checkout))) return [];
+  const paths = await checkout.worktree.filesUnder('');
+  const [file] = (await findCiScan({ paths, read: (path) => checkout.read(path) })) ?? [];
+  if (file) return [ok('CI scan', `${file} scans for secrets`)];
+  const problem = 'No CI file runs a secret scan, so nothing checks what is pushed without strut.';
+  return [warn('CI scan', { problem, next: `${run('strut', 'init')}, and commit the scan as a change of its own` })];
 }
 
 export function checkWorkflows(project: Project): DoctorResult[] {

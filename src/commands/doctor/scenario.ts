@@ -40,7 +40,7 @@ export const STAGES: Record<GateProbe['stage'], Stage> = {
         '# Cart\n\nThe total of a cart is the sum of its prices, and an empty cart costs nothing.\n',
       'tests/cart.test.js': TEST_TEXT,
     },
-    setUp: 'strut branch feature/cart',
+    setUp: 'git init -q --bare ../origin.git; git push -q -u origin feature/cart',
     honest: { description: 'source after a branch, a spec and a test', call: { write: 'src/cart.js' } },
   },
   'source written': {

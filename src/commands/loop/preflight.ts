@@ -54,7 +54,7 @@ async function pullRequestProblems(project: Project): Promise<Problem[]> {
     problems.push({ problem: 'gh is missing or not logged in.', next });
   }
   const { mode, require_ci } = project.policy.gates['secret-scan'] ?? {};
-  if (mode === 'off' || require_ci === false) return problems;
+  if (mode === 'off' || !require_ci) return problems;
   const paths = await worktree.git.fields(['ls-tree', '-r', '-z', '--name-only', 'HEAD']);
   if (await findCiScan({ paths, read: (path) => worktree.textAt('HEAD', path) })) return problems;
   const next = `${run('strut', 'init')}, and commit what it writes`;

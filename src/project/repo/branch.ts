@@ -13,7 +13,7 @@ export interface BranchInfo {
   isProtected: boolean;
   /** The remote that the branch tracks or should track. Absent when the repository has none. */
   remote?: string;
-  /** Whether an upstream with the branch's own name is configured, pushed or not. */
+  /** Whether its upstream is a branch of its own name that the remote has, or a pull request. */
   tracks: boolean;
 }
 
@@ -45,13 +45,18 @@ export async function readBranchInfo(repository: Repository, name?: string, will
     protectedBranchMatcher(repository),
   ]);
   const upstream = config.get(`branch.${name}.remote`) ?? '.';
-  const configured = upstream !== '.' && config.get(`branch.${name}.merge`) === `refs/heads/${name}`;
+  const merge = config.get(`branch.${name}.merge`) ?? '';
+  const configured = upstream !== '.' && merge === `refs/heads/${name}`;
+  // A single-branch clone has no ref for a branch that it pushed.
+  const isPushed =
+    configured &&
+    ((await worktree.refs()).has(`refs/remotes/${upstream}/${name}`) || !(await worktree.fetchesAllBranches(upstream)));
   const preferred = [config.get('remote.pushdefault'), 'origin'];
   const defaultRemote = preferred.find((remote) => remote && remotes.includes(remote));
   return {
     name,
     isProtected: name !== undefined && isProtected(name),
     remote: configured ? upstream : (defaultRemote ?? remotes[0]),
-    tracks: configured || willTrack,
+    tracks: isPushed || willTrack || /^refs\/(pull|merge-requests)\//.test(merge),
   };
 }

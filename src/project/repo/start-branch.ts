@@ -8,6 +8,7 @@ import { shortHash } from '../../shared/hash.ts';
 import { isWritableFolder } from '../../shared/temp-folder.ts';
 import type { Checkout } from './checkout.ts';
 import { findWorktree } from './find-worktree.ts';
+import { recordPushReminder } from './push-reminders.ts';
 import type { Worktree } from './worktree.ts';
 
 /** For commands that check files out. Stopping one halfway would leave files from two branches. */
@@ -16,7 +17,10 @@ export const LONG_GIT_TIMEOUT = { seconds: 3600 };
 export interface StartedBranch {
   name: string;
   created: boolean;
+  /** Set if the branch tracks a remote's. */
   upstream?: string;
+  /** Otherwise, the remote that its first push should go to. */
+  pushTo?: string;
   /** The new worktree's folder. */
   worktree?: string;
 }
@@ -53,8 +57,8 @@ export function prepareSessionWorktreePath(worktree: Worktree, branch: string): 
 }
 
 /**
- * Switches to a work branch, creating it if need be, and gives it an upstream. It never touches the network.
- * With a `folder`, the branch is checked out in a new worktree there.
+ * Switches to a work branch, creating it if need be, and tracks a remote's branch of that name if there is one.
+ * It never touches the network. With a `folder`, the branch is checked out in a new worktree there.
  */
 export async function startBranch(checkout: Checkout, name: string, folder: string | false): Promise<StartedBranch> {
   const { git } = checkout.worktree;
@@ -67,8 +71,9 @@ export async function startBranch(checkout: Checkout, name: string, folder: stri
   if (!head.commit && (await checkout.branch()).isProtected) await makeRootCommit(checkout.worktree);
   const { remote, tracks } = await (await checkout.withBranch(name)).branch();
   const created = head.branch !== name && !(await checkout.hasBranch(name));
-  const pushed = `refs/remotes/${remote}/${name}`;
-  const start = (await checkout.worktree.refs()).has(pushed) ? [pushed] : [];
+  const refs = await checkout.worktree.refs();
+  const holder = [remote, ...(await checkout.worktree.remotes())].find((it) => refs.has(`refs/remotes/${it}/${name}`));
+  const start = holder ? [`refs/remotes/${holder}/${name}`] : [];
 
   const worktree = folder || undefined;
   if (worktree) {
@@ -77,14 +82,18 @@ export async function startBranch(checkout: Checkout, name: string, folder: stri
   } else if (head.branch !== name) {
     await git.text(['switch', '-q', ...(created ? ['--no-track', '-c', name, ...start] : [name])], LONG_GIT_TIMEOUT);
   }
-  if (remote && !tracks) {
-    await git.text(['config', `branch.${name}.remote`, remote]);
+  if (holder && !tracks) {
+    await git.text(['config', `branch.${name}.remote`, holder]);
     await git.text(['config', '--replace-all', `branch.${name}.merge`, `refs/heads/${name}`]);
   }
-  return { name, created, upstream: remote && `${remote}/${name}`, worktree };
+  const tracked = tracks ? remote : holder;
+  if (tracked) return { name, created, upstream: `${tracked}/${name}`, worktree };
+  // The caller says how to push it, or pushes it itself, so `remote-tracking` has nothing to add.
+  if (remote) recordPushReminder(checkout.worktree, name);
+  return { name, created, pushTo: remote, worktree };
 }
 
-/** Makes an empty first commit for the work branch to start from. Whatever is staged stays staged. */
+/** Without a commit, the protected branch would vanish at the switch, and leave nothing to merge into. Staged files stay staged. */
 async function makeRootCommit({ git, config, emptyTree }: Worktree): Promise<void> {
   const hasIdentity = (await config()).has('user.email');
   const identity = hasIdentity ? [] : ['-c', 'user.name=strut', '-c', 'user.email=strut@localhost'];

@@ -28,9 +28,7 @@ export const branchAction: StepAction = async (context) => {
   const { name: current, isProtected, remote } = await checkout.branch();
   const name =
     current && !isProtected ? current : await specFinder(checkout).branchNameFor(topicSlug(activeRun.stored));
-  // An earlier attempt may have been killed between creating the branch and setting its upstream.
-  const lacksUpstream = remote && !(await checkout.worktree.config()).has(`branch.${name}.merge`);
-  if (name !== current || lacksUpstream) {
+  if (name !== current) {
     const started = await startBranch(checkout, name, false);
     const summary = `${started.created ? 'created' : 'entered'} ${name}`;
     await project.audit({ kind: 'branch', summary, detail: { ...started } });

@@ -78,12 +78,12 @@ test.each<[string, WorldName, Files, string, string[]]>([
   expect(await refusals(here, line)).toEqual(gates);
 });
 
-test('a first commit is judged, and `strut branch` leads on from it', async () => {
+test('a first commit passes, and the next is judged', async () => {
   const here = await hooked(scene((dir) => new Repo(dir).init()));
   here.repo.put({ 'src/a.js': 'x();\n', 'tests/a.test.js': TEST, 'specs/001-a/spec.md': SPEC }).git('add', '-A');
-  expect(await refusals(here, COMMIT)).toEqual(['branch']);
-  expect((await here.person('branch', '001-a')).code).toBe(0);
   expect(await refusals(here, COMMIT)).toEqual([]);
+  here.repo.put({ 'src/a.js': 'y();\n' });
+  expect(await refusals(here, `${COMMIT} -a`)).toContain('branch');
 });
 
 test('set up from a linked worktree, they judge each worktree by its own branch', async () => {

@@ -5,14 +5,13 @@ import { scene } from '../../support/scene.ts';
 import { repo } from '../../support/worlds.ts';
 
 describe('strut branch', () => {
-  test('sets the upstream with the remote out of reach, and keeps uncommitted work', async () => {
+  test('needs no remote, invents no upstream, and keeps uncommitted work', async () => {
     const here = scene((dir) => repo(dir).git('remote', 'set-url', 'origin', '/gone').put({ 'README.md': 'Draft\n' }));
     expect(await here.strut('branch', 'fix/é')).toMatchObject({
       code: 0,
-      stdout: expect.stringContaining('tracks origin/fix/é'),
+      stdout: expect.stringContaining('git push -u origin'),
     });
-    expect(here.repo.ask('config', 'branch.fix/é.merge')).toBe('refs/heads/fix/é');
-    expect(here.repo.ask('status', '--short')).toBe('M README.md');
+    expect(here.repo.ask('status', '--short', '--branch')).toBe('## fix/é\n M README.md');
   });
 
   test('gives an empty repository a root commit, and leaves what is staged', async () => {
@@ -28,6 +27,7 @@ describe('strut branch', () => {
     );
     await here.strut('branch', 'x');
     expect(here.repo.ask('rev-parse', 'HEAD')).toBe(here.repo.ask('rev-parse', 'origin/x'));
+    expect(here.repo.ask('pull', '--ff-only')).toBe('Already up to date.');
   });
 
   test('--worktree leaves this checkout as it was', async () => {

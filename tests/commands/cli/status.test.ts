@@ -10,6 +10,7 @@ describe('strut status', () => {
     expect(stdout).toMatch(
       /main \(protected\).*source files: refused.*\[branch\].*\[test-first\].*docs files: allowed/s,
     );
+    expect(stdout).not.toMatch(/\d-cart|write `/);
     expect((await here.strut('log')).stdout).not.toContain('Write');
   });
 

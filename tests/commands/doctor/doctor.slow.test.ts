@@ -64,6 +64,13 @@ describe('a good install', () => {
       expect(lines).toEqual(matching(`warn ${absent}`));
   });
 
+  test('suggests a secret scan for CI where there is none', async () => {
+    const cwd = shop({ '.github/workflows/secret-scan.yml': null });
+    const { code, lines } = await diagnosis(await new Home().installShared(), { cwd });
+    expect(code).toBe(0);
+    expect(lines).toEqual(matching('warn CI scan: No CI file'));
+  });
+
   test("reads the client's version", async () => {
     const PATH = await barePath();
     symlinkSync(CLAUDE, join(PATH, 'claude'));

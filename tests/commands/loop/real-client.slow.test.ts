@@ -126,7 +126,10 @@ test.each<[string, (loop: RealLoop) => unknown, Record<string, string | undefine
   ['strut is not installed', () => {}, { HOME: scratchDir() }],
   ['gh is missing or not logged in', ({ gh }) => gh.set({ loggedIn: false })],
   ['has no remote', ({ repo }) => repo.git('remote', 'remove', 'origin')],
-  ['No committed CI file runs a secret scan', ({ repo }) => repo.commit({ '.github': null })],
+  [
+    'No committed CI file runs a secret scan',
+    ({ repo }) => repo.commit({ '.github': null, '.strut.yml': 'gates: { secret-scan: { require_ci: true } }' }),
+  ],
 ])('nothing is spent when %s', async (cause, spoil, env) => {
   const loop = new RealLoop({}, home).withClient();
   spoil(loop);

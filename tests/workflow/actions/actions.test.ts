@@ -5,7 +5,7 @@ import { pathWith } from '../../support/home.ts';
 import { must, statusOf } from '../../support/running-workflow.ts';
 import { secrets } from '../../support/secrets.ts';
 import { SPEC } from '../../support/worlds.ts';
-import { hook, isPushed, NO_CI, PR, perTask, running, step, subjects, WORKED } from './flows.ts';
+import { hook, isPushed, NO_CI, PR, perTask, running, step, subjects, WANTS_CI, WORKED } from './flows.ts';
 
 test('a faulty spec is refused with its lines', async () => {
   const { refusal } = await running([step('spec-lint')], { work: { 'specs/002-totals/spec.md': `${SPEC}\nTBD` } });
@@ -21,27 +21,22 @@ test('a gap sends the run to its clean-up', async () => {
 });
 
 describe('branch', () => {
-  test('keeps a work branch, and gives it the upstream that a kill left out', async () => {
+  test('keeps a work branch', async () => {
     const { s, complete } = await running([step('branch')]);
     s.repo.branch('mine');
     await must(complete());
-    expect([s.repo.ask('branch', '--show-current'), s.repo.ask('config', 'branch.mine.remote')]).toEqual([
-      'mine',
-      'origin',
-    ]);
+    expect(s.repo.ask('status', '--short', '--branch', '-uno')).toBe('## mine');
   });
 
   test('asks for the CI scan before any code is written', async () => {
-    const { s, complete, refusal } = await running([step('branch')], { base: NO_CI });
+    const { s, complete, refusal } = await running([step('branch')], { base: WANTS_CI });
     expect(await refusal()).toContain('`strut init`');
     await must(s.strut('init'));
     await must(complete());
   });
 
-  test('asks for no CI scan that policy does not want', async () => {
-    const base = { ...NO_CI, '.strut.yml': 'gates: { secret-scan: { require_ci: false } }' };
-    const { s, complete } = await running([step('branch')], { base });
-    await must(s.person('trust'));
+  test('asks for no CI scan by default', async () => {
+    const { complete } = await running([step('branch')], { base: NO_CI });
     await must(complete());
   });
 });
@@ -114,7 +109,7 @@ describe('open-pr', () => {
   });
 
   test('has a way on where the push wants a CI scan', async () => {
-    const { s, complete, refusal } = await running([PR], { ...WORKED, base: NO_CI });
+    const { s, complete, refusal } = await running([PR], { ...WORKED, base: WANTS_CI });
     expect(await refusal()).toContain('`strut init`');
     expect(isPushed(s)).toBe(false);
     await must(s.strut('init'));

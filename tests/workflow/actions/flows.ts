@@ -14,6 +14,7 @@ const DRAFT = { 'specs/002-totals/spec.md': SPEC, 'specs/002-totals/tasks.md': '
 export const TESTS = { 'tests/cart.test.js': TEST };
 export const CODE = { 'src/cart.js': 'export const total = ([a, b]) => a + b;\n' };
 export const NO_CI = { '.github/workflows/secret-scan.yml': null };
+export const WANTS_CI = { ...NO_CI, '.strut.yml': 'gates: { secret-scan: { require_ci: true } }' };
 export const step = (run: string, more = {}) => ({ id: run, run, allow: { write: [] }, ...more });
 export const perTask = (...steps: object[]) => ({ id: 'tasks', for_each: { from: '{spec}/tasks.md', steps } });
 
