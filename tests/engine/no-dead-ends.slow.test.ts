@@ -14,3 +14,11 @@ test.each(Object.keys(worlds))('from %s, following refusals reaches a source wri
   await insist(here, `${stage} && git commit -qm Fresh`);
   expect(here.repo.ask('ls-tree', '-r', '--name-only', 'HEAD')).toContain('src/fresh.js');
 });
+
+test('in a repository with no remote, following refusals merges a branch into main', async () => {
+  const here = scene('no-remote', home);
+  here.repo.put({ 'src/cart.js': 'export const total = (prices) => prices.reduce((a, b) => a + b, 0);\n' });
+  expect(await insist(here, 'git commit -qam "Sum the cart"')).toBe(0);
+  expect(await insist(here, 'git switch -q main && git merge -q 001-cart && git branch -d 001-cart')).toBe(1);
+  expect(here.repo.ask('log', '-1', '--format=%s', 'main')).toBe('Sum the cart');
+});

@@ -65,7 +65,7 @@ describe('a good install', () => {
   });
 
   test('suggests a secret scan for CI where there is none', async () => {
-    const cwd = shop({ '.github/workflows/secret-scan.yml': null });
+    const cwd = cloned({ '.github/workflows/secret-scan.yml': null });
     const { code, lines } = await diagnosis(await new Home().installShared(), { cwd });
     expect(code).toBe(0);
     expect(lines).toEqual(matching('warn CI scan: No CI file'));
