@@ -1,11 +1,13 @@
 import { isKnown } from '../src/effects/program-call.ts';
+import type { GitStep } from '../src/effects/timeline/timeline.ts';
 import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
-import type { Checkout } from '../src/project/repo/checkout.ts';
 import { run } from '../src/shared/problem.ts';
+import { isCheckedInLine } from './checked-in-line.ts';
 import { addsToProtected, isUnknownPullRequest, type Merge, mergedCode } from './merged-code.ts';
 
-async function checkMerge(context: CheckContext, checkout: Checkout, merge: Merge): Promise<Finding | undefined> {
+async function checkMerge(context: CheckContext, step: GitStep, merge: Merge): Promise<Finding | undefined> {
+  const { checkout } = step;
   const { project, checks, earlierFindings = [] } = context;
   const { source, commit, exists } = await mergedCode(project, checkout, merge);
   const verb = (await checks.commandsFor('e2e', commit)).length ? 'e2e' : 'test';
@@ -19,6 +21,7 @@ async function checkMerge(context: CheckContext, checkout: Checkout, merge: Merg
     const problem = 'strut cannot tell from here what that pull request holds.';
     return refusal(problem, `check out its branch, ${verify}, and merge from there`);
   }
+  if (await isCheckedInLine(context, step, source, verb, exists && !commit)) return;
   const needs = `Merging ${isKnown(source) ? source : 'that'} into a protected branch needs a green run of its code.`;
   if (!exists) {
     const problem = `${needs} That code is not here yet.`;
@@ -40,9 +43,10 @@ export default defineGate({
     call: { bash: 'git switch main && git merge feature/cart' },
   },
   async check(context) {
-    for (const { effect, checkout } of await context.gitSteps()) {
+    for (const step of await context.gitSteps()) {
+      const { effect, checkout } = step;
       const counts = effect.kind === 'merge' && (await addsToProtected(checkout, effect));
-      const finding = counts && (await checkMerge(context, checkout, effect));
+      const finding = counts && (await checkMerge(context, step, effect));
       if (finding) return finding;
     }
   },

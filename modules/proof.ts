@@ -1,4 +1,3 @@
-import type { Effect } from '../src/effects/effect.ts';
 import { isKnown } from '../src/effects/program-call.ts';
 import type { GitStep } from '../src/effects/timeline/timeline.ts';
 import type { CheckContext } from '../src/engine/gate.ts';
@@ -10,8 +9,8 @@ import { agentChanges, commitCommandLine } from '../src/project/repo/uncommitted
 import { type Problem, run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
 import { adviceForCommit } from '../src/workflow/checks/commit-advice.ts';
-import { unhashedFileMatcher } from '../src/workflow/checks/unhashed-files.ts';
 import type { Proofs } from '../src/workflow/proof/proofs.ts';
+import { isCheckedInLine, leftOutOfCommits, loadVersion, replaysCommits } from './checked-in-line.ts';
 import { addsToProtected, isUnknownPullRequest, type Merge, mergedCode } from './merged-code.ts';
 
 const PROVE = run('strut', 'prove');
@@ -23,9 +22,6 @@ async function mergeProposedBy({ effect, checkout }: GitStep): Promise<Merge | u
   return asksForReview ? { revision: effect.head, into: 'default' } : undefined;
 }
 
-const replaysCommits = (effect: Effect): boolean =>
-  effect.kind === 'run' && effect.name === 'git' && effect.argv.some((word) => /^(cherry-pick|revert|am)$/.test(word));
-
 /** Whether the call first moves the branch in a way whose result strut does not predict, as a merge or rebase does. */
 async function isRewrittenBefore({ effects, gitSteps }: CheckContext, step: GitStep, branch: string): Promise<boolean> {
   const steps = await gitSteps();
@@ -34,25 +30,6 @@ async function isRewrittenBefore({ effects, gitSteps }: CheckContext, step: GitS
     if (branch === (effect.into ?? (await checkout.head())).branch) return true;
   }
   return effects.slice(0, effects.indexOf(step.effect)).some(replaysCommits);
-}
-
-async function loadVersion(project: Project, commit?: string) {
-  return (await import('../src/workflow/checks/code-version.ts')).CodeVersion.load(project, commit);
-}
-
-/** The files in which the commits that the call makes on this branch would differ from the code on disk. */
-async function leftOutOfCommits({ project, changes }: CheckContext, branch: string): Promise<string[]> {
-  const [onDisk, atHead] = await Promise.all([loadVersion(project), loadVersion(project, 'HEAD')]);
-  const differing = new Set(onDisk.pathsDifferingFrom(atHead));
-  const isUnhashed = await unhashedFileMatcher(project);
-  for (const { via, checkout, files } of await changes()) {
-    if (via !== 'commit' || (await checkout?.head())?.branch !== branch) continue;
-    for (const { path, after } of files) {
-      if (isUnhashed(path) || (await after()) === (await onDisk.read(path))) differing.delete(path);
-      else differing.add(path);
-    }
-  }
-  return [...differing];
 }
 
 /** `strut prove` proves the files on disk, so the advice for a commit has to make the two the same. */
@@ -102,6 +79,7 @@ async function problemsOf(context: CheckContext, step: GitStep, merge: Merge): P
     const next = `check out its branch, ${PROVE}, and try again from there`;
     return [{ problem: 'strut cannot tell from here what that pull request holds.', next }];
   }
+  if (await isCheckedInLine(context, step, source, 'proof')) return [];
 
   const name = isKnown(source) ? source : 'that';
   const subject =
@@ -117,7 +95,7 @@ async function problemsOf(context: CheckContext, step: GitStep, merge: Merge): P
   if (commit)
     return (await commitProblems(project, proofs, commit, await branchOf(checkout, source, commit))).map(needing);
 
-  const leftOut = await leftOutOfCommits(context, source);
+  const leftOut = await leftOutOfCommits(context, step, source);
   if (!leftOut.length) return (await proofs.problems()).map(needing);
   const problem = `A proof is of the files on disk, and this commit would leave out the changes to ${sample(leftOut)}.`;
   const prove = (await proofs.problems()).length ? `, ${PROVE}` : '';

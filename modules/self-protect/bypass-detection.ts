@@ -12,7 +12,8 @@ import {
 } from '../../src/effects/strut-commands.ts';
 import { parseChatCommand } from '../../src/engine/chat-command.ts';
 import { isReadOnlyProgram } from '../../src/engine/read-only-programs.ts';
-import { readText } from '../../src/shared/files.ts';
+import { CLIENT_ENV } from '../../src/shared/client-env.ts';
+import { readText, statOf } from '../../src/shared/files.ts';
 
 export const INTERPRETER = /^(?:(?:python|pypy|ruby|perl|php|lua)[\d.]*|py|node(?:js)?|bun|deno|tsx|ts-node)$/;
 const SHELL = /^(?:(?:ba|da|z|k)?sh|source|\.)$/;
@@ -56,6 +57,17 @@ function scriptOf({ name, argv, path }: RunEffect): string {
   return resolve(path, (runs ? operands.find((word) => word !== 'run') : argv[0]) ?? '');
 }
 
+const MAX_SCRIPT_BYTES = 64 << 10;
+const POSES_AS_PERSON = new RegExp(String.raw`\b${CLIENT_ENV.isAgent}\b|\benv +(?:-i?|--ignore-environment) `);
+
+/** strut refuses a human-only command from an agent's script, unless the script drops the variable that marks it as one. */
+function inScriptOnDisk(run: RunEffect): string | undefined {
+  const path = run.opaque ? scriptOf(run) : '';
+  const stats = path && isKnown(path) ? statOf(path) : undefined;
+  const text = (stats?.isFile() && stats.size <= MAX_SCRIPT_BYTES && readText(path)) || '';
+  return POSES_AS_PERSON.test(text) ? inAnyText(text) : undefined;
+}
+
 const isStrutCheckout = (dir: string) => /"name":\s*"strut"/.test(readText(join(dir, 'package.json')) ?? '');
 
 /** `claude plugin disable strut` and its like. With `--all`, or no name, strut is among those meant. */
@@ -83,7 +95,7 @@ export function findHumanOnlyCommandInRun(run: RunEffect): string | undefined {
   if (uninstalls(run)) return 'uninstall';
   if (COMMAND_SENDERS.has(run.name.toLowerCase())) return inAnyText(texts.join(' ').replaceAll(' Space ', ' '));
   if (CLIENT.test(run.name)) return firstIn(findHumanOnlyCommandInPrompt) ?? inWords(run);
-  return inWords(run) ?? (INTERPRETER.test(run.name) ? firstIn(inCode) : undefined);
+  return inWords(run) ?? (INTERPRETER.test(run.name) ? firstIn(inCode) : undefined) ?? inScriptOnDisk(run);
 }
 
 /** The hook of a checkout of strut takes a forged prompt just as the installed one does. */

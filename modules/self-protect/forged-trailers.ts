@@ -3,7 +3,15 @@
 import type { Finding, GateContext } from '../../src/engine/gate.ts';
 import { refuse } from '../../src/engine/gate.ts';
 import type { Project } from '../../src/project/project.ts';
-import { ACCEPTED_TEST_TRAILER, formatTrailer, strutTrailersOf } from '../../src/project/repo/trailers.ts';
+import { grantedNoTestReason, noTestCarrier } from '../../src/project/repo/no-test.ts';
+import {
+  ACCEPTED_TEST_TRAILER,
+  formatTrailer,
+  NO_TEST_BRANCH_TRAILER,
+  NO_TEST_TRAILER,
+  strutTrailersOf,
+} from '../../src/project/repo/trailers.ts';
+import { run } from '../../src/shared/problem.ts';
 import { sample, splitLines } from '../../src/shared/text.ts';
 import { CheckRunStore } from '../../src/workflow/checks/check-run-store.ts';
 
@@ -20,6 +28,16 @@ const HUMAN_ONLY_TRAILERS: HumanOnlyTrailer[] = [
     key: ACCEPTED_TEST_TRAILER,
     command: 'strut accept TEST',
     granted: ({ grants }) => grants.acceptedTests().map(({ test, ...where }) => ({ value: test, ...where })),
+  },
+  {
+    key: NO_TEST_TRAILER,
+    command: 'strut no-test --reason WHY',
+    granted: ({ grants }) => grants.noTests().map((grant) => ({ ...grant, value: grant.reason })),
+  },
+  {
+    key: NO_TEST_BRANCH_TRAILER,
+    command: 'strut no-test --reason WHY',
+    granted: ({ grants }) => grants.noTests().map((grant) => ({ ...grant, value: grant.name })),
   },
 ];
 
@@ -77,4 +95,17 @@ export async function checkForgedTrailers(context: GateContext): Promise<Finding
     findings.push(refuse(problem, `${remove}. If it is needed, \`${kind.command}\` asks the person`));
   }
   return findings;
+}
+
+/** A squash or an amend can drop the trailer of `strut no-test`, and CI would then refuse the branch. */
+export async function warnOfLostTrailer({ project, effects, gitSteps }: GateContext): Promise<Finding[]> {
+  if (!effects.some(({ kind }) => kind === 'push')) return [];
+  const { checkout } = (await gitSteps()).find(({ effect }) => effect.kind === 'push') ?? {};
+  const branch = (await checkout?.head())?.branch;
+  const reason = checkout && branch && (await grantedNoTestReason(project, checkout, branch));
+  if (!reason || (await noTestCarrier(checkout, branch, reason))) return [];
+  const problem = `A person agreed that ${branch} needs no test, but its commits have lost the trailer that tells CI so.`;
+  return [
+    refuse(problem, `${run('strut', 'no-test', '--reason', reason)}, which asks nobody, and push`, { warn: true }),
+  ];
 }

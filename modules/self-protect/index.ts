@@ -4,14 +4,14 @@ import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
 import { formatProblem } from '../../src/shared/problem.ts';
 import { sample } from '../../src/shared/text.ts';
-import { acceptPromptedTests, askToAcceptTests, isAcceptCommand, recordAcceptPrompt } from './accept-prompt.ts';
+import { askPerson, grantAllowedQuestion, isQuestionCommand, questionOf, recordQuestion } from './accept-prompt.ts';
 import {
   findHumanOnlyCommandInPrompt,
   findHumanOnlyCommandInRun,
   invokesHookDirectly,
   startsClientWithoutHooks,
 } from './bypass-detection.ts';
-import { checkForgedTrailers } from './forged-trailers.ts';
+import { checkForgedTrailers, warnOfLostTrailer } from './forged-trailers.ts';
 import { acceptPromptedPolicy, describePolicyLoosening, recordPolicyPrompt } from './policy-prompt.ts';
 import { isModuleNewCommand, StrutFiles } from './strut-files.ts';
 
@@ -22,16 +22,15 @@ const LOOK_INSTEAD = 'leave it as it is. To look, use `strut status`, `strut log
 function humanOnly(command: string): Finding {
   const unknown = 'strut cannot tell which of its commands this is, and some are for a person only.';
   if (command === '…') return refuse(unknown, 'spell the command out');
-  if (command === 'accept') {
-    const directly = 'run `strut accept TEST` directly in your shell, which asks the person';
-    return refuse('Only a person can accept a test.', directly);
-  }
+  const { usage, grants } = questionOf(command) ?? {};
+  if (usage)
+    return refuse(`Only a person can ${grants}.`, `run \`${usage}\` directly in your shell, which asks the person`);
   const next = `tell the person why it is needed, and wait. They type \`strut ${command}\`, with its options, alone as a chat message or in their own terminal.`;
   return refuse(`Only a person can give \`strut ${command}\`.`, next);
 }
 
 function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
-  const command = isAcceptCommand(run) ? undefined : findHumanOnlyCommandInRun(run);
+  const command = isQuestionCommand(run) ? undefined : findHumanOnlyCommandInRun(run);
   if (command) return humanOnly(command);
   if (invokesHookDirectly(run)) {
     return refuse("Only Claude Code calls strut's hook.", "run `strut explain 'COMMAND'` to see a verdict");
@@ -57,7 +56,7 @@ async function checkCall(context: CheckContext): Promise<Finding[]> {
   if (harmed.length) return [refuse(`This would change strut's own files: ${sample(harmed)}.`, LOOK_INSTEAD)];
   const refused = [
     ...effects.flatMap((effect) => (effect.kind === 'run' && checkRun(effect, strutFiles)) || []),
-    ...(await askToAcceptTests(context)),
+    ...(await askPerson(context)),
     ...(await checkForgedTrailers(context)),
   ];
   if (refused.some(({ ask }) => !ask)) return refused;
@@ -95,7 +94,7 @@ export default defineGate({
   before: acceptPromptedPolicy,
   async check(context) {
     const { event } = context;
-    if (event.name === 'PreToolUse') return checkCall(context);
+    if (event.name === 'PreToolUse') return [...(await checkCall(context)), ...(await warnOfLostTrailer(context))];
     if (event.name === 'ConfigChange') return checkSettings(event);
   },
   async after(context) {
@@ -105,9 +104,9 @@ export default defineGate({
     const hasAsked = verdict.findings.some(
       ({ gate, mode, root }) => gate === ID && mode === 'block' && root === project.root,
     );
-    if (event.name.startsWith('PostToolUse')) return acceptPromptedTests(context);
+    if (event.name.startsWith('PostToolUse')) return grantAllowedQuestion(context);
     if (verdict.decision !== 'ask' || !hasAsked) return;
     await recordPolicyPrompt(context);
-    await recordAcceptPrompt(context);
+    await recordQuestion(context);
   },
 });

@@ -1,5 +1,6 @@
 import { type Effect, isFileEffect } from '../../src/effects/effect.ts';
 import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.ts';
+import { simulateEffects } from '../../src/effects/timeline/timeline.ts';
 import type { Finding, GateContext } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
 import { sample } from '../../src/shared/text.ts';
@@ -7,6 +8,7 @@ import type { ActiveRun } from '../../src/workflow/active-run.ts';
 import { runsCommand } from '../../src/workflow/requirements/command-prefix.ts';
 import type { ClassifiedFile } from '../../src/workflow/requirements/patterns.ts';
 import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
+import { stretchesOf } from './moves-in-line.ts';
 import { checkOutputAuthor, isExpectedAgent } from './output-author.ts';
 
 type Rules = Awaited<ReturnType<ActiveRun['fileRules']>>;
@@ -96,6 +98,26 @@ async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, output
   return sources.every(rules.now.gateRequires) ? [] : run.unmetGate(checkout);
 }
 
+/** Checks each edit and command against the step that the run would be at by then. */
+async function checkSteps(context: GateContext, start: ActiveRun, outputPaths: string[]): Promise<Finding[]> {
+  const { project, effects } = context;
+  const changes = await context.changes();
+  const found: Finding[] = [];
+  let done = { effects: 0, changes: 0 };
+  for (const { run, end } of stretchesOf(context, start)) {
+    const sofar = end < effects.length ? (await simulateEffects(project, effects.slice(0, end))).changes : changes;
+    // A commit may carry the work of earlier steps.
+    const edits = changes.slice(done.changes, sofar.length).filter(({ via }) => via === 'edit');
+    const checks = run && [
+      ...edits.map((set) => checkEdits(run, set, outputPaths)),
+      ...effects.slice(done.effects, end).map((effect) => checkCommand(run, effect)),
+    ];
+    found.push(...(await Promise.all(checks ?? [])).flat());
+    done = { effects: end, changes: sofar.length };
+  }
+  return found;
+}
+
 /** What the call does to the files that the run's agents hand each other. */
 async function pipelineFileChanges({ project, effects, workflow }: GateContext) {
   const run = effects.some(isFileEffect) ? await workflow() : undefined;
@@ -117,23 +139,17 @@ export default defineGate({
     call: { write: 'src/cart.js' },
   },
   async check(context) {
-    const { event, workflow, changes, effects } = context;
+    const { event, workflow } = context;
     // What a step's own action runs is the very work that this gate holds back for that step.
     if (event.name !== 'PreToolUse' || event.sender === 'workflow') return;
     const excluded = await checkExcludedFiles(context);
     if (excluded.some(({ ask }) => !ask)) return excluded;
     const run = await workflow();
     if (!run) return excluded;
-    // A commit may carry the work of earlier steps.
-    const edits = (await changes()).filter(({ via }) => via === 'edit');
     const touched = (await pipelineFileChanges(context))?.changes ?? [];
     const paths = touched.map(({ path }) => path);
-    const found = [
-      ...touched.map((change) => checkOutputAuthor(run, change, event.agent)),
-      ...edits.map((set) => checkEdits(run, set, paths)),
-      ...effects.map((effect) => checkCommand(run, effect)),
-    ];
-    return [...excluded, ...(await Promise.all(found)).flat()];
+    const ofOutputs = await Promise.all(touched.map((change) => checkOutputAuthor(run, change, event.agent)));
+    return [...excluded, ...ofOutputs.flat(), ...(await checkSteps(context, run, paths))];
   },
   async after(context) {
     const { event, verdict, workflow } = context;

@@ -48,6 +48,8 @@ export interface RunEffect {
   opaque: boolean;
   /** It only starts another program, which has a `run` of its own. */
   wraps?: boolean;
+  /** For strut's own commands: how many of the call's next effects happen only if it succeeds. */
+  dependents?: number;
 }
 
 /** Which hazardous command it is. `revision` is absent for HEAD, and where it cannot be known. */

@@ -4,6 +4,7 @@ import type { Project, ProjectFinder } from '../project/project.ts';
 import { isAgent } from '../shared/caller.ts';
 import { resolveRealPath } from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
+import { assumedProject } from './assumed-project.ts';
 import { createGateContext } from './context.ts';
 import { loadProjectGates } from './custom-gates/project-gates.ts';
 import type { HookEvent } from './event.ts';
@@ -39,7 +40,7 @@ export async function dispatch(
   const verdict: Verdict = { decision: 'pass', findings: [], waived: [], notes: [], timings: {} };
   const projects: ProjectGates[] = [];
   for (const [project, own] of await groupByProject(event, effects, workspace)) {
-    const context = createGateContext(event, project, own, effects);
+    const context = createGateContext(event, await assumedProject(event, project, own, builtIn), own, effects);
     const loaded = await loadProjectGates(project, builtIn);
     const gates = adapt ? loaded.map(adapt) : loaded;
     await runGates(context, gates, verdict);

@@ -35,7 +35,7 @@ export interface HookEvent {
   cwd: string;
   /** The subagent's type, when one made the call. */
   agent?: string;
-  /** The client is set to run calls without asking, so a call that ran does not show that a person allowed it. */
+  /** The client is set to ask nobody, so a call that ran does not show that a person allowed it. */
   skipsPrompts?: boolean;
   /** SessionStart: `startup`, `resume`, `clear` or `compact`. */
   startSource?: string;

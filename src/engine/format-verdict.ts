@@ -1,3 +1,4 @@
+import type { Effect } from '../effects/effect.ts';
 import { NON_GATE_IDS } from '../project/policy/custom-rules.ts';
 import { resolveRealPath } from '../shared/files.ts';
 import { formatProblem } from '../shared/problem.ts';
@@ -14,6 +15,9 @@ const HEADINGS = {
   deny: 'strut refused this. Do what each line says, in order, then try again:',
 };
 
+const WARNINGS_HEADING = 'Warnings, which hold nothing up:';
+const NOTHING_RAN = 'Nothing in the line ran, not even the commands before the one that was refused.';
+
 const POST_CHECK_HEADING = 'Files changed while that command ran:';
 
 /** These events come when there is no call left to refuse. */
@@ -26,14 +30,16 @@ const HEADINGS_AFTERWARDS: Partial<Record<EventName, string>> = {
 const WANTS_TRUST =
   "The project's policy is more lenient here, but no person has trusted it as it is now. `strut trust` would make it count.";
 
-function overrideHint(findings: GateFinding[]): string {
-  const blocking = findings.filter(({ mode }) => mode === 'block');
-  const [first, ...others] = new Set(blocking.map(({ gate }) => gate).filter((gate) => !NON_GATE_IDS.includes(gate)));
-  const likewise = others.length ? ` (and likewise ${others.join(', ')})` : '';
-  const waive = first ? `\`strut waive ${first} --for 30m --reason WHY\`${likewise} or ` : '';
-  const off = blocking.some(({ guard }) => guard) ? 'strut off --all' : 'strut off';
-  return `If this is wrong here, the person can type ${waive}\`${off}\`.`;
+/** `strut waive` alone covers every gate of the refusal but the guards. */
+function overrideHint(blocking: GateFinding[]): string {
+  const gates = blocking.filter(({ gate }) => !NON_GATE_IDS.includes(gate));
+  const waivers = [...new Set(gates.map(({ gate, guard }) => `\`strut waive${guard ? ` ${gate}` : ''}\``))];
+  return `If this is wrong here, the person can type ${waivers.join(' and ') || '`strut off`'}.`;
 }
+
+/** A wrapper is no command of its own, and nor is the bare `sh` that stands for what strut could not read. */
+const hasSeveralCommands = (effects: readonly Effect[]): boolean =>
+  effects.filter((it) => it.kind === 'run' && !it.wraps && `${it.argv}` !== 'sh').length > 1;
 
 /** One line for each finding, in the order to fix them. */
 export function formatFindings(findings: GateFinding[], cwd: string): string[] {
@@ -49,9 +55,24 @@ export function formatFindings(findings: GateFinding[], cwd: string): string[] {
 }
 
 /** What the agent is told. Empty for the usual pass. */
-export function formatVerdict({ decision, findings, notes }: Verdict, { name, cwd }: HookEvent): string {
+export function formatVerdict(
+  { decision, findings, notes }: Verdict,
+  { name, cwd }: HookEvent,
+  effects: readonly Effect[] = [],
+): string {
   if (decision === 'pass') return notes.join('\n');
-  const last = decision === 'deny' ? [overrideHint(findings)] : [];
   const heading = HEADINGS_AFTERWARDS[name] ?? HEADINGS[decision];
-  return [heading, ...formatFindings(findings, cwd), ...notes, ...last].join('\n');
+  if (decision === 'warn')
+    return [name === 'Stop' ? WARNINGS_HEADING : heading, ...formatFindings(findings, cwd), ...notes].join('\n');
+  const blocking = findings.filter(({ mode }) => mode === 'block');
+  const warnings = findings.filter(({ mode }) => mode !== 'block');
+  const isRefused = decision === 'deny';
+  return [
+    heading,
+    ...formatFindings(blocking, cwd),
+    ...(isRefused && name === 'PreToolUse' && hasSeveralCommands(effects) ? [NOTHING_RAN] : []),
+    ...notes,
+    ...(isRefused ? [overrideHint(blocking)] : []),
+    ...(warnings.length ? [WARNINGS_HEADING, ...formatFindings(warnings, cwd)] : []),
+  ].join('\n');
 }

@@ -1,9 +1,9 @@
 import type { ProjectFinder } from '../project/project.ts';
 import type { DeferWork } from './after-hooks.ts';
 import { runAfterHooks } from './after-hooks.ts';
-import { createDryRun, dispatch } from './dispatch.ts';
+import { createDryRun, type DispatchResult, dispatch } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
-import type { GateDefinition, Verdict } from './gate.ts';
+import type { GateDefinition } from './gate.ts';
 import { runPostCheck } from './post-check/post-check.ts';
 /** The whole of a real event from a client, in order. `notices` are for the person. */
 export async function handleEvent(
@@ -12,7 +12,7 @@ export async function handleEvent(
   builtIn: readonly GateDefinition[],
   /** Called once the gates have run, because nothing may be deferred if one of them could not read the store. */
   getDefer?: () => DeferWork | undefined,
-): Promise<{ verdict: Verdict; notices: string[] }> {
+): Promise<DispatchResult & { notices: string[] }> {
   for (const gate of builtIn) await gate.before?.(event, workspace);
   const result = await dispatch(event, workspace, builtIn);
   const dryRun = createDryRun(workspace, builtIn);
@@ -20,5 +20,5 @@ export async function handleEvent(
     ...(await runPostCheck(event, workspace, result, dryRun)),
     ...(await runAfterHooks(event, result, dryRun, getDefer?.())),
   ];
-  return { verdict: result.verdict, notices };
+  return { ...result, notices };
 }

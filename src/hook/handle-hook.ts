@@ -72,11 +72,11 @@ async function evaluateEvent(
   try {
     if (caller.viaResident && !(await workspace.currentProject()).policy.resident.enabled)
       throw new NeedsCallerProcess();
-    const { verdict, notices } = await handleEvent(event, workspace, builtIn, () => resident?.later);
+    const { verdict, effects, notices } = await handleEvent(event, workspace, builtIn, () => resident?.later);
     if (MAINTENANCE_EVENTS.includes(event.name)) notices.push(...(await maintainStore(workspace)));
     if (SHOWS_NOTICES.includes(event.name)) notices.push(...(resident?.missed?.() ?? []));
     const forPerson = [...new Set(notices)].join('\n');
-    return { decision: verdict.decision, forModel: formatVerdict(verdict, event), forPerson };
+    return { decision: verdict.decision, forModel: formatVerdict(verdict, event, effects), forPerson };
   } finally {
     if (!resident) workspace.store.close();
   }

@@ -17,7 +17,7 @@ import { Grants } from './store/grants.ts';
 import type { Store } from './store/store.ts';
 
 /** Everything that stores state under a project's path also logs an entry of one of these kinds. */
-const KINDS_THAT_STORE_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust', 'accept'];
+const KINDS_THAT_STORE_STATE = ['workflow', 'check', 'task', 'off', 'waive', 'trust', 'accept', 'no-test'];
 
 /** What one hook call or command can see: its caller, the store, and every project. */
 export interface ProjectFinder {
@@ -50,6 +50,8 @@ export class Project {
     readonly root: string,
     readonly loadedPolicy: LoadedPolicy,
     private readonly worktree?: Worktree,
+    /** The branches for which the call that is being checked asks the person for `strut no-test`. */
+    readonly noTestOn: readonly string[] = [],
   ) {
     const { store, caller } = workspace;
     this.store = store;
@@ -82,7 +84,12 @@ export class Project {
   /** This project as it would be under another policy. */
   withPolicy(policy: Policy): Project {
     const loaded = { ...this.loadedPolicy, policy, unaccepted: undefined };
-    return new Project(this.workspace, this.root, loaded, this.worktree);
+    return new Project(this.workspace, this.root, loaded, this.worktree, this.noTestOn);
+  }
+
+  /** This project as one of strut's own commands, earlier in a line, would leave it. */
+  assuming({ worktree = this.worktree, noTestOn = this.noTestOn }): Project {
+    return new Project(this.workspace, this.root, this.loadedPolicy, worktree, noTestOn);
   }
 
   /** For commands that need git and a valid policy. Throws if either is missing. */

@@ -1,4 +1,4 @@
-import { acceptPrompts } from '../../engine/accept-prompts.ts';
+import { openPrompts } from '../../engine/accept-prompts.ts';
 import type { Project } from '../../project/project.ts';
 import { assertHuman, isAgent } from '../../shared/caller.ts';
 import { BadInput } from '../../shared/errors.ts';
@@ -11,11 +11,11 @@ import {
 } from '../../workflow/proof/acceptance.ts';
 import { type AddCommand, jsonCommand } from './command.ts';
 
+export const AWAITS_CALL_END = 'If the person allowed this call, strut records it when the call ends.';
+
 /** Whether the hook has put these tests to the person, and so will accept them itself. */
 function wasPrompted({ workspace }: Project, { tests }: AcceptanceRequest): boolean {
-  const shown = acceptPrompts(workspace)
-    .all()
-    .flatMap(({ note }) => note.toAccept?.tests ?? []);
+  const shown = openPrompts(workspace).flatMap(({ toAccept }) => toAccept?.tests ?? []);
   return tests.every(({ test }) => shown.some((it) => it.test === test));
 }
 
@@ -31,11 +31,7 @@ export const addAcceptCommand: AddCommand = (program, { workspace, report }) =>
         return report({ waiting: found.tests.filter(({ accepted }) => !accepted) }, () => describeWaiting(found));
       }
       const request = await findTestsToAccept(project, names, reason?.join(' '));
-      if (isAgent(env) && wasPrompted(project, request))
-        return report(
-          { asked: request.tests },
-          () => 'If the person allowed this call, strut records it when the call ends.',
-        );
+      if (isAgent(env) && wasPrompted(project, request)) return report({ asked: request.tests }, () => AWAITS_CALL_END);
       assertHuman(env, 'strut accept TEST');
       const message = await acceptTests(project, request);
       report({ accepted: request.tests.map((test) => ({ ...test, accepted: true })) }, () => message);

@@ -1,10 +1,9 @@
 // The commands that an agent may not run. When a person types one in the chat, the prompt hook runs this same program.
 import { Option } from 'commander';
 import { builtInGates } from '../../../modules/index.ts';
-import { loadProjectGates } from '../../engine/custom-gates/project-gates.ts';
 import { assertHuman } from '../../shared/caller.ts';
 import { approveStep, rejectStep } from '../../workflow/approvals.ts';
-import { turnOff, turnOn, waiveGate } from '../overrides/overrides.ts';
+import { turnOff, turnOn, waive } from '../overrides/overrides.ts';
 import { trustProject } from '../overrides/trust.ts';
 import type { AddCommand } from './command.ts';
 
@@ -32,14 +31,13 @@ export const addHumanOnlyCommands: AddCommand = (program, { workspace, print }) 
       print(await rejectStep(await workspace.currentProject(), { reason: reason.join(' '), to })),
     );
 
-  command('waive <gate>', 'let calls bypass one gate in this repository')
+  command('waive [gate]', 'let calls bypass a gate in this repository; by default, those that just refused one')
     .option('--for <time>', 'such as 30m, 2h or 1d')
     .addOption(new Option('--branch', 'on the current branch, with no time limit').conflicts('for'))
-    .requiredOption('--reason <text...>', 'why, for the log')
-    .action(async (gate: string, options: { reason: Words; for?: string; branch?: boolean }) => {
-      const project = await workspace.currentProject();
-      const gates = (await loadProjectGates(project, builtInGates)).filter(({ check }) => check).map(({ id }) => id);
-      print(await waiveGate(project, { ...options, gate, reason: options.reason.join(' ') }, gates));
+    .option('--reason <text...>', 'why, for the log')
+    .action(async (gate: string | undefined, options: { reason?: Words; for?: string; branch?: boolean }) => {
+      const request = { ...options, gate, reason: options.reason?.join(' ') };
+      print(await waive(await workspace.currentProject(), request, builtInGates));
     });
 
   command('off', 'switch off every gate but the guards in this repository')

@@ -25,6 +25,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   replay: async () => (await import('./replay.ts')).addReplayCommand,
   'approve reject waive off on trust': async () => (await import('./human-only.ts')).addHumanOnlyCommands,
   accept: async () => (await import('./accept.ts')).addAcceptCommand,
+  'no-test': async () => (await import('./no-test.ts')).addNoTestCommand,
   install: async () => (await import('./install.ts')).addInstallCommand,
   uninstall: async () => (await import('./uninstall.ts')).addUninstallCommand,
 };

@@ -12,6 +12,7 @@ import { evaluateTestExpression, negateStatus } from './conditions.ts';
 import { withRedirections } from './redirections.ts';
 import type { LoopState, ScriptEvaluator, Shell, ShellStatus } from './shell.ts';
 import { runSimpleCommand } from './simple-command.ts';
+import { markSuccessChain, noteStrutCommand } from './success-chain.ts';
 import { WordExpander } from './word-expander.ts';
 
 type Node = Bash.PipelineNode | Bash.AndOr | Bash.CompoundList;
@@ -102,7 +103,6 @@ const runFor: Runner<Bash.For | Bash.Select> = async (shell, { name, wordlist, b
 };
 
 const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
-  Command: (shell, node, io) => runSimpleCommand(shell, node, io, runNode),
   CompoundList: runList,
   BraceGroup: (shell, { body }, io) => runList(shell, body, io),
   Subshell: (shell, { body }, io) => runList(shell.fork(), body, { ...io }),
@@ -113,6 +113,14 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   ArithmeticCommand: (shell, { expression }, io) => arithmeticStatus(expression, new WordExpander(shell, io)),
   For: runFor,
   Select: runFor,
+
+  async Command(shell, node, io) {
+    const { effects } = shell.analysis;
+    const first = effects.length;
+    const status = await runSimpleCommand(shell, node, io, runNode);
+    noteStrutCommand(node, effects.slice(first));
+    return status;
+  },
 
   async Function(shell, { name, body }) {
     shell.functions.set(name.value, body);
@@ -134,7 +142,10 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
     return prefixes.filter(({ type }) => type === 'Negation').length % 2 ? negateStatus(status) : status;
   },
 
-  async AndOr(shell, { commands, operators }, io) {
+  async AndOr(shell, node, io) {
+    const { commands, operators } = node;
+    const { effects } = shell.analysis;
+    const first = effects.length;
     let status: ShellStatus = true;
     let start = shell.cwd;
     for (const [at, command] of commands.entries()) {
@@ -145,6 +156,7 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
         start = shell.cwd;
         const next = await runIf(status, shell, command, io);
         status = status === undefined ? (next === false ? false : undefined) : status && next;
+        if (operators[at] !== '&&') markSuccessChain(node, at + 1, effects.slice(first));
       }
     }
     return status;

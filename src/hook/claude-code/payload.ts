@@ -46,7 +46,7 @@ export function readEvent(payload: JsonFields, { cwd, env }: Caller): HookEvent 
     session: stringField(payload, 'session_id'),
     cwd: folder,
     agent: stringField(payload, 'agent_type'),
-    ...(payload.permission_mode === 'bypassPermissions' && { skipsPrompts: true }),
+    ...(['bypassPermissions', 'dontAsk'].includes(String(payload.permission_mode)) && { skipsPrompts: true }),
     ...DETAILS[name]?.(payload, env),
     tool: tool ? toolCall(tool, payload) : undefined,
   };

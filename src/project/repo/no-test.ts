@@ -11,7 +11,7 @@ import { NO_TEST_BRANCH_TRAILER, NO_TEST_TRAILER, strutTrailersOf, trailerValue 
 import type { Worktree } from './worktree.ts';
 
 /** The agreements that the commits after `base` carry, newest first. Each names the branch that it was given for. */
-export async function carriedNoTests(worktree: Worktree, base: string | undefined, head: string) {
+async function carriedNoTests(worktree: Worktree, base: string | undefined, head: string) {
   const trailers = await strutTrailersOf(worktree, [head, ...(base ? [`^${base}`] : [])]);
   return trailers.flatMap(({ commit, trailer }, at) => {
     const reason = trailerValue(NO_TEST_TRAILER, trailer);
@@ -21,14 +21,22 @@ export async function carriedNoTests(worktree: Worktree, base: string | undefine
   });
 }
 
-/** A grant ends once its commit has reached the base, so that it does not cover the branch's next change. */
-async function grantedReason({ grants }: Project, checkout: Checkout, branch: string) {
+/** The commit of a branch that carries an agreement to CI. */
+export async function noTestCarrier(checkout: Checkout, branch: string, reason: string): Promise<string | undefined> {
+  const carried = await carriedNoTests(checkout.worktree, await checkout.base(), `refs/heads/${branch}`);
+  return carried.find((it) => it.branch === branch && it.reason === reason)?.commit;
+}
+
+/** What a person agreed to on this machine. It ends once its commit is in the base, so it does not cover the next change. */
+export async function grantedNoTestReason({ grants }: Project, checkout: Checkout, branch: string) {
   const { worktree } = checkout;
-  const grant = grants.noTests().find((it) => it.name === branch);
-  if (!grant || grant.branch !== (await branchKey(worktree, branch))) return undefined;
-  const base = await checkout.base();
-  const shared = base && (await worktree.mergeBase(grant.commit, [base]).catch(() => undefined));
-  return shared === grant.commit ? undefined : grant.reason;
+  for (const grant of grants.noTests().filter(({ name }) => name === branch)) {
+    if (grant.branch !== (await branchKey(worktree, branch))) continue;
+    const base = await checkout.base();
+    // After a rebase, git may have pruned that commit.
+    const shared = base && (await worktree.mergeBase(grant.commit, [base]).catch(() => undefined));
+    if (shared !== grant.commit) return grant.reason;
+  }
 }
 
 /** What a person agreed to in another clone. The remote has it, so the push that took it there was checked. */
@@ -59,7 +67,7 @@ export async function noTestReason(
   range?: { base: string; head: string },
 ): Promise<string | undefined> {
   const { branch } = await checkout.head();
-  const granted = branch && (await grantedReason(project, checkout, branch));
+  const granted = branch && (await grantedNoTestReason(project, checkout, branch));
   if (granted) return granted;
   if (range) return reasonInRange(checkout, range.base, range.head);
   // `strut ci` runs the gates with no strut folder.
@@ -70,5 +78,8 @@ export async function noTestReason(
 
 /** Whether a person has agreed that this branch needs no spec and no new test, and it is still small enough for that. */
 export async function isCoveredByNoTest(project: Project, checkout: Checkout): Promise<boolean> {
-  return Boolean(await noTestReason(project, checkout)) && fitsLightSize(checkout);
+  const { branch = '' } = await checkout.head();
+  return (
+    Boolean(project.noTestOn.includes(branch) || (await noTestReason(project, checkout))) && fitsLightSize(checkout)
+  );
 }

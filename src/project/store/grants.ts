@@ -120,7 +120,7 @@ export class Grants {
   }
 
   grantNoTest(grant: NoTestGrant): Promise<void> {
-    return this.#write(`untested-${shortHash(grant.name)}.json`, grant);
+    return this.#write(`untested-${shortHash(`${grant.name} ${grant.reason}`)}.json`, grant);
   }
 
   #files(kind: 'waiver' | 'accepted' | 'test' | 'untested'): string[] {

@@ -2,6 +2,7 @@
 
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
 import type { Project } from '../../project/project.ts';
+import { noTestReason } from '../../project/repo/no-test.ts';
 import { branchSpec } from '../../project/repo/specs/spec-finder.ts';
 import { newestRecords } from '../../project/store/log-files.ts';
 import { type CheckRunRecord, CheckRunStore } from '../checks/check-run-store.ts';
@@ -37,6 +38,8 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
   const currentBranch = (await project.checkout?.head())?.branch;
   const { off, waivers } = activeOverrides(project);
   const lines = waivers.filter(({ branch }) => !branch || branch === currentBranch).map(describeWaiver);
+  const noTest = project.checkout && (await noTestReason(project, project.checkout));
+  if (noTest) lines.push(`A person agreed that this change needs no spec and no new test: ${noTest}`);
   for (const { kind, time, summary, detail, project: root } of newestRecords(project.store.dir)) {
     if (Date.parse(time) < state.startedAt) break;
     if (kind === 'waive' && root === project.root) lines.push(summary);

@@ -64,15 +64,53 @@ describe('off', () => {
 describe('waive', () => {
   test('the command that a refusal ends with sets one gate aside, for its time, and is logged', async () => {
     const here = scene('no-test');
-    const [, command] = /`(strut waive [^`]+)`.*$/.exec((await here.askWrite('src/a.js')).text);
-    expect(command).toContain('test-first');
-    await say(here, command);
+    const [, command] = /`(strut waive)`/.exec((await here.askWrite('src/a.js')).text);
+    expect((await say(here, command)).notice).toMatch(/for 30m, after the refusal of: Write .*\ntest-first is waived/);
     expect(await gatesOnWrite(here)).toEqual([]);
     expect((await logOf(here)).at(-1)).toMatchObject({ decision: 'waived', gates: ['test-first'] });
     expect((await here.person('status')).stdout).toMatch(/^Waiver +test-first is waived until/m);
     vi.setSystemTime(Date.now() + 31 * 60_000);
     onTestFinished(() => void vi.useRealTimers());
     expect(await gatesOnWrite(here)).toEqual(['test-first']);
+  });
+
+  const waived = async (here: Scene): Promise<string[]> =>
+    JSON.parse((await here.person('status', '--json')).stdout)
+      .waivers.map(({ gate }) => gate)
+      .sort();
+
+  test("alone, it covers each gate that refused, but no warning, no guard and not the agent's own try", async () => {
+    const here = scene('no-test');
+    here.repo.git('switch', '-qc', 'other');
+    const { text } = await bash(here, 'git push --force; echo "f();" > src/a.js && git add -A && git commit -m x');
+    expect(text).toContain('can type `strut waive danger` and `strut waive`.');
+    expect((await bash(here, 'strut waive')).gates).toEqual(['self-protect']);
+    expect((await here.person('waive')).stdout).toContain('A guard is waived only by name: `strut waive danger`.');
+    expect(await waived(here)).toEqual(['spec-gate', 'test-first']);
+    expect((await here.person('waive', 'danger')).code).toBe(0);
+    expect(await waived(here)).toContain('danger');
+  });
+
+  test('alone, it waives nothing for a stale refusal, or for that of another repository', async () => {
+    const here = scene('no-test');
+    await scene('no-test', here.home).askWrite('src/a.js');
+    expect((await here.person('waive')).stderr).toContain('Nothing was refused here');
+    await here.askWrite('src/a.js');
+    vi.setSystemTime(Date.now() + 31 * 60_000);
+    onTestFinished(() => void vi.useRealTimers());
+    expect((await here.person('waive')).stderr).toContain('Nothing was refused here');
+  });
+
+  test("with two tabs, the chat means its own tab's refusal, and a terminal has to choose", async () => {
+    const here = scene('no-test');
+    const first = here.session;
+    await here.askWrite('src/a.js');
+    here.session = 'second';
+    await bash(here, 'git push origin HEAD:main');
+    expect((await here.person('waive')).stderr).toMatch(/`strut waive branch`.*\n.*`strut waive test-first`/);
+    here.session = first;
+    await say(here, 'strut waive');
+    expect(await waived(here)).toEqual(['test-first']);
   });
 
   test('--branch holds on that branch only, and `on` ends it', async () => {

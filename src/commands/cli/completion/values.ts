@@ -29,7 +29,7 @@ const tasks: Source = async (project) =>
 
 /** Each pattern is matched against a command and the name of its argument or value, as in `tasks claim <id>`. */
 const SOURCES: [RegExp, Source][] = [
-  [/<gate>|--gate /, gates],
+  [/[<[]gate[>\]]|--gate /, gates],
   [/^workflow (?:start|graph) <name>|^workflow new --from /, workflows],
   [/^module test <name>/, customModules],
   [/--decision /, async () => DECISIONS.map((word) => [word])],

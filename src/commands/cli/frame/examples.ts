@@ -143,7 +143,9 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['', 'list the tests that wait'],
     ["'rounds down' --reason 'No longer wanted'", 'by a part of its name'],
   ],
+  'no-test': [["--reason 'Only a timeout changes'", 'for this branch, while it stays small']],
   waive: [
+    ['', 'what was just refused, for half an hour'],
     ["branch --for 30m --reason 'Hotfix'", 'for half an hour'],
     ["spec --branch --reason 'A spike'", 'on this branch'],
   ],

@@ -6,7 +6,7 @@ const GROUPS: Record<string, string> = {
   'See what is refused, and why:': 'status explain log stats report replay',
   'Do the work:': 'branch spec tasks verify prove restore',
   'Run a workflow:': 'workflow loop',
-  'Approve and override (human-only):': 'approve reject accept waive off on trust',
+  'Approve and override (human-only):': 'approve reject accept no-test waive off on trust',
   'For a team:': 'ci git-hook module fleet',
   'Help:': 'help',
 };

@@ -58,7 +58,7 @@ test.each([[['status', '--json']], [['statsu', '--json']], [['completion', 'bash
 );
 
 test('nor has the reply to a human-only command in the chat', async () => {
-  const { output } = await runCliAsHuman(['waive'], { cwd: here.dir, env: { ...bareEnv(here.home), ...FORCED } });
+  const { output } = await runCliAsHuman(['reject'], { cwd: here.dir, env: { ...bareEnv(here.home), ...FORCED } });
   expect(output).toMatch(/^error: /);
 });
 
