@@ -30,7 +30,7 @@ describe('a refusal', () => {
       'src/a.js',
       `'${secrets.github_token}'`,
     );
-    expect(gates).toEqual(['secret-scan', 'remote-tracking', 'spec-gate', 'test-first']);
+    expect(gates).toEqual(['secret-scan', 'spec-gate', 'test-first', 'remote-tracking']);
     expect(text).not.toContain(secrets.github_token);
   });
 

@@ -26,7 +26,7 @@ test.each(['off', 'warn', 'waived'])('with proof %s, e2e-merge asks for its own 
   await acceptPolicy(here);
   if (how === 'waived') await here.person('waive', 'proof', '--for', '5m', '--reason', 'Hotfix');
   const { gates, text } = await here.call('Bash', MERGE);
-  expect(gates).toEqual(how === 'warn' ? ['proof', 'e2e-merge'] : ['e2e-merge']);
+  expect(gates).toEqual(how === 'warn' ? ['e2e-merge', 'proof'] : ['e2e-merge']);
   expect(adviceIn(text)).toContainEqual(thereAndBack('strut verify test'));
 });
 
