@@ -1,4 +1,5 @@
 // Effects on a repository. `path` is the folder that the command runs in.
+import type { Replay } from '../project/repo/replay.ts';
 
 export type GitEffect =
   | SwitchBranchEffect
@@ -6,6 +7,8 @@ export type GitEffect =
   | CommitEffect
   | PushEffect
   | MergeEffect
+  | ReplayEffect
+  | CreateRefEffect
   | DeleteBranchEffect
   | OpenPrEffect
   | ReadyPrEffect;
@@ -19,6 +22,8 @@ export interface SwitchBranchEffect {
   start?: string;
   /** The branch tracks a remote branch of the same name. */
   tracks?: boolean;
+  /** It is the checked-out branch under a new name. */
+  renames?: boolean;
 }
 
 export interface StageEffect {
@@ -62,6 +67,25 @@ export interface MergeEffect {
   revision?: string;
   /** `default` stands for the base branch of a pull request. */
   into?: { branch: string } | 'default';
+  /** The branch then points at `revision` itself. */
+  resets?: boolean;
+}
+
+/** A revert or cherry-pick. The writes that it makes follow it. */
+export interface ReplayEffect {
+  kind: 'replay';
+  path: string;
+  replays: Replay[];
+  /** False with `--no-commit`. */
+  commits: boolean;
+}
+
+/** Makes a branch or a tag, without switching to it. */
+export interface CreateRefEffect {
+  kind: 'create-ref';
+  path: string;
+  name: string;
+  start: string;
 }
 
 export interface DeleteBranchEffect {
@@ -88,6 +112,17 @@ export interface ReadyPrEffect {
   head?: string;
 }
 
-const KINDS: string[] = ['switch', 'stage', 'commit', 'push', 'merge', 'delete-branch', 'open-pr', 'ready-pr'];
+const KINDS: string[] = [
+  'switch',
+  'stage',
+  'commit',
+  'push',
+  'merge',
+  'replay',
+  'create-ref',
+  'delete-branch',
+  'open-pr',
+  'ready-pr',
+];
 
 export const isGitEffect = (effect: { kind: string }): effect is GitEffect => KINDS.includes(effect.kind);

@@ -24,6 +24,7 @@ import { Proofs } from '../../workflow/proof/proofs.ts';
 import type { ProveOptions } from '../../workflow/proof/prove.ts';
 import { FixedWorktreeWorkspace } from './gates.ts';
 import type { CommitRange } from './range.ts';
+import { RangeWorktree } from './squashed-worktree.ts';
 
 export type RangeProgress = Pick<ProveOptions, 'signal' | 'onProgress'>;
 
@@ -91,7 +92,10 @@ export function proveRange(
 ) {
   return withTempFolder(async (dir) => {
     const env = { ...callerEnv, [CLIENT_ENV.configDir]: dir };
-    const workspace = new FixedWorktreeWorkspace({ cwd: worktree.root, env }, worktree, { policy, global: policy });
+    const workspace = new FixedWorktreeWorkspace({ cwd: worktree.root, env }, new RangeWorktree(worktree, range), {
+      policy,
+      global: policy,
+    });
     return proveHead(workspace.project, range, progress).finally(() => workspace.store.close());
   });
 }

@@ -4,18 +4,21 @@ import { Worktree } from '../../project/repo/worktree.ts';
 import { getOrCompute, lazy } from '../../shared/lazy.ts';
 import type { CommitRange } from './range.ts';
 
+/** The real files, with the branch's base fixed at the start of a range. */
+export class RangeWorktree extends Worktree {
+  constructor(
+    real: Worktree,
+    override readonly range: CommitRange,
+  ) {
+    super(real, real.git.env);
+  }
+}
+
 /**
  * A range as a checkout would hold it after `git reset --soft` to its start: all its changes staged, and nothing else.
  * The gates check that commit as they do any other. The files on disk, the index and local choices play no part.
  */
-export class SquashedWorktree extends Worktree {
-  constructor(
-    real: Worktree,
-    private readonly range: CommitRange,
-  ) {
-    super(real, real.git.env);
-  }
-
+export class SquashedWorktree extends RangeWorktree {
   override readonly head = async () => ({ branch: this.range.branch ?? 'HEAD', commit: this.range.mergeBase });
 
   override readonly config = async () => new Map<string, string>();

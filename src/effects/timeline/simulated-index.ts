@@ -109,7 +109,9 @@ async function changesOf(checkout: Checkout, entries: StagedFile[]): Promise<Fil
   const sources = hasMoves ? await loadFileVersions(files.filter(({ path }) => classOf(path) === 'source')) : [];
   const moved = new Set(sources.filter(({ before, after }) => before === after).map(({ path }) => path));
   // The commit that concludes a merge or rebase holds other people's work, so it counts as conflict resolution.
-  const resolvesConflict = worktree.isMidOperation();
+  // A revert or cherry-pick is judged by its content, so there only the conflicts count.
+  const conflicts = worktree.isReplaying() ? await worktree.conflicts() : undefined;
+  const isMidOperation = worktree.isMidOperation();
 
   return Promise.all(
     files.map(async ({ path, deleted, before: old, after }): Promise<FileChange> => {
@@ -119,6 +121,7 @@ async function changesOf(checkout: Checkout, entries: StagedFile[]): Promise<Fil
         ? await classifyChange(classOf, path, before, await after())
         : { class: classOf(path), touchesTests: classOf(path) === 'test' };
       const action = !staged.has(path) ? 'move-out' : deleted ? 'delete' : moved.has(path) ? 'move-in' : 'write';
+      const resolvesConflict = conflicts?.has(path) ?? isMidOperation;
       return { ...changeClass, path, action, before, after, resolvesConflict };
     }),
   );

@@ -50,6 +50,9 @@ export async function simulateEffects(project: Project, effects: readonly Effect
       const staged = batch.kind === 'stage' ? await index.stage(checkout, batch) : undefined;
       timeline.steps.push({ effect: batch, checkout, staged });
       if (batch.kind === 'switch') checkout = await checkout.withBranch(batch.branch, batch);
+      if (batch.kind === 'create-ref') checkout = await checkout.withRef(batch.name, batch.start);
+      if (batch.kind === 'replay')
+        checkout = (batch.commits ? await checkout.withCommit() : checkout).withReplays(batch.replays);
       if (batch.kind !== 'commit') continue;
       timeline.changes.push({ via: 'commit', checkout, files: await index.commit(checkout, batch) });
       checkout = await checkout.withCommit();

@@ -1,5 +1,5 @@
 import { splitLines } from '../../shared/text.ts';
-import { perCheckout } from './checkout.ts';
+import { type Checkout, perCheckout } from './checkout.ts';
 import type { PathChange } from './git/git-output.ts';
 
 export interface ChangedFile {
@@ -20,6 +20,15 @@ interface FileHistory {
 
 const sameText = (a = '', b = ''): boolean => splitLines(a).join('\n') === splitLines(b).join('\n');
 
+/** A stacked branch that has merged a protected one differs from its parent by other people's work too, which is left out. */
+async function committedChanges(checkout: Checkout, base?: string, head?: string): Promise<PathChange[]> {
+  const { worktree } = checkout;
+  const [changes, fork] = await Promise.all([worktree.diff(base, head), checkout.trunkBase()]);
+  if (!base || !fork || (await worktree.mergeBase(base, [fork])) === fork) return changes;
+  const unmerged = new Set((await worktree.diff(fork, head)).map(({ path }) => path));
+  return changes.filter(({ path }) => unmerged.has(path));
+}
+
 /** The files that the branch changes, across its commits, the uncommitted changes and the pending ones. */
 export const changedFiles = perCheckout(async (checkout): Promise<ChangedFile[]> => {
   const { worktree } = checkout;
@@ -36,7 +45,7 @@ export const changedFiles = perCheckout(async (checkout): Promise<ChangedFile[]>
     .map(([path, { from, deleted = false }]): PathChange => ({ path, from, deleted, added: false }));
 
   const histories = new Map<string, FileHistory>();
-  const committed = await worktree.diff(base, head.commit);
+  const committed = await committedChanges(checkout, base, head.commit);
   for (const { path, from, added, deleted } of [...committed, ...uncommitted, ...pending]) {
     const earlier = histories.get(from ?? path);
     const origin = earlier ? earlier.origin : added ? undefined : (from ?? path);

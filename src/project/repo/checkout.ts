@@ -6,6 +6,8 @@ import type { Policy } from '../policy/policy.ts';
 import { type BranchInfo, protectedBranchMatcher, protectedRefs, readBranchInfo } from './branch.ts';
 import type { FileClassifier } from './file-class.ts';
 import { gitConfigFiles, pathAndDescendants } from './git-source-files.ts';
+import { findParentBranch, type ParentBranch } from './parent-branch.ts';
+import type { Replay } from './replay.ts';
 import type { Head, Worktree } from './worktree.ts';
 
 /** A change that a tool call has yet to make. With neither `content` nor `from`, the new text is unknown. */
@@ -16,11 +18,22 @@ export interface PendingFile {
   from?: string;
 }
 
+interface PendingRef {
+  /** The existing commit that it starts from. */
+  start?: string;
+  committed?: boolean;
+  /** What was typed for the start of a new branch. */
+  from?: string;
+  /** The branch's name before the tool call. */
+  renames?: string;
+}
+
 interface Pending {
   head?: Head;
   tracks?: boolean;
-  /** Branches that the tool call creates or commits on, each with the commit that it starts from. */
-  branches: ReadonlyMap<string, { start?: string; committed?: boolean }>;
+  /** Branches and tags that the tool call creates or commits on. */
+  branches: ReadonlyMap<string, PendingRef>;
+  replays?: Replay[];
   files: ReadonlyMap<string, PendingFile>;
 }
 
@@ -40,21 +53,36 @@ export class Checkout {
   }
 
   /** The checkout after switching to a branch, or detaching. A branch that does not exist yet begins at `start`. */
-  async withBranch(branch: string | undefined, { tracks = false, start = 'HEAD' } = {}): Promise<Checkout> {
+  async withBranch(
+    branch: string | undefined,
+    { tracks = false, start = 'HEAD', renames = false } = {},
+  ): Promise<Checkout> {
     const head = await this.head();
     if (branch && branch === head.branch) return this.#with({ tracks: tracks || this.pending.tracks });
     const commit = (branch && (await this.#tipOf(branch))) || (await this.resolve(start)) || head.commit;
     const branches = new Map(this.pending.branches);
     if (branch && !branches.has(branch)) {
       const committed = !(await this.hasBranch(branch)) && this.hasPendingCommitOn(start);
-      branches.set(branch, { start: commit, committed });
+      const old = renames ? { renames: head.branch, ...branches.get(head.branch ?? '') } : {};
+      branches.set(branch, { from: start, ...old, start: commit, committed });
     }
     return this.#with({ head: { branch, commit }, tracks, branches });
   }
 
+  /** The checkout after making a branch or a tag, without switching to it. */
+  async withRef(name: string, from: string): Promise<Checkout> {
+    const ref = { start: await this.resolve(from), committed: this.hasPendingCommitOn(from), from };
+    return this.#with({ branches: new Map(this.pending.branches).set(name, ref) });
+  }
+
+  withReplays(replays: Replay[]): Checkout {
+    return this.#with({ replays: [...(this.pending.replays ?? []), ...replays] });
+  }
+
   async withCommit(): Promise<Checkout> {
     const { branch = 'HEAD', commit } = await this.head();
-    const branches = new Map(this.pending.branches).set(branch, { start: commit, committed: true });
+    const ref = { ...this.pending.branches.get(branch), start: commit, committed: true };
+    const branches = new Map(this.pending.branches).set(branch, ref);
     return this.#with({ head: await this.head(), branches });
   }
 
@@ -66,10 +94,12 @@ export class Checkout {
 
   /** The existing commit that a revision would name, given the pending switches and new branches. */
   async resolve(revision: string): Promise<string | undefined> {
-    const fromHead = /^(?:HEAD|@)([~^].*)?$/.exec(revision);
-    if (!fromHead) return (await this.#tipOf(revision)) ?? this.worktree.resolve(revision);
-    const { commit } = await this.head();
-    return commit && fromHead[1] ? this.worktree.resolve(commit + fromHead[1]) : commit;
+    const [, name = '', steps] = /^(.*?)([~^].*|@\{(?:u|upstream|push)\}.*)?$/is.exec(revision) ?? [];
+    const head = ['HEAD', '@', ''].includes(name) ? await this.head() : undefined;
+    if (steps?.startsWith('@')) return this.worktree.resolve((head?.branch ?? name) + steps);
+    const commit = head ? head.commit : await this.#tipOf(name);
+    if (!commit) return head ? undefined : this.worktree.resolve(revision);
+    return steps ? this.worktree.resolve(commit + steps) : commit;
   }
 
   async #tipOf(branch: string): Promise<string | undefined> {
@@ -96,8 +126,18 @@ export class Checkout {
     return (await this.worktree.refs()).has(`refs/heads/${name}`);
   }
 
-  /** The commit where the branch forked from a protected one. Absent if there is none, so that every file counts as changed. */
-  readonly base = lazy(async (): Promise<string | undefined> => {
+  /** The commit that the branch's own work starts from. Absent if there is none, so that every file counts as changed. */
+  readonly base = lazy(async (): Promise<string | undefined> => (await this.parent())?.commit ?? this.trunkBase());
+
+  /** The work branch that this one is stacked on, if any. */
+  readonly parent = lazy(async (): Promise<ParentBranch | undefined> => {
+    const fork = await this.trunkBase();
+    return fork && !this.worktree.range ? findParentBranch(this, fork) : undefined;
+  });
+
+  /** The commit where the branch, with any that it is stacked on, forked from a protected one. */
+  readonly trunkBase = lazy(async (): Promise<string | undefined> => {
+    if (this.worktree.range) return this.worktree.range.mergeBase;
     const { commit } = await this.head();
     if (!commit) return undefined;
     const tips = (await protectedRefs(this)).map((ref) => ref.commit);

@@ -30,7 +30,8 @@ export interface Head {
 }
 
 const REBASES = ['rebase-merge', 'rebase-apply'];
-const OPERATIONS = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REVERT_HEAD', 'SQUASH_MSG', ...REBASES];
+const REPLAYS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+const OPERATIONS = ['MERGE_HEAD', 'SQUASH_MSG', ...REPLAYS, ...REBASES];
 const STATUS = ['status', '--porcelain', '-z', '-uall', '--renames', '--ignore-submodules'];
 const branchIn = (ref = '') => /refs\/heads\/(.+)/.exec(ref)?.[1];
 
@@ -40,6 +41,8 @@ export class Worktree {
   readonly gitDir: string;
   readonly commonDir: string;
   readonly git: Git;
+  /** Set by `strut ci`, which is told the branch's commits and must not work them out from this clone's branches. */
+  readonly range?: { mergeBase: string; tip: string };
   readonly #diffs = new Map<string, Promise<PathChange[]>>();
   readonly #mergeBases = new Map<string, Promise<string>>();
   readonly ignores: GitIgnore = new GitIgnore(this);
@@ -149,6 +152,12 @@ export class Worktree {
   /** A merge, rebase, cherry-pick or revert is waiting to be finished. */
   isMidOperation(): boolean {
     return OPERATIONS.some((name) => statOf(join(this.gitDir, name)));
+  }
+
+  /** The operation that is waiting is a cherry-pick or revert, and no part of a rebase. */
+  isReplaying(): boolean {
+    const waiting = OPERATIONS.filter((name) => statOf(join(this.gitDir, name)));
+    return waiting.length > 0 && waiting.every((name) => REPLAYS.includes(name));
   }
 
   /** Files with a conflict and, until the operation ends, those already marked as resolved. */

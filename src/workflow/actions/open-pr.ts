@@ -38,9 +38,11 @@ async function pullRequestTitle({ project, activeRun }: StepActionContext, check
   return `${ids.join(' ')} ${title}`.trim();
 }
 
-/** gh targets the default branch, which is wrong if the work began on another protected branch, such as `develop`. */
+/** gh targets the default branch, which is wrong if the work began on another branch, such as `develop` or a stack's parent. */
 async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
-  const base = await checkout.base();
+  const parent = (await checkout.parent())?.name;
+  if (parent && (await checkout.worktree.refs()).has(`refs/remotes/${remote}/${parent}`)) return ['--base', parent];
+  const base = await checkout.trunkBase();
   const args = ['for-each-ref', '--format=%(refname)', `--contains=${base}`, `refs/remotes/${remote}`];
   const containing: string[] = [];
   for (const ref of base ? (await checkout.worktree.git.text(args)).split('\n') : []) {

@@ -13,8 +13,7 @@ const displayName = (name: string) => name.replaceAll(UNKNOWN, '…');
 /** What `git switch NAME` finds: a local branch, a remote branch to track, or nothing. */
 async function destination(git: GitCall, name: string) {
   const refs = [...((await git.worktree?.refs())?.keys() ?? [])];
-  const createdEarlier = git.earlierSwitches.some(({ branch }) => branch === name);
-  if (createdEarlier || refs.includes(`refs/heads/${name}`)) return { branch: name };
+  if ((await git.revisions()).has(name) || refs.includes(`refs/heads/${name}`)) return { branch: name };
   const start = refs.find((ref) => ref.replace(/^refs\/remotes\/[^/]+\//, '') === name);
   return start ? { branch: name, start, tracks: true } : undefined;
 }
@@ -22,11 +21,11 @@ async function destination(git: GitCall, name: string) {
 async function moveHead(git: GitCall, options: ParsedArgs, mayDetach: boolean): Promise<void> {
   if (options.has('-f --force --discard-changes')) git.emitHazard({ name: 'forced-switch' }, ['.']);
   const [typed] = options.operands;
-  const target = typed === '-' ? await git.previousBranch() : typed;
+  const target = typed && (await git.expandPrevious(typed));
   const created = options.value('-b -B -c -C --create --force-create --orphan');
   if (created) {
     if (options.has('-B -C --force-create'))
-      git.emit({ kind: 'merge', revision: target ?? 'HEAD', into: { branch: created } });
+      git.emit({ kind: 'merge', revision: target ?? 'HEAD', into: { branch: created }, resets: true });
     const tracks = target?.endsWith(`/${created}`);
     return git.emit({ kind: 'switch', branch: displayName(created), start: target, tracks });
   }
@@ -36,7 +35,7 @@ async function moveHead(git: GitCall, options: ParsedArgs, mayDetach: boolean): 
     return git.emit({ kind: 'switch', branch: target.replace(/^[^/]+\//, ''), start: target, tracks: true });
   }
   const known = await destination(git, target);
-  const detaches = !known && mayDetach && isKnown(target) && (await git.worktree?.resolve(target));
+  const detaches = !known && mayDetach && (await git.isRevision(target));
   // A name that git does not know yet may be fetched or created earlier on the command line.
   git.emit({ kind: 'switch', ...(known ?? (detaches ? { start: target } : { branch: displayName(target) })) });
 }
@@ -52,7 +51,7 @@ const checkout: GitSubcommand = async (git) => {
   const { operands, separatorIndex } = options;
   if (options.has('-b -B --orphan')) return moveHead(git, options, true);
   const [first = '', ...rest] = operands;
-  const isRevision = async () => !isKnown(first) || (await destination(git, first)) || git.worktree?.resolve(first);
+  const isRevision = async () => !isKnown(first) || (await destination(git, first)) || git.isRevision(first);
   const looksLikePath = first !== '' && isKnown(first) && (statOf(git.locate(first)) || /[*?]|\.[a-z]+$/i.test(first));
   const split = separatorIndex ?? ((looksLikePath || rest.length) && !(await isRevision()) ? 0 : 1);
   const paths = operands.slice(split);
@@ -68,8 +67,8 @@ const reset: GitSubcommand = async (git) => {
   const paths = options.operands.slice(revision ? 1 : 0);
   if (options.has('--hard')) git.emitHazard({ name: 'hard-reset', revision: unlessHead(revision) }, ['.']);
   if (!options.has('--soft')) git.emit({ kind: 'stage', reach: 'none', pathspecs: git.pathspecs(paths) });
-  if (revision && !paths.length && isKnown(revision) && (await git.worktree?.resolve(revision)))
-    git.emit({ kind: 'merge', revision });
+  if (revision && !paths.length && (await git.isRevision(revision)))
+    git.emit({ kind: 'merge', revision, resets: true });
 };
 
 const branch: GitSubcommand = async (git) => {
@@ -90,12 +89,25 @@ const branch: GitSubcommand = async (git) => {
   } else if (options.has('-m -M --move -c -C') && operands.length) {
     const [to = '', from = await git.branch()] = operands.toReversed();
     if (forced) git.emit({ kind: 'merge', revision: from, into: { branch: to } });
-    if (from === (await git.branch()) && !options.has('-c -C')) git.emit({ kind: 'switch', branch: displayName(to) });
+    if (from === (await git.branch()) && !options.has('-c -C'))
+      git.emit({ kind: 'switch', branch: displayName(to), renames: true });
   } else if (!operands.length || options.has('-l --list')) {
     printRealGitOutput(git, 'branch');
   } else if (forced && operands[0]) {
-    git.emit({ kind: 'merge', revision: operands[1] ?? 'HEAD', into: { branch: operands[0] } });
+    git.emit({ kind: 'merge', revision: operands[1] ?? 'HEAD', into: { branch: operands[0] }, resets: true });
+  } else if (!options.has('-a --all -r --remotes --unset-upstream --edit-description')) {
+    createRef(git, operands);
   }
+};
+
+function createRef(git: GitCall, [name, start = 'HEAD']: string[]): void {
+  if (name && isKnown(name + start)) git.emit({ kind: 'create-ref', name, start });
+}
+
+const tag: GitSubcommand = (git) => {
+  const options = git.options({ withValue: '-m --message -F --file -u --local-user --sort --format --cleanup' });
+  const queries = '-l --list -n -d --delete -v --verify --contains --no-contains --merged --no-merged --points-at';
+  if (!options.has(queries)) createRef(git, options.operands);
 };
 
 const updateRef: GitSubcommand = (git) => {
@@ -112,5 +124,6 @@ export const BRANCH_SUBCOMMANDS: Record<string, GitSubcommand> = {
   switch: (git) => moveHead(git, git.options(HEAD_SYNTAX), false),
   reset,
   branch,
+  tag,
   'update-ref': updateRef,
 };

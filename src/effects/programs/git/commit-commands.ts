@@ -1,6 +1,5 @@
 // Subcommands that stage, commit, or bring in changes.
 import { basename, join } from 'node:path';
-import { parseNameStatus } from '../../../project/repo/git/git-output.ts';
 import { pathspecMatcher } from '../../../project/repo/pathspec.ts';
 import { strutTrailersIn } from '../../../project/repo/trailers.ts';
 import { moveEffects } from '../../copy-and-move.ts';
@@ -66,24 +65,6 @@ const commit: GitSubcommand = async (git) => {
   git.emit({ kind: 'commit', only, trailers: trailers.length ? trailers : undefined });
 };
 
-const SEQUENCER_OPTIONS = '--abort --continue --quit --skip';
-
-/** Cherry-pick and revert write the files that their commits changed. */
-const replay =
-  (reversed: boolean): GitSubcommand =>
-  async (git) => {
-    const options = git.options({ withValue: '-m --mainline -X --strategy-option --strategy', attached: '-S' });
-    const { worktree } = git;
-    if (options.has(SEQUENCER_OPTIONS) || !worktree || !options.operands.length) return;
-    if (!options.operands.every(isKnown)) return git.call.markOpaque();
-    const show = ['log', '--no-walk', '--format=', '--name-status', '--no-renames', '-z', ...(reversed ? ['-R'] : [])];
-    const args = [...show, '--end-of-options', ...options.operands, '--'];
-    const fields = await worktree.git.fields(args, { tolerate: [128] });
-    for (const { path, deleted } of parseNameStatus(fields)) {
-      git.call.emit({ kind: deleted ? 'delete' : 'write', path: join(worktree.root, path) });
-    }
-  };
-
 function mergeOptions(git: GitCall, alsoWithValue: string) {
   const withValue = `-s --strategy -X --strategy-option ${alsoWithValue}`;
   const options = git.options({ withValue, attached: '-S', long: '--no-verify' });
@@ -93,7 +74,7 @@ function mergeOptions(git: GitCall, alsoWithValue: string) {
 
 const merge: GitSubcommand = async (git) => {
   for (const revision of mergeOptions(git, '-m -F --file --into-name').operands) {
-    git.emit({ kind: 'merge', revision: revision === '-' ? await git.previousBranch() : revision });
+    git.emit({ kind: 'merge', revision: await git.expandPrevious(revision) });
   }
 };
 
@@ -109,7 +90,7 @@ const rebase: GitSubcommand = async (git) => {
   const [upstream, branch] = options.operands;
   if (branch && isKnown(branch)) git.emit({ kind: 'switch', branch });
   const revision = options.value('--onto') ?? upstream;
-  if (revision) git.emit({ kind: 'merge', revision });
+  if (revision) git.emit({ kind: 'merge', revision: await git.expandPrevious(revision) });
   for (const command of options.values('-x --exec')) await git.call.runScript(command, { cwd: git.worktree?.root });
 };
 
@@ -119,8 +100,6 @@ export const COMMIT_SUBCOMMANDS: Record<string, GitSubcommand> = {
   rm,
   mv,
   commit,
-  'cherry-pick': replay(false),
-  revert: replay(true),
   merge,
   pull,
   rebase,

@@ -2,10 +2,11 @@ import { posix } from 'node:path';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
 import type { Effect, Hazard } from '../../effect.ts';
-import type { SwitchBranchEffect } from '../../git-effect.ts';
+import { type GitEffect, isGitEffect } from '../../git-effect.ts';
 import { type OptionSyntax, type ParsedArgs, parseProgramArgs } from '../../parse-args.ts';
 import { nativePath } from '../../paths.ts';
 import { isKnown, type ProgramCall } from '../../program-call.ts';
+import { Revisions } from './revisions.ts';
 
 type WithoutPath<E> = E extends Effect ? Omit<E, 'path'> : never;
 
@@ -41,21 +42,35 @@ export class GitCall {
     this.emit({ kind: 'hazard', hazard, ...(discards && { discards }) });
   }
 
-  /** The switches that the command line has already made in this worktree. */
-  get earlierSwitches(): SwitchBranchEffect[] {
-    const switches = this.call.earlierEffects.filter((effect) => effect.kind === 'switch');
-    return switches.filter(({ path }) => this.call.worktreeAt(path) === this.worktree);
+  /** What the command line has already done to this worktree's repository. */
+  get #earlierEffects(): GitEffect[] {
+    return this.call.earlierEffects
+      .filter(isGitEffect)
+      .filter(({ path }) => this.call.worktreeAt(path) === this.worktree);
+  }
+
+  /** Revisions as the earlier commands of the line leave them. */
+  async revisions(): Promise<Revisions> {
+    const [head, refs] = await Promise.all([this.worktree?.head(), this.worktree?.refs()]);
+    return new Revisions(head?.branch, refs ?? new Map(), this.#earlierEffects);
+  }
+
+  /** Whether a word names a commit by now. */
+  async isRevision(word: string): Promise<boolean> {
+    return isKnown(word) && (await this.worktree?.resolve((await this.revisions()).nearest(word))) !== undefined;
   }
 
   /** The checked-out branch, after any earlier switch on the command line. */
   async branch(): Promise<string | undefined> {
-    return (this.earlierSwitches.at(-1) ?? (await this.worktree?.head()))?.branch;
+    return (this.#earlierEffects.findLast((effect) => effect.kind === 'switch') ?? (await this.worktree?.head()))
+      ?.branch;
   }
 
-  /** The branch that `git switch -` would go to. */
-  async previousBranch(): Promise<string | undefined> {
-    if (this.earlierSwitches.length) return (this.earlierSwitches.at(-2) ?? (await this.worktree?.head()))?.branch;
-    return this.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
+  /** Replaces `-` and `@{-1}` with the branch that was checked out before. */
+  async expandPrevious(word: string): Promise<string | undefined> {
+    if (word !== '-' && word !== '@{-1}') return word;
+    const { previous } = await this.revisions();
+    return previous ?? this.worktree?.git.text(['rev-parse', '--abbrev-ref', '@{-1}'], { tolerate: [128] });
   }
 
   /** Rewrites pathspecs relative to the worktree's root. An unknown one is taken to match everything. */

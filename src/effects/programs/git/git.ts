@@ -12,6 +12,7 @@ import { GitCall, type GitSubcommand } from './git-call.ts';
 import { HOOKS_PATH_SETTING } from './hooks.ts';
 import { QUERY_SUBCOMMANDS } from './query-commands.ts';
 import { REMOTE_SUBCOMMANDS } from './remote-commands.ts';
+import { REPLAY_SUBCOMMANDS } from './replay-commands.ts';
 import { submodule } from './submodule.ts';
 import { WORKTREE_SUBCOMMANDS } from './worktree-commands.ts';
 
@@ -32,7 +33,7 @@ const bisect: GitSubcommand = (git) =>
   git.args[0] === 'run' ? git.call.runScript(git.args.slice(1).join(' ')) : undefined;
 
 const WITHOUT_EFFECTS =
-  'init clone remote tag notes worktree gc prune maintenance repack sparse-checkout lfs rerere update-index';
+  'init clone remote notes worktree gc prune maintenance repack sparse-checkout lfs rerere update-index';
 
 const SUBCOMMANDS: Record<string, GitSubcommand> = {
   ...underNames(WITHOUT_EFFECTS, () => {}),
@@ -40,6 +41,7 @@ const SUBCOMMANDS: Record<string, GitSubcommand> = {
   ...BRANCH_SUBCOMMANDS,
   ...WORKTREE_SUBCOMMANDS,
   ...COMMIT_SUBCOMMANDS,
+  ...REPLAY_SUBCOMMANDS,
   ...APPLY_SUBCOMMANDS,
   ...REMOTE_SUBCOMMANDS,
   config,

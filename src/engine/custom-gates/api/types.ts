@@ -43,7 +43,10 @@ export interface Run {
 /** What a tool call would do, whichever tool does it. Paths are absolute, with links resolved. */
 export type Effect =
   | Run
-  | { kind: 'read' | 'delete' | 'stage' | 'commit' | 'merge' | 'ready-pr' | 'hazard'; path: string }
+  | {
+      kind: 'read' | 'delete' | 'stage' | 'commit' | 'merge' | 'replay' | 'create-ref' | 'ready-pr' | 'hazard';
+      path: string;
+    }
   | { kind: 'write'; path: string; content?: string }
   | { kind: 'move'; path: string; from: string }
   | { kind: 'switch' | 'delete-branch'; path: string; branch?: string }
