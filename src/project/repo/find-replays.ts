@@ -193,6 +193,7 @@ export class ReplayFinder {
     const texts: Texts = new Map();
     let passedOver: Candidate[] = [];
     for (const candidate of change.paths.length ? await this.#candidates(change) : []) {
+      if (replays.some(({ commit }) => commit === candidate.commit)) continue;
       // A commit whose lines a later one overwrote shows only together with that one.
       passedOver = [...passedOver.filter(({ reverts }) => reverts === candidate.reverts), candidate].slice(-MAX_RUN);
       for (let length = 1; length <= passedOver.length; length++) {

@@ -57,7 +57,10 @@ async function committedReplays(checkout: Checkout, finder: ReplayFinder, base: 
 
 /** Later edits may hide a replay on disk that the index still shows, and a replay may have been unstaged. */
 async function uncommittedReplays({ worktree }: Checkout, finder: ReplayFinder, onto: string): Promise<FoundReplays> {
-  const [status, conflicts] = await Promise.all([worktree.status(), worktree.conflicts()]);
+  const [status, conflicts] = await Promise.all([
+    worktree.status(),
+    worktree.isReplaying() ? worktree.conflicts() : undefined,
+  ]);
   const message = REPLAY_NOTES.map((name) => readText(join(worktree.gitDir, name))).join('\n');
   const change = { onto, before: readAt(worktree, onto), message, conflicts };
   const staged = pathsOfChanges(status.filter((entry) => entry.staged));
@@ -80,7 +83,9 @@ const replayedTexts = perCheckout(async (checkout): Promise<Texts> => {
   if (worktree.range) return committed;
 
   const isOnDisk = tip === (await worktree.head()).commit;
-  const found: FoundReplays = isOnDisk ? await uncommittedReplays(checkout, finder, tip) : { replays: [], texts: new Map() };
+  const found: FoundReplays = isOnDisk
+    ? await uncommittedReplays(checkout, finder, tip)
+    : { replays: [], texts: new Map() };
   const atTip = readAt(worktree, tip);
   for (const replay of pending.replays ?? []) {
     if (!(await finder.isTrusted(replay, tip))) continue;
