@@ -2,7 +2,7 @@ import { globMatcher } from '../../shared/globs.ts';
 import type { Policy } from '../policy/policy.ts';
 import type { Worktree } from './worktree.ts';
 
-interface Repository {
+export interface Repository {
   worktree: Worktree;
   policy: Policy;
 }

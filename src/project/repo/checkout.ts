@@ -131,8 +131,9 @@ export class Checkout {
 
   /** The work branch that this one is stacked on, if any. */
   readonly parent = lazy(async (): Promise<ParentBranch | undefined> => {
-    const fork = await this.trunkBase();
-    return fork && !this.worktree.range ? findParentBranch(this, fork) : undefined;
+    const [{ branch, commit }, fork] = await Promise.all([this.head(), this.trunkBase()]);
+    if (!branch || !commit || !fork || commit === fork || this.worktree.range) return undefined;
+    return findParentBranch(this, { ...this.pending.branches.get(branch), branch, commit }, fork);
   });
 
   /** The commit where the branch, with any that it is stacked on, forked from a protected one. */

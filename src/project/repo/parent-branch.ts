@@ -1,7 +1,6 @@
 // Finds the work branch that another is stacked on. Commits alone cannot tell a parent from a child or a backup, so reflogs decide.
 import { splitLines } from '../../shared/text.ts';
-import { branchNameOfRef, protectedBranchMatcher, protectedRefs } from './branch.ts';
-import type { Checkout } from './checkout.ts';
+import { branchNameOfRef, protectedBranchMatcher, protectedRefs, type Repository } from './branch.ts';
 import { refFiles } from './git-source-files.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -66,7 +65,7 @@ class ParentSearch {
   readonly #names: string[];
 
   constructor(
-    private readonly checkout: Checkout,
+    private readonly repository: Repository,
     names: string[],
     private readonly reflog: ReflogEntry[],
     /** The commits since the protected branch, newest first, each with its parents. */
@@ -106,20 +105,20 @@ class ParentSearch {
       'refs/heads',
       'refs/remotes',
     ];
-    return splitLines(await this.checkout.worktree.git.text(args)).flatMap((line) => {
+    return splitLines(await this.repository.worktree.git.text(args)).flatMap((line) => {
       const [ref = '', tip = '', target] = line.split(' ');
       return target ? [] : [[branchNameOfRef(ref), tip]];
     });
   }
 
   async find(): Promise<ParentBranch | undefined> {
-    const { checkout, reflog, commits } = this;
-    const { worktree } = checkout;
+    const { repository, reflog, commits } = this;
+    const { worktree } = repository;
     const arrivals = this.#arrivals();
     const isFromRemote = !cutAt(this.#names, reflog);
     if (!arrivals.length && !isFromRemote) return undefined;
 
-    const isProtected = await protectedBranchMatcher(checkout);
+    const isProtected = await protectedBranchMatcher(repository);
     const reflogs = await readReflogs(worktree, '--branches');
     // A branch that once had this one's name is the same work, set aside.
     const setAside = reflogs.filter(({ subject }) => this.#names.includes(RENAMED.exec(subject)?.[1] ?? ''));
@@ -142,7 +141,7 @@ class ParentSearch {
       const [holder] = holders.filter(mayBeParent).sort(([, a], [, b]) => Number(b === commit) - Number(a === commit));
       const name = maker?.branch ?? holder?.[0];
       if (name) return { name, commit };
-      for (const trunk of await protectedRefs(checkout))
+      for (const trunk of await protectedRefs(repository))
         if (await isSquashedInto(worktree, commit, trunk.commit)) return { commit };
     }
     const oldest = [...commits.keys()].at(-1);
@@ -154,7 +153,7 @@ class ParentSearch {
    * file in their shared commits is named after, as a spec is.
    */
   async #guess(others: [name: string, tip: string][]): Promise<ParentBranch | undefined> {
-    const { worktree } = this.checkout;
+    const { worktree } = this.repository;
     const order = [...this.commits.keys()];
     const [head = '', fork] = [order[0], this.commits.get(order.at(-1) ?? '')?.[0]];
     const found: ParentBranch[] = [];
@@ -172,24 +171,33 @@ class ParentSearch {
   }
 }
 
-/** The work branch whose commits the checked-out one builds on, since `fork`, where it left a protected branch. */
-export async function findParentBranch(checkout: Checkout, fork: string): Promise<ParentBranch | undefined> {
-  const { worktree, pending, policy } = checkout;
-  const { branch, commit } = await checkout.head();
-  if (!branch || !commit || commit === fork || (await checkout.isProtected(branch))) return undefined;
-  const { renames = branch, from = 'HEAD' } = pending.branches.get(branch) ?? {};
+/** A work branch at a commit. One that a tool call has yet to make has `from`, or the name that it `renames`. */
+interface WorkBranch {
+  branch: string;
+  commit: string;
+  from?: string;
+  renames?: string;
+}
+
+/** The work branch whose commits another builds on, since `fork`, where that one left a protected branch. */
+export async function findParentBranch(
+  repository: Repository,
+  { branch, commit, from = 'HEAD', renames = branch }: WorkBranch,
+  fork: string,
+): Promise<ParentBranch | undefined> {
+  const { worktree, policy } = repository;
   const key = ['parent', branch, renames, from, commit, fork, policy.branches.protected].join(' ');
   const { parent } = await worktree.cached(key, async (watch) => {
     watch(refFiles(worktree));
     const [reflog, listed] = await Promise.all([
-      (await checkout.hasBranch(renames))
+      (await worktree.refs()).has(`refs/heads/${renames}`)
         ? readReflogs(worktree, `refs/heads/${renames}`)
         : [{ branch, commit, subject: `branch: Created from ${from}` }],
       worktree.git.text(['rev-list', '--parents', '--topo-order', commit, `^${fork}`, '--']),
     ]);
     const rows = splitLines(listed).map((line) => line.split(' '));
     const commits = new Map(rows.map(([id = '', ...parents]) => [id, parents]));
-    const parent = await new ParentSearch(checkout, [branch, renames], reflog, commits).find();
+    const parent = await new ParentSearch(repository, [branch, renames], reflog, commits).find();
     // Once the branch has merged the protected one that the parent was squashed into, that is the nearer base.
     return { parent: parent && (await isSquashedInto(worktree, parent.commit, fork)) ? undefined : parent };
   });
