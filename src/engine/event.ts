@@ -49,6 +49,9 @@ export interface HookEvent {
   findSettingsFaults?(): Promise<SettingsFault[]>;
   /** PreToolUse: this is no real call, but the post-check's dry run of what a program has changed. */
   unseen?: boolean;
-  /** `queuedPrompt` is text that the tool hands to a session later, as its prompt. */
-  tool?: { name: string; callId?: string; actions: ToolAction[]; queuedPrompt?: string };
+  /**
+   * `queuedPrompt` is text that the tool hands to a session later, as its prompt. `exitedWithZero`, on PostToolUse, says
+   * that a command ran to its end and succeeded.
+   */
+  tool?: { name: string; callId?: string; actions: ToolAction[]; queuedPrompt?: string; exitedWithZero?: boolean };
 }

@@ -53,3 +53,19 @@ test('the agent is sent back once when it stops with source unchecked', async ()
   const { requests } = await runClient({ home: s.home, cwd: s.dir, script });
   expect(requests.filter((request) => JSON.stringify(request).includes('[stop-gate]'))).toHaveLength(1);
 });
+
+test.each([
+  [{ command: 'npm test 2>&1' }, 'exit 0', undefined],
+  [{ command: 'npm test' }, 'exit 1', 'it failed'],
+  [{ command: 'npm test | tail -3' }, 'exit 1', 'the pipe into `tail`'],
+  [{ command: 'npm test && grep Shop README.md' }, 'exit 1', 'does not count'],
+  [{ command: 'npm test', run_in_background: true }, 'exit 0', 'did not report exit code 0'],
+  [{ command: 'npm test', timeout: 1000 }, 'sleep 3', 'does not count'],
+])("the agent's own run %j of `%s`", async (input, test, why) => {
+  const s = scene('ready', await installedHome());
+  s.repo.put({ 'package.json': JSON.stringify({ scripts: { test } }) });
+  const script = [writeStep(join(s.dir, 'src/a.js'), 'export const a = 1;\n'), { tool: 'Bash', input }];
+  const sent = JSON.stringify((await runClient({ home: s.home, cwd: s.dir, script })).requests);
+  if (why) expect(sent).toContain(why);
+  else expect(sent).not.toContain('[stop-gate]');
+});

@@ -6,12 +6,17 @@ import { type Scene, scene } from '../support/scene.ts';
 const GREEN = { 'src/cart.js': 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n' };
 const edit = (s: Scene) => s.write('src/cart.js', GREEN['src/cart.js']);
 const inStep = (completion: object) => async (s: Scene) => edit(await started(s, [{ id: 'a', completion }]));
+const install = (s: Scene) => during(s, 'npm install left-pad', () => s.repo.put({ 'package-lock.json': '{}' }));
+const commit = (s: Scene) => during(s, 'git add . && git commit -m Bump', () => s.repo.commit({}));
 
 type Turn = (s: Scene) => Promise<unknown>;
 
 test.each<[string, Turn, string]>([
   ['an edit to source', edit, 'run `strut verify test`'],
   ['a script that changed source', (s) => during(s, 'node gen.js', () => s.repo.put(SOURCE)), 'strut verify test'],
+  ['a new lock file', install, 'package-lock.json changed in this turn'],
+  ['a lock file that is already committed', (s) => install(s).then(() => commit(s)), 'run `strut verify test`'],
+  ['an edit to a lock file', (s) => s.write('web/yarn.lock'), 'run `strut verify test`'],
   ['work on a step', inStep({ require_files: ['notes.md'] }), 'write `notes.md`'],
   ['a step that only has to be completed', inStep({}), 'run `strut-workflow complete a`'],
 ])('blocks once after %s', async (_, turn, next) => {
@@ -36,6 +41,20 @@ test.each<[string, Turn]>([
   const s = scene('ready');
   await turn(s);
   expect(await s.fire('Stop')).toMatchObject({ decision: 'pass', text: '', notice: undefined });
+});
+
+const LARGE = Array.from({ length: 60 }, (_, n) => `export const n${n} = ${n};\n`).join('');
+const SCRIPTS = { lint: 'eslint .', build: 'rollup -c' };
+
+test.each([
+  ['a small change', 'node --test', GREEN['src/cart.js'], 'test'],
+  ['a large change', 'node --test', LARGE, 'lint, typecheck, test, build'],
+  ['a large change, where the tests lint', 'npm run lint && tsc && node --test', LARGE, 'test, build'],
+])('names the checks that are owed after %s', async (_, command, text, owed) => {
+  const s = scene('ready');
+  s.repo.put({ 'package.json': JSON.stringify({ scripts: { ...SCRIPTS, test: command } }), 'tsconfig.json': '{}' });
+  await s.write('src/cart.js', text);
+  expect((await s.fire('Stop')).text).toContain(`Not yet passed on this code: ${owed}. Next`);
 });
 
 test('a claim that tests pass needs a green run of the code as it is', async () => {

@@ -63,7 +63,15 @@ function toolCall(name: string, payload: JsonFields): HookEvent['tool'] {
     if ('command' in action) assertUsable(action.command, Number.POSITIVE_INFINITY);
     else for (const path of 'path' in action ? [action.path] : [action.from, action.to]) assertUsable(path);
   }
-  return { name, callId, actions, queuedPrompt: extractQueuedPrompt(name, input) };
+  return { name, callId, actions, queuedPrompt: extractQueuedPrompt(name, input), ...outcome(input, payload) };
+}
+
+/** The client also reports success for a command that is still running, and for the exit code 1 of a search. */
+function outcome(input: JsonFields, { hook_event_name, tool_response }: JsonFields) {
+  if (hook_event_name !== 'PostToolUse') return {};
+  const { interrupted, backgroundTaskId, timedOutAfterMs, returnCodeInterpretation } = asJsonFields(tool_response);
+  const doubts = [input.run_in_background, interrupted, backgroundTaskId, timedOutAfterMs, returnCodeInterpretation];
+  return { exitedWithZero: !doubts.some(Boolean) };
 }
 
 /** A shell drops a NUL and a system call stops at one, so what is checked would not be what runs. */

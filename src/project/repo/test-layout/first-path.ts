@@ -21,7 +21,10 @@ export function defaultPath(source: NamedFile, home = '.'): string {
   const inner = innerFolder(source, home, /^(lib|app|src|Sources)\//);
   if (family === 'go') return posix.join(dir, `${source.subject}_test.go`);
   if (family === 'jvm' && /(^|\/)src\/(main|\w+Main)(\/|$)/.test(dir))
-    return posix.join(dir.replace(/src\/main\b/, 'src/test').replace(/(src\/\w+)Main\b/, '$1Test'), `${name}Test${ext}`);
+    return posix.join(
+      dir.replace(/src\/main\b/, 'src/test').replace(/(src\/\w+)Main\b/, '$1Test'),
+      `${name}Test${ext}`,
+    );
   const paths: Record<string, string> = {
     js: `tests/${name}.test${scriptExtension(ext)}`,
     py: `tests/test_${name}.py`,
@@ -118,7 +121,8 @@ function dotnetPath({ source, home, packages }: Layout): string {
   const name = posix.basename(home);
   const projects = [...packages].filter((dir) => /(tests?|specs?)$/i.test(dir) && !/integration|e2e/i.test(dir));
   const own = projects.find((dir) => posix.basename(dir).replace(/\.?(Unit)?\.?(Tests?|Specs?)$/, '') === name);
-  const fresh = home === '.' ? 'tests' : posix.join(posix.dirname(home).replace(/(^|\/)src$/, '$1tests'), `${name}.Tests`);
+  const fresh =
+    home === '.' ? 'tests' : posix.join(posix.dirname(home).replace(/(^|\/)src$/, '$1tests'), `${name}.Tests`);
   const file = posix.basename(defaultPath(source));
   return posix.join(own ?? projects[0] ?? fresh, innerFolder(source, home, /^\//), file);
 }

@@ -38,12 +38,12 @@ const PLAIN_FOLDER = /^(src|source|lib|app|main|java|kotlin|scala|unit|_*(tests?
 const topicsOf = (dir: string): string[] =>
   segments(dir).flatMap((name) => (PLAIN_FOLDER.test(name) ? [] : nameKey(name.replace(/\.?(Unit)?Tests?$/, ''))));
 
-/** Higher for a source whose folders are more like the test's. */
-function likeness(test: NamedFile, source: NamedFile): number {
+/** Higher, the more alike the folders of a test and a source are. */
+export function likeness(test: NamedFile, source: NamedFile): number {
   const [ofTest, ofSource] = [topicsOf(test.dir), topicsOf(source.dir)];
   const shared = ofSource.filter((name) => ofTest.includes(name)).length;
   const isNamesake = nameKey(test.subject) === nameKey(source.subject);
-  return 4 * shared - ofSource.length + sharedDepth(test.dir, source.dir) / 10 + (isNamesake ? 0.5 : 0);
+  return 4 * shared - ofSource.length - ofTest.length + sharedDepth(test.dir, source.dir) / 10 + (isNamesake ? 0.5 : 0);
 }
 
 export class Layout {
@@ -95,7 +95,8 @@ export class Layout {
       });
     const ranked = all.map((test) => ({ test, rank: nearness(test) })).sort((a, b) => b.rank - a.rank);
     const tests: NamedFile[] = [];
-    for (const { test } of ranked) if (tests.length < MAX_TESTS && isModelTest(test.path, source.path)) tests.push(test);
+    for (const { test } of ranked)
+      if (tests.length < MAX_TESTS && isModelTest(test.path, source.path)) tests.push(test);
     // Mocha, AVA, Cargo and others run every file in a folder. Elsewhere, a file with no mark in its name is a helper.
     const marked = tests.filter(isMarkedAsTest);
     const plain = tests.filter((test) => !isMarkedAsTest(test) && !/\/(helpers?|utils?|common|lib)$/.test(test.dir));

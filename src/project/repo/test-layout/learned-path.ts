@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import { getOrCompute } from '../../../shared/lazy.ts';
-import type { Layout } from './layout.ts';
+import { type Layout, likeness } from './layout.ts';
 import { isEntryFile, type NamedFile, nameKey, segments, sharedDepth } from './test-names.ts';
 
 interface Pair {
@@ -79,14 +79,14 @@ async function generalTest(layout: Layout, own: NamedFile[]): Promise<NamedFile 
   const { source, home, checkout } = layout;
   const unpaired = own.filter((test) => !layout.sourceOf(test));
   const isOnly = own.length === 1;
-  const bare = unpaired.find(
-    ({ subject, dir }) => !subject && (isOnly || (dir === home && layout.family === 'py') || dir === source.dir),
-  );
+  const coversSource = ({ dir }: NamedFile) =>
+    /^(py|rs)$/.test(layout.family) ? [home, source.dir].includes(dir) : dir === source.dir && isEntryFile(source);
+  const bare = unpaired.find((test) => !test.subject && (isOnly || coversSource(test)));
   if (bare) return bare;
   const manifest = await layout.readConfig(/^(package\.json|pyproject\.toml|Cargo\.toml)$/);
   // A script that names the only test file would not run a second one.
   const [only] = own;
-  if (isOnly && only && manifest.includes(`${below(only.path, home).join('/')}`)) return only;
+  if (isOnly && only && manifest.includes(below(only.path, home).join('/'))) return only;
   const declared = /\bname"?\s*[:=]\s*["'](?:@[^/]+\/)?([^"']+)/.exec(manifest)?.[1] ?? '';
   const names = [declared, posix.basename(posix.join(checkout.worktree.root, home))].map(nameKey);
   const isMain = isEntryFile(source) && below(source.dir, home).length <= 1;
@@ -98,7 +98,9 @@ async function generalTest(layout: Layout, own: NamedFile[]): Promise<NamedFile 
 export async function existingTest(layout: Layout): Promise<string | undefined> {
   const { source, tests, home } = layout;
   const own = tests.filter(({ dir }) => layout.packageOf(dir) === home);
-  return (tests.find((test) => layout.sourceOf(test) === source) ?? (await generalTest(layout, own)))?.path;
+  const named = tests.filter((test) => layout.sourceOf(test) === source);
+  named.sort((a, b) => likeness(b, source) - likeness(a, source));
+  return (named[0] ?? (await generalTest(layout, own)))?.path;
 }
 
 /** A new test file, placed and named like those of the source's package. With `borrow`, like those of other packages. */

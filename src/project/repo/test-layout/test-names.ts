@@ -54,9 +54,10 @@ export const isEntryFile = ({ subject }: NamedFile): boolean => /^(index|__init_
 
 const NO_MODEL_FOLDER =
   /(^|\/)_*(fixtures?|testdata|test[-_]data|mocks?|stubs|snapshots|support|node_modules|vendor|third[-_]party|cypress|playwright|bench(es|marks?)?|type[-_]?(tests?|check)|typing|test-d(ts)?|testFixtures|androidTest|\.[^/]+)_*(\/|$)|(^|[/._-])(e2e|end-to-end|acceptance|smoke)/i;
-const SAMPLE_FOLDER = /^(examples?|samples?|templates?|playgrounds?|docs?)\/|(^|\/)(spec|tests?)\/(system|features|dummy)\//;
+const SAMPLE_FOLDER =
+  /^(examples?|samples?|templates?|playgrounds?|docs?)\/|(^|\/)(spec|tests?)\/(system|features|dummy)\//;
 const NO_MODEL_NAME =
-  /[._-](e2e|e2e-spec|cy|test-d|d|bench|stories)\.|[a-z]IT\.|\/(conftest|__init__|setup\w*|((test|spec|rails)[_-]?)?helpers?)\.\w+$/;
+  /[._-](e2e|e2e-spec|cy|test-d|d|bench|stories)\.|[a-z]IT\.|\/(conftest|__init__|setup\w*|((test|spec|rails)[_-]?)?helpers?)\.\w+$|\.ex$/;
 
 /**
  * Whether a test shows where the tests of `source` go. Fixtures, helpers and end-to-end tests do not. A folder that the
@@ -65,6 +66,8 @@ const NO_MODEL_NAME =
 export function isModelTest(test: string, source: string): boolean {
   const own = test.split('/').slice(sharedDepth(posix.dirname(test), posix.dirname(source)), -1);
   const isSample = SAMPLE_FOLDER.test(test) && !SAMPLE_FOLDER.test(source);
+  // Angular's `src/test.ts` only starts the tests.
+  if (/(^|\/)src\/test\.ts$/.test(test)) return false;
   return !isSample && !NO_MODEL_FOLDER.test(own.join('/')) && !NO_MODEL_NAME.test(`/${posix.basename(test)}`);
 }
 
