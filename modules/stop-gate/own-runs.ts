@@ -31,9 +31,9 @@ const KEEPS_FILES =
 interface StartedRun {
   name: string;
   time: number;
-  /** The folder of each program, by the hash of its words. Absent if it runs in more than one. */
-  folders: Record<string, string | undefined>;
-  /** What the line itself was seen to write. */
+  /** Each program in order: the hash of its words, and its folder. */
+  programs: { key: string; folder: string }[];
+  /** What the line itself writes before its first check. */
   edited: string[];
 }
 
@@ -81,18 +81,17 @@ export class OwnRuns {
   /** Before a call. It starts no process: the code is hashed only once the call has ended. */
   start(context: GateContext): void {
     const { event, allEffects, project } = context;
-    const runs = allEffects.filter((effect) => effect.kind === 'run');
-    const isCheck = (line: string) => MAY_BE_CHECK.test(line) || line === `${project.policy.checks.test}`.trim();
     if (!event.tool?.callId || !bashLine(context)) return;
-    if (!runs.some(({ opaque, argv }) => opaque && isCheck(argv.join(' ')))) return;
-    const folders: StartedRun['folders'] = {};
-    for (const { argv, path } of runs) {
-      const key = wordsKey(argv);
-      folders[key] = key in folders && folders[key] !== path ? undefined : path;
-    }
+    const isCheck = (line: string) => MAY_BE_CHECK.test(line) || line === `${project.policy.checks.test}`.trim();
+    const first = allEffects.findIndex((it) => it.kind === 'run' && it.opaque && isCheck(it.argv.join(' ')));
+    if (first < 0) return;
+    const programs = allEffects.flatMap((it) => (it.kind === 'run' ? { key: wordsKey(it.argv), folder: it.path } : []));
+    const edited = allEffects
+      .slice(0, first)
+      .filter(isFileEffect)
+      .map(({ path }) => path);
     const name = `run-${shortHash(event.tool.callId)}`;
-    const edited = allEffects.filter(isFileEffect).map(({ path }) => path);
-    this.#started.add(name, { name, time: Date.now(), folders, edited });
+    this.#started.add(name, { name, time: Date.now(), programs, edited });
   }
 
   /** After a call, whether it succeeded or not. */
@@ -107,7 +106,8 @@ export class OwnRuns {
     // Backwards, since what a command does to the files matters to the checks before it.
     for (const command of readCommandLine(bashLine(context) ?? '').reverse()) {
       if (KEEPS_FILES.test(command.words.join(' '))) continue;
-      const folder = started.folders[wordsKey(command.words)];
+      const index = started.programs.findLastIndex(({ key }) => key === wordsKey(command.words));
+      const folder = index < 0 ? undefined : started.programs.splice(index)[0]?.folder;
       const doubt = name === 'PostToolUse' ? (command.doubt ?? lineDoubt) : lineDoubt;
       const isCheck = folder && (await this.#record({ ...command, doubt }, folder, started, seen));
       if (!isCheck) lineDoubt ??= 'a later command in its line may have changed the code';
@@ -165,7 +165,7 @@ export class OwnRuns {
 
   /** A call that the person declined never ends, and its note would start strut after every later call. */
   forgetStarted(): void {
-    for (const { note } of this.#started.all()) if (note.folders) this.#started.remove(note.name);
+    for (const { note } of this.#started.all()) if (note.programs) this.#started.remove(note.name);
   }
 
   endSession(): void {

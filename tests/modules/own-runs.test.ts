@@ -97,6 +97,15 @@ test('a run does not count if source changed while it ran', async () => {
   expect(await stop(s)).toMatchObject(refusal('src/search.js changed while it ran'));
 });
 
+test.each([
+  ['echo 1 > src/search.js && npm test', 'pass'],
+  ['npm test && echo 1 > src/search.js', 'deny'],
+])('an edit in the same line: `%s`', async (command, decision) => {
+  const s = await edited();
+  await during(s, command, () => s.repo.put(SOURCE));
+  expect((await stop(s)).decision).toBe(decision);
+});
+
 test('it is no evidence for a merge', async () => {
   const s = scene('ready');
   await ran(s, 'npm test');

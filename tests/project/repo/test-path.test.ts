@@ -67,6 +67,7 @@ test.each<Row>([
   ],
   ['src/new.rs', 'src/new.rs', 'Cargo.toml tests/cli.rs', { 'src/a.rs': INLINE }],
   ['src/new.rs', 'tests/test_new.rs', 'Cargo.toml src/a.rs tests/test_a.rs'],
+  ['src/c/index.ts', 'src/c/test.ts', 'src/a/index.ts src/a/test.ts src/b/index.ts src/b/test.ts'],
   ['p/a.pb.go', 'p/a.pb_test.go', 'go.mod'],
 ])('%s gets %s, like the tests near it', check);
 

@@ -98,7 +98,10 @@ export class Layout {
     for (const { test } of ranked)
       if (tests.length < MAX_TESTS && isModelTest(test.path, source.path)) tests.push(test);
     // Mocha, AVA, Cargo and others run every file in a folder. Elsewhere, a file with no mark in its name is a helper.
-    const marked = tests.filter(isMarkedAsTest);
+    // So are `TestClock.cs` and `test-utils.ts`, among tests that end with their mark.
+    const suffixed = tests.filter(({ suffix }) => suffix);
+    const marked =
+      suffixed.length > 0.8 * tests.filter(isMarkedAsTest).length ? suffixed : tests.filter(isMarkedAsTest);
     const plain = tests.filter((test) => !isMarkedAsTest(test) && !/\/(helpers?|utils?|common|lib)$/.test(test.dir));
     const runsPlain = !['py', 'rb', 'jvm', 'dotnet', 'php', 'ex', 'dart'].includes(family);
     return runsPlain && plain.length > 2 * marked.length ? tests.filter((test) => plain.includes(test)) : marked;

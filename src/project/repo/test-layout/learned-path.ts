@@ -108,6 +108,9 @@ export function pathLikeOthers(layout: Layout, { borrow = false } = {}): string 
   const { source, home } = layout;
   const isHome = ({ dir }: NamedFile) => layout.packageOf(dir) === home;
   const tests = layout.tests.filter(({ subject }) => subject);
+  // Where each folder has an `index.ts` and a `test.ts`, a new folder gets the same.
+  const bare = layout.tests.filter((test) => !test.subject && isHome(test));
+  if (bare[0] && bare.length > Math.max(1, tests.length)) return posix.join(source.dir, posix.basename(bare[0].path));
   const all = tests.flatMap((test) => [layout.sourceOf(test) ?? []].flat().map((file) => ({ test, source: file })));
   const pairs = borrow ? all.flatMap((pair) => movedHome(layout, pair)) : all.filter((pair) => isHome(pair.source));
   const above = tests.filter(({ dir }) => layout.packageOf(dir) === layout.packageOf(posix.dirname(home)));
