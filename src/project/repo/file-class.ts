@@ -27,7 +27,11 @@ const BUILT_IN: Record<FileClass, RegExp[]> = {
     /(Tests?|[a-z]IT|Spec(?=\.(kt|scala|groovy|swift)))\.(java|kt|scala|groovy|cs|fs|vb|swift|php|m|cpp)$/,
     /(^|\/)(src\/\w+Test|src\/testFixtures|\w+Tests)\//,
   ],
-  spec: [/^(specs|openspec|\.specify|\.kiro\/specs)\/(?!.*\.(rb|[cm]?[jt]sx?|py)$)|^spec\.md$/i],
+  spec: [
+    /^(specs|openspec|\.specify|\.kiro\/specs)\/(?!.*\.(rb|[cm]?[jt]sx?|py)$)|^spec\.md$/i,
+    // Below the root, a folder of such a name may hold code, so only its prose counts.
+    /\/(specs|openspec|\.specify)\/.*\.md$/i,
+  ],
   docs: [
     /^(docs?|documentation)\/|\.(mdx?|markdown|rst|adoc)$/i,
     /(^|\/)(readme|licen[cs]e|changelog|changes|contributing|authors|notice|copying|todo)(\.txt)?$/i,
