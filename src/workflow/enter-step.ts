@@ -15,11 +15,11 @@ import { recordSpecOwner } from './spec-ownership.ts';
 import { saveStepSnapshot } from './step-snapshot.ts';
 import { branchToAdopt, type WorkflowRun } from './workflow-run.ts';
 
-/** The tasks that a `for_each` would repeat for: the required top-level ones that are not done. */
+/** The tasks that a `for_each` would repeat for. */
 async function openTasks(project: Project, run: WorkflowRun, { from }: ForEach) {
   const [list = from] = await new ProjectInspector(project, run, project.checkout).resolvePatterns([from]);
   const all = await parseMaskedTasks(readText(join(project.root, list)), list);
-  const open = all.filter(({ state, optional, parent }) => state !== 'done' && !optional && !parent);
+  const open = (await import('../project/repo/tasks/task-list.ts')).outermostOpenTasks(all);
   return { list, tasks: open.map(({ id, title }) => ({ id, title })) };
 }
 

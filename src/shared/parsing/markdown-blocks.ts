@@ -10,6 +10,8 @@ export interface MarkdownBlock {
   line: number;
   /** A heading's level, else the indent. */
   depth: number;
+  /** An item's bullet or number, as written. */
+  marker?: string;
 }
 
 /** Looser than Markdown, as word processors and people write bullets in many ways. */
@@ -37,7 +39,7 @@ function blockAt(source: string, line: number, inTable: boolean): MarkdownBlock 
     return { kind: 'row', text: plainText(rest.replace(/^\||\|$/g, '')), line, depth };
   const marker = MARKER.exec(rest)?.[0] ?? '';
   const text = plainText(rest.slice(marker.length).replace(BOX, ''));
-  return { kind: marker ? 'item' : 'paragraph', text, line, depth };
+  return { kind: marker ? 'item' : 'paragraph', text, line, depth, marker };
 }
 
 /** Leaves out code blocks and comments. A wrapped line joins the block above, unless `startsBlock` says otherwise. */

@@ -22,6 +22,8 @@ export interface ParsedMarkdown {
   headings: Heading[];
   /** A fence or comment that is never closed, and so hides every line from this one (from 0) on. */
   unclosed?: { what: string; index: number };
+  /** Code blocks that may cover more than their writer meant, each with the line of the fence that is to blame. */
+  doubtfulFences: { start: number; end: number; cause: number }[];
 }
 
 const FRONT_MATTER = /^\s*---[ \t]*\n(?:#[^\n]*\n)*[A-Za-z_][A-Za-z_-]*:.*?\n---[ \t]*(?![^\n])/s;
@@ -93,6 +95,24 @@ function removeComments(lines: string[], paragraphs: [number, number][]) {
   return { blanked, unclosed };
 }
 
+const lacksEnd = ({ content, map }: Token) => !!map && content.split('\n').length === map[1] - map[0];
+
+/**
+ * Fences of one length do not nest: the inner one's end closes the outer, whose own end then opens another block.
+ * From there on, and in a file whose last fence is left open, text and code may have changed places.
+ */
+function doubtfulAmong(fences: Token[], lastOpen?: number): ParsedMarkdown['doubtfulFences'] {
+  let nested: number | undefined;
+  return fences.flatMap((fence) => {
+    const [start = 0, end = 0] = fence.map ?? [];
+    const holdsOpener = new RegExp(`^[ \\t]*${fence.markup}+ ?\\w[^\`\\n]*$`, 'm').test(fence.content);
+    if (holdsOpener) nested ??= start;
+    const earlier = fence.info.trim() ? undefined : (nested ?? lastOpen);
+    const cause = holdsOpener ? nested : (earlier ?? (lacksEnd(fence) ? start : undefined));
+    return cause === undefined ? [] : { start, end, cause };
+  });
+}
+
 /** Parses the lines of a Markdown file, given without line endings. */
 export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
   const hasFrontMatter = /^---\s*$/.test(source.find((line) => line.trim()) ?? '');
@@ -102,7 +122,9 @@ export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
   let openFence: ParsedMarkdown['unclosed'];
   const paragraphs: [number, number][] = [];
   const headings: Heading[] = [];
-  for (const { type, map, content, tag, level } of tokensOf(lines)) {
+  const fences: Token[] = [];
+  for (const token of tokensOf(lines)) {
+    const { type, map, tag, level } = token;
     if (!map) continue;
     const [start, end] = map;
     if (type === 'inline') {
@@ -112,8 +134,9 @@ export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
       if (end - start <= 2) headings.push({ title: '', level: Number(tag[1]), start, end, nested: level > 0 });
     } else {
       lines.fill('', start, end);
-      const lacksEnd = type === 'fence' && content.split('\n').length === end - start;
-      if (lacksEnd && end === source.length) openFence = { what: 'code fence', index: start };
+      if (type !== 'fence') continue;
+      fences.push(token);
+      if (lacksEnd(token) && end === source.length) openFence = { what: 'code fence', index: start };
     }
   }
 
@@ -127,5 +150,6 @@ export function parseMarkdown(source: readonly string[]): ParsedMarkdown {
     linesWithBlankedComments: comments?.blanked ?? new Map(),
     headings: headings.filter(({ start }) => lines[start]?.trim()),
     unclosed: comments?.unclosed ?? openFence,
+    doubtfulFences: doubtfulAmong(fences, openFence?.index),
   };
 }

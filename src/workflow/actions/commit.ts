@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { parseTaskList, type Task } from '../../project/repo/tasks/task-list.ts';
+import { openSubtasks, parseTaskList, type Task } from '../../project/repo/tasks/task-list.ts';
 import { type AgentChanges, agentChanges, commitCommandLine } from '../../project/repo/uncommitted.ts';
 import { Refused } from '../../shared/errors.ts';
 import { readText, statOf } from '../../shared/files.ts';
@@ -26,8 +26,11 @@ async function currentListedTask({ project, activeRun }: StepActionContext) {
 }
 
 async function tickTask({ project }: StepActionContext, { id, list }: Task & { list: string }): Promise<void> {
+  const file = join(project.root, list);
+  // The step did the whole task, and subtasks that were left open would be handed out again.
+  for (const subtask of openSubtasks(parseTaskList(readText(file) ?? '', list), id)) markTaskDone(file, subtask.id);
   const backlog = await Backlog.read(project);
-  if (backlog?.list !== list) return markTaskDone(join(project.root, list), id);
+  if (backlog?.list !== list) return markTaskDone(file, id);
   // Act as a person, who may end any session's claim: another session may have resumed the run.
   const claimant = { ...commandClaimant(project.caller.env, {}), isPerson: true };
   await new TaskClaims(project, claimant).markDone(backlog, id);

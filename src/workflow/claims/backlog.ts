@@ -64,7 +64,7 @@ export class Backlog {
   }
 
   isDone(task: Task): boolean {
-    return this.doneElsewhere.has(task.id) || [task, ...this.#ancestors(task)].some(({ state }) => state === 'done');
+    return this.doneElsewhere.has(task.id) || task.state === 'done';
   }
 
   /**
@@ -80,11 +80,14 @@ export class Backlog {
    * The unfinished tasks that must be done first: its dependencies, those of its parents, and its required subtasks.
    */
   blockersOf(task: Task): string[] {
-    const subtasks = (this.#children.get(task.id) ?? []).filter(({ optional }) => !optional).map(({ id }) => id);
-    return [...this.#dependencies(task), ...subtasks].filter((id) => {
+    const unfinished = (id: string): string[] => {
       const needed = this.find(id);
-      return !needed || !this.isDone(needed);
-    });
+      if (!needed || !this.isDone(needed)) return [id];
+      return this.#requiredSubtasks(needed).flatMap(unfinished);
+    };
+    return [...this.#dependencies(task), ...this.#requiredSubtasks(task)]
+      .flatMap(unfinished)
+      .filter((id) => id !== task.id);
   }
 
   /** Tasks that can start, best first. Those that depend on unmerged work come later, and optional ones last. */
@@ -93,6 +96,10 @@ export class Backlog {
       Number(task.optional) * 2 + Number(this.#dependencies(task).some((id) => this.doneElsewhere.has(id)));
     const ready = this.tasks.filter((it) => it.state === 'open' && !this.isDone(it) && !this.blockersOf(it).length);
     return [0, 1, 2, 3].flatMap((level) => ready.filter((task) => rank(task) === level));
+  }
+
+  #requiredSubtasks({ id }: Task): string[] {
+    return (this.#children.get(id) ?? []).filter(({ optional }) => !optional).map((subtask) => subtask.id);
   }
 
   #dependencies(task: Task): string[] {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { tasksMentionedIn } from '../../../src/project/repo/tasks/branch-tasks.ts';
-import { parseTaskList } from '../../../src/project/repo/tasks/task-list.ts';
+import { openSubtasks, outermostOpenTasks, parseTaskList } from '../../../src/project/repo/tasks/task-list.ts';
 
 const ids = (text: string) => parseTaskList(text).map(({ id }) => id);
 
@@ -31,6 +31,7 @@ test.each([
   '```\n- [ ] T001 a\n```',
   '~~~md\n- [ ] T001 a\n~~~\n',
   '- Notes\n  ```\n  - [ ] T001 a\n  ```',
+  '````md\n```js\na\n```\n- [ ] T001 a\n````',
   'Example:\n\n    - [ ] T001 a',
   '<!-- - [ ] T001 a -->',
   'Text <!--\n\n- [ ] T001 a\n\n-->',
@@ -74,6 +75,10 @@ test.each([
   ['- T001 [ ] a', 'TODO.md:1: T001 looks like a task'],
   ['| [ ] | T001 | a |', 'TODO.md:1: T001 looks like a task'],
   ['```\ncode\n- [ ] T001 a\n', 'TODO.md:1: This code fence hides'],
+  ['```md\n```js\na\n```\n```\n- [ ] T001 a\n```\nb\n```\n', 'TODO.md:1: This code fence hides the task on line 6'],
+  ['```js\na\n- [ ] T001 a\n```js\nb\n```\n', 'TODO.md:1: This code fence hides the task on line 3'],
+  ['- [ ] T001 a\n  ```\n  - [ ] T002 b\n- [ ] T003 c\n', 'TODO.md:2: This code fence hides the task on line 3'],
+  ['```\n```\n```\n- [ ] T001 a\n```\nb\n```\n', 'hides the task on line 4'],
   ['\n<!-- note\n- [ ] T001 a', 'TODO.md:2: This comment hides'],
   ['-\0 \0[\0', 'Save it as UTF-8'],
 ])('%j is reported', (text, message) => expect(() => parseTaskList(text, 'TODO.md')).toThrow(message));
@@ -112,4 +117,24 @@ test.each([
 ])('%j names %j', (text, named) => {
   const tasks = parseTaskList('- [ ] T1 a\n- [ ] AB-7 b\n- [ ] 1.1 c');
   expect(tasksMentionedIn(text, tasks).map(({ id }) => id)).toEqual(named);
+});
+
+test.each([
+  ['- [ ] 2.0 release notes\n- [ ] 2.0 upgrade guide', []],
+  ['- [ ] Fix login\n- [ ] 3.12 support\n- [ ] 1.5x zoom', []],
+  ['- [ ] 1.0 Cart\n  - [ ] 1.1 Sum', ['1.0', '1.1']],
+  ['- [ ] 1.1 Sum\n- [ ] 1.2 Tax\n- [ ] Tidy up', ['1.1', '1.2']],
+  ['- [ ] 1.2 Tax', ['1.2']],
+])('%j has the ids %j', (text, expected) => {
+  expect(parseTaskList(text).flatMap(({ id, hasExplicitId }) => (hasExplicitId ? id : []))).toEqual(expected);
+});
+
+test('a version stays in the title', () => {
+  expect(parseTaskList('- [ ] 2.0 release notes')[0]?.title).toBe('2.0 release notes');
+});
+
+test('a workflow takes an open subtask of a ticked parent, and an open parent with its subtasks', () => {
+  const tasks = parseTaskList('- [x] 1. A\n  - [ ] 1.1 B\n  - [ ]* 1.2 C\n- [ ] 2. D\n  - [ ] 2.1 E\n  - [ ]* 2.2 F\n');
+  expect(outermostOpenTasks(tasks).map(({ id }) => id)).toEqual(['1.1', '2']);
+  expect(openSubtasks(tasks, '2').map(({ id }) => id)).toEqual(['2.1']);
 });

@@ -43,7 +43,12 @@ describe('next', () => {
     [
       'parts, optional and started tasks',
       '- [ ] 1. A\n  - [ ]* 1.1 B\n  - [ ] 1.2 C\n- [-] 2. D\n- [ ] 3. E\n',
-      ['1.2', '1', '3'],
+      ['1.2', '1', '3', '1.1'],
+    ],
+    [
+      'an open subtask under a ticked parent, and what waits for that parent',
+      '- [ ] T003 C (depends on T001)\n- [x] T001 A\n  - [ ] T002 B\n',
+      ['T002', 'T003'],
     ],
     ['a cycle', '- [ ] T001 A (depends on T002)\n- [ ] T002 B (depends on T001)\n', []],
   ])('honours %s', async (_, list, ids) => {

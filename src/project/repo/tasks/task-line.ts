@@ -35,7 +35,7 @@ export interface TaskLine {
   title: string;
 }
 
-export function parseTaskLine(line: string): TaskLine | undefined {
+export function parseTaskLine(line: string, { withId = true } = {}): TaskLine | undefined {
   const [start, mark, star] = CHECKBOX_PREFIX.exec(line) ?? [];
   const state = start && STATES.find(([marks]) => marks.test(mark?.replace('\\', '').trim() ?? ''))?.[1];
   if (!state) return undefined;
@@ -44,7 +44,7 @@ export function parseTaskLine(line: string): TaskLine | undefined {
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim();
   const [lead = '', tags = '', taskNumber, id = taskNumber] = LEADING_ID.exec(text) ?? [];
-  const hasId = id && !NAME_OF_STANDARD.test(id);
+  const hasId = withId && id && !NAME_OF_STANDARD.test(id);
   const optional = Boolean(star);
   return hasId ? { state, optional, id, title: tags + text.slice(lead.length) } : { state, optional, title: text };
 }

@@ -1,8 +1,9 @@
 import { BadInput } from '../../../shared/errors.ts';
 import { decodeUtf8 } from '../../../shared/files.ts';
 import { sha256 } from '../../../shared/hash.ts';
+import { getOrCompute } from '../../../shared/lazy.ts';
 import { parseMarkdown } from '../../../shared/parsing/markdown.ts';
-import { malformedTaskId, parseDependencies, parseTaskLine, type TaskState } from './task-line.ts';
+import { malformedTaskId, parseDependencies, parseTaskLine, type TaskLine, type TaskState } from './task-line.ts';
 
 export interface Task {
   /** As written or, without `hasExplicitId`, a hash of the title, so that it survives ticking and reordering. */
@@ -45,6 +46,8 @@ const LINE_END = /\r\n?|\n/g;
 /** Ids match in any letter case. */
 const keyOf = (id: string) => id.toUpperCase();
 
+const isTaskLine = (line: string) => parseTaskLine(line) !== undefined;
+
 const indentOf = (line: string) => (/^[\s>]*/.exec(line)?.[0] ?? '').replaceAll('\t', '    ').length;
 
 /** The checkboxes of a Markdown file, in order. To tick one later, pass the file's bytes. */
@@ -53,11 +56,18 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
   if (bytes.includes(0)) throw new InvalidTaskList(path, 'is UTF-16 or binary. Save it as UTF-8.');
   const source = decodeUtf8(bytes).split(LINE_END, MAX_LINES + 2);
   if (source.length > MAX_LINES + 1) throw new InvalidTaskList(path, 'is over the limit of 500,000 lines. Split it.');
-  const { lines, linesWithBlankedComments, unclosed } = parseMarkdown(source);
-  if (unclosed && source.slice(unclosed.index + 1).some(parseTaskLine)) {
+  const { lines, linesWithBlankedComments, unclosed, doubtfulFences } = parseMarkdown(source);
+  if (unclosed && source.slice(unclosed.index + 1).some(isTaskLine)) {
     throw invalidLine(path, unclosed.index + 1, `This ${unclosed.what} hides the tasks after it. Close it.`);
   }
+  for (const { start, end, cause } of doubtfulFences) {
+    const hidden = source.slice(start, end).findIndex(isTaskLine);
+    if (hidden < 0) continue;
+    const next = 'Close it or, if it holds another fence, give it more backticks than that one.';
+    throw invalidLine(path, cause + 1, `This code fence hides the task on line ${start + hidden + 1}. ${next}`);
+  }
 
+  const taskLines = parseTaskLines(lines);
   const boxAt = boxFinder(bytes, source, linesWithBlankedComments);
   const tasks = new Map<string, Task>();
   const texts: [Task, string][] = [];
@@ -68,7 +78,7 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
     const indent = indentOf(line);
     while ((ancestors.at(-1)?.indent ?? -1) >= indent) ancestors.pop();
     const enclosing = ancestors.at(-1)?.task;
-    const found = parseTaskLine(line);
+    const found = taskLines[index];
     if (!found && enclosing) texts.push([enclosing, line]);
     if (!found || !(found.id ?? found.title)) continue;
 
@@ -93,6 +103,28 @@ export function parseTaskList(content: string | Buffer, path = 'the task list'):
 
   rejectMalformedTasks(lines, tasks, path);
   return addDependencies([...tasks.values()], texts, path);
+}
+
+/**
+ * In "2.0 release notes" the number is a version. One that ends in .0 is an id only with its .1 indented below it.
+ * Another is an id unless it stands alone among tasks that are not numbered.
+ */
+function parseTaskLines(lines: string[]): (TaskLine | undefined)[] {
+  const parsed = lines.map((line) => parseTaskLine(line));
+  const tasks = parsed.flatMap((task, index) => (task ? { id: task.id ?? '', index, line: lines[index] ?? '' } : []));
+  const groupOf = (id: string) => /^\d+/.exec(id)?.[0];
+  const groups = new Map<string | undefined, Set<string>>();
+  for (const { id } of tasks) if (!id.endsWith('.0')) getOrCompute(groups, groupOf(id), () => new Set()).add(id);
+  for (const [at, { id, index, line }] of tasks.entries()) {
+    if (!/^\d+\./.test(id) || /\btask\s\d/i.test(line)) continue;
+    const next = tasks[at + 1];
+    const hasSiblings = (groups.get(groupOf(id))?.size ?? 0) > 1;
+    const isId = id.endsWith('.0')
+      ? next?.id === id.replace(/0$/, '1') && (indentOf(next.line) > indentOf(line) || hasSiblings)
+      : id.endsWith('.1') || hasSiblings || !groups.has(undefined);
+    if (!isId) parsed[index] = parseTaskLine(line, { withId: false });
+  }
+  return parsed;
 }
 
 function idFrom(title: string, repeats: Map<string, number>): string {
@@ -148,4 +180,21 @@ function addDependencies(tasks: Task[], texts: [Task, string][], path: string): 
   }
   for (const task of tasks) task.dependsOn = [...new Set(task.dependsOn)];
   return tasks;
+}
+
+/** The open tasks among `tasks` that `parent` needs, at any depth. A tick on a parent does not finish them. */
+export function openSubtasks(tasks: readonly Task[], parent: string): Task[] {
+  const family = new Set([parent]);
+  const required = tasks.filter((task) => !task.optional && family.has(task.parent ?? '') && family.add(task.id));
+  return required.filter(({ state }) => state !== 'done');
+}
+
+/** The required tasks that are not done, without those that are part of another such task. */
+export function outermostOpenTasks(tasks: readonly Task[]): Task[] {
+  const covered = new Set<string | undefined>();
+  return tasks.filter(({ id, parent, state, optional }) => {
+    const isCovered = optional || covered.has(parent);
+    if (isCovered || state !== 'done') covered.add(id);
+    return !isCovered && state !== 'done';
+  });
 }
