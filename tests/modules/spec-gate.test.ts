@@ -8,7 +8,10 @@ const refuses = async (build, content) =>
 
 test.each([
   ['001-cart', false],
-  ['feat/001-totals', false],
+  ['feat/001-cart-totals', false],
+  ['001', false],
+  ['001-T002-sum-prices', false],
+  ['001-login', true],
   ['001-cart-T002', false],
   ['feature/AB-12-cart', false],
   ['42-Cart', false],

@@ -6,6 +6,7 @@ import { version } from '../../../package.json';
 import type { Project } from '../../project/project.ts';
 import { slugify } from '../../project/repo/branch-spec-names.ts';
 import { specChoiceConfigKey } from '../../project/repo/specs/spec-finder.ts';
+import { specFolders } from '../../project/repo/specs/spec-folders.ts';
 import { startBranch, worktreePathFor } from '../../project/repo/start-branch.ts';
 import { Workspace } from '../../project/workspace.ts';
 import { didYouMean } from '../../shared/did-you-mean.ts';
@@ -41,8 +42,8 @@ export function resolveLoopFolders({ root, policy, caller }: Project, folder: st
   if (!documentsIn(dir).length)
     throw new BadInput(`${folder} holds no documents. Put a SPEC.md, PRD.md or ADR files there.`);
   const source = relativePosixPath(root, dir) || '.';
-  const isSpecFolder = policy.specs.folders.includes(posix.dirname(source));
-  const newSpec = posix.join(policy.specs.folders[0] ?? 'specs', slugify(basename(dir)));
+  const isSpecFolder = specFolders(policy).includes(posix.dirname(source));
+  const newSpec = posix.join(specFolders(policy).named[0] ?? 'specs', slugify(basename(dir)));
   return { source, spec: isSpecFolder ? source : newSpec };
 }
 

@@ -31,8 +31,15 @@ export const SECTIONS = {
   }),
   specs: section('Where specs live.', {
     folders: {
-      ...strings('Folders that hold one subfolder or Markdown file for each spec.'),
-      default: ['specs', 'openspec/changes', '.kiro/specs'],
+      ...strings('Folders that hold one subfolder or Markdown file for each spec, or globs of such folders.'),
+      default: [
+        'specs',
+        'openspec/changes',
+        '.kiro/specs',
+        'docs/superpowers/specs',
+        '**/specs',
+        '**/openspec/changes',
+      ],
     },
     documents: {
       ...strings("Names that a spec folder's main file may have."),

@@ -18,13 +18,25 @@ export function parseNumberedName(name: string): { number?: string; slug: string
   return { number, slug };
 }
 
-/** How well a spec's name fits a branch: 0 for not at all, and highest for number and slug together. */
+/** Whether one slug only shortens the other, as `cart` and `user-auth` do `cart-totals` and `user-authentication`. */
+function isSameTopic(...slugs: [string, string]): boolean {
+  const [a = [], b = []] = slugs.map((slug) => slug.split('-').filter(Boolean));
+  const isWithin = (few: string[], all: string[]) => few.every((word) => all.some((it) => it.startsWith(word)));
+  return isWithin(a, b) || isWithin(b, a);
+}
+
+export const EXACT_MATCH = 3;
+
+/** How well a spec's name fits a branch: 0 for not at all, and `EXACT_MATCH` for number and slug together. */
 export function specMatchScore(specName: string, branch: string): number {
-  const spec = parseNumberedName(specName);
+  // superpowers names a spec `2026-01-22-cart-design`.
+  const spec = parseNumberedName(specName.replace(/^(\d{4}-\d\d-\d\d-.+)-design$/, '$1'));
   const scores = branch.split('/').map((part, index, parts) => {
     const { number, slug } = parseNumberedName(part);
     const isPrefix = index < parts.length - 1 && number === undefined;
-    const sameNumber = number !== undefined && number === spec.number;
+    // Two people can take the same number. What follows a task's id describes the task, not the feature.
+    const topic = parseNumberedName(part.split(TASK_ID)[0] ?? '').slug;
+    const sameNumber = number !== undefined && number === spec.number && isSameTopic(topic, spec.slug);
     // 002-cart is a second feature about carts, while 42-cart may be named after a ticket.
     const otherFeature = !sameNumber && number !== undefined && number.length === spec.number?.length;
     return (sameNumber ? 2 : 0) + (slug && slug === spec.slug && !otherFeature && !isPrefix ? 1 : 0);

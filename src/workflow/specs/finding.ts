@@ -18,3 +18,7 @@ export const withLocation = ({ file, line, problem, next }: Problem & { file: st
   problem: `${file}:${line}: ${problem}`,
   next,
 });
+
+/** The findings in the order of their lines. */
+export const inFile = (file: string, all: LineFinding[]): SpecFinding[] =>
+  all.map((it) => ({ file, ...it })).sort((a, b) => a.line - b.line);

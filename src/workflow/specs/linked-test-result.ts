@@ -1,5 +1,5 @@
 import type { CheckStatus } from '../checks/problems.ts';
-import { isReportedAs, type LinkedTest } from './linked-tests.ts';
+import { type LinkedTest, reportsOf } from './linked-tests.ts';
 
 export interface LinkedTestResult {
   /** `left-out`: the runner reported its tests, and this one was not among them. */
@@ -14,7 +14,7 @@ export function linkedTestResult(test: LinkedTest, { state, evidence }: CheckSta
   if (!evidence || (state !== 'passed' && state !== 'failed')) return { result: test.skipped ? 'skipped' : state };
   const { runs } = evidence;
   const inFile = runs.flatMap(({ tests = [] }) => tests).filter(({ file = test.file }) => file === test.file);
-  const reported = inFile.filter(({ name }) => isReportedAs(test, name));
+  const reported = reportsOf(test, inFile);
   const outcome = WORST_FIRST.find((wanted) => reported.some((it) => it.outcome === wanted));
   if (outcome) return { result: outcome };
   if (inFile.some(({ file, loadError }) => file && loadError)) return { result: 'failed' };

@@ -18,7 +18,12 @@ export interface LinkedTest {
   words: string[];
   /** The test function's name, by which the runner reports it if the id is in a decorator or an annotation. */
   functionName?: string;
+  /** The id may be in a comment or a suite's title, so `words` are those of the test's own title. */
+  isByTitle?: boolean;
 }
+
+/** Finds a file's linked tests, each with a `fingerprint` of its code that stays the same when the code is reformatted. */
+export type TestFinder = (file: string, text: string) => { test: LinkedTest; fingerprint: string }[];
 
 /** `AC-001`, `test_ac_001_sums`, `TestAC001Sums` and `testAc001`, but not `hmac_256`. */
 const CRITERION = /(?:(?<![A-Za-z\d])ac|(?<![A-Z])A[Cc])(?:[-_]\d+|\d{3,})(?![\da-f]*\d|\.\d)/g;
@@ -37,17 +42,25 @@ const STRING_OR_IDENTIFIER = /(["'`])(?:\\.|(?!\1).)*\1|[\w-]+/g;
 const VARIABLE = /[$#]?\{[^}]*\}|\$[\w.]+|%\w|\\\w+/g;
 const DECLARATION = /\b(?:def|fn|func|fun|void|class) (\w+)/;
 
+export const titleWords = (title: string): string[] => title.replace(VARIABLE, ' ').match(/[\p{L}\p{N}]+/gu) ?? [];
+
 function wordsAround(id: string, code: string): string[] {
   const title = code.match(STRING_OR_IDENTIFIER)?.find((text) => idsNamedBy(text, [id]).length) ?? '';
-  return title.replace(VARIABLE, ' ').match(/[A-Za-z\d]+/g) ?? [];
+  return titleWords(title);
 }
 
 /** Whether a name in the runner's report is this test. The id alone could match an earlier spec's test. */
-export const isReportedAs = ({ id, words, functionName }: LinkedTest, name: string): boolean =>
-  (idsNamedBy(name, [id]).length > 0 && words.every((word) => name.includes(word))) ||
+const isReportedAs = ({ id, words, functionName, isByTitle }: LinkedTest, name: string): boolean =>
+  ((isByTitle || idsNamedBy(name, [id]).length > 0) && words.every((word) => name.includes(word))) ||
   (functionName !== undefined && name.split(/\W+/).includes(functionName));
 
-/** A file's linked tests, each with a `fingerprint` of its code that stays the same when the code is reformatted. */
+/** The entries of the runner's report that are this test. A title such as "adds" is also part of "adds tax". */
+export function reportsOf<T extends { name: string }>(test: LinkedTest, all: T[]): T[] {
+  const likely = all.filter(({ name }) => isReportedAs(test, name));
+  const exact = likely.filter(({ name }) => ` ${titleWords(name).join(' ')}`.endsWith(` ${test.words.join(' ')}`));
+  return test.isByTitle && exact.length ? exact : likely;
+}
+
 function testsIn({ classOf }: Checkout, file: string, text: string, wanted: string[]) {
   if (!idsNamedBy(text, wanted).length) return [];
   const inline = classOf(file) === 'test' ? undefined : splitInlineTests(file, text).tests;
@@ -77,20 +90,26 @@ function testsIn({ classOf }: Checkout, file: string, text: string, wanted: stri
 const holdsTests = ({ classOf }: Checkout, path: string) => classOf(path) === 'test' || supportsInlineTests(path);
 
 /** Tests that are new or changed on this branch. Ids repeat across specs, so an unchanged test is another spec's. */
-export async function changedLinkedTests(checkout: Checkout, ids: string[]): Promise<LinkedTest[]> {
+export async function changedTests(checkout: Checkout, find: TestFinder): Promise<LinkedTest[]> {
   const files = (await changedFiles(checkout)).filter(({ path }) => holdsTests(checkout, path));
   const revisions = await loadFileVersions(files);
-  const oldTests = revisions.flatMap(({ path, before }) => testsIn(checkout, path, before, ids));
-  const newTests = revisions.flatMap(({ path, after }) => testsIn(checkout, path, after, ids));
+  const oldTests = revisions.flatMap(({ path, before }) => find(path, before));
+  const newTests = revisions.flatMap(({ path, after }) => find(path, after));
   const unchanged = new Set(oldTests.map(({ fingerprint }) => fingerprint));
   return newTests.flatMap(({ test, fingerprint }) => (unchanged.has(fingerprint) ? [] : [test]));
 }
 
-export async function allLinkedTests(checkout: Checkout, ids: string[]): Promise<LinkedTest[]> {
+export async function allTests(checkout: Checkout, find: TestFinder): Promise<LinkedTest[]> {
   const tests: LinkedTest[] = [];
-  for (const path of ids.length ? new Set(await checkout.worktree.filesUnder('')) : []) {
+  for (const path of new Set(await checkout.worktree.filesUnder(''))) {
     if (!holdsTests(checkout, path)) continue;
-    tests.push(...testsIn(checkout, path, (await checkout.read(path)) ?? '', ids).map(({ test }) => test));
+    tests.push(...find(path, (await checkout.read(path)) ?? '').map(({ test }) => test));
   }
   return tests;
 }
+
+export const changedLinkedTests = (checkout: Checkout, ids: string[]): Promise<LinkedTest[]> =>
+  changedTests(checkout, (file, text) => testsIn(checkout, file, text, ids));
+
+export const allLinkedTests = async (checkout: Checkout, ids: string[]): Promise<LinkedTest[]> =>
+  ids.length ? allTests(checkout, (file, text) => testsIn(checkout, file, text, ids)) : [];

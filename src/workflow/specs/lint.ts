@@ -1,91 +1,21 @@
 import type { Project } from '../../project/project.ts';
 import { InvalidTaskList, parseTaskList } from '../../project/repo/tasks/task-list.ts';
-import { parseMarkdownBlocks } from '../../shared/parsing/markdown-blocks.ts';
-import { parseSpecDocument, type SpecDocument, type SpecEntry, statementsOf } from './document.ts';
-import { earsViolation } from './ears.ts';
-import { finding, type LineFinding, type SpecFinding } from './finding.ts';
-import { isRequirementId, specIdsIn } from './ids.ts';
+import { finding, inFile, type LineFinding } from './finding.ts';
+import { readSpec } from './read-spec.ts';
 import { readSpecFile, taskFileOf } from './spec-files.ts';
 import { findUnfinishedText } from './unfinished-text.ts';
 
 export type SpecLintResult = ReturnType<typeof lintSpec>;
 
-type EntriesById = Map<string, SpecEntry>;
-
-const EXAMPLE = '`- REQ-001: When <trigger>, the <system> shall <response>.`';
-const criterionFor = (id: string) => `\`- AC-NNN (${id}): Given <state>, when <action>, then <result>.\``;
-const EARS_ADVICE =
-  'write `The <system> shall <response>`, alone or after `When <trigger>,`, `While <state>,`, `Where <feature>,` or `If <fault>, then`';
-const BAD_ID = /^[`[(]?((?:REQ|AC)[-_ ][\w.-]*\w)/;
-
-function* unknownIds(text: string, line: number, known: EntriesById): Generator<LineFinding> {
-  for (const id of specIdsIn(text))
-    if (!known.has(id)) yield finding(line, 'link', `The spec does not define ${id}.`, 'correct the id, or define it');
-}
-
-function* checkEntry(entry: SpecEntry, known: EntriesById): Generator<LineFinding> {
-  const { id, line, parts } = entry;
-  const first = known.get(id);
-  if (first !== entry)
-    yield finding(line, 'duplicate', `${id} is already defined on line ${first?.line}.`, 'give this one a new number');
-  const statements = statementsOf(entry);
-  const violation = isRequirementId(id) && earsViolation(statements);
-  if (!statements.length) yield finding(line, 'empty', `${id} has no text.`, 'write it, or remove it');
-  else if (violation) yield finding(line, 'ears', `${id} ${violation}.`, EARS_ADVICE);
-  yield* unknownIds(parts.join(' '), line, known);
-}
-
-/** What breaks the chain from requirement to criterion. `strut spec trace` reports these too. */
-export function* missingLinks(entries: SpecEntry[]): Generator<LineFinding> {
-  const ids = new Set(entries.map(({ id }) => id));
-  if (![...ids].some(isRequirementId))
-    yield finding(1, 'empty', 'The spec has no requirement with an id.', `add one, such as ${EXAMPLE}`);
-  const unlinked = entries.filter(({ links }) => !links.some((other) => ids.has(other)));
-  for (const { id, line } of unlinked.filter((entry) => isRequirementId(entry.id)))
-    yield finding(line, 'link', `${id} has no acceptance criterion.`, `add ${criterionFor(id)}`);
-  for (const { id, line } of unlinked.filter((entry) => !isRequirementId(entry.id)))
-    yield finding(line, 'link', `${id} is linked to no requirement.`, `name it, as in \`${id} (REQ-001): …\``);
-}
-
-function* repeatedWording(entries: SpecEntry[]): Generator<LineFinding> {
-  const seen = new Map<string, string>();
-  for (const entry of entries) {
-    const words = statementsOf(entry).join(' ').toLowerCase().replace(/ ?\.$/, '');
-    const first = seen.get(words) ?? entry.id;
-    const problem = `${entry.id} says the same as ${first}.`;
-    if (words && first !== entry.id) yield finding(entry.line, 'duplicate', problem, 'remove one, and move its links');
-    seen.set(words, first);
-  }
-}
-
-/** A statement with no id, or with one that cannot be read, would never be traced. */
-function* checkUnattached(block: SpecDocument['unattachedBlocks'][number]): Generator<LineFinding> {
-  const { kind, text, line, section } = block;
-  const bad = BAD_ID.exec(text)?.[1];
-  if (bad && /\d/.test(bad) && !specIdsIn(bad).length)
-    yield finding(line, 'id', `${bad} is not a valid id.`, 'number it as in REQ-001 or AC-001');
-  else if (/requirement/i.test(section) && kind !== 'heading' && /\bshall\b/i.test(text.replace(/["`]shall/gi, '')))
-    yield finding(line, 'id', 'This requirement has no id.', `begin it with one, as in ${EXAMPLE}`);
-  else if (/acceptance/i.test(section) && kind === 'item' && !/^\W*(?:AC|REQ)/.test(text))
-    yield finding(line, 'id', 'This criterion has no id.', `begin it with one, as in ${criterionFor('REQ-001')}`);
-}
-
-function* checkSpec({ entries, unattachedBlocks }: SpecDocument, known: EntriesById): Generator<LineFinding> {
-  for (const entry of entries) yield* checkEntry(entry, known);
-  yield* missingLinks(entries);
-  yield* repeatedWording(entries);
-  for (const block of unattachedBlocks) {
-    yield* checkUnattached(block);
-    if (block.kind === 'row') yield* unknownIds(block.text, block.line, known);
-  }
-}
+/** A task may also depend on a part of the spec. */
+const SPEC_ID = /^(?:REQ|AC|N?FR|SC|US)[-_]?\d/i;
 
 function* checkTaskSyntax(text: string, file: string): Generator<LineFinding> {
   try {
     const tasks = parseTaskList(text, file);
     const ids = new Set(tasks.map(({ id }) => id));
     for (const { id, line, dependsOn } of tasks)
-      for (const other of dependsOn.filter((it) => !ids.has(it) && !specIdsIn(it).length))
+      for (const other of dependsOn.filter((it) => !ids.has(it) && !SPEC_ID.test(it)))
         yield finding(line, 'tasks', `${id} depends on ${other}, which is not in the list.`, 'correct the id');
   } catch (error) {
     if (!(error instanceof InvalidTaskList)) throw error;
@@ -93,31 +23,18 @@ function* checkTaskSyntax(text: string, file: string): Generator<LineFinding> {
   }
 }
 
-/** If a task list names any spec id, it must name every criterion, or that criterion's requirement. */
-function* checkTaskCoverage(text: string, known: EntriesById): Generator<LineFinding> {
-  const blocks = parseMarkdownBlocks(text);
-  for (const block of blocks) yield* unknownIds(block.text, block.line, known);
-  const named = new Set(blocks.flatMap((block) => specIdsIn(block.text)));
-  for (const { id, links } of named.size ? known.values() : [])
-    if (!isRequirementId(id) && ![id, ...links].some((it) => named.has(it)))
-      yield finding(1, 'tasks', `No task names ${id}.`, 'name it in the task that meets it');
-}
-
-const inFile = (file: string, all: LineFinding[]): SpecFinding[] =>
-  all.map((it) => ({ file, ...it })).sort((a, b) => a.line - b.line);
-
-/** Checks a spec's main file and its task list. */
+/** Checks a spec and its task list, by the rules of the form that it is written in. */
 export function lintSpec(project: Project, spec: string) {
-  const text = readSpecFile(project, spec);
-  const document = parseSpecDocument(text);
-  const known = new Map([...document.entries].reverse().map((entry) => [entry.id, entry]));
-  const findings = inFile(spec, [...checkSpec(document, known), ...findUnfinishedText(text)]);
+  const { form, requirements, criteria, findings, checkTasks } = readSpec(project, spec);
   const list = taskFileOf(project, spec);
   if (list) {
     const tasks = readSpecFile(project, list);
-    const inList = [...checkTaskSyntax(tasks, list), ...checkTaskCoverage(tasks, known), ...findUnfinishedText(tasks)];
+    const inList = [
+      ...checkTaskSyntax(tasks, list),
+      ...(checkTasks?.(tasks) ?? []),
+      ...findUnfinishedText(tasks, form),
+    ];
     findings.push(...inFile(list, inList));
   }
-  const requirements = [...known.keys()].filter(isRequirementId).length;
-  return { ok: !findings.length, spec, requirements, criteria: known.size - requirements, findings };
+  return { ok: !findings.length, spec, form, requirements: requirements.length, criteria: criteria.length, findings };
 }

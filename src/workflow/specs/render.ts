@@ -39,7 +39,8 @@ export function traceMatrixRows(trace: SpecTrace, label: (item: { id: string; te
     ['Requirement', 'Criterion', 'Test', 'Result'],
     ...trace.requirements.flatMap((requirement) => {
       const own = trace.criteria.filter(({ id }) => requirement.criteria.includes(id));
-      const rest = own.length ? own.flatMap(cells) : [['-', '-', 'no criterion']];
+      const direct = requirement.traced ? rowsOf(requirement.traced, '-') : [['-', '-', 'no criterion']];
+      const rest = own.length ? own.flatMap(cells) : direct;
       return rest.map((row, at) => [at ? requirement.id : label(requirement), ...row]);
     }),
     ...unlinked.flatMap(cells).map((row) => ['-', ...row]),
@@ -47,20 +48,25 @@ export function traceMatrixRows(trace: SpecTrace, label: (item: { id: string; te
   ];
 }
 
-export const renderTraceMatrix = (trace: SpecTrace): string =>
-  formatColumns(traceMatrixRows(trace, ({ id }) => id).map((row) => row.map(terminalSafe)));
+export function renderTraceMatrix(trace: SpecTrace): string {
+  const rows = traceMatrixRows(trace, ({ id }) => id).map((row) => row.map(terminalSafe));
+  const note = trace.form === 'prose' ? [terminalSafe(`${trace.spec} is prose, with no requirements to trace.`)] : [];
+  return [...note, ...(note.length && rows.length === 1 ? [] : [formatColumns(rows)])].join('\n');
+}
 
 export function renderTrace(trace: SpecTrace): string {
   const { gaps, codeHash } = trace;
   const verdict = gaps.length ? `${plural(gaps.length, 'gap')}.` : `No gap, for code ${codeHash.slice(0, 12)}.`;
-  const isOfCommand = [...trace.criteria, ...trace.mustNevers].some(({ tests }) => tests.some((it) => it.isOfCommand));
+  const items = [...trace.requirements.flatMap(({ traced }) => traced ?? []), ...trace.criteria, ...trace.mustNevers];
+  const isOfCommand = items.some(({ tests }) => tests.some((it) => it.isOfCommand));
   const note = `"${WHOLE_COMMAND}": strut cannot read this runner's tests, so it goes by the exit code.`;
   const problems = gaps.map((gap) => terminalSafe(formatProblem(gap)));
   return [renderTraceMatrix(trace), '', ...(isOfCommand ? [note] : []), ...problems, verdict].join('\n');
 }
 
-export function renderLint({ spec, findings, requirements, criteria }: SpecLintResult): string {
+export function renderLint({ spec, form, findings, requirements, criteria }: SpecLintResult): string {
   const counts = `${plural(requirements, 'requirement')}, ${criteria} ${criteria === 1 ? 'criterion' : 'criteria'}`;
-  const summary = `${spec}: ${counts}, ${findings.length ? plural(findings.length, 'problem') : 'no problems'}.`;
+  const content = form === 'prose' ? 'prose, with no requirements to count' : counts;
+  const summary = `${spec}${form === 'strut' || form === 'prose' ? '' : ` (${form})`}: ${content}, ${findings.length ? plural(findings.length, 'problem') : 'no problems'}.`;
   return [...findings.map((finding) => formatProblem(withLocation(finding))), summary].map(terminalSafe).join('\n');
 }

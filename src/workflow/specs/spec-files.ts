@@ -4,6 +4,7 @@ import { join, posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { specMatchScore } from '../../project/repo/branch-spec-names.ts';
 import type { Checkout } from '../../project/repo/checkout.ts';
+import { pathAndDescendants } from '../../project/repo/git-source-files.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { absoluteFrom, listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -11,6 +12,7 @@ import { run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 
 const MAX_BYTES = 1 << 20;
+const PROPOSAL = 'proposal.md';
 
 export function readSpecFile({ root }: Project, file: string): string {
   const path = join(root, file);
@@ -31,6 +33,16 @@ function fileIn({ root }: Project, dir: string, names: string[]): string | undef
 export const taskFileOf = (project: Project, document: string): string | undefined =>
   fileIn(project, document.replace(/\.md$/i, ''), project.policy.tasks.in_spec) ??
   fileIn(project, posix.dirname(document), project.policy.tasks.in_spec);
+
+/** The specs of an OpenSpec change, which lie under `specs/` beside its proposal. */
+export function capabilityFilesOf({ root }: Project, document: string): string[] {
+  if (posix.basename(document).toLowerCase() !== PROPOSAL) return [];
+  const paths = [...pathAndDescendants(join(root, posix.dirname(document), 'specs'))];
+  return paths
+    .map((path) => relativePosixPath(root, path))
+    .filter((path) => /\/spec\.md$/i.test(path))
+    .sort();
+}
 
 /** The real path of `path` in the first of these folders that has it. */
 const existingPath = (path: string, ...dirs: string[]): string | undefined =>
@@ -65,6 +77,7 @@ export async function findSpecDocument(project: Project, wanted?: string): Promi
   if (!given && !project.checkout) throw new BadInput(`There is no file or folder ${wanted}.`);
   const path = given ? relativePosixPath(root, given) : await resolveSpecPath(project.requireCheckout(), wanted, root);
   const document = statOf(join(root, path))?.isFile() ? path : fileIn(project, path, policy.specs.documents);
+  if (!document && capabilityFilesOf(project, posix.join(path, PROPOSAL)).length) return posix.join(path, PROPOSAL);
   if (!document) throw new BadInput(`${path || '.'} holds none of ${policy.specs.documents.join(', ')}.`);
   return document;
 }

@@ -4,21 +4,16 @@ import type { Project } from '../../project/project.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { Checks } from '../checks/checks.ts';
 import type { CheckStatus } from '../checks/problems.ts';
-import { parseSpecDocument, type SpecEntry, statementsOf } from './document.ts';
+import { citedTests } from './cited-tests.ts';
 import { withLocation } from './finding.ts';
-import { isRequirementId } from './ids.ts';
+import type { Citing, SpecItem } from './forms/form.ts';
 import { type LinkedTestResult, linkedTestResult } from './linked-test-result.ts';
 import { allLinkedTests, changedLinkedTests, type LinkedTest } from './linked-tests.ts';
-import { missingLinks } from './lint.ts';
 import { readMustNeverRules } from './must-never.ts';
-import { readSpecFile } from './spec-files.ts';
+import { readSpec } from './read-spec.ts';
 
 /** A criterion or a MUST NEVER rule, with the tests that name it. */
-export interface TracedItem {
-  id: string;
-  text: string;
-  file: string;
-  line: number;
+export interface TracedItem extends SpecItem {
   tests: (Pick<LinkedTest, 'id' | 'file' | 'line'> & LinkedTestResult)[];
   result: LinkedTestResult['result'] | 'no-test';
 }
@@ -26,7 +21,7 @@ export interface TracedItem {
 export type SpecTrace = Awaited<ReturnType<typeof traceSpec>>;
 
 /** One test that ran is enough for a criterion, unless another failed. */
-function traceItem(item: Omit<TracedItem, 'tests' | 'result'>, all: LinkedTest[], status: CheckStatus): TracedItem {
+function traceItem(item: SpecItem, all: LinkedTest[], status: CheckStatus): TracedItem {
   const tests = all
     .filter(({ id }) => id === item.id)
     .map((test) => ({ id: test.id, file: test.file, line: test.line, ...linkedTestResult(test, status) }));
@@ -43,13 +38,18 @@ const TEST_GAPS: Partial<Record<TracedItem['result'], [problem: string, next: st
 };
 
 /** What keeps an item from counting as tested. With `isUnproven`, another gap already says that the tests fail. */
-function gapOf(item: TracedItem, isUnproven: boolean): Problem[] {
+function gapOf(item: TracedItem, isUnproven: boolean, citing?: Citing): Problem[] {
   const { id, tests, result } = item;
   if (result === 'no-test') {
     const [problem, what] = id.startsWith('MN-')
       ? [`No test names the MUST NEVER ${id} outside a comment.`, 'a test that tries it and sees it refused']
-      : [`No test that changed on this branch names ${id} outside a comment.`, 'a test of it'];
-    return [withLocation({ ...item, problem, next: `write ${what}, with ${id} in its name` })];
+      : [
+          `No test that changed on this branch names ${id}${citing?.inComments ? '' : ' outside a comment'}.`,
+          'a test of it',
+        ];
+    return [
+      withLocation({ ...item, problem, next: `write ${what}, with ${citing?.advice(id) ?? `${id} in its name`}` }),
+    ];
   }
   const test = tests.find((it) => it.result === result);
   const gap = TEST_GAPS[result];
@@ -62,15 +62,15 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
   const checkout = project.requireCheckout();
   const checks = new Checks(project);
   const status = await checks.status('test');
-  const { entries } = parseSpecDocument(readSpecFile(project, spec));
-  const itemOf = (it: SpecEntry) => ({ id: it.id, text: statementsOf(it).join(' '), file: spec, line: it.line });
-  const criterionItems = entries.filter(({ id }) => !isRequirementId(id)).map(itemOf);
-  const ids = criterionItems.map(({ id }) => id);
-  const criterionTests = await changedLinkedTests(checkout, ids);
-  const criteria = criterionItems.map((item) => traceItem(item, criterionTests, status));
-  const requirements = entries
-    .filter(({ id }) => isRequirementId(id))
-    .map((entry) => ({ ...itemOf(entry), criteria: entry.links.filter((id) => ids.includes(id)) }));
+  const parsed = readSpec(project, spec);
+  const { form, citing } = parsed;
+  const ids = parsed.criteria.map(({ id }) => id);
+  const tests = await (citing ? citedTests(checkout, citing) : changedLinkedTests(checkout, ids));
+  const needed = new Set(citing?.needed?.(new Set(tests.map(({ id }) => id))) ?? ids);
+  const criteria = parsed.criteria.map((item) => traceItem(item, tests, status));
+  // Only Spec Kit's tests cite a requirement itself.
+  const cited = form === 'Spec Kit' ? parsed.requirements.map((item) => traceItem(item, tests, status)) : [];
+  const requirements = parsed.requirements.map((item, at) => ({ ...item, traced: cited[at] }));
   const rules = trust ? readMustNeverRules(project) : [];
   const ruleIds = rules.map(({ id }) => id);
   const ruleTests = await allLinkedTests(checkout, ruleIds);
@@ -79,10 +79,13 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
   const next = `${run('strut', 'spec', 'lint', spec)} and fix what it reports`;
   const unproven = await checks.problems(['test']);
   const gaps = [
-    ...[...missingLinks(entries)].map((finding) => withLocation({ ...finding, file: spec, next })),
-    ...[...criteria, ...mustNevers].flatMap((item) => gapOf(item, unproven.length > 0)),
+    ...parsed.brokenLinks.map((finding) => withLocation({ ...finding, next })),
+    ...[...cited, ...criteria]
+      .filter(({ id, result }) => needed.has(id) || result === 'failed')
+      .flatMap((item) => gapOf(item, unproven.length > 0, citing)),
+    ...mustNevers.flatMap((item) => gapOf(item, unproven.length > 0)),
     ...unproven,
   ];
   const codeHash = await checks.codeHash();
-  return { ok: !gaps.length, spec, codeHash, requirements, criteria, mustNevers, gaps, unproven: unproven[0] };
+  return { ok: !gaps.length, spec, form, codeHash, requirements, criteria, mustNevers, gaps, unproven: unproven[0] };
 }

@@ -3,6 +3,7 @@
 import { maskCodeSpans, parseMarkdown } from '../../shared/parsing/markdown.ts';
 import { splitLines, terminalSafe } from '../../shared/text.ts';
 import { finding, type LineFinding } from './finding.ts';
+import type { ParsedSpec } from './forms/form.ts';
 
 const HTML =
   'a|b|br|code|dd|details|div|dl|dt|em|h[1-6]|hr|i|img|kbd|li|ol|p|pre|span|strong|su[bp]|summary|t[dhr]|table|tbody|thead|ul';
@@ -18,10 +19,28 @@ const PLACEHOLDERS = [
   /(?<!["$])\{\{[\w .-]{1,60}\}\}/g,
 ];
 
-export function findUnfinishedText(text: string): LineFinding[] {
+/** Other tools' specs use brackets and words such as TODO freely, so only the blanks of their templates count. */
+const TEMPLATE_BLANKS = [
+  /\[(?:FEATURE(?: NAME)?|DATE|###-feature-name|Brief Title|initial state|expected outcome|boundary condition|error scenario|Entity ?\d|TBD|TODO)\](?!\()/g,
+  /\[(?:Describe th(?:is|e main) |Explain the value|Add more user stories|What it represents|[A-Za-z /]{4,40}, e\.g\., ")[^\]]*\]/g,
+  /(?<=\b(?:MUST|SHALL|shall|WHEN|THEN|[Aa]s an?|I want|so that)\W{1,3})(?:\[(?:event|response(?:\/action)?|role|feature|benefit|system)\]|\{\{[A-Z_]+\}\}|TBD\b)/g,
+  /(?<=^\W*(?:N?FR|SC)-\d+\W+|^\s*\d+\. )(?:TBD|TODO)\W*$|<(?:existing-)?capability-path>/g,
+];
+
+/** Spec Kit's own checklist and guidelines speak of the marker. */
+const ABOUT_QUESTIONS =
+  /\b(?:No|If any) \[?NEEDS CLARIFICATION\]|NEEDS CLARIFICATION(?:: specific question\]|\]? (?:markers?|tags?|items?)\b)/g;
+
+export function findUnfinishedText(text: string, form: ParsedSpec['form'] = 'strut'): LineFinding[] {
   const { lines, unclosed } = parseMarkdown(splitLines(text));
   // A code span may be wrapped, but ends with its paragraph or list item.
-  const prose = lines.join('\n').split(NEXT_BLOCK).map(maskCodeSpans).join('\n').split('\n');
+  const prose = lines
+    .join('\n')
+    .split(NEXT_BLOCK)
+    .map(maskCodeSpans)
+    .join('\n')
+    .replace(ABOUT_QUESTIONS, '')
+    .split('\n');
   const found: LineFinding[] = [];
   for (const [index, words] of prose.entries()) {
     const line = index + 1;
@@ -30,7 +49,7 @@ export function findUnfinishedText(text: string): LineFinding[] {
       const next = 'answer the question, asking the person if needed, and write the answer in its place';
       found.push(finding(line, 'clarification', 'NEEDS CLARIFICATION is still open.', next));
     }
-    const left = PLACEHOLDERS.flatMap((pattern) => words.match(pattern) ?? []);
+    const left = (form === 'strut' ? PLACEHOLDERS : TEMPLATE_BLANKS).flatMap((pattern) => words.match(pattern) ?? []);
     if (left.length) {
       const next = 'write what it stands for or, if it is meant as it is, put it in backticks';
       found.push(finding(line, 'placeholder', `A placeholder is left: ${terminalSafe(left.join(', '))}.`, next));

@@ -44,21 +44,27 @@ async function warmScene(world) {
   return { here, dir, fire, write, resident, warmed };
 }
 
-test.each(['ready', 'case-added', 'spec-kit'])('in %s, the usual call starts no git process', async (world) => {
-  const { here, dir, fire, write } = await warmScene(world);
-  const log = join(here.home, 'git-calls');
-  const env = pathWithGit(`echo "$*" >> ${log}`);
-  await write('a\n', env);
-  // Its records follow the reply, and the log's comes last.
-  await expect.poll(() => readFileSync(join(dir, 'audit.jsonl'), 'utf8'), PATIENT).toContain('src/a.js');
-  rmSync(log);
-  here.repo.put({ 'src/other.js': 'edited\n' });
-  expect((await write('b\n', env)).decision).toBe('pass');
-  const run = (command) =>
-    fire({ hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_use_id: randomUUID(), tool_input: { command } }, env);
-  for (const command of ['git status | head', 'npm test']) expect((await run(command)).decision).toBe('pass');
-  expect(existsSync(log) && readFileSync(log, 'utf8')).toBe(false);
-});
+test.each(['ready', 'case-added', 'spec-kit', 'monorepo'])(
+  'in %s, the usual call starts no git process',
+  async (world) => {
+    const { here, dir, fire, write } = await warmScene(world);
+    const log = join(here.home, 'git-calls');
+    const env = pathWithGit(`echo "$*" >> ${log}`);
+    await write('a\n', env);
+    // Its records follow the reply, and the log's comes last.
+    await expect.poll(() => readFileSync(join(dir, 'audit.jsonl'), 'utf8'), PATIENT).toContain('src/a.js');
+    rmSync(log);
+    here.repo.put({ 'src/other.js': 'edited\n' });
+    expect((await write('b\n', env)).decision).toBe('pass');
+    const run = (command) =>
+      fire(
+        { hook_event_name: 'PreToolUse', tool_name: 'Bash', tool_use_id: randomUUID(), tool_input: { command } },
+        env,
+      );
+    for (const command of ['git status | head', 'npm test']) expect((await run(command)).decision).toBe('pass');
+    expect(existsSync(log) && readFileSync(log, 'utf8')).toBe(false);
+  },
+);
 
 test.each([1000, 65_000, 66_000, 5 << 20])('a payload of about %i bytes arrives whole', async (size) => {
   const { write } = await warmScene('ready');

@@ -3,6 +3,7 @@ import { readMustNeverRules } from '../../../src/workflow/specs/must-never.ts';
 import { acceptPolicy } from '../../support/accept.ts';
 import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
+import { KIRO } from '../../support/spec-forms.ts';
 import { SPEC, TEST } from '../../support/worlds.ts';
 
 async function useTestCommand(s: Scene, command: string) {
@@ -117,4 +118,17 @@ test('a requirement without a criterion, and a criterion without a requirement, 
     /spec\.md:2: REQ-001 has no acceptance criterion\..*spec\.md:1: AC-001 is linked to no requirement\./s,
   );
   expect(await gapsOf('The cart sums.\n')).toContain('spec.md:1: The spec has no requirement with an id.');
+});
+
+test("a test that cites Kiro's criterion in a comment has its own result", async () => {
+  const tests = nodeTests(
+    '// Validates: Requirements 1.1',
+    "test('adds', () => {});",
+    '// Validates: Requirements 1.2',
+    "test('adds tax', () => { throw new Error('no'); });",
+    "test.skip('2.1 empties', () => {});",
+  );
+  const traced = await traceAfter({ 'specs/001-cart/spec.md': KIRO, [SPEC_TEST]: tests }, 'node --test');
+  for (const row of [`1.1 ${SPEC_TEST}:3 passed`, `1.2 ${SPEC_TEST}:5 failed`, `2.1 ${SPEC_TEST}:6 skipped`])
+    expect(traced).toContain(row);
 });

@@ -1,9 +1,11 @@
 import { posix } from 'node:path';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
 import { lazy } from '../../../shared/lazy.ts';
-import { nextSpecNumber, parseNumberedName, slugify, specMatchScore } from '../branch-spec-names.ts';
+import { protectedRefs } from '../branch.ts';
+import { EXACT_MATCH, nextSpecNumber, parseNumberedName, slugify, specMatchScore } from '../branch-spec-names.ts';
 import { changedFiles } from '../changed-files.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
+import { isArchived, isSpecName, isSuperpowersFolder, type SpecFolders, specFolders } from './spec-folders.ts';
 import { isSpecWritten } from './spec-text.ts';
 
 export interface Spec {
@@ -17,15 +19,15 @@ export interface Spec {
 const SPEC_KIT_POINTER = '.specify/feature.json';
 const ROOT_SPECS = ['SPEC.md', 'Spec.md', 'spec.md'];
 const SPEC_KIT_TEMPLATE = '.specify/templates/spec-template.md';
-const NOT_A_SPEC = /^(\.|_|(archive|constitution|readme|index|templates?)(\.md)?$)|\.(?!md$)[a-z]+$/i;
-const DEFAULT_DOCUMENT: Record<string, string> = {
-  'openspec/changes': 'proposal.md',
-  '.kiro/specs': 'requirements.md',
-};
+const DEFAULT_DOCUMENTS = [
+  ['openspec/changes', 'proposal.md'],
+  ['.kiro/specs', 'requirements.md'],
+];
 
 /** The git setting where `strut spec use` stores its choice. Git renames and deletes it along with the branch. */
 export const specChoiceConfigKey = (branch: string): string => `branch.${branch}.strutspec`;
 
+const defaultDocumentIn = (folder: string) => DEFAULT_DOCUMENTS.find(([end]) => `/${folder}`.endsWith(`/${end}`))?.[1];
 const isFile = (path: string) => /\.md$/i.test(path);
 const nameOf = (path: string) => posix.basename(path).replace(/\.md$/i, '');
 
@@ -33,14 +35,33 @@ const nameOf = (path: string) => posix.basename(path).replace(/\.md$/i, '');
 class SpecFinder {
   constructor(private readonly checkout: Checkout) {}
 
-  get #folders(): string[] {
-    return this.checkout.policy.specs.folders.map((folder) => posix.join(folder, '.'));
+  get #folders(): SpecFolders {
+    return specFolders(this.checkout.policy);
   }
 
-  readonly allPaths = lazy(async (): Promise<string[]> => {
+  /** The specs in the folders that policy names outright. Listing them needs no git. */
+  readonly #listedPaths = lazy(async (): Promise<string[]> => {
     const inFolder = async (folder: string) =>
-      (await this.checkout.list(folder)).filter((name) => !NOT_A_SPEC.test(name)).map((name) => `${folder}/${name}`);
-    return (await Promise.all(this.#folders.map(inFolder))).flat();
+      (await this.checkout.list(folder)).filter(isSpecName).map((name) => `${folder}/${name}`);
+    return (await Promise.all(this.#folders.named.map(inFolder))).flat();
+  });
+
+  /** The specs that git tracks in the folders that match a glob. The index is read, as walking a huge tree is slow. */
+  readonly #trackedPaths = lazy(async (): Promise<string[]> => {
+    const { worktree } = this.checkout;
+    const { pathspecs, key } = this.#folders;
+    if (!pathspecs.length || worktree.isBare()) return [];
+    return worktree.cached(`specs ${key}`, async (watch) => {
+      watch([worktree.indexPath]);
+      return this.#folders.specsOf(await worktree.git.fields(['ls-files', '-z', '--', ...pathspecs]));
+    });
+  });
+
+  /** Every spec, but for the changes that OpenSpec archived before this branch. */
+  readonly allPaths = lazy(async (): Promise<string[]> => {
+    const tracked = (await this.#trackedPaths()).filter((path) => !isArchived(path));
+    const changed = await this.#changedSpecs(this.checkout);
+    return [...new Set([...(await this.#listedPaths()), ...tracked, ...changed])];
   });
 
   /** The branch's spec, if someone has written it. */
@@ -57,12 +78,24 @@ class SpecFinder {
 
   /** Where a new spec of this name goes, in the layout that the project already has. */
   async newSpecPath(name: string): Promise<string> {
-    const all = await this.allPaths();
-    const folder = this.#folders.find((dir) => all.some((path) => posix.dirname(path) === dir)) ?? this.#folders[0];
+    const all = await this.#listedPaths();
+    const { named } = this.#folders;
+    const folder =
+      named.find((dir) => all.some((path) => posix.dirname(path) === dir)) ??
+      named[0] ??
+      (await this.#firstGlobbedFolder());
     const leaf = posix.basename(name);
     const { number, slug } = parseNumberedName(leaf);
-    const prefix = folder && folder in DEFAULT_DOCUMENT ? '' : (number ?? nextSpecNumber(all.map(nameOf)));
-    return posix.join(folder ?? 'specs', slugify(`${prefix} ${slug || leaf.replace(number ?? '', '')}`));
+    const topic = slug || leaf.replace(number ?? '', '');
+    if (isSuperpowersFolder(folder))
+      return `${folder}/${slugify(`${new Date().toISOString().slice(0, 10)} ${topic} design`)}.md`;
+    const prefix = defaultDocumentIn(folder) ? '' : (number ?? nextSpecNumber(all.map(nameOf)));
+    return posix.join(folder, slugify(`${prefix} ${topic}`));
+  }
+
+  async #firstGlobbedFolder(): Promise<string> {
+    const tracked = (await this.#trackedPaths()).find((path) => !isArchived(path));
+    return tracked ? posix.dirname(tracked) : this.#folders.exampleIn(this.checkout.worktree.root);
   }
 
   /** A name for a new branch: that of the spec being drafted, else the next number and `topic`. */
@@ -70,7 +103,9 @@ class SpecFinder {
     const [drafted] = await this.#changedOnBranch();
     if (drafted && !(await this.checkout.hasBranch(slugify(nameOf(drafted))))) return slugify(nameOf(drafted));
     const branches = [...(await this.checkout.worktree.refs()).keys()];
-    return slugify(`${nextSpecNumber([...(await this.allPaths()), ...branches].map(nameOf))} ${topic}`);
+    return slugify(
+      `${nextSpecNumber([...(await this.#listedPaths()), ...(await this.#trackedPaths()), ...branches].map(nameOf))} ${topic}`,
+    );
   }
 
   async load(path: string): Promise<Spec> {
@@ -82,23 +117,31 @@ class SpecFinder {
       names.includes(wanted) ? wanted : names.filter((name) => name.toLowerCase() === wanted.toLowerCase()),
     );
     const documents = isFile(path) ? [path] : present.map((name) => `${path}/${name}`);
-    const template = await checkout.read(SPEC_KIT_TEMPLATE);
+    const inPackage = posix.join(posix.dirname(posix.dirname(path)), SPEC_KIT_TEMPLATE);
+    const template = (await checkout.read(inPackage)) ?? (await checkout.read(SPEC_KIT_TEMPLATE));
     for (const document of documents) {
       const written =
         checkout.hasUnknownContent(document) || isSpecWritten((await checkout.read(document)) ?? '', template);
       if (written) return { path, document, written };
     }
     const defaultName =
-      allowed.find((name) => name === DEFAULT_DOCUMENT[posix.dirname(path)]) ?? allowed[0] ?? 'spec.md';
+      allowed.find((name) => name === defaultDocumentIn(posix.dirname(path))) ?? allowed[0] ?? 'spec.md';
     return { path, document: documents[0] ?? `${path}/${defaultName}`, written: false };
   }
 
   /** The first written spec that belongs to the branch, else the first unwritten one. The cheapest searches come first. */
   readonly #branchSpec = lazy(async (): Promise<Spec | undefined> => {
     let unwritten: Spec | undefined;
-    const searches = [this.#chosenByCommand, this.#matchingBranchName, this.#chosenBySpecKit, this.#changedOnBranch];
+    const searches = [
+      () => this.#chosenByCommand(),
+      async () => this.#matchingBranchName(await this.#listedPaths()),
+      () => this.#chosenBySpecKit(),
+      () => this.#changedOnBranch(),
+      async () => this.#matchingBranchName((await this.#trackedPaths()).filter((path) => !isArchived(path))),
+      () => this.#changedAnywhere(),
+    ];
     for (const find of searches) {
-      for (const path of await find.call(this)) {
+      for (const path of await find()) {
         const spec = await this.load(path);
         if (spec.written) return spec;
         unwritten ??= spec;
@@ -110,7 +153,7 @@ class SpecFinder {
   /** The files that the branch changes in the places where specs live. */
   readonly #changedFiles = lazy(async (): Promise<string[]> => {
     const { checkout } = this;
-    const places = [...this.#folders, SPEC_KIT_POINTER, ...ROOT_SPECS];
+    const places = [...this.#folders.named, SPEC_KIT_POINTER, ...ROOT_SPECS];
     const isRelevant = (path: string) => places.some((place) => `${path}/`.startsWith(`${place}/`));
     const relevantChanges = async (view: Checkout) =>
       (await changedFiles(view)).flatMap(({ path, deleted }) => (isRelevant(path) && !deleted ? [path] : []));
@@ -128,11 +171,23 @@ class SpecFinder {
     return choice ? [choice] : [];
   }
 
-  async #matchingBranchName(): Promise<string[]> {
+  async #matchingBranchName(paths: string[]): Promise<string[]> {
     const { branch = '' } = await this.checkout.head();
-    const scored = (await this.allPaths()).map((path) => ({ path, score: specMatchScore(nameOf(path), branch) }));
+    const scored = paths.map((path) => ({ path, score: specMatchScore(nameOf(path), branch) }));
     const best = scored.reduce((highest, { score }) => Math.max(highest, score), 1);
-    return scored.filter(({ score }) => score === best).map(({ path }) => path);
+    const matches = scored.filter(({ score }) => score === best).map(({ path }) => path);
+    if (!matches.length || best === EXACT_MATCH) return matches;
+    // 001-cart-coupons would match specs/001-cart, but stacked on the branch 001-cart it is another change.
+    const parents = await this.#branchesAtBase();
+    return matches.filter((path) => !parents.some((parent) => specMatchScore(nameOf(path), parent) > best));
+  }
+
+  /** The work branches whose tip is this one's base, unless that is on a protected branch too. */
+  async #branchesAtBase(): Promise<string[]> {
+    const { checkout } = this;
+    const base = await checkout.base();
+    if ((await protectedRefs(checkout)).some(({ commit }) => commit === base)) return [];
+    return [...(await checkout.worktree.refs())].flatMap(([ref, { commit }]) => (commit === base ? ref : []));
   }
 
   async #chosenBySpecKit(): Promise<string[]> {
@@ -146,9 +201,31 @@ class SpecFinder {
 
   async #changedOnBranch(): Promise<string[]> {
     const changed = await this.#changedFiles();
-    const hasChanged = (spec: string) => changed.some((path) => `${path}/`.startsWith(`${spec}/`));
-    const inFolders = (await this.allPaths()).filter(hasChanged);
+    const inFolders = await this.#namedFirst(this.#folders.specsOf(changed));
     return [...inFolders, ...changed.filter((path) => ROOT_SPECS.includes(path))];
+  }
+
+  async #namedFirst(paths: string[]): Promise<string[]> {
+    return [...new Set([...(await this.#matchingBranchName(paths)), ...paths])];
+  }
+
+  async #changedSpecs(view: Checkout): Promise<string[]> {
+    const changed = (await changedFiles(view)).flatMap(({ path, deleted }) => (deleted ? [] : path));
+    return this.#namedFirst(this.#folders.specsOf(changed));
+  }
+
+  /** A folder that matches a glob can appear anywhere, so only a search that found a written spec is cached. */
+  async #changedAnywhere(): Promise<string[]> {
+    const { checkout } = this;
+    if (!this.#folders.pathspecs.length) return [];
+    if (this.#folders.specsOf([...checkout.pending.files.keys()]).length) return this.#changedSpecs(checkout);
+    const cached = await checkout.cached(`changed specs ${this.#folders.key}`, async (current, watch) => {
+      const paths = await this.#changedSpecs(current);
+      for (const path of paths) await current.watchPath(watch, path);
+      const specs = await Promise.all(paths.map((path) => this.load(path)));
+      return specs.some(({ written }) => written) ? paths : undefined;
+    });
+    return cached ?? this.#changedSpecs(checkout);
   }
 }
 

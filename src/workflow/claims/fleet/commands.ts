@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Project } from '../../../project/project.ts';
+import { specFolders } from '../../../project/repo/specs/spec-folders.ts';
 import { branchTasks } from '../../../project/repo/tasks/branch-tasks.ts';
 import { assertHuman, isAgent } from '../../../shared/caller.ts';
 import { BadInput, Refused } from '../../../shared/errors.ts';
@@ -146,7 +147,7 @@ export class FleetCommands {
   async #feature(text: string): Promise<TaskRef> {
     const name = await validName(text, 'feature');
     const path = posix.join(name, '.');
-    const isSpec = this.project.policy.specs.folders.some((folder) => posix.join(folder, '.') === posix.dirname(path));
+    const isSpec = specFolders(this.project.policy).named.includes(posix.dirname(path));
     return { list: FEATURES_LIST, id: isSpec ? posix.basename(path) : name };
   }
 }
