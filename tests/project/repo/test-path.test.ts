@@ -68,6 +68,7 @@ test.each<Row>([
   ['src/new.rs', 'src/new.rs', 'Cargo.toml tests/cli.rs', { 'src/a.rs': INLINE }],
   ['src/new.rs', 'tests/test_new.rs', 'Cargo.toml src/a.rs tests/test_a.rs'],
   ['src/c/index.ts', 'src/c/test.ts', 'src/a/index.ts src/a/test.ts src/b/index.ts src/b/test.ts'],
+  ['src/a/new.ts', 'src/a/tests/new.test.ts', 'src/a/x.ts src/b/tests/x.test.ts src/a/tests/all.test.ts'],
   ['p/a.pb.go', 'p/a.pb_test.go', 'go.mod'],
 ])('%s gets %s, like the tests near it', check);
 
@@ -107,3 +108,8 @@ test.each<Row>([
   ['src/Shop/A.cs', 'tests/Shop.Tests/ATests.cs', 'src/Shop/Shop.csproj'],
   ['src/main.rs', 'src/main.rs', 'Cargo.toml src/main.rs'],
 ])('with no test yet, %s gets %s', check);
+
+test('among hundreds of files called index.ts, each has its own test', () => {
+  const paths = Array.from({ length: 150 }, (_, n) => `src/d${n}/index.ts src/d${n}/index.test.ts`).join(' ');
+  return check('src/new/index.ts', 'src/new/index.test.ts', paths);
+});

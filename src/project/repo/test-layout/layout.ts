@@ -32,6 +32,7 @@ const MANIFESTS: Record<string, RegExp> = {
 
 /** Only this many of the nearest tests are studied, so that a huge repository costs little more than listing it. */
 const MAX_TESTS = 400;
+const MAX_NAMESAKES = 100;
 const PLAIN_FOLDER = /^(src|source|lib|app|main|java|kotlin|scala|unit|_*(tests?|specs?)_*)$/i;
 
 /** The folder names that say what a file is about. `Shop.Tests` gives the same as `Shop`. */
@@ -55,6 +56,7 @@ export class Layout {
   /** The tests to learn from, nearest first. */
   readonly tests: NamedFile[];
   readonly packages = new Set<string>();
+  readonly #tested = new Map<NamedFile, NamedFile | undefined>();
   readonly #byName = new Map<string, NamedFile[]>();
 
   constructor(
@@ -113,11 +115,20 @@ export class Layout {
 
   /** The source file that a test is named after. */
   sourceOf(test: NamedFile): NamedFile | undefined {
+    return getOrCompute(this.#tested, test, () => this.#findSource(test));
+  }
+
+  #findSource(test: NamedFile): NamedFile | undefined {
     const own = this.packageOf(test.dir);
     // A package of tests alone, as in .NET, tests the others. So may tests at the top of a workspace.
     const testsOthers = own === '.' || this.family === 'dotnet' || /test/i.test(posix.basename(own));
     let best: { file: NamedFile; score: number } | undefined;
-    for (const file of this.#byName.get(nameKey(test.subject))?.slice(0, MAX_TESTS) ?? []) {
+    const namesakes = this.#byName.get(nameKey(test.subject)) ?? [];
+    // There may be thousands of `index.ts`. Those in a folder that the test's path names are enough to choose from.
+    const folders = new Set(segments(test.dir).slice(-2));
+    const isNear = ({ dir }: NamedFile) =>
+      dir.startsWith(own === '.' ? '' : own) && folders.has(dir.slice(dir.lastIndexOf('/') + 1));
+    for (const file of namesakes.length > MAX_NAMESAKES ? namesakes.filter(isNear) : namesakes) {
       const home = this.packageOf(file.dir);
       if (home !== own && !testsOthers && !home.startsWith(`${own}/`)) continue;
       const score = likeness(test, file) + (home === own ? 10 : 0);

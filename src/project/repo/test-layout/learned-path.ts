@@ -45,6 +45,8 @@ function movedHome(layout: Layout, { test, source }: Pair): Pair[] {
 function chooseFolder(layout: Layout, pairs: Pair[], tests: NamedFile[]): string | undefined {
   const { dir } = layout.source;
   const existing = new Set(layout.tests.map((test) => test.dir));
+  const inside = ['__tests__', 'tests', 'test'].map((name) => posix.join(dir, name)).find((it) => existing.has(it));
+  if (inside && dir !== layout.home) return inside;
   const votes = pairs.flatMap((pair) => {
     // Each step nearer counts for several pairs further away.
     const weight = 4 ** (sharedDepth(pair.source.dir, dir) + (pair.source.dir === dir ? 2 : 0));
