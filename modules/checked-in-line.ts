@@ -1,12 +1,16 @@
 // Lets `strut prove && gh pr create` and `strut verify test && git merge …` pass. The check's result is not known yet, but
 // the shell goes on only if it passes.
+
 import { type Effect, isFileEffect } from '../src/effects/effect.ts';
 import { needsSuccessOf, type StrutCall, strutCallsIn } from '../src/effects/strut-commands.ts';
 import { type GitStep, simulateEffects } from '../src/effects/timeline/timeline.ts';
 import { checkoutAt } from '../src/engine/assumed-project.ts';
 import type { GateContext } from '../src/engine/gate.ts';
 import type { Project } from '../src/project/project.ts';
+import { relativePosixPath } from '../src/shared/files.ts';
 import { unhashedFileMatcher } from '../src/workflow/checks/unhashed-files.ts';
+
+type Check = 'proof' | 'test' | 'e2e';
 
 export async function loadVersion(project: Project, commit?: string) {
   return (await import('../src/workflow/checks/code-version.ts')).CodeVersion.load(project, commit);
@@ -41,7 +45,7 @@ function isUnpredictable(effect: Effect): boolean {
 }
 
 /** The calls that succeed only if that check passes. A proof counts as a run of the tests. */
-function callsThatCheck(effects: readonly Effect[], check: 'proof' | 'test' | 'e2e'): StrutCall[] {
+function callsThatCheck(effects: readonly Effect[], check: Check): StrutCall[] {
   const lacks = (option: string) => (call: StrutCall) => !call.run.argv.some((word) => word.startsWith(option));
   const verifies = ({ operands }: StrutCall) => check !== 'proof' && (!operands.length || operands.includes(check));
   return [
@@ -58,7 +62,7 @@ export async function isCheckedInLine(
   context: GateContext,
   step: GitStep,
   source: string,
-  check: 'proof' | 'test' | 'e2e',
+  check: Check,
   takesDisk = false,
 ): Promise<boolean> {
   const { project, effects, allEffects } = context;
@@ -71,4 +75,17 @@ export async function isCheckedInLine(
   const isUnhashed = await unhashedFileMatcher(project);
   if (changes.some(({ files }) => files.some((file) => file.class && !isUnhashed(file.path)))) return false;
   return takesDisk || !(await leftOutOfCommits(context, step, source)).length;
+}
+
+/** For a refusal of a line that holds the check itself, where the plain advice to run it would only puzzle. */
+export const whyLineIsNotEnough = ({ effects }: GateContext, check: Check): string =>
+  callsThatCheck(effects, check).length
+    ? ' The check in this line counts only if `&&` makes the rest depend on it, it runs on that branch with everything committed, and no other command could change the code. Otherwise give it a command of its own.'
+    : '';
+
+/** Whether a line changes source only if one of these calls of strut has succeeded. */
+export function changesSourceOnlyAfter({ project, effects, allEffects }: GateContext, calls: StrutCall[]): boolean {
+  const isSource = ({ path }: Effect) => project.classOf(relativePosixPath(project.root, path), '#!') === 'source';
+  const changes = effects.filter((it) => it.kind === 'commit' || (isFileEffect(it) && isSource(it)));
+  return calls.some(({ run }) => changes.every((change) => needsSuccessOf(run, change, allEffects)));
 }

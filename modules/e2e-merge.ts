@@ -3,7 +3,7 @@ import type { GitStep } from '../src/effects/timeline/timeline.ts';
 import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
 import { run } from '../src/shared/problem.ts';
-import { isCheckedInLine } from './checked-in-line.ts';
+import { isCheckedInLine, whyLineIsNotEnough } from './checked-in-line.ts';
 import { addsToProtected, isUnknownPullRequest, type Merge, mergedCode } from './merged-code.ts';
 
 async function checkMerge(context: CheckContext, step: GitStep, merge: Merge): Promise<Finding | undefined> {
@@ -28,7 +28,9 @@ async function checkMerge(context: CheckContext, step: GitStep, merge: Merge): P
     return refusal(problem, `make or fetch it first, ${verify} on it, then merge in a command of its own`);
   }
   const [unmet] = await checks.problems([verb], commit);
-  return unmet && refusal(`${needs} ${unmet.problem}`, unmet.next);
+  return (
+    unmet && refusal(`${needs} ${unmet.problem}${awaitsProof ? '' : whyLineIsNotEnough(context, verb)}`, unmet.next)
+  );
 }
 
 export default defineGate({

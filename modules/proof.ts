@@ -10,7 +10,13 @@ import { type Problem, run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
 import { adviceForCommit } from '../src/workflow/checks/commit-advice.ts';
 import type { Proofs } from '../src/workflow/proof/proofs.ts';
-import { isCheckedInLine, leftOutOfCommits, loadVersion, replaysCommits } from './checked-in-line.ts';
+import {
+  isCheckedInLine,
+  leftOutOfCommits,
+  loadVersion,
+  replaysCommits,
+  whyLineIsNotEnough,
+} from './checked-in-line.ts';
 import { addsToProtected, isUnknownPullRequest, type Merge, mergedCode } from './merged-code.ts';
 
 const PROVE = run('strut', 'prove');
@@ -85,7 +91,7 @@ async function problemsOf(context: CheckContext, step: GitStep, merge: Merge): P
   const subject =
     effect.kind === 'merge' ? `Merging ${name} into a protected branch` : `A pull request of ${name} that is no draft`;
   const needing = ({ problem, next }: Problem) => ({
-    problem: `${subject} needs a proof of its code. ${problem}`,
+    problem: `${subject} needs a proof of its code. ${problem}${whyLineIsNotEnough(context, 'proof')}`,
     next,
   });
   if (!(commit || code.exists) || (await isRewrittenBefore(context, step, source))) {

@@ -1,9 +1,11 @@
+import { strutCallsIn } from '../src/effects/strut-commands.ts';
 import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
 import { run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
 import type { ClaimConflict } from '../src/workflow/claims/session-claims.ts';
 import type { TaskBoard } from '../src/workflow/claims/task-board.ts';
+import { changesSourceOnlyAfter } from './checked-in-line.ts';
 
 const TITLE_LENGTH = 200;
 
@@ -20,10 +22,18 @@ function refusalFor(conflict: ClaimConflict): Finding {
   return refuse(problem, `${next}, or \`strut tasks release\` if your work is on no task`);
 }
 
-async function heldTask({ changesTo, claims }: CheckContext): Promise<Finding | undefined> {
+async function heldTask(context: CheckContext): Promise<Finding | undefined> {
+  const { changesTo, claims, effects } = context;
   for (const { checkout } of await changesTo('source')) {
     const conflict = await claims.findConflict(checkout);
-    if (conflict) return refusalFor(conflict);
+    if (!conflict) continue;
+    // A claim fails while another session holds the task.
+    const claiming = strutCallsIn(effects, 'tasks claim').filter(({ operands }) => `${operands}` === conflict.task);
+    // A branch that is named after the task stays that task's, whatever the session claims.
+    const leaving = conflict.namedByBranch
+      ? []
+      : ['next', 'release'].flatMap((it) => strutCallsIn(effects, `tasks ${it}`));
+    if (!changesSourceOnlyAfter(context, [...claiming, ...leaving])) return refusalFor(conflict);
   }
 }
 

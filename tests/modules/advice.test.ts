@@ -1,5 +1,9 @@
 // What a refusal says, and lines that follow its advice where the cases' prepared repositories cannot show it.
+
 import { expect, test } from 'vitest';
+import { formatVerdict } from '../../src/engine/format-verdict.ts';
+import type { GateFinding } from '../../src/engine/gate.ts';
+import { decisionFromFindings } from '../../src/engine/run-gates.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { repo } from '../support/worlds.ts';
 
@@ -12,6 +16,17 @@ test('a refusal of several commands says that none ran, and keeps its warnings a
   expect((await bash(here, `${write} && git add -A && git commit -m x`)).text).toMatch(
     /^\[test-first\].*\nNothing in the line ran.*\n.*`strut waive`\.\nWarnings.*:\n\[docs\]/m,
   );
+});
+
+test('at the end of a turn too, a warning is not among the things to do', () => {
+  const finding = (gate: string, mode: 'block' | 'warn') => ({ gate, mode, root: '/', problem: 'Wrong.', next: 'fix' });
+  const [docs, checks] = [finding('docs', 'warn'), finding('stop-gate', 'block')];
+  const atStop = (...findings: GateFinding[]) => {
+    const verdict = { decision: decisionFromFindings(findings), findings, waived: [], notes: [], timings: {} };
+    return formatVerdict(verdict, { name: 'Stop', cwd: '/' });
+  };
+  expect(atStop(docs, checks)).toMatch(/^Before you stop:\n\[stop-gate\].*\n.*\nWarnings.*:\n\[docs\].*$/);
+  expect(atStop(docs)).toMatch(/^Warnings.*:\n\[docs\]/);
 });
 
 test('a merge may follow the check that it needs, and no other', async () => {

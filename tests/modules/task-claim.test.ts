@@ -71,6 +71,8 @@ describe('a lapsed claim', () => {
     letMinutesPass(tab, 10);
     expect(await other.start()).toContain('Your task is T001');
     expect((await tab.askWrite('src/a.js')).text).toMatch(/\[task-claim\] Your claim on T001 ended/);
+    const chained = (joint) => tab.call('Bash', { command: `strut tasks ${command} ${joint} echo 'f();' > src/a.js` });
+    expect([(await chained('&&')).gates, (await chained(';')).gates]).toEqual([[], ['task-claim']]);
     await tab.strut('tasks', command);
     expect((await tab.askWrite('src/a.js')).decision).toBe('pass');
   });

@@ -18,6 +18,11 @@ export async function openClient(home: string, cwd: string, script: Script) {
     ...terminal,
     model,
     enter: () => terminal.press('Enter'),
+    async say(text: string) {
+      terminal.type(text);
+      await terminal.expectToShow(text);
+      terminal.press('Enter');
+    },
     close() {
       terminal.close();
       model.close();

@@ -98,18 +98,13 @@ test('in the interactive client, a person refuses or allows with one key, or typ
   const here = await proved(await installedHome());
   const client = await openClient(here.home, here.dir, ['strut accept half', "strut accept 'rounds up'"].map(bashStep));
   onTestFinished(client.close);
-  async function say(text: string) {
-    client.type(text);
-    await client.expectToShow(text);
-    client.enter();
-  }
   await client.expectToShow('accept edits');
-  await say('open the pull request');
+  await client.say('open the pull request');
   await client.expectToShow(`${BROKEN[1]} (it is now skipped)`);
   client.press('Escape');
   await client.expectToShow('Interrupted');
 
-  await say('try the other one');
+  await client.say('try the other one');
   await client.expectToShow(`${BROKEN[0]} (it is now skipped)`);
   // The client ignores a key that comes just as its prompt opens.
   const logAfterEnter = () => {
@@ -119,6 +114,6 @@ test('in the interactive client, a person refuses or allows with one key, or typ
   await expect.poll(logAfterEnter, { timeout: 30_000, interval: 500 }).toContain('accepted on 001-cart');
   expect(await waiting(here)).toEqual([BROKEN[1]]);
 
-  await say('strut accept rounds a half');
+  await client.say('strut accept rounds a half');
   await expect.poll(() => waiting(here), { timeout: 30_000, interval: 500 }).toEqual([]);
 });

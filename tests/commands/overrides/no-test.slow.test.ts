@@ -24,18 +24,13 @@ test('in the interactive client, one key refuses, or lets a whole line branch, w
     `strut branch fix/x && strut no-test --reason ${reason} && echo 'export const total = () => 9;' > src/cart.js && git commit -qam Nine`;
   const client = await openClient(here.home, here.dir, ['Lazy', 'Constant'].map(line).map(bashStep));
   onTestFinished(client.close);
-  async function say(text: string) {
-    client.type(text);
-    await client.expectToShow(text);
-    client.enter();
-  }
   await client.expectToShow('accept edits');
-  await say('change the total');
+  await client.say('change the total');
   await client.expectToShow("The agent's reason: Lazy");
   client.press('Escape');
   await client.expectToShow('Interrupted');
 
-  await say('give a better reason');
+  await client.say('give a better reason');
   await client.expectToShow("The agent's reason: Constant");
   // The client ignores a key that comes just as its prompt opens.
   const logAfterEnter = () => {
