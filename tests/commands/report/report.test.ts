@@ -128,7 +128,7 @@ test('a calendar covers its time in 12 to 48 periods', () => {
 test("a refusal is shown with its own reason, and not another gate's warning", async () => {
   const shop = scene('main');
   shop.repo.put({ '.strut.yml': 'rules: [{ id: careful, paths: src/, message: Take care., mode: warn }]' });
-  expect((await shop.askWrite('src/new.js')).gates[0]).toBe('careful');
+  expect((await shop.askWrite('src/new.js')).gates.at(-1)).toBe('careful');
   const { text } = await reportOf(shop);
   expect(text).toContain('main is protected');
   expect(text).not.toContain('Take care.');
