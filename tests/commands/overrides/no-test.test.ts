@@ -2,6 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readText } from '../../../src/shared/files.ts';
+import { renderRunSummary } from '../../../src/workflow/actions/render-summary.ts';
+import { buildRunSummary } from '../../../src/workflow/actions/run-summary.ts';
+import { loadActiveRun } from '../../../src/workflow/active-run.ts';
+import { asPerson } from '../../support/running-workflow.ts';
 import { type Scene, scene } from '../../support/scene.ts';
 import { secrets } from '../../support/secrets.ts';
 
@@ -122,4 +126,13 @@ test('the reason is one line with no secret, in the commit, the log and the repo
   await here.person('report', '--out', page);
   expect(readText(page)).toMatch(/<b>no-test<\/b>: Rotates.*in force/);
   expect((await here.person('no-test', '--reason', ' ')).code).toBe(2);
+});
+
+test("it is among the waivers in the body of a run's pull request", async () => {
+  const here = await agreed();
+  await here.person('workflow', 'start', 'feature');
+  const body = await asPerson(here, async (project) =>
+    renderRunSummary(await buildRunSummary(project, (await loadActiveRun(project)).stored)),
+  );
+  expect(body).toMatch(/## Waivers\s+- A person agreed .*: Only a constant changes/);
 });
