@@ -25,9 +25,7 @@ function isSameTopic(...slugs: [string, string]): boolean {
   return isWithin(a, b) || isWithin(b, a);
 }
 
-export const EXACT_MATCH = 3;
-
-/** How well a spec's name fits a branch: 0 for not at all, and `EXACT_MATCH` for number and slug together. */
+/** How well a spec's name fits a branch: 0 for not at all, and highest for number and slug together. */
 export function specMatchScore(specName: string, branch: string): number {
   // superpowers names a spec `2026-01-22-cart-design`.
   const spec = parseNumberedName(specName.replace(/^(\d{4}-\d\d-\d\d-.+)-design$/, '$1'));

@@ -125,6 +125,7 @@ test.each([
   ['- [ ] 1.0 Cart\n  - [ ] 1.1 Sum', ['1.0', '1.1']],
   ['- [ ] 1.1 Sum\n- [ ] 1.2 Tax\n- [ ] Tidy up', ['1.1', '1.2']],
   ['- [ ] 1.2 Tax', ['1.2']],
+  ['- [ ] T158 Sum\n- [ ] T158-1 Tax\n- [ ] T158-b Tip\n- [ ] T159-Fix it', ['T158', 'T158-1', 'T158-b', 'T159']],
 ])('%j has the ids %j', (text, expected) => {
   expect(parseTaskList(text).flatMap(({ id, hasExplicitId }) => (hasExplicitId ? id : []))).toEqual(expected);
 });

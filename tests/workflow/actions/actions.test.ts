@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { pathWith } from '../../support/home.ts';
 import { must, statusOf } from '../../support/running-workflow.ts';
 import { secrets } from '../../support/secrets.ts';
+import { SPEC_FILES } from '../../support/spec-forms.ts';
 import { SPEC } from '../../support/worlds.ts';
 import { hook, isPushed, NO_CI, PR, perTask, running, step, subjects, WANTS_CI, WORKED } from './flows.ts';
 
@@ -18,6 +19,26 @@ test('a gap sends the run to its clean-up', async () => {
   await must(complete());
   await complete();
   expect(JSON.stringify(await statusOf(s))).toContain('No test that changed on this branch names AC-001');
+});
+
+test.each([
+  ['Spec Kit', 'names FR-001'],
+  ['Kiro', 'names 1.1'],
+  ['OpenSpec', 'names Empty cart'],
+])("a run lints and traces %s's spec", async (form, gap) => {
+  const work = { 'specs/002-totals/spec.md': null, 'specs/002-totals/tasks.md': null, ...SPEC_FILES[form] };
+  const { complete, refusal } = await running([step('spec-lint'), step('trace')], { branch: 'sum', work });
+  await must(complete());
+  expect(await refusal()).toContain(gap);
+});
+
+test('a task is ticked with its required subtasks', async () => {
+  const work = { ...WORKED.work, 'specs/002-totals/tasks.md': '- [ ] 1. Sum\n  - [ ] 1.1 Add\n  - [ ]* 1.2 Round\n' };
+  const { s, complete } = await running([perTask(step('commit'))], { ...WORKED, work });
+  await must(complete());
+  expect(s.repo.ask('show', 'HEAD:specs/002-totals/tasks.md')).toBe(
+    '- [x] 1. Sum\n  - [x] 1.1 Add\n  - [ ]* 1.2 Round',
+  );
 });
 
 describe('branch', () => {

@@ -120,6 +120,12 @@ describe("the branch's spec", () => {
     ["OpenSpec's standing spec", { 'openspec/specs/sum/spec.md': OPENSPEC }, {}, false],
     ["a test's data", {}, { 'tests/fixtures/specs/sum/spec.md': SPEC_KIT }, false],
     ["Spec Kit's blank", {}, { 'specs/002-sum/spec.md': BLANK_KIT }, false],
+    [
+      "a copy of a package's own template",
+      { 'web/.specify/presets/team/templates/spec-template.md': PROPOSAL },
+      { 'web/specs/002-sum/spec.md': PROPOSAL },
+      false,
+    ],
     ["Kiro's blank", {}, { '.kiro/specs/sum/requirements.md': BLANK_KIRO }, false],
     [
       "OpenSpec's blank",
@@ -132,7 +138,10 @@ describe("the branch's spec", () => {
     expect((await here.askWrite('src/new.js')).gates.includes('spec-gate')).toBe(!counts);
   });
 
-  test.each([['002-sum-T003', true]])("on %s, stacked on 002-sum, the parent's counts: %s", async (branch, counts) => {
+  test.each([
+    ['002-sum-coupons', false],
+    ['002-sum-T003', true],
+  ])("on %s, stacked on 002-sum, the parent's counts: %s", async (branch, counts) => {
     const here = scene((dir) => repo(dir).branch('002-sum').commit(SPEC_FILES['Spec Kit']).push().branch(branch));
     expect((await here.askWrite('src/new.js')).gates.includes('spec-gate')).toBe(!counts);
   });

@@ -1,8 +1,7 @@
 import { posix } from 'node:path';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
 import { lazy } from '../../../shared/lazy.ts';
-import { protectedRefs } from '../branch.ts';
-import { EXACT_MATCH, nextSpecNumber, parseNumberedName, slugify, specMatchScore } from '../branch-spec-names.ts';
+import { nextSpecNumber, parseNumberedName, slugify, specMatchScore, taskIdIn } from '../branch-spec-names.ts';
 import { changedFiles } from '../changed-files.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { isArchived, isSpecName, isSuperpowersFolder, type SpecFolders, specFolders } from './spec-folders.ts';
@@ -18,7 +17,6 @@ export interface Spec {
 
 const SPEC_KIT_POINTER = '.specify/feature.json';
 const ROOT_SPECS = ['SPEC.md', 'Spec.md', 'spec.md'];
-const SPEC_KIT_TEMPLATE = '.specify/templates/spec-template.md';
 const DEFAULT_DOCUMENTS = [
   ['openspec/changes', 'proposal.md'],
   ['.kiro/specs', 'requirements.md'],
@@ -117,8 +115,7 @@ class SpecFinder {
       names.includes(wanted) ? wanted : names.filter((name) => name.toLowerCase() === wanted.toLowerCase()),
     );
     const documents = isFile(path) ? [path] : present.map((name) => `${path}/${name}`);
-    const inPackage = posix.join(posix.dirname(posix.dirname(path)), SPEC_KIT_TEMPLATE);
-    const template = (await checkout.read(inPackage)) ?? (await checkout.read(SPEC_KIT_TEMPLATE));
+    const template = await this.#specKitTemplates(posix.dirname(posix.dirname(path)));
     for (const document of documents) {
       const written =
         checkout.hasUnknownContent(document) || isSpecWritten((await checkout.read(document)) ?? '', template);
@@ -127,6 +124,17 @@ class SpecFinder {
     const defaultName =
       allowed.find((name) => name === defaultDocumentIn(posix.dirname(path))) ?? allowed[0] ?? 'spec.md';
     return { path, document: documents[0] ?? `${path}/${defaultName}`, written: false };
+  }
+
+  /** The text of every template that Spec Kit might have copied, in this package or at the root. */
+  async #specKitTemplates(packageFolder: string): Promise<string> {
+    const { checkout } = this;
+    const folders: string[] = [];
+    for (const kit of new Set([posix.join(packageFolder, '.specify'), '.specify'])) {
+      const presets = (await checkout.list(`${kit}/presets`)).map((name) => `${kit}/presets/${name}/templates`);
+      folders.push(`${kit}/templates`, `${kit}/templates/overrides`, ...presets);
+    }
+    return (await Promise.all(folders.map((folder) => checkout.read(`${folder}/spec-template.md`)))).join('\n');
   }
 
   /** The first written spec that belongs to the branch, else the first unwritten one. The cheapest searches come first. */
@@ -176,18 +184,10 @@ class SpecFinder {
     const scored = paths.map((path) => ({ path, score: specMatchScore(nameOf(path), branch) }));
     const best = scored.reduce((highest, { score }) => Math.max(highest, score), 1);
     const matches = scored.filter(({ score }) => score === best).map(({ path }) => path);
-    if (!matches.length || best === EXACT_MATCH) return matches;
+    if (!matches.length || taskIdIn(branch)) return matches;
     // 001-cart-coupons would match specs/001-cart, but stacked on the branch 001-cart it is another change.
-    const parents = await this.#branchesAtBase();
-    return matches.filter((path) => !parents.some((parent) => specMatchScore(nameOf(path), parent) > best));
-  }
-
-  /** The work branches whose tip is this one's base, unless that is on a protected branch too. */
-  async #branchesAtBase(): Promise<string[]> {
-    const { checkout } = this;
-    const base = await checkout.base();
-    if ((await protectedRefs(checkout)).some(({ commit }) => commit === base)) return [];
-    return [...(await checkout.worktree.refs())].flatMap(([ref, { commit }]) => (commit === base ? ref : []));
+    const { name: parent = '' } = (await this.checkout.parent()) ?? {};
+    return matches.filter((path) => specMatchScore(nameOf(path), parent) <= best);
   }
 
   async #chosenBySpecKit(): Promise<string[]> {

@@ -34,7 +34,7 @@ const LABEL = /^[^:]{0,40}:(?=\W*[[<{][^\]]{2})/;
 /** Some templates have instructions in plain prose. A copy is blank until it has a requirement or scenario of its own. */
 function isBlankCopy(text: string): boolean {
   if (!/System MUST \[specific capability|<!-- Will be generated in \/kiro/.test(text)) return false;
-  const statements = text.match(/^[\W\d]*(?:FR-\d|Given\b|Requirement \d).*|^.*\bshall\b.*/gim) ?? [];
+  const statements = text.match(/^[\W\d]{0,20}(?:FR-\d|Given\b|Requirement \d).*|^.*\bshall\b.*/gim) ?? [];
   return statements.every((line) => /\[[^\]]{4,}\]/.test(line));
 }
 

@@ -13,7 +13,7 @@ const CHECKBOX_PREFIX =
   /^(?:[\s>#*+•◦‣·–—−\\-]|\d{1,9}[.)])*\[(\s{0,4}[^\s[\]]{0,2}\s{0,4})\\?\](?!\([^\s)]*[./#][^\s)]*\))(\\?\*(?=\s))?/;
 
 const NAME_OF_STANDARD = /^(?:UTF|SHA|ISO|RFC|AES|RSA|ES|IEEE|X|H|HTTP|GPT|CVE)-?\d/;
-const LETTERED = String.raw`(?:[Tt](?:[Aa][Ss][Kk])?[-_]?\d+|[A-Z][A-Z0-9]{0,9}(?:-[A-Z]{1,9})?-\d+|[A-Z]{1,4}\d{3,})(?:\.\d+)*[a-z]?`;
+const LETTERED = String.raw`(?:[Tt](?:[Aa][Ss][Kk])?[-_]?\d+(?:-(?:\d+|[A-Za-z](?![\w-])))?|[A-Z][A-Z0-9]{0,9}(?:-[A-Z]{1,9})?-\d+|[A-Z]{1,4}\d{3,})(?:\.\d+)*[a-z]?`;
 const NUMBERED = String.raw`\d{1,6}(?:\.\d{1,6})+[a-z]?|\d{1,6}(?=[.):](?:[\s*]|$))`;
 const LEADING_ID = new RegExp(
   String.raw`^((?:\[[A-Z]{1,2}\d?\]\s){0,4})[*_~\x60[(]{0,4}(?:[Tt]ask\s(\d+(?:\.\d+)*)|(${LETTERED}|${NUMBERED}))(?![\p{L}\p{N}])[*_~\x60\]).:]*\s*(?:[-–—:]\s+)?`,

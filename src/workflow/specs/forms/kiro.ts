@@ -23,7 +23,7 @@ const CITATION = new RegExp(
 /** A bare number counts at the start of a title or in brackets. Elsewhere it is more likely a value. */
 const BARE = /^(\d+\.\d+)(?=:? )|[([](\d+\.\d+(?:, ?\d+\.\d+)*)[)\]]$/gm;
 
-export const isKiro = (text: string): boolean => /^\s*#+\s*\**Requirement \d/im.test(text);
+export const isKiro = (text: string): boolean => /^\uFEFF?[ \t]*#+[ \t]*\**Requirement \d/im.test(text);
 
 /** The numbers in `1.1, 2.1-2.3`, with the range filled in. */
 function numbersIn(list: string): string[] {

@@ -8,7 +8,7 @@ const REQUIREMENT = /^requirement ?[:：] ?(.*)/i;
 const SCENARIO = /^scenario ?\d* ?[:：] ?/i;
 const OPERATION = /^(added|modified|removed|renamed) requirements/i;
 
-export const isOpenSpec = (text: string): boolean => /^\s*#+\s*\**Requirement ?[:：]/im.test(text);
+export const isOpenSpec = (text: string): boolean => /^\uFEFF?[ \t]*#+[ \t]*\**Requirement ?[:：]/im.test(text);
 
 /** The words of a name, however a test spells them: `Empty cart`, `test_empty_cart` or `TestEmptyCart`. */
 const keyOf = (text: string) =>
@@ -57,7 +57,9 @@ export function readOpenSpec(files: ReadonlyMap<string, string>, document: strin
     }),
   );
   const idsOf = (some: typeof scenarios) => some.map(({ item }) => item.id);
-  const onlyRenames = [...files.values()].some((text) => /^\s*#+\s*(?:RENAMED|REMOVED) Requirements/im.test(text));
+  const onlyRenames = [...files.values()].some((text) =>
+    /^\uFEFF?[ \t]*#+[ \t]*(?:RENAMED|REMOVED) Requirements/im.test(text),
+  );
   const example = '`#### Scenario: <name>` with its WHEN and THEN';
   return {
     form: 'OpenSpec',

@@ -25,7 +25,7 @@ const definitionIn = (text: string) => {
 };
 
 export const isSpecKit = (text: string): boolean =>
-  /^\W*(?:Feature Specification\b|User Scenarios & Testing|FR-?\d+\b[^:\n]{0,60}[:：])/im.test(text);
+  /^\W{0,20}(?:Feature Specification\b|User Scenarios & Testing|FR-?\d+\b[^:\n]{0,60}[:：])/im.test(text);
 
 /** The requirements and success criteria. An id that comes up again in a table or in another part only refers to one. */
 function numberedItems(blocks: MarkdownBlock[], file: string): SpecItem[] {
