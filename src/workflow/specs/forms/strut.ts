@@ -87,7 +87,7 @@ export function readStrutSpec(text: string, file: string): ParsedSpec {
       .map((entry) => ({ ...itemOf(entry), criteria: entry.links.filter((id) => known.has(id)) })),
     criteria: defined.filter(({ id }) => !isRequirementId(id)).map(itemOf),
     findings: [...inFile(file, [...checkSpec(document, known)]), ...repeatedWording(entries.map(itemOf))],
-    brokenLinks: inFile(file, [...missingLinks(entries)]),
+    brokenLinks: [...missingLinks(entries)].map((it) => ({ file, ...it })),
     checkTasks: (tasks) => checkTaskCoverage(tasks, known),
   };
 }
