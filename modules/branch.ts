@@ -1,9 +1,11 @@
+import type { ChangeSet } from '../src/effects/timeline/changes.ts';
 import { type CheckContext, defineGate, refuse } from '../src/engine/gate.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { specFinder } from '../src/project/repo/specs/spec-finder.ts';
 import { fileStem } from '../src/project/repo/test-path.ts';
 import { run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
+import { onlyLogs, scratchHint } from './behaviour-change.ts';
 
 async function toWorkBranch({ project, workflow, claims }: CheckContext, checkout: Checkout, topic: string) {
   const branch = (await workflow())?.branch ?? (await specFinder(checkout).branchNameFor(topic));
@@ -14,19 +16,29 @@ async function toWorkBranch({ project, workflow, claims }: CheckContext, checkou
   };
 }
 
+async function firstBesidesLogging({ event }: CheckContext, { checkout, files }: Required<ChangeSet>) {
+  for (const file of files) if (!(await onlyLogs(event, checkout, file))) return file;
+}
+
 async function changeOnProtected(context: CheckContext) {
-  for (const { via, checkout, files } of await context.changesTo('source', 'test')) {
+  for (const changes of await context.changesTo('source', 'test')) {
+    const { via, checkout, files } = changes;
     const { name, isProtected } = await checkout.branch();
     if (name && !isProtected) continue;
 
-    const paths = files.map(({ path }) => path);
+    const first = await firstBesidesLogging(context, changes);
+    if (via === 'edit' && !first) continue;
+    const paths = files.slice(first ? files.indexOf(first) : 0).map(({ path }) => path);
     const { light, light_lines } = context.project.policy.branches;
     const where = name ? `${name} is protected` : 'HEAD is detached';
     const shortcut = light[0] ? `; ${light[0]}NAME needs no spec for up to ${light_lines} lines` : '';
     const { next, more } = await toWorkBranch(context, checkout, fileStem(paths[0] ?? ''));
     const verb = via === 'commit' ? 'be committed' : 'change';
     const problem = `${where}, so ${sample(paths)} cannot ${verb} here. Work on a branch (any name will do${shortcut}).`;
-    return refuse(problem, next, { ...more, places: [{ path: paths[0] }] });
+    const hint = first
+      ? await scratchHint(context, changes, first)
+      : ' Only lines that log differ: if they were for debugging, take them out.';
+    return refuse(problem + hint, next, { ...more, places: [{ path: paths[0] }] });
   }
 }
 

@@ -1,9 +1,10 @@
 import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
-import { changedFiles } from '../src/project/repo/changed-files.ts';
+import { branchChangesBehaviour } from '../src/project/repo/behaviour/branch-behaviour.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { changesDocs } from '../src/project/repo/docs-change.ts';
 import { write } from '../src/shared/problem.ts';
+import { findBehaviourChange } from './behaviour-change.ts';
 import { TurnActivity } from './stop-gate/turn-activity.ts';
 
 async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
@@ -16,12 +17,12 @@ async function unlessDocumented(checkout: Checkout, problem: string, where = '')
 async function atStop({ project: here, event }: CheckContext): Promise<Finding | undefined> {
   const activities = await new TurnActivity(here.workspace, event.session).byProject();
   for (const { project, changedSource, workflow } of activities) {
-    const { checkout, policy, root, classOf } = project;
+    const { checkout, policy, root } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
-    if (!(await changedFiles(checkout)).some(({ path }) => classOf(path) === 'source')) continue;
     const problem = 'Source changed in this turn, and no docs have changed on the branch.';
     const found = await unlessDocumented(checkout, problem, project === here ? '' : `${root}/`);
-    if (found) return { ...found, next: `${found.next}, or tell the person why none is needed` };
+    if (found && (await branchChangesBehaviour(checkout)))
+      return { ...found, next: `${found.next}, or tell the person why none is needed` };
   }
 }
 
@@ -41,10 +42,14 @@ export default defineGate({
   async check(context) {
     const { stop } = context.event;
     if (stop) return stop.again ? undefined : atStop(context);
-    for (const { via, checkout, files } of await context.changesTo('source')) {
-      if (via !== 'commit') continue;
-      const found = await unlessDocumented(checkout, 'This commits source, and no docs have changed on the branch.');
-      if (found) return { ...found, places: [{ path: files[0]?.path }] };
+    for (const changes of await context.changesTo('source')) {
+      if (changes.via !== 'commit') continue;
+      const found = await unlessDocumented(
+        changes.checkout,
+        'This commits source, and no docs have changed on the branch.',
+      );
+      const file = found && (await findBehaviourChange(context.event, changes));
+      if (file) return { ...found, places: [{ path: file.path }] };
     }
   },
 });

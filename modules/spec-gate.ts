@@ -3,19 +3,23 @@ import { lightBranchStatus } from '../src/project/repo/light-branch.ts';
 import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
 import { branchSpec, specFinder } from '../src/project/repo/specs/spec-finder.ts';
 import { write } from '../src/shared/problem.ts';
+import { findBehaviourChange, scratchHint } from './behaviour-change.ts';
 
 export default defineGate({
   id: 'spec-gate',
-  description: 'Source changes only once the branch has a written spec. Light branches are exempt.',
+  description: 'Behaviour changes only once the branch has a written spec. Light branches are exempt.',
   on: ['PreToolUse'],
   keepsOrder: true,
   ci: 'net change',
   probe: { description: 'source before a spec', stage: 'new branch', call: { write: 'src/cart.js' } },
-  async check({ changesTo, project }) {
-    for (const { checkout, files } of await changesTo('source')) {
+  async check(context) {
+    const { event, changesTo, project } = context;
+    for (const changes of await changesTo('source')) {
+      const { checkout } = changes;
       if (await branchSpec(checkout)) continue;
       const lightness = await lightBranchStatus(checkout);
-      if (lightness === 'light' || (await isCoveredByNoTest(project, checkout))) continue;
+      const file = lightness !== 'light' && (await findBehaviourChange(event, changes));
+      if (!file || (await isCoveredByNoTest(project, checkout))) continue;
 
       const { name = 'HEAD' } = await checkout.branch();
       const { document } = await specFinder(checkout).findOrDefault();
@@ -24,9 +28,9 @@ export default defineGate({
         ? `${document} holds only headings and template.`
         : '`strut spec new` starts one from a template, and `strut spec use NAME` picks an existing one.';
       return refuse(
-        `Branch ${name} ${lightness === 'outgrown' ? outgrown : 'has no spec'}: ${state}`,
+        `Branch ${name} ${lightness === 'outgrown' ? outgrown : 'has no spec'}: ${state}${await scratchHint(context, changes, file)}`,
         write(document, 'the requirements and acceptance criteria'),
-        { places: [{ path: files[0]?.path }] },
+        { places: [{ path: file.path }] },
       );
     }
   },

@@ -7,21 +7,18 @@ import { hasSettingValue, type PolicyChange } from '../../src/project/policy/com
 import { POLICY_FILE_NAMES, readProjectPolicyText } from '../../src/project/policy/load.ts';
 import type { Project } from '../../src/project/project.ts';
 import { readText, resolveRealPath } from '../../src/shared/files.ts';
-import { simulateSed } from './simulate-sed.ts';
 
 /** The policy files that the call would leave, by path, with undefined for text that cannot be foreseen. */
 function filesAfter(root: string, effects: readonly Effect[]): Map<string, string | undefined> {
   const paths = POLICY_FILE_NAMES.map((name) => resolveRealPath(join(root, name)));
   const files = new Map(paths.map((path) => [path, readText(path)] as const).filter(([, text]) => text !== undefined));
-  let sed: string[] | undefined;
   for (const effect of effects) {
-    if (effect.kind === 'run') sed = /^g?sed$/.test(effect.name) ? effect.argv.slice(1) : undefined;
     if (!isFileEffect(effect)) continue;
     const before = files.get(effect.kind === 'move' ? effect.from : effect.path);
     if (effect.kind !== 'write') files.delete(effect.kind === 'move' ? effect.from : effect.path);
     if (!paths.includes(effect.path) || effect.kind === 'delete') continue;
     if (effect.kind === 'move') files.set(effect.path, before ?? readText(effect.from));
-    else files.set(effect.path, effect.content ?? (sed && before !== undefined ? simulateSed(sed, before) : undefined));
+    else files.set(effect.path, effect.content);
   }
   return files;
 }

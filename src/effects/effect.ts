@@ -17,6 +17,8 @@ export interface WriteEffect {
   path: string;
   /** The file's whole content after the write. Absent if it cannot be predicted. */
   content?: string;
+  /** A formatter makes the write, so the code is expected to stay as it is. */
+  reformats?: boolean;
 }
 
 export interface DeleteEffect {

@@ -37,11 +37,11 @@ export function resolveWriteTarget(call: ProgramCall, word: string): string | un
   return path;
 }
 
-export function emitWrite(call: ProgramCall, word: string, content?: string): void {
+export function emitWrite(call: ProgramCall, word: string, content?: string, more?: { reformats: true }): void {
   const path = resolveWriteTarget(call, word);
   if (!path || isFolderArg(call, word)) return;
   const real = call.disk.realPath(path);
-  if (!DEVICE.test(real)) call.emit({ kind: 'write', path: real, content });
+  if (!DEVICE.test(real)) call.emit({ kind: 'write', path: real, content, ...more });
 }
 
 export async function emitAppend(call: ProgramCall, word: string, more: string | undefined): Promise<void> {

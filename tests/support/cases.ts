@@ -53,7 +53,7 @@ export function callOf(given: Case, repo: string): { cwd: string; tool_name: str
     return call('Edit', {
       file_path,
       old_string: given.old ?? 'export',
-      new_string: given.content ?? '// note\nexport',
+      new_string: given.content ?? 'export const extra = 1;\nexport',
     });
   return call(given.tool ?? '', given.input ?? {});
 }

@@ -75,7 +75,7 @@ async function proveHead(project: Project, range: CommitRange, progress: RangePr
     progress.onProgress?.('There is no test command, so nothing is proved.');
     return { problems: [] };
   }
-  const made = await proofs.prove({ ...progress, base: range.mergeBase, branch: range.branch });
+  const made = await proofs.prove({ ...progress, base: range.mergeBase, branch: range.branch, inCi: true });
   const carried = await strutTrailersOf(project.requireCheckout().worktree, [range.tip, `^${range.base}`]);
   const isCarried = (test: string) => carried.some(({ trailer }) => trailer === acceptedTestTrailer(test));
   const proof = withAcceptedTests(made, new Set(made.oldTests.map(({ test }) => test).filter(isCarried)));

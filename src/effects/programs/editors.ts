@@ -1,30 +1,37 @@
 // Programs that can change a file in place.
 
 import { underNames } from '../collections.ts';
-import { emitReadsOrStdin, emitWrite } from '../file-effects.ts';
+import { emitReadsOrStdin, emitWrite, peekContent } from '../file-effects.ts';
 import { parseProgramArgs } from '../parse-args.ts';
-import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
+import { sedEdit } from './sed-script.ts';
 
 const SED_WRITES = /(?:^|[;\n{]|\/[gpiI\d]*|\$|\b\d+)\s?w\s+([\w./-]+)\s*$/gm;
 const AWK_WRITES = /\bprintf?\b(?:[^;{}"\n>]|"[^"\n]{0,500}"){0,500}>>?\s*"([^"\n]+)"\s*(?:[;}\n]|$)/g;
 const AWK_MAY_WRITE = /\bsystem\s*\(|\|\s*(?:"|getline)|\bprintf?\b[^;{}\n]{0,500}>/;
 const SAVE_COMMAND = /(?:^|\|)\s*:?(?:%|\d*,?[\d$]*)(?:wq?a?|x|xit|write|update|saveas)!?(?: +([^|\s]+))? *(?=\||$)/gm;
 
-function editInPlace(call: ProgramCall, words: string[], backup?: string): void {
-  for (const word of words) {
-    if (backup) emitWrite(call, word + backup);
-    emitWrite(call, word);
-  }
+function editInPlace(call: ProgramCall, words: string[]): void {
+  for (const word of words) emitWrite(call, word);
 }
 
-const sed: ProgramHandler = (call) => {
+const sed: ProgramHandler = async (call) => {
   // BSD sed takes the suffix as a word of its own.
   const args = call.args.filter((arg, at) => !(call.args[at - 1] === '-i' && /^(\.\w+)?$/.test(arg)));
   const options = parseProgramArgs(args, { withValue: '-e --expression -f --file -l', attached: '-i -I --in-place' });
   const files = [...options.operands];
   const scripts = options.has('-e --expression -f --file') ? options.values('-e --expression') : files.splice(0, 1);
-  if (options.has('-i -I --in-place')) editInPlace(call, files, options.value('-i -I --in-place'));
-  else emitReadsOrStdin(call, files);
+  if (options.has('-i -I --in-place')) {
+    const script = scripts.join('\n');
+    const isPlain = isKnown(script) && !options.has('-f --file -n --quiet --silent -z --null-data -I --posix');
+    const edit = isPlain ? sedEdit(script, options.has('-E -r --regexp-extended')) : undefined;
+    for (const file of files) {
+      const before = edit && (await peekContent(call, file)());
+      const backup = options.value('-i -I --in-place');
+      if (backup) emitWrite(call, file + backup);
+      emitWrite(call, file, before === undefined || !isKnown(before) ? undefined : edit?.(before));
+    }
+  } else emitReadsOrStdin(call, files);
   for (const [, word = ''] of scripts.join('\n').matchAll(SED_WRITES)) emitWrite(call, word);
 };
 

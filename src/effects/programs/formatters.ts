@@ -58,7 +58,8 @@ export function formatterOperands(name: string, args: string[]): string[] | unde
 const formatter: ProgramHandler = (call) => {
   call.markOpaque();
   for (const word of formatterOperands(call.name, call.args)?.filter((operand) => /\.\w+$/.test(operand)) ?? []) {
-    for (const file of word.includes('*') ? glob(word, call) : [word]) emitWrite(call, file);
+    for (const file of word.includes('*') ? glob(word, call) : [word])
+      emitWrite(call, file, undefined, { reformats: true });
   }
 };
 

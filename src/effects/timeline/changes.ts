@@ -13,6 +13,8 @@ export interface FileChange {
   before(): Promise<string>;
   /** The text afterwards, where that can be known. */
   after(): Promise<string | undefined>;
+  /** A formatter makes the change. */
+  reformats?: boolean;
   /** The file has a merge conflict. Only `secret-scan` checks a change that resolves one. */
   resolvesConflict: boolean;
 }

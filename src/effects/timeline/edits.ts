@@ -16,13 +16,14 @@ const MAX_FILES_OUTSIDE_GIT = 2000;
 export interface FileOperation extends PendingFile {
   path: string;
   action: FileChange['action'];
+  reformats?: boolean;
 }
 
 /** One operation for each file that an effect touches, with folders expanded. Files in `.git` are left out. */
 export async function fileOperationsOf(project: Project, effect: FileEffect): Promise<FileOperation[]> {
   const path = relativePosixPath(project.root, effect.path);
   if (/(^|\/)\.git(\/|$)/.test(path)) return [];
-  if (effect.kind === 'write') return [{ path, action: 'write', content: effect.content }];
+  if (effect.kind === 'write') return [{ path, action: 'write', content: effect.content, reformats: effect.reformats }];
   // Dropping a whole submodule changes the repository around it, not the submodule's source.
   if (effect.kind === 'delete' && !path && project.checkout?.worktree.isSubmodule) return [];
   const source = effect.kind === 'move' ? effect.from : effect.path;
@@ -72,6 +73,7 @@ export async function toFileChange(
     ...changeClass,
     path,
     action: isNew ? 'write' : action,
+    reformats: operation.reformats,
     before,
     after: async () => content,
     resolvesConflict: (await checkout?.worktree.conflicts())?.has(path) ?? false,

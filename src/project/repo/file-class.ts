@@ -45,11 +45,29 @@ const BUILT_IN: Record<FileClass, RegExp[]> = {
   source: [new RegExp(`\\.${CODE}$`, 'i')],
 };
 
+const NOT_FIXTURE = '^(?!.*(?:fixture|testdata|snapshot|golden|expected))';
+
+/** These come before the rules above, which would take them for tests or source. */
+const EXCEPTIONS: [FileClass, RegExp][] = [
+  [
+    'docs',
+    new RegExp(
+      `${NOT_FIXTURE}(.*/)?(tests?|spec|e2e|__tests__)/((docs?/.+|[^/]+)\\.(md|rst|adoc)|(.+/)?readme(\\.(md|rst|txt))?)$`,
+      'i',
+    ),
+  ],
+  [
+    'other',
+    /^(?!(.*\/)?(views|tests?|spec)\/).*(\.(ya?ml|json|toml|ini|cnf|conf|cfg|env|properties|xml|service)|Dockerfile|(^|\/)(config|deploy)\/(?!.*\.(html|js|rb|sh)\.).*)\.erb$/i,
+  ],
+];
+
 /** The first match wins: policy's rules in their order, then the built-in ones. */
 export function createFileClassifier(layers: FileClassGlobs[]): FileClassifier {
   const matchesBuiltIn = (name: FileClass) => (path: string) => BUILT_IN[name].some((rule) => rule.test(path));
   const rules = lazy(() => [
     ...layers.flatMap((layer) => FILE_CLASSES.map((name) => ({ name, matches: globMatcher(layer[name] ?? []) }))),
+    ...EXCEPTIONS.map(([name, rule]) => ({ name, matches: (path: string) => rule.test(path) })),
     ...FILE_CLASSES.map((name) => ({ name, matches: matchesBuiltIn(name) })),
   ]);
   return (path, text) =>

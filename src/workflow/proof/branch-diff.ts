@@ -1,5 +1,8 @@
 // What a branch changes, sorted into code and the things that test it.
 import type { Project } from '../../project/project.ts';
+import { isExemptFile, natureOf, ownChange } from '../../project/repo/behaviour/harmless-change.ts';
+import { isSupportingCode } from '../../project/repo/behaviour/supporting-code.ts';
+import type { Checkout } from '../../project/repo/checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../../project/repo/inline-tests.ts';
 import { fileStem } from '../../project/repo/test-path.ts';
 import { findTestCases, type TestCase } from '../../project/repo/tests/test-cases.ts';
@@ -24,20 +27,26 @@ export interface ChangedFile {
   branch?: string;
 }
 
-/** Programs that show, measure or release the product, and that no test is expected to hold. */
-const NOT_PRODUCT = /^((packages|apps|crates)\/[^/]+\/)?_?(bench(es|marks?)?|examples?|samples?|demos?|scripts)\//i;
-
 const SIMILAR_FILE = 0.5;
 
 const withoutLineEndings = (text: string) => splitLines(text).join('\n');
 
-const VERSION_NUMBER = /(version\w*["']?(?: *: *\w+)? *[:=]+ *)["']v?\d[\w.+-]*["']/gi;
+/** Whether the file is source that tests should hold. */
+const isProductSource = (project: Project, { path, role, base, branch }: ChangedFile): boolean =>
+  role !== 'test-config' && !isSupportingCode(path) && project.classOf(path, branch ?? base) === 'source';
 
-/** Whether the file is source that tests should hold. A new version number is no new behaviour. */
-function isProductSource(project: Project, { path, role, base, branch }: ChangedFile): boolean {
-  if (role === 'test-config' || NOT_PRODUCT.test(path) || project.classOf(path, branch ?? base) !== 'source')
-    return false;
-  return base?.replace(VERSION_NUMBER, '$1') !== branch?.replace(VERSION_NUMBER, '$1');
+/** The files that are as a revert or a cherry-pick left them, and with those the source that needs no test of its own. */
+async function findHarmless(checkout: Checkout, files: ChangedFile[], sources: ChangedFile[], inCi: boolean) {
+  const [replayed, harmless] = [new Set<string>(), new Set<string>()];
+  for (const file of files.filter((it) => sources.includes(it) || it.role === 'test')) {
+    const { path, base = '', branch: after = '' } = file;
+    const { before } = await ownChange(checkout, { path, before: base, after });
+    if (before !== base && withoutLineEndings(before) === withoutLineEndings(after)) replayed.add(path);
+    if (!sources.includes(file)) continue;
+    if ((await isExemptFile(checkout, path, { inCi })) || (await natureOf(path, before, after)).kind === 'none')
+      harmless.add(path);
+  }
+  return { replayed, harmless };
 }
 
 async function roleOf(project: Project, file: Omit<ChangedFile, 'role'>): Promise<ChangedFile['role']> {
@@ -66,9 +75,13 @@ export class BranchDiff {
     readonly source: SourceChanges,
     /** The test command or the runner's configuration changed. */
     readonly hasNewTestSetup: boolean,
+    /** The files that are as a revert or a cherry-pick left them. */
+    readonly replayed: ReadonlySet<string>,
+    /** Each source file is generated, a migration or replayed, or its change does nothing. */
+    readonly isHarmless: boolean,
   ) {}
 
-  static async load(project: Project, versions: Record<Side, CheckableCode>): Promise<BranchDiff> {
+  static async load(project: Project, versions: Record<Side, CheckableCode>, inCi: boolean): Promise<BranchDiff> {
     const { base, branch } = versions;
     const isSubmodule = (path: string) =>
       [base, branch].some(({ version }) => version.files.get(path)?.startsWith(GITLINK_MODE));
@@ -86,6 +99,7 @@ export class BranchDiff {
     );
     const sources = files.filter((file) => isProductSource(project, file));
     const source = await analyseSourceChanges(sources.map((it) => ({ ...it, before: it.base, after: it.branch })));
+    const { replayed, harmless } = await findHarmless(project.requireCheckout(), files, sources, inCi);
     const commandsOf = async (code: CheckableCode) =>
       JSON.stringify((await code.commands('test')).map(({ folder, command }) => [folder, command]));
     const hasNewTestSetup =
@@ -94,8 +108,10 @@ export class BranchDiff {
       versions,
       files,
       sources.map(({ path }) => path),
-      source,
+      { ...source, functions: source.functions.filter(({ file }) => !harmless.has(file)) },
       hasNewTestSetup,
+      replayed,
+      harmless.size === sources.length,
     );
   }
 

@@ -57,6 +57,8 @@ export interface Proof {
   base?: string;
   /** The second and third runs were skipped only because of the branch's name. */
   isRefactoring?: boolean;
+  /** They were skipped only because a person agreed that this branch needs no test. */
+  noTestOn?: string;
   rows: ProofRow[];
   functions: FunctionResult[];
   oldTests: OldTestResult[];
@@ -66,8 +68,6 @@ export interface Proof {
   notes: string[];
   milliseconds: number;
 }
-
-export const isRefactoringBranch = (branch: string | undefined): boolean => /^refactor\//i.test(branch ?? '');
 
 export const isAccountedFor = ({ fate }: Pick<OldTestResult, 'fate'>): boolean =>
   ['changed-expectation', 'deleted-with-code', 'new-arguments'].includes(fate);

@@ -1,10 +1,11 @@
 import type { Project } from '../../project/project.ts';
+import { isRefactoringBranch } from '../../project/repo/light-branch.ts';
 import { Grants } from '../../project/store/grants.ts';
 import { assertCallerProcess } from '../../shared/caller.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { CheckRunStore, hashCommands } from '../checks/check-run-store.ts';
 import { Checks } from '../checks/checks.ts';
-import { isRefactoringBranch, type Proof, proofProblems, withAcceptedTests } from './proof.ts';
+import { type Proof, proofProblems, withAcceptedTests } from './proof.ts';
 import type { ProveOptions } from './prove.ts';
 
 /** Which code a proof is asked for: a commit, or without one the code on disk. `branch` defaults to the current one. */
@@ -49,6 +50,7 @@ export class Proofs {
     const name = await this.#branch(branch);
     // Otherwise a branch could be renamed for the proof, and renamed back.
     if (!proof || (proof.isRefactoring && !isRefactoringBranch(name))) return undefined;
+    if (proof.noTestOn && proof.noTestOn !== (name ?? 'HEAD')) return undefined;
     return this.#withAcceptances(proof, name);
   }
 

@@ -1,5 +1,7 @@
 // Makes the four runs of a proof in one isolated copy, and records the result.
 import type { Project } from '../../project/project.ts';
+import { fitsLightSize, isRefactoringBranch } from '../../project/repo/light-branch.ts';
+import { noTestReason } from '../../project/repo/no-test.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { formatProblem } from '../../shared/problem.ts';
 import { CheckRunStore, hashCommands } from '../checks/check-run-store.ts';
@@ -12,13 +14,15 @@ import { runChangedTests } from './changed-tests.ts';
 import { runEmptiedFunctions } from './emptied-functions.ts';
 import { BRANCH, MixedCopy } from './mixed-copy.ts';
 import { runOldTests } from './old-tests.ts';
-import { isRefactoringBranch, type PROOF_RUNS, type Proof, type ProofRow, proofProblems } from './proof.ts';
+import { type PROOF_RUNS, type Proof, type ProofRow, proofProblems } from './proof.ts';
 import { ProofContext } from './proof-context.ts';
 
 export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
   /** The commit to compare with, and the branch's name, where git cannot tell them, as in CI. */
   base?: string;
   branch?: string;
+  /** strut has no records there, so it goes by what the commits hold. */
+  inCi?: boolean;
   /** Empty every changed function, however long it takes. */
   all?: boolean;
   /** Told what is about to run. */
@@ -29,12 +33,13 @@ export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
 const BUDGET = { runs: 3, extraMs: 4000 };
 
 /** Why the branch needs no test that fails without it, if so. */
-function exemptionOf({ files, source, sourcePaths }: BranchDiff, isRefactoring: boolean): string | undefined {
+function exemptionOf({ files, source, sourcePaths, replayed, isHarmless }: BranchDiff): string | undefined {
   if (!files.length) return 'the code is the same as the base';
   if (!sourcePaths.length) return 'no source changed';
   if (source.kind === 'none') return 'only comments, types or layout changed';
   if (source.kind === 'deletion') return 'code was only deleted';
-  return isRefactoring ? 'a refactor/ branch' : undefined;
+  if (!isHarmless) return undefined;
+  return replayed.size ? 'a revert or a cherry-pick' : 'only labels, a version, generated code or migrations changed';
 }
 
 class Prover {
@@ -49,9 +54,17 @@ class Prover {
     private readonly options: ProveOptions,
   ) {}
 
-  async prove(branchName?: string): Promise<Proof> {
+  /** `noTest` is the reason for which a person agreed that the branch needs no new test. */
+  async prove(branchName?: string, noTest?: string): Promise<Proof> {
     const { project, branch, diff, options } = this;
-    const exemption = diff ? exemptionOf(diff, isRefactoringBranch(branchName)) : 'the branch has no base';
+    const byCode = diff ? exemptionOf(diff) : 'the branch has no base';
+    const isRefactoring = !byCode && isRefactoringBranch(branchName);
+    const hasNoTest = !byCode && !isRefactoring && noTest !== undefined;
+    const exemption = isRefactoring
+      ? 'a refactor/ branch'
+      : hasNoTest
+        ? `a person agreed to no test: ${noTest}`
+        : byCode;
     const touchesTests = diff !== undefined && (diff.testFiles.length > 0 || diff.hasNewTestSetup);
     const recorded = await recordedBranchTests(project, branch);
     const base = diff?.versions.base;
@@ -74,7 +87,8 @@ class Prover {
     else await MixedCopy.use(project, { branch, base, files: diff?.files ?? [], signal: options.signal }, makeRuns);
     return {
       base: base?.version.commit,
-      ...(diff && exemption !== exemptionOf(diff, false) && { isRefactoring: true }),
+      ...(isRefactoring && { isRefactoring }),
+      ...(hasNoTest && { noTestOn: branchName ?? 'HEAD' }),
       ...this.#proof,
       flaky: [...this.#flaky],
       milliseconds: Date.now() - this.#started,
@@ -146,8 +160,16 @@ export async function prove(project: Project, options: ProveOptions): Promise<Pr
     throw new Refused(formatProblem(noTestCommandProblem(branch.version)));
 
   const name = options.branch ?? (await checkout.head()).branch;
-  const diff = base && (await BranchDiff.load(project, { base, branch }));
-  const proof = await new Prover(project, branch, diff, options).prove(name);
+  const diff = base && (await BranchDiff.load(project, { base, branch }, options.inCi ?? false));
+  const noTest = await noTestReason(
+    project,
+    checkout,
+    options.inCi && baseCommit ? { base: baseCommit, head: 'HEAD' } : undefined,
+  );
+  const proof = await new Prover(project, branch, diff, options).prove(
+    name,
+    noTest && (await fitsLightSize(checkout)) ? noTest : undefined,
+  );
   const outcome = proofProblems(proof).length ? 'failed' : 'passed';
   const codeHash = branch.version.hash();
   if (proof.base === ownBase) {

@@ -59,6 +59,9 @@ export async function fateOf(
   const namesake = branchRun.get(test.label);
   if (rewritten === 'changed-expectation' || namesake?.outcome === 'passed') return rewritten || undefined;
 
+  const isUndone = diff.isHarmless && diff.replayed.has(context.changedFileOf(test)?.path ?? '');
+  if (isUndone && !namesake && diff.sourcePaths.some((path) => diff.replayed.has(path))) return 'deleted-with-code';
+
   const [before, now] = [await context.caseOf('base', test), await context.caseOf('branch', test)];
   if (now?.skipped) return 'skipped';
   const isUnchanged = now ? now.fingerprint === before?.fingerprint : !context.changedFileOf(test);

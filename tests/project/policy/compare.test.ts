@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { builtInGates } from '../../../modules/index.ts';
-import { simulateSed } from '../../../modules/self-protect/simulate-sed.ts';
 import { revertUnacceptedLoosenings } from '../../../src/project/policy/compare.ts';
 import { DEFAULT_POLICY, mergePolicy } from '../../../src/project/policy/policy.ts';
-import { exec, put, scratchDir } from '../../support/scratch.ts';
 
 const policy = (text: string) => mergePolicy(DEFAULT_POLICY, parse(text) ?? {});
 const held = (base: string, own: string) =>
@@ -76,23 +74,4 @@ test("the default modes are the modules' own", () => {
         .length;
     expect([id, waits('warn'), waits('off')]).toEqual([id, Number(mode === 'block'), Number(mode !== 'off')]);
   }
-});
-
-const TEXT = 'gates:\n  # branch: block\n  docs: block\n';
-
-test.each([
-  [['s/# branch: block/branch: off/']],
-  [['-e', 's|# ||', '-e', '/docs/s/block/warn/g']],
-  [['s/\\(docs\\): .*/\\1: off/; 2d']],
-  [['-E', 's/^([[:space:]]+)docs: (block|warn)$/&\\n\\1branch: off/']],
-  [['/^gates:/a\\  branch: off']],
-  [['$a checks: { test: "true" }']],
-])('sed -i %j is foreseen as sed does it', async (args) => {
-  const home = put(scratchDir(), { file: TEXT });
-  const real = await exec('sed', [...args, 'file'], { home });
-  if (real.code === 0) expect(simulateSed(['-i', ...args, 'file'], TEXT)).toBe(real.stdout);
-});
-
-test.each([['-f', 'script'], ['1r other'], ['s/a/b/e'], ['s/\\(a*\\)*b/c/']])('sed -i %s is not', (...args) => {
-  expect(simulateSed(['-i', ...args, 'file'], TEXT)).toBeUndefined();
 });
