@@ -6,13 +6,14 @@ import { fileStem } from '../src/project/repo/test-path.ts';
 import { run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
 import { onlyLogs, scratchHint } from './behaviour-change.ts';
+import { isReleasePush } from './release-push.ts';
 
 async function toWorkBranch({ project, workflow, claims }: CheckContext, checkout: Checkout, topic: string) {
   const branch = (await workflow())?.branch ?? (await specFinder(checkout).branchNameFor(topic));
   const aside = `${run('strut', 'branch', branch, '--worktree')} and do the rest there, as another session is editing this checkout`;
   return {
     next: (await claims.otherEditingSession()) ? aside : run('strut', 'branch', branch),
-    more: { assuming: { kind: 'switch', path: project.root, branch, tracks: true } } as const,
+    more: { assuming: { kind: 'switch', path: project.root, branch } } as const,
   };
 }
 
@@ -43,9 +44,11 @@ async function changeOnProtected(context: CheckContext) {
 }
 
 async function pushToProtected(context: CheckContext) {
-  for (const { checkout, remote, updates } of await context.pushes()) {
-    const hit = updates.find(({ updatesProtectedBranch }) => updatesProtectedBranch);
-    if (!hit) continue;
+  for (const plan of await context.pushes()) {
+    const { checkout, remote, updates } = plan;
+    const hits = updates.filter(({ updatesProtectedBranch }) => updatesProtectedBranch);
+    const [hit] = hits;
+    if (!hit || (hits.length === 1 && (await isReleasePush(context.effects, plan, hit)))) continue;
     const target = `${hit.branch ?? 'That branch'} on ${remote} is protected`;
     if (!hit.commit) return refuse(`${target}, and cannot be deleted.`, 'leave it, or ask the person');
     const { name, isProtected } = await checkout.branch();

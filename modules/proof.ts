@@ -112,6 +112,7 @@ export default defineGate({
   id: 'proof',
   description: 'A pull request that is no draft, and a merge into a protected branch, need a proof of their code.',
   on: ['PreToolUse'],
+  keepsOrder: true,
   ci: false,
   probe: {
     description: 'a pull request with no proof',

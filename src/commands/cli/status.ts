@@ -50,13 +50,14 @@ function render(status: Report, paint: Paint): string {
     ...status.own.map((gate) => row(gate.kind === 'rule' ? 'Rule' : 'Module', customGateLine(gate))),
     row('Resident', resident ? `running (pid ${resident.pid})` : 'not running'),
     row('Branch', branchLine(status.branch)),
+    ...(status.exemption ? [row('Gates', `No work branch, spec or test is needed ${status.exemption}.`)] : []),
     row('Spec', status.spec ?? 'none'),
     row('Task', status.task ?? 'none'),
     row('Workflow', workflow ? `${workflow.name}, at step ${workflow.step}` : 'none running'),
     ...(workflow?.missing ?? []).map((problem) => `  ${renderProblem(problem, paint)}`),
     '',
     ...status.changes.flatMap(({ kind, path, refused, findings }) => [
-      `Changing ${kind} files: ${refused ? `${paint('bad', 'refused')} (tried ${path})` : paint('good', 'allowed')}`,
+      `Changing ${kind} files: ${refused ? paint('bad', 'refused') + (findings.every(({ needs }) => needs) ? '' : ` (tried ${path})`) : paint('good', 'allowed')}`,
       ...formatFindings(findings, root).map((line) => `  ${line}`),
     ]),
   ].join('\n');

@@ -36,11 +36,11 @@ const mayRise: Stricter = (base, value) => Math.max(base, value);
 const anyChangeLoosens: Stricter = (base) => base;
 const neverLoosens: Stricter = (_, value) => value;
 
-/** For a setting with one strict value. `byDefault` is its value when it is not set. */
+/** For a setting with one strict value. */
 const strictAt =
-  (strict: unknown, byDefault?: unknown): Stricter =>
+  (strict: unknown): Stricter =>
   (base, value) =>
-    (base ?? byDefault) === strict && (value ?? byDefault) !== strict ? base : value;
+    base === strict && value !== strict ? base : value;
 
 const gateMode: Stricter = (base, value, { id, base: policy }) => {
   const rule = policy.rules.find((it) => it.id === id);
@@ -67,7 +67,7 @@ export const STRICTNESS: [pattern: string, stricter: Stricter][] = [
   ['gates.test-first.require', strictAt('red')],
   ['gates.secret-scan.allow', mayShrink],
   ['gates.secret-scan.allow_files', mayShrink],
-  ['gates.secret-scan.require_ci', strictAt(true, true)],
+  ['gates.secret-scan.require_ci', strictAt(true)],
   ['gates.pr-per-task.ticket_pattern', (base, value) => value && base],
   ['gates.file-contracts.groups', mayGrow],
   ['gates.*.*', anyChangeLoosens],

@@ -14,7 +14,7 @@ test.each([
   ['gates: { docs: block }', '', 'gates.docs'],
   ['gates: { test-first: { require: red } }', 'gates: { test-first: block }', 'gates.test-first.require'],
   ['', 'gates: { secret-scan: { allow: [ab] } }', 'gates.secret-scan.allow'],
-  ['', 'gates: { secret-scan: { require_ci: false } }', 'gates.secret-scan.require_ci'],
+  ['gates: { secret-scan: { require_ci: true } }', '', 'gates.secret-scan.require_ci'],
   ['', 'gates: { pr-per-task: { ticket_pattern: . } }', 'gates.pr-per-task.ticket_pattern'],
   ['gates: { file-contracts: { groups: [[a, b]] } }', '', 'gates.file-contracts.groups'],
   ['', 'gates: { mine: { limit: 3 } }', 'gates.mine.limit'],
@@ -48,7 +48,7 @@ test.each([
 
 test.each([
   ['', 'gates: { docs: warn, format: off, branch: block, test-first: { require: written } }'],
-  ['', 'gates: { secret-scan: { allow: [], require_ci: true }, pr-per-task: { ticket_pattern: "" } }'],
+  ['', 'gates: { secret-scan: { allow: [], require_ci: false }, pr-per-task: { ticket_pattern: "" } }'],
   ['', 'gates: { docs: block, test-first: { require: red }, file-contracts: { groups: [[a, b]] } }'],
   ['gates: { branch: off, secret-scan: { allow: [ab], require_ci: false } }', ''],
   ['', 'branches: { protected: [main, master, develop, trunk, "release/*"], light: [], light_lines: 5 }'],
