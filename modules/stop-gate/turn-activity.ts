@@ -1,11 +1,14 @@
 // What a session has done since the person last spoke.
 
+import { join } from 'node:path';
 import type { FileChange } from '../../src/effects/timeline/changes.ts';
 import type { Project, ProjectFinder } from '../../src/project/project.ts';
 import { branchChangesBehaviour } from '../../src/project/repo/behaviour/branch-behaviour.ts';
+import { natureOf } from '../../src/project/repo/behaviour/harmless-change.ts';
 import { workingStatePath } from '../../src/project/repo/docs-change.ts';
 import { lstatFile, TOOL_ARTIFACT_PATTERN } from '../../src/project/repo/file-state.ts';
 import { SessionNotes } from '../../src/project/store/session-notes.ts';
+import { readText } from '../../src/shared/files.ts';
 import { getOrCompute, lazy } from '../../src/shared/lazy.ts';
 import { type ActiveRun, loadActiveRun } from '../../src/workflow/active-run.ts';
 import { Checks } from '../../src/workflow/checks/checks.ts';
@@ -20,7 +23,13 @@ interface Note {
   commit?: string;
   /** For `edited`. */
   path?: string;
+  /** For `edited`: the source file before the turn's first edit. */
+  before?: { text: string; mtime: number };
 }
+
+/** Past these, a file's text is not kept, and the branch as a whole says whether behaviour changed. */
+const MAX_KEPT_FILES = 100;
+const MAX_KEPT_BYTES = 256 << 10;
 
 const LOCK_FILE =
   /(^|\/)([\w.-]+\.lock(b|file)?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.(work\.)?sum|packages\.lock\.json|pylock\.toml|Package\.resolved)$/;
@@ -52,8 +61,15 @@ export class TurnActivity {
 
   async recordEdits(project: Project, files: FileChange[]): Promise<void> {
     const { root } = project;
-    for (const { path } of files.filter((file) => file.class === 'source' || isLockFile(project, file.path)))
-      this.#notes.add(`edited ${root} ${path}`, { root, deed: 'edited', path });
+    for (const file of files) {
+      const { path } = file;
+      const name = `edited ${root} ${path}`;
+      if ((file.class !== 'source' && !isLockFile(project, path)) || this.#notes.read(name)) continue;
+      const { size = 0, mtimeMs: mtime = 0 } = lstatFile(root, path) ?? {};
+      const isKept = file.class === 'source' && files.length <= MAX_KEPT_FILES && size <= MAX_KEPT_BYTES;
+      const before = isKept ? { text: await file.before(), mtime } : undefined;
+      this.#notes.add(name, { root, deed: 'edited', path, before });
+    }
   }
 
   end(): void {
@@ -75,10 +91,16 @@ export class TurnActivity {
       if (!noteOf('worked') && written.length === 0) continue;
       const edited = notes.flatMap(({ path }) => path ?? []);
       const lockFile = [...edited, ...written].find((path) => isLockFile(project, path));
-      const changedSource =
-        edited.some((path) => !isLockFile(project, path)) || written.some((path) => project.classOf(path) === 'source');
+      const sources = new Map<string, string | undefined>();
+      for (const path of written) if (project.classOf(path) === 'source') sources.set(path, undefined);
+      for (const { path, before } of notes) {
+        // A program may have changed the file before the first edit that strut saw.
+        const isOriginal = before && (!ran || before.mtime < ran.at);
+        if (path && !isLockFile(project, path)) sources.set(path, isOriginal ? before.text : undefined);
+      }
+      const changedSource = sources.size > 0;
       const reasonToCheck = lazy(async () => {
-        if (changedSource && (await branchChangesBehaviour(project.checkout)) !== false)
+        if (await changesBehaviour(project, sources, noteOf('committed') !== undefined))
           return { changed: 'Source', isSource: true };
         return lockFile ? { changed: lockFile, isSource: false } : undefined;
       });
@@ -87,6 +109,21 @@ export class TurnActivity {
     }
     return found;
   }
+}
+
+/** `sources` has each file that the turn wrote, with its earlier text if that is known. */
+async function changesBehaviour(
+  { root, checkout }: Project,
+  sources: Map<string, string | undefined>,
+  hasCommitted: boolean,
+): Promise<boolean> {
+  for (const [path, before] of sources) {
+    const nature = before === undefined ? undefined : await natureOf(path, before, readText(join(root, path)) ?? '');
+    if (nature?.kind === 'none' || nature?.kind === 'logging') continue;
+    // The turn may only have undone earlier work. But a commit on a protected branch leaves no difference from the base.
+    return (nature && hasCommitted) || !checkout || branchChangesBehaviour(checkout);
+  }
+  return false;
 }
 
 /** The uncommitted files that were written after `time`, and those committed since `commit` if that is given. */

@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { acceptPolicy } from '../support/accept.ts';
 import { during, must, SOURCE, started } from '../support/running-workflow.ts';
@@ -8,12 +10,18 @@ const edit = (s: Scene) => s.write('src/cart.js', GREEN['src/cart.js']);
 const inStep = (completion: object) => async (s: Scene) => edit(await started(s, [{ id: 'a', completion }]));
 const install = (s: Scene) => during(s, 'npm install left-pad', () => s.repo.put({ 'package-lock.json': '{}' }));
 const commit = (s: Scene) => during(s, 'git add . && git commit -m Bump', () => s.repo.commit({}));
+const comment = (s: Scene) => s.write('src/cart.js', `// Sums.\n${readFileSync(join(s.dir, 'src/cart.js'), 'utf8')}`);
 
 type Turn = (s: Scene) => Promise<unknown>;
 
 test.each<[string, Turn, string]>([
   ['an edit to source', edit, 'run `strut verify test`'],
   ['a script that changed source', (s) => during(s, 'node gen.js', () => s.repo.put(SOURCE)), 'strut verify test'],
+  [
+    'a comment on what a script changed',
+    (s) => during(s, 'node gen.js', () => s.repo.put(GREEN)).then(() => comment(s)),
+    'verify test',
+  ],
   ['a new lock file', install, 'package-lock.json changed in this turn'],
   ['a lock file that is already committed', (s) => install(s).then(() => commit(s)), 'run `strut verify test`'],
   ['an edit to a lock file', (s) => s.write('web/yarn.lock'), 'run `strut verify test`'],
@@ -31,6 +39,11 @@ test.each<[string, Turn]>([
   ['only talk, in a workflow', (s) => started(s, [{ id: 'a' }])],
   ['a program that changed nothing', (s) => during(s, 'npm test', () => {})],
   ['docs and tests', (s) => Promise.all([s.write('README.md'), s.write('tests/new.test.js')])],
+  ['a comment, on a branch with unchecked work', comment],
+  [
+    'an edit that was taken back',
+    (s) => s.write('src/util.js').then(() => s.write('src/util.js', 'export const round = Math.floor;\n')),
+  ],
   ['a green run', (s) => edit(s).then(() => must(s.strut('verify')))],
   ['an edit in an earlier turn', (s) => edit(s).then(() => s.fire('UserPromptSubmit', { prompt: 'why?' }))],
   ["another session's edit", (s) => s.call('Write', { file_path: 'src/a.js', content: 'x' }, { session_id: 'b' })],
