@@ -1,6 +1,5 @@
 import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
-import { branchChangesBehaviour } from '../src/project/repo/behaviour/branch-behaviour.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { changesDocs } from '../src/project/repo/docs-change.ts';
 import { write } from '../src/shared/problem.ts';
@@ -16,12 +15,12 @@ async function unlessDocumented(checkout: Checkout, problem: string, where = '')
 /** A workflow says for itself when docs are due, and its current step may forbid them. */
 async function atStop({ project: here, event }: CheckContext): Promise<Finding | undefined> {
   const activities = await new TurnActivity(here.workspace, event.session).byProject();
-  for (const { project, changedSource, workflow } of activities) {
+  for (const { project, changedSource, reasonToCheck, workflow } of activities) {
     const { checkout, policy, root } = project;
     if (!changedSource || !checkout || policy.gates.docs?.mode === 'off' || (await workflow())) continue;
     const problem = 'Source changed in this turn, and no docs have changed on the branch.';
     const found = await unlessDocumented(checkout, problem, project === here ? '' : `${root}/`);
-    if (found && (await branchChangesBehaviour(checkout)))
+    if (found && (await reasonToCheck())?.isSource)
       return { ...found, next: `${found.next}, or tell the person why none is needed` };
   }
 }

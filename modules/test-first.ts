@@ -1,3 +1,4 @@
+import { strutCallsIn } from '../src/effects/strut-commands.ts';
 import type { ChangeSet, FileChange } from '../src/effects/timeline/changes.ts';
 import { type CheckContext, defineGate, refuse } from '../src/engine/gate.ts';
 import { generatedHeader, recordTypedHeaders } from '../src/project/repo/behaviour/generated-files.ts';
@@ -5,10 +6,11 @@ import { equalButForNewNames } from '../src/project/repo/behaviour/renames.ts';
 import { isScript, isSupportingCode } from '../src/project/repo/behaviour/supporting-code.ts';
 import { fitsLightSize, isRefactoringBranch } from '../src/project/repo/light-branch.ts';
 import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
-import { testPathFor } from '../src/project/repo/test-path.ts';
+import { adviceToAddTest } from '../src/project/repo/test-path.ts';
 import { explainMissingTest, hasNewTest } from '../src/project/repo/tests/new-test.ts';
-import { run, write } from '../src/shared/problem.ts';
+import { run } from '../src/shared/problem.ts';
 import { findBehaviourChange, onlyLogs, scratchHint } from './behaviour-change.ts';
+import { changesSourceOnlyAfter } from './checked-in-line.ts';
 
 /** The way through that may suit this change better than a new test. */
 async function otherWay(context: CheckContext, { checkout }: Required<ChangeSet>, file: FileChange): Promise<string> {
@@ -52,12 +54,16 @@ async function checkChanges(context: CheckContext<{ require: string }>, changes:
     isRefactoring &&
     ['passed', 'fails-on-base', 'stale', 'never-run'].includes((await checks.status('test')).state)
   ) {
+    const verifies = strutCallsIn(context.effects, 'verify').filter(
+      ({ run, operands }) => !run.argv.includes('--list') && operands.includes('test'),
+    );
+    if (changesSourceOnlyAfter(context, verifies)) return;
     const problem = `${path} has to wait until the tests have passed once on this branch. A new test counts too.`;
     return refuse(problem, run('strut', 'verify', 'test'));
   }
   if (!hasTest) {
     const problem = `No test has been added on this branch, so ${path} has to wait. ${await explainMissingTest(checkout)}`;
-    const next = write(await testPathFor(checkout, path), 'a test that fails without this change');
+    const next = await adviceToAddTest(checkout, path, 'a test that fails without this change');
     return refuse(
       problem + (await scratchHint(context, changes, file)),
       next + (await otherWay(context, changes, file)),

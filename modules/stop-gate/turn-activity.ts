@@ -27,9 +27,12 @@ interface Note {
   before?: { text: string; mtime: number };
 }
 
-/** Past these, a file's text is not kept, and the branch as a whole says whether behaviour changed. */
+/** Past these, or if it holds a secret, a file's text is not kept, and the branch as a whole says whether behaviour changed. */
 const MAX_KEPT_FILES = 100;
 const MAX_KEPT_BYTES = 256 << 10;
+
+const holdsSecret = async (text: string, path: string) =>
+  (await (await import('../../src/shared/secrets/scan.ts')).findSecrets(text, path)).length > 0;
 
 const LOCK_FILE =
   /(^|\/)([\w.-]+\.lock(b|file)?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.(work\.)?sum|packages\.lock\.json|pylock\.toml|Package\.resolved)$/;
@@ -67,7 +70,8 @@ export class TurnActivity {
       if ((file.class !== 'source' && !isLockFile(project, path)) || this.#notes.read(name)) continue;
       const { size = 0, mtimeMs: mtime = 0 } = lstatFile(root, path) ?? {};
       const isKept = file.class === 'source' && files.length <= MAX_KEPT_FILES && size <= MAX_KEPT_BYTES;
-      const before = isKept ? { text: await file.before(), mtime } : undefined;
+      const text = isKept ? await file.before() : undefined;
+      const before = text === undefined || (await holdsSecret(text, path)) ? undefined : { text, mtime };
       this.#notes.add(name, { root, deed: 'edited', path, before });
     }
   }

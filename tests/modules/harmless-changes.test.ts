@@ -132,3 +132,34 @@ describe('the size of a light branch', () => {
     expect((await tested(branch).askWrite('src/big.js', lines(60, 'sum'))).gates).toEqual(gates);
   });
 });
+
+describe('a revert or a cherry-pick', () => {
+  const FEATURE = { 'src/cart.js': `export const total = () => 7;\n${lines(60)}`, 'tests/cart.test.js': TEST };
+
+  test.each([
+    ['revert', (dir) => repo(dir).commit(FEATURE).push().branch('work'), 'git revert --no-edit HEAD'],
+    [
+      'cherry-pick',
+      (dir) => repo(dir).branch('develop').commit(FEATURE).git('switch', '-qc', 'work', 'main'),
+      'git cherry-pick develop',
+    ],
+  ])('a %s needs nothing, and is no licence for more', async (_, build, command) => {
+    const s = scene((dir) => build(dir).push());
+    expect((await bash(s, command)).gates).toEqual([]);
+    s.repo.git(...command.split(' ').slice(1));
+    const { findings } = JSON.parse((await s.person('ci', '--base', 'main', '--json')).stdout);
+    expect(findings).toEqual([]);
+    expect((await s.askWrite('src/tax.js')).gates).toEqual(['spec-gate', 'test-first']);
+  });
+});
+
+test("other people's lines do not use up a light branch's allowance", async () => {
+  const theirs = (dir) =>
+    repo(dir)
+      .branch('fix/total')
+      .put({ 'src/big.js': lines(60), 'tests/cart.test.js': TEST })
+      .git('add', '-A')
+      .git('commit', '-qm', 'Work', '--author', 'Other <other@example.com>')
+      .push();
+  expect((await scene(theirs).askWrite('src/cart.js')).gates).toEqual([]);
+});

@@ -5,6 +5,7 @@ import { equalButForNewNames } from './behaviour/renames.ts';
 import type { FileVersions } from './changed-files.ts';
 import { type Checkout, perCheckout } from './checkout.ts';
 import { splitInlineTests } from './inline-tests.ts';
+import { othersText } from './others-work.ts';
 
 /** `outgrown` means that the branch has a light prefix, but changes more source lines than `light_lines` allows. */
 export type LightBranchStatus = 'light' | 'outgrown' | 'full';
@@ -48,7 +49,8 @@ async function fitsWithoutHarmless(checkout: Checkout, files: FileVersions[], li
   const comparator = isRefactoringBranch((await checkout.head()).branch) ? equalButForNewNames(files) : undefined;
   return fits(files, limit, async (file, allowance) => {
     if (await isExemptFile(checkout, file.path)) return 0;
-    const own = await ownChange(checkout, file);
+    const others = await othersText(checkout, file.path);
+    const own = others ? { ...file, before: others.text ?? '' } : await ownChange(checkout, file);
     const lines = await countLines(own, allowance, comparator);
     return lines && !(await keepsBehaviour(checkout, own)) ? lines : 0;
   });

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { write } from '../../shared/problem.ts';
 import type { Checkout } from './checkout.ts';
 import { splitInlineTests, supportsInlineTests } from './inline-tests.ts';
 import { configuredPath, defaultPath } from './test-layout/first-path.ts';
@@ -44,4 +45,10 @@ export async function testPathFor(checkout: Checkout | undefined, source: string
   const path = pathLikeOthers(layout) ?? (await configuredPath(layout)) ?? pathLikeOthers(layout, { borrow: true });
   // A path that test-first would not take for a test is no way through.
   return path && checkout.classOf(path) === 'test' ? path : defaultPath(layout.source, layout.home);
+}
+
+/** "Write" would invite an agent to overwrite a test file that is already there. */
+export async function adviceToAddTest(checkout: Checkout, source: string, what: string): Promise<string> {
+  const path = await testPathFor(checkout, source);
+  return (await checkout.read(path)) ? `extend \`${path}\` with ${what}` : write(path, what);
 }

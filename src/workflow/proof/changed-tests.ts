@@ -1,6 +1,6 @@
 // The second run of a proof: a change in behaviour needs a test that fails without it.
-import { fileStem, testPathFor } from '../../project/repo/test-path.ts';
-import { run, write } from '../../shared/problem.ts';
+import { adviceToAddTest, fileStem } from '../../project/repo/test-path.ts';
+import { run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { BRANCH } from './mixed-copy.ts';
 import type { ProofRow } from './proof.ts';
@@ -60,7 +60,7 @@ async function whyNoneFails(context: ProofContext): Promise<Pick<ProofRow, 'summ
       summary: 'no test changed',
       problem: {
         problem,
-        next: `${write(await testPathFor(context.project.checkout, sources[0] ?? ''), what)}, ${PROVE_AGAIN}${orRefactor}`,
+        next: `${await adviceToAddTest(context.project.requireCheckout(), sources[0] ?? '', what)}, ${PROVE_AGAIN}${orRefactor}`,
       },
     };
   }

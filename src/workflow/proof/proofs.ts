@@ -64,7 +64,8 @@ export class Proofs {
   /** Proves the code on disk. The proof is recorded, unless it was made against a `base` that is not the branch's own. */
   async prove(options: ProveOptions = {}): Promise<Proof> {
     assertCallerProcess(this.project.caller);
-    const proof = await (await import('./prove.ts')).prove(this.project, options);
+    const isProved = async (commit: string, branch: string) => !(await this.problems({ commit, branch })).length;
+    const proof = await (await import('./prove.ts')).prove(this.project, options, isProved);
     return this.#withAcceptances(proof, await this.#branch(options.branch));
   }
 }

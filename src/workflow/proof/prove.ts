@@ -14,7 +14,14 @@ import { runChangedTests } from './changed-tests.ts';
 import { runEmptiedFunctions } from './emptied-functions.ts';
 import { BRANCH, MixedCopy } from './mixed-copy.ts';
 import { runOldTests } from './old-tests.ts';
-import { type PROOF_RUNS, type Proof, type ProofRow, proofProblems } from './proof.ts';
+import {
+  type OldTestResult,
+  type PROOF_RUNS,
+  type Proof,
+  type ProofRow,
+  proofProblems,
+  unaccountedTests,
+} from './proof.ts';
 import { ProofContext } from './proof-context.ts';
 
 export interface ProveOptions extends Pick<ProgressOptions, 'signal'> {
@@ -146,7 +153,29 @@ class Prover {
   }
 }
 
-export async function prove(project: Project, options: ProveOptions): Promise<Proof> {
+/** Adds what fails when the branch and its parents are compared with the protected branch. */
+function withFailuresOfStack(own: Proof, whole: Proof, parent: string): Proof {
+  const milliseconds = own.milliseconds + whole.milliseconds;
+  if (!proofProblems(whole).length) return { ...own, milliseconds };
+  const isNew = ({ test }: OldTestResult) => !own.oldTests.some((old) => old.test === test);
+  return {
+    ...own,
+    rows: own.rows.map((row) => whole.rows.find((it) => it.run === row.run && it.outcome === 'failed') ?? row),
+    oldTests: [...own.oldTests, ...unaccountedTests(whole).filter(isNew)],
+    notes: [
+      ...own.notes,
+      `This includes the work of ${parent}, which the branch is stacked on. Prove that branch to leave it out.`,
+    ],
+    milliseconds,
+  };
+}
+
+/** `isProved` tells whether a commit of a branch has a proof that holds. */
+export async function prove(
+  project: Project,
+  options: ProveOptions,
+  isProved: (commit: string, branch: string) => Promise<boolean>,
+): Promise<Proof> {
   if (project.loadedPolicy.broken) throw new BadInput(project.loadedPolicy.broken.cause);
   const checkout = project.requireCheckout();
   // Open the database now, so as to fail before a long run whose result could not be stored.
@@ -160,16 +189,23 @@ export async function prove(project: Project, options: ProveOptions): Promise<Pr
     throw new Refused(formatProblem(noTestCommandProblem(branch.version)));
 
   const name = options.branch ?? (await checkout.head()).branch;
-  const diff = base && (await BranchDiff.load(project, { base, branch }, options.inCi ?? false));
-  const noTest = await noTestReason(
-    project,
-    checkout,
-    options.inCi && baseCommit ? { base: baseCommit, head: 'HEAD' } : undefined,
-  );
-  const proof = await new Prover(project, branch, diff, options).prove(
-    name,
-    noTest && (await fitsLightSize(checkout)) ? noTest : undefined,
-  );
+  const range = options.inCi && baseCommit ? { base: baseCommit, head: 'HEAD' } : undefined;
+  const agreed = await noTestReason(project, checkout, range);
+  const noTest = agreed && (await fitsLightSize(checkout)) ? agreed : undefined;
+  const proveAgainst = async (base?: CheckableCode) => {
+    const diff = base && (await BranchDiff.load(project, { base, branch }, options.inCi ?? false));
+    return new Prover(project, branch, diff, options).prove(name, noTest);
+  };
+  let proof = await proveAgainst(base);
+
+  // Whatever the parent weakened would be merged along with this branch.
+  const [parent, trunk] = [await checkout.parent(), await checkout.trunkBase()];
+  const holds = proof.rows.every(({ problem }) => !problem);
+  if (holds && trunk && parent?.name && parent.commit === baseCommit && !(await isProved(parent.commit, parent.name))) {
+    options.onProgress?.(`proving the whole stack, as ${parent.name} has no proof`);
+    const whole = await proveAgainst(await loadCheckableCode(project, trunk, { ownPolicy: true }));
+    proof = withFailuresOfStack(proof, whole, parent.name);
+  }
   const outcome = proofProblems(proof).length ? 'failed' : 'passed';
   const codeHash = branch.version.hash();
   if (proof.base === ownBase) {

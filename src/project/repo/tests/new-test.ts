@@ -1,21 +1,25 @@
 import { basename, join } from 'node:path';
 import type { WatchFiles } from '../../../shared/file-cache.ts';
 import { statOf } from '../../../shared/files.ts';
-import { changedFiles, loadFileVersions } from '../changed-files.ts';
+import { ownChange } from '../behaviour/harmless-change.ts';
+import { type ChangedFile, changedFiles, loadFileVersions } from '../changed-files.ts';
 import { type Checkout, perCheckout } from '../checkout.ts';
 import { splitInlineTests, supportsInlineTests } from '../inline-tests.ts';
 import { compareTests, mayHoldTests, type TestChange } from './compare-tests.ts';
 
 async function findNewTest(checkout: Checkout): Promise<TestChange> {
   const changed = await changedFiles(checkout);
+  // A test that a revert or a cherry-pick brought is no test of further code.
+  const ownChanges = async (files: ChangedFile[]) =>
+    Promise.all((await loadFileVersions(files)).map((file) => ownChange(checkout, file)));
   const tests = changed.filter(({ path }) => checkout.classOf(path) === 'test');
   // A test whose new text is unknown is assumed to qualify. The next call sees what was really written.
   const unknown = tests.find(({ path }) => checkout.hasUnknownContent(path) && mayHoldTests(path));
-  const inTests = unknown ? { path: unknown.path } : compareTests(await loadFileVersions(tests));
+  const inTests = unknown ? { path: unknown.path } : compareTests(await ownChanges(tests));
   if (inTests.path) return inTests;
 
   const sources = changed.filter(({ path }) => supportsInlineTests(path) && checkout.classOf(path) === 'source');
-  const inline = (await loadFileVersions(sources)).map(({ path, before, after }) => ({
+  const inline = (await ownChanges(sources)).map(({ path, before, after }) => ({
     path,
     before: splitInlineTests(path, before).tests,
     after: splitInlineTests(path, after).tests,
