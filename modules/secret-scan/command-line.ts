@@ -24,7 +24,9 @@ async function isOnlyStored(value: string, { project, allEffects: effects }: Sec
   if (effects.some(receivesValue)) return false;
   const writes = effects.filter((effect) => effect.kind === 'write');
   const certain = writes.filter(({ content }) => content?.includes(value));
-  const targets = certain.length ? certain : writes.filter(({ content }) => content === undefined);
+  // In a sed script, what was taken for the secret may include the delimiters around it.
+  const runsSed = effects.some((effect) => effect.kind === 'run' && effect.name === 'sed');
+  const targets = certain.length ? certain : writes.filter(({ content }) => runsSed || content === undefined);
   const areMeantForIt = await Promise.all(targets.map(({ path }) => mayHoldSecrets(project, path)));
   return targets.length > 0 && areMeantForIt.every(Boolean);
 }

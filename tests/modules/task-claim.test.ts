@@ -79,7 +79,7 @@ describe('a lapsed claim', () => {
 });
 
 describe("a branch's task", () => {
-  const named = (dir) => worlds.ready(dir).branch('001-cart-t002').push();
+  const named = (dir) => worlds.ready(dir).git('branch', '-m', '001-cart-t002').push();
 
   test('goes to the first session there, and another may not change its source', async () => {
     const [first, second] = twoTabs(named);
@@ -95,7 +95,7 @@ describe("a branch's task", () => {
   test('replaces the one that the session was handed, at its first write there', async () => {
     const [tab] = twoTabs();
     await tab.start();
-    tab.repo.branch('001-cart-T002').push();
+    tab.repo.git('branch', '-m', '001-cart-T002').push();
     await tab.askWrite('src/a.js');
     expect(await holders(tab)).toEqual([undefined, tab.session]);
   });

@@ -10,7 +10,15 @@ import { splitLines } from '../../../shared/text.ts';
 import { SourceText } from '../tests/source-text.ts';
 import { isDeadStatement, isRemovable } from './dead-code.ts';
 import { readMarkup } from './markup.ts';
-import type { ChangeNature } from './nature.ts';
+
+export type ChangeNature =
+  /** Only comments, layout, types, a version number or the text between tags differ. */
+  | { kind: 'none' }
+  /** Only lines that log differ, besides those. */
+  | { kind: 'logging' }
+  /** Only code that the file itself no longer uses was removed. Other files may still use these names. */
+  | { kind: 'removal'; names: string[] }
+  | { kind: 'behaviour' };
 
 const NONE = { kind: 'none' } as const;
 const BEHAVIOUR = { kind: 'behaviour' } as const;

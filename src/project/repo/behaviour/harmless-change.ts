@@ -3,8 +3,8 @@ import type { FileVersions } from '../changed-files.ts';
 import type { Checkout } from '../checkout.ts';
 import { replayedText } from '../replayed-changes.ts';
 import { fileStem } from '../test-path.ts';
+import type { ChangeNature } from './code-change.ts';
 import { isGenerated } from './generated-files.ts';
-import type { ChangeNature } from './nature.ts';
 
 /** A file in a folder of migrations that is named by its number or revision, or the schema that they leave. */
 const MIGRATION =

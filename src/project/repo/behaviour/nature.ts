@@ -1,17 +1,8 @@
 // What a change to one file does, going by its two texts alone.
 
-import { compareCode } from './code-change.ts';
+import { type ChangeNature, compareCode } from './code-change.ts';
 import { withoutLogLines } from './log-lines.ts';
 import { compareMarkup } from './markup.ts';
-
-export type ChangeNature =
-  /** Only comments, layout, types, a version number or the text between tags differ. */
-  | { kind: 'none' }
-  /** Only lines that log differ, besides those. */
-  | { kind: 'logging' }
-  /** Only code that the file itself no longer uses was removed. Other files may still use these names. */
-  | { kind: 'removal'; names: string[] }
-  | { kind: 'behaviour' };
 
 /** A name such as `VERSION`, `__version__` or `appVersion`, and the dotted number or the tuple that it is given. */
 const VERSION_NUMBER =
