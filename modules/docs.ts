@@ -2,12 +2,13 @@ import type { CheckContext, Finding } from '../src/engine/gate.ts';
 import { defineGate, refuse } from '../src/engine/gate.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
 import { changesDocs } from '../src/project/repo/docs-change.ts';
+import { isRefactoringBranch } from '../src/project/repo/light-branch.ts';
 import { write } from '../src/shared/problem.ts';
 import { findBehaviourChange } from './behaviour-change.ts';
 import { TurnActivity } from './stop-gate/turn-activity.ts';
 
 async function unlessDocumented(checkout: Checkout, problem: string, where = ''): Promise<Finding | undefined> {
-  if (await changesDocs(checkout)) return;
+  if (isRefactoringBranch((await checkout.head()).branch) || (await changesDocs(checkout))) return;
   const page = (await checkout.read('CHANGELOG.md')) === undefined ? 'README.md' : 'CHANGELOG.md';
   return refuse(problem, write(where + page, 'what users need to know of it, or another page'));
 }

@@ -18,7 +18,9 @@ const anchorsOf = (page) =>
 
 describe.each(['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...MANUAL])('%s', (page) => {
   test('names only commands and options that exist', async () => {
-    const named = new Set([...proseOf(page).matchAll(/`(strut(?:-workflow)? [^`]+)`/g)].map(([, line]) => line));
+    const named = new Set(
+      [...proseOf(page).matchAll(/`(strut(?:-workflow)? [^`]+)`/g)].map(([, line]) => line.split(' && ')[0]),
+    );
     const errors = await Promise.all(
       [...named].map((line) => reachedBy(line).catch(({ message }) => `${line}: ${message}`)),
     );

@@ -65,7 +65,9 @@ export function formatVerdict(
   if (decision === 'warn')
     return [name === 'Stop' ? WARNINGS_HEADING : heading, ...formatFindings(findings, cwd), ...notes].join('\n');
   const blocking = findings.filter(({ mode }) => mode === 'block');
-  const warnings = findings.filter(({ mode }) => mode !== 'block');
+  const warnings = findings.filter(
+    (it) => it.mode !== 'block' && !blocking.some(({ problem }) => problem === it.problem),
+  );
   const isRefused = decision === 'deny';
   return [
     heading,

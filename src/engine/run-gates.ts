@@ -70,9 +70,7 @@ export async function runGate(gate: GateDefinition, context: GateContext, verdic
     const cause = git?.problem ?? explainStoreError(error, store.dir);
     const isModuleError = !git && gate.custom?.kind === 'module';
     if (isModuleError) verdict.moduleErrors = [...new Set([...(verdict.moduleErrors ?? []), `[${id}] ${cause}`])];
-    const isReported = verdict.findings.some(
-      (it) => it.mode === 'block' && (git ? it.gate === 'git' : it.problem.includes(cause)),
-    );
+    const isReported = verdict.findings.some(({ problem, mode }) => mode === 'block' && problem.includes(cause));
     found = isReported ? [] : (isModuleError ? brokenModuleFindings : brokenGateFindings)(context, cause);
     // The gate that happens to call git first is not at fault, and waiving it would fix nothing.
     if (git) [id, found] = ['git', found.map(() => ({ problem: git.problem, next: git.next }))];

@@ -21,6 +21,7 @@ const n = 1;
 <style>b { color: red }</style>
 `;
 const ERB = '<a href="<%= path("x") %>">Buy</a>\n<% if paid %>Paid<% end %>\n';
+const STYLED = `const A = styled('b')<P>\`\n  margin: .5px \${gap}\`;`;
 const C = '#define MAX 1\nint total(int n) {\n  return n + MAX;\n}\n';
 const SH = '#!/bin/sh\nif true; then\n  echo "a # b"\nfi\n';
 
@@ -43,6 +44,10 @@ const ROWS = {
     ['a.go', 'package a\n\nimport (\n\t"example.org/driver/bson"\n)\n\nvar b = bson.A\n', 'driver', 'driver/v2'],
     ['A.java', 'class A { public int a() { return 1; } }', 'public', '@Override @SuppressWarnings("x") public'],
     ['a.rs', 'fn a() -> u8 { 1 }\n', 'fn', '#[inline]\n#[allow(dead_code)]\nfn'],
+    ['a.tsx', STYLED, ' .5px', '\n    0.5px'],
+    ['a.js', 'const q = gql`query { a, b }`;', ', b', '\n  b'],
+    ['a.ts', 'const a = b;', 'b', '<Price>b'],
+    ['a.ts', 'interface A {\n  (a: 1): B<1>\n  <T extends B>(a: T): T\n}\nconst a = 1\n', /(?<=>|T|1)\n/g, ';\n'],
     ['a.h', '#define A_VERSION_PATCH 3\n', '3', '4'],
     ['a.jsx', JSX, 'Buy {n} now', 'Order {n} &amp; pay'],
     ['a.tsx', JSX, 'Buy {n} now', "\n  {n}{' '}\n  items\n"],
@@ -122,6 +127,9 @@ const ROWS = {
     ['a.js.erb', 'pay(<%= n %>);', 'pay', 'refund'],
     ['a.cshtml', '<b>@Model.Total</b>', 'Total', 'Tax'],
     ['a.php', '<a href="/a">Buy</a><?php echo $n; ?>', '/a"', '/b"'],
+    ['a.tsx', STYLED, 'gap', 'launch()'],
+    ['a.js', 'const q = gql`query { a }`;', '{ a', '{ b'],
+    ['a.js', 'const q = sql`select 1`;', '1', '2'],
     ['a.c', C, 'MAX 1', 'MAX 2'],
     ['a.sh', SH, '# b', '# c'],
     ['a.sh', SH, '/bin/sh', '/bin/bash'],

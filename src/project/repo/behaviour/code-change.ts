@@ -1,6 +1,6 @@
 // Compares two versions of a file's code, by their syntax trees where there is a grammar.
 import { diffPieces, isSubsequence } from '../../../shared/parsing/syntax/compare.ts';
-import type { Language } from '../../../shared/parsing/syntax/language.ts';
+import type { Language, Parts } from '../../../shared/parsing/syntax/language.ts';
 import { declaredNames } from '../../../shared/parsing/syntax/names.ts';
 import type { SyntaxNode } from '../../../shared/parsing/syntax/node.ts';
 import { parseSource, type SyntaxTree } from '../../../shared/parsing/syntax/parse.ts';
@@ -54,12 +54,26 @@ function normalised(tree: SyntaxTree, normalise: NonNullable<Language['normalise
 const HINT =
   /^(?:@(?:SuppressWarnings|Override|Deprecated|Nullable|NonNull|FunctionalInterface|SafeVarargs)\b|#!?\[(?:allow|expect|warn|deny|forbid|inline|must_use|doc|deprecated|cold)\b)/;
 
+const STYLE_TAG = /^(?:(?:css|keyframes|createGlobalStyle|glob)(?:<|$)|styled\b)/;
+const QUERY_TAG = /^(?:gql|graphql)$/;
+
+/** Formatters also rewrite the styles and queries in tagged templates. Styles are no source, there or in a file of their own. */
+function templateParts(template: SyntaxNode): Parts | undefined {
+  // The grammar reads type arguments, as in styled.b<Props>`…`, as two comparisons.
+  const tag =
+    (template.field === 'arguments' || template.previous?.is('>') ? template.parent?.parts[0]?.text : '') ?? '';
+  const isStyle = STYLE_TAG.test(tag) || /^<style\b/.test(template.parent?.parent?.text ?? '');
+  if (isStyle) return ['`', ...template.parts.filter((part) => part.is('template_substitution'))];
+  return QUERY_TAG.test(tag) ? (template.text.match(/"[^"]*"|[\w$]+|[^\s,]/g) ?? []) : undefined;
+}
+
 /** Leaves out such hints, and the text between the tags of JSX and of the HTML around PHP. */
 function withoutLabels(tree: SyntaxTree): SyntaxTree {
   const isLabel = ({ type, parts }: SyntaxNode) =>
     type === 'jsx_expression' ? parts.every((part) => part.is('string')) : /^(?:jsx_text|html_char)/.test(type);
   return normalised(tree, (node) => {
     if (/(?:annotation|attribute_item)$/.test(node.type) && HINT.test(node.text)) return [];
+    if (node.is('template_string')) return templateParts(node);
     if (node.is('jsx_element')) return node.children.filter((child) => !isLabel(child));
     return node.is('text') ? Object.values(readMarkup(node.text)).filter(Boolean) : undefined;
   });

@@ -75,7 +75,8 @@ function assignedName(node: SyntaxNode, language: Language): string | undefined 
 /** The assignment whose value is this function. */
 function assignmentOf(fn: SyntaxNode, language: Language): SyntaxNode | undefined {
   let value = fn;
-  while (value.parent?.is(...TRANSPARENT) && value.parent.parts[0] === value) value = value.parent;
+  while (value.parent?.is('type_assertion') || (value.parent?.is(...TRANSPARENT) && value.parent.parts[0] === value))
+    value = value.parent;
   const [, field] = language.assignments?.[value.parent?.type ?? ''] ?? [];
   return field && value.field === field ? value.parent : undefined;
 }

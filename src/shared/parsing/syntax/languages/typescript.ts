@@ -30,6 +30,7 @@ const maskUnsupported = (text: string): string =>
   text
     .replace(/\bimport\((['"])[^'"\n]*\1\)/g, (type) => '_'.repeat(type.length))
     .replace(/(?<=\bexport type) \*(?: as \w+)?/g, (names) => '{}'.padEnd(names.length))
+    .replace(/(?<=[\w>\]]\r?\n[ \t]*)[ \t](?=<\w+(?: extends |, |>\())/g, ';')
     .replace(/\baccessor(?= [\w#])/g, 'readonly');
 
 function isType(node: SyntaxNode): boolean {
