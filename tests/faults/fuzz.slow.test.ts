@@ -16,7 +16,7 @@ test.each(Object.keys(targets))('the first inputs of the %s fuzzer find nothing'
     const random = new Random(seed);
     if (await target.check(target.make(random), random)) accepted++;
   }
-  expect(accepted).toBeGreaterThan(10);
+  expect(accepted).toBeGreaterThan(SEEDS / 10);
 });
 
 // Regression tests for faults that longer fuzzing runs found.

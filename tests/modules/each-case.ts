@@ -17,7 +17,11 @@ export function eachCase(check) {
 
     test.each(lines.filter((line) => line.world === world))('$at $line', ({ line }) => {
       const given = readCase(line, here.dir, here.home);
-      const fire = (shared?) => here.fire('PreToolUse', callOf(given, here.dir), shared);
+      const fire = (shared?) => {
+        // A warning that is given only once is due again in each call.
+        here.repo.put({ '.git/strut-push-reminders': null });
+        return here.fire('PreToolUse', callOf(given, here.dir), shared);
+      };
       return check(given, { warm: () => fire(cache), cold: () => fire() });
     });
   });

@@ -1,8 +1,10 @@
 // A week's ordinary jobs, each done as an agent would do it: no call is refused, and no file is added that the job does not need.
 import { randomUUID } from 'node:crypto';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
-import { installInto } from '../support/programs.ts';
+import { expect, test } from 'vitest';
+import { shellJoin } from '../../src/shared/text.ts';
+import { bundle } from '../support/programs.ts';
 import { Repo } from '../support/repo.ts';
 import { type Scene, scene } from '../support/scene.ts';
 import { exec, scratchDir } from '../support/scratch.ts';
@@ -17,9 +19,11 @@ const feature = (name, value) => ({
 });
 const writing = (files) => Object.entries(files).map(([path, text]) => `cat > ${path} <<'EOF'\n${text}EOF`);
 
+const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+const PACKAGE = { name: 'shop', version: '1.0.0' };
 const SHOP = {
-  'package.json': '{ "name": "shop", "version": "1.0.0", "type": "module", "scripts": { "test": "node --test" } }\n',
-  'package-lock.json': '{ "name": "shop", "version": "1.0.0", "lockfileVersion": 3, "packages": {} }\n',
+  'package.json': json({ ...PACKAGE, type: 'module', scripts: { test: 'node --test' } }),
+  'package-lock.json': json({ ...PACKAGE, lockfileVersion: 3, requires: true, packages: { '': PACKAGE } }),
   '.github/workflows/secret-scan.yml': null,
   'src/cart.js': "// Sums teh cart.\nimport { round } from './util.js';\nexport const total = () => round(0);\n",
   'src/Buy.jsx': 'export const Buy = () => <button>Buy</button>;\n',
@@ -46,7 +50,7 @@ const JOBS = {
   'a label': [shop, ['strut branch label', "sed -i 's/>Buy</>Order</' src/Buy.jsx", ...SHIP], ['src/Buy.jsx']],
   'a dependency bump': [
     shop,
-    ['strut branch bump', 'sed -i \'s/{}/{ "a": {} }/\' package-lock.json', 'npm test', ...SHIP],
+    ['strut branch bump', 'sed -i s/true/false/ package-lock.json', 'npm test', ...SHIP],
     ['package-lock.json'],
   ],
   'a one-line fix': [shop, ['strut branch fix/total', ...FIX_ONE_LINE, ...SHIP.slice(1)], ['src/cart.js']],
@@ -115,11 +119,9 @@ const JOBS = {
   ],
 };
 
-let bin: string;
-beforeAll(async () => {
-  const home = scratchDir();
-  await installInto(home);
-  bin = join(home, '.local', 'bin');
+const bin = scratchDir();
+writeFileSync(join(bin, 'strut'), `#!/bin/sh\nexec ${shellJoin(process.execPath, bundle('strut'))} "$@"\n`, {
+  mode: 0o755,
 });
 
 /** Makes the call as the client would, and fails if strut refuses it or objects afterwards. Only `no-test` may ask the person. */

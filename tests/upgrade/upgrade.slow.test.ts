@@ -127,7 +127,10 @@ describe.runIf(hasRelease || process.env.REQUIRE_HISTORY)('after an upgrade', { 
       return project.askToWrite(path);
     });
     test('still decides a write', async () => {
-      expect([use.before, await use.project.askToWrite(path)]).toMatchObject([verdict, verdict]);
+      const after = await use.project.askToWrite(path);
+      // The last release gave a new branch an upstream that did not exist, which now earns a warning.
+      after.gates = after.gates.filter((gate) => gate !== 'remote-tracking');
+      expect([use.before, after]).toMatchObject([verdict, verdict]);
     });
   });
 

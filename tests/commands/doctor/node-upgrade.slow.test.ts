@@ -39,7 +39,8 @@ async function inUse(node: string, clone = builtClone()) {
   rmSync(clone, { recursive: true });
   const cwd = put(worlds.ready(join(scratchDir(), 'shop')).dir, {
     'TODO.md': '- [ ] T901 Add up the cart\n',
-    '.strut.yml': 'tasks: { in_spec: [], lapse_minutes: 60 }\nchecks: { test: "true" }\ngates: { spec-gate: off }\n',
+    '.strut.yml':
+      'tasks: { in_spec: [], lapse_minutes: 60 }\nchecks: { test: "true" }\ngates: { spec-gate: off, test-first: off }\n',
   });
   for (const command of ['trust', 'branch feature/T901-cart', 'tasks claim T901 --session another', 'verify test'])
     expect(await strut(home, command.split(' '), { cwd })).toMatchObject({ code: 0 });

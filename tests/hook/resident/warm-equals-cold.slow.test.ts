@@ -67,8 +67,11 @@ async function walk(steps) {
   const here = scene((dir) => prepared('warm equals cold', dir, build));
   const warm = warmth(here);
   const call = { tool_name: 'Write', tool_input: { file_path: 'src/a.js', content: 'a\n' } };
-  // Each call is in a session of its own, as some notices are given once in a session.
-  const ask = (shared?) => here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+  // Each call is in a session of its own, as some notices are given once in a session, and one once for a branch.
+  const ask = (shared?) => {
+    here.repo.put({ '.git/strut-push-reminders': null });
+    return here.fire('PreToolUse', { ...call, session_id: randomUUID() }, shared);
+  };
   await sleep(SETTLE_MS);
   const first = await ask(warm);
   if (!steps.length) expect(first).toEqual(await ask());

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, readFileSync, rmdirSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
@@ -56,7 +56,7 @@ test('killed at each step in turn, the run resumes there and ends with one pull 
       rmSync(indexLock);
     }
     if ((await run.next()).step === step) expect(await run.complete()).toMatchObject({ step, outcome: 'completed' });
-    for (const lock of locksOf(run)) rmdirSync(lock);
+    for (const lock of locksOf(run)) rmSync(lock, { recursive: true });
   }
 
   expect(killed).not.toEqual([]);

@@ -4,7 +4,7 @@ import {
   existsSync,
   openSync,
   readFileSync,
-  rmSync,
+  appendFileSync, rmSync,
   statSync,
   writeFileSync,
   writeSync,
@@ -89,6 +89,8 @@ describe.each(MODES)('%s', (mode) => {
     }
     expect(told).toMatch(/audit\.jsonl \(ENOSPC.*Free some space/);
     await stillWorks(machine);
+    // The end of a turn removes its notes, which frees a little room.
+    expect(() => appendFileSync(filler, Buffer.alloc(1 << 20))).toThrow(/ENOSPC/);
     expect(await machine.strut('waive docs --for 1h --reason after')).toMatchObject({
       code: 1,
       stderr: expect.stringContaining('Free some space'),
