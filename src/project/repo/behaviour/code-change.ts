@@ -33,7 +33,8 @@ function plainCode(path: string, text: string): string {
     splitLines(code)
       .map((line) => line.trimEnd())
       .filter(Boolean);
-  if (!source) return lines(text).join('\n');
+  // In a shell's here-document, a line that begins with `#` is no comment.
+  if (!source || (/sh$/.test(source.extension) && text.includes('<<'))) return lines(text).join('\n');
   const { shape, code, extension } = source;
   // A line break ends a preprocessor's directive, and a space matters there.
   const token = FREE_FORM.test(extension)
@@ -74,7 +75,8 @@ function withoutLabels(tree: SyntaxTree): SyntaxTree {
   return normalised(tree, (node) => {
     if (/(?:annotation|attribute_item)$/.test(node.type) && HINT.test(node.text)) return [];
     if (node.is('template_string')) return templateParts(node);
-    if (node.is('jsx_element')) return node.children.filter((child) => !isLabel(child));
+    if (node.is('jsx_element') && !/^<script\b/.test(node.text))
+      return node.children.filter((child) => !isLabel(child));
     return node.is('text') ? Object.values(readMarkup(node.text)).filter(Boolean) : undefined;
   });
 }

@@ -11,6 +11,9 @@ const ACTS =
 const IMPLICIT =
   /^(?:constructor|__\w+|main|init|initialize|toString|toJSON|to_s|String|Error|default|anonymous function)$/;
 
+/** A framework reads the variables in these. */
+const SETTINGS = /(?:^|\/)(?:settings|conf(?:ig)?)[/._]/i;
+
 /** The name that a statement gives to a value, if working the value out does nothing else. */
 function plainVariableOf(statement: SyntaxNode): string | undefined {
   const name = /^(?:(?:const|let|var) +)?([a-z_$][\w$]*) *(?::[^=\n]*)?=(?!=)/i.exec(statement.text);
@@ -37,16 +40,30 @@ export function isDeadStatement(node: SyntaxNode, { functions }: Language): bool
   return !!variable && owner?.text.split(/[^\w$]+/).filter((word) => word === variable).length === 1;
 }
 
+/** A subclass's method may override one, and an object's may be a hook. Either runs without being named here. */
+function mayBeCalledFromOutside(start: SyntaxNode | undefined, name: string): boolean {
+  let owner = start?.parent;
+  while (owner && !/^(?:object|class|class_declaration|class_definition|class_specifier|impl_item)$/.test(owner.type))
+    owner = owner.parent;
+  const hasSupertype = owner?.children.some(({ type, field }) =>
+    /heritage|superclass|interfaces|base_|trait/.test(`${type} ${field}`),
+  );
+  const isPrivate = /^[_#]/.test(name) || start?.text === 'private';
+  return owner?.is('object') || (!!hasSupertype && !isPrivate);
+}
+
 /** Whether a removed function or statement only declared one of `names`, so that nothing ran it unless it named it. */
 export function isRemovable({ kind, name, tokens }: Piece, names: readonly string[]): boolean {
   const words = tokens.filter(({ node }) => node);
   if (kind === 'statement')
     return (
+      !SETTINGS.test(words[0]?.node?.source.path ?? '') &&
       words.some(({ text }) => names.includes(text)) &&
       !words.some(({ node }) => ACTS.test(node?.parent?.type ?? '') || node?.parent?.is('arguments', 'argument_list'))
     );
   const [outermost = '', ...inner] = name.split('.');
   if (inner.length && names.includes(outermost)) return true;
   const own = inner.at(-1) ?? outermost;
+  if (mayBeCalledFromOutside(words[0]?.node, own)) return false;
   return names.includes(own) && !IMPLICIT.test(own) && !['@', '['].includes(words[0]?.text ?? '');
 }

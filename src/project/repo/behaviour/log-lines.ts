@@ -7,7 +7,7 @@ const LOGGER = String.raw`(?:[$@]?\w+(?:\.|->))?[$@]?_?(?:[lL]og(?:ger|ging)?|LO
 const PRINTERS =
   String.raw`console\.(?:log|debug|info|warn|error|trace|dir|table|time\w*) p?print pprint\.pprint println printf e?print(?:ln)?! (?:dbg|debug|trace|info|warn)!
   fmt\.Print(?:f|ln)? fmt\.Fprint(?:f|ln)?(?=\(os\.Stderr) fprintf(?=\(stderr) System\.(?:out|err)\.print(?:f|ln)? (?:Console(?:\.Error)?|Debug)\.Write(?:Line)?
-  var_dump print_r error_log debugPrint NSLog IO\.(?:puts|inspect)`.split(/\s+/);
+  process\.stderr\.write var_dump print_r error_log debugPrint NSLog IO\.(?:puts|inspect)`.split(/\s+/);
 
 /** The start of a call that logs, up to its parenthesis. */
 const CALL = new RegExp(String.raw`(?:${LOGGER}|${PRINTERS.join('|')}) ?(?=\()`, 'y');
@@ -21,12 +21,13 @@ const BARE: [extensions: RegExp, statement: RegExp][] = [
     /(?:import (?:sys|logging|pprint)|from pprint import pprint|_?(?:log|logger) = logging\.getLogger\([\w"]*\)) *$/my,
   ],
 ];
+const IF = /if *(?=\()/y;
 const START = /(?<=^|[{;])[ \t]*(?=[^\s{}])/gm;
 const END = / *(?:;|$|(?=\}))/my;
 
 /** Functions that only read, convert or describe a value. */
 const READS =
-  /^(?:(?:get|is|has|to|as)(?:[A-Z_]\w*)?|[sS]tring(?:ify)?|str|repr|len|size|length|count|type(?:of)?|list|dict|sorted|vars|dir|id|keys|values|entries|items|join|slice|format|Sprintf|inspect|dumps|now|time|Date|Error|Number|round|c_str)$/;
+  /^(?:(?:get|is|has|to|as)(?:[A-Z_]\w*)?|[sS]tring(?:ify)?|str|repr|len|size|length|count|type(?:of)?|list|dict|sorted|vars|dir|id|keys|values|entries|items|join|slice|map|filter|find|format|Sprintf|inspect|dumps|now|time|Date|Error|Number|round|c_str)$/;
 const KEYWORD_ARGUMENT = /\b(?:end|sep|flush|indent|exc_info|extra)=|\bfile=sys\.std(?:err|out)/g;
 
 /** Whether the arguments change nothing: no assignment, and no call that might do more than read. */
@@ -34,7 +35,7 @@ function onlyReads({ shape, code }: SourceText, start: number, end: number): boo
   const interpolated = code.slice(start, end).match(/\{[^{}]*\}/g) ?? [];
   const expressions = [shape.slice(start, end), ...interpolated].join(' ').replace(KEYWORD_ARGUMENT, '');
   if (
-    /[^=!<>]=[^=}]|\+\+|--|<-|;(?! *$)|\b(?:await|yield|delete|function)\b|\.(?:save|destroy|pop|shift|\w+!)/.test(
+    /[^=!<>]=[^=>}]|\+\+|--|<-|;(?! *$)|\b(?:await|yield|delete|function)\b|\.(?:save|destroy|pop|shift|\w+!)/.test(
       expressions,
     )
   )
@@ -45,6 +46,14 @@ function onlyReads({ shape, code }: SourceText, start: number, end: number): boo
 /** Where the statement that begins here ends, if it only logs. */
 function endOfLogStatement(source: SourceText, start: number): number | undefined {
   const { shape, extension } = source;
+  const keyword = matchAt(IF, shape, start)?.[0];
+  if (keyword) {
+    const closed = source.after(start + keyword.length);
+    const end = onlyReads(source, start + keyword.length, closed)
+      ? endOfLogStatement(source, source.skipSpace(closed))
+      : undefined;
+    return end && !shape.startsWith('else', source.skipSpace(end)) ? end : undefined;
+  }
   const callee = matchAt(CALL, shape, start)?.[0];
   if (callee) {
     const closed = source.after(start + callee.length);

@@ -16,6 +16,8 @@ const PART = new RegExp(
   'gi',
 );
 
+export const isTemplate = (path: string): boolean => TEMPLATE.test(path);
+
 const withoutLayout = (code: string) => code.match(/"[^"]*"|[\w$]+|\S/g)?.join(' ') ?? '';
 
 /** `hasBareCode` is for Razor, whose code may begin anywhere in the text. */
@@ -41,7 +43,7 @@ export function readMarkup(text: string, hasBareCode = false): { markup: string;
 
 /** For a template, whether its tags and expressions are as they were, and its scripts on each side. Else undefined. */
 export function compareMarkup(path: string, before: string, after: string) {
-  if (!TEMPLATE.test(path)) return undefined;
+  if (!isTemplate(path)) return undefined;
   const read = (text: string) =>
     readMarkup(text.replace(FRONT_MATTER, '<script>$1</script>'), /\.(?:cshtml|razor)$/i.test(path));
   const [old, now] = [read(before), read(after)];

@@ -2,15 +2,19 @@
 
 import { type ChangeNature, compareCode } from './code-change.ts';
 import { withoutLogLines } from './log-lines.ts';
-import { compareMarkup } from './markup.ts';
+import { compareMarkup, isTemplate } from './markup.ts';
+
+/** A longer file would keep a hook waiting for seconds. */
+const MAX_LENGTH = 500_000;
+const MAX_TEMPLATE_LENGTH = 200_000;
 
 /** A name such as `VERSION`, `__version__` or `appVersion`, and the dotted number or the tuple that it is given. */
 const VERSION_NUMBER =
-  /\b(\w*version\w*)(["']?(?: *: *&?[\w']+(?: str)?| string)? *(?:[:=]+|\(| ) *)(?:["']v?\d+\.\d[\w.+-]*["']|\(\d+, *\d+[\w"', ]*\))/gi;
+  /\b(\w*version\w*)(["']?(?: *: *&?[\w']+(?: str)?| string)? *(?::=|[:=]|\(| ) *)(?:["']v?\d+\.\d[\w.+-]*["']|\(\d+, *\d+[\w"', ]*\))/gi;
 const VERSION_PART = /\b(\w*(?:version_?(?:major|minor|patch)|(?:major|minor|patch)_?version))( *=? *)\d+/gi;
 /** These name a version that the code asks for or speaks, rather than its own. */
 const OTHER_VERSION =
-  /min(?!or)|max|requir|support|api|protocol|schema|tls|ssl|http|target|default|check|parse|compare/i;
+  /min(?!or)|max|requir|support|api|protocol|schema|tls|ssl|http|target|default|check|parse|compare|^(?:con|in|re|di)version/i;
 
 /** Go has a dependency's major version in the path that imports it. */
 const GO_MAJOR_VERSION = /^((?:import)?[ \t]*(?:\w+ )?"[\w-]+\.[\w./-]+?)[/.]v\d+(?=(?:\/[\w./-]+)?"$)/gm;
@@ -34,6 +38,8 @@ export async function natureOfChange(path: string, before: string, after: string
     withoutVersionNumbers(text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')),
   ) as [string, string];
   if (old === now) return { kind: 'none' };
+  if (Math.max(old.length, now.length) > (isTemplate(path) ? MAX_TEMPLATE_LENGTH : MAX_LENGTH))
+    return { kind: 'behaviour' };
   const nature = await compare(path, old, now);
   // A new file that only prints is a program of its own.
   if (nature.kind !== 'behaviour' || !old.trim()) return nature;

@@ -4,7 +4,7 @@ import {
   existsSync,
   openSync,
   readFileSync,
-  appendFileSync, rmSync,
+  rmSync,
   statSync,
   writeFileSync,
   writeSync,
