@@ -20,7 +20,7 @@ async function otherWay(context: CheckContext, { checkout }: Required<ChangeSet>
   if (after === undefined && before)
     return '. strut cannot tell what this command would write, so make a change of comments or types alone with the edit tool';
   if (await onlyLogs(context.event, checkout, file)) return '. If the lines that log were for debugging, take them out';
-  if (before && after && equalButForNewNames([{ path: file.path, before, after }])(before, after))
+  if (before && after && before !== after && equalButForNewNames([{ path: file.path, before, after }])(before, after))
     return '. If this only renames something, a branch named `refactor/…` needs only a passing test run';
   if (!(await fitsLightSize(checkout))) return '';
   return '. If no test can show it, `strut no-test --reason WHY` asks the person';

@@ -48,6 +48,7 @@ const ROWS = {
     ['a.js', 'const q = gql`query { a, b }`;', ', b', '\n  b'],
     ['a.ts', 'const a = b;', 'b', '<Price>b'],
     ['a.ts', 'interface A {\n  (a: 1): B<1>\n  <T extends B>(a: T): T\n}\nconst a = 1\n', /(?<=>|T|1)\n/g, ';\n'],
+    ['a.go', `// +build js\n\n${GO}`, /^/, '//go:build js\n'],
     ['a.h', '#define A_VERSION_PATCH 3\n', '3', '4'],
     ['a.jsx', JSX, 'Buy {n} now', 'Order {n} &amp; pay'],
     ['a.tsx', JSX, 'Buy {n} now', "\n  {n}{' '}\n  items\n"],

@@ -14,6 +14,9 @@ export const go: Language = {
   directives: /^\/\/(?:go:(?!generate)|export | ?\+build )/,
   normalise(node) {
     if (node.is('package_clause') || (node.is(';') && !node.parent?.is('for_clause'))) return [];
+    // gofmt repeats a build constraint of the old form in the new one.
+    if (node.isComment && /^\/\/go:build .*\r?\n\/\/ \+build /.test(node.source.text.slice(node.start, node.end + 12)))
+      return [];
     // The comment before `import "C"` is C code.
     if (node.isComment && node.next?.text === 'import "C"') return [node.text];
     return node.is('interpreted_string_literal', 'raw_string_literal') ? plainString(node) : undefined;
