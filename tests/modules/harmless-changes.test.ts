@@ -153,6 +153,13 @@ describe('a revert or a cherry-pick', () => {
   });
 });
 
+test('a commit that a protected branch already has is no cherry-pick of itself', async () => {
+  const { stdout } = await scene('released').person('ci', '--base', 'HEAD^', '--json');
+  expect(JSON.parse(stdout).findings.map(({ gate }) => gate)).toEqual(
+    expect.arrayContaining(['spec-gate', 'test-first']),
+  );
+});
+
 test("other people's lines do not use up a light branch's allowance", async () => {
   const theirs = (dir) =>
     repo(dir)

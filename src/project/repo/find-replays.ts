@@ -91,6 +91,7 @@ export class ReplayFinder {
   constructor(
     private readonly checkout: Checkout,
     private readonly base: string,
+    private readonly tip: string,
     /** The tips of the protected branches. */
     private readonly trunks: string[],
   ) {}
@@ -106,6 +107,9 @@ export class ReplayFinder {
   async commitsUpTo(tip: string): Promise<LoggedCommit[]> {
     return (await this.#logAhead([tip], ['--no-merges', `-${RECENT_COMMITS}`], true)).reverse();
   }
+
+  /** A protected branch may hold these already, as when CI checks a push to it. None is a cherry-pick of itself. */
+  readonly #own = lazy(async () => new Set((await this.#logAhead([this.tip])).map(({ commit }) => commit)));
 
   readonly #pickable = lazy(() => this.#logAhead(this.trunks));
 
@@ -148,6 +152,7 @@ export class ReplayFinder {
         if (!isListed && (await this.isTrusted({ ...it, reverts }, stamp ? this.base : onto))) listed.push(it);
       }
       for (const { commit, parents } of reverts ? listed : listed.toReversed()) {
+        if (!reverts && (await this.#own()).has(commit)) continue;
         const isNamed = named.some((it) => it.commit === commit);
         candidates.push(...parents.map((parent) => ({ commit, parent, reverts, isNamed })));
       }

@@ -77,7 +77,7 @@ const replayedTexts = perCheckout(async (checkout): Promise<Texts> => {
   const tip = worktree.range?.tip ?? head.commit;
   if (!base || !tip) return new Map();
   const trunkTips = [...new Set(trunks.map(({ commit }) => commit))];
-  const finder = new (await import('./find-replays.ts')).ReplayFinder(checkout, base, trunkTips);
+  const finder = new (await import('./find-replays.ts')).ReplayFinder(checkout, base, tip, trunkTips);
   const key = `replays ${base} ${tip} ${trunkTips} ${JSON.stringify(policy.files)}`;
   const committed = await worktree.cached(key, () => committedReplays(checkout, finder, base, tip));
   if (worktree.range) return committed;

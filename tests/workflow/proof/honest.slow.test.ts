@@ -84,6 +84,14 @@ const ESM_BRANCHES: Honest[] = [
     ],
     'anything',
   ],
+  [
+    'a function that now only returns nothing',
+    [
+      source.swap('return price - (price * percent) / 100;', 'return;'),
+      tests.swap('assertClose(discount(200, 10), 180)', 'assert.equal(discount(200, 10), undefined)'),
+    ],
+    'anything',
+  ],
   ['a changed expectation', [changeDiscount], CHANGED_DISCOUNT],
   [
     'a changed expectation in a renamed test',

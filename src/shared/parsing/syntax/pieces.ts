@@ -18,6 +18,8 @@ export interface Piece {
   emptied?: () => string;
 }
 
+const RETURNS_NOTHING = /^\{?\s*return(?: None| nil| undefined)?;?\s*\}?$/;
+
 export const piecesOfText = (text: string): Piece[] => {
   const tokens = splitLines(text).flatMap((line) => (line.trim() ? { text: line.trim() } : []));
   return tokens.length ? [{ kind: 'lines', name: '', tokens, line: 1 }] : [];
@@ -33,7 +35,7 @@ export function piecesOf(tree: SyntaxTree): Piece[] {
 
   const code = functions.map(({ name, node, definition }): Piece => {
     const tokens = tokensOf(definition, language, (inner) => (inner === definition ? undefined : standIns.get(inner)));
-    const edits = language.empty(node);
+    const edits = RETURNS_NOTHING.test(node.get('body')?.text ?? '') ? [] : language.empty(node);
     const emptied = edits.length ? () => applyEdits(root.source.text, edits) : undefined;
     return { kind: 'function', name, tokens, line: (node.get('name') ?? node).line, emptied };
   });
