@@ -141,7 +141,7 @@ describe('a revert or a cherry-pick', () => {
     [
       'cherry-pick',
       (dir) => repo(dir).branch('develop').commit(FEATURE).git('switch', '-qc', 'work', 'main'),
-      'git cherry-pick develop',
+      'git cherry-pick -x develop',
     ],
   ])('a %s needs nothing, and is no licence for more', async (_, build, command) => {
     const s = scene((dir) => build(dir).push());
