@@ -19,7 +19,7 @@ test('a refusal of several commands says that none ran, and keeps its warnings a
 });
 
 test('at the end of a turn too, a warning is not among the things to do', () => {
-  const finding = (gate: string, mode: 'block' | 'warn') => ({ gate, mode, root: '/', problem: 'Wrong.', next: 'fix' });
+  const finding = (gate: string, mode: 'block' | 'warn') => ({ gate, mode, root: '/', problem: gate, next: 'fix' });
   const [docs, checks] = [finding('docs', 'warn'), finding('stop-gate', 'block')];
   const atStop = (...findings: GateFinding[]) => {
     const verdict = { decision: decisionFromFindings(findings), findings, waived: [], notes: [], timings: {} };
