@@ -160,6 +160,19 @@ test('a commit that a protected branch already has is no cherry-pick of itself',
   );
 });
 
+test('a merged commit is no cherry-pick of one that came after it', async () => {
+  const [before, after] = ['export const rate = 1;\n', 'export const rate = 2;\n'];
+  const here = scene((dir) =>
+    repo(dir, { 'src/rate.js': before })
+      .commit({ 'src/rate.js': after })
+      .commit({ 'src/rate.js': before })
+      .commit({ 'src/rate.js': after }),
+  );
+  here.repo.git('checkout', '-q', '--detach', 'HEAD~2');
+  const { stdout } = await here.person('ci', '--base', 'HEAD^', '--branch', 'work', '--json');
+  expect(JSON.parse(stdout).findings.map(({ gate }) => gate)).toContain('test-first');
+});
+
 test("other people's lines do not use up a light branch's allowance", async () => {
   const theirs = (dir) =>
     repo(dir)

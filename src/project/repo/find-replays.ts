@@ -111,6 +111,12 @@ export class ReplayFinder {
   /** A protected branch may hold these already, as when CI checks a push to it. None is a cherry-pick of itself. */
   readonly #own = lazy(async () => new Set((await this.#logAhead([this.tip])).map(({ commit }) => commit)));
 
+  /** Nor was any of them picked from a commit that came after it. */
+  readonly #later = lazy(async () => {
+    const later = await logCommits(this.checkout.worktree, ['--ancestry-path', ...this.trunks, `^${this.tip}`]);
+    return new Set(later.map(({ commit }) => commit));
+  });
+
   readonly #pickable = lazy(() => this.#logAhead(this.trunks));
 
   readonly #recent = lazy(async () => {
@@ -152,7 +158,7 @@ export class ReplayFinder {
         if (!isListed && (await this.isTrusted({ ...it, reverts }, stamp ? this.base : onto))) listed.push(it);
       }
       for (const { commit, parents } of reverts ? listed : listed.toReversed()) {
-        if (!reverts && (await this.#own()).has(commit)) continue;
+        if (!reverts && ((await this.#own()).has(commit) || (stamp && (await this.#later()).has(commit)))) continue;
         const isNamed = named.some((it) => it.commit === commit);
         candidates.push(...parents.map((parent) => ({ commit, parent, reverts, isNamed })));
       }
