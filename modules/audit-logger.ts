@@ -19,23 +19,24 @@ export default defineGate({
   id: 'audit-logger',
   description: 'Records every event and its verdict.',
   on: 'every event',
-  deferAfterHook: true,
   guard: true,
-  after: ({ event, project, verdict: { decision, findings, waived, timings }, audit }) =>
-    audit({
-      kind: 'hook',
-      decision: decision === 'pass' && waived.length ? 'waived' : decision,
-      gates: [...new Set([...findings, ...waived].map(({ gate }) => gate))],
-      summary: summarizeEvent(event),
-      detail: {
-        event: event.name,
-        tool: event.tool?.name,
-        agent: event.agent,
-        reasons: findings.length ? findings.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
-        waived: waived.length ? waived.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
-        warned: onlyWarning(findings),
-        ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
-      },
-      once: onceKey(event, decision, project.root),
-    }),
+  after: ({ event, project, verdict: { decision, findings, waived, timings }, audit, later }) =>
+    later(() =>
+      audit({
+        kind: 'hook',
+        decision: decision === 'pass' && waived.length ? 'waived' : decision,
+        gates: [...new Set([...findings, ...waived].map(({ gate }) => gate))],
+        summary: summarizeEvent(event),
+        detail: {
+          event: event.name,
+          tool: event.tool?.name,
+          agent: event.agent,
+          reasons: findings.length ? findings.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
+          waived: waived.length ? waived.map(({ gate, problem }) => `[${gate}] ${problem}`) : undefined,
+          warned: onlyWarning(findings),
+          ms: Object.fromEntries(Object.entries(timings).map(([gate, ms]) => [gate, Math.round(ms * 100) / 100])),
+        },
+        once: onceKey(event, decision, project.root),
+      }),
+    ),
 });

@@ -69,7 +69,6 @@ export default defineGate({
   id: 'task-claim',
   description: 'No two sessions work on one task, and none switches branch while another is editing.',
   on: ['SessionStart', 'PreToolUse'],
-  deferAfterHook: true,
   ci: false,
   probe: {
     description: "source for another session's task",
@@ -80,16 +79,18 @@ export default defineGate({
   async check(context) {
     if (context.event.name === 'PreToolUse') return (await sharedCheckout(context)) ?? heldTask(context);
   },
-  async after({ event, verdict, effects, changes, claims, workflow, tell }) {
+  async after({ event, verdict, effects, changes, claims, workflow, tell, later }) {
     if (event.name === 'SessionStart') {
       // A run with `for_each` tells each agent its task.
       if ((await workflow())?.stored.workflow.steps.some(({ each }) => each)) return;
       const board = await claims.claimOnStart(event.startSource === 'startup');
       if (board) tell(briefing(board));
     } else if (verdict.decision !== 'deny') {
-      const last = (await changes()).findLast(({ files }) => files.some((file) => file.class));
-      if (last?.checkout) await claims.recordWrite((await last.checkout.head()).branch);
-      else if (effects.some(({ kind }) => kind === 'switch')) await claims.assertReadable();
+      await later(async () => {
+        const last = (await changes()).findLast(({ files }) => files.some((file) => file.class));
+        if (last?.checkout) await claims.recordWrite((await last.checkout.head()).branch);
+        else if (effects.some(({ kind }) => kind === 'switch')) await claims.assertReadable();
+      });
     }
   },
 });

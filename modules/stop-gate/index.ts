@@ -47,9 +47,8 @@ export default defineGate({
     if (claimed && activities.length === 0) return unprovenClaim({ project, checks }, ownRuns);
     return findings;
   },
-  // Not deferred: it reads a file's text before the call changes it.
   async after(context) {
-    const { event, project, effects, verdict, changes } = context;
+    const { event, project, effects, verdict, changes, later } = context;
     const turn = new TurnActivity(project.workspace, event.session);
     const ownRuns = new OwnRuns(project.workspace, event.session);
     if (event.name.startsWith('PostToolUse')) return ownRuns.finish(context);
@@ -61,10 +60,13 @@ export default defineGate({
     if (verdict.decision === 'deny') return;
     const edits = (await changes()).flatMap(({ via, files }) => files.filter((file) => via === 'edit' && file.class));
     const runs = effects.filter((effect) => effect.kind === 'run');
-    await turn.recordEdits(project, edits);
-    if (edits.length > 0 || runs.some(advancesWorkflow)) turn.record(project, 'worked');
-    if (runs.some(({ opaque }) => opaque)) turn.record(project, 'ran', (await project.checkout?.head())?.commit);
-    if (effects.some(({ kind }) => kind === 'commit')) turn.record(project, 'committed');
+    const editNotes = await turn.describeEdits(project, edits);
     ownRuns.start(context);
+    await later(async () => {
+      await turn.recordEdits(editNotes);
+      if (edits.length > 0 || runs.some(advancesWorkflow)) turn.record(project, 'worked');
+      if (runs.some(({ opaque }) => opaque)) turn.record(project, 'ran', (await project.checkout?.head())?.commit);
+      if (effects.some(({ kind }) => kind === 'commit')) turn.record(project, 'committed');
+    });
   },
 });

@@ -34,6 +34,8 @@ const MAX_KEPT_BYTES = 256 << 10;
 const holdsSecret = async (text: string, path: string) =>
   (await (await import('../../src/shared/secrets/scan.ts')).findSecrets(text, path)).length > 0;
 
+const editName = (root: string, path: string) => `edited ${root} ${path}`;
+
 const LOCK_FILE =
   /(^|\/)([\w.-]+\.lock(b|file)?|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|go\.(work\.)?sum|packages\.lock\.json|pylock\.toml|Package\.resolved)$/;
 
@@ -62,17 +64,24 @@ export class TurnActivity {
     this.#notes.add(`${deed} ${root}`, { root, deed, commit });
   }
 
-  async recordEdits(project: Project, files: FileChange[]): Promise<void> {
+  /** Notes on the files that the turn edits for the first time. It reads them, so it must run before the call does. */
+  async describeEdits(project: Project, files: FileChange[]): Promise<Note[]> {
     const { root } = project;
+    const notes: Note[] = [];
     for (const file of files) {
       const { path } = file;
-      const name = `edited ${root} ${path}`;
-      if ((file.class !== 'source' && !isLockFile(project, path)) || this.#notes.read(name)) continue;
+      if ((file.class !== 'source' && !isLockFile(project, path)) || this.#notes.read(editName(root, path))) continue;
       const { size = 0, mtimeMs: mtime = 0 } = lstatFile(root, path) ?? {};
       const isKept = file.class === 'source' && files.length <= MAX_KEPT_FILES && size <= MAX_KEPT_BYTES;
-      const text = isKept ? await file.before() : undefined;
-      const before = text === undefined || (await holdsSecret(text, path)) ? undefined : { text, mtime };
-      this.#notes.add(name, { root, deed: 'edited', path, before });
+      notes.push({ root, deed: 'edited', path, before: isKept ? { text: await file.before(), mtime } : undefined });
+    }
+    return notes;
+  }
+
+  async recordEdits(notes: Note[]): Promise<void> {
+    for (const { before, path = '', ...note } of notes) {
+      const isSafe = before && !(await holdsSecret(before.text, path));
+      this.#notes.add(editName(note.root, path), { ...note, path, before: isSafe ? before : undefined });
     }
   }
 

@@ -6,7 +6,7 @@ import { fleetBucketName } from '../workflow/claims/fleet/bucket-name.ts';
 import { untrustedModulesNotice } from './custom-gates/untrusted-notice.ts';
 import type { DispatchResult } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
-import type { DryRun, GateDefinition } from './gate.ts';
+import type { DryRun } from './gate.ts';
 import { mustCheckGlobalPolicy, resolveGateConfig } from './gate-config.ts';
 import { trackPendingPolicy } from './pending-policy.ts';
 import { selectGates } from './run-gates.ts';
@@ -24,12 +24,9 @@ export async function runAfterHooks(
   const { verdict, projects } = result;
   // S3 claims need the caller's environment, so with a fleet these hooks cannot run after the reply.
   const mayDefer =
-    defer &&
     event.name === 'PreToolUse' &&
     verdict.decision === 'pass' &&
     !projects.some(({ context }) => fleetBucketName(context.project));
-  const isDeferred = (gate: GateDefinition) => Boolean(mayDefer && gate.deferAfterHook);
-  if (mayDefer) defer(() => runSelected(result, isDeferred, dryRun));
 
   const notices = projects.flatMap(({ context, gates }) => untrustedModulesNotice(context, gates) ?? []);
   for (const { context } of projects) {
@@ -39,18 +36,24 @@ export async function runAfterHooks(
   verdict.notes.push(...notices.filter((notice) => !verdict.notes.includes(notice)));
   // Before a tool call, a module's error is already in the refusal.
   const moduleErrors = event.name === 'PreToolUse' ? [] : (verdict.moduleErrors ?? []);
-  return [...notices, ...moduleErrors, ...(await runSelected(result, (gate) => !isDeferred(gate), dryRun))];
+  return [...notices, ...moduleErrors, ...(await runGatesAfter(result, dryRun, mayDefer ? defer : undefined))];
 }
 
-async function runSelected(
+async function runGatesAfter(
   { verdict, projects }: DispatchResult,
-  isDue: (gate: GateDefinition) => boolean,
   dryRun: DryRun,
+  defer?: DeferWork,
 ): Promise<string[]> {
   const notices: string[] = [];
   for (const { context, gates } of projects) {
     const { project, event } = context;
-    for (const gate of selectGates(gates, context).filter((it) => it.after && isDue(it))) {
+    for (const gate of selectGates(gates, context).filter((it) => it.after)) {
+      const explain = (error: unknown): string[] => {
+        if (error instanceof NeedsCallerProcess) throw error;
+        // A later event will do what a held lock prevented. Only a person's prompt, which may resume a run, is not repeated.
+        if (error instanceof LockHeld && !event.prompt?.fromPerson) return [];
+        return [`[${gate.id}] ${explainStoreError(error, project.store.dir)}`];
+      };
       try {
         const policy = (await mustCheckGlobalPolicy(gate, project)) ? project.guardPolicy : project.policy;
         const config = resolveGateConfig(gate, policy);
@@ -63,12 +66,10 @@ async function runSelected(
           tell: (text) => void (text && verdict.notes.push(text)),
           notify: (text) => void notices.push(`[${gate.id}] ${text}`),
           audit: (entry) => project.audit({ session: event.session, ...entry }),
+          later: async (work) => (defer ? defer(() => work().then(() => [], explain)) : work()),
         });
       } catch (error) {
-        if (error instanceof NeedsCallerProcess) throw error;
-        // A later event will do what a held lock prevented. Only a person's prompt, which may resume a run, is not repeated.
-        if (error instanceof LockHeld && !event.prompt?.fromPerson) continue;
-        notices.push(`[${gate.id}] ${explainStoreError(error, project.store.dir)}`);
+        notices.push(...explain(error));
       }
     }
   }

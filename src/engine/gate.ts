@@ -49,6 +49,8 @@ export interface AfterContext<Options = unknown> extends CheckContext<Options> {
   tell(text: string): void;
   /** Adds to what the person is told. */
   notify(text: string): void;
+  /** Runs work that only keeps records. A tool call that passes does not wait for it, so files may change meanwhile. */
+  later(work: () => Promise<void>): Promise<void>;
   dryRun: DryRun;
 }
 
@@ -147,8 +149,6 @@ export interface GateDefinition<Options = unknown> {
   check?(context: CheckContext<Options>): Promise<Findings> | Findings;
   /** Acts on a real event once its verdict is final. */
   after?(context: AfterContext<Options>): Promise<void>;
-  /** Its `after` only keeps records, so a tool call that passes need not wait for it. */
-  deferAfterHook?: boolean;
   /** Absent for a built-in gate. */
   custom?: CustomGateInfo;
 }
