@@ -5,12 +5,29 @@ import { ignoreError, Refused } from './errors.ts';
 
 export type Env = Readonly<Record<string, string | undefined>>;
 
+export interface BashOptions {
+  cwd: string;
+  env: Env;
+  seconds: number;
+  signal?: AbortSignal;
+  onOutput?(text: string): void;
+}
+
+export interface BashExit {
+  /** Null if a signal ended it, or it never started. */
+  exitCode: number | null;
+  /** Why it did not finish, such as "was interrupted". */
+  cutShort?: string;
+}
+
 /** The folder and environment of a call. Only entry points read `process`, so one process can serve many callers. */
 export interface Caller {
   cwd: string;
   env: Env;
   /** The call came through the resident process, so `env` holds only the variables that gates need. */
   viaResident?: boolean;
+  /** Set where this process may not start the project's code itself, as when that has to run in the client's sandbox. */
+  runProjectCode?(line: string, options: BashOptions): Promise<BashExit>;
 }
 
 /** Falls back on PWD when the working folder has been deleted, as a finished worktree is. */

@@ -5,7 +5,7 @@ import type { Project } from '../../project/project.ts';
 import { withTempFolder } from '../../shared/temp-folder.ts';
 import { shellJoin } from '../../shared/text.ts';
 import { OutputCapture } from '../checks/output-capture.ts';
-import { spawnBash } from '../checks/spawn-bash.ts';
+import { runProjectCode } from '../checks/spawn-bash.ts';
 
 export const pushCommand = (remote: string, branch: string): string =>
   shellJoin('git', 'push', '-q', '-u', '--', remote, `refs/heads/${branch}:refs/heads/${branch}`);
@@ -18,7 +18,10 @@ export async function tryGitCommand({ root, caller, policy }: Project, line: str
   const { exitCode, cutShort } = await withTempFolder((dir) => {
     // A line that names many files can exceed the limit on one argument, so bash reads it from a file.
     writeFileSync(join(dir, 'line'), line);
-    return spawnBash(shellJoin('.', join(dir, 'line')), { ...options, onOutput: (text) => output.add(text) });
+    return runProjectCode(caller, shellJoin('.', join(dir, 'line')), {
+      ...options,
+      onOutput: (text) => output.add(text),
+    });
   });
   if (exitCode === 0) return undefined;
   const tail = await output.tail(env);

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
-import type { Env } from '../../shared/caller.ts';
+import type { BashExit, BashOptions, Env } from '../../shared/caller.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import type { CommandRun } from './check-run-store.ts';
 import { envForCheck } from './environment.ts';
@@ -8,7 +8,7 @@ import type { CheckCommand } from './find-commands.ts';
 import { OutputCapture } from './output-capture.ts';
 import { failedTests } from './preexisting-failures.ts';
 import type { TestReport } from './results/test-result.ts';
-import { type BashExit, type BashOptions, spawnBash } from './spawn-bash.ts';
+import { runProjectCode } from './spawn-bash.ts';
 
 export type ProgressOptions = Pick<BashOptions, 'signal' | 'onOutput'>;
 
@@ -51,7 +51,7 @@ export async function runCheckCommand(
   const started = Date.now();
   onOutput?.(`$ ${maskedCommand}${folder === '.' ? '' : `  (in ${folder})`}\n`);
   const spawn = (runEnv: Env, collect?: (text: string) => void) =>
-    spawnBash(command, {
+    runProjectCode(caller, command, {
       ...launch,
       env: runEnv,
       onOutput(text) {
@@ -74,7 +74,7 @@ export async function runCheckCommand(
   const isToolMissing =
     NOT_STARTED_CODES.includes(exitCode as number) ||
     COMMAND_NOT_FOUND.test(tail.split('\n').slice(-4).join('\n')) ||
-    (probe !== undefined && (await spawnBash(probe, launch)).exitCode !== 0);
+    (probe !== undefined && (await runProjectCode(caller, probe, launch)).exitCode !== 0);
   if (isToolMissing) return { ...run, outcome: 'cannot-run', cause: 'needs a tool that is not installed' };
   return { ...run, outcome: 'failed', cause: `exited with ${exitCode}`, failures: output.failureHashes };
 }

@@ -2,12 +2,11 @@
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
-import type { Env } from '../../../shared/caller.ts';
+import type { BashExit, Env } from '../../../shared/caller.ts';
 import { listDir, readText, resolveRealPath, statOf } from '../../../shared/files.ts';
 import { tryParseJson } from '../../../shared/json.ts';
 import { withTempFolder } from '../../../shared/temp-folder.ts';
 import { splitLines } from '../../../shared/text.ts';
-import type { BashExit } from '../spawn-bash.ts';
 import { staticCheckErrors } from './diagnostics.ts';
 import { expandScripts } from './expand-scripts.ts';
 import { injectReporters } from './inject-reporters.ts';
