@@ -98,6 +98,7 @@ function edit(flags, wanted) {
 
 const COMMANDS = {
   'auth status': [() => 'github.com\n  ✓ Logged in to github.com account example (keyring)', { hostname: text('h') }],
+  'repo view': [() => JSON.stringify({ url: 'https://github.com/example/shop' }), { json: text() }],
   'pr create': [create, { ...TEXTS, head: text('H'), draft: { type: 'boolean', short: 'd' } }],
   'pr list': [list, { head: text('H'), state: text('s'), json: text() }],
   'pr view': [view, { json: text() }],
@@ -110,6 +111,7 @@ const [command, options] = COMMANDS[name] ?? end(1, `unknown command "${name}" f
 if (!forge.loggedIn && name === 'auth status')
   end(1, 'You are not logged into any GitHub hosts. To log in, run: gh auth login');
 if (!forge.loggedIn) end(4, 'To get started with GitHub CLI, please run:  gh auth login');
+if (forge.failure) end(1, forge.failure);
 try {
   const { values, positionals } = parseArgs({ args: argv.slice(2), options, allowPositionals: true });
   end(0, command(values, ...positionals));

@@ -18,6 +18,8 @@ export interface PullRequest {
 
 interface Forge {
   loggedIn: boolean;
+  /** What every call fails with, if anything. */
+  failure?: string;
   pulls: PullRequest[];
   /** The arguments of each call. */
   calls: string[][];

@@ -11,7 +11,7 @@ import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
 import { unmetProof } from '../requirements/unmet-proof.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { ensureProof } from './checks.ts';
-import { GitHubCli } from './gh.ts';
+import { GitHubCli, ghProblems, ghRefusal } from './gh.ts';
 import { pushCommand, tryGitCommand } from './git-commands.ts';
 import { mergePrBody } from './pr-body.ts';
 import { sanitizeForPublishing, truncateWithEllipsis } from './published-text.ts';
@@ -91,13 +91,13 @@ export const openPrAction: StepAction = async (context) => {
   const { commit } = await checkout.head();
   if (!name || !commit || isProtected)
     throw new Refused(`A pull request needs a work branch. Next: ${run('strut', 'branch', 'NAME')}, then ${retry}`);
-  const addRemote = `ask the person for its URL, ${run('git', 'remote', 'add', 'origin', 'URL')}`;
-  if (!remote) throw new Refused(`The repository has no remote. Next: ${addRemote}, then ${retry}`);
+  const unreachable = await ghProblems(project);
+  if (unreachable.length || !remote) throw ghRefusal(unreachable.join('\n'), retry);
   const unchecked = await uncheckedCodeProblems(context, commit);
   if (unchecked.length) return { problems: unchecked };
 
   const gh = new GitHubCli(project, retry);
-  const open = await gh.findOpenPullRequest(name, (await checkout.worktree.config()).get(`remote.${remote}.url`) ?? '');
+  const open = await gh.findOpenPullRequest(name);
   const draft = hasModifiers(stored.state, ['draft']) ? ['--draft'] : [];
   const request = open
     ? ['edit', open.url]

@@ -105,7 +105,7 @@ describe('open-pr', () => {
       expect.stringMatching(/^Look here first.\n<!-- strut:begin -->\n## Summary.*Thanks.$/s),
       'Mine',
     ]);
-    expect(gh.calls.map(([, verb]) => verb)).toEqual(['list', 'create', 'list', 'edit']);
+    expect(gh.calls.map(([, verb]) => verb)).toEqual(['view', 'list', 'create', 'view', 'list', 'edit']);
   });
 
   test('aims at the protected branch that the work left', async () => {
