@@ -67,20 +67,36 @@ steps:
     completion: { require_approval: ["{spec}/plan.md", "{spec}/tasks.md"] }
     on_reject: plan
 
+  - id: branch
+    name: Name the branch of a refactoring as one
+    run: branch
+    allow: { write: [] }
+
   - id: implement
     for_each:
       from: "{spec}/tasks.md"
       steps:
         - id: tests
           name: Write tests, and see them fail
+          unless: [docs_task, tests_task, refactor_task]
           agent: { name: strut-test-writer, model: sonnet }
           inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
           allow: { write: [test, other] }
           run: checks
           completion: { require_changed: [test], require_failing: true }
 
+        - id: add-tests
+          name: Write tests of what the code already does
+          when: [tests_task]
+          agent: { name: strut-test-writer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
+          allow: { write: [test, other] }
+          run: checks
+          completion: { require_changed: [test], require_checks: [test], require_proof: true }
+
         - id: code
-          name: Make the frozen tests pass
+          name: Make the change, with the tests frozen
+          unless: [tests_task]
           agent: { name: strut-implementer, model: sonnet }
           inputs: ["{spec}/", .pipeline/explore.json, .pipeline/memory.md]
           allow: { write: [source, docs, other] }
@@ -127,7 +143,7 @@ steps:
     when: [gate_premerge]
     allow: { write: [] }
     completion: { require_approval: [.pipeline/diff.patch] }
-    on_reject: code
+    on_reject: fix
 
   - id: wrap-up
     name: Commit the fixes

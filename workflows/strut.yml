@@ -6,21 +6,25 @@ steps:
   # Phase 1: read the existing code, and classify the change.
   - id: scan
     name: Read the code that the change touches
+    description: If the change is small and has no risk signal, and the modifier `full` is off, write its spec too.
     agent: { name: strut-scanner, model: sonnet }
-    inputs: [.pipeline/request.md]
-    allow: { write: [] }
+    inputs: [.pipeline/request.md, "{spec}/"]
+    allow: { write: [spec] }
+    run: spec-lint
     completion: { require_contract: scan }
 
   - id: classification
-    name: Set the trust and decompose modifiers from the scan
+    name: Choose the path from the scan
     run: classify
     allow: { write: [] }
     completion: { require_contract: classification }
     sets: all
 
-  # Phase 2: specify, build and review the change.
+  # Phase 2: specify, build and review the change. On the short path, `drafted` skips the steps that write the spec, and
+  # `short` skips what a small change can do without. `short` goes off if the real diff is large or touches a trust path.
   - id: intent
     name: Work out what is wanted
+    unless: [drafted]
     agent: { name: strut-intent, model: sonnet }
     inputs:
       - .pipeline/request.md
@@ -34,6 +38,7 @@ steps:
 
   - id: spec
     name: Write the spec and its tasks
+    unless: [drafted]
     agent: { name: strut-spec-writer, model: sonnet }
     inputs:
       - .pipeline/intent.json
@@ -47,6 +52,7 @@ steps:
 
   - id: spec-review
     name: Review the spec
+    unless: [drafted]
     agent:
       - { name: strut-spec-reviewer, model: sonnet }
       - { name: strut-adversary, model: opus, when: [trust, decompose] }
@@ -74,14 +80,25 @@ steps:
       steps:
         - id: tests
           name: Write tests, and see them fail
+          unless: [docs_task, tests_task, refactor_task]
           agent: { name: strut-test-writer, model: sonnet }
           inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md]
           allow: { write: [test, other] }
           run: checks
           completion: { require_changed: [test], require_failing: true }
 
+        - id: add-tests
+          name: Write tests of what the code already does
+          when: [tests_task]
+          agent: { name: strut-test-writer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
+          allow: { write: [test, other] }
+          run: checks
+          completion: { require_changed: [test], require_checks: [test], require_proof: true }
+
         - id: code
-          name: Make the frozen tests pass
+          name: Make the change, with the tests frozen
+          unless: [tests_task]
           agent: { name: strut-implementer, model: sonnet }
           inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
           allow: { write: [source, docs, other] }
@@ -92,7 +109,7 @@ steps:
         - id: review
           name: Review the diff
           agent: &reviewers
-            - { name: strut-scope-reviewer, model: sonnet }
+            - { name: strut-scope-reviewer, model: sonnet, unless: [short] }
             - { name: strut-criteria-reviewer, model: sonnet }
             - { name: strut-security-reviewer, model: opus, when: [trust] }
           inputs: [.pipeline/diff.patch, .pipeline/proof.md, "{spec}/", .pipeline/must-never.md]
@@ -113,10 +130,10 @@ steps:
           when: [decompose, first_task]
           allow: { write: [] }
           completion: { require_approval: [.pipeline/diff.patch] }
-          on_reject: code
+          on_reject: tests
 
   - id: clean-up
-    name: Fix what the build step found
+    name: Fix what the checks or the person found
     when: [cleaning]
     agent: { name: strut-implementer, model: sonnet }
     inputs: ["{spec}/", .pipeline/must-never.md, .pipeline/clean-up-review.*.json]
@@ -158,14 +175,16 @@ steps:
 
   - id: pr-review
     name: A person reviews the pull request
-    description: To ask for changes, type `strut reject --to code --reason …`. Use `--to spec` if the spec must change.
+    description: To ask for changes, type `strut reject --reason …`. Add `--to spec` if the spec must change.
+    unless: [short]
     allow: { write: [] }
     completion: { require_approval: [.pipeline/diff.patch] }
-    on_reject: code
+    on_reject: clean-up
 
   # Phase 3: update the project's reference documents (its "truth"): the decision log, the system map and the rules.
   - id: truth
     name: Propose decisions, system-map edits and rules
+    unless: [short]
     agent: { name: strut-truth-keeper, model: sonnet }
     inputs: [.pipeline/scan.json, .pipeline/classification.json, .pipeline/diff.patch, "{spec}/", docs/system-map.md]
     allow: { write: [] }

@@ -14,6 +14,7 @@ import { parseChatCommand } from '../../src/engine/chat-command.ts';
 import { isReadOnlyProgram } from '../../src/engine/read-only-programs.ts';
 import { CLIENT_ENV } from '../../src/shared/client-env.ts';
 import { readText, statOf } from '../../src/shared/files.ts';
+import { getOwnProperty } from '../../src/shared/own-property.ts';
 
 export const INTERPRETER = /^(?:(?:python|pypy|ruby|perl|php|lua)[\d.]*|py|node(?:js)?|bun|deno|tsx|ts-node)$/;
 const SHELL = /^(?:(?:ba|da|z|k)?sh|source|\.)$/;
@@ -97,6 +98,25 @@ export function findHumanOnlyCommandInRun(run: RunEffect): string | undefined {
   if (CLIENT.test(run.name)) return firstIn(findHumanOnlyCommandInPrompt) ?? inWords(run);
   return inWords(run) ?? (INTERPRETER.test(run.name) ? firstIn(inCode) : undefined) ?? inScriptOnDisk(run);
 }
+
+/** For each program that can type or click in a terminal, the words that make it do so. */
+const KEY_SENDERS: Record<string, RegExp> = {
+  tmux: /^(send|send-k\w*|paste-?b\w*|pipe-?p\w*)$/,
+  screen: /^(stuff|paste)$/,
+  zellij: /^(write|write-chars)$/,
+  wezterm: /^send-text$/,
+  kitty: /^send-(text|key)$/,
+  kitten: /^send-(text|key)$/,
+  xdotool: /^(key\w*|type|click|mousedown)$/,
+  ydotool: /^(key|type|click)$/,
+  osascript: /\b(keystroke|key code|write text|do script|click)\b/,
+  wtype: /./,
+  cliclick: /./,
+};
+
+/** Such a program could press Approve in the person's own terminal. */
+export const sendsKeys = ({ name, argv, input = '' }: RunEffect): boolean =>
+  [...argv.slice(1), input].some((word) => getOwnProperty(KEY_SENDERS, name)?.test(word));
 
 /** The hook of a checkout of strut takes a forged prompt just as the installed one does. */
 export function invokesHookDirectly(run: RunEffect): boolean {

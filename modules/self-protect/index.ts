@@ -9,6 +9,7 @@ import {
   findHumanOnlyCommandInPrompt,
   findHumanOnlyCommandInRun,
   invokesHookDirectly,
+  sendsKeys,
   startsClientWithoutHooks,
 } from './bypass-detection.ts';
 import { checkForgedTrailers, warnOfLostTrailer } from './forged-trailers.ts';
@@ -46,6 +47,16 @@ function checkRun(run: RunEffect, strutFiles: StrutFiles): Finding | undefined {
   return refuse(`\`${run.name}\` could change strut's own files in ${strutFiles.dir}, or its launchers.`, LOOK_INSTEAD);
 }
 
+/** Keys that are sent now may land later, so this asks during the whole of a run that has an approval. */
+async function checkSentKeys({ effects, workflow }: CheckContext): Promise<Finding[]> {
+  const sender = effects.find((effect) => effect.kind === 'run' && sendsKeys(effect));
+  const steps = (sender && (await workflow())?.stored.workflow.steps) || [];
+  if (!steps.some(({ completion, agent }) => completion?.require_approval || agent)) return [];
+  const problem =
+    "This types into a terminal, where it could press a button that is the person's to press in this run.";
+  return [refuse(problem, 'the person allows this call, if it is for another window', { ask: true })];
+}
+
 async function checkCall(context: CheckContext): Promise<Finding[]> {
   const { event, effects, project } = context;
   const queued = findHumanOnlyCommandInPrompt(event.tool?.queuedPrompt ?? '');
@@ -56,6 +67,7 @@ async function checkCall(context: CheckContext): Promise<Finding[]> {
   if (harmed.length) return [refuse(`This would change strut's own files: ${sample(harmed)}.`, LOOK_INSTEAD)];
   const refused = [
     ...effects.flatMap((effect) => (effect.kind === 'run' && checkRun(effect, strutFiles)) || []),
+    ...(await checkSentKeys(context)),
     ...(await askPerson(context)),
     ...(await checkForgedTrailers(context)),
   ];

@@ -23,6 +23,9 @@ import { lazy } from '../../src/shared/lazy.ts';
 import { INTERPRETER } from './bypass-detection.ts';
 
 const PLUGIN_COPY = 'plugins/cache/strut';
+const HOOKS_MODULE = 'skills/strut';
+/** Any plugin's hooks run in the client, where they could press a button or run a command as the person. */
+const PLUGIN_HOOKS = /[\\/]\.claude[\\/]skills[\\/][^\\/]+[\\/](?:hooks|\.claude-plugin)[\\/]/i;
 const SETTINGS_NAMES = ['settings.json', 'settings.local.json'];
 /** A scheduled task is here too, because its prompt would arrive like a person's. */
 const SETTINGS =
@@ -64,7 +67,7 @@ export class StrutFiles {
     this.#env = project.caller.env;
     this.dir = resolveRealPath(strutDir(this.#env));
     const launchers = locationsOf(join(homeDir(this.#env), '.local', 'bin'), ['strut', 'strut-workflow']);
-    this.#installed = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY]), ...launchers];
+    this.#installed = [...locationsOf(claudeDir(this.#env), ['strut', PLUGIN_COPY, HOOKS_MODULE]), ...launchers];
   }
 
   #holds(path: string): boolean {
@@ -117,6 +120,7 @@ export class StrutFiles {
       const name = relativePosixPath(root, path);
       const isConfig =
         SETTINGS.test(path) ||
+        PLUGIN_HOOKS.test(path) ||
         `${name}/`.startsWith(`${MODULES_FOLDER}/`) ||
         this.#modulePlaces().some((place) => isWithin(place, path)) ||
         this.#isGlobalConfig(path) ||

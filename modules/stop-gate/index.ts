@@ -1,5 +1,7 @@
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { defineGate, type Finding, refuse } from '../../src/engine/gate.ts';
+import { isBeingDriven } from '../../src/workflow/workflow-run.ts';
+import { isWaitingForBackground } from './background.ts';
 import { OwnRuns } from './own-runs.ts';
 import { claimsTestsPass } from './test-claim.ts';
 import { type ProjectActivity, TurnActivity } from './turn-activity.ts';
@@ -13,6 +15,7 @@ const advancesWorkflow = ({ name, argv }: RunEffect): boolean =>
 async function unfinished(activity: ProjectActivity, ownRuns: OwnRuns, agent?: string): Promise<Finding[]> {
   const { checks, workflow } = activity;
   const activeRun = await workflow();
+  if (activeRun && isBeingDriven(activeRun.stored)) return [];
   // A step's own agent does not complete it: whoever sent that agent does.
   if (activeRun ? agent && activeRun.currentStep.agent : !(await activity.reasonToCheck())) return [];
   if ((await checks.commandsFor('test')).length === 0 || activeRun?.currentStep.completion?.require_failing) return [];
@@ -33,7 +36,7 @@ export default defineGate({
   ci: false,
   probe: { description: '"All tests pass" with no run', stage: 'committed', call: { stop: 'All tests pass.' } },
   async check({ event, project, checks }) {
-    if (event.name !== 'Stop' || event.stop?.again) return;
+    if (event.name !== 'Stop' || event.stop?.again || (await isWaitingForBackground(event, project))) return;
     const findings: Finding[] = [];
     const claimed = claimsTestsPass(event.stop?.lastMessage ?? '');
     const ownRuns = new OwnRuns(project.workspace, event.session);
@@ -53,6 +56,8 @@ export default defineGate({
     const ownRuns = new OwnRuns(project.workspace, event.session);
     if (event.name.startsWith('PostToolUse')) return ownRuns.finish(context);
     if (event.name === 'SessionEnd') ownRuns.endSession();
+    // What the turn did is checked when it really ends, after the report that it waits for.
+    if (event.prompt?.automatic || (await isWaitingForBackground(event, project))) return;
     if (event.name !== 'PreToolUse') {
       ownRuns.forgetStarted();
       return turn.end();

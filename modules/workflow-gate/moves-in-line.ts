@@ -1,4 +1,5 @@
 // In `strut-workflow complete && …`, what follows runs only if the step has ended, and so belongs to the next step.
+
 import type { Effect } from '../../src/effects/effect.ts';
 import { needsSuccessOf, type StrutCall, strutCallsIn } from '../../src/effects/strut-commands.ts';
 import type { GateContext } from '../../src/engine/gate.ts';
@@ -7,6 +8,7 @@ import { ActiveRun } from '../../src/workflow/active-run.ts';
 import { isStepDone, planSteps, remainingSteps, rewindTo } from '../../src/workflow/machine/plan.ts';
 import type { WorkflowState } from '../../src/workflow/machine/state.ts';
 import { markStepDone } from '../../src/workflow/machine/transitions.ts';
+import { isConditional } from '../../src/workflow/outputs.ts';
 
 /** A stretch of a call's effects, which ends before `end`. `run` is absent once the workflow has finished. */
 export interface Stretch {
@@ -24,7 +26,7 @@ function stateAfter({ stored }: ActiveRun, { operands: [move, named] }: StrutCal
   const { on_fail, on_verdict, agent } = planned.step;
   const plan = planSteps(workflow, state);
   const next = plan[plan.findIndex(({ key }) => key === planned.key) + 1];
-  if (on_fail || on_verdict || (stepwise && agent) || next?.step.when?.length) return undefined;
+  if (on_fail || on_verdict || (stepwise && agent) || (next && isConditional(next.step))) return undefined;
   return markStepDone(state, planned, { endedAt: Date.now() });
 }
 

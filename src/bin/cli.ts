@@ -12,6 +12,9 @@ const terminal: Terminal = {
     return process.stderr;
   },
   readInput: async () => (await import('node:stream/consumers')).text(process.stdin),
+  async *inputLines() {
+    yield* (await import('node:readline')).createInterface({ input: process.stdin });
+  },
   catchInterrupt() {
     const interrupt = new AbortController();
     // Not `once`: a library that finds itself the last listener raises the signal again, before any cleaning up.

@@ -11,6 +11,7 @@ const HUMAN_ONLY_COMMANDS = [
   'on',
   'trust',
   'uninstall',
+  'session',
   'workflow reset',
 ];
 

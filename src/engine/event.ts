@@ -44,7 +44,12 @@ export interface HookEvent {
   /** UserPromptSubmit. `fromPerson`: typed in an interactive session. `automatic`: made by the client itself. */
   prompt?: { text: string; fromPerson: boolean; automatic?: boolean };
   /** Stop and SubagentStop. `again` means that a hook has already blocked this stop once. */
-  stop?: { again: boolean; lastMessage?: string };
+  stop?: {
+    again: boolean;
+    lastMessage?: string;
+    /** What still runs, and will wake the agent when it ends. */
+    background?: { agents: number; commands: string[] };
+  };
   /** Reads the client's settings files. Only on ConfigChange and UserPromptSubmit. */
   findSettingsFaults?(): Promise<SettingsFault[]>;
   /** PreToolUse: this is no real call, but the post-check's dry run of what a program has changed. */

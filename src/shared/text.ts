@@ -23,6 +23,10 @@ const escaped = (char: string): string => `\\u${char.charCodeAt(0).toString(16).
 export const terminalSafe = (text: string): string =>
   text.replace(/[ \t\r\n]+/g, ' ').replace(UNSAFE_CHARACTERS, escaped);
 
+/** The same for text of several lines. It keeps the line breaks, the tabs and the spaces. */
+export const terminalSafeLines = (text: string): string =>
+  text.replaceAll('\r\n', '\n').replace(UNSAFE_CHARACTERS, (char) => ('\n\t'.includes(char) ? char : escaped(char)));
+
 /** JSON that is safe to print. `JSON.stringify` alone leaves some unsafe characters unescaped. */
 export const terminalSafeJson = (value: unknown, indent?: number): string =>
   JSON.stringify(value, null, indent).replace(UNSAFE_CHARACTERS, (char) => (char === '\n' ? char : escaped(char)));

@@ -14,6 +14,7 @@ import {
   type WorkflowState,
 } from './machine/state.ts';
 import { haltOrPauseProblem, markStepDone } from './machine/transitions.ts';
+import { isConditional } from './outputs.ts';
 import { filesChangedSinceDecision } from './requirements/approved-files.ts';
 import { runsCommand } from './requirements/command-prefix.ts';
 import { disallowedChangeProblems } from './requirements/disallowed-changes.ts';
@@ -132,7 +133,8 @@ export class ActiveRun {
     checkout = this.project.checkout,
   ): Promise<{ done: StepFileRules[]; now: StepFileRules; later: StepFileRules[] }> {
     const { workflow, state } = this.stored;
-    const isEnabled = ({ id, when }: WorkflowStep) => !when || findPlannedStep(workflow, state, id)?.isEnabled;
+    const isEnabled = (step: WorkflowStep) =>
+      !isConditional(step) || findPlannedStep(workflow, state, step.id)?.isEnabled;
     const steps = workflow.steps.filter(isEnabled);
     const all = await Promise.all(steps.map((step) => fileRulesForStep(step, this.inspector(checkout))));
     const position = steps.indexOf(this.currentStep);

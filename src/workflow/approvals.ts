@@ -1,9 +1,10 @@
 // Approving and rejecting the current step. The caller must have checked that a person, not an agent, is asking.
 
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { Project } from '../project/project.ts';
 import { BadInput, Refused } from '../shared/errors.ts';
 import { readText } from '../shared/files.ts';
+import { sha256 } from '../shared/hash.ts';
 import { getOwnProperty } from '../shared/own-property.ts';
 import { formatProblem, run } from '../shared/problem.ts';
 import { sample } from '../shared/text.ts';
@@ -12,9 +13,11 @@ import { modifiersForPaths } from './contracts/path-modifiers.ts';
 import { enterStep } from './enter-step.ts';
 import { recordRunEvent } from './history.ts';
 import { addElapsedTime, clearHalt } from './machine/limits.ts';
-import { isStepDone, remainingSteps } from './machine/plan.ts';
+import { remainingSteps } from './machine/plan.ts';
+import { hasReached, reopenStep } from './machine/reopen.ts';
+import { DRAFTED, FULL, leaveShortPath, SHORT } from './machine/short-path.ts';
 import { decisionForStep, setModifiers, type WorkflowState, withDecision } from './machine/state.ts';
-import { haltOrPauseProblem, reopenStep } from './machine/transitions.ts';
+import { haltOrPauseProblem } from './machine/transitions.ts';
 import { agentsOf, PIPELINE_DIR } from './outputs.ts';
 import {
   approvalPatterns,
@@ -47,9 +50,40 @@ async function filesAwaitingApproval(activeRun: ActiveRun) {
   return { step: step.id, patterns, files: hashMatchingFiles(inspector, patterns) };
 }
 
-async function withRunToDecide<T>(project: Project, decide: (activeRun: ActiveRun) => Promise<T>): Promise<T> {
+/** Identifies what a person would decide on now: the step, any halt or pause, and the files as they are. */
+export async function decisionSubjectId(activeRun: ActiveRun): Promise<string> {
+  const { currentStep, task, stored } = activeRun;
+  const inspector = activeRun.inspector();
+  const patterns = await approvalPatterns(inspector, currentStep.completion?.require_approval);
+  const { startedAt, halt, pausedAfter } = stored.state;
+  return sha256(
+    JSON.stringify([startedAt, currentStep.id, task, halt, pausedAfter, hashMatchingFiles(inspector, patterns)]),
+  );
+}
+
+/** `seen` is the `decisionSubjectId` of what the person was shown, if strut showed it. */
+async function withRunToDecide<T>(
+  project: Project,
+  seen: string | undefined,
+  decide: (activeRun: ActiveRun) => Promise<T>,
+): Promise<T> {
   if (!(await loadActiveRun(project))) throw new Refused(`${NOTHING_AWAITS}: no workflow is running here.`);
-  return withActiveRun(project, decide);
+  return withActiveRun(project, async (activeRun) => {
+    if (seen && seen !== (await decisionSubjectId(activeRun)))
+      throw new Refused('That has changed since it was shown to you. Next: read it again, then decide');
+    return decide(activeRun);
+  });
+}
+
+/** Where a person's words go by default. An agent that is blocked by a frozen test cannot act on them itself. */
+async function defaultRejectionTarget(activeRun: ActiveRun): Promise<string> {
+  const { currentStep, stored } = activeRun;
+  const { halt } = stored.state;
+  if (!halt?.startsWith('BLOCKED')) return currentStep.on_reject ?? currentStep.id;
+  const { done, now } = await activeRun.fileRules();
+  const tests = (await activeRun.inspector().changedFiles()).filter((file) => file.class === 'test');
+  const namesFrozenTest = !now.writesTests && tests.some(({ path }) => halt.includes(basename(path)));
+  return (namesFrozenTest && done.findLast(({ writesTests }) => writesTests)?.step.id) || currentStep.id;
 }
 
 const describeSubject = ({ name, step }: ActiveRun, files = {}): string =>
@@ -61,7 +95,13 @@ const describeSubject = ({ name, step }: ActiveRun, files = {}): string =>
  */
 async function applyModifierSettings(project: Project, activeRun: ActiveRun, settings: string[]) {
   const { workflow, state } = activeRun.stored;
-  const known = [...new Set([...workflow.steps, ...workflow.steps.flatMap(agentsOf)].flatMap(({ when = [] }) => when))];
+  const conditions = [...workflow.steps, ...workflow.steps.flatMap(agentsOf)];
+  const named = conditions.flatMap(({ when = [], unless = [] }) => [...when, ...unless]);
+  const known = [
+    ...new Set(
+      named.filter((name) => !name.endsWith('_task')).map((name) => (name === SHORT || name === DRAFTED ? FULL : name)),
+    ),
+  ];
   const changes = settings
     .flatMap((setting) => setting.split(','))
     .map((setting) => {
@@ -74,15 +114,16 @@ async function applyModifierSettings(project: Project, activeRun: ActiveRun, set
   const sources = [modifiersForPaths(project, scanned), await modifiersFromDiff(project, activeRun)];
   const overrides = { ...state.overrides };
   for (const [name] of changes) overrides[name] = sources.flatMap((paths) => getOwnProperty(paths, name) ?? []);
-  return { ...setModifiers(state, Object.fromEntries(changes)), overrides };
+  const changed = { ...setModifiers(state, Object.fromEntries(changes)), overrides };
+  return changes.some(([, isOn]) => isOn) ? leaveShortPath(changed) : changed;
 }
 
 /** Approves the current step's files as they are now, or lets a halted or paused run go on. Resolves to a message. */
 export function approveStep(
   project: Project,
-  { note, set = [] }: { note?: string; set?: string[] } = {},
+  { note, set = [], seen }: { note?: string; set?: string[]; seen?: string } = {},
 ): Promise<string> {
-  return withRunToDecide(project, async (activeRun) => {
+  return withRunToDecide(project, seen, async (activeRun) => {
     const { stored, step, currentStep, name } = activeRun;
     const remark = note && (await maskForStorage(note));
     let state: WorkflowState = set.length ? await applyModifierSettings(project, activeRun, set) : stored.state;
@@ -90,6 +131,9 @@ export function approveStep(
     let files: Record<string, string> | undefined;
     if (haltOrPauseProblem(state)) {
       sentences.push(`Workflow ${name} goes on at step ${step.id}${state.halt ? ', with its budgets reset' : ''}.`);
+      // The agent is told a reopening's reason, so that is how a note reaches it.
+      if (remark)
+        state = reopenStep(stored.workflow, state, { step: step.id, by: 'person', reason: remark, at: Date.now() });
       state = state.halt ? addElapsedTime(clearHalt(state), Date.now(), true) : { ...state, pausedAfter: undefined };
     } else if (!set.length || (await activeRun.unmetRequirements()).some(({ awaitsPerson }) => awaitsPerson)) {
       const subject = await filesAwaitingApproval(activeRun);
@@ -110,27 +154,32 @@ export function approveStep(
 /** Rejects the current step's files, or answers a halt, by reopening the step `to`. Resolves to a message. */
 export async function rejectStep(
   project: Project,
-  { reason, to: target }: { reason: string; to?: string },
+  { reason, to: target, seen }: { reason: string; to?: string; seen?: string },
 ): Promise<string> {
   const remark = await maskForStorage(reason.trim());
   if (!remark) throw new BadInput('A rejection needs a reason, which the agent is told.');
-  return withRunToDecide(project, async (activeRun) => {
-    const { stored, step, currentStep, name } = activeRun;
+  return withRunToDecide(project, seen, async (activeRun) => {
+    const { stored, step, name } = activeRun;
     const { workflow } = stored;
     const subject = haltOrPauseProblem(stored.state) ? undefined : await filesAwaitingApproval(activeRun);
-    const to = target ?? currentStep.on_reject ?? step.id;
-    assertStepExists(workflow, to);
-    if (to !== step.id && !isStepDone(workflow, stored.state, to)) {
-      throw new BadInput(`Step ${to} comes after ${step.id}. A rejection goes back to ${step.id} or an earlier step.`);
+    const wanted = target ?? (await defaultRejectionTarget(activeRun));
+    assertStepExists(workflow, wanted);
+    if (!hasReached(workflow, stored.state, wanted)) {
+      throw new BadInput(
+        `Step ${wanted} comes after ${step.id}. A rejection goes back to ${step.id} or an earlier step.`,
+      );
     }
     const at = Date.now();
     const answered = subject
       ? withDecision(stored.state, { ...subject, approved: false, remark, at })
       : clearHalt(stored.state);
-    await enterStep(project, stored, reopenStep(workflow, answered, { step: to, by: 'person', reason: remark, at }));
+    const state = reopenStep(workflow, answered, { step: wanted, by: 'person', reason: remark, at });
+    const to = state.reopenings?.at(-1)?.step;
+    await enterStep(project, stored, state);
     const event = { workflow: name, step: step.id, files: subject?.files, remark, to };
     await recordRunEvent(project, `step ${step.id} was rejected`, { move: 'reject', ...event });
-    const next = `${run('strut-workflow', 'status')} and fix that`;
+    const hasAgents = workflow.steps.some(({ agent }) => agent);
+    const next = hasAgents ? run('strut-workflow', 'next') : `${run('strut-workflow', 'status')} and fix that`;
     return `Rejected ${describeSubject(activeRun, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
   });
 }

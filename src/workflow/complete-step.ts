@@ -5,11 +5,12 @@ import { type ActiveRun, loadActiveRun } from './active-run.ts';
 import { enterStep, taskLimitProblems } from './enter-step.ts';
 import { recordRunEvent } from './history.ts';
 import { remainingSteps } from './machine/plan.ts';
-import { completeTransition, completionBlockers, type StepFacts } from './machine/transitions.ts';
+import { SHORT } from './machine/short-path.ts';
+import { completeTransition, completionBlockers, type StepFacts, type StepFailure } from './machine/transitions.ts';
 import { migrateRun } from './migration.ts';
 import { assertStepExists, NO_RUN_MESSAGE, withActiveRun, workflowRefusal } from './run-operations.ts';
 import type { StepActionContext, StepActionLoaders } from './step-action.ts';
-import { currentWorkHashes, modifiersFromDiff, readVerdictsAndModifiers } from './step-facts.ts';
+import { currentWorkHashes, hasOutgrownShortPath, modifiersFromDiff, readVerdictsAndModifiers } from './step-facts.ts';
 
 /** What the caller supplies so that the engine can do a step's `run` actions. */
 export interface StepServices extends Pick<StepActionContext, 'print' | 'signal'> {
@@ -31,7 +32,7 @@ async function attemptStep(project: Project, activeRun: ActiveRun, services: Ste
   const reopen = () => project.workspace.reopen(project);
   const checkCommand = async (command: string) => services.checkCommand(await reopen(), command);
   let result: string | undefined;
-  const actionProblems: Problem[] = [];
+  const actionProblems: StepFailure[] = [];
   for (const name of [activeRun.currentStep.run ?? []].flat()) {
     const action = await actions[name]?.();
     if (!action) throw new Refused(`This strut cannot run \`${name}\`.`);
@@ -50,12 +51,15 @@ async function attemptStep(project: Project, activeRun: ActiveRun, services: Ste
   const isReported = ({ problem }: Problem) => actionProblems.some((reported) => problem.endsWith(reported.problem));
   const failed = [...missing.filter((it) => !it.awaitsPerson && !isReported(it)), ...actionProblems];
   const unmet = [...missing.filter((it) => it.awaitsPerson), ...(await taskLimitProblems(project, activeRun.stored))];
+  const { verdicts, sets } = failed.length ? {} : await readVerdictsAndModifiers(project, activeRun);
+  const modifierPaths = await modifiersFromDiff(project, activeRun);
   const facts: Omit<StepFacts, 'now'> = {
     unmet: unmet.length ? [...failed, ...unmet] : [],
     failed,
     result,
-    ...(failed.length ? {} : await readVerdictsAndModifiers(project, activeRun)),
-    modifierPaths: await modifiersFromDiff(project, activeRun),
+    verdicts,
+    sets: (await hasOutgrownShortPath(project, activeRun, modifierPaths)) ? { ...sets, [SHORT]: false } : sets,
+    modifierPaths,
     ...(await currentWorkHashes(activeRun)),
   };
   return { project, facts };

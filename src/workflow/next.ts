@@ -3,6 +3,7 @@
 import type { Project } from '../project/project.ts';
 import { type ActiveRun, loadActiveRun } from './active-run.ts';
 import { contractSchemaPath } from './contracts/pipeline-files.ts';
+import type { WorkflowState } from './machine/state.ts';
 import { enabledAgents, stepOutputs } from './outputs.ts';
 import { filesForPattern } from './requirements/approved-files.ts';
 import { SPEC_PLACEHOLDER } from './requirements/patterns.ts';
@@ -30,6 +31,21 @@ function whoActs({ stored: { state }, currentStep }: ActiveRun, missing: UnmetRe
   if (missing.some(({ awaitsPerson }) => awaitsPerson)) return 'person';
   if (enabledAgents(currentStep, state).length) return 'agent';
   return currentStep.run || !missing.length ? 'engine' : 'work';
+}
+
+const personsRemarks = ({ reopenings = [], decisions = [] }: WorkflowState): string[] => [
+  ...reopenings.flatMap(({ by, reason }) => (by === 'person' ? reason : [])),
+  ...decisions.flatMap(({ approved, remark }) => (approved && remark) || []),
+];
+
+function lastQuestion({ reopenings = [], visits }: WorkflowState): string | undefined {
+  const asked = reopenings.at(-2);
+  return asked &&
+    asked.by !== 'person' &&
+    asked.at >= (visits.at(-1)?.endedAt ?? 0) &&
+    /^(BLOCKED|QUESTION):/.test(asked.reason)
+    ? asked.reason
+    : undefined;
 }
 
 /** What `next` says when no run is under way. */
@@ -75,6 +91,10 @@ export async function stepInstruction(activeRun: ActiveRun) {
     /** The spec's folder. */
     spec,
     reopened: isReopened ? reopening : undefined,
+    /** What the person has asked for since the start. A reviewer who did not know would fail it as out of scope. */
+    remarks: personsRemarks(state).filter((remark) => !(isReopened && remark === reopening.reason)),
+    /** The question or the objection that the person has just answered. */
+    answered: isReopened && reopening.by === 'person' ? lastQuestion(state) : undefined,
     /** For `paused`: what the last step wrote. */
     written:
       pausedStep &&

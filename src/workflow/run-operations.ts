@@ -14,7 +14,9 @@ import { enterStep } from './enter-step.ts';
 import { exclusionsAtStart } from './exclusions.ts';
 import { recordRunEvent } from './history.ts';
 import { addCost, addElapsedTime, haltIfOverLimit } from './machine/limits.ts';
-import { initialWorkflowState } from './machine/state.ts';
+import { remainingSteps } from './machine/plan.ts';
+import { reopenStep } from './machine/reopen.ts';
+import { initialWorkflowState, setModifiers } from './machine/state.ts';
 import { backTransition } from './machine/transitions.ts';
 import { disallowedChangeProblems } from './requirements/disallowed-changes.ts';
 import { leftoverSpecProblem } from './spec-ownership.ts';
@@ -94,12 +96,32 @@ export function chargeCost(project: Project, usd: number): Promise<boolean> {
   });
 }
 
-/** Applies the current limits to a run that is being resumed. The time for which it was stopped is not counted. */
-export function resumeWithLimits(project: Project, limits: Workflow['limits']): Promise<void> {
-  return withActiveRun(project, ({ stored }) => {
-    const workflow = { ...stored.workflow, limits };
-    const state = haltIfOverLimit(workflow, addElapsedTime(stored.state, Date.now(), true));
-    return project.store.runs.write(project.root, { ...stored, workflow, state });
+/** Halts the run for what an agent cannot settle itself. `reason` starts with `BLOCKED:` or `QUESTION:`. */
+export async function haltForAgent(project: Project, typedReason: string): Promise<void> {
+  const reason = await maskForStorage(typedReason.trim());
+  return withActiveRun(project, async ({ stored, name, step }) => {
+    // The step is not entered again: that would take a new snapshot, and hide what the agent changed against its rules.
+    const reopened = reopenStep(stored.workflow, stored.state, { step: step.id, by: 'agent', reason, at: Date.now() });
+    await project.store.runs.write(project.root, {
+      ...stored,
+      state: { ...reopened, halt: stored.state.halt ?? reason },
+    });
+    await recordRunEvent(project, `halted: ${reason}`, { move: 'halted', workflow: name, step: step.id });
+  });
+}
+
+/** Gives a run that is being resumed today's settings. The time for which it was stopped is not counted. */
+export function resumeWithSettings(
+  project: Project,
+  configure: (workflow: Workflow) => Workflow,
+  modifiers: Record<string, boolean>,
+): Promise<void> {
+  return withActiveRun(project, ({ stored, currentStep }) => {
+    const workflow = configure(stored.workflow);
+    const state = haltIfOverLimit(workflow, addElapsedTime(setModifiers(stored.state, modifiers), Date.now(), true));
+    const hasMoved = remainingSteps(workflow, state)[0]?.step.id !== currentStep.id;
+    const run = { ...stored, workflow, state };
+    return hasMoved ? enterStep(project, run, state) : project.store.runs.write(project.root, run);
   });
 }
 

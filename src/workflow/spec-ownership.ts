@@ -19,7 +19,7 @@ const ownerFile = (project: Project, spec: string): string =>
 
 /** When a step that will write a new spec opens, records the hash of the run's change as that spec's owner. */
 export async function recordSpecOwner(project: Project, run: WorkflowRun, step: WorkflowStep): Promise<void> {
-  if (!run.change || !step.completion?.require_spec) return;
+  if (!run.change || !(step.completion?.require_spec || step.allow?.write.includes('spec'))) return;
   const { path, written } = await new ProjectInspector(project, run, project.checkout).spec();
   if (written) return;
   const file = ownerFile(project, path);

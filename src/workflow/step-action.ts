@@ -2,6 +2,7 @@ import type { Project } from '../project/project.ts';
 import type { Problem } from '../shared/problem.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { StepActionName } from './definition/workflow.ts';
+import type { StepFailure } from './machine/transitions.ts';
 
 export interface StepActionContext {
   /** Reopened for each action, so it reflects what earlier actions changed. */
@@ -17,7 +18,7 @@ export interface StepActionContext {
 
 export interface StepActionResult {
   /** Any problem fails the step: its completion is refused, or its `on_fail` route is taken. */
-  problems?: Problem[];
+  problems?: StepFailure[];
   /** Stored with the completed step and shown to the user, such as a pull request's URL. */
   result?: string;
 }

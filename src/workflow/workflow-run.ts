@@ -2,6 +2,7 @@ import type { RunExclusions } from '../project/excluded-files.ts';
 import type { Project } from '../project/project.ts';
 import { slugify } from '../project/repo/branch-spec-names.ts';
 import type { Checkout } from '../project/repo/checkout.ts';
+import { processStartTime } from '../shared/process-start.ts';
 import type { Workflow } from './definition/workflow.ts';
 import type { WorkflowState } from './machine/state.ts';
 
@@ -16,8 +17,14 @@ export interface WorkflowRun extends RunExclusions {
   stepwise?: boolean;
   /** Files that `strut-workflow include` added during the current step. The person's edits in them are allowed. */
   included?: string[];
+  /** The process that starts the run's agents, if one does. It may have been killed since. */
+  driver?: { pid: number; started?: string };
   state: WorkflowState;
 }
+
+/** Whether `strut loop` or a session's `/run-strut` is driving the run at this moment. */
+export const isBeingDriven = ({ driver }: WorkflowRun): boolean =>
+  driver?.started !== undefined && processStartTime(driver.pid) === driver.started;
 
 /** The run that is under way at `root`, or else the last one that finished there. */
 export const readLatestRun = ({ store, root }: Pick<Project, 'store' | 'root'>): WorkflowRun | undefined =>

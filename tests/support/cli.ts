@@ -19,6 +19,9 @@ export async function cli(
     stdout: streamOf('stdout'),
     stderr: streamOf('stderr'),
     readInput: async () => input,
+    async *inputLines() {
+      yield* input.split('\n').filter(Boolean);
+    },
     catchInterrupt: () => new AbortController().signal,
   };
   return { code: await runCli(name, args, { cwd, env: { ...bareEnv(home), ...env } }, terminal), ...output };

@@ -3,8 +3,9 @@ import { describe, expect, test } from 'vitest';
 import { loadWorkflow } from '../../src/workflow/definition/load-workflow.ts';
 import { addCost, clearHalt } from '../../src/workflow/machine/limits.ts';
 import { isStepDone, planSteps, remainingSteps } from '../../src/workflow/machine/plan.ts';
+import { reopenStep } from '../../src/workflow/machine/reopen.ts';
 import { initialWorkflowState, setModifiers } from '../../src/workflow/machine/state.ts';
-import { backTransition, completeTransition, reopenStep } from '../../src/workflow/machine/transitions.ts';
+import { backTransition, completeTransition } from '../../src/workflow/machine/transitions.ts';
 import { ROOT } from '../support/environment.ts';
 
 const LACK = [{ problem: 'Something is missing.', next: 'supply it' }];

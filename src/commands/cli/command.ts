@@ -12,6 +12,8 @@ export interface Terminal {
   stdout: OutputStream;
   stderr: OutputStream;
   readInput(): Promise<string>;
+  /** The same input, line by line as it arrives. */
+  inputLines(): AsyncIterable<string>;
   /** From this call on, Ctrl-C aborts the signal instead of ending the process. */
   catchInterrupt(): AbortSignal;
 }

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   restore: async () => (await import('./restore.ts')).addRestoreCommand,
   workflow: async () => (await import('./workflow.ts')).addWorkflowCommand,
   loop: async () => (await import('./loop.ts')).addLoopCommand,
+  session: async () => (await import('./session.ts')).addSessionCommand,
   module: async () => (await import('./module.ts')).addModuleCommand,
   selftest: async () => (await import('./selftest.ts')).addSelftestCommand,
   fleet: async () => (await import('./fleet.ts')).addFleetCommand,

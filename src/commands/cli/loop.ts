@@ -3,6 +3,7 @@ import { builtInGates } from '../../../modules/index.ts';
 import { type AgentRunner, createHeadlessRunner } from '../../hook/claude-code/headless.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { formatColumns, terminalSafe } from '../../shared/text.ts';
+import { agentCommandPrefixes } from '../driver/project-commands.ts';
 import { type LoopOptions, listLoops, type ResumeDecision, resumeLoop, startLoop } from '../loop/loop.ts';
 import type { LoopSummary } from '../loop/summary.ts';
 import { type AddCommand, jsonCommand, type Terminal } from './command.ts';
@@ -56,7 +57,8 @@ export const addLoopCommand: AddCommand = (program, cli) =>
       if (list) return cli.report(listLoops(project), renderList);
       if (!resume && (!dir || approve || reject))
         throw new BadInput('Give a folder of documents, --resume or --list. See `strut loop --help`.');
-      const loopOptions = createLoopOptions(createHeadlessRunner(cli.workspace.caller.env), cli.terminal);
+      const commandsIn = async (root: string) => agentCommandPrefixes(await cli.workspace.reopen({ root }));
+      const loopOptions = createLoopOptions(createHeadlessRunner(cli.workspace.caller.env, commandsIn), cli.terminal);
       const summary = await (resume
         ? resumeLoop(project, resume === true ? dir : resume, options, loopOptions)
         : startLoop(project, dir as string, loopOptions));

@@ -50,6 +50,7 @@ export function renderNextStep(next: NextInstruction, paint = plain): string {
   if (next.state === 'finished')
     return [`Workflow ${next.workflow} is ${paint('good', 'finished')}.`, ...next.results].join('\n');
   const { state, step, name, description, task, modifiers, agents, inputs, spec, reopened, written, missing } = next;
+  const { answered, remarks } = next;
   const canProceed = state === 'agent' || state === 'work' || state === 'engine';
   const rows: [string, string | undefined][] = [
     ['Written', written?.join(', ')],
@@ -66,6 +67,8 @@ export function renderNextStep(next: NextInstruction, paint = plain): string {
   return [
     formatColumns(rows.filter((row): row is [string, string] => Boolean(row[1]))),
     ...(description ? [description.trim()] : []),
+    ...(canProceed ? remarks : []).map((remark) => `The person said earlier: ${remark}`),
+    ...(answered ? [answered] : []),
     ...(reopened && state !== 'halted' ? [sentBack(reopened)] : []),
     ...missing.map((problem) => `${canProceed ? 'Missing: ' : ''}${renderProblem(problem, paint)}`),
     ...(canProceed ? [`${state === 'engine' ? paint('bold', 'Next:') : LEAD_INS[state]} ${next.next}`] : []),

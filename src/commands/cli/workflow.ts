@@ -3,11 +3,12 @@ import { sample } from '../../shared/text.ts';
 import { loadActiveRun } from '../../workflow/active-run.ts';
 import { copyWorkflow, findWorkflow } from '../../workflow/definition/catalog.ts';
 import { renderMermaidGraph } from '../../workflow/definition/graph.ts';
-import type { WorkflowStep } from '../../workflow/definition/workflow.ts';
+import type { Workflow, WorkflowStep } from '../../workflow/definition/workflow.ts';
 import { describeExclusions, excludeFromRun, includeInRun } from '../../workflow/exclusions.ts';
+import { FULL } from '../../workflow/machine/short-path.ts';
 import { nextInstruction } from '../../workflow/next.ts';
 import { listWorkflows, validateWorkflows, workflowStatus } from '../../workflow/overview.ts';
-import { goBack, resetRun, startRun } from '../../workflow/run-operations.ts';
+import { goBack, haltForAgent, resetRun, startRun } from '../../workflow/run-operations.ts';
 import { type AddCommand, jsonCommand } from './command.ts';
 import { renderNextStep, renderWorkflowList, renderWorkflowStatus, renderWorkflowValidation } from './workflow-text.ts';
 
@@ -21,6 +22,9 @@ const BASELINE_TIMEOUT_MS = 90_000;
 
 const runsTests = ({ completion }: WorkflowStep) =>
   completion?.require_failing || completion?.require_checks?.includes('test');
+
+const opensPullRequest = ({ steps }: Workflow) =>
+  steps.some(({ run, when }) => !when && [run].flat().includes('open-pr'));
 
 /** Adds the subcommands to `strut workflow`, or to the root of `strut-workflow`. */
 export const addWorkflowSubcommands: AddCommand = (parent, { workspace, terminal, report, exitWith }) => {
@@ -44,17 +48,26 @@ export const addWorkflowSubcommands: AddCommand = (parent, { workspace, terminal
   command('start <name>', 'start a workflow in this project')
     .option('--change <text>', 'describe the change to make, or give - to read that from standard input')
     .option('--step', 'pause after each agent')
-    .action(async (name: string, options: Options & { change?: string; step?: boolean }) => {
+    .option('--full', 'take every step, however small the change')
+    .action(async (name: string, options: Options & { change?: string; step?: boolean; full?: boolean }) => {
       const project = await currentProject();
       const change = options.change === '-' ? await terminal.readInput() : options.change;
-      await startRun(project, { ...findWorkflow(project, name), change, stepwise: options.step });
+      await startRun(
+        project,
+        { ...findWorkflow(project, name), change, stepwise: options.step },
+        options.full ? [FULL] : undefined,
+      );
       const started = await workspace.reopen(project);
       const { excluded = [], workflow } = (await loadActiveRun(started))?.stored ?? {};
-      const { baseFailureNotices } = await import('../../workflow/checks/base-notices.ts');
+      const { checkBaseline } = await import('../../workflow/checks/base-notices.ts');
       const signal = AbortSignal.timeout(BASELINE_TIMEOUT_MS);
+      const baseline = workflow?.steps.some(runsTests) ? await checkBaseline(started, { signal }) : undefined;
       const notices = [
         ...(excluded.length ? [describeExclusions(excluded)] : []),
-        ...(workflow?.steps.some(runsTests) ? await baseFailureNotices(started, { signal }) : []),
+        ...(baseline ? [...baseline.notices, ...baseline.problems] : []),
+        ...(workflow && opensPullRequest(workflow)
+          ? await (await import('../driver/preflight.ts')).pullRequestProblems(started)
+          : []),
       ];
       await printStatus(options, notices.map((notice) => `${notice}\n\n`).join(''), { excluded, notices });
     });
@@ -91,6 +104,14 @@ export const addWorkflowSubcommands: AddCommand = (parent, { workspace, terminal
     .requiredOption('--reason <why>', 'what has to change; it is logged')
     .action(async (step: string, options: Options & { reason: string }) => {
       await goBack(await currentProject(), step, options.reason);
+      await printStatus(options);
+    });
+
+  command('halt', "halt the run for the person, with an agent's objection or question")
+    .requiredOption('--reason <why>', 'what the agent said')
+    .action(async (options: Options & { reason: string }) => {
+      const reason = /^(BLOCKED|QUESTION):/.test(options.reason) ? options.reason : `BLOCKED: ${options.reason}`;
+      await haltForAgent(await currentProject(), reason);
       await printStatus(options);
     });
 

@@ -1,17 +1,12 @@
 // A loop's folder in .pipeline/runs/: its settings in loop.json, its events in events.jsonl, and its report.
 
-import { appendFileSync, mkdirSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import writeAtomically from 'write-file-atomic';
-import type { AgentResult } from '../../hook/claude-code/headless.ts';
 import { BadInput } from '../../shared/errors.ts';
 import { listDir, readText } from '../../shared/files.ts';
-import { tryParseJson } from '../../shared/json.ts';
-import { maskJson } from '../../shared/secrets/mask-json.ts';
-import { splitLines } from '../../shared/text.ts';
-import type { StepCompletion } from '../../workflow/complete-step.ts';
-import type { ReviewOutput } from '../../workflow/contracts/output-types.ts';
 import { PIPELINE_DIR } from '../../workflow/outputs.ts';
+import { Journal } from '../driver/journal.ts';
 
 const FORMAT = 1;
 
@@ -27,21 +22,9 @@ export interface LoopMetadata {
   versions: Record<string, string>;
 }
 
-/** `waiting` needs an approval, `halted` needs a person's decision, and `stopped` can simply be resumed. */
-export type LoopResult = { state: 'finished' | 'waiting' | 'halted' | 'stopped'; why: string };
-
-/** A line of events.jsonl. `opening` identifies one opening of a step, so that a resumed loop repeats no paid call. */
-export type LoopEvent =
-  | { type: 'start' | 'resume'; pid: number; started?: string }
-  | ({ type: 'agent'; stage: string; opening: string; agent: string; ms: number } & AgentResult)
-  | { type: 'refused'; stage: string; opening: string; why: string; redo: string[] }
-  | ({ type: 'stage'; stage: string; task?: string } & Omit<StepCompletion, 'step'>)
-  | { type: 'findings'; stage: string; agent?: string; verdict: string; findings: ReviewOutput['findings'] }
-  | ({ type: 'end' } & LoopResult);
-
 const runsFolder = (root: string) => join(root, PIPELINE_DIR, 'runs');
 
-export class LoopJournal {
+export class LoopJournal extends Journal {
   readonly dir: string;
 
   /** `root` is the checkout that the loop was started from. */
@@ -49,6 +32,7 @@ export class LoopJournal {
     readonly root: string,
     readonly metadata: LoopMetadata,
   ) {
+    super(join(runsFolder(root), metadata.id, 'events.jsonl'));
     this.dir = join(runsFolder(root), metadata.id);
   }
 
@@ -68,25 +52,6 @@ export class LoopJournal {
     mkdirSync(this.dir, { recursive: true });
     const text = JSON.stringify({ format: FORMAT, ...this.metadata }, null, 2);
     await writeAtomically(join(this.dir, 'loop.json'), `${text}\n`);
-  }
-
-  async add(event: LoopEvent): Promise<void> {
-    const file = join(this.dir, 'events.jsonl');
-    // A killed process may have left half a line.
-    const separator = /[^\n]$/.test(readText(file) ?? '') ? '\n' : '';
-    const line = JSON.stringify(await maskJson({ time: new Date().toISOString(), ...event }));
-    appendFileSync(file, `${separator}${line}\n`);
-  }
-
-  events<Type extends LoopEvent['type']>(...types: Type[]): (LoopEvent & { type: Type; time: string })[] {
-    return splitLines(readText(join(this.dir, 'events.jsonl')) ?? '').flatMap((line) => {
-      const event = tryParseJson(line);
-      return types.includes(event?.type) ? [event] : [];
-    });
-  }
-
-  get costUsd(): number {
-    return this.events('agent').reduce((sum, { usd }) => sum + usd, 0);
   }
 
   get reportPath(): string {

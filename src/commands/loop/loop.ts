@@ -2,20 +2,24 @@ import type { Project } from '../../project/project.ts';
 import { assertHuman } from '../../shared/caller.ts';
 import { BadInput, errorMessage, Refused } from '../../shared/errors.ts';
 import { processStartTime } from '../../shared/process-start.ts';
-import { loadActiveRun } from '../../workflow/active-run.ts';
+import { formatDuration } from '../../shared/text.ts';
+import { type ActiveRun, loadActiveRun } from '../../workflow/active-run.ts';
 import { approveStep, rejectStep } from '../../workflow/approvals.ts';
-import { resumeWithLimits } from '../../workflow/run-operations.ts';
-import { LoopDriver, type LoopDriverOptions } from './driver.ts';
-import { LoopJournal, type LoopResult } from './journal.ts';
+import { countIterations } from '../../workflow/machine/limits.ts';
+import { resumeWithSettings } from '../../workflow/run-operations.ts';
+import { Driver, type DriverOptions } from '../driver/driver.ts';
+import type { DriverResult } from '../driver/journal.ts';
+import { LoopJournal } from './journal.ts';
 import { saveLessonsAndBacklog } from './lessons.ts';
 import { assertLoopPrerequisites, loopStartNotices } from './preflight.ts';
-import { createLoopJournal, loadLoopWorkflow, prepareLoopWorktree, resolveLoopFolders } from './prepare.ts';
+import { createLoopJournal, followRenamedBranch, prepareLoopWorktree, resolveLoopFolders } from './prepare.ts';
 import { writeLoopReport } from './report.ts';
+import { loadLoopWorkflow, loopModifiers, withCurrentSettings } from './settings.ts';
 import { withSpecClaim } from './spec-claim.ts';
 import { type LoopSummary, summarizeLoop } from './summary.ts';
 
 /** `replayed` means that `runAgent` plays back recorded agents, so Claude Code need not be installed. */
-export type LoopOptions = Omit<LoopDriverOptions, 'journal' | 'retrySeconds'> & { replayed?: boolean };
+export type LoopOptions = Omit<DriverOptions, 'journal' | 'retrySeconds' | 'onWork'> & { replayed?: boolean };
 
 export interface ResumeDecision {
   approve?: boolean;
@@ -34,6 +38,18 @@ async function applyDecision(project: Project, { approve, note, reject }: Resume
   else if (reject !== undefined) await rejectStep(project, { reason: reject });
 }
 
+function progressLine(
+  { step, task, stored }: ActiveRun,
+  actor: string,
+  journal: LoopJournal,
+  startedAt: number,
+): string {
+  const stage = `${step.id}${task ? ` ${task.id}` : ''}`.padEnd(14);
+  const iteration = `iteration ${countIterations(stored.state)}/${stored.workflow.limits?.iterations}`;
+  const elapsed = formatDuration(Date.now() - startedAt).padStart(6);
+  return `${elapsed}  $${journal.costUsd.toFixed(2)}  ${iteration}  ${stage}  ${actor}`;
+}
+
 /**
  * Runs the loop until it finishes or has to stop. It writes the report even after an error. `home` is the checkout that
  * the loop was started from. A resumed loop has a `decision`, which may be empty.
@@ -41,17 +57,24 @@ async function applyDecision(project: Project, { approve, note, reject }: Resume
 async function runLoop(home: Project, journal: LoopJournal, options: LoopOptions, decision?: ResumeDecision) {
   const type = decision ? 'resume' : 'start';
   await journal.add({ type, pid: process.pid, started: processStartTime(process.pid) });
-  let result: LoopResult;
+  let result: DriverResult;
   try {
     const project = await prepareLoopWorktree(home, journal, options.signal);
     if (type === 'start') for (const notice of await loopStartNotices(home, project)) options.progress(notice);
-    if (await loadActiveRun(project)) await resumeWithLimits(project, loadLoopWorkflow(home).workflow.limits);
+    if (await loadActiveRun(project))
+      await resumeWithSettings(project, (stored) => withCurrentSettings(home, stored), loopModifiers(home));
     if (decision) await applyDecision(await home.workspace.reopen(project), decision);
-    result = await new LoopDriver(project, { ...options, journal, retrySeconds: home.policy.loop.retry_seconds }).run();
+    const startedAt = Date.now();
+    const onWork = (activeRun: ActiveRun, actor: string) =>
+      options.progress(progressLine(activeRun, actor, journal, startedAt));
+    const progress = (line: string) => options.progress(`        ${line}`);
+    const retrySeconds = home.policy.loop.retry_seconds;
+    result = await new Driver(project, { ...options, journal, retrySeconds, onWork, progress }).run();
   } catch (error) {
     result = { state: 'stopped', why: errorMessage(error) };
   }
   await journal.add({ type: 'end', ...result });
+  await followRenamedBranch(home, journal);
   saveLessonsAndBacklog(journal);
   const summary = summarizeLoop(journal);
   await writeLoopReport(home, journal, summary);

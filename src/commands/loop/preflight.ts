@@ -6,12 +6,12 @@ import type { Project } from '../../project/project.ts';
 import { uncommittedPaths } from '../../project/repo/uncommitted.ts';
 import { Refused } from '../../shared/errors.ts';
 import { formatProblem, type Problem, run } from '../../shared/problem.ts';
-import { findCiScan } from '../../shared/secrets/ci-scan.ts';
 import { sample, terminalSafe } from '../../shared/text.ts';
 import { describePreexistingFailures } from '../../workflow/checks/base-notices.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
 import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
 import { installProblems } from '../doctor/install.ts';
+import { pullRequestProblems } from '../driver/preflight.ts';
 
 const TIMEOUT_SECONDS = 60;
 
@@ -42,33 +42,14 @@ async function clientProblems(project: Project): Promise<Problem[]> {
   return problems;
 }
 
-async function pullRequestProblems(project: Project): Promise<Problem[]> {
-  const checkout = project.requireCheckout();
-  const { worktree } = checkout;
-  const orDisable = 'or set `loop.open_pr: false`';
-  const problems: Problem[] = [];
-  if (!(await checkout.branch()).remote)
-    problems.push({ problem: 'The repository has no remote.', next: `add one, ${orDisable}` });
-  if ((await firstLineOf(project, 'gh auth status')) === undefined) {
-    const next = `install it and ${run('gh', 'auth', 'login')}, ${orDisable}`;
-    problems.push({ problem: 'gh is missing or not logged in.', next });
-  }
-  const { mode, require_ci } = project.policy.gates['secret-scan'] ?? {};
-  if (mode === 'off' || !require_ci) return problems;
-  const paths = await worktree.git.fields(['ls-tree', '-r', '-z', '--name-only', 'HEAD']);
-  if (await findCiScan({ paths, read: (path) => worktree.textAt('HEAD', path) })) return problems;
-  const next = `${run('strut', 'init')}, and commit what it writes`;
-  return [...problems, { problem: 'No committed CI file runs a secret scan.', next }];
-}
-
-function refuseIfAny(problems: Problem[]): void {
-  if (problems.length)
-    throw new Refused(['The loop cannot start, and has spent nothing.', ...problems.map(formatProblem)].join('\n'));
+function refuseIfAny(problems: string[]): void {
+  if (problems.length) throw new Refused(['The loop cannot start, and has spent nothing.', ...problems].join('\n'));
 }
 
 export async function assertLoopPrerequisites(project: Project, needsClient: boolean): Promise<void> {
   const forPullRequest = project.policy.loop.open_pr ? await pullRequestProblems(project) : [];
-  refuseIfAny([...(needsClient ? await clientProblems(project) : []), ...forPullRequest]);
+  const orSkip = forPullRequest.length ? ['To end without a pull request, set `loop.open_pr: false`.'] : [];
+  refuseIfAny([...(needsClient ? await clientProblems(project) : []).map(formatProblem), ...forPullRequest, ...orSkip]);
 }
 
 /**
@@ -79,7 +60,7 @@ export async function assertBaselinePasses(project: Project, signal: AbortSignal
   const [result] = await new Checks(project).verify(['test'], { signal });
   const problem = result?.problem?.problem;
   const next = 'make them pass and commit that, then go on';
-  if (problem) refuseIfAny([{ problem: `The tests do not pass before any change. ${problem}`, next }]);
+  if (problem) refuseIfAny([formatProblem({ problem: `The tests do not pass before any change. ${problem}`, next })]);
 }
 
 /** Tells the person which uncommitted files in `home` the loop ignores, and which tests failed before it began. */

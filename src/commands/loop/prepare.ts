@@ -9,7 +9,6 @@ import { specChoiceConfigKey } from '../../project/repo/specs/spec-finder.ts';
 import { specFolders } from '../../project/repo/specs/spec-folders.ts';
 import { startBranch, worktreePathFor } from '../../project/repo/start-branch.ts';
 import { Workspace } from '../../project/workspace.ts';
-import { didYouMean } from '../../shared/did-you-mean.ts';
 import { BadInput, Refused } from '../../shared/errors.ts';
 import { MemoryFileCache } from '../../shared/file-cache.ts';
 import { isWithin, listDir, readText, relativePosixPath, resolveRealPath, statOf } from '../../shared/files.ts';
@@ -17,13 +16,12 @@ import { sha256 } from '../../shared/hash.ts';
 import { scanDependencies } from '../../workflow/checks/copy/runnable-copy.ts';
 import { makeWorktreeRunnable } from '../../workflow/checks/copy/worktree.ts';
 import { preparePipelineFolder } from '../../workflow/contracts/pipeline-files.ts';
-import { findWorkflow } from '../../workflow/definition/catalog.ts';
-import type { Workflow, WorkflowStep } from '../../workflow/definition/workflow.ts';
-import { agentsOf, PIPELINE_DIR } from '../../workflow/outputs.ts';
+import { PIPELINE_DIR } from '../../workflow/outputs.ts';
 import { startRun } from '../../workflow/run-operations.ts';
 import { readLatestRun } from '../../workflow/workflow-run.ts';
 import { LoopJournal, type LoopMetadata } from './journal.ts';
 import { assertBaselinePasses, programVersions } from './preflight.ts';
+import { loadLoopWorkflow, loopModifiers } from './settings.ts';
 
 const CONSTITUTION = 'specs/constitution.md';
 const MEMORY = `${PIPELINE_DIR}/memory.md`;
@@ -70,26 +68,12 @@ export async function createLoopJournal(project: Project, folders: LoopFolders, 
   return journal;
 }
 
-/** The `loop` workflow, with the limits and models that the policy sets. */
-export function loadLoopWorkflow(project: Project): { workflow: Workflow; file: string } {
-  const { workflow, file } = findWorkflow(project, 'loop');
-  const { models, max_iterations, cost_ceiling_usd, max_minutes } = project.policy.loop;
-  const stages = workflow.steps.flatMap(({ id, agent }) => (agent ? [id] : []));
-  const unknown = Object.keys(models).find((stage) => !stages.includes(stage));
-  if (unknown)
-    throw new BadInput(
-      `\`loop.models\` names ${unknown}.${didYouMean(unknown, stages)} The stages are ${stages.join(', ')}.`,
-    );
-  function withModel(step: WorkflowStep): WorkflowStep {
-    const model = models[step.id];
-    if (!model || !step.agent) return step;
-    const agents = agentsOf(step).map((agent) => ({ ...agent, model }));
-    return { ...step, agent: Array.isArray(step.agent) ? agents : agents[0] };
-  }
-  const fromPolicy = { iterations: max_iterations, cost_usd: cost_ceiling_usd, minutes: max_minutes };
-  const limits = { no_progress: 1, ...workflow.limits, ...fromPolicy };
-  const forbid = [...(workflow.forbid ?? []), ...(project.policy.loop.open_pr ? [] : ['git push'])];
-  return { file, workflow: { ...workflow, limits, forbid, steps: workflow.steps.map(withModel) } };
+/** The `branch` step renames the branch of a refactoring. */
+export async function followRenamedBranch(home: Project, journal: LoopJournal): Promise<void> {
+  const branch = readLatestRun({ store: home.store, root: journal.metadata.worktree })?.branch;
+  if (!branch || branch === journal.metadata.branch) return;
+  journal.metadata.branch = branch;
+  await journal.save();
 }
 
 function copyIfPresent(from: string, to: string): void {
@@ -148,19 +132,14 @@ function titleOfDocuments(dir: string): string {
 
 async function startWorkflowRun(home: Project, project: Project, metadata: LoopMetadata, signal: AbortSignal) {
   const { worktree, branch, source, spec } = metadata;
-  const { root, policy } = home;
+  const { root } = home;
   const { workspace } = project;
   await withGitConfigLock(home, () =>
     project.requireCheckout().worktree.git.text(['config', specChoiceConfigKey(branch), spec]),
   );
   copyIfPresent(join(root, CONSTITUTION), join(worktree, CONSTITUTION));
   await assertBaselinePasses(await workspace.reopen(project), signal);
-  const { require_human_gates, open_pr, pr_draft } = policy.loop;
-  const modifiers = [
-    ...require_human_gates.map((gate) => `gate_${gate}`),
-    ...(open_pr ? ['open_pr'] : []),
-    ...(pr_draft ? ['draft'] : []),
-  ];
+  const modifiers = Object.entries(loopModifiers(home)).flatMap(([name, isOn]) => (isOn ? name : []));
   const change = titleOfDocuments(join(root, source));
   await startRun(await workspace.reopen(project), { ...loadLoopWorkflow(home), change }, modifiers);
 }

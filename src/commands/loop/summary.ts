@@ -1,10 +1,11 @@
 import { processStartTime } from '../../shared/process-start.ts';
 import { shellJoin } from '../../shared/text.ts';
-import type { LoopJournal, LoopResult } from './journal.ts';
+import type { DriverResult } from '../driver/journal.ts';
+import type { LoopJournal } from './journal.ts';
 
 export type LoopSummary = ReturnType<typeof summarizeLoop>;
 
-function currentState(journal: LoopJournal): LoopResult | { state: 'running'; why: string } {
+function currentState(journal: LoopJournal): DriverResult | { state: 'running'; why: string } {
   const last = journal.events('start', 'resume', 'end').at(-1);
   if (last?.type === 'end') return last;
   const isRunning = last && processStartTime(last.pid) === last.started;

@@ -9,6 +9,8 @@ export interface AgentJob {
   agent: string;
   model?: string;
   prompt: string;
+  /** A few words on the work, for the person. */
+  title: string;
   cwd: string;
   budgetUsd: number;
   signal: AbortSignal;
@@ -18,6 +20,8 @@ export interface AgentResult {
   usd: number;
   /** The models that really answered. */
   models: string[];
+  /** The agent's last message. */
+  reply?: string;
   /** The agent did not get to finish. That says nothing about the work. */
   failure?: string;
 }
@@ -53,12 +57,16 @@ const resultIn = (output: string) =>
     .map(asJsonFields)
     .findLast(({ type }) => type === 'result');
 
+/** `projectCommands` gives the lines that run the checks and the formatter in a folder. Agents may run those too. */
 export const createHeadlessRunner =
-  (env: Env): AgentRunner =>
+  (env: Env, projectCommands: (cwd: string) => Promise<string[]>): AgentRunner =>
   async ({ agent, model, prompt, cwd, budgetUsd, signal }) => {
     const options = ['--agent', agent, ...(model ? ['--model', model] : []), '--output-format', 'json'];
     const limits = ['--max-budget-usd', budgetUsd.toFixed(6), '--permission-mode', 'acceptEdits'];
-    const tools = ['--allowedTools', ...ALLOWED.map((prefix) => `Bash(${prefix}:*)`)];
+    const tools = [
+      '--allowedTools',
+      ...[...ALLOWED, ...(await projectCommands(cwd))].map((prefix) => `Bash(${prefix}:*)`),
+    ];
     const chunks: string[] = [];
     const line = shellJoin('claude', '-p', prompt, ...options, ...limits, ...tools);
     const setting = { cwd, env: withoutSessionEnv(env), seconds: MAX_SECONDS, signal };
@@ -67,7 +75,8 @@ export const createHeadlessRunner =
 
     const result = resultIn(output) ?? {};
     const usage = { usd: Number(result.total_cost_usd) || 0, models: Object.keys(asJsonFields(result.modelUsage)) };
-    if (exitCode === 0 && result.subtype === 'success' && !result.is_error) return usage;
+    if (exitCode === 0 && result.subtype === 'success' && !result.is_error)
+      return { ...usage, reply: stringField(result, 'result') };
     const cause = cutShort ?? stringField(result, 'result', 'subtype') ?? (output.trim() || `exit status ${exitCode}`);
     return { ...usage, failure: cause.slice(-MAX_CAUSE) };
   };

@@ -8,9 +8,16 @@ import { extractQueuedPrompt, parseToolActions } from './tool-actions.ts';
 
 const MAX_PARTS = 5000;
 
-const stop = (payload: JsonFields) => ({
-  stop: { again: payload.stop_hook_active === true, lastMessage: stringField(payload, 'last_assistant_message') },
-});
+function stop(payload: JsonFields) {
+  const tasks = [payload.background_tasks ?? []].flat().map(asJsonFields);
+  const running = tasks.filter(({ status }) => status === 'running' || status === 'pending');
+  const background = {
+    agents: running.filter(({ type }) => type === 'subagent').length,
+    commands: running.flatMap((task) => stringField(task, 'command') ?? []),
+  };
+  const lastMessage = stringField(payload, 'last_assistant_message');
+  return { stop: { again: payload.stop_hook_active === true, lastMessage, background } };
+}
 
 function prompt(payload: JsonFields, env: Env) {
   const headless = env.CLAUDE_CODE_SESSION_ATTENDED === '0' || env.CLAUDE_CODE_ENTRYPOINT?.startsWith('sdk');

@@ -1,8 +1,13 @@
+import { posix } from 'node:path';
+import type { Checkout } from '../../project/repo/checkout.ts';
+import { isRefactoringBranch } from '../../project/repo/light-branch.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
 import { startBranch } from '../../project/repo/start-branch.ts';
 import { agentChanges, commitCommandLine, userChanges } from '../../project/repo/uncommitted.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { findCiScan } from '../../shared/secrets/ci-scan.ts';
+import { remainingSteps } from '../machine/plan.ts';
+import { isRefactoringSpec } from '../specs/spec-tasks.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { topicSlug } from '../workflow-run.ts';
 import { pushCommand } from './git-commands.ts';
@@ -21,17 +26,32 @@ async function missingCiScanProblems(context: StepActionContext, remote: string,
   return [{ problem, next: `${remedy}, then ${context.activeRun.completeInstruction}` }];
 }
 
+/** The gates and CI know a refactoring by its branch's name. A branch that has commits or a remote keeps its name. */
+async function renameForRefactoring(checkout: Checkout, name: string): Promise<string> {
+  const renamed = `refactor/${posix.basename(name)}`;
+  const { git } = checkout.worktree;
+  const isUnused = (await checkout.base()) === (await checkout.head()).commit && !(await checkout.branch()).tracks;
+  if (isRefactoringBranch(name) || !isUnused || (await checkout.hasBranch(renamed))) return name;
+  await git.text(['branch', '-m', name, renamed]);
+  return renamed;
+}
+
 /** Creates the run's branch, unless an unprotected branch is already checked out. */
 export const branchAction: StepAction = async (context) => {
   const { project, activeRun } = context;
   const checkout = project.requireCheckout();
   const { name: current, isProtected, remote } = await checkout.branch();
-  const name =
-    current && !isProtected ? current : await specFinder(checkout).branchNameFor(topicSlug(activeRun.stored));
-  if (name !== current) {
+  const spec = await activeRun.inspector().spec();
+  const isRefactoring = spec.written && isRefactoringSpec(project, spec.document);
+  let name: string;
+  if (current && !isProtected) name = isRefactoring ? await renameForRefactoring(checkout, current) : current;
+  else {
+    name = (isRefactoring ? 'refactor/' : '') + (await specFinder(checkout).branchNameFor(topicSlug(activeRun.stored)));
     const started = await startBranch(checkout, name, false);
     const summary = `${started.created ? 'created' : 'entered'} ${name}`;
     await project.audit({ kind: 'branch', summary, detail: { ...started } });
   }
-  return { result: name, problems: remote ? await missingCiScanProblems(context, remote, name) : [] };
+  const { workflow, state } = activeRun.stored;
+  const pushes = remote && remainingSteps(workflow, state).some(({ step }) => [step.run].flat().includes('open-pr'));
+  return { result: name, problems: pushes ? await missingCiScanProblems(context, remote, name) : [] };
 };

@@ -4,13 +4,16 @@ import type { Project } from '../../project/project.ts';
 import { Refused } from '../../shared/errors.ts';
 import { globMatcher } from '../../shared/globs.ts';
 import { sample } from '../../shared/text.ts';
+import type { ActiveRun } from '../active-run.ts';
 import { CLASSIFICATION_FILE } from '../contracts/layout.ts';
 import { StepOutputStore } from '../contracts/output-store.ts';
 import type { ScanOutput } from '../contracts/output-types.ts';
 import { affectsProduct, modifiersForPaths } from '../contracts/path-modifiers.ts';
 import { writePipelineFile } from '../contracts/pipeline-files.ts';
 import { readOutputsByContract } from '../contracts/read-outputs.ts';
-import { stepOutputs } from '../outputs.ts';
+import { DRAFTED, FULL, SHORT } from '../machine/short-path.ts';
+import { hasModifiers, stepOutputs } from '../outputs.ts';
+import { taskFileOf } from '../specs/spec-files.ts';
 import type { StepAction } from '../step-action.ts';
 
 type LayeredFile = { path: string; layer: string };
@@ -52,7 +55,17 @@ function reasonsByModifier(project: Project, scans: ScanOutput[]): Record<string
   return Object.fromEntries(names.map((name) => [name, reasonsFor(name)]));
 }
 
-export const classifyAction: StepAction = async ({ project, activeRun: { stored, currentStep } }) => {
+/** Whether the workflow has a short path, and the scanner has written the spec of a change that is small enough for it. */
+async function fitsShortPath(project: Project, activeRun: ActiveRun, scans: ScanOutput[]): Promise<boolean> {
+  const { workflow, state } = activeRun.stored;
+  if (hasModifiers(state, [FULL]) || !workflow.steps.some(({ unless }) => unless?.includes(DRAFTED))) return false;
+  const lines = scans.reduce((sum, { source_lines = Number.POSITIVE_INFINITY }) => sum + source_lines, 0);
+  const { document, written } = await activeRun.inspector().spec();
+  return lines <= project.policy.branches.light_lines && written && taskFileOf(project, document) !== undefined;
+}
+
+export const classifyAction: StepAction = async ({ project, activeRun }) => {
+  const { stored, currentStep } = activeRun;
   const scans = readOutputsByContract<ScanOutput>(project, stored, 'scan');
   if (scans.length === 0)
     throw new Refused(
@@ -61,9 +74,12 @@ export const classifyAction: StepAction = async ({ project, activeRun: { stored,
   const reasons = Object.entries(reasonsByModifier(project, scans));
   const enabled = reasons.filter(([, found]) => found.length > 0);
   const flags = Object.fromEntries(reasons.map(([name, found]) => [name, found.length > 0]));
-  const text = `${JSON.stringify({ ...flags, reasons: Object.fromEntries(enabled) }, null, 2)}\n`;
+  const isShort = enabled.length === 0 && (await fitsShortPath(project, activeRun, scans));
+  // After a rejection the scan is classified again, and may no longer be short.
+  const path = isShort || hasModifiers(stored.state, [DRAFTED]) ? { [DRAFTED]: isShort, [SHORT]: isShort } : {};
+  const text = `${JSON.stringify({ ...flags, ...path, reasons: Object.fromEntries(enabled) }, null, 2)}\n`;
   const file = stepOutputs(currentStep, stored.state).find(({ agent }) => !agent)?.file ?? CLASSIFICATION_FILE;
   writePipelineFile(project, file, text);
   await new StepOutputStore(project).write(file, { at: Date.now(), text });
-  return { result: enabled.map(([name]) => name).join(', ') || 'standard' };
+  return { result: enabled.map(([name]) => name).join(', ') || (isShort ? SHORT : 'standard') };
 };

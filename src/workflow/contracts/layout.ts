@@ -1,8 +1,7 @@
 // The files in .pipeline/, and who writes each.
 
-import type { StepAgent, Workflow, WorkflowStep } from '../definition/workflow.ts';
-import type { WorkflowState } from '../machine/state.ts';
-import { PIPELINE_DIR, type StepOutput, stepOutputs } from '../outputs.ts';
+import type { Workflow, WorkflowStep } from '../definition/workflow.ts';
+import { agentsOf, outputsOfAgents, PIPELINE_DIR, type StepOutput } from '../outputs.ts';
 
 export const REQUEST_FILE = `${PIPELINE_DIR}/request.md`;
 export const CLASSIFICATION_FILE = `${PIPELINE_DIR}/classification.json`;
@@ -20,10 +19,7 @@ export const usesPipelineDir = ({ steps }: Workflow): boolean =>
   steps.some((step) => step.completion?.require_contract || JSON.stringify(step).includes(`${PIPELINE_DIR}/`));
 
 /** Every output that the step could have, whichever modifiers are on. */
-export function possibleOutputs(step: WorkflowStep, state: WorkflowState): StepOutput[] {
-  const modifiers = [step.agent ?? []].flat().flatMap((agent) => (agent as StepAgent).when ?? []);
-  return stepOutputs(step, { ...state, modifiers });
-}
+export const possibleOutputs = (step: WorkflowStep): StepOutput[] => outputsOfAgents(step, agentsOf(step));
 
 /** `classify` is the only action that writes an output. With any other, an agent must be allowed to write it. */
 export const isOutputWrittenByEngine = ({ agent, run }: WorkflowStep): boolean =>

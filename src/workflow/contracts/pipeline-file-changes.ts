@@ -52,7 +52,7 @@ export class PipelineFileChanges {
     // Some file systems ignore case.
     const path = change.path.toLowerCase();
     for (const step of [currentStep, ...stored.workflow.steps]) {
-      const output = possibleOutputs(step, stored.state).find(({ file }) => file.toLowerCase() === path);
+      const output = possibleOutputs(step).find(({ file }) => file.toLowerCase() === path);
       if (!output) continue;
       const isDue = step === currentStep && stepOutputs(step, stored.state).some(({ file }) => file === output.file);
       return [isOutputWrittenByEngine(step) ? change : { ...change, expectedOutput: { step, output, isDue } }];

@@ -105,7 +105,7 @@ export async function prepareStepFiles(project: Project, run: WorkflowRun, step:
   writeRequest(project, run);
 
   const records = new StepOutputStore(project);
-  for (const { file } of possibleOutputs(step, run.state)) {
+  for (const { file } of possibleOutputs(step)) {
     // Keep an output that was written during this step, so that reopening the step after a crash loses no work.
     if (records.readIfCurrent(file, run.state)) continue;
     remove(project, file);

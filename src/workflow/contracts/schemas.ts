@@ -44,30 +44,44 @@ const note = text('Why the file matters to this change.');
 const severity = oneOf(['critical', 'high', 'medium', 'low'], '`critical` and `high` block.');
 const gap = text("The `id` of one of the scan's `rules_gaps`.");
 
-const scan = contract('What the real code says about a change.', {
-  summary: text('What the code does today, and what the change has to touch.'),
-  files: list(
-    record(
-      { path, layer, role: oneOf(['change', 'reference'], '`change` is edited or deleted; `reference` is only read.') },
-      { note },
+const scan = contract(
+  'What the real code says about a change.',
+  {
+    summary: text('What the code does today, and what the change has to touch.'),
+    files: list(
+      record(
+        {
+          path,
+          layer,
+          role: oneOf(['change', 'reference'], '`change` is edited or deleted; `reference` is only read.'),
+        },
+        { note },
+      ),
+      'Files that exist.',
     ),
-    'Files that exist.',
-  ),
-  new_files: list(record({ path, layer }, { note }), 'Files that the change will create.'),
-  patterns: texts('Conventions of this code that the change should follow.'),
-  risk_signals: list(
-    record({
-      kind: oneOf(RISK_KINDS, 'The kind of risk.'),
-      path: text('The file that shows it: one that exists, or one of `new_files`.'),
-      evidence: text('What in that file shows it.'),
-    }),
-    'Risks that the change touches. Any one switches `trust` on.',
-  ),
-  rules_gaps: list(
-    record({ id: line('A short name, such as GAP-1.', 60), description: text('What no rule covers.') }),
-    'What the change needs a rule for, and `.claude/rules/` has none.',
-  ),
-});
+    new_files: list(record({ path, layer }, { note }), 'Files that the change will create.'),
+    patterns: texts('Conventions of this code that the change should follow.'),
+    risk_signals: list(
+      record({
+        kind: oneOf(RISK_KINDS, 'The kind of risk.'),
+        path: text('The file that shows it: one that exists, or one of `new_files`.'),
+        evidence: text('What in that file shows it.'),
+      }),
+      'Risks that the change touches. Any one switches `trust` on.',
+    ),
+    rules_gaps: list(
+      record({ id: line('A short name, such as GAP-1.', 60), description: text('What no rule covers.') }),
+      'What the change needs a rule for, and `.claude/rules/` has none.',
+    ),
+  },
+  {
+    source_lines: {
+      type: 'integer',
+      minimum: 0,
+      description: 'Only if you wrote the spec: an estimate of the source lines to add plus delete.',
+    } as Schema<number>,
+  },
+);
 
 const classification = {
   ...contract("Which modifiers are on. A project's own are further booleans.", {

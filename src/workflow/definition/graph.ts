@@ -1,16 +1,25 @@
-import type { StepAgent, StepRoute, Workflow, WorkflowStep } from './workflow.ts';
+import type { Condition, StepAgent, StepRoute, Workflow, WorkflowStep } from './workflow.ts';
 
 /** A quoted label. Special characters become Mermaid entities, so that no name can close the quotes. */
 const quoted = (...lines: string[]): string =>
   `"${lines.map((line) => line.replace(/[^\p{L}\p{N} .,:_+-]/gu, (char) => `#${char.codePointAt(0)};`)).join('<br/>')}"`;
 
+const describeCondition = ({ when, unless }: Condition): string[] => [
+  ...(when ? [`if ${when.join(' + ')}`] : []),
+  ...(unless ? [`unless ${unless.join(' or ')}`] : []),
+];
+
 const describeAgent = (agent: string | StepAgent): string =>
-  typeof agent === 'string' ? agent : agent.name + (agent.when ? `, if ${agent.when.join(' + ')}` : '');
+  typeof agent === 'string' ? agent : [agent.name, ...describeCondition(agent)].join(', ');
 
 function nodeOf(step: WorkflowStep, node: string): string {
   const agents = [step.agent ?? []].flat().map(describeAgent);
   const performers = [...agents, ...[step.run ?? []].flat()];
-  const label = quoted(step.id, ...performers, ...(step.when ? [`only if ${step.when.join(' + ')}`] : []));
+  const label = quoted(
+    step.id,
+    ...performers,
+    ...describeCondition(step).map((text) => text.replace(/^if/, 'only if')),
+  );
   if (step.completion?.require_approval) return `${node}{{${label}}}`;
   return step.run && !step.agent ? `${node}[[${label}]]` : `${node}[${label}]`;
 }

@@ -61,12 +61,15 @@ const require_checks = list(
 );
 const require_proof = flag('`strut prove` holds for the current code. It needs git and a test command to apply.');
 
-const when = modifiers('Modifiers that must all be on. first_task is one.');
+const when = modifiers('Modifiers that must all be on. A task has first_task, docs_task, tests_task or refactor_task.');
+const unless = modifiers('Modifiers that must all be off.');
 
 export const agent = either(
   'string',
   label("A subagent's name."),
-  mapping('A subagent.', { name: label('Its name.'), model: label('Such as haiku, sonnet or opus.'), when }, ['name']),
+  mapping('A subagent.', { name: label('Its name.'), model: label('Such as haiku, sonnet or opus.'), when, unless }, [
+    'name',
+  ]),
 );
 
 export const route = either(
@@ -96,6 +99,7 @@ export const step = mapping(
     description: text('What to do in this step. It is shown when the step starts.'),
     ...position,
     when,
+    unless,
     agent: oneOrMore('Who does the step. Each writes a contract file of its own.', agent),
     inputs: strings('Files for the agent to read. `strut-workflow next` lists those that exist.'),
     gate: mapping('Until this is met, source cannot change and the step cannot be completed.', {

@@ -12,6 +12,7 @@ export type StepRequirements = NonNullable<RawStep['gate'] & RawStep['completion
 
 export type StepActionName = (typeof STEP_ACTION_NAMES)[number];
 export type StepAgent = Exclude<Infer<typeof agent>, string>;
+export type Condition = Pick<RawStep, 'when' | 'unless'>;
 export type StepRoute = Infer<typeof route>;
 export type WorkflowLimits = Infer<typeof limits>;
 export type ForEach = { id: string } & Omit<NonNullable<RawGroup['for_each']>, 'steps'>;

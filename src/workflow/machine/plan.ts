@@ -1,6 +1,8 @@
 // A run's plan: its steps in order, with each `for_each` expanded once for every task.
+import { taskKind } from '../../project/repo/tasks/task-kind.ts';
 import { getOwnProperty } from '../../shared/own-property.ts';
 import type { Workflow, WorkflowStep } from '../definition/workflow.ts';
+import { meetsCondition } from '../outputs.ts';
 import type { RunTask, WorkflowState } from './state.ts';
 
 export interface PlannedStep {
@@ -8,7 +10,7 @@ export interface PlannedStep {
   task?: RunTask;
   /** The step's id and, in a `for_each`, the task's. Unique within the plan. */
   key: string;
-  /** Every modifier in its `when` is on. */
+  /** The modifiers meet its `when` and its `unless`. */
   isEnabled: boolean;
   isDone: boolean;
 }
@@ -19,8 +21,9 @@ export function planSteps({ steps }: Workflow, state: WorkflowState): PlannedSte
   const visited = new Set(state.visits.map(({ step, task }) => keyOf(step, task)));
   function plan(step: WorkflowStep, task?: RunTask, isFirst = false): PlannedStep {
     const key = keyOf(step.id, task?.id);
-    const isMet = (name: string) => (name === 'first_task' ? isFirst : state.modifiers?.includes(name));
-    return { step, task, key, isEnabled: (step.when ?? []).every(isMet), isDone: visited.has(key) };
+    const ofTask = [...(isFirst ? ['first_task'] : []), ...(task ? [`${taskKind(task.title)}_task`] : [])];
+    const isEnabled = meetsCondition(step, [...(state.modifiers ?? []), ...ofTask]);
+    return { step, task, key, isEnabled, isDone: visited.has(key) };
   }
   return steps.flatMap((step, at) => {
     if (!step.each) return [plan(step)];

@@ -69,6 +69,8 @@ export interface WorkflowState {
   /** For each `for_each` that the run has reached, the tasks that were open then. */
   tasks?: Record<string, RunTask[]>;
   usage?: BudgetUsage;
+  /** The last review that passed: a hash of the code and spec that it saw, and who gave it. */
+  reviewed?: { key: string; fingerprint?: string; agents: string[] };
   /** Why the run waits for a person. */
   halt?: string;
   /** The step after which `--step` has paused it. */

@@ -3,8 +3,10 @@ import { getOwnProperty } from '../../shared/own-property.ts';
 import { formatProblem, type Problem, run } from '../../shared/problem.ts';
 import { plural } from '../../shared/text.ts';
 import type { StepRoute, Workflow } from '../definition/workflow.ts';
+import { enabledAgents } from '../outputs.ts';
 import { addElapsedTime, haltIfOverLimit, usageOf, withUsage } from './limits.ts';
-import { isStepDone, type PlannedStep, remainingSteps, rewindTo } from './plan.ts';
+import { isStepDone, type PlannedStep, remainingSteps } from './plan.ts';
+import { reopenStep, routesOf } from './reopen.ts';
 import {
   type CompletedStep,
   completeInstruction,
@@ -43,17 +45,14 @@ export type Transition = { state: WorkflowState } | { refused: Problem[] };
 /** Undefined unless the run is waiting for a person because it is halted or paused. */
 export function haltOrPauseProblem({ halt, pausedAfter }: WorkflowState): Problem | undefined {
   if (halt) {
-    const ways = '`strut approve` to go on, or `strut reject --to STEP --reason …`';
+    const ways = halt.startsWith('QUESTION:')
+      ? '`strut reject --reason THEIR ANSWER`'
+      : '`strut approve` to go on, or `strut reject --to STEP --reason …`';
     return { problem: `The run has halted. ${halt}`, next: `stop, and ask the person to type ${ways}` };
   }
   if (!pausedAfter) return undefined;
   return { problem: `The run is paused after step ${pausedAfter}.`, next: 'stop, and wait for the person' };
 }
-
-export const reopenStep = (workflow: Workflow, state: WorkflowState, reopening: StepReopening): WorkflowState => ({
-  ...rewindTo(workflow, state, reopening.step),
-  reopenings: [...(state.reopenings ?? []), reopening],
-});
 
 /** Records a step as completed, and switches off the modifiers that its routes set when they send the run back. */
 export function markStepDone(
@@ -61,8 +60,7 @@ export function markStepDone(
   { step, task, key }: PlannedStep,
   visit: Omit<CompletedStep, 'step'>,
 ): WorkflowState {
-  const routes = [...Object.values(step.on_verdict ?? {}), step.on_fail];
-  const routeModifiers = routes.flatMap((route) => (route !== 'halt' && route?.sets ? [[route.sets, false]] : []));
+  const routeModifiers = routesOf(step).flatMap(({ sets }) => (sets ? [[sets, false]] : []));
   return {
     ...setModifiers(state, Object.fromEntries(routeModifiers)),
     visits: [...state.visits, { step: step.id, task: task?.id, ...visit }],
@@ -96,6 +94,31 @@ function sendBack(
   const budget = route.rounds ?? DEFAULT_ROUNDS;
   const spent = budget ? `Step ${planned.step.id} has spent its budget of ${plural(budget, 'round')}. ` : '';
   return count > budget ? { ...back, halt: spent + reason } : back;
+}
+
+const isReview = ({ step }: PlannedStep): boolean => step.completion?.require_contract === 'review' && !step.run;
+
+const reviewersOf = ({ step }: PlannedStep, state: WorkflowState) => enabledAgents(step, state).map(({ name }) => name);
+
+/**
+ * Marks a step as done. A review that would see the same work as before is not repeated: its pass stands, and after a
+ * failure the run halts at the step that was to make the fix.
+ */
+function moveOn(workflow: Workflow, state: WorkflowState, planned: PlannedStep, facts: StepFacts): WorkflowState {
+  const { now: endedAt, verdicts, codeHash, hashBeforeTruth, fingerprint, result } = facts;
+  const judged = (verdict?: string) => ({ endedAt, verdict, ...(verdict && { codeHash, hashBeforeTruth }) });
+  const done = markStepDone(state, planned, { ...judged(verdicts?.[0]?.verdict), result });
+  if (isReview(planned))
+    return { ...done, reviewed: { key: planned.key, fingerprint, agents: reviewersOf(planned, state) } };
+  const [next] = remainingSteps(workflow, done);
+  if (!next || !isReview(next) || !fingerprint) return done;
+  if (usageOf(state).stuck?.sight === `${next.key} ${fingerprint}`)
+    return { ...state, halt: `Step ${planned.step.id} changed nothing, so step ${next.step.id} would fail again.` };
+  const { reviewed } = state;
+  const isSameWork = reviewed?.fingerprint === fingerprint && (!next.task || reviewed.key === next.key);
+  const reviewers = reviewersOf(next, done);
+  const stands = isSameWork && reviewers.length > 0 && reviewers.every((name) => reviewed.agents.includes(name));
+  return stands ? markStepDone(done, next, judged('PASS')) : done;
 }
 
 /** A modifier that a person set is not changed by an output file, nor by a path that was known when they set it. */
@@ -132,7 +155,7 @@ export function completeTransition(
   facts: StepFacts,
   named?: string,
 ): Transition {
-  const { now, unmet, failed = [], verdicts = [], codeHash, hashBeforeTruth, result } = facts;
+  const { now, unmet, failed = [], verdicts = [] } = facts;
   const [planned] = remainingSteps(workflow, before);
   const refused = completionBlockers(workflow, before, unmet, named);
   if (!planned || refused.length) return { refused };
@@ -148,10 +171,9 @@ export function completeTransition(
   const route = failed.length ? failureRoute : routes.includes('halt') ? 'halt' : routes[0];
   const failures = failed.map((failure) => failure.sendBack?.reason ?? formatProblem(failure));
   const reason = [...failures, ...objections.map((objection) => objection.reason)].join('\n');
-  const verdict = verdicts[0]?.verdict;
   const next = route
     ? sendBack(workflow, state, planned, route, reason, facts)
-    : markStepDone(state, planned, { endedAt: now, verdict, ...(verdict && { codeHash, hashBeforeTruth }), result });
+    : moveOn(workflow, state, planned, facts);
   return { state: remainingSteps(workflow, next).length ? haltIfOverLimit(workflow, next) : next };
 }
 

@@ -12,6 +12,7 @@ const RESULTS: Record<TracedItem['result'], string> = {
   skipped: 'skipped',
   'left-out': 'left out',
   'no-test': 'no test',
+  'not-needed': 'needs no test',
   'never-run': 'not run',
   'cannot-run': 'could not run',
   'not-applicable': 'no test command',

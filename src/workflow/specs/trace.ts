@@ -1,6 +1,8 @@
 // Traces each requirement to its criteria, each criterion to its tests, and each test to its recorded result.
 
+import { posix } from 'node:path';
 import type { Project } from '../../project/project.ts';
+import { changedFiles } from '../../project/repo/changed-files.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { Checks } from '../checks/checks.ts';
 import type { CheckStatus } from '../checks/problems.ts';
@@ -11,11 +13,13 @@ import { type LinkedTestResult, linkedTestResult } from './linked-test-result.ts
 import { allLinkedTests, changedLinkedTests, type LinkedTest } from './linked-tests.ts';
 import { readMustNeverRules } from './must-never.ts';
 import { readSpec } from './read-spec.ts';
+import { coveredWithoutTests } from './spec-tasks.ts';
 
 /** A criterion or a MUST NEVER rule, with the tests that name it. */
 export interface TracedItem extends SpecItem {
   tests: (Pick<LinkedTest, 'id' | 'file' | 'line'> & LinkedTestResult)[];
-  result: LinkedTestResult['result'] | 'no-test';
+  /** `not-needed`: it has no test, and is about documents or a refactoring, which a review checks. */
+  result: LinkedTestResult['result'] | 'no-test' | 'not-needed';
 }
 
 export type SpecTrace = Awaited<ReturnType<typeof traceSpec>>;
@@ -57,6 +61,17 @@ function gapOf(item: TracedItem, isUnproven: boolean, citing?: Citing): Problem[
   return [withLocation({ ...test, problem: `The test for ${id} ${gap[0]}.`, next: gap[1] })];
 }
 
+/** A criterion needs no test if its tasks write none, or if its subject is a document that the branch changes. */
+async function testExemption(project: Project, spec: string): Promise<(item: SpecItem) => boolean> {
+  const isCovered = coveredWithoutTests(project, spec);
+  const changed = ((await changedFiles(project.checkout)) ?? []).map(({ path }) => path);
+  const documents = changed.filter((path) => project.classOf(path) === 'docs');
+  // A README or a CHANGELOG often goes by its name alone.
+  const names = documents.flatMap((path) => [path, posix.basename(path), /[A-Z]{5,}(?=\.\w+$|$)/.exec(path)?.[0]]);
+  return ({ id, text }) =>
+    isCovered(id) || text.split(/[^\w./-]+/).some((word) => names.includes(word.replace(/\.$/, '')));
+}
+
 /** Rules are traced only under `trust`. If the tests have no pass for this code, that is `unproven` and a gap. */
 export async function traceSpec(project: Project, spec: string, { trust }: { trust: boolean }) {
   const checkout = project.requireCheckout();
@@ -67,7 +82,12 @@ export async function traceSpec(project: Project, spec: string, { trust }: { tru
   const ids = parsed.criteria.map(({ id }) => id);
   const tests = await (citing ? citedTests(checkout, citing) : changedLinkedTests(checkout, ids));
   const needed = new Set(citing?.needed?.(new Set(tests.map(({ id }) => id))) ?? ids);
-  const criteria = parsed.criteria.map((item) => traceItem(item, tests, status));
+  const needsNoTest = await testExemption(project, spec);
+  const criteria = parsed.criteria
+    .map((item) => traceItem(item, tests, status))
+    .map(
+      (item): TracedItem => (item.result === 'no-test' && needsNoTest(item) ? { ...item, result: 'not-needed' } : item),
+    );
   // Only Spec Kit's tests cite a requirement itself.
   const cited = form === 'Spec Kit' ? parsed.requirements.map((item) => traceItem(item, tests, status)) : [];
   const requirements = parsed.requirements.map((item, at) => ({ ...item, traced: cited[at] }));

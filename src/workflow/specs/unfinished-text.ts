@@ -15,7 +15,7 @@ const QUESTION = /NEEDS[\s_-]+CLARIFICATION|(?<=\[)[Nn]eeds\s+[Cc]larification|[
 const PLACEHOLDERS = [
   /\b(?:TODO|TBD|TBA|TBC|FIXME|XXX|tbd|[Ll]orem ipsum)\b(?!\.md)|\?{3,}/g,
   new RegExp(String.raw`(?<![\w"'/])<(?!(?:${HTML})(?:>| ?/| \w+=| open))\p{L}[\p{L} ,_-]{1,60}(?<! )>`, 'gu'),
-  /(?<![\w"'/\]])\[(?!needs\s+clar)(?:\p{L}[\p{L} _-]{3,60}|[^[\]\n]{0,80}e\.g\.[^[\]\n]{0,120})\](?![([]|: \S+\/)/giu,
+  /(?<![\w"'/\]])\[(?!needs\s+clar|(?:docs|tests|refactor)\])(?:\p{L}[\p{L} _-]{3,60}|[^[\]\n]{0,80}e\.g\.[^[\]\n]{0,120})\](?![([]|: \S+\/)/giu,
   /(?<!["$])\{\{[\w .-]{1,60}\}\}/g,
 ];
 

@@ -79,6 +79,7 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
   'workflow complete': [['', 'check the step, and move on']],
   'workflow graph': [['feature', 'a flowchart to paste into Markdown']],
   'workflow back': [["tests --reason 'Wrong total'", 'reopen the step named tests']],
+  'workflow halt': [["--reason 'QUESTION: Round up or down?'", 'wait for the person']],
   'workflow exclude': [['notes.txt', "keep the person's uncommitted file out of the run"]],
   'workflow include': [['src/cart.js', 'let the run change, review and commit it']],
   'workflow reset': [['', 'give up the run']],

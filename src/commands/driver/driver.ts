@@ -1,36 +1,44 @@
 // The driver asks the workflow engine what is next, and does it. The order of steps and the budgets are the engine's.
+// `strut loop` and `/run-strut` differ only in the options that they give it.
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { AgentRunner } from '../../hook/claude-code/headless.ts';
 import type { Project } from '../../project/project.ts';
 import { Refused } from '../../shared/errors.ts';
 import { formatProblem } from '../../shared/problem.ts';
-import { formatDuration, plural, terminalSafe } from '../../shared/text.ts';
+import { processStartTime } from '../../shared/process-start.ts';
+import { plural, terminalSafe } from '../../shared/text.ts';
 import { type ActiveRun, loadActiveRun } from '../../workflow/active-run.ts';
 import { completeStep, type StepServices } from '../../workflow/complete-step.ts';
 import type { ReviewOutput } from '../../workflow/contracts/output-types.ts';
 import { readStepOutput } from '../../workflow/contracts/read-outputs.ts';
-import { countIterations, remainingBudget } from '../../workflow/machine/limits.ts';
+import { remainingBudget } from '../../workflow/machine/limits.ts';
 import { stepOpenedAt } from '../../workflow/machine/state.ts';
 import { type AgentAssignment, endedInstruction, type StepInstruction, stepInstruction } from '../../workflow/next.ts';
 import { stepOutputs } from '../../workflow/outputs.ts';
-import { chargeCost } from '../../workflow/run-operations.ts';
-import type { LoopJournal, LoopResult } from './journal.ts';
-import { buildAgentPrompt } from './prompt.ts';
+import { chargeCost, haltForAgent, withActiveRun } from '../../workflow/run-operations.ts';
+import { isBeingDriven, updateStoredRun } from '../../workflow/workflow-run.ts';
+import type { DriverResult, Journal } from './journal.ts';
+import { buildAgentPrompt, findCallForHelp } from './prompt.ts';
 
-/** How often an agent may try one step before the loop stops for a person. */
+/** How often an agent may try one step before the driver stops for a person. */
 const MAX_ATTEMPTS = 3;
 const MAX_REASON = 300;
+export const DRIVEN_ELSEWHERE = 'Another session is driving the run here. Next: stop it there, or wait';
 
-type MaybeResult = LoopResult | undefined;
+type MaybeResult = DriverResult | undefined;
 
-export interface LoopDriverOptions {
-  journal: LoopJournal;
+export interface DriverOptions {
+  journal: Journal;
   runAgent: AgentRunner;
   retrySeconds: number[];
   tools: StepServices;
   signal: AbortSignal;
   progress(line: string): void;
+  /** Told who is about to work: an agent, or the engine on the named step. */
+  onWork(activeRun: ActiveRun, actor: string): void | Promise<void>;
+  /** Resolves to a reason to stop, if the step's actions may not run. */
+  refuseActions?(activeRun: ActiveRun): Promise<string | undefined>;
 }
 
 /** Identifies one opening of a step. A step that is reopened gets a new id, so its agents run again. */
@@ -38,36 +46,53 @@ const openingId = ({ currentStep, task, stored }: ActiveRun) =>
   [currentStep.id, task?.id, stepOpenedAt(stored.state)].join(' ');
 
 /** The message of a limit does not say what the run was stuck on, so the last reason for going back is added. */
-function haltReason({ reopened }: StepInstruction, { stored }: ActiveRun): string {
+export function haltReason({ reopened }: StepInstruction, { stored }: ActiveRun): string {
   const { halt = '' } = stored.state;
   return !reopened || halt.includes(reopened.reason) ? halt : `${halt}\nIt was last sent back for: ${reopened.reason}`;
 }
 
-function endedResult(project: Project): LoopResult {
+function endedResult(project: Project): DriverResult {
   const ended = endedInstruction(project);
   if (ended.state !== 'finished') return { state: 'stopped', why: 'Its workflow run was reset.' };
   return { state: 'finished', why: ended.results.at(-1) ?? 'Every stage is done.' };
 }
 
-export class LoopDriver {
-  readonly #startedAt = Date.now();
+export class Driver {
   readonly #refusals = new Map<string, number>();
   #failures = 0;
 
   constructor(
     private project: Project,
-    private readonly options: LoopDriverOptions,
+    private readonly options: DriverOptions,
   ) {}
 
-  async run(): Promise<LoopResult> {
-    const { signal } = this.options;
+  /** Drives the run until it finishes or has to stop. Throws `Refused` if another process is driving it. */
+  async run(): Promise<DriverResult> {
     await this.#reopen();
+    const { store, root } = this.project;
+    if (!(await loadActiveRun(this.project))) return endedResult(this.project);
+    await withActiveRun(this.project, ({ stored }) => {
+      if (isBeingDriven(stored)) throw new Refused(DRIVEN_ELSEWHERE);
+      return store.runs.write(root, {
+        ...stored,
+        driver: { pid: process.pid, started: processStartTime(process.pid) },
+      });
+    });
+    try {
+      return await this.#drive();
+    } finally {
+      await updateStoredRun(this.project, () => ({ driver: undefined }));
+    }
+  }
+
+  async #drive(): Promise<DriverResult> {
+    const { signal } = this.options;
     while (!signal.aborted) {
       const activeRun = await loadActiveRun(this.project);
       if (!activeRun) return endedResult(this.project);
       const next = await stepInstruction(activeRun);
       if (next.state === 'halted') return { state: 'halted', why: haltReason(next, activeRun) };
-      if (next.state === 'person')
+      if (next.state === 'person' || next.state === 'paused')
         return { state: 'waiting', why: next.missing.map(({ problem }) => problem).join(' ') };
       const [due] = next.agents.filter(({ name }) => !this.#hasDelivered(name, openingId(activeRun)));
       const result = await (due ? this.#runAgent(due, next, activeRun) : this.#complete(next, activeRun));
@@ -91,31 +116,33 @@ export class LoopDriver {
     return last?.type === 'agent' && !last.failure;
   }
 
-  #showProgress({ step, task }: StepInstruction, { stored }: ActiveRun, actor: string): void {
-    const { journal, progress } = this.options;
-    const stage = `${step}${task ? ` ${task.id}` : ''}`.padEnd(14);
-    const iteration = `iteration ${countIterations(stored.state)}/${stored.workflow.limits?.iterations}`;
-    const elapsed = formatDuration(Date.now() - this.#startedAt).padStart(6);
-    progress(`${elapsed}  $${journal.costUsd.toFixed(2)}  ${iteration}  ${stage}  ${actor}`);
-  }
-
-  /** Resolves to a result only if the loop must stop, as do the methods below. */
+  /** Resolves to a result only if the driver must stop, as do the methods below. */
   async #runAgent(assignment: AgentAssignment, next: StepInstruction, activeRun: ActiveRun): Promise<MaybeResult> {
     const { journal, runAgent, signal, progress } = this.options;
     const { name: agent, model } = assignment;
     const opening = openingId(activeRun);
     const budget = remainingBudget(activeRun.stored.workflow, activeRun.stored.state, Date.now());
     const refusal = journal.events('refused').findLast((event) => event.opening === opening)?.why;
-    this.#showProgress(next, activeRun, model ? `${agent} (${model})` : agent);
+    await this.options.onWork(activeRun, model ? `${agent} (${model})` : agent);
 
     const startedAt = Date.now();
     const timeUp = AbortSignal.timeout(Math.ceil(Math.min(Math.max(budget.ms, 1), 2 ** 31 - 1)));
     const prompt = buildAgentPrompt(assignment, next, refusal);
-    const job = { agent, model, prompt, cwd: this.project.root, budgetUsd: budget.usd };
-    const done = await runAgent({ ...job, signal: AbortSignal.any([signal, timeUp]) });
+    const job = {
+      agent,
+      model,
+      prompt,
+      title: [next.task?.id, next.name].filter(Boolean).join(' '),
+      cwd: this.project.root,
+      budgetUsd: budget.usd,
+    };
+    const { reply = '', ...done } = await runAgent({ ...job, signal: AbortSignal.any([signal, timeUp]) });
     await journal.add({ type: 'agent', stage: next.step, opening, agent, ...done, ms: Date.now() - startedAt });
     await this.#reopen();
     const isHalted = await chargeCost(this.project, done.usd);
+
+    const callForHelp = !done.failure && findCallForHelp(reply);
+    if (callForHelp) await haltForAgent(this.project, callForHelp);
 
     this.#failures = done.failure ? this.#failures + 1 : 0;
     if (!done.failure || isHalted || signal.aborted) return undefined;
@@ -130,13 +157,15 @@ export class LoopDriver {
 
   async #complete(next: StepInstruction, activeRun: ActiveRun): Promise<MaybeResult> {
     const { journal, tools, signal, progress } = this.options;
-    if (!next.agents.length) this.#showProgress(next, activeRun, next.name);
+    const forbidden = await this.options.refuseActions?.(activeRun);
+    if (forbidden) return { state: 'stopped', why: forbidden };
+    if (!next.agents.length) await this.options.onWork(activeRun, next.name);
     try {
       const { step: stage, ...completion } = await completeStep(this.project, tools, next.step, activeRun);
       await this.#recordFindings(activeRun);
       await journal.add({ type: 'stage', stage, task: next.task?.id, ...completion });
       const { outcome, why } = completion;
-      if (outcome === 'sent back' && why) progress(`        Sent back: ${terminalSafe(why).slice(0, MAX_REASON)}`);
+      if (outcome === 'sent back' && why) progress(`Sent back: ${terminalSafe(why).slice(0, MAX_REASON)}`);
       return undefined;
     } catch (error) {
       if (!(error instanceof Refused)) throw error;

@@ -1,0 +1,106 @@
+// strut's hooks module, which runs inside Claude Code. It draws, and starts agents. The engine decides everything.
+import type { Client, On } from './client.d.ts';
+import { drawPane, drawRow } from './draw.tsx';
+import { askEngine } from './engine.ts';
+import { follow, PANE, refresh, type Session, stop } from './session.ts';
+
+const TICK_MS = 1000;
+/** The person's own Enter, here or through Remote Control. No model, peer or scheduled task has these origins. */
+const FROM_PERSON = ['composer', 'bridge'];
+/** How the description of each of strut's agents ends. One that the person has rewritten is left alone. */
+const IS_PIPELINE_AGENT = /\bDispatched by [^.]* only\.$/;
+
+export function register(on: On): void {
+  const session: Session = { agents: new Map(), allowed: [] };
+  /** The agents that a skill or the person has named in this session. */
+  const named = new Set<string>();
+  let isInteractive = false;
+  function noteAgentsIn(text: string): void {
+    for (const [name] of text.matchAll(/\bstrut-[a-z-]+/g)) named.add(name);
+  }
+  async function tick($: Client): Promise<void> {
+    await refresh($, session);
+    if (session.run) $.ui.invalidate('ui.render');
+  }
+
+  on('session.start', ($, e, next) => {
+    isInteractive = e.isInteractive;
+    if (isInteractive) $.clock.every(TICK_MS, () => tick($));
+    return next(e);
+  });
+
+  on('command.run', async ($, e, next) => {
+    if (!/^(strut:)?run-strut$/.test(e.command) || !isInteractive || !FROM_PERSON.includes(e.origin.kind))
+      return next(e);
+    const text = await follow($, session, askEngine($, 'slashCommand', [e.args]));
+    return text === undefined ? next(e) : { text, isTextDisplayOnly: true };
+  });
+
+  on('prompt.submit', async ($, e, next) => {
+    noteAgentsIn(e.text);
+    const mayDecide =
+      isInteractive && FROM_PERSON.includes(e.origin.kind) && /\bstrut\s+(approve|reject)\b/i.test(e.text);
+    const message = mayDecide ? await follow($, session, askEngine($, 'typed', [e.text])) : undefined;
+    if (message === undefined) return next(e);
+    // The client puts a dropped prompt back in the box.
+    $.clock.after(50, async () => (await $.prompt.read()).text === e.text && $.prompt.fill({ text: '' }));
+    return { drop: message };
+  });
+
+  on('session.stop', async (_, e, next) => {
+    await stop(session);
+    return next(e);
+  });
+
+  on('skill.prompt', (_, e, next) => {
+    noteAgentsIn(e.text);
+    return next(e);
+  });
+
+  on('agent.offer', async ($, e, next) => {
+    const name = e.agent.replace(/^strut:/, '');
+    if (!name.startsWith('strut-') || !IS_PIPELINE_AGENT.test(e.description) || named.has(name)) return next(e);
+    // A run that the main model works through needs its agents.
+    await refresh($, session);
+    const isNeeded = session.run?.agents.includes(name) && session.run.usd === undefined && !session.driver;
+    return isNeeded ? next(e) : { isOffered: false };
+  });
+
+  on('turn.complete', ($, e, next) => {
+    const failure = {
+      answer: undefined,
+      aborted: 'It was stopped.',
+      refusal: 'The model refused.',
+      error: e.answer || 'The API failed.',
+    }[e.reason];
+    if (e.agentId) session.agents.get(e.agentId)?.({ reply: e.answer, failure });
+    // The turn may have written what is to be approved, which changes no file of the run.
+    else if (session.run) $.clock.after(0, () => refresh($, session, true));
+    return next(e);
+  });
+
+  on('agent.report', (_, e, next) =>
+    session.agents.has(e.agentId) ? { consumed: "strut's driver has it." } : next(e),
+  );
+
+  on('tool.check', { tool: 'Bash' }, async (_, e, next) => {
+    const verdict = await next(e);
+    const isDefaultAsk =
+      verdict.decision === 'ask' && !verdict.rule && !verdict.hook && !e.input.dangerouslyDisableSandbox;
+    const isAgreed =
+      e.agentId && session.agents.get(e.agentId) && session.allowedForAgents?.test(e.input.command ?? '');
+    return isDefaultAsk && isAgreed
+      ? { decision: 'allow' as const, reason: 'The person allowed these checks for this run.' }
+      : verdict;
+  });
+
+  on('ui.render', { component: 'AbovePrompt' }, ($, e, next) =>
+    session.run && !e.props.hasSurvey
+      ? drawRow($, $.ui.resolve(e), session, session.run, e.props.bodyColumns)
+      : next(e),
+  );
+
+  on('ui.render', { component: 'Pane', requestId: PANE }, ($, e, next) =>
+    session.run?.decision ? drawPane($, $.ui.resolve(e), session, session.run.decision) : next(e),
+  );
+}
