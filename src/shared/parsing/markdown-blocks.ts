@@ -1,6 +1,7 @@
 // Reads Markdown as a flat list of headings, list items, table rows and paragraphs.
 import { splitLines } from '../text.ts';
 import { parseMarkdown } from './markdown.ts';
+import { plainText } from './markdown-inline.ts';
 
 export interface MarkdownBlock {
   kind: 'heading' | 'item' | 'row' | 'paragraph';
@@ -19,27 +20,15 @@ const MARKER = /^(?:(?:[-*+–—]|\(?(?:\d{1,9}|[a-z])[.)])\s+|[•◦‣·]\s*
 const BOX = /^\[[ xX~-]?\]\s+/;
 const RULE = /^[-=*_|:\s]+$/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[-|:\s]+$/;
-const EMPHASIS = /\*{2,}|(?<![\p{L}\p{N}_*])[*_]{1,3}(?=\S)|(?<=\S)[*_]{1,3}(?![\p{L}\p{N}_*])/gu;
 
-const plainText = (text: string): string =>
-  text
-    .replace(/\\(?=[-_*.[\]()#])/g, '')
-    .replace(/[\u2010\u2011]/g, '-')
-    .replace(EMPHASIS, '')
-    .replace(/\[([^[\]]*)\]\([^\s()]*\)/g, '$1')
-    .replace(/<br ?\/?>|\s/g, ' ')
-    .replace(/ {2,}/g, ' ')
-    .trim();
-
+/** The block that a line would start, with its text still in Markdown. */
 function blockAt(source: string, line: number, inTable: boolean): MarkdownBlock {
   const lead = /^[\s>]*/.exec(source)?.[0] ?? '';
   const rest = source.slice(lead.length).trimEnd();
   const depth = lead.replaceAll('\t', '    ').length;
-  if (inTable || rest.startsWith('|'))
-    return { kind: 'row', text: plainText(rest.replace(/^\||\|$/g, '')), line, depth };
+  if (inTable || rest.startsWith('|')) return { kind: 'row', text: rest.replace(/^\||\|$/g, '').trim(), line, depth };
   const marker = MARKER.exec(rest)?.[0] ?? '';
-  const text = plainText(rest.slice(marker.length).replace(BOX, ''));
-  return { kind: marker ? 'item' : 'paragraph', text, line, depth, marker };
+  return { kind: marker ? 'item' : 'paragraph', text: rest.slice(marker.length).replace(BOX, ''), line, depth, marker };
 }
 
 /** Leaves out code blocks and comments. A wrapped line joins the block above, unless `startsBlock` says otherwise. */
@@ -58,20 +47,22 @@ export function parseMarkdownBlocks(
     const block = blockAt(source, index + 1, inTable);
     const heading = headingAt.get(index);
     const isStatementAboveRule =
-      heading?.end === index + 2 && (block.kind !== 'paragraph' || startsBlock(block.text, ''));
+      heading?.end === index + 2 && (block.kind !== 'paragraph' || startsBlock(plainText(block.text), ''));
     if (heading && !isStatementAboveRule)
-      Object.assign(block, { kind: 'heading', text: plainText(heading.title), depth: heading.level });
-    if (!block.text || RULE.test(source)) {
+      Object.assign(block, { kind: 'heading', text: heading.title, depth: heading.level });
+    const words = plainText(block.text);
+    if (!words || RULE.test(source)) {
       open = undefined;
-    } else if (open && block.kind === 'paragraph' && !startsBlock(block.text, above)) {
+    } else if (open && block.kind === 'paragraph' && !startsBlock(words, above)) {
       open.text += ` ${block.text}`;
     } else {
       blocks.push(block);
       open = block.kind === 'item' || block.kind === 'paragraph' ? block : undefined;
     }
-    above = block.text;
+    above = words;
   }
-  return blocks;
+  // Emphasis and code spans may be wrapped too, so they are read once the lines are joined.
+  return blocks.map((block) => ({ ...block, text: plainText(block.text) }));
 }
 
 /** Whether `block` belongs under `parent`, given that every block between the two does. */

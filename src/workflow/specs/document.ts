@@ -27,7 +27,14 @@ const LEADING_ID = new RegExp(
 const LINK_WORDS = /\b(?:covers?|verifie[sd]|for|by|see|and|implements|satisfies|traces to|requirements?|refs?)\b/gi;
 const CROSS_REFERENCE = /trace|coverage|mapping|matrix|out of scope|non-goals?|open questions|change ?log|history/i;
 
-const hasWords = (text: string) => /[\p{L}\p{N}]/u.test(withoutSpecIds(text).replace(LINK_WORDS, ''));
+/** A code span counts as a word, even if it holds only punctuation. */
+const WORD = /[\p{L}\p{N}]|(?<!`)`[^`]+`(?!`)/u;
+
+const hasWords = (text: string) => WORD.test(withoutSpecIds(text).replace(LINK_WORDS, ''));
+
+/** Without the punctuation that follows an id. The first character of `-5`, `--force` or `.env` is not that. */
+export const withoutSeparator = (text: string): string =>
+  text.replace(/^(?:[\s:：|–—→]|[.-]+(?=[\s:\p{Lu}]|$))+/u, '').trim();
 
 /** The id that `text` defines. "REQ-001 is deferred" and "REQ-001, REQ-002" only mention ids. */
 function definitionIn(text: string): { id: string; rest: string } | undefined {
@@ -45,17 +52,17 @@ function opensEntry(line: string, above: string): boolean {
 
 /** The text without bracketed links, as in `AC-001 (REQ-001): …`, and without leading punctuation. */
 const withoutLinks = (part: string): string =>
-  part
-    .replace(/[([][^()[\]]*[)\]]/g, (bracketed) =>
+  withoutSeparator(
+    part.replace(/[([][^()[\]]*[)\]]/g, (bracketed) =>
       specIdsIn(bracketed).length && !hasWords(bracketed) ? '' : bracketed,
-    )
-    .replace(/^[\s:.–—→-]+/, '')
-    .trim();
+    ),
+  );
 
 function entryAt(block: MarkdownBlock): SpecEntry | undefined {
   const found = definitionIn(block.text);
   if (!found) return undefined;
-  const parts = block.kind === 'row' ? found.rest.split(/(?<!\\)\|/) : [found.rest];
+  const parts =
+    block.kind === 'row' ? found.rest.split(/(?<!\\)\|/).map((cell) => cell.replaceAll('\\|', '|')) : [found.rest];
   // In `| REQ-001 | AC-001 | Given … |` the requirement is only the link.
   const [criterion, another] = block.kind === 'row' && !hasWords(parts[1] ?? '') ? specIdsIn(parts[1] ?? '') : [];
   const isCriterion = criterion && !another && !isRequirementId(criterion) && !/\bshall\b/i.test(found.rest);

@@ -1,6 +1,7 @@
 // Spec Kit: `**FR-001**: … MUST …`, Given/When/Then scenarios under user stories, and success criteria such as SC-001.
 
 import { isNestedUnder, type MarkdownBlock, parseMarkdownBlocks } from '../../../shared/parsing/markdown-blocks.ts';
+import { withoutSeparator } from '../document.ts';
 import { emptyItems, faultAt, noRequirement, repeatedIds, repeatedWording } from './faults.ts';
 import { blocksUnder, type ParsedSpec, type SpecItem, textOf } from './form.ts';
 
@@ -38,7 +39,7 @@ function numberedItems(blocks: MarkdownBlock[], file: string): SpecItem[] {
     }
     const part = headings.find(({ depth }) => depth > 1);
     if (!definition) return [];
-    const text = `${definition.rest.replace(/^[\s:：.|–—-]+/, '')} ${textOf(blocksUnder(blocks, at))}`.trim();
+    const text = `${withoutSeparator(definition.rest)} ${textOf(blocksUnder(blocks, at))}`.trim();
     const isAside = block.kind === 'row' || CROSS_REFERENCE.test(part?.text ?? '');
     return { item: { id: definition.id, text, file, line: block.line }, part, isAside };
   });
