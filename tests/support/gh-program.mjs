@@ -90,11 +90,16 @@ function view({ json }, wanted) {
   return `title:\t${pull.title}\nstate:\t${pull.state}\nnumber:\t${pull.number}\nurl:\t${pull.url}\n--\n${pull.body}`;
 }
 
-function edit(flags, wanted) {
-  const pull = find(wanted);
-  const { title = pull.title, base = pull.baseRefName } = flags;
-  return Object.assign(pull, { title, baseRefName: base, body: bodyOf(flags) ?? pull.body }).url;
+/** Only the call that replaces a pull request's body. */
+function api({ hostname = 'github.com', method, field = '' }, endpoint) {
+  const url = `https://${hostname}/${endpoint.replace(/^repos\/(.*)\/pulls\//, '$1/pull/')}`;
+  const pull = forge.pulls.find((it) => it.url === url);
+  if (!pull || method !== 'PATCH' || !field.startsWith('body=@')) end(1, 'gh: Not Found (HTTP 404)');
+  pull.body = bodyOf({ 'body-file': field.slice('body=@'.length) });
 }
+
+/** What gh before 2.82.1 is reported to say, now that GitHub has removed a field that it asks for. */
+const edit = () => end(1, 'GraphQL: Projects (classic) is being deprecated (repository.pullRequest.projectCards)');
 
 const COMMANDS = {
   'auth status': [() => 'github.com\n  ✓ Logged in to github.com account example (keyring)', { hostname: text('h') }],
@@ -103,9 +108,11 @@ const COMMANDS = {
   'pr list': [list, { head: text('H'), state: text('s'), json: text() }],
   'pr view': [view, { json: text() }],
   'pr edit': [edit, TEXTS],
+  api: [api, { hostname: text(), method: text('X'), field: text('F'), silent: { type: 'boolean' } }],
 };
 
-const name = argv.slice(0, 2).join(' ');
+const words = argv[0] === 'api' ? 1 : 2;
+const name = argv.slice(0, words).join(' ');
 if (name === '--version') end(0, 'gh version 2.80.0 (scripted)');
 const [command, options] = COMMANDS[name] ?? end(1, `unknown command "${name}" for "gh"`);
 if (!forge.loggedIn && name === 'auth status')
@@ -113,7 +120,7 @@ if (!forge.loggedIn && name === 'auth status')
 if (!forge.loggedIn) end(4, 'To get started with GitHub CLI, please run:  gh auth login');
 if (forge.failure) end(1, forge.failure);
 try {
-  const { values, positionals } = parseArgs({ args: argv.slice(2), options, allowPositionals: true });
+  const { values, positionals } = parseArgs({ args: argv.slice(words), options, allowPositionals: true });
   end(0, command(values, ...positionals));
 } catch (error) {
   end(1, error.message);

@@ -11,11 +11,8 @@ import { markTaskDone } from '../claims/mark-done.ts';
 import { goBackInstruction } from '../machine/state.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { retakeStepSnapshot } from '../step-snapshot.ts';
+import { commitMessage } from './commit-message.ts';
 import { tryGitCommand } from './git-commands.ts';
-import { sanitizeForPublishing, truncateWithEllipsis } from './published-text.ts';
-import { changeTitle } from './run-outputs.ts';
-
-const MAX_SUBJECT = 72;
 
 /** The step's task as its list has it now. */
 async function currentListedTask({ project, activeRun }: StepActionContext) {
@@ -36,23 +33,16 @@ async function tickTask({ project }: StepActionContext, { id, list }: Task & { l
   await new TaskClaims(project, claimant).markDone(backlog, id);
 }
 
-async function commitMessage({ project, activeRun }: StepActionContext, task: Task | undefined): Promise<string> {
-  const topic = task ? `${task.hasExplicitId ? task.id : ''} ${task.title}` : changeTitle(project, activeRun.stored);
-  const title = await sanitizeForPublishing(topic);
-  const subject = truncateWithEllipsis(title, MAX_SUBJECT);
-  const { document, written } = await activeRun.inspector().spec();
-  return [subject, subject !== title && title, written && `Spec: ${document}`].filter(Boolean).join('\n\n');
-}
-
-/** A git hook's complaint may need a code change, so this also names the last step that may write source. */
-function adviceAfterHookFailure({ activeRun }: StepActionContext): string {
+/** A git hook may want another message, which a retry would not give, or a code change, which an earlier step must make. */
+function adviceAfterHookFailure({ activeRun }: StepActionContext, changes?: AgentChanges): string {
   const { workflow, state } = activeRun.stored;
   const [step] = [...state.visits]
     .reverse()
     .flatMap((visit) => workflow.steps.find(({ id }) => id === visit.step) ?? [])
     .filter(({ allow }) => !allow || allow.write.includes('source'));
   const back = step ? `. If that takes a change to the code, ${goBackInstruction(step.id)}` : '';
-  return `fix what it reports, then ${activeRun.completeInstruction}${back}`;
+  const reword = `If it refuses the message, first run \`${commitCommandLine('MESSAGE', changes)}\` with one that it takes`;
+  return `fix what it reports, then ${activeRun.completeInstruction}. ${reword}${back}`;
 }
 
 const withPaths = (changes: AgentChanges | undefined, more: string[]): AgentChanges | undefined =>
@@ -76,15 +66,15 @@ export const commitAction: StepAction = async (context) => {
   const task = await currentListedTask(context);
   const ticked = task && task.state !== 'done' && !(await checkout.excludedFiles()).has(task.list) ? [task.list] : [];
   const changes = withPaths(await agentChanges(checkout), ticked);
-  const line = commitCommandLine(await commitMessage(context, task), changes);
-  const hasWork = ticked.length > 0 || (changes?.paths ?? (await worktree.status())).length > 0;
-  const problems: Problem[] = hasWork ? await checkCommand(line) : [];
+  const paths = changes?.paths ?? [...(await worktree.status()).map(({ path }) => path), ...ticked];
+  const line = paths.length > 0 && commitCommandLine(await commitMessage(context, task, paths), changes);
+  const problems: Problem[] = line ? await checkCommand(line) : [];
   if (problems.length) return { problems };
   if (task) {
     await tickTask(context, task);
     await retakeStepSnapshot(project, activeRun.step.id);
   }
-  if (!hasWork) return {};
+  if (!line) return {};
 
   const failure = await tryGitCommand(project, line);
   await retakeStepSnapshot(project, activeRun.step.id);
@@ -93,5 +83,5 @@ export const commitAction: StepAction = async (context) => {
     (await agentChanges(checkout))?.paths.length ??
     (await worktree.git.text(['status', '--porcelain', '--ignore-submodules']));
   if (!failure || !(await hasChangesLeft())) return {};
-  return { problems: [{ problem: `git commit ${failure}`, next: adviceAfterHookFailure(context) }] };
+  return { problems: [{ problem: `git commit ${failure}`, next: adviceAfterHookFailure(context, changes) }] };
 };

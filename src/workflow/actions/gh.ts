@@ -77,6 +77,13 @@ export async function ghProblems(project: Project): Promise<string[]> {
 export const ghRefusal = (problem: string, retry: string): Refused =>
   new Refused(`${problem}, then ${retry}. Leave a login, an install or a URL to the person.`);
 
+/** The arguments of `gh` that replace a pull request's body with the text of `file`. */
+export function updateBodyArguments({ url }: PullRequest, file: string): string[] {
+  const { hostname, pathname } = new URL(url);
+  const endpoint = `repos${pathname.replace(/\/pull\/(\d+)$/, '/pulls/$1')}`;
+  return ['api', endpoint, '--hostname', hostname, '--method', 'PATCH', '--field', `body=@${file}`, '--silent'];
+}
+
 /** GitHub's CLI, for a step. */
 export class GitHubCli {
   constructor(

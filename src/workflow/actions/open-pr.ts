@@ -11,31 +11,30 @@ import { hasModifiers, PIPELINE_DIR } from '../outputs.ts';
 import { unmetProof } from '../requirements/unmet-proof.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { ensureProof } from './checks.ts';
-import { GitHubCli, ghProblems, ghRefusal } from './gh.ts';
+import { formatSubject, readCommitStyle } from './commit-style/subject.ts';
+import { describeBranch } from './describe-change.ts';
+import { GitHubCli, ghProblems, ghRefusal, updateBodyArguments } from './gh.ts';
 import { pushCommand, tryGitCommand } from './git-commands.ts';
 import { mergePrBody } from './pr-body.ts';
-import { sanitizeForPublishing, truncateWithEllipsis } from './published-text.ts';
-import { renderRunSummary } from './render-summary.ts';
-import { changeTitle } from './run-outputs.ts';
+import { readPrTemplate, withReportRegions } from './pr-template.ts';
+import { reportSections } from './render-summary.ts';
 import { buildRunSummary } from './run-summary.ts';
 
 const BODY_FILE = `${PIPELINE_DIR}/pr-body.md`;
-const MAX_TITLE = 200;
-const MAX_TITLE_IDS = 5;
+const MAX_TITLE = 100;
+const MAX_TITLE_IDS = 3;
 
-/** The change's title. Unless it names a task, it starts with the ids of the run's tasks, or the likeliest id. */
-async function pullRequestTitle({ project, activeRun }: StepActionContext, checkout: Checkout): Promise<string> {
-  const title = truncateWithEllipsis(await sanitizeForPublishing(changeTitle(project, activeRun.stored)), MAX_TITLE);
+/** The ids of the run's tasks, or the likeliest id, as `pr-per-task` wants one in the title. None if `title` names a task. */
+async function taskIdsFor(title: string, { stored }: ActiveRun, checkout: Checkout): Promise<string[]> {
   const named = (await branchTasks(checkout))?.tasks.filter((task) => task.hasExplicitId) ?? [];
-  if (tasksMentionedIn(title, named).length) return title;
-  const worked = named.filter(({ id }) => activeRun.stored.state.visits.some(({ task }) => task === id));
+  if (tasksMentionedIn(title, named).length) return [];
+  const worked = named.filter(({ id }) => stored.state.visits.some(({ task }) => task === id));
   const likely = [
     ...tasksMentionedIn((await checkout.branch()).name ?? '', named),
     ...named.filter(({ state }) => state !== 'done'),
     ...named,
   ];
-  const ids = (worked.length ? worked.slice(0, MAX_TITLE_IDS) : likely.slice(0, 1)).map(({ id }) => id);
-  return `${ids.join(' ')} ${title}`.trim();
+  return (worked.length ? worked.slice(0, MAX_TITLE_IDS) : likely.slice(0, 1)).map(({ id }) => id);
 }
 
 /** gh targets the default branch, which is wrong if the work began on another branch, such as `develop` or a stack's parent. */
@@ -50,6 +49,21 @@ async function baseFlag(checkout: Checkout, remote: string): Promise<string[]> {
     if (name && (await checkout.isProtected(name))) containing.push(name);
   }
   return containing.length === 1 ? ['--base', ...containing] : [];
+}
+
+/** The arguments of `gh` that open the pull request, and the body into which the report goes. */
+async function newPullRequest({ project, activeRun }: StepActionContext, remote: string) {
+  const checkout = project.requireCheckout();
+  const change = await describeBranch(project, activeRun.stored);
+  const style = await readCommitStyle(checkout);
+  const titleWith = (ids: string[]) => formatSubject(style, { ...change, ids }, MAX_TITLE).subject;
+  const title = titleWith(await taskIdsFor(titleWith([]), activeRun, checkout));
+  const draft = hasModifiers(activeRun.stored.state, ['draft']) ? ['--draft'] : [];
+  const template = await readPrTemplate(checkout, change.type);
+  return {
+    args: ['pr', 'create', '--title', title, ...(await baseFlag(checkout, remote)), ...draft, '--body-file', BODY_FILE],
+    body: template && withReportRegions(template),
+  };
 }
 
 /** As for a gate, these name the step to go back to, and do not send the run there. */
@@ -98,18 +112,16 @@ export const openPrAction: StepAction = async (context) => {
 
   const gh = new GitHubCli(project, retry);
   const open = await gh.findOpenPullRequest(name);
-  const draft = hasModifiers(stored.state, ['draft']) ? ['--draft'] : [];
-  const request = open
-    ? ['edit', open.url]
-    : ['create', '--title', await pullRequestTitle(context, checkout), ...(await baseFlag(checkout, remote)), ...draft];
-  const args = ['pr', ...request, '--body-file', BODY_FILE];
+  const { args, body } = open
+    ? { args: updateBodyArguments(open, BODY_FILE), body: open.body }
+    : await newPullRequest(context, remote);
   const push = pushCommand(remote, name);
   const problems = await refusalsOf(`${push} && ${shellJoin('gh', ...args)}`, context);
   if (problems.length) return { problems };
 
-  const report = await renderRunSummary(await buildRunSummary(project, stored, activeRun.inspector().checks()));
+  const report = await reportSections(await buildRunSummary(project, stored, activeRun.inspector().checks()));
   excludeFromGit(checkout.worktree, `/${PIPELINE_DIR}/`);
-  writePipelineFile(project, BODY_FILE, mergePrBody(report, open?.body));
+  writePipelineFile(project, BODY_FILE, mergePrBody(report, body));
   const failure = await tryGitCommand(project, push);
   if (failure) {
     const behind = `If the remote's branch has moved on, ${run('git', 'pull', '--no-rebase', remote, name)} first`;

@@ -6,7 +6,7 @@ import { statOf } from '../../shared/files.ts';
 import type { IntentOutput } from '../contracts/output-types.ts';
 import { readStepOutput } from '../contracts/read-outputs.ts';
 import { stepOutputs } from '../outputs.ts';
-import { topicSlug, type WorkflowRun } from '../workflow-run.ts';
+import type { WorkflowRun } from '../workflow-run.ts';
 
 /** The output files of the completed steps that have this contract. */
 export function completedOutputs<Content>(project: Project, { workflow, state }: WorkflowRun, contract: string) {
@@ -20,6 +20,3 @@ export function completedOutputs<Content>(project: Project, { workflow, state }:
 
 export const readIntent = (project: Project, run: WorkflowRun): IntentOutput | undefined =>
   completedOutputs<IntentOutput>(project, run, 'intent').at(-1)?.content;
-
-export const changeTitle = (project: Project, run: WorkflowRun): string =>
-  readIntent(project, run)?.title ?? run.change ?? topicSlug(run);

@@ -1,6 +1,8 @@
 // Collects the recorded evidence about a run, whether it is under way or finished.
 
 import { activeOverrides, describeWaiver } from '../../project/active-overrides.ts';
+import { CHECK_KINDS } from '../../project/policy/checks-schema.ts';
+import type { Policy } from '../../project/policy/policy.ts';
 import type { Project } from '../../project/project.ts';
 import { noTestReason } from '../../project/repo/no-test.ts';
 import { branchSpec } from '../../project/repo/specs/spec-finder.ts';
@@ -13,7 +15,8 @@ import { hasModifiers } from '../outputs.ts';
 import { Proofs } from '../proof/proofs.ts';
 import { traceSpec } from '../specs/trace.ts';
 import type { WorkflowRun } from '../workflow-run.ts';
-import { changeTitle, completedOutputs, readIntent } from './run-outputs.ts';
+import { changeSummary, describeBranch } from './describe-change.ts';
+import { completedOutputs, readIntent } from './run-outputs.ts';
 
 export type WorkflowRunSummary = Awaited<ReturnType<typeof buildRunSummary>>;
 
@@ -48,6 +51,14 @@ async function waiversOf(project: Project, { state }: WorkflowRun): Promise<stri
   return [...new Set(off ? [...lines, 'strut is off.'] : lines)];
 }
 
+/** The gates that a policy file turns off or lets only warn, and the rules that it turns off. */
+const loosenedGates = ({ gates, rules }: Policy): string[] => [
+  ...Object.entries(gates).flatMap(([id, { mode }]) =>
+    mode === 'off' || mode === 'warn' ? `The gate ${id} ${mode === 'off' ? 'is off' : 'only warns'}.` : [],
+  ),
+  ...rules.filter(({ mode }) => mode === 'off').map(({ id }) => `The rule ${id} is off.`),
+];
+
 /** `checks` are reported for the current code. Pass an instance that has already hashed it, to save doing so again. */
 export async function buildRunSummary(project: Project, run: WorkflowRun, checks = new Checks(project)) {
   const { workflow, state } = run;
@@ -58,7 +69,8 @@ export async function buildRunSummary(project: Project, run: WorkflowRun, checks
   const completed = new Set(state.visits.map(({ step }) => step));
   const reviews = completedOutputs<ReviewOutput>(project, run, 'review');
   return {
-    summary: intent?.goal ?? changeTitle(project, run),
+    summary: await changeSummary(project, run),
+    type: project.checkout && (await describeBranch(project, run)).type,
     intent,
     readiness: completedOutputs<ReadinessOutput>(project, run, 'readiness').at(-1)?.content,
     modifiers: ['trust', 'decompose'].filter((name) => hasModifiers(state, [name])),
@@ -69,7 +81,10 @@ export async function buildRunSummary(project: Project, run: WorkflowRun, checks
     verdicts: state.visits.filter(({ verdict }) => verdict),
     reviews: reviews.map(({ step, agent, content }) => ({ step, agent: agent?.name, content })),
     approvals: (state.decisions ?? []).filter(({ approved, step }) => approved && completed.has(step)),
+    reopenings: state.reopenings ?? [],
     waivers: await waiversOf(project, run),
+    checksOff: CHECK_KINDS.filter((kind) => project.policy.checks[kind] === false),
+    gatesOff: loosenedGates(project.policy),
     dataFlow: completedOutputs<DataFlowOutput>(project, run, 'data-flow').at(-1)?.content,
   };
 }

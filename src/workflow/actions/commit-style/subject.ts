@@ -1,0 +1,128 @@
+// Words a commit's subject, or a pull request's title, as the repository does.
+import { posix } from 'node:path';
+import type { Checkout } from '../../../project/repo/checkout.ts';
+import { truncateAtWord } from '../published-text.ts';
+import { type CommitlintRules, readCommitlintRules } from './commitlint.ts';
+import { likeliestScope, type ParsedSubject, type PastCommit, parseSubject, readPastCommits } from './history.ts';
+
+/** For each type of change, the names that repositories give it. The first is that of Conventional Commits. */
+export const TYPE_NAMES = {
+  feat: ['feat', 'feature'],
+  fix: ['fix', 'bugfix', 'bug'],
+  docs: ['docs', 'doc', 'documentation'],
+  test: ['test', 'tests'],
+  refactor: ['refactor', 'refactoring'],
+};
+
+export type ChangeType = keyof typeof TYPE_NAMES;
+
+export interface SubjectParts {
+  title: string;
+  type: ChangeType;
+  /** The files that changed, which choose the scope. */
+  paths: string[];
+  /** Task ids. They end the subject, even if the title has to be cut. */
+  ids: string[];
+}
+
+interface CommitStyle {
+  commits: PastCommit[];
+  lint?: CommitlintRules;
+}
+
+/** A style is judged by fewer commits than a scope, as repositories change it. */
+const RECENT = 50;
+const MIN_COMMITS = 3;
+const USUAL_SHARE = 0.6;
+
+function isUsual<T>(items: T[], matches: (item: T) => unknown): boolean {
+  const recent = items.slice(0, RECENT);
+  return recent.length >= MIN_COMMITS && recent.filter(matches).length >= USUAL_SHARE * recent.length;
+}
+
+function formOf({ commits, lint }: CommitStyle): ParsedSubject['form'] {
+  if (lint?.isConventional || isUsual(commits, ({ form }) => form === 'conventional')) return 'conventional';
+  // `docs: …` and `ci: …` are areas too.
+  if (isUsual(commits, ({ form }) => form === 'area' || form === 'conventional')) return 'area';
+  return isUsual(commits, ({ form }) => form === 'brackets') ? 'brackets' : 'plain';
+}
+
+function typeName({ commits, lint }: CommitStyle, type: ChangeType): string {
+  const used = commits.flatMap((commit) => commit.type ?? []);
+  const among = (known: string[], names: string[]) => known.find((it) => names.includes(it.toLowerCase()));
+  if (lint?.types) return among(lint.types, TYPE_NAMES[type]) ?? among(lint.types, ['chore']) ?? lint.types[0] ?? type;
+  const known = lint ? [] : used;
+  // A spelling counts only if it is the repository's habit, and not one person's slip.
+  const spellings = known.filter((it) => TYPE_NAMES[type].includes(it.toLowerCase()));
+  return spellings.find((name) => isUsual(spellings, (it) => it === name)) ?? type;
+}
+
+/** The name of the folder that holds the first file, or of the file itself if it is at the top. */
+function folderScope([path = '']: string[]): string | undefined {
+  const { dir, name } = posix.parse(path);
+  return (posix.basename(dir).replace(/^(?:src|lib)$/, '') || name).toLowerCase() || undefined;
+}
+
+function prefixOf(style: CommitStyle, { type, paths }: SubjectParts, given: ParsedSubject): string {
+  const { commits, lint } = style;
+  const form = formOf(style);
+  if (form === 'plain') return '';
+  if (form !== 'conventional') {
+    const areas = commits.map((commit) => ({ ...commit, scope: commit.scope ?? commit.type }));
+    const area = likeliestScope(areas, paths) ?? folderScope(paths);
+    return area ? (form === 'area' ? `${area}: ` : `[${area}] `) : '';
+  }
+  const isAllowed = (scope?: string) => scope && (lint?.scopes?.includes(scope) ?? true);
+  const conventional = commits.filter((commit) => commit.form === form);
+  const allowed = conventional.filter(({ scope }) => isAllowed(scope));
+  const isRequired = lint?.scope === 'required';
+  const scope = [
+    given.scope,
+    (isRequired || isUsual(conventional, (commit) => commit.scope)) && likeliestScope(allowed, paths),
+    ...(isRequired
+      ? [...paths.flatMap((path) => (lint.scopes ? path.split(/[/.]/) : [])), folderScope(paths), lint.scopes?.[0]]
+      : []),
+  ].find((it) => it && lint?.scope !== 'forbidden' && isAllowed(it));
+  return `${typeName(style, type)}${scope ? `(${scope})` : ''}: `;
+}
+
+/** Changes the case of an ordinary first word. That of a name, such as `API`, `iOS` or `parse_date`, is part of it. */
+function withLetterCase({ commits, lint }: CommitStyle, text: string): string {
+  const lettered = commits.filter((commit) => /^[\p{Lu}\p{Ll}]/u.test(commit.text));
+  const usual = isUsual(lettered, (commit) => /^\p{Ll}/u.test(commit.text)) ? 'lower' : undefined;
+  const isUpper = isUsual(lettered, (commit) => /^\p{Lu}/u.test(commit.text));
+  const byForm = formOf({ commits, lint }) === 'conventional' && !isUpper ? 'lower' : 'upper';
+  const wanted = lint?.letterCase ?? usual ?? byForm;
+  const [first = '', ...rest] = text;
+  const cased = wanted === 'upper' ? first.toUpperCase() : first.toLowerCase();
+  if (cased === first || /^\p{L}[\p{Ll}'’-]*[,:]?(?: |$)/u.test(text)) return cased + rest.join('');
+  // commitlint does not judge the case of a subject that starts with a code span.
+  return lint?.letterCase ? text.replace(/^[^\s`]+/, '`$&`') : text;
+}
+
+/** The subject, at most as long as commitlint allows or else `maxLength`. `isCut` if part of the title was left out. */
+export function formatSubject(style: CommitStyle, parts: SubjectParts, maxLength: number) {
+  const parsed = parseSubject(parts.title);
+  const form = formOf(style);
+  // An agent may have written the title in the repository's style already.
+  const hasType = parsed.form === 'conventional' && form === 'conventional';
+  const isKnownArea = parsed.form === form && style.commits.some(({ scope }) => scope && scope === parsed.scope);
+  const given: ParsedSubject = hasType || isKnownArea ? parsed : { form: 'plain', text: parts.title };
+  const written = Object.entries(TYPE_NAMES).find(([, names]) => names.includes(given.type?.toLowerCase() ?? ''));
+  const type = (written?.[0] as ChangeType | undefined) ?? parts.type;
+  const prefix =
+    isKnownArea && !hasType ? parts.title.slice(0, -given.text.length) : prefixOf(style, { ...parts, type }, given);
+  const suffix = parts.ids.length ? ` (${parts.ids.join(', ')})` : '';
+  const whole = withLetterCase(style, given.text.replace(/(?<!\.)[.。]$/, ''));
+  const room = (style.lint?.maxLength ?? maxLength) - prefix.length - suffix.length;
+  const text = truncateAtWord(whole, room) + suffix;
+  // Code spans are exempt from commitlint's rules on case.
+  const lowered = () =>
+    text.replace(/`[^`]*`|[^`]+/g, (piece) => (piece.startsWith('`') ? piece : piece.toLowerCase()));
+  return { subject: prefix + (style.lint?.letterCase === 'all-lower' ? lowered() : text), isCut: whole.length > room };
+}
+
+export const readCommitStyle = async (checkout: Checkout): Promise<CommitStyle> => ({
+  commits: await readPastCommits(checkout),
+  lint: await readCommitlintRules(checkout.worktree),
+});
