@@ -25,12 +25,9 @@ export async function commitMessage(
   const written = task ? await sanitizeForPublishing(withoutTaskKind(task.title).replace(PLANNING_TAGS, '')) : '';
   const title = written.replace(CRITERIA, '') || change;
   const tasks = task ? [task.title] : taskTitlesOf(stored);
-  const [own, whole] = await Promise.all(
-    [title, change].map((it) => changeType(checkout, { title: it, tasks, paths })),
-  );
   // A task of a fix is a fix, however it is worded.
-  const type = (whole === 'fix' ? whole : own) ?? 'feat';
-  const ids = task?.hasExplicitId ? [task.id.replace(/^\d/, 'task $&')] : [];
+  const type = await changeType(checkout, { titles: [title, change], tasks, paths });
+  const ids = task?.hasExplicitId ? [task.id] : [];
   const parts = { title, type, paths: significantPaths(checkout, paths), ids };
   const { subject, isCut } = formatSubject(await readCommitStyle(checkout), parts, MAX_SUBJECT);
 

@@ -71,10 +71,10 @@ export function significantPaths(checkout: Checkout, paths: string[]): string[] 
   return source.length ? source : rest;
 }
 
-/** The type of a commit or a branch: by the tags of its `tasks` if all have one, else by its files, title and branch. */
+/** The type of a commit or a branch: by the tags of its `tasks` if all have one, else by its files, titles and branch. */
 export async function changeType(
   checkout: Checkout,
-  { title, tasks, paths }: { title: string; tasks: string[]; paths: string[] },
+  { titles, tasks, paths }: { titles: string[]; tasks: string[]; paths: string[] },
 ): Promise<ChangeType> {
   const kinds = new Set(tasks.map(taskKind));
   if (kinds.size && !kinds.has('behaviour'))
@@ -83,7 +83,7 @@ export async function changeType(
   if (classes.every((it) => it === 'docs' || it === 'test')) return classes.includes('test') ? 'test' : 'docs';
   const { branch = '' } = await checkout.head();
   if (isRefactoringBranch(branch)) return 'refactor';
-  return FIX_BRANCH.test(branch) || FIX_TITLE.test(title) ? 'fix' : 'feat';
+  return FIX_BRANCH.test(branch) || titles.some((title) => FIX_TITLE.test(title)) ? 'fix' : 'feat';
 }
 
 export const taskTitlesOf = ({ state }: WorkflowRun): string[] =>
@@ -93,6 +93,6 @@ export const taskTitlesOf = ({ state }: WorkflowRun): string[] =>
 export async function describeBranch(project: Project, run: WorkflowRun) {
   const checkout = project.requireCheckout();
   const [title, paths] = [await changeTitle(project, run), (await changedFiles(checkout)).map(({ path }) => path)];
-  const type = await changeType(checkout, { title, tasks: taskTitlesOf(run), paths });
+  const type = await changeType(checkout, { titles: [title], tasks: taskTitlesOf(run), paths });
   return { title, type, paths: significantPaths(checkout, paths) };
 }

@@ -14,7 +14,7 @@ const LIVE = /@(?=\w)|#(?=\d)|:(?=\/\/)|(?<=\bGH)-(?=\d)|(?<=\bwww)\.|(?<!\w):(?
 const SPAN_OR_WORD = /(?<!`)(`+)(?!`).+?(?<!`)\1(?!`)|(?<=(?:^| )[("']?)[^\s`("'][^\s`]*?(?=[.,;!?)"']*(?: |$))/g;
 
 /** Where a live word touches a backtick, and so cannot become code, a zero-width space disarms it. */
-const escapeText = (text: string): string => text.replace(MARKUP, '\\$&').replace(LIVE, '$&\u200b');
+const escapeText = (text: string): string => text.replace(LIVE, '$&\u200b').replace(MARKUP, '\\$&');
 
 /** A live word is shown as code, where it notifies nobody, closes no issue, and can still be copied. */
 function escapeLine(line: string, inTable = false): string {

@@ -15,7 +15,7 @@ const MAX_BODY = 65_536;
 const CUT_NOTE = '\n\nThe rest is left out for length.';
 /** Markers count only on a line of their own, where no text of the report can be. */
 const REGION =
-  /^<!-- strut:begin(?: (summary|proof))? -->\r?\n((?:(?!<!-- strut:begin)[^\n]*\n)*?)<!-- strut:end(?: ([\da-f]+))? -->/gm;
+  /^<!-- strut:begin(?: (summary|proof))? -->[ \t\r]*\n((?:(?!<!-- strut:begin)[^\n]*\n)*?)<!-- strut:end(?: ([\da-f]+))? -->/gm;
 const DIGEST_LENGTH = 5;
 
 const digestOf = (line: string) => sha256(line.trim()).slice(0, DIGEST_LENGTH);

@@ -91,7 +91,8 @@ export function withReportRegions(template: string): string {
   if (!summary) return ['## Summary', emptyRegion('summary'), ...ownProof, body.join('\n')].join('\n\n');
   insertBefore(summary.end, emptyRegion('summary'));
   // After the summary's section, so that the template's text there stays under its own heading.
-  const sectionEnd = all.find(({ start }) => start >= summary.end)?.start ?? body.length;
+  const sectionEnd =
+    all.find(({ start, level }) => start >= summary.end && level <= summary.level)?.start ?? body.length;
   for (const section of ownProof) insertBefore(sectionEnd, section);
   return body.join('\n');
 }

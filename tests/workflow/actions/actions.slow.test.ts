@@ -30,16 +30,17 @@ test('a drafted spec goes to a pull request that carries the evidence', async ()
   }
   expect(await must(complete())).toContain('https://github.com/example/shop/pull/1');
 
-  expect(subjects(s)).toBe('T007 Sum the cart (AC-001)');
+  expect(subjects(s)).toBe('Sum the cart (T007)');
   expect(s.repo.ask('status', '--porcelain')).toBe('');
   expect(s.repo.ask('show', 'origin/002-totals:specs/002-totals/tasks.md')).toContain('[x] T007');
   const [{ title = '', body = '', isDraft } = {}] = gh.pulls;
-  expect([title, isDraft]).toEqual(['T007 Sum $(it) <img src=x> @ann, fixes #1 with [masked]', false]);
+  expect([title, isDraft]).toEqual(['Cart totals (T007)', false]);
+  expect(body).toContain('Sum \\$(it) \\<img src=x\\> `@ann`, fixes `#1` with \\[masked\\]');
   expect(body).toMatch(/\| REQ-001: When .* \| AC-001: A cart .* \| tests\/cart.test.js:5 \| passed \|/);
   expect(body).toMatch(/tests \(T007\) \| red \| npm .*\n\| code \(T007\) \| green/);
   expect(body).toMatch(/approve \| specs\/002-totals\/spec.md/);
   expect(body).toMatch(/docs is waived .* none needed/);
-  expect(body).not.toMatch(/[^\\]<img|@ann|#1|ghp_/);
+  expect(body).not.toContain('ghp_');
 });
 
 test.each(['post-commit', 'pre-push'])(
@@ -53,6 +54,6 @@ test.each(['post-commit', 'pre-push'])(
       code: null,
     });
     await must(complete());
-    expect([subjects(s), gh.pulls.length]).toEqual(['T007 Sum the cart (AC-001)', 1]);
+    expect([subjects(s), gh.pulls.length]).toEqual(['Sum the cart (T007)', 1]);
   },
 );

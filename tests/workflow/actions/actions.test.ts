@@ -79,7 +79,7 @@ describe('commit', () => {
     hook(s, 'pre-commit', 'exit 0');
     await must(complete());
     await must(complete());
-    expect(subjects(s)).toBe('T007 Sum the cart (AC-001)');
+    expect(subjects(s)).toBe('Sum the cart (T007)');
     expect(await must(s.person('tasks', 'status'))).not.toContain('another');
   });
 });
@@ -90,7 +90,7 @@ describe('open-pr', () => {
     await must(complete());
     const own = gh.pulls.map((pull) => ({
       ...pull,
-      body: `Look here first.\n${pull.body.replace('Summary', 'Old')}\nThanks.`,
+      body: `Look here first.\n${pull.body.replace('## Proof', 'And here.\n## Proof')}\nThanks.`,
     }));
     const fork = {
       number: 2,
@@ -102,10 +102,12 @@ describe('open-pr', () => {
     gh.set({ pulls: own.flatMap((pull) => [pull, { ...pull, ...fork }]) });
     await must(complete());
     expect(gh.pulls.map(({ body }) => body)).toEqual([
-      expect.stringMatching(/^Look here first.\n<!-- strut:begin -->\n## Summary.*Thanks.$/s),
+      expect.stringMatching(
+        /^Look here first.\n<!-- strut:begin -->\n## Summary.*## Proof.* -->\n\nAnd here.\nThanks.$/s,
+      ),
       'Mine',
     ]);
-    expect(gh.calls.map(([, verb]) => verb)).toEqual(['view', 'list', 'create', 'view', 'list', 'edit']);
+    expect(gh.calls.at(-1)?.slice(0, 2)).toEqual(['api', 'repos/example/shop/pulls/1']);
   });
 
   test('aims at the protected branch that the work left', async () => {

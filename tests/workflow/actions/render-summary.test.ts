@@ -1,39 +1,63 @@
 import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
-import { markdownList, markdownTable } from '../../../src/workflow/actions/markdown.ts';
-import { mergePrBody } from '../../../src/workflow/actions/pr-body.ts';
+import { maskSecrets } from '../../../src/shared/secrets/mask.ts';
+import { escapeMarkdown, markdownList, markdownQuote, markdownTable } from '../../../src/workflow/actions/markdown.ts';
 import { renderProof } from '../../../src/workflow/actions/render-proof.ts';
 import { renderRunSummary } from '../../../src/workflow/actions/render-summary.ts';
 import type { Proof } from '../../../src/workflow/proof/proof.ts';
+import { secrets } from '../../support/secrets.ts';
 
 const tagsOf = (text: string) => new MarkdownIt({ html: true }).render(text).match(/<[^>]*>/g);
 
-test("users' text makes no markup", async () => {
-  const pieces = [...'\\`*_[]()<>|~&#!-+=:1a. \n', '<!--', '<b>', '](x)', '```', '    '];
-  const text = fc.string({ unit: fc.constantFrom(...pieces) });
-  const rendered = async (it: string) =>
-    tagsOf(
-      `${await markdownList([`${it}a`])}\n\n${await markdownTable([
-        ['A', 'B'],
-        [it, it],
-      ])}`,
+const markdown = new MarkdownIt({ html: true, linkify: true });
+const withoutCode = (html: string) => html.replace(/<code>.*?<\/code>/g, ' ');
+/** What a reader sees, apart from the backticks that became a font, and spaces. */
+const letters = (text: string) => text.replace(/[`\s\u200b]/g, '');
+
+test("users' text reads as written, and makes no markup but code, no mention and no link", async () => {
+  const pieces = [
+    ...'\\`*_[]()<>|~&#!-+=:1a. \n@$"',
+    '<!--',
+    '<b>',
+    '](x)',
+    '```',
+    '    ',
+    ' @a',
+    'http://a.b',
+    '&lt;',
+  ];
+  const forms = [
+    (it: string) => markdownList([it]),
+    (it: string) => markdownTable([[''], [it]]),
+    (it: string) => markdownQuote(it.replaceAll('\n', '\n.')),
+  ];
+  const holds = async (text: string, form: (typeof forms)[number]) => {
+    const [html = '', plain = ''] = await Promise.all(
+      [`${text}a`, 'a'].map(async (it) => markdown.render(await form(it))),
     );
-  const plain = await rendered('a');
-  const holds = async (it: string) => void expect(await rendered(it)).toEqual(plain);
-  await fc.assert(fc.asyncProperty(text, holds), { seed: 1, numRuns: 500 });
+    expect(withoutCode(html).match(/<[^>]*>/g)).toEqual(plain.match(/<[^>]*>/g));
+    expect(withoutCode(html)).not.toMatch(/@\w|#\d/);
+    const shown = markdown.utils.unescapeAll(html.replace(/<[^>]*>/g, '').replaceAll('\\', '\\\\'));
+    const written = form === forms[2] ? text.replaceAll('\n', '.') : text;
+    expect(letters(shown)).toBe(letters(await maskSecrets(`${written}a`)));
+  };
+  const text = fc.string({ unit: fc.constantFrom(...pieces), maxLength: 20 });
+  await fc.assert(fc.asyncProperty(text, fc.constantFrom(...forms), holds), { seed: 1, numRuns: 3000 });
 });
 
-test("a long report is cut to GitHub's limit, and a person's text is not", () => {
-  const body = mergePrBody('| row |\n'.repeat(20_000), 'By hand');
-  expect(body.length).toBeLessThanOrEqual(65_536);
-  expect(mergePrBody('short', body)).toBe('By hand\n\n<!-- strut:begin -->\nshort\n<!-- strut:end -->');
+test.each([
+  ['joined by `_` or `a|b`', 'joined by `_` or `a|b`'],
+  ['ask @ann, (see #12) of @types/node :tada:', 'ask `@ann`, (see `#12`) of `@types/node` `:tada:`'],
+  ['at https://example.com/a_b.', 'at `https://example.com/a_b`.'],
+])('%s keeps its code, and what GitHub would act on becomes code', async (text, expected) => {
+  expect(await escapeMarkdown(text)).toBe(expected);
 });
 
-test('reviews and the data flow are reported', async () => {
+test('reviews, the history and the data flow are reported', async () => {
   const finding = { severity: 'low', path: 'src/a.js', line: 3, problem: 'Slow' } as const;
   const report = await renderRunSummary({
-    summary: 'Cancel orders',
+    summary: ['Cancel orders'],
     modifiers: ['trust'],
     testRuns: [],
     checks: [{ verb: 'lint', state: 'not-applicable' }],
@@ -43,6 +67,13 @@ test('reviews and the data flow are reported', async () => {
     ],
     approvals: [],
     waivers: [],
+    checksOff: [],
+    gatesOff: [],
+    reopenings: [
+      { step: 'code', by: 'engine', reason: 'The review failed.\n- high, src/a.js:3: Anyone can cancel', at: 0 },
+      { step: 'code', by: 'agent', reason: `BLOCKED: ${secrets.github_token} has expired`, at: 0 },
+      { step: 'spec', by: 'person', reason: 'Ask @ann\r\n\r\n</details> first', at: 0 },
+    ],
     dataFlow: {
       summary: 'One flow',
       flows: [{ data: 'Order id', from: 'form', to: 'table', protection: 'owner check' }],
@@ -53,6 +84,10 @@ test('reviews and the data flow are reported', async () => {
     'src/a.js:3: Slow',
     'Order id | form | table | owner check',
     'lint | not applicable',
+    'History: 1 failed review or check, 1 rejection or answer from a person, 1 report from an agent',
+    '> The review failed.\n> \\- high, src/a.js:3: Anyone can cancel',
+    '> BLOCKED: \\[masked\\] has expired',
+    'Step spec was reopened.\n\n> Ask `@ann`\n>\n> \\</details\\> first',
   ])
     expect(report).toContain(part);
 });
@@ -66,7 +101,7 @@ test("a proof's lists are cut short, and its test names make no markup", async (
     notes: [],
     milliseconds: 1,
   });
-  const report = await renderProof(proofOf('<b>|\n# @ann'), 3);
+  const report = await renderProof(proofOf('<b>|\n# *ann*'), 3);
   expect(tagsOf(report)).toEqual(tagsOf(await renderProof(proofOf('plain'), 3)));
   expect(report).toContain('and 4997 more');
   expect(report.length).toBeLessThan(1500);

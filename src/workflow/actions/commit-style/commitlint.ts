@@ -1,5 +1,5 @@
 // Reads a repository's commitlint rules. A configuration in JavaScript is never run: only its literal rules are read.
-import { parseDocument } from 'yaml';
+import { parse } from 'yaml';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 
 export interface CommitlintRules {
@@ -20,9 +20,13 @@ const LITERAL_RULE = /['"]([a-z]+(?:-[a-z]+)+)['"]\s*:\s*(\[(?:[^[\]]|\[[^[\]]*\
 const CONVENTIONAL_PRESET = /conventional|angular/;
 const CONVENTIONAL_HOOK = /^[\s-]*id:\s*["']?(?:conventional-pre-commit|commitizen|commitlint)\b/m;
 
+/** A broken configuration is for the repository's hook to report. */
 function parseOrSkip(text: string): unknown {
-  const document = parseDocument(text);
-  return document.errors.length ? undefined : document.toJS();
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
 }
 
 const fieldOf = (value: unknown, name: string): unknown => Object(value)[name];

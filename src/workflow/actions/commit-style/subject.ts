@@ -63,27 +63,46 @@ function folderScope([path = '']: string[]): string | undefined {
   return (posix.basename(dir).replace(/^(?:src|lib)$/, '') || name).toLowerCase() || undefined;
 }
 
-function prefixOf(style: CommitStyle, { type, paths }: SubjectParts, given: ParsedSubject): string {
-  const { commits, lint } = style;
-  const form = formOf(style);
-  if (form === 'plain') return '';
-  if (form !== 'conventional') {
-    const areas = commits.map((commit) => ({ ...commit, scope: commit.scope ?? commit.type }));
-    const area = likeliestScope(areas, paths) ?? folderScope(paths);
-    return area ? (form === 'area' ? `${area}: ` : `[${area}] `) : '';
-  }
-  const isAllowed = (scope?: string) => scope && (lint?.scopes?.includes(scope) ?? true);
-  const conventional = commits.filter((commit) => commit.form === form);
+function areaOf({ commits }: CommitStyle, paths: string[]): string | undefined {
+  const areas = commits.map((commit) => ({ ...commit, scope: commit.scope ?? commit.type }));
+  // As in Go's repositories, where an area is a package's path.
+  const namesFolders = isUsual(areas, (commit) => commit.paths.some((path) => posix.dirname(path) === commit.scope));
+  const folder = paths.map(posix.dirname).find((it) => namesFolders && it !== '.');
+  return folder ?? likeliestScope(areas, paths) ?? folderScope(paths);
+}
+
+function conventionalScope({ commits, lint }: CommitStyle, paths: string[], given?: string): string | undefined {
+  const isAllowed = (scope?: string) => scope && lint?.scope !== 'forbidden' && (lint?.scopes?.includes(scope) ?? true);
+  const isInPaths = (scope = '') => paths.some((path) => path.toLowerCase().includes(scope.toLowerCase()));
+  const conventional = commits.filter(({ form }) => form === 'conventional');
   const allowed = conventional.filter(({ scope }) => isAllowed(scope));
-  const isRequired = lint?.scope === 'required';
-  const scope = [
-    given.scope,
-    (isRequired || isUsual(conventional, (commit) => commit.scope)) && likeliestScope(allowed, paths),
-    ...(isRequired
-      ? [...paths.flatMap((path) => (lint.scopes ? path.split(/[/.]/) : [])), folderScope(paths), lint.scopes?.[0]]
-      : []),
-  ].find((it) => it && lint?.scope !== 'forbidden' && isAllowed(it));
-  return `${typeName(style, type)}${scope ? `(${scope})` : ''}: `;
+  const named = likeliestScope(
+    allowed.filter(({ scope }) => isInPaths(scope)),
+    paths,
+  );
+  // A wrong scope is worse than none, so an optional one must also be in a file's path.
+  if (lint?.scope !== 'required')
+    return [given, isUsual(conventional, ({ scope }) => scope) ? named : undefined].find(isAllowed);
+  const guesses = [lint.scopes?.find(isInPaths), likeliestScope(allowed, paths), folderScope(paths), lint.scopes?.[0]];
+  return [given, named, ...guesses, 'all'].find(isAllowed);
+}
+
+/** What goes before the text of the title, and that text. An agent may have given the title a prefix already. */
+function splitPrefix(style: CommitStyle, { title, type, paths }: SubjectParts): [prefix: string, text: string] {
+  const form = formOf(style);
+  const given = parseSubject(title);
+  if (form === 'plain') return ['', title];
+  if (form === 'conventional') {
+    const own = given.form === form ? given : undefined;
+    const types = Object.keys(TYPE_NAMES) as ChangeType[];
+    const ownType = types.find((it) => TYPE_NAMES[it].includes(own?.type?.toLowerCase() ?? ''));
+    const scope = conventionalScope(style, paths, own?.scope);
+    return [`${typeName(style, ownType ?? type)}${scope ? `(${scope})` : ''}: `, own?.text ?? title];
+  }
+  const isKnown = given.scope && style.commits.some(({ scope }) => scope === given.scope);
+  const area = isKnown ? given.scope : areaOf(style, paths);
+  if (!area) return ['', title];
+  return [form === 'area' ? `${area}: ` : `[${area}] `, isKnown ? given.text : title];
 }
 
 /** Changes the case of an ordinary first word. That of a name, such as `API`, `iOS` or `parse_date`, is part of it. */
@@ -102,18 +121,10 @@ function withLetterCase({ commits, lint }: CommitStyle, text: string): string {
 
 /** The subject, at most as long as commitlint allows or else `maxLength`. `isCut` if part of the title was left out. */
 export function formatSubject(style: CommitStyle, parts: SubjectParts, maxLength: number) {
-  const parsed = parseSubject(parts.title);
-  const form = formOf(style);
-  // An agent may have written the title in the repository's style already.
-  const hasType = parsed.form === 'conventional' && form === 'conventional';
-  const isKnownArea = parsed.form === form && style.commits.some(({ scope }) => scope && scope === parsed.scope);
-  const given: ParsedSubject = hasType || isKnownArea ? parsed : { form: 'plain', text: parts.title };
-  const written = Object.entries(TYPE_NAMES).find(([, names]) => names.includes(given.type?.toLowerCase() ?? ''));
-  const type = (written?.[0] as ChangeType | undefined) ?? parts.type;
-  const prefix =
-    isKnownArea && !hasType ? parts.title.slice(0, -given.text.length) : prefixOf(style, { ...parts, type }, given);
-  const suffix = parts.ids.length ? ` (${parts.ids.join(', ')})` : '';
-  const whole = withLetterCase(style, given.text.replace(/(?<!\.)[.。]$/, ''));
+  const [prefix, title] = splitPrefix(style, parts);
+  const ids = parts.ids.join(', ').replace(/^\d/, 'task $&');
+  const suffix = ids && ` (${ids})`;
+  const whole = withLetterCase(style, title.replace(/(?<!\.)[.。]$/, ''));
   const room = (style.lint?.maxLength ?? maxLength) - prefix.length - suffix.length;
   const text = truncateAtWord(whole, room) + suffix;
   // Code spans are exempt from commitlint's rules on case.
