@@ -48,6 +48,7 @@ test.each([
   [PRESET, 'feat: sum the cart (T007)'],
   [{ 'package.json': '{ "commitlint": { "extends": "@commitlint/config-angular" } }' }, 'feat: sum the cart (T007)'],
   [{ '.pre-commit-config.yaml': 'repos:\n- hooks:\n  - id: conventional-pre-commit' }, 'feat: sum the cart (T007)'],
+  [{ '.commitlintrc': 'rules: { subject-max-length: [2, always, 15] }' }, 'Sum the… (T007)'],
   [{ '.commitlintrc': '{ broken' }, 'Sum the cart (T007)'],
   [
     {
@@ -82,6 +83,7 @@ test.each([
 
 test.each([
   [{}, { title: 'API keys expire', type: 'docs' }, 'docs: API keys expire (T007)'],
+  [PRESET, { title: 'fix(Cart): Round' }, 'fix(cart): round (T007)'],
   [PRESET, { title: 'API keys expire', type: 'test' }, 'test: `API` keys expire (T007)'],
   [{}, { title: 'fix(cart): Round `a_b`', ids: ['1.2'] }, 'fix(cart): round `a_b` (task 1.2)'],
   [

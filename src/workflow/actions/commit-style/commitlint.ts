@@ -11,6 +11,8 @@ export interface CommitlintRules {
   /** `lower` is about the first letter, and `all-lower` about the whole text. */
   letterCase?: 'upper' | 'lower' | 'all-lower';
   maxLength?: number;
+  /** Of what follows the type and scope. */
+  maxTextLength?: number;
 }
 
 const CONFIG_FILE = /^(?:\.commitlintrc(?:\.(?:json|ya?ml|[cm]?[jt]s))?|commitlint\.config\.[cm]?[jt]s)$/;
@@ -84,5 +86,6 @@ export async function readCommitlintRules(worktree: Worktree): Promise<Commitlin
     scope: valuesOf('scope-empty', 'never') ? 'required' : valuesOf('scope-empty', 'always') && 'forbidden',
     letterCase: required ?? (bansCapital ? 'lower' : undefined),
     maxLength: Number(valuesOf('header-max-length', 'always')?.[0]) || undefined,
+    maxTextLength: Number(valuesOf('subject-max-length', 'always')?.[0]) || undefined,
   };
 }

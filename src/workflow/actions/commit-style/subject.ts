@@ -96,7 +96,7 @@ function splitPrefix(style: CommitStyle, { title, type, paths }: SubjectParts): 
     const own = given.form === form ? given : undefined;
     const types = Object.keys(TYPE_NAMES) as ChangeType[];
     const ownType = types.find((it) => TYPE_NAMES[it].includes(own?.type?.toLowerCase() ?? ''));
-    const scope = conventionalScope(style, paths, own?.scope);
+    const scope = conventionalScope(style, paths, style.lint ? own?.scope?.toLowerCase() : own?.scope);
     return [`${typeName(style, ownType ?? type)}${scope ? `(${scope})` : ''}: `, own?.text ?? title];
   }
   const isKnown = given.scope && style.commits.some(({ scope }) => scope === given.scope);
@@ -125,7 +125,8 @@ export function formatSubject(style: CommitStyle, parts: SubjectParts, maxLength
   const ids = parts.ids.join(', ').replace(/^\d/, 'task $&');
   const suffix = ids && ` (${ids})`;
   const whole = withLetterCase(style, title.replace(/(?<!\.)[.。]$/, ''));
-  const room = (style.lint?.maxLength ?? maxLength) - prefix.length - suffix.length;
+  const { maxLength: most = maxLength, maxTextLength = most } = style.lint ?? {};
+  const room = Math.min(most - prefix.length, maxTextLength) - suffix.length;
   const text = truncateAtWord(whole, room) + suffix;
   // Code spans are exempt from commitlint's rules on case.
   const lowered = () =>
