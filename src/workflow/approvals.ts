@@ -180,6 +180,6 @@ export async function rejectStep(
     await recordRunEvent(project, `step ${step.id} was rejected`, { move: 'reject', ...event });
     const hasAgents = workflow.steps.some(({ agent }) => agent);
     const next = hasAgents ? run('strut-workflow', 'next') : `${run('strut-workflow', 'status')} and fix that`;
-    return `Rejected ${describeSubject(activeRun, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
+    return `${subject ? 'Rejected' : 'Answered'} ${describeSubject(activeRun, subject?.files)}. The run is at step ${to}. Reason: ${remark} Next: ${next}`;
   });
 }

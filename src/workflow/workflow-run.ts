@@ -69,4 +69,5 @@ export const topicSlug = ({ change, workflow }: WorkflowRun): string =>
   slugify(change ?? '')
     .split('-', TOPIC_WORDS)
     .join('-')
+    .replace(/(?:-(?:an?|the|to|of|for|in|on|that|with|and|so|when))+$/, '')
     .slice(0, 60) || workflow.name;

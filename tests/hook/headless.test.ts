@@ -12,7 +12,7 @@ test.each([false, true])('with `verbose: %s`, the real client reports a success 
   const model = await startModel(() => undefined);
   onTestFinished(() => void model.close());
   const job = { agent: 'helper', prompt: 'Go.', cwd: scratchDir(), budgetUsd: 1, signal: new AbortController().signal };
-  const { usd, failure } = await createHeadlessRunner({ ...bareEnv(home), ...model.env })(job);
+  const { usd, failure } = await createHeadlessRunner({ ...bareEnv(home), ...model.env }, async () => [])(job);
   expect(failure).toBeUndefined();
   expect(usd).toBeGreaterThan(0);
 });

@@ -102,7 +102,6 @@ function api({ hostname = 'github.com', method, field = '' }, endpoint) {
 const edit = () => end(1, 'GraphQL: Projects (classic) is being deprecated (repository.pullRequest.projectCards)');
 
 const COMMANDS = {
-  'auth status': [() => 'github.com\n  ✓ Logged in to github.com account example (keyring)', { hostname: text('h') }],
   'repo view': [() => JSON.stringify({ url: 'https://github.com/example/shop' }), { json: text() }],
   'pr create': [create, { ...TEXTS, head: text('H'), draft: { type: 'boolean', short: 'd' } }],
   'pr list': [list, { head: text('H'), state: text('s'), json: text() }],
@@ -115,8 +114,6 @@ const words = argv[0] === 'api' ? 1 : 2;
 const name = argv.slice(0, words).join(' ');
 if (name === '--version') end(0, 'gh version 2.80.0 (scripted)');
 const [command, options] = COMMANDS[name] ?? end(1, `unknown command "${name}" for "gh"`);
-if (!forge.loggedIn && name === 'auth status')
-  end(1, 'You are not logged into any GitHub hosts. To log in, run: gh auth login');
 if (!forge.loggedIn) end(4, 'To get started with GitHub CLI, please run:  gh auth login');
 if (forge.failure) end(1, forge.failure);
 try {

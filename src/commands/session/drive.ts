@@ -155,8 +155,9 @@ export class SessionDriver {
     if (state === 'finished')
       return `Finished in ${formatDuration(Date.now() - startedAt)}, for $${usd.toFixed(2)}. ${link ?? why}`;
     if (state === 'stopped') return `${why}\n/run-strut resumes the run.`;
+    if (why.startsWith('QUESTION:')) return `${why}\nPress 1 to answer, or type \`strut reject --reason YOUR ANSWER\`.`;
     if (state === 'halted') return `${why}\nPress 1 to answer, or ${typed}.`;
     const { title } = (await sessionView(project)).run?.decision ?? {};
-    return `${[title ?? why, link].filter(Boolean).join(': ')}\nPress 1 to read it, or ${typed}.`;
+    return `${[`Waiting for you: ${title ?? why}.`, link].filter(Boolean).join(' ')}\nPress 1 to read it, or ${typed}.`;
   }
 }

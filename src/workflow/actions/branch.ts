@@ -6,7 +6,6 @@ import { startBranch } from '../../project/repo/start-branch.ts';
 import { agentChanges, commitCommandLine, userChanges } from '../../project/repo/uncommitted.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { findCiScan } from '../../shared/secrets/ci-scan.ts';
-import { remainingSteps } from '../machine/plan.ts';
 import { isRefactoringSpec } from '../specs/spec-tasks.ts';
 import type { StepAction, StepActionContext } from '../step-action.ts';
 import { topicSlug } from '../workflow-run.ts';
@@ -51,7 +50,6 @@ export const branchAction: StepAction = async (context) => {
     const summary = `${started.created ? 'created' : 'entered'} ${name}`;
     await project.audit({ kind: 'branch', summary, detail: { ...started } });
   }
-  const { workflow, state } = activeRun.stored;
-  const pushes = remote && remainingSteps(workflow, state).some(({ step }) => [step.run].flat().includes('open-pr'));
+  const pushes = remote && !activeRun.stored.workflow.forbid?.includes('git push');
   return { result: name, problems: pushes ? await missingCiScanProblems(context, remote, name) : [] };
 };

@@ -57,9 +57,16 @@ export async function changeSummary(project: Project, run: WorkflowRun): Promise
   const goal = readIntent(project, run)?.goal;
   if (goal) return [goal];
   const blocks = await specBlocks(project);
-  const at = blocks.findIndex(({ kind, text }) => kind === 'heading' && PURPOSE_HEADING.test(text));
+  // A spec with no such heading gives its reason under its title.
+  const at = Math.max(
+    blocks.findIndex(({ kind, text }) => kind === 'heading' && PURPOSE_HEADING.test(text)),
+    0,
+  );
   const [heading, next] = [blocks[at], blocks[at + 1]];
-  const purpose = heading && next?.kind === 'paragraph' && isNestedUnder(heading, next) ? [next.text] : [];
+  const purpose =
+    heading && next?.kind === 'paragraph' && (at > 0 || /\.$/.test(next.text)) && isNestedUnder(heading, next)
+      ? [next.text]
+      : [];
   return [run.change ? withoutTaskKind(run.change) : await changeTitle(project, run), ...purpose];
 }
 

@@ -78,7 +78,7 @@ function sendBack(
   reason: string,
   facts: StepFacts,
 ): WorkflowState {
-  const reopening = { by: 'engine', reason, at: facts.now } as const;
+  const reopening = { by: reason.startsWith('QUESTION:') ? 'agent' : 'engine', reason, at: facts.now } as const;
   if (route === 'halt')
     return { ...reopenStep(workflow, state, { ...reopening, step: planned.step.id }), halt: reason };
 
@@ -169,7 +169,10 @@ export function completeTransition(
   );
   const routes = objections.map(({ verdict }) => getOwnProperty(step.on_verdict, verdict) ?? 'halt');
   const route = failed.length ? failureRoute : routes.includes('halt') ? 'halt' : routes[0];
-  const failures = failed.map((failure) => failure.sendBack?.reason ?? formatProblem(failure));
+  const question = failed.filter(({ sendBack }) => sendBack?.reason.startsWith('QUESTION:'));
+  const failures = (question.length ? question : failed).map(
+    (failure) => failure.sendBack?.reason ?? formatProblem(failure),
+  );
   const reason = [...failures, ...objections.map((objection) => objection.reason)].join('\n');
   const next = route
     ? sendBack(workflow, state, planned, route, reason, facts)

@@ -13,7 +13,8 @@ test('the hooks file and the manifest are in step with their sources', async () 
   const { name, version, description, license } = readJson('package.json');
   // The client takes no folder for `agents`.
   const agents = AGENTS.map((file) => `./plugin/agents/${file}`);
-  const parts = { hooks: './plugin/hooks.json', skills: './plugin/skills', agents };
+  const hooks = ['./plugin/hooks.json', './plugin/skills/strut/hooks/hooks.json'];
+  const parts = { hooks, skills: './plugin/skills', agents };
   const manifest = { name, version, description, license, author: { name }, ...parts };
   await expect(printed(pluginHooks())).toMatchFileSnapshot(join(ROOT, 'plugin/hooks.json'));
   await expect(printed(manifest)).toMatchFileSnapshot(join(ROOT, '.claude-plugin/plugin.json'));

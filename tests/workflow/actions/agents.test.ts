@@ -33,18 +33,19 @@ test.each(jobs)('$name is shipped for step $id', ({ name, model }) => {
 });
 
 test.each(jobs.filter(({ contract }) => contract))(
-  '$name has no editor or shell, and its example meets the $contract contract',
+  '$name has no shell, and its example meets the $contract contract',
   ({ name, contract }) => {
     const { keys, examples } = shipped(name);
-    expect(keys.tools).toBe('Read, Grep, Glob, Write');
+    // The scanner revises the spec of a small change.
+    expect(keys.tools).toBe(`Read, Grep, Glob, Write${name === 'strut-scanner' ? ', Edit' : ''}`);
     const ajv = new Ajv();
     const schema = JSON.parse(readFileSync(join(ROOT, 'schemas/contracts', `${contract}.schema.json`), 'utf8'));
     expect(ajv.validate(schema, JSON.parse(examples[0] ?? '')), ajv.errorsText()).toBe(true);
   },
 );
 
-test("the spec writer's example passes the lint", async () => {
-  const [spec = '', tasks = ''] = shipped('strut-spec-writer').examples;
+test.each(['strut-spec-writer', 'strut-scanner'])("%s's example of a spec passes the lint", async (name) => {
+  const [spec = '', tasks = ''] = shipped(name).examples.slice(-2);
   const project = scene('main');
   project.repo.branch('004-cancel-order');
   project.repo.put({ 'specs/004-cancel-order/spec.md': spec, 'specs/004-cancel-order/tasks.md': tasks });

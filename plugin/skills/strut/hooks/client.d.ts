@@ -55,7 +55,10 @@ interface Exit {
 
 type Child = { token: unknown };
 
-/** `$`. The client reads the source to see what a module uses, so each call has to be spelled `$.noun.verb(…)`. */
+/**
+ * `$`. The client reads the source to see what a module uses. So each call has to be spelled `$.noun.verb(…)`, and `$` may
+ * be passed only to a top-level `function`.
+ */
 export interface Client {
   plugin: { root: string };
   session: { cwd(): Promise<string>; id(): Promise<string> };
@@ -95,8 +98,9 @@ export interface Client {
     open(pane: {
       id: string;
       title: string;
-      focus?: true;
-      closeOnEscape?: true;
+      focus?: boolean;
+      closeOnEscape?: boolean;
+      placement?: 'full';
       rows?: number;
       columns?: number;
     }): Promise<unknown>;
@@ -121,14 +125,17 @@ type Origin = { origin: { kind: string } };
 interface Events {
   'session.start': [{ isInteractive: boolean }, unknown];
   'session.stop': [object, unknown];
-  'command.run': [Origin & { command: string; args: string }, { text?: string; isTextDisplayOnly?: boolean }];
+  'command.run': [
+    Origin & { command: string; args: string },
+    { text?: string; isTextDisplayOnly?: boolean; context?: string[] },
+  ];
   'prompt.submit': [Origin & { text: string }, { text: string } | { drop: string }];
   'skill.prompt': [{ skill: string; text: string }, unknown];
   'agent.offer': [{ agent: string; description: string; agentId?: string }, { isOffered: boolean }];
   'agent.report': [{ agentId: string }, { text: string } | { consumed: string }];
   'turn.complete': [{ agentId?: string; answer: string; reason: 'answer' | 'aborted' | 'refusal' | 'error' }, unknown];
   'tool.check': [{ input: { command?: string; dangerouslyDisableSandbox?: boolean }; agentId?: string }, Permission];
-  'ui.render': [{ props: { bodyColumns: number; hasSurvey?: boolean } }, JSX.Element];
+  'ui.render': [{ props: { bodyColumns: number; hasSurvey?: boolean }; viewport?: { columns: number } }, JSX.Element];
 }
 
 type Hook<Name extends keyof Events> = (

@@ -14,21 +14,27 @@ const STYLES = {
 const CHOSEN_BY_STRUT = '-';
 
 /** The row's one button. A digit presses it from an empty prompt, so only the one that opens the pane has a hotkey. */
-function rowButton($: Client, session: Session, { decision, isDrivable, isBeingDriven }: RunView) {
+function rowButton($: Client, session: Session, { decision, isDrivable, isBeingDriven }: RunView, columns: number) {
   if (session.driver) return { label: 'Stop', onPress: () => stop(session) };
   if (decision)
     return {
       label: decision.kind === 'approval' || decision.kind === 'pause' ? 'Review' : 'Answer',
       hotkey: '1',
       plain: true as const,
-      onPress: () => openPane($, true),
+      onPress: () => openPane($, { columns }),
     };
   if (!isDrivable || isBeingDriven) return undefined;
   return { label: 'Resume', onPress: () => follow($, session, askEngine($, 'slashCommand', [''])) };
 }
 
-export function drawRow($: Client, { Box, Text, Button }: Elements, session: Session, run: RunView, columns: number) {
-  const button = rowButton($, session, run);
+export function drawRow(
+  $: Client,
+  { Box, Text, Button }: Elements,
+  session: Session,
+  run: RunView,
+  { row: columns, window }: { row: number; window: number },
+) {
+  const button = rowButton($, session, run, window);
   const segments = layOutRow(run, columns - (button ? button.label.length + 6 : 0), Date.now());
   return (
     <Box gap={2}>

@@ -10,30 +10,37 @@ const FROM_PERSON = ['composer', 'bridge'];
 /** How the description of each of strut's agents ends. One that the person has rewritten is left alone. */
 const IS_PIPELINE_AGENT = /\bDispatched by [^.]* only\.$/;
 
+const RUN_STRUT = /^(strut:)?run-strut$/;
+const FOR_MAIN_MODEL =
+  'strut does this run itself, with its own agents. Leave its steps and files alone. If asked about it, run `strut-workflow status`.';
+
+/** Follows a run that another process moves, and keeps the row's clock going. */
+async function tick($: Client, session: Session): Promise<void> {
+  await refresh($, session);
+  if (session.run) $.ui.invalidate('ui.render');
+}
+
 export function register(on: On): void {
-  const session: Session = { agents: new Map(), allowed: [] };
+  const session: Session = { agents: new Map(), allowed: [], refreshed: Promise.resolve() };
   /** The agents that a skill or the person has named in this session. */
   const named = new Set<string>();
   let isInteractive = false;
+  /** The main model follows the skill, and so starts whichever agents the run has. */
+  let followsSkill = false;
   function noteAgentsIn(text: string): void {
     for (const [name] of text.matchAll(/\bstrut-[a-z-]+/g)) named.add(name);
-  }
-  async function tick($: Client): Promise<void> {
-    await refresh($, session);
-    if (session.run) $.ui.invalidate('ui.render');
   }
 
   on('session.start', ($, e, next) => {
     isInteractive = e.isInteractive;
-    if (isInteractive) $.clock.every(TICK_MS, () => tick($));
+    if (isInteractive) $.clock.every(TICK_MS, () => tick($, session));
     return next(e);
   });
 
   on('command.run', async ($, e, next) => {
-    if (!/^(strut:)?run-strut$/.test(e.command) || !isInteractive || !FROM_PERSON.includes(e.origin.kind))
-      return next(e);
+    if (!RUN_STRUT.test(e.command) || !isInteractive || !FROM_PERSON.includes(e.origin.kind)) return next(e);
     const text = await follow($, session, askEngine($, 'slashCommand', [e.args]));
-    return text === undefined ? next(e) : { text, isTextDisplayOnly: true };
+    return text === undefined ? next(e) : { text, isTextDisplayOnly: true, context: [FOR_MAIN_MODEL] };
   });
 
   on('prompt.submit', async ($, e, next) => {
@@ -53,13 +60,15 @@ export function register(on: On): void {
   });
 
   on('skill.prompt', (_, e, next) => {
+    followsSkill ||= RUN_STRUT.test(e.skill);
     noteAgentsIn(e.text);
     return next(e);
   });
 
   on('agent.offer', async ($, e, next) => {
     const name = e.agent.replace(/^strut:/, '');
-    if (!name.startsWith('strut-') || !IS_PIPELINE_AGENT.test(e.description) || named.has(name)) return next(e);
+    if (!name.startsWith('strut-') || !IS_PIPELINE_AGENT.test(e.description) || named.has(name) || followsSkill)
+      return next(e);
     // A run that the main model works through needs its agents.
     await refresh($, session);
     const isNeeded = session.run?.agents.includes(name) && session.run.usd === undefined && !session.driver;
@@ -96,7 +105,10 @@ export function register(on: On): void {
 
   on('ui.render', { component: 'AbovePrompt' }, ($, e, next) =>
     session.run && !e.props.hasSurvey
-      ? drawRow($, $.ui.resolve(e), session, session.run, e.props.bodyColumns)
+      ? drawRow($, $.ui.resolve(e), session, session.run, {
+          row: e.props.bodyColumns,
+          window: e.viewport?.columns ?? e.props.bodyColumns,
+        })
       : next(e),
   );
 

@@ -12,6 +12,7 @@ import type { Client } from './client.d.ts';
 import { askEngine } from './engine.ts';
 
 export const PANE = 'strut';
+const MIN_COLUMNS_BESIDE_CHAT = 144;
 
 type AgentEnd = Pick<ClientAgentResult, 'reply' | 'failure'>;
 
@@ -20,6 +21,7 @@ export interface Session {
   runFile?: string;
   /** The folder and the run file's time, when the view was last read. */
   stamp?: string;
+  refreshed: Promise<void>;
   /** Set while this session drives the run. */
   driver?: { interrupt?(): Promise<void> };
   /** This session left the run waiting, so it goes on by itself once the person has decided in a terminal. */
@@ -44,16 +46,26 @@ function show($: Client, session: Session, { run, runFile }: SessionView): void 
   void (run?.decision ? openPane($) : $.ui.close({ id: PANE })).catch(() => {});
 }
 
-export const openPane = ($: Client, focus?: true): Promise<unknown> =>
-  $.ui.open({ id: PANE, title: 'strut', rows: 40, columns: 80, ...(focus && { focus, closeOnEscape: true }) });
+/** `asked` is given if the person asked for it. Where there is no room beside the chat, it then takes the whole window. */
+export function openPane($: Client, asked?: { columns: number }): Promise<unknown> {
+  const focus = asked && { focus: true, closeOnEscape: true };
+  const full = asked && asked.columns < MIN_COLUMNS_BESIDE_CHAT && { placement: 'full' as const };
+  return $.ui.open({ id: PANE, title: 'strut', rows: 40, columns: 80, ...focus, ...full });
+}
 
 async function stampOf($: Client, { runFile }: Session): Promise<string> {
   const stats = runFile ? await $.fs.stat(runFile).catch(() => undefined) : undefined;
   return JSON.stringify([await $.session.cwd(), stats?.mtimeMs, stats?.size]);
 }
 
-/** Reads the view again if the run's file has changed, or with `always`. A driver sends its own. */
-export async function refresh($: Client, session: Session, always = false): Promise<void> {
+/** Reads the view again if the run's file has changed, or with `always`. Calls take turns, so each ends with a fresh view. */
+export function refresh($: Client, session: Session, always = false): Promise<void> {
+  session.refreshed = session.refreshed.then(() => readView($, session, always)).catch(() => {});
+  return session.refreshed;
+}
+
+/** A driver sends its own views. */
+async function readView($: Client, session: Session, always: boolean): Promise<void> {
   const stamp = await stampOf($, session);
   if (session.driver || (!always && stamp === session.stamp)) return;
   session.stamp = stamp;
