@@ -11,7 +11,7 @@ import { reinstallAdvice } from '../../shared/install-source.ts';
 import { sample } from '../../shared/text.ts';
 import type { InstallLayout } from '../install/layout.ts';
 import { withInstallLock } from '../install/lock.ts';
-import { readSettings, registerHooks } from '../install/registration.ts';
+import { readSettings, registerInSettings } from '../install/registration.ts';
 import { type DoctorResult, errorToProblem, fail, ok, skipped, warn } from './result.ts';
 import { isPluginInstall } from './runtime.ts';
 
@@ -71,7 +71,7 @@ export function findSettingsHooks(layout: InstallLayout, hasRuntime: boolean): I
   const problem = `${settings.file} has missing or altered hooks for ${sample(events)}.`;
   const reregister = () =>
     withInstallLock(layout, () => {
-      registerHooks(layout);
+      registerInSettings(layout);
       return `Put strut's hooks back in ${layout.settings}. Sessions that are open need a restart.`;
     });
   // Without a runtime the repair is not offered, as the restored hooks would refuse every call.

@@ -23,7 +23,7 @@ import { FORMATTING_FOLDER } from '../../workflow/checks/formatting-marker.ts';
 import { compileChunks } from './code-cache.ts';
 import { getInstallLayout, type InstallLayout } from './layout.ts';
 import { withInstallLock } from './lock.ts';
-import { readSettings, registerHooks, unregisterHooks } from './registration.ts';
+import { readSettings, registerInSettings, unregisterFromSettings } from './registration.ts';
 import { activateRuntime, stageRuntime } from './runtime.ts';
 import { removeScripts, writeInstalledScripts, writeUserLaunchers } from './scripts.ts';
 import { installSkillsAndAgents, removeSkillsAndAgents } from './skills-and-agents.ts';
@@ -67,10 +67,10 @@ export function installForPlugin(env: Env, version: string): Promise<string[]> {
  */
 export function completeInstall(runtime: InstalledRuntime, layout: InstallLayout, env: Env): string[] {
   switchToRuntime(runtime, layout, detectInstallSource() ?? (statOf(layout.pluginStamp) && 'clone'));
-  registerHooks(layout);
+  registerInSettings(layout);
   removeRecursive(layout.pluginStamp);
   return [
-    `Installed strut in ${layout.dir}, with its hooks in ${layout.settings}.`,
+    `Installed strut in ${layout.dir}, with its hooks and permission rules in ${layout.settings}.`,
     ...installSkillsAndAgents(runtime.root, layout),
     ...writeUserLaunchers(layout, env),
   ];
@@ -110,7 +110,7 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
   const layout = getInstallLayout(env);
   const { dir, current, runtimes, settingsRecord, pluginStamp } = layout;
   return withInstallLock(layout, async () => {
-    const wasInstalled = unregisterHooks(layout) || statOf(current);
+    const wasInstalled = unregisterFromSettings(layout) || statOf(current);
     const notes = removeSkillsAndAgents(currentRuntime(dir)?.root, layout);
     if (statOf(pluginStamp))
       notes.push('While the plugin is enabled, it installs strut again. Run `claude plugin uninstall strut`.');
@@ -121,7 +121,9 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
     for (const path of [reinstallAdvicePath(dir), startLockPath(dir), join(dir, 'parsed')]) removeRecursive(path);
     stopResident(dir);
 
-    const outcome = wasInstalled ? `Removed strut, and its hooks from ${layout.settings}.` : 'strut was not installed.';
+    const outcome = wasInstalled
+      ? `Removed strut, and its hooks and permission rules from ${layout.settings}.`
+      : 'strut was not installed.';
     if (!statOf(dir)) return [outcome];
     if (purge) {
       removeRecursive(dir);
@@ -139,6 +141,6 @@ export function registerFormatHook(env: Env): Promise<void> {
   return withInstallLock(layout, () => {
     mkdirSync(join(layout.dir, FORMATTING_FOLDER), { recursive: true });
     // The layout is read again, because that folder's existence decides which hooks it asks for.
-    if (statOf(layout.current) && !statOf(layout.pluginStamp)) registerHooks(getInstallLayout(env));
+    if (statOf(layout.current) && !statOf(layout.pluginStamp)) registerInSettings(getInstallLayout(env));
   });
 }

@@ -1,4 +1,4 @@
-// Adds strut's hooks to the user's settings.json and removes them, keeping a record of how to restore the file.
+// Adds strut's hooks and permission rules to the user's settings.json and removes them, keeping a record of how to restore the file.
 import { isUtf8 } from 'node:buffer';
 import { accessSync, constants, readFileSync, rmSync } from 'node:fs';
 import { ClaudeSettings, type OriginalSettingsShape } from '../../hook/claude-code/settings.ts';
@@ -7,6 +7,7 @@ import { resolveRealPath, statOf } from '../../shared/files.ts';
 import { tryReadJson } from '../../shared/json.ts';
 import { writeFileAtomic } from '../../shared/write-files.ts';
 import type { InstallLayout } from './layout.ts';
+import { PERMISSION_RULES } from './permission-rules.ts';
 
 const RECORD_VERSION = 1;
 
@@ -19,36 +20,45 @@ export function readSettings({ settings: file }: Pick<InstallLayout, 'settings'>
   throw new BadInput(`${file} is not UTF-8. Nothing was changed. Next: save it as UTF-8, then run this command again`);
 }
 
-export function registerHooks(layout: InstallLayout): void {
-  const found = readSettings(layout);
-  if (!found.misconfiguredEvents(layout.hookPaths).length) return;
-  const { settings, before } = found.withoutHooks(readRecord(layout)).withHooks(layout.hookPaths);
+export function registerInSettings(layout: InstallLayout): void {
+  const [found, record] = [readSettings(layout), readRecord(layout)];
+  const hasRetiredRule = record.rules?.some((rule) => !PERMISSION_RULES.includes(rule));
+  const areRulesInStep = !hasRetiredRule && !found.missingRules(PERMISSION_RULES).length;
+  // strut works without its rules, so they alone are no reason to fail on a file that another tool manages.
+  if (!found.misconfiguredEvents(layout.hookPaths).length && (areRulesInStep || isReadOnly(found.file))) return;
+  const { settings, before } = found.withoutStrut(record).withStrut(layout.hookPaths, PERMISSION_RULES);
   writeFileAtomic(layout.settingsRecord, `${JSON.stringify({ version: RECORD_VERSION, before })}\n`);
   save(settings);
 }
 
 /** Returns whether there was anything to remove. */
-export function unregisterHooks(layout: InstallLayout): boolean {
+export function unregisterFromSettings(layout: InstallLayout): boolean {
   const found = readSettings(layout);
-  const restored = found.withoutHooks(readRecord(layout));
+  const restored = found.withoutStrut(readRecord(layout));
   if (restored !== found) save(restored);
   return restored !== found;
 }
 
-/** Without a record the hooks can still be removed, but an empty object or file may not be restored exactly. */
+/** Without a record the hooks can still be removed, but the rules stay, and an empty object may not be restored exactly. */
 function readRecord({ settingsRecord }: InstallLayout): OriginalSettingsShape {
   const stored = tryReadJson(settingsRecord);
   return { empty: {}, ...(stored?.version === RECORD_VERSION && stored.before) };
 }
 
+function isReadOnly(file: string): boolean {
+  try {
+    if (statOf(file)) accessSync(file, constants.W_OK);
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 function save({ file, text }: ClaudeSettings): void {
   const target = resolveRealPath(file);
-  try {
-    // An atomic write replaces the file, so it would succeed even where the user has made it read-only.
-    if (statOf(target)) accessSync(target, constants.W_OK);
-  } catch {
+  // An atomic write replaces the file, so it would succeed even where the user has made it read-only.
+  if (isReadOnly(target))
     throw new Refused(`${target} is read-only. Next: make it writable, then run this command again`);
-  }
   if (text === null) rmSync(target);
   else writeFileAtomic(target, text);
 }

@@ -1,4 +1,4 @@
-// The shape of Claude Code's settings.json, and of strut's hook entries in it.
+// The shape of Claude Code's settings.json, and of strut's hook entries and permission rules in it.
 import { join, posix } from 'node:path';
 import type { EventName } from '../../engine/event.ts';
 import { POST_CHECK_FOLDER } from '../../engine/post-check/post-check.ts';
@@ -45,6 +45,7 @@ const MARK = '# strut-hook';
 const TIMEOUT_SECONDS = 60;
 /** The plugin's first SessionStart may compile SQLite. */
 const SETUP_SECONDS = 600;
+const ALLOW_LIST = ['permissions', 'allow'];
 const NEW_FILE = '{}\n';
 /** With its files gone, strut cannot tell how it was installed, so this names every way. */
 const MISSING =
@@ -66,6 +67,8 @@ export interface OriginalSettingsShape {
   blankFile?: string | null;
   /** The objects and arrays that were there but empty, by dotted path. */
   empty: Record<string, string>;
+  /** The permission rules that strut added. One that the person had already is not among them, and so stays. */
+  rules?: string[];
 }
 
 export const settingsPath = (env: Env): string => join(claudeDir(env), 'settings.json');
@@ -179,31 +182,51 @@ export class ClaudeSettings {
     });
   }
 
-  /** Adds strut's entries to settings that have none. */
-  withHooks(paths: HookPaths): { settings: ClaudeSettings; before: OriginalSettingsShape } {
-    let json = this.#json;
-    if (!json.valueAt(['hooks'])) json = json.add([], {}, 'hooks');
-    for (const registration of wantedFor(paths)) {
-      const path = ['hooks', registration.event];
-      if (!json.valueAt(path)) json = json.add(['hooks'], [], registration.event);
-      json = json.add(path, groupFor(registration, paths));
-    }
-    const containers = [[], ['hooks'], ...REGISTRATIONS.map(({ event }) => ['hooks', event])];
-    const empty = containers
+  /** Those of `rules` that are in no list yet. None where `permissions` is so malformed that nothing can be added. */
+  missingRules(rules: readonly string[]): string[] {
+    const [permissions = {}, allow = []] = [this.get('permissions'), this.#json.valueAt(ALLOW_LIST)];
+    if (!permissions || typeof permissions !== 'object' || Array.isArray(permissions) || !Array.isArray(allow))
+      return [];
+    const present = ['allow', 'ask', 'deny'].flatMap((list) => this.get(`permissions.${list}`));
+    return rules.filter((rule) => !present.includes(rule));
+  }
+
+  /** Adds strut's hook entries to settings that have none, and allows `rules`. */
+  withStrut(
+    paths: HookPaths,
+    rules: readonly string[] = [],
+  ): { settings: ClaudeSettings; before: OriginalSettingsShape } {
+    const added = this.missingRules(rules);
+    const members = [
+      ...wantedFor(paths).map((it) => ({ list: ['hooks', it.event], value: groupFor(it, paths) })),
+      ...added.map((value) => ({ list: ALLOW_LIST, value })),
+    ];
+    const json = members.reduce((edited, { list, value }) => appendTo(edited, list, value), this.#json);
+    const empty = [[], ...members.flatMap(({ list }) => [list.slice(0, 1), list])]
       .map((path) => [path.join('.'), this.#json.emptyContainerText(path)])
       .filter(([, text]) => text);
-    const before = { blankFile: isBlank(this.text) ? this.text : undefined, empty: Object.fromEntries(empty) };
+    const blankFile = isBlank(this.text) ? this.text : undefined;
+    const before = { blankFile, empty: Object.fromEntries(empty), rules: added };
     return { settings: new ClaudeSettings(this.file, json.text), before };
   }
 
-  withoutHooks(before: OriginalSettingsShape): ClaudeSettings {
-    const entries = strutEntries(this.#json);
-    if (!entries.length) return this;
+  withoutStrut(before: OriginalSettingsShape): ClaudeSettings {
+    const rules = membersOf(this.#json.valueAt(ALLOW_LIST)).flatMap((rule, index, all) =>
+      before.rules?.includes(rule as string) && all.indexOf(rule) === index ? [[...ALLOW_LIST, index]] : [],
+    );
+    const paths = [...strutEntries(this.#json).map(({ path }) => path), ...rules];
+    if (!paths.length) return this;
     // From the end, so that the indexes still to come stay valid.
-    const json = entries.reduceRight((left, { path }) => removeWithEmptyParents(left, path, before), this.#json);
+    const json = paths.reduceRight((left, path) => removeWithEmptyParents(left, path, before), this.#json);
     const wasBlank = before.blankFile !== undefined && json.emptyContainerText([]);
     return new ClaudeSettings(this.file, wasBlank ? (before.blankFile ?? null) : json.text);
   }
+}
+
+/** Appends to the list at `SECTION.KEY`, and creates both if need be. */
+function appendTo(json: JsonText, [section = '', key = '']: string[], value: unknown): JsonText {
+  if (!json.valueAt([section])) return json.add([], { [key]: [value] }, section);
+  return json.valueAt([section, key]) ? json.add([section, key], value) : json.add([section], [value], key);
 }
 
 const canonical = (entries: object[]): string =>

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { shellPath } from '../../../src/commands/install/layout.ts';
+import { PERMISSION_RULES } from '../../../src/commands/install/permission-rules.ts';
 import { ClaudeSettings } from '../../../src/hook/claude-code/settings.ts';
 
 const PATHS = { script: "/home/Zoë O'Neil/.claude/strut/hook", settings: "/home/Zoë O'Neil/.claude/settings.json" };
@@ -23,14 +24,19 @@ describe('an uninstall restores every byte', () => {
     ['an empty event', '{"hooks": {"Stop": [\n]}}'],
     ['a repeated key', '{"hooks": {"Stop": []}, "hooks": {}}'],
     ['groups of odd shapes', '{"hooks": {"Stop": [null, {}, {"hooks": []}, {"hooks": [7]}], "Other": 1}}'],
+    ['empty permissions', '{"permissions": { }}'],
+    ['no rules', '{"permissions": {"allow": [ ]}}'],
+    ['only rules that deny', '{"permissions": {"deny": ["Read(.env)"]}}'],
+    ['a rule that strut adds too', '{"permissions": {"allow": ["Bash(strut status *)", "Bash(ls *)"]}}'],
+    ['permissions of the wrong type', '{"permissions": {"allow": "all"}}'],
     ['one line', JSON.stringify(USED)],
     ['tabs', pretty('\t')],
     ['CRLF and a BOM', `\uFEFF${pretty(4).replaceAll('\n', '\r\n')}`],
   ])('%s', (_, text) => {
-    const { settings, before } = read(text).withHooks(PATHS);
+    const { settings, before } = read(text).withStrut(PATHS, PERMISSION_RULES);
     expect(parse(settings).hooks.PreToolUse).toHaveLength(1);
     expect(settings.misconfiguredEvents(PATHS)).toEqual([]);
-    expect(settings.withoutHooks(before).text).toBe(text);
+    expect(settings.withoutStrut(before).text).toBe(text);
   });
 
   test('any values, spaced in any way', () => {
@@ -40,37 +46,37 @@ describe('an uninstall restores every byte', () => {
     const gaps = fc.infiniteStream(fc.constantFrom('', ' ', '\n', '\r\n\t', '\n\n    '));
     const restores = fc.property(value, gaps, (original, gap) => {
       const text = JSON.stringify(original, null, 1).replace(/\n */g, () => gap.next().value);
-      const { settings, before } = read(text).withHooks(PATHS);
-      expect(settings.withoutHooks(before).text).toBe(text);
+      const { settings, before } = read(text).withStrut(PATHS, PERMISSION_RULES);
+      expect(settings.withoutStrut(before).text).toBe(text);
     });
     fc.assert(restores, { seed: 1, numRuns: 60 });
   });
 });
 
 test("entries follow the file's indentation and line ending", () => {
-  const { settings } = read(pretty('\t').replaceAll('\n', '\r\n')).withHooks(PATHS);
+  const { settings } = read(pretty('\t').replaceAll('\n', '\r\n')).withStrut(PATHS, PERMISSION_RULES);
   expect(settings.text).toBe(`${JSON.stringify(parse(settings), null, '\t')}\n`.replaceAll('\n', '\r\n'));
 });
 
 test('only a tool call is held up by a hook that fails', () => {
-  const { hooks } = parse(read(null).withHooks(PATHS).settings);
+  const { hooks } = parse(read(null).withStrut(PATHS, PERMISSION_RULES).settings);
   expect(Object.keys(hooks).filter((event) => hooks[event][0].hooks[0].onFailure)).toEqual(['PreToolUse']);
   expect(hooks.PostToolUse[0].matcher).toBe('Bash|PowerShell');
 });
 
 test('what the person added since the install stays, even inside one of our groups', () => {
-  const { settings, before } = read(null).withHooks(PATHS);
+  const { settings, before } = read(null).withStrut(PATHS, PERMISSION_RULES);
   const edited = { ...parse(settings), model: 'opus' };
   edited.hooks.Stop.push({ hooks: [THEIRS] });
   edited.hooks.PreToolUse[0].hooks.push(THEIRS);
-  expect(parse(read(JSON.stringify(edited)).withoutHooks(before))).toEqual({
+  expect(parse(read(JSON.stringify(edited)).withoutStrut(before))).toEqual({
     model: 'opus',
     hooks: { PreToolUse: [{ matcher: '*', hooks: [THEIRS] }], Stop: [{ hooks: [THEIRS] }] },
   });
 });
 
 test('entries that were altered, repeated or left by another version are noticed, and reordered keys are not', () => {
-  const { hooks } = parse(read(null).withHooks(PATHS).settings);
+  const { hooks } = parse(read(null).withStrut(PATHS, PERMISSION_RULES).settings);
   const [ours] = hooks.SessionEnd[0].hooks;
   hooks.SessionEnd[0].hooks = [Object.fromEntries(Object.entries(ours).reverse())];
   hooks.PreToolUse[0].matcher = 'Read';
@@ -107,7 +113,7 @@ describe('Windows paths', () => {
 
   test('a command quotes the path whole', () => {
     const script = shellPath('C:\\Users\\Ann Lee\\.claude\\strut\\hook', 'win32');
-    const { hooks } = parse(read(null).withHooks({ ...PATHS, script }).settings);
+    const { hooks } = parse(read(null).withStrut({ ...PATHS, script }).settings);
     expect(hooks.PreToolUse[0].hooks[0].command).toContain("exec 'C:/Users/Ann Lee/.claude/strut/hook' PreToolUse");
   });
 });
