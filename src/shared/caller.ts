@@ -20,6 +20,8 @@ export interface BashExit {
   cutShort?: string;
 }
 
+export type RunBash = (line: string, options: BashOptions) => Promise<BashExit>;
+
 /** The folder and environment of a call. Only entry points read `process`, so one process can serve many callers. */
 export interface Caller {
   cwd: string;
@@ -27,8 +29,13 @@ export interface Caller {
   /** The call came through the resident process, so `env` holds only the variables that gates need. */
   viaResident?: boolean;
   /** Set where this process may not start the project's code itself, as when that has to run in the client's sandbox. */
-  runProjectCode?(line: string, options: BashOptions): Promise<BashExit>;
+  runProjectCode?: RunBash;
+  /** Set where the project's code runs in that sandbox: a temporary folder that it can write, and its environment. */
+  sandbox?: { tmpDir: string; env: Env };
 }
+
+/** The environment that the project's code starts from. The sandbox may keep some of the caller's variables from it. */
+export const projectCodeEnv = ({ sandbox, env }: Caller): Env => sandbox?.env ?? env;
 
 /** Falls back on PWD when the working folder has been deleted, as a finished worktree is. */
 export function callerFromProcess(running: { cwd(): string; env: Env }): Caller {

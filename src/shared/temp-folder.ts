@@ -28,11 +28,12 @@ export async function removeFolder(dir: string): Promise<void> {
 }
 
 /** A new private folder, by its real path. Removing it is the caller's job. */
-export const createTempFolder = (use: string): string => realpathSync(mkdtempSync(join(tmpdir(), `strut-${use}-`)));
+export const createTempFolder = (use: string, parent = tmpdir()): string =>
+  realpathSync(mkdtempSync(join(parent, `strut-${use}-`)));
 
 /** Gives `work` a private folder, and removes it afterwards. */
-export async function withTempFolder<T>(work: (dir: string) => Promise<T>): Promise<T> {
-  const dir = createTempFolder('work');
+export async function withTempFolder<T>(work: (dir: string) => Promise<T>, parent?: string): Promise<T> {
+  const dir = createTempFolder('work', parent);
   try {
     return await work(dir);
   } finally {

@@ -2,14 +2,17 @@
 import { shellJoin } from '../../shared/text.ts';
 import type { Checkout } from './checkout.ts';
 import { parseGitStatus } from './git/git-output.ts';
+import { gitSandboxOf } from './git/git-sandbox.ts';
+import { withoutPlaceholders } from './git/placeholders.ts';
 import { pathsOfChanges } from './reflog.ts';
 import type { Worktree } from './worktree.ts';
 
 /** Unlike `Worktree.status`, this also lists submodules, since `git add -A` would commit one that has moved. */
 async function entriesOf({ git }: Worktree, submodules: 'none' | 'dirty') {
   const args = ['status', '--porcelain', '-z', '-uall', '--no-renames', `--ignore-submodules=${submodules}`];
+  const entries = withoutPlaceholders(git.dir, parseGitStatus(await git.fields(args)));
   // Git lists a repository inside this one as a folder.
-  return parseGitStatus(await git.fields(args)).map((entry) => ({ ...entry, path: entry.path.replace(/\/$/, '') }));
+  return entries.map((entry) => ({ ...entry, path: entry.path.replace(/\/$/, '') }));
 }
 
 /** Every path that is untracked, edited, staged or deleted. */
@@ -30,10 +33,11 @@ export interface AgentChanges {
   unstaged: string[];
 }
 
-/** The uncommitted changes that are not the person's. Undefined where no file is excluded, so that all of them count. */
+/** The uncommitted changes that are not the person's. Undefined where `git add -A` would take just those. */
 export async function agentChanges({ worktree, excludedFiles }: Checkout): Promise<AgentChanges | undefined> {
   const excluded = await excludedFiles();
-  if (excluded.size === 0) return undefined;
+  // In the sandbox the paths have to be named, as `git add -A` fails on its placeholders.
+  if (excluded.size === 0 && !gitSandboxOf(worktree.git.env)) return undefined;
   const entries = (await entriesOf(worktree, 'dirty')).filter(({ path }) => !excluded.has(path));
   return {
     paths: [...new Set(pathsOfChanges(entries))],

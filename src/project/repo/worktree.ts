@@ -13,6 +13,7 @@ import {
   parseNameStatus,
   type StatusEntry,
 } from './git/git-output.ts';
+import { withoutPlaceholders } from './git/placeholders.ts';
 import { configFilesOfSetting, gitConfigFiles, refFiles } from './git-source-files.ts';
 import { GitIgnore } from './gitignore.ts';
 
@@ -146,7 +147,8 @@ export class Worktree {
 
   /** Uncommitted changes, untracked files included. */
   readonly status = lazy(
-    async (): Promise<StatusEntry[]> => (this.isBare() ? [] : parseGitStatus(await this.git.fields(STATUS))),
+    async (): Promise<StatusEntry[]> =>
+      this.isBare() ? [] : withoutPlaceholders(this.root, parseGitStatus(await this.git.fields(STATUS))),
   );
 
   /** A merge, rebase, cherry-pick or revert is waiting to be finished. */

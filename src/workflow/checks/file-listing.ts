@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { findWorktree, type WorktreeLocation } from '../../project/repo/find-worktree.ts';
 import { Git } from '../../project/repo/git/git.ts';
+import { isListedPlaceholder } from '../../project/repo/git/placeholders.ts';
 import type { Env } from '../../shared/caller.ts';
 import { statOf } from '../../shared/files.ts';
 import { sha256 } from '../../shared/hash.ts';
@@ -51,7 +52,9 @@ async function scanDisk(git: Git, env: Env = {}, ignored: string[] = []) {
     git.bytes([...LIST_INDEX, ...withUntracked], { env }),
     git.bytes(['diff-files', '-z', '--name-status', '--ignore-submodules=dirty'], { env }),
   ]);
-  const untracked = Array.from(listed.toString('latin1').matchAll(/(?:^|\0)\? ([^\0]+)/g), ([, name = '']) => name);
+  const untracked = [...listed.toString('latin1').matchAll(/(?:^|\0)\? ([^\0]+)/g)]
+    .map(([, name = '']) => name)
+    .filter((name) => !isListedPlaceholder(git.dir, `${Buffer.from(name, 'latin1')}`));
   const folders = untracked.filter((name) => name.endsWith('/'));
   const tracked = [...diff.toString('latin1').matchAll(/(\w)\0([^\0]+)\0/g)];
   return {

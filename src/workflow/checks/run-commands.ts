@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
-import type { BashExit, BashOptions, Env } from '../../shared/caller.ts';
+import { type BashExit, type BashOptions, type Env, projectCodeEnv } from '../../shared/caller.ts';
 import { maskSecrets } from '../../shared/secrets/mask.ts';
 import type { CommandRun } from './check-run-store.ts';
 import { envForCheck } from './environment.ts';
@@ -44,7 +44,7 @@ export async function runCheckCommand(
   { signal, onOutput, copy, readsTests, focus, seconds = policy.checks.timeout_seconds }: CheckCommandOptions,
 ): Promise<CommandRun> {
   const root = copy?.root ?? projectRoot;
-  const env = envForCheck(copy?.env ?? caller.env, root, folder);
+  const env = envForCheck(copy?.env ?? projectCodeEnv(caller), root, folder);
   const launch = { cwd: join(root, folder), env, seconds, signal };
   const maskedCommand = await maskSecrets(command);
   const output = new OutputCapture();
@@ -61,7 +61,8 @@ export async function runCheckCommand(
       },
     });
   const collector = readsTests || focus ? await import('./results/collector.ts') : undefined;
-  const ended = collector?.runCollectingResults({ ...launch, command, root, projectRoot, focus }, spawn) ?? spawn(env);
+  const testCommand = { ...launch, command, root, projectRoot, focus, tmpDir: caller.sandbox?.tmpDir };
+  const ended = collector?.runCollectingResults(testCommand, spawn) ?? spawn(env);
   const { exitCode, cutShort, ...report }: BashExit & TestReport = await ended;
   output.add('\n');
   const tail = await output.tail(env);

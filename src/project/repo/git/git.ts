@@ -1,8 +1,15 @@
+import { copyFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Env } from '../../../shared/caller.ts';
 import { errorCode } from '../../../shared/errors.ts';
 import { statOf } from '../../../shared/files.ts';
 import { failureCause, runProcess } from '../../../shared/processes.ts';
+import { withTempFolder } from '../../../shared/temp-folder.ts';
+import { shellJoin } from '../../../shared/text.ts';
+import { findWorktree } from '../find-worktree.ts';
 import { explainGitFailure, GitFailure } from './git-failure.ts';
+import { type GitSandbox, gitSandboxOf } from './git-sandbox.ts';
+import { isPlaceholder } from './placeholders.ts';
 
 /** A third of the time that the client allows a hook. */
 const TIMEOUT_SECONDS = 20;
@@ -15,6 +22,15 @@ function timeLimit(env: Env, seconds = TIMEOUT_SECONDS): number {
 
 /** Set by an outer git command, as in a git hook, these would point our git at another repository. */
 const REPOSITORY_VARIABLES = ['GIT_DIR', 'GIT_WORK_TREE', 'GIT_INDEX_FILE', 'GIT_COMMON_DIR', 'GIT_PREFIX'];
+
+/** Each of these settings names a program, which may be the project's. */
+const NO_HOOKS = ['-c', 'core.hooksPath=/dev/null', '-c', 'core.fsmonitor=false'];
+/** strut runs these on a scratch index, for which git would still start the hook `post-index-change`. */
+const WRITES_INDEX = ['add', 'read-tree', 'update-index', 'write-tree'];
+/** These start no hook, and would report `NO_HOOKS` as the project's own settings. */
+const READS_SETTINGS = ['config', 'rev-parse'];
+
+const verbOf = (args: string[]): string => args.find((arg, at) => !arg.startsWith('-') && args[at - 1] !== '-c') ?? '';
 
 interface GitOptions {
   input?: string;
@@ -50,8 +66,18 @@ export class Git {
     for (const name of REPOSITORY_VARIABLES) delete inherited[name];
     // Optional locks are off, so that strut's reads never make the agent's own git command fail on `index.lock`.
     const env = { ...inherited, GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0', ...options.env };
-    const result = await runProcess('git', args, { cwd: dir, env, input, seconds });
+    const [verb, sandbox] = [verbOf(args), gitSandboxOf(this.env)];
+    // It runs the project's hooks, and may write any file that a commit holds.
+    if (sandbox && verb === 'switch') return this.#runInside(sandbox, args, seconds);
+    const skipsHooks = sandbox ? !READS_SETTINGS.includes(verb) : WRITES_INDEX.includes(verb);
+    const result = await runProcess('git', skipsHooks ? [...NO_HOOKS, ...args] : args, {
+      cwd: dir,
+      env,
+      input,
+      seconds,
+    });
     if (result.exitCode === 0 || tolerate.includes(result.exitCode ?? -1)) return result.stdout;
+    if (verb === 'config' && sandbox && (await this.#setDespitePlaceholder(args))) return result.stdout;
     if (result.startError) throw this.#startFailure(result.startError);
     if (result.stopped === 'printed too much') throw explainGitFailure(args[0], dir, 'it printed more than 512 MiB');
     if (!result.stopped) throw explainGitFailure(args[0], dir, failureCause(result));
@@ -60,6 +86,32 @@ export class Git {
       'try once more, then ask the person to find what slows git down, such as a slow disk or `core.fsmonitor`',
     );
     throw timeoutState.timeoutError;
+  }
+
+  async #runInside({ run, env }: GitSandbox, args: string[], seconds: number): Promise<Buffer> {
+    const output: string[] = [];
+    const options = { cwd: this.dir, env, seconds, onOutput: (text: string) => void output.push(text) };
+    const { exitCode, cutShort } = await run(shellJoin('git', ...args), options);
+    if (exitCode === 0) return Buffer.from(output.join(''));
+    throw explainGitFailure(args[0], this.dir, output.join('').trim() || `it ${cutShort ?? `ended with ${exitCode}`}`);
+  }
+
+  /**
+   * Sets a key of a branch, if the sandbox's placeholder is what keeps git from locking its config. No other git can
+   * take that lock either. The file is written in place, because replacing it would lift the sandbox's protection of it.
+   */
+  async #setDespitePlaceholder([, ...words]: string[]): Promise<boolean> {
+    const file = join(findWorktree(this.dir)?.commonDir ?? this.dir, 'config');
+    const setsBranchKey =
+      words.filter((word) => word !== '--replace-all').length === 2 && words.at(-2)?.startsWith('branch.');
+    if (!setsBranchKey || !isPlaceholder(`${file}.lock`)) return false;
+    return withTempFolder(async (dir) => {
+      const draft = join(dir, 'config');
+      copyFileSync(file, draft);
+      await this.bytes(['config', '--file', draft, ...words]);
+      writeFileSync(file, readFileSync(draft));
+      return true;
+    });
   }
 
   #startFailure(error: Error): GitFailure {

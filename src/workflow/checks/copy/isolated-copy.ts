@@ -1,6 +1,7 @@
 import { readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Project } from '../../../project/project.ts';
+import { projectCodeEnv } from '../../../shared/caller.ts';
 import { isSymlink } from '../../../shared/files.ts';
 import type { IsolatedCopy, ProgressOptions } from '../run-commands.ts';
 import type { PathRelocator } from './path-relocator.ts';
@@ -31,7 +32,7 @@ export function withIsolatedCopy<T>(
   work: (copy: RebuildableCopy) => Promise<T>,
   progress: ProgressOptions = {},
 ): Promise<T> {
-  return withCopyTempDir(project.caller.env, project.root, async ({ workDir, cache }) => {
+  return withCopyTempDir(projectCodeEnv(project.caller), project.root, async ({ workDir, cache }) => {
     const { worktree } = project.requireCheckout();
     const scan = await scanDependencies(worktree);
     const containerDir = join(workDir, 'tree');

@@ -1,11 +1,11 @@
 // Gives a copy a Python environment of its own, for projects whose environment is not inside the project.
 import { mkdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, dirname, join, resolve } from 'node:path';
-import type { Env } from '../../../shared/caller.ts';
+import { type Caller, projectCodeEnv } from '../../../shared/caller.ts';
 import { listDir, readText, resolveRealPath, statOf } from '../../../shared/files.ts';
 import { tryParseJson } from '../../../shared/json.ts';
 import { shellJoin, shellQuote, splitLines } from '../../../shared/text.ts';
-import { spawnBash } from '../spawn-bash.ts';
+import { runProjectCode } from '../spawn-bash.ts';
 import type { DependencyCopier } from './dependency-copier.ts';
 import { isVirtualEnv } from './untracked.ts';
 
@@ -32,22 +32,23 @@ interface PythonLayout {
 }
 
 /** The last line that a command prints, or undefined if it fails. */
-async function lastLineOf(line: string, cwd: string, env: Env): Promise<string | undefined> {
+async function lastLineOf(line: string, cwd: string, caller: Caller): Promise<string | undefined> {
   let output = '';
   const onOutput = (text: string) => {
     output += text;
   };
-  const { exitCode } = await spawnBash(line, { cwd, env, seconds: 60, onOutput });
+  const { exitCode } = await runProjectCode(caller, line, { cwd, env: projectCodeEnv(caller), seconds: 60, onOutput });
   return exitCode === 0 ? splitLines(output).at(-1) : undefined;
 }
 
 /** The virtual environment that the caller's variables, or the project's package manager, would use. */
-async function findActiveVenv(root: string, env: Env): Promise<string | undefined> {
+async function findActiveVenv(root: string, caller: Caller): Promise<string | undefined> {
+  const env = projectCodeEnv(caller);
   const onPath = env.PATH?.split(delimiter).find((dir) => statOf(join(dir, 'python3')));
   const candidates = [env.UV_PROJECT_ENVIRONMENT, env.VIRTUAL_ENV, onPath && dirname(onPath)];
   const active = candidates.flatMap((dir) => (dir ? resolve(root, dir) : [])).find(isVirtualEnv);
   const [, command] = Object.entries(VENV_PATH_COMMANDS).find(([lockfile]) => statOf(join(root, lockfile))) ?? [];
-  const dir = active ?? (command && (await lastLineOf(command, root, env)));
+  const dir = active ?? (command && (await lastLineOf(command, root, caller)));
   return dir && isVirtualEnv(dir) ? resolveRealPath(dir) : undefined;
 }
 
@@ -65,7 +66,7 @@ function wrapScripts({ scripts, python }: PythonLayout, bin: string): void {
  * For packages that are installed system-wide, in the user's site or with conda. Creates a virtual environment in `dir`
  * that can import them, receives all new installs, and has its editable installs pointed at the copy.
  */
-async function createOverlayVenv(env: Env, { originalRoot, dirs, relocator }: DependencyCopier) {
+async function createOverlayVenv(caller: Caller, { originalRoot, dirs, relocator }: DependencyCopier) {
   const dir = join(dirs.supportDir, 'python');
   if (isVirtualEnv(dir) && statOf(join(dir, 'complete'))) return dir;
   rmSync(dir, { recursive: true, force: true });
@@ -73,7 +74,7 @@ async function createOverlayVenv(env: Env, { originalRoot, dirs, relocator }: De
   // This runs in the project, so that pyenv picks its Python version, but must not import the project's modules.
   const script = `import sys; del sys.path[0]${CREATE_VENV}`;
   const layout: PythonLayout | undefined = tryParseJson(
-    await lastLineOf(`python3 -B -c ${shellQuote(script)} ${shellQuote(dir)}`, originalRoot, env),
+    await lastLineOf(`python3 -B -c ${shellQuote(script)} ${shellQuote(dir)}`, originalRoot, caller),
   );
   if (!layout) return undefined;
   // Python ignores the .pth files in a folder that a .pth file adds, so only the rewritten copies below take effect.
@@ -91,8 +92,8 @@ async function createOverlayVenv(env: Env, { originalRoot, dirs, relocator }: De
 }
 
 /** Returns the virtual environment to activate in the copy. One inside the project is copied as a dependency. */
-export async function preparePythonVenv(env: Env, copier: DependencyCopier, hasProjectVenv: boolean) {
-  const venv = await findActiveVenv(copier.originalRoot, env);
+export async function preparePythonVenv(caller: Caller, copier: DependencyCopier, hasProjectVenv: boolean) {
+  const venv = await findActiveVenv(copier.originalRoot, caller);
   if (venv) return copier.relocator.relocatePath(venv) ?? copier.add(venv);
-  return hasProjectVenv ? undefined : createOverlayVenv(env, copier);
+  return hasProjectVenv ? undefined : createOverlayVenv(caller, copier);
 }

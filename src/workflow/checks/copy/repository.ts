@@ -3,6 +3,8 @@ import { appendFileSync, mkdirSync, rmdirSync, rmSync, utimesSync, writeFileSync
 import { dirname, join } from 'node:path';
 import { findWorktree } from '../../../project/repo/find-worktree.ts';
 import { Git } from '../../../project/repo/git/git.ts';
+import { parseGitStatus } from '../../../project/repo/git/git-output.ts';
+import { withoutPlaceholders } from '../../../project/repo/git/placeholders.ts';
 import { LONG_GIT_TIMEOUT } from '../../../project/repo/start-branch.ts';
 import { Worktree } from '../../../project/repo/worktree.ts';
 import {
@@ -81,7 +83,7 @@ export function repositoryAt(dir: string, { git }: Worktree): Worktree | undefin
 /** The paths at which a worktree differs from its last commit. Unlike `Worktree.status`, this is never cached. */
 export async function readUncommittedPaths({ git }: Worktree): Promise<string[]> {
   const entries = await git.fields(['status', '--porcelain', '-z', '-uall', '--no-renames'], LONG_GIT_TIMEOUT);
-  return entries.map((entry) => entry.slice('XY '.length).replace(/\/$/, ''));
+  return withoutPlaceholders(git.dir, parseGitStatus(entries)).map(({ path }) => path.replace(/\/$/, ''));
 }
 
 type IndexEntry = { mode: string; id: string; path: string };

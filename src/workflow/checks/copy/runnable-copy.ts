@@ -3,7 +3,7 @@ import { basename, dirname, join, relative, resolve } from 'node:path';
 import type { Project } from '../../../project/project.ts';
 import { excludeFromGit, LONG_GIT_TIMEOUT } from '../../../project/repo/start-branch.ts';
 import type { Worktree } from '../../../project/repo/worktree.ts';
-import type { Env } from '../../../shared/caller.ts';
+import { type Env, projectCodeEnv } from '../../../shared/caller.ts';
 import { entryExists, isFolder, isWithin, resolveRealPath } from '../../../shared/files.ts';
 import { removeFolder } from '../../../shared/temp-folder.ts';
 import { sample } from '../../../shared/text.ts';
@@ -11,7 +11,7 @@ import { type ProgressOptions, runCheckCommand } from '../run-commands.ts';
 import { findStaleBuildOutput } from './build-output.ts';
 import { type CopyDirs, DependencyCopier } from './dependency-copier.ts';
 import { activatedVenvEnv, cargoEnv, NO_HARD_LINKS_ENV, pnpmEnv, relocatedEnv } from './environment.ts';
-import { copyIgnoredPath, isTooLargeToCopy } from './ignored-files.ts';
+import { copyIgnoredPath, hiddenBySandbox, isTooLargeToCopy } from './ignored-files.ts';
 import { prepareMavenRepository } from './maven.ts';
 import { listManifests, pathDependencies, requiredNestingPath } from './path-dependencies.ts';
 import { preparePythonVenv } from './python.ts';
@@ -60,7 +60,7 @@ export class RunnableCopy {
   /** Copies the dependencies that the copy lacks, and returns the environment for commands that run in it. */
   async addDependencies(): Promise<Env> {
     const { project, scan, destination, copier } = this;
-    const { env } = project.caller;
+    const env = projectCodeEnv(project.caller);
     const { root, supportDir, isPersistent = false } = destination;
     const manifestsNamed = (pattern: RegExp) => scan.manifests.filter((file) => pattern.test(basename(file)));
     const dependencies = this.#dependencies();
@@ -71,7 +71,7 @@ export class RunnableCopy {
     }
     const hasProjectVenv = dependencies.some((path) => isVirtualEnv(join(project.root, path)));
     const isPython = manifestsNamed(PYTHON_MANIFEST).length > 0;
-    const venv = isPython ? await preparePythonVenv(env, copier, hasProjectVenv) : undefined;
+    const venv = isPython ? await preparePythonVenv(project.caller, copier, hasProjectVenv) : undefined;
     await copier.copy();
     await this.#keepIgnored(dependencies);
 
@@ -103,7 +103,8 @@ export class RunnableCopy {
     const large = wanted.filter((path) => isTooLargeToCopy(join(project.root, path)));
     if (large.length) progress.onOutput?.(`Too large for the copy, and left out: ${sample(large)}.\n`);
     const paths = wanted.filter((path) => !large.includes(path));
-    for (const path of paths) await copyIgnoredPath(this.copier, path);
+    const hidden = await hiddenBySandbox(project, paths);
+    for (const path of paths) await copyIgnoredPath(this.copier, path, hidden);
     await this.#keepIgnored(paths);
     if (builds.length)
       progress.onOutput?.(`Building in the copy, because ${sample([...stale])} was built from other code.\n`);

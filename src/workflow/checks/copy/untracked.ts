@@ -1,5 +1,6 @@
 // Sorts what git does not track into installed dependencies, caches, and the rest.
 import { basename, dirname, join } from 'node:path';
+import { isListedPlaceholder } from '../../../project/repo/git/placeholders.ts';
 import { LONG_GIT_TIMEOUT } from '../../../project/repo/start-branch.ts';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import { listDir, statOf } from '../../../shared/files.ts';
@@ -57,6 +58,7 @@ export async function classifyUntracked(worktree: Worktree): Promise<UntrackedFi
     const full = join(root, path);
     if (!isInstalled(full) && entry.endsWith('/') && listed[at + 1]?.startsWith(entry)) continue;
     lastKept = entry;
+    if (isListedPlaceholder(root, path)) continue;
     if (SESSION_FILES.test(path) || path.split('/').some((name) => CACHES.test(name))) continue;
     if (isInstalled(full)) found.dependencies.push(path);
     else if (!isCache(full) && !statOf(join(full, '.git'))?.isFile()) found.otherIgnored.push(path);

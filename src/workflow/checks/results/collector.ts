@@ -36,6 +36,8 @@ interface TestCommand {
   root: string;
   projectRoot: string;
   focus?: { files?: readonly string[] };
+  /** Where the reporters write, if the command cannot write the usual temporary folder. */
+  tmpDir?: string;
 }
 
 function readReport(path: string): RunnerReport {
@@ -117,4 +119,4 @@ export const runCollectingResults = (
       if (output.length > 2 * MAX_OUTPUT) output = output.slice(-MAX_OUTPUT);
     });
     return { ...exit, ...(await readResults(dir, run, output, exit.exitCode === 0)) };
-  });
+  }, run.tmpDir);
