@@ -20,7 +20,16 @@ const terminal: Terminal = {
   },
 };
 
+/** The hook starts this, for the commands of one Bash call in the client's sandbox. */
+async function serveSandbox(): Promise<void> {
+  const outside = await import('../hook/sandbox/outside.ts');
+  const plan = JSON.parse(await terminal.readInput());
+  await outside.serveSandbox(plan, process.env, runCli, () => process.stdout.write('listening\n'));
+  process.exit();
+}
+
 export async function main(name: ProgramName): Promise<void> {
+  if (process.argv[2] === '--serve-sandbox') return serveSandbox();
   // A reader such as `head` may close the pipe before the output ends.
   process.stdout.on('error', (error) => errorCode(error) === 'EPIPE' && process.exit());
   process.exitCode = await runCli(name, process.argv.slice(2), callerFromProcess(process), terminal);

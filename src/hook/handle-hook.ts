@@ -7,8 +7,9 @@ import { Grants } from '../project/store/grants.ts';
 import { explainStoreError } from '../project/store/store-errors.ts';
 import type { ResidentState } from '../project/workspace.ts';
 import { Workspace } from '../project/workspace.ts';
-import type { Caller } from '../shared/caller.ts';
+import type { Caller, Env, RunBash } from '../shared/caller.ts';
 import { NeedsCallerProcess, strutDir } from '../shared/caller.ts';
+import { CLIENT_ENV } from '../shared/client-env.ts';
 import { maskDetectedSecrets, maskSecrets } from '../shared/secrets/mask.ts';
 import { findEventName } from './claude-code/payload.ts';
 import type { HookReply } from './claude-code/reply.ts';
@@ -42,9 +43,13 @@ export async function handleHook(
     if (!event) return EMPTY_REPLY;
     event.session &&= await maskDetectedSecrets(event.session);
     if (event.name === 'SessionStart') client.prepareSession(env);
-    const inFolder = { ...caller, cwd: event.cwd };
+    const inFolder = { ...caller, cwd: event.cwd, runProjectCode: unlessSandboxed(env, event.cwd) };
+    const sandbox = mayRunStrut(event) ? await import('./sandbox/start-server.ts') : undefined;
+    // Before the gates, because it may hand the call back to the hook's own process.
+    const serverPlan = await sandbox?.planServer(event, inFolder);
     const chat = await handleChatCommand(event, inFolder, client);
     const gates = chat?.uninstalled || isOff() ? undefined : await evaluateEvent(event, inFolder, builtIn, resident);
+    if (serverPlan && gates?.decision !== 'deny') await sandbox?.startServer(serverPlan, env);
     const combined = (side: 'forModel' | 'forPerson') =>
       maskSecrets([chat?.[side], gates?.[side]].filter(Boolean).join('\n'));
     const [forModel, forPerson] = [await combined('forModel'), await combined('forPerson')];
@@ -60,6 +65,22 @@ export async function handleHook(
     return buildErrorReply(name && normalizeEventName(name), cause);
   }
 }
+
+/** A quick test, so that other calls do not pay for reading the client's settings. */
+const mayRunStrut = ({ name, tool, sender }: HookEvent): boolean =>
+  name === 'PreToolUse' &&
+  !sender &&
+  Boolean(tool?.actions.some((it) => it.type === 'shell' && it.command.includes('strut')));
+
+/** Hooks run outside the client's sandbox. While that is on, they start none of the project's code, such as its formatter. */
+const unlessSandboxed =
+  (env: Env, cwd: string): RunBash =>
+  async (line, options) => {
+    const { isSandboxOn } = await import('./sandbox/enabled.ts');
+    if (isSandboxOn(env[CLIENT_ENV.projectDir] ?? cwd, env))
+      return { exitCode: null, cutShort: "may run only in Claude Code's sandbox, and a hook is outside it" };
+    return (await import('../workflow/checks/spawn-bash.ts')).spawnBash(line, options);
+  };
 
 async function evaluateEvent(
   event: HookEvent,

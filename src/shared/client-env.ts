@@ -14,5 +14,9 @@ export const CLIENT_ENV = {
   projectDir: 'CLAUDE_PROJECT_DIR',
   /** Replaces `~/.claude`. */
   configDir: 'CLAUDE_CONFIG_DIR',
+  /** Set for a command in the client's sandbox, but not in hooks. */
+  inSandbox: 'SANDBOX_RUNTIME',
+  /** In the sandbox, the temporary folder that it can write. In a hook, the parent of that folder, if the person chose one. */
+  tmpDir: 'CLAUDE_CODE_TMPDIR',
   pluginRoot: 'CLAUDE_PLUGIN_ROOT',
 } as const;

@@ -2,6 +2,7 @@ import { CommanderError } from 'commander';
 import { explainStoreError } from '../../project/store/store-errors.ts';
 import { Workspace } from '../../project/workspace.ts';
 import type { Caller } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { errorCode, UserError } from '../../shared/errors.ts';
 import { maskDetectedSecrets, maskSecrets } from '../../shared/secrets/mask.ts';
 import type { CliContext, OutputStream, Terminal } from './command.ts';
@@ -27,10 +28,15 @@ export async function runCli(name: ProgramName, args: string[], caller: Caller, 
     },
   };
   const { description, load } = PROGRAMS[name];
-  const program = buildProgram(name, description, await load(args[0]), cli).hook('preAction', (_, command) => {
-    wantsJson = Boolean(command.opts().json);
-  });
   try {
+    if (caller.env[CLIENT_ENV.inSandbox] && !caller.sandbox) {
+      const { runOutside } = await import('../../hook/sandbox/inside.ts');
+      const served = await runOutside({ program: name, args, cwd: caller.cwd, env: caller.env }, terminal);
+      if (served !== undefined) return served;
+    }
+    const program = buildProgram(name, description, await load(args[0]), cli).hook('preAction', (_, command) => {
+      wantsJson = Boolean(command.opts().json);
+    });
     await program.parseAsync(await withoutSecrets(args, terminal), { from: 'user' });
     return status;
   } catch (error) {
