@@ -11,6 +11,7 @@ import { DEFAULT_POLICY } from '../../project/policy/policy.ts';
 import { describePolicyChange, unacceptedChangesProblem } from '../../project/policy/unaccepted-changes.ts';
 import type { Project } from '../../project/project.ts';
 import { orderExemption } from '../../project/repo/order-exemption.ts';
+import { projectCodeEnv } from '../../shared/caller.ts';
 import { InvalidFile } from '../../shared/parsing/yaml-file.ts';
 import { run } from '../../shared/problem.ts';
 import { findCiScan } from '../../shared/secrets/ci-scan.ts';
@@ -18,7 +19,7 @@ import { plural, sample, shellJoin } from '../../shared/text.ts';
 import { Checks } from '../../workflow/checks/checks.ts';
 import { envForCheck } from '../../workflow/checks/environment.ts';
 import type { CheckCommand } from '../../workflow/checks/find-commands.ts';
-import { spawnBash } from '../../workflow/checks/spawn-bash.ts';
+import { runProjectCode } from '../../workflow/checks/spawn-bash.ts';
 import { listWorkflowFiles } from '../../workflow/definition/catalog.ts';
 import { type DoctorResult, fail, ok, skipped, warn } from './result.ts';
 
@@ -96,14 +97,15 @@ export function checkWorkflows(project: Project): DoctorResult[] {
 async function missingTools(project: Project, { command, folder, probe }: CheckCommand): Promise<string[]> {
   const { root, caller, workspace } = project;
   const cwd = join(root, folder);
-  const env = envForCheck(caller.env, root, folder);
+  const { PATH } = projectCodeEnv(caller);
+  const env = envForCheck(projectCodeEnv(caller), root, folder);
   const callEnvironment = { cwd, env, worktreeAt: (path: string) => workspace.worktreeAt(path) };
   const effects = await effectsOf({ type: 'shell', dialect: 'bash', command }, callEnvironment);
   const [first] = effects.filter((effect) => effect.kind === 'run').filter(({ name }) => name !== 'cd');
   // bash itself must not come from the project's own folders.
-  const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH: caller.env.PATH }, seconds: PROBE_SECONDS };
+  const launch = { cwd: first?.path ?? cwd, env: { ...env, PATH }, seconds: PROBE_SECONDS };
   const succeeds = async (line: string) =>
-    (await spawnBash(`${shellJoin('export', `PATH=${env.PATH}`)}; ${line}`, launch)).exitCode === 0;
+    (await runProjectCode(caller, `${shellJoin('export', `PATH=${env.PATH}`)}; ${line}`, launch)).exitCode === 0;
   const [program] = first?.argv ?? [];
   if (program && !(await succeeds(shellJoin('command', '-v', '--', program)))) return [program];
   return probe && (await project.isTrusted()) && !(await succeeds(probe)) ? [probe.replace(/ --version$/, '')] : [];

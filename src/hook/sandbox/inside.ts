@@ -14,7 +14,7 @@ import {
   type FromOutside,
   serverFolders,
 } from './channel.ts';
-import { needsOutside } from './commands.ts';
+import { needsOutside, onlyReads } from './commands.ts';
 import { isSandboxOn } from './enabled.ts';
 
 interface Streams {
@@ -55,13 +55,15 @@ async function follow(channel: Channel<FromInside, FromOutside>, streams: Stream
 /** Has a command carried out outside the sandbox, and resolves to its exit status. Undefined if it is to run right here. */
 export async function runOutside(request: CommandRequest, streams: Streams): Promise<number | undefined> {
   const { program, args, cwd, env } = request;
-  if (!needsOutside(strutArguments([program, ...args]) ?? [])) return undefined;
+  const words = strutArguments([program, ...args]) ?? [];
+  if (!needsOutside(words)) return undefined;
   for (const dir of serverFolders(env[CLIENT_ENV.tmpDir] ?? env.TMPDIR ?? '/tmp', env)) {
     const channel = await connect(dir, env);
     channel?.send({ request });
     const status = channel && (await follow(channel, streams));
     if (status !== undefined) return status;
   }
+  if (onlyReads(words)) return undefined;
   // Where the whole client runs in a sandbox, its hooks are in there too, and nothing has to leave.
   // Otherwise even a writable folder is no help: with the sandbox's process ids, every claim would seem abandoned.
   const root = findWorktree(cwd)?.root ?? cwd;

@@ -4,9 +4,10 @@ import { strutArguments } from '../../effects/strut-commands.ts';
 import type { Caller, Env } from '../../shared/caller.ts';
 import { CLIENT_ENV } from '../../shared/client-env.ts';
 import { isProcessRunning } from '../../shared/processes.ts';
+import { maskSecrets } from '../../shared/secrets/mask.ts';
 import { removeFolder } from '../../shared/temp-folder.ts';
 import { type CommandRequest, createServerFolder, listen, serverFolders } from './channel.ts';
-import { forbiddenPlace, matchesSeen, needsOutside } from './commands.ts';
+import { matchesSeen, needsOutside, whyRefused } from './commands.ts';
 import { InsideCommand } from './inside-command.ts';
 import { sandboxedCaller } from './sandboxed-caller.ts';
 
@@ -54,9 +55,9 @@ export async function serveSandbox(plan: ServerPlan, env: Env, runCli: RunCli, o
     waiting.splice(at, 1);
     if (!waiting.length) listener.close();
 
-    const place = forbiddenPlace(words, request.cwd, roots);
-    if (place) {
-      inside.stderr.write(`In the sandbox, strut leaves ${place} alone. Next: keep to the project's own files\n`);
+    const refusal = whyRefused(words, request.cwd, roots);
+    if (refusal) {
+      inside.stderr.write(`${await maskSecrets(refusal)}\n`);
       return inside.end(1);
     }
     // Nothing of the environment inside applies here, so no variable can make the agent a person or load its code.

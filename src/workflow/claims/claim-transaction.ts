@@ -1,7 +1,10 @@
 import type { Project } from '../../project/project.ts';
 import { writeTransactionWithRetry } from '../../project/store/database.ts';
 import { assertCallerProcess } from '../../shared/caller.ts';
+import { CLIENT_ENV } from '../../shared/client-env.ts';
+import { Refused } from '../../shared/errors.ts';
 import { lazy } from '../../shared/lazy.ts';
+import { isProcessRunning } from '../../shared/processes.ts';
 import type { Backlog } from './backlog.ts';
 import {
   type Claim,
@@ -31,6 +34,12 @@ export class ClaimTransaction {
 
   /** Runs `work` under the database's write lock, after releasing the claims of tabs whose process has died. */
   async run<T>(work: (store: ClaimStore, me: ClientTab, open: Claim[]) => T): Promise<T> {
+    const { env } = this.project.caller;
+    // Every holder would seem to have died, and its claim could be taken.
+    if (env[CLIENT_ENV.inSandbox] && !isProcessRunning(Number(env[CLIENT_ENV.pid])))
+      throw new Refused(
+        'The sandbox hides the processes that hold claims. Next: use `strut tasks`, as a Bash call of its own',
+      );
     const store = await openClaimStore(this.project);
     const result = await writeTransactionWithRetry(store.db, () => {
       this.#ended.length = 0;

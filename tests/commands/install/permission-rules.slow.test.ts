@@ -43,14 +43,16 @@ test("in its default mode, the client asks only about what may run the project's
   const home = await new Home().installShared();
   const cwd = repo(join(scratchDir(), 'shop')).branch('001-cart').dir;
   const unasked = [
-    ...['status', 'explain ls', 'log -n 1', 'tasks claim T001', 'spec new', 'verify --list', 'workflow list'].map(
-      (words) => bashStep(`strut ${words}`),
+    ...['status', 'log -n 1', 'tasks claim T001', 'spec new', 'verify --list', 'workflow list'].map((words) =>
+      bashStep(`strut ${words}`),
     ),
     bashStep('strut-workflow list --json'),
     writeStep(join(cwd, '.pipeline/notes.json'), '{}\n'),
   ];
   const asked = [
-    ...['strut verify', 'strut prove', 'strut branch 002-x', 'strut-workflow start feature'].map(bashStep),
+    ...['strut verify', 'strut prove', 'strut explain ls', 'strut branch 002-x', 'strut-workflow start feature'].map(
+      bashStep,
+    ),
     bashStep('strut status && strut verify test'),
     writeStep(join(cwd, 'docs/notes.md'), 'Notes\n'),
   ];

@@ -77,12 +77,12 @@ describe.skipIf(!hasSandbox)('with the sandbox on', () => {
     ]);
     expect(readFileSync(join(project.dir, '.git/hooks.log'), 'utf8')).toBe('post-checkout sandbox=1\n');
     // With no placeholder left, the gates find the results that were recorded among them.
-    const push = await runStrut(['explain', 'git push -u origin fix/total', '--json'], {
+    const push = await runStrut(['explain', 'git push -u origin fix/total && gh pr create --fill', '--json'], {
       home,
       cwd: project.dir,
     });
-    expect(JSON.parse(push.stdout).decision).toBe('pass');
-    expect(servers()).toEqual([]);
+    expect(JSON.parse(push.stdout).gates).toContainEqual({ gate: 'proof', verdict: 'pass', findings: [] });
+    await expect.poll(servers).toEqual([]);
   });
 
   test("the project's tests cannot write outside it, or read what the sandbox hides, even in a copy", async () => {
