@@ -9,7 +9,7 @@ import { isWithin, relativePosixPath, resolveRealPath } from '../../shared/files
  * which shows what a `cp` would write, and so any file that it can read.
  */
 const OUTSIDE =
-  /^(status|log|stats|report|init|doctor|branch|spec|tasks|verify|prove|restore|accept|no-test|fleet|workflow (start|next|status|complete|graph|back|exclude|include))( |$)/;
+  /^(status|log|stats|report|init|doctor|selftest|branch|spec|tasks|verify|prove|restore|accept|no-test|fleet|workflow (start|next|status|complete|graph|back|exclude|include))( |$)/;
 
 /** Their arguments are text, however much it may look like a path. */
 const TAKES_NO_PATH = /^(accept|no-test|workflow (start|back))( |$)/;
