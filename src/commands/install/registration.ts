@@ -21,7 +21,8 @@ export function readSettings({ settings: file }: Pick<InstallLayout, 'settings'>
 }
 
 export function registerInSettings(layout: InstallLayout): void {
-  const [found, record] = [readSettings(layout), readRecord(layout)];
+  const found = readSettings(layout);
+  const record = readRecord(layout, found);
   const hasRetiredRule = record.rules?.some((rule) => !PERMISSION_RULES.includes(rule));
   const areRulesInStep = !hasRetiredRule && !found.missingRules(PERMISSION_RULES).length;
   // strut works without its rules, so they alone are no reason to fail on a file that another tool manages.
@@ -34,15 +35,19 @@ export function registerInSettings(layout: InstallLayout): void {
 /** Returns whether there was anything to remove. */
 export function unregisterFromSettings(layout: InstallLayout): boolean {
   const found = readSettings(layout);
-  const restored = found.withoutStrut(readRecord(layout));
+  const restored = found.withoutStrut(readRecord(layout, found));
   if (restored !== found) save(restored);
   return restored !== found;
 }
 
-/** Without a record the hooks can still be removed, but the rules stay, and an empty object may not be restored exactly. */
-function readRecord({ settingsRecord }: InstallLayout): OriginalSettingsShape {
+/**
+ * If the record is lost, an empty object or file may not be restored exactly, and all of strut's rules count as added:
+ * a prompt too many does less harm than a permission left behind.
+ */
+function readRecord({ settingsRecord }: InstallLayout, { hasStrutHooks }: ClaudeSettings): OriginalSettingsShape {
   const stored = tryReadJson(settingsRecord);
-  return { empty: {}, ...(stored?.version === RECORD_VERSION && stored.before) };
+  if (stored?.version === RECORD_VERSION) return { empty: {}, ...stored.before };
+  return { empty: {}, rules: hasStrutHooks ? [...PERMISSION_RULES] : [] };
 }
 
 function isReadOnly(file: string): boolean {
