@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { delimiter, dirname, join } from 'node:path';
 
 export const ROOT = join(import.meta.dirname, '..', '..');
@@ -11,3 +12,6 @@ export const bareEnv = (home: string): Record<string, string> => ({
   PATH: [dirname(CLAUDE), process.env.PATH].join(delimiter),
   GIT_CONFIG_NOSYSTEM: '1',
 });
+
+const works = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
+export const hasSandbox = works('bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true') && works('socat', '-V');

@@ -4,7 +4,16 @@ import { put } from './scratch.ts';
 import { type Script, startModel } from './scripted-model.ts';
 import { openTerminal } from './terminal.ts';
 
-export async function openClient(home: string, cwd: string, script: Script) {
+interface ClientOptions {
+  mode?: string;
+  env?: Record<string, string>;
+  args?: string[];
+  columns?: number;
+  rows?: number;
+}
+
+export async function openClient(home: string, cwd: string, script: Script, options: ClientOptions = {}) {
+  const { mode = 'acceptEdits', env, args = [], ...size } = options;
   const model = await startModel(script);
   put(home, {
     '.claude.json': JSON.stringify({
@@ -13,7 +22,11 @@ export async function openClient(home: string, cwd: string, script: Script) {
       projects: { [cwd]: { hasTrustDialogAccepted: true } },
     }),
   });
-  const terminal = openTerminal([CLAUDE, '--permission-mode', 'acceptEdits'], { home, cwd, env: model.env });
+  const terminal = openTerminal(
+    [CLAUDE, '--permission-mode', mode, ...args],
+    { home, cwd, env: { ...model.env, ...env } },
+    size,
+  );
   return {
     ...terminal,
     model,

@@ -16,6 +16,8 @@ export const REQUEST = `Let customers cancel an order; it's "$urgent"`;
 export interface Findings {
   trust?: boolean;
   decompose?: boolean;
+  /** The scanner writes the spec too. */
+  small?: boolean;
 }
 
 export type Writes = Record<string, string>;
@@ -31,17 +33,20 @@ export const shop = (dir: string, files: Writes = {}) =>
 /** A policy that runs the tests without npm, which takes longer to start than they take to run. */
 export const DIRECT_TESTS = { '.strut.yml': 'checks:\n  test: node --test\n' };
 
-/** The parts of what `strut-workflow next` printed. */
+/** The parts of what `strut-workflow next` printed, or of a driver's prompt. */
 export function briefOf(text: string) {
-  const field = (name: string) => new RegExp(`^${name} {2,}([^\\s:]+)`, 'm').exec(text)?.[1];
+  const field = (name: string) =>
+    new RegExp(`^${name}(?: {2,}|(?: folder)?: | (?=[\\w-]+: ))([^\\s:,]+)`, 'm').exec(text)?.[1];
   const agents = [...text.matchAll(/^Agent +([\w-]+), model (\w+)(?:\n +writes +([^,]+),)?/gm)];
   return {
     /** Absent unless the driver is to act. */
     step: field('Step'),
     task: field('Task'),
     spec: field('Spec'),
-    trust: /^Modifiers .*\btrust\b/m.test(text),
-    decompose: /^Modifiers .*\bdecompose\b/m.test(text),
+    trust: /^Modifiers\b.*\btrust\b/m.test(text),
+    decompose: /^Modifiers\b.*\bdecompose\b/m.test(text),
+    full: /^Modifiers\b.*\bfull\b/m.test(text),
+    output: field('Output'),
     agents: agents.map(([, name = '', model, output]) => ({ name, model, output })),
   };
 }
@@ -77,7 +82,8 @@ export const FAIL: ReviewOutput = {
 
 type Knowledge = ReturnType<typeof briefOf> & { findings: Findings; mustNever: string[] };
 
-const scan = ({ findings: { trust, decompose } }: Knowledge): ScanOutput => ({
+const scan = ({ findings: { trust, decompose, small }, full }: Knowledge): ScanOutput => ({
+  ...(small && !full && { source_lines: 1 }),
   summary: 'Nothing cancels an order.',
   files: [{ path: 'src/cart.js', layer: 'server', role: 'reference' }],
   new_files: [
@@ -160,8 +166,9 @@ export function workOf(agent: string, prompt: string, dir: string, findings: Fin
   const brief = briefOf(prompt);
   const rules = readText(join(dir, '.pipeline/must-never.md')) ?? '';
   const knowledge = { ...brief, findings, mustNever: [...new Set(rules.match(/\bMN-[\da-f]{4,}/g))] };
-  const output = brief.agents.find(({ name }) => name === agent)?.output;
-  if (output) return { [output]: JSON.stringify(CONTRACTS[agent]?.(knowledge) ?? PASS) };
+  const output = brief.agents.find(({ name }) => name === agent)?.output ?? brief.output;
+  const draft = agent === 'strut-scanner' && findings.small && !brief.full && specFiles(knowledge);
+  if (output) return { ...draft, [output]: JSON.stringify(CONTRACTS[agent]?.(knowledge) ?? PASS) };
   const edit = EDITS[agent];
   if (!edit) throw new Error(`The prompt gives ${agent} no file to write:\n${prompt}`);
   return edit(knowledge);

@@ -2,7 +2,7 @@
 import { PIPELINE_DIR } from '../../workflow/outputs.ts';
 
 /** Not `start` or `complete`, which run checks and git's hooks, or `include`, which takes the person's files. */
-const WORKFLOW_COMMANDS = ['list', 'status', 'next', 'graph', 'validate', 'back', 'exclude'];
+const WORKFLOW_COMMANDS = ['list', 'status', 'next', 'graph', 'validate', 'back', 'halt', 'exclude'];
 
 /**
  * None of these starts a check, a formatter or a git hook, whatever its arguments, and none is human-only.

@@ -87,6 +87,11 @@ export interface ClientCalls {
   ask(question: string, options: string[]): string | undefined;
   runAgent(job: { agent: string; model?: string; title: string; prompt: string; cwd: string }): ClientAgentResult;
   stopAgent(): void;
+  isSandboxOn(): boolean;
+  /** Starts a program in the client's sandbox, with `env` over the environment there. Gives a number for it. */
+  startSandboxed(argv: string[], env: Record<string, string>): number;
+  readSandboxed(child: number): { text: string } | { exit: { code: number | null } };
+  killSandboxed(child: number): void;
   /** What the person's rules and permission mode say of a Bash command. */
   checkPermission(command: string): { decision: 'allow' | 'ask' | 'deny'; rule?: string };
   /** Remembers what the person has agreed to. The run's agents need not ask again for a line that the regular expression `forAgents` matches. */

@@ -61,12 +61,11 @@ export function createRequestHandlers(workspace: Workspace, client: Client, sign
     },
     async drive(options, allowed) {
       const { SessionDriver } = await import('./drive.ts');
+      const { inClientSandbox } = await import('./sandbox.ts');
       const { caller, store } = workspace;
       // An agent wrote the tests that the driver runs, so they must not be able to act as the person.
-      const asAgent = new Workspace(
-        { ...caller, env: { ...caller.env, [CLIENT_ENV.isAgent]: '1' } },
-        { store, cache: new MemoryFileCache() },
-      );
+      const agent = await inClientSandbox({ ...caller, env: { ...caller.env, [CLIENT_ENV.isAgent]: '1' } }, client);
+      const asAgent = new Workspace(agent, { store, cache: new MemoryFileCache() });
       return new SessionDriver(await open(), await asAgent.currentProject(), client, signal, allowed).run(options);
     },
   };

@@ -1,6 +1,7 @@
 // The server's view of a command in the sandbox. Anything in there can write to the channel, so each message is checked.
 import { isAbsolute } from 'node:path';
 import type { BashExit, RunBash } from '../../shared/caller.ts';
+import { splitLines } from '../../shared/text.ts';
 import { asJsonFields } from '../json-fields.ts';
 import type { Channel, CommandRequest, FromOutside } from './channel.ts';
 
@@ -61,6 +62,10 @@ export class InsideCommand {
     });
     this.#interrupt.signal.throwIfAborted();
     return input ?? '';
+  }
+
+  async *inputLines(): AsyncIterable<string> {
+    yield* splitLines(await this.readInput());
   }
 
   catchInterrupt(): AbortSignal {

@@ -1,10 +1,10 @@
 // The real client, with its real sandbox.
-import { spawnSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { stopResident } from '../../../src/hook/resident/address.ts';
 import { createTempFolder, removeFolder } from '../../../src/shared/temp-folder.ts';
+import { hasSandbox } from '../../support/environment.ts';
 import { runInstall } from '../../support/programs.ts';
 import { bashStep, runClient, writeStep } from '../../support/real-client.ts';
 import type { Files } from '../../support/repo.ts';
@@ -12,9 +12,6 @@ import { put, runStrut, scratchDir } from '../../support/scratch.ts';
 import { ScriptedGh } from '../../support/scripted-gh.ts';
 import type { Script } from '../../support/scripted-model.ts';
 import { repo, TEST } from '../../support/worlds.ts';
-
-const works = (program: string, ...args: string[]) => spawnSync(program, args).status === 0;
-const hasSandbox = works('bwrap', '--unshare-all', '--ro-bind', '/', '/', 'true') && works('socat', '-V');
 
 const CART = 'export const total = (prices) => prices.reduce((sum, price) => sum + price, 0);\n';
 

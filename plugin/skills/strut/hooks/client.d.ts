@@ -60,10 +60,10 @@ type Child = { token: unknown };
  * be passed only to a top-level `function`.
  */
 export interface Client {
-  plugin: { root: string };
   session: { cwd(): Promise<string>; id(): Promise<string> };
+  settings: { read(): Promise<{ sandbox?: { enabled?: boolean } }> };
   env: { get(name: string): Promise<string | undefined> };
-  fs: { stat(path: string): Promise<{ mtimeMs: number; size: number }>; exists(path: string): Promise<boolean> };
+  fs: { stat(path: string): Promise<{ mtimeMs: number; size: number }> };
   clock: { every(ms: number, tick: () => unknown): unknown; after(ms: number, then: () => unknown): unknown };
   process: {
     open(request: { argv: string[]; cwd?: string; env?: Record<string, string>; sandbox?: true }): Promise<Child>;

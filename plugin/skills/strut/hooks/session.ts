@@ -95,6 +95,7 @@ async function spawn(
 }
 
 function clientCalls($: Client, session: Session): Remote<ClientCalls> {
+  const children: unknown[] = [];
   return {
     show: async (view) => show($, session, view),
     say: async (text) => $.ui.log(text),
@@ -112,6 +113,10 @@ function clientCalls($: Client, session: Session): Remote<ClientCalls> {
           await $.tool.call({ tool: 'TaskStop', task_id: id }).finally(() => finish({ failure: 'It was stopped.' }));
       }
     },
+    isSandboxOn: async () => (await $.settings.read()).sandbox?.enabled === true,
+    startSandboxed: async (argv, env) => children.push((await $.process.open({ argv, env, sandbox: true })).token) - 1,
+    readSandboxed: (child) => $.process.read({ token: children[child] }),
+    killSandboxed: (child) => $.process.signal({ token: children[child], signal: 'SIGKILL' }),
     checkPermission: (command) => $.tool.check({ tool: 'Bash', input: { command } }),
     async allow(commands, forAgents) {
       session.allowed = commands;
