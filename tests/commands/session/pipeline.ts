@@ -38,8 +38,16 @@ export async function openPipeline(
       await expect.poll(client.screenWithColour, { timeout: 10_000 }).not.toBe(before);
     }
   }
+
+  /** Answers a question with its first option, or with the one that has this number. A new dialog ignores keys for a moment. */
+  async function choose(question, key = 'Enter') {
+    await shows(question);
+    const isAnswered = () => !client.screen().includes(question) || void client.press(key);
+    await expect.poll(isAnswered, { timeout: 20_000, interval: 1000 }).toBe(true);
+  }
   return {
     ...client,
+    choose,
     project,
     gh,
     shows,
@@ -50,9 +58,7 @@ export async function openPipeline(
     /** Types the command, and lets strut run the project's commands. */
     async start(words) {
       await client.say(`/run-strut ${words}`);
-      await shows('May strut run');
-      await shows('enter to select');
-      await keys('Enter');
+      await choose('May strut run');
     },
     /** Waits for the row to ask at this step, and gives the pane the keyboard. */
     async review(step) {
