@@ -5,7 +5,7 @@ import { defineGate, refuse } from '../src/engine/gate.ts';
 import type { Project } from '../src/project/project.ts';
 import { branchNameOfRef } from '../src/project/repo/branch.ts';
 import type { Checkout } from '../src/project/repo/checkout.ts';
-import { agentChanges, commitCommandLine } from '../src/project/repo/uncommitted.ts';
+import { agentChanges, commitCommandLine, stashCommandLine } from '../src/project/repo/uncommitted.ts';
 import { type Problem, run } from '../src/shared/problem.ts';
 import { sample } from '../src/shared/text.ts';
 import { adviceForCommit } from '../src/workflow/checks/commit-advice.ts';
@@ -51,9 +51,10 @@ async function commitProblems(project: Project, proofs: Proofs, commit: string, 
     return Promise.all(problems.map((it) => adviceForCommit(project, it, command, branch, atCommit, onDisk)));
   }
 
-  const commitAll = commitCommandLine('MESSAGE', await agentChanges(checkout));
+  const byAgent = await agentChanges(checkout);
+  const commitAll = commitCommandLine('MESSAGE', byAgent);
   const changes = `the changes to ${sample(uncommitted)}, which are not committed`;
-  const otherwise = `If they do not belong in it, \`git stash -u\` them, ${PROVE}, then \`git stash pop\``;
+  const otherwise = `If they do not belong in it, \`${stashCommandLine(byAgent)}\` them, ${PROVE}, then \`git stash pop\``;
   const next = (line: string) => `run \`${line}\` with your message. ${otherwise}`;
   if (!(await proofs.latest())) {
     const found = problems.map(({ problem }) => problem).join(' ');

@@ -63,7 +63,7 @@ steps:
       FAIL: { goto: spec, rounds: 4 }
 
   - id: approve-spec
-    name: A person approves the spec
+    name: Approval of the spec
     allow: { write: [] }
     completion: { require_approval: ["{spec}/"] }
     on_reject: spec
@@ -126,7 +126,7 @@ steps:
           commands: [git commit]
 
         - id: first-task
-          name: A person checks the first task
+          name: Approval of the first task
           when: [decompose, first_task]
           allow: { write: [] }
           completion: { require_approval: [.pipeline/diff.patch] }
@@ -174,7 +174,7 @@ steps:
     commands: [gh pr create, glab mr create]
 
   - id: pr-review
-    name: A person reviews the pull request
+    name: Approval of the pull request
     description: To ask for changes, type `strut reject --reason …`. Add `--to spec` if the spec must change.
     unless: [short]
     allow: { write: [] }
@@ -192,7 +192,7 @@ steps:
     sets: [proposals]
 
   - id: accept-truth
-    name: A person accepts the proposals
+    name: Approval of the proposals
     when: [proposals]
     allow: { write: [] }
     completion: { require_approval: [.pipeline/truth.json] }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { ROOT } from './environment.ts';
 import { briefOf, type Findings, type Writes, workOf } from './played-agents.ts';
 import { bashStep, writeStep } from './real-client.ts';
-import type { ModelRequest, Script, Step, ToolResult } from './scripted-model.ts';
+import { type ModelRequest, type Script, type Step, THINKING, type ToolResult } from './scripted-model.ts';
 
 /** Yields what it says, and is given the result. */
 type Actor = Generator<Step, undefined, ToolResult>;
@@ -49,18 +49,18 @@ function* followSkill(skill: string, background: boolean): Actor {
 export type Quirk = (
   writes: Writes,
   prompt: string,
-) => { writes?: Writes; runs?: string[]; reply?: string } | undefined;
+) => { writes?: Writes; runs?: string[]; reply?: string; waits?: boolean } | undefined;
 
 function* subagent(name: string, prompt: string, dir: string, findings: Findings, quirk?: Quirk): Actor {
   const usual = workOf(name, prompt, dir, findings);
-  const { writes = usual, runs = [], reply = 'done' } = quirk?.(usual, prompt) ?? {};
+  const { writes = usual, runs = [], reply = 'done', waits } = quirk?.(usual, prompt) ?? {};
   for (const [path, content] of Object.entries(writes)) {
     const file = join(dir, path);
     if (existsSync(file)) yield { tool: 'Read', input: { file_path: file } };
     yield writeStep(file, content);
   }
   for (const command of runs) yield bashStep(command);
-  yield { text: reply };
+  yield waits ? THINKING : { text: reply };
 }
 
 /** The main agent stops where the skill would, or at the first refusal. A new `/run-strut` starts it again. */

@@ -5,6 +5,9 @@ import { text as readBody } from 'node:stream/consumers';
 
 export type Step = { tool: string; input: object } | { text: string };
 
+/** As a step, this leaves the request unanswered, like a model that is still thinking. */
+export const THINKING: Step = { text: '' };
+
 export interface ToolResult {
   text: string;
   isError: boolean;
@@ -58,6 +61,7 @@ export async function startModel(script: Script): Promise<ScriptedModel> {
     }
     const turn = requests.push(request) - 1;
     const step = (Array.isArray(script) ? script[turn] : script(results, request)) ?? { text: 'done' };
+    if (step === THINKING) return;
     const id = `toolu_${turn}_${Date.now()}`;
     reply(response, request, step, id);
     if ('tool' in step) sentAt.set(id, performance.now());

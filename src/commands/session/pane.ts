@@ -75,7 +75,10 @@ async function fileBlocks(project: Project, activeRun: ActiveRun, path: string):
   const text = decodeUtf8(inspector.readBytes(path));
   if (path === DIFF_FILE) {
     const proof = await new Proofs(project).latest();
-    return [...(proof ? [markdown(await renderProof(proof, MAX_PROOF_ITEMS))] : []), ...diffBlocks(text)];
+    // The person has read the spec already.
+    const isSpec = (block: PaneBlock) => Number('path' in block && project.classOf(block.path) === 'spec');
+    const diffs = diffBlocks(text).sort((a, b) => isSpec(a) - isSpec(b));
+    return [...(proof ? [markdown(await renderProof(proof, MAX_PROOF_ITEMS))] : []), ...diffs];
   }
   const json = path.endsWith('.json') ? tryParseJson(text) : undefined;
   const { workflow, state } = activeRun.stored;

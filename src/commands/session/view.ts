@@ -2,8 +2,8 @@
 
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
-import { withoutTaskKind } from '../../project/repo/tasks/task-kind.ts';
 import { terminalSafe } from '../../shared/text.ts';
+import { plainTitle } from '../../workflow/actions/commit-message.ts';
 import { type ActiveRun, loadActiveRun } from '../../workflow/active-run.ts';
 import { decisionSubjectId } from '../../workflow/approvals.ts';
 import { projectStateDir } from '../../workflow/contracts/output-store.ts';
@@ -13,7 +13,6 @@ import { DRAFTED } from '../../workflow/machine/short-path.ts';
 import { stepInstruction } from '../../workflow/next.ts';
 import { agentsOf, hasModifiers } from '../../workflow/outputs.ts';
 import { approvalPatterns, filesForPattern } from '../../workflow/requirements/approved-files.ts';
-import { withoutSpecIds } from '../../workflow/specs/ids.ts';
 import { isBeingDriven } from '../../workflow/workflow-run.ts';
 import { haltReason } from '../driver/driver.ts';
 import { Journal } from '../driver/journal.ts';
@@ -88,11 +87,10 @@ async function decisionView(project: Project, activeRun: ActiveRun): Promise<Dec
 async function runView(project: Project, activeRun: ActiveRun): Promise<RunView> {
   const { stored, task, name } = activeRun;
   const journal = sessionJournal(project);
-  const title = task && withoutSpecIds(withoutTaskKind(task.title)).replace(/\s*\([\s,]*\)/, '');
   return {
     workflow: terminalSafe(name),
     steps: stepViews(activeRun),
-    task: task && terminalSafe(`${task.id} ${title}`),
+    task: task && terminalSafe(`${task.id} ${plainTitle(task.title)}`),
     startedAt: stored.state.startedAt,
     usd: journal.events('start').some(({ time }) => Date.parse(time) >= stored.state.startedAt)
       ? journal.costUsd

@@ -48,6 +48,10 @@ export async function agentChanges({ worktree, excludedFiles }: Checkout): Promi
 /** A pathspec for just this file, even if its name holds a wildcard, as `app/[id].tsx` does. */
 const literal = (path: string): string => (/[*?[\\]|^:/.test(path) ? `:(literal)${path}` : path);
 
+/** A shell command that stashes `changes` or, without them, everything. */
+export const stashCommandLine = (changes?: AgentChanges): string =>
+  shellJoin('git', 'stash', '-u', ...(changes ? ['--', ...changes.paths.map(literal)] : []));
+
 /** A shell command that commits `changes` or, without them, everything. What the person has staged stays staged. */
 export function commitCommandLine(message: string, changes?: AgentChanges): string {
   const commit = ['git', 'commit', '-q', '-m', message];

@@ -13,6 +13,10 @@ const PLANNING_TAGS = /^(?:\[[A-Z]{1,2}\d*\]\s*)+/;
 /** The criteria that a task meets, as in `Sum the cart (AC-001, AC-002)`. */
 const CRITERIA = /\s*\(((?:(?:AC|REQ|FR|MN)-\w+[, ]*)+)\)\.?$/;
 
+/** What a task does, without its tags and criteria. */
+export const plainTitle = (title: string): string =>
+  withoutTaskKind(title).replace(PLANNING_TAGS, '').replace(CRITERIA, '');
+
 /** The message for a commit of `paths`, which finishes `task` or else is about the run's whole change. */
 export async function commitMessage(
   { project, activeRun }: StepActionContext,
@@ -22,8 +26,8 @@ export async function commitMessage(
   const checkout = project.requireCheckout();
   const { stored } = activeRun;
   const change = await changeTitle(project, stored);
-  const written = task ? await sanitizeForPublishing(withoutTaskKind(task.title).replace(PLANNING_TAGS, '')) : '';
-  const title = written.replace(CRITERIA, '') || change;
+  const written = task ? await sanitizeForPublishing(task.title) : '';
+  const title = plainTitle(written) || change;
   const tasks = task ? [task.title] : taskTitlesOf(stored);
   // A task of a fix is a fix, however it is worded.
   const type = await changeType(checkout, { titles: [title, change], tasks, paths });
@@ -32,7 +36,7 @@ export async function commitMessage(
   const { subject, isCut } = formatSubject(await readCommitStyle(checkout), parts, MAX_SUBJECT);
 
   const spec = await activeRun.inspector().spec();
-  const criteria = CRITERIA.exec(written)?.[1];
+  const criteria = CRITERIA.exec(withoutTaskKind(written))?.[1];
   const wrap = (text: string) => text.match(BODY_LINE)?.join('\n');
   const trailers = [spec.written && `Spec: ${spec.document}`, criteria && wrap(`Criteria: ${criteria}`)];
   return [subject, isCut && wrap(title), trailers.filter(Boolean).join('\n')].filter(Boolean).join('\n\n');

@@ -7,6 +7,8 @@ import { isRefactoringBranch } from '../../project/repo/light-branch.ts';
 import { branchSpec } from '../../project/repo/specs/spec-finder.ts';
 import { taskKind, withoutTaskKind } from '../../project/repo/tasks/task-kind.ts';
 import { isNestedUnder, type MarkdownBlock, parseMarkdownBlocks } from '../../shared/parsing/markdown-blocks.ts';
+import { DRAFTED } from '../machine/short-path.ts';
+import { hasModifiers } from '../outputs.ts';
 import { topicSlug, type WorkflowRun } from '../workflow-run.ts';
 import type { ChangeType } from './commit-style/subject.ts';
 import { sanitizeForPublishing } from './published-text.ts';
@@ -28,8 +30,8 @@ async function specBlocks({ checkout }: Project): Promise<MarkdownBlock[]> {
 async function specHeading(project: Project, run: WorkflowRun): Promise<string | undefined> {
   const heading = (await specBlocks(project)).find(({ kind, depth }) => kind === 'heading' && depth === 1);
   const text = heading?.text.replace(DOCUMENT_LABEL, '') ?? '';
-  // The template's heading is made of the request's first words, without their punctuation.
-  const isFromRequest = run.change && slugify(text) === topicSlug(run);
+  // The template's heading is made of the request's first words, without their punctuation. A drafted spec had no template.
+  const isFromRequest = run.change && !hasModifiers(run.state, [DRAFTED]) && slugify(text) === topicSlug(run);
   return isFromRequest || SLUG.test(text) || /^\[.*\]$/.test(text) ? undefined : text;
 }
 

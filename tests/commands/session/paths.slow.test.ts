@@ -21,7 +21,9 @@ const SHOWN = {
 
 function expectPullRequest({ gh, project: { repo } }, { trust = false, decompose = false } = {}) {
   const [pull] = gh.pulls;
-  expect(gh.pulls).toMatchObject([{ state: 'OPEN', baseRefName: 'main', title: 'Let customers cancel an order' }]);
+  expect(gh.pulls).toMatchObject([
+    { state: 'OPEN', baseRefName: 'main', title: expect.stringMatching(/^Let customers cancel an order/) },
+  ]);
   expect(pull.body).toMatch(/REQ-001.*AC-001.*tests\/cancel\.test\.js/);
   expect(pull.body.includes('a cancelled copy comes out')).toBe(trust);
   const pushed = `origin/${pull.headRefName}`;
@@ -96,9 +98,9 @@ test.skipIf(!hasTmux)(
   'with modules off, the main model follows the skill, and stop-gate lets it wait',
   { timeout: TIMEOUT },
   async () => {
-    const env = { CLAUDE_CODE_ENABLE_FUNCTION_HOOKS: '0' };
-    const args = ['--allowedTools', 'Bash(strut-workflow *)'];
-    const client = await openPipeline(await installedHome(), { findings: { small: true }, env, args });
+    const settings = JSON.stringify({ enabledPlugins: { 'strut@skills-dir': false } });
+    const args = ['--settings', settings, '--allowedTools', 'Bash(strut-workflow *)'];
+    const client = await openPipeline(await installedHome(), { findings: { small: true }, args });
     await client.say(`/run-strut ${REQUEST}`);
     await expect
       .poll(() => client.model.results.at(-1)?.text, { timeout: 120_000 })
@@ -131,7 +133,7 @@ test.skipIf(!hasTmux || !hasSandbox)(
     const files = { '.strut.yml': `checks:\n  test: touch ${escaped} 2>/dev/null || true; node --test\n` };
     const quirks = { 'strut-implementer': () => ({ runs: ['strut verify test'] }) };
     const client = await openPipeline(home, { findings: { small: true }, quirks, files, dir, env: { TMPDIR } });
-    await client.say(`/run-strut ${REQUEST}`);
+    await client.start(REQUEST);
     await client.review('approve-spec');
     await client.keys('Tab', 'Enter');
     await client.shows('Finished in');

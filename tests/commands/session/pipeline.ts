@@ -56,8 +56,8 @@ export async function openPipeline(
     prompts: (name) => firstRequests().flatMap((request) => (agentIn(request) === name ? promptIn(request) : [])),
     mainRequests: () => client.model.requests.filter((request) => !agentIn(request)),
     /** Types the command, and lets strut run the project's commands. */
-    async start(words) {
-      await client.say(`/run-strut ${words}`);
+    async start(words, command = '/run-strut') {
+      await client.say(`${command} ${words}`);
       await choose('May strut run');
     },
     /** Waits for the row to ask at this step, and gives the pane the keyboard. */
@@ -65,6 +65,8 @@ export async function openPipeline(
       await expect.poll(client.screen, { timeout: STEP_TIMEOUT }).toMatch(new RegExp(`▸ ${step} .*1: (Review|Answer)`));
       await keys('1');
       await shows('Esc closes');
+      // The digit stays in the prompt until the client has taken it for a press.
+      await expect.poll(client.screen).not.toMatch(/^❯\s1/m);
     },
   };
 }

@@ -16,7 +16,7 @@ const FOLDERS = ['src/cart', 'src/user', 'src/cart', 'src/user'];
 async function subjectIn(history: string[], files: Files = {}, parts: Partial<SubjectParts> = {}, author = 'Ann') {
   const s = scene((dir) => repo(dir, files, { remote: false }));
   for (const [at, subject] of history.entries()) {
-    s.repo.put({ [`${FOLDERS[at]}/${at}.js`]: '' }).git('add', '-A');
+    s.repo.put({ [`${FOLDERS[at % FOLDERS.length]}/${at}.js`]: '' }).git('add', '-A');
     s.repo.git('commit', '-qm', subject, `--author=${author} <a@example.com>`);
   }
   const style = await asPerson(s, (project) => readCommitStyle(project.requireCheckout()));
@@ -37,6 +37,11 @@ test.each([
   [['[Cart] Add a', '[User] Mend b', '[Cart] Drop c'], '[Cart] Sum the cart (T007)'],
   [['AB-1: Add a', 'AB-2: Mend b', 'AB-3: Drop c'], 'Sum the cart (T007)'],
 ])('after %j comes %s', async (history, subject) => expect(await subjectIn(history)).toBe(subject));
+
+test('a style that the repository has left is not followed', async () => {
+  const history = [...Array(20).fill('build: bump a'), ...Array(11).fill('Add b')];
+  expect(await subjectIn(history)).toBe('Sum the cart (T007)');
+});
 
 test("a bot's commits set no style", async () => {
   expect(await subjectIn(CONVENTIONAL, {}, {}, 'renovate[bot]')).toBe('Sum the cart (T007)');

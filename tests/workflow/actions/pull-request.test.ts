@@ -64,7 +64,7 @@ test.each([
   ['Requirements Document', 'fix the `a_b` total. It is wrong.', 'Fix the `a_b` total (T007)'],
   ['002-totals', `[docs] Sum $(it) with ${secrets.github_token}`, 'Sum $(it) with [masked] (T007)'],
   [
-    'Add up all of the',
+    'Add up all',
     `Add up all of the ${'prices and '.repeat(20)}`,
     `Add up all of the ${'prices and '.repeat(6)}prices… (T007)`,
   ],

@@ -50,7 +50,7 @@ function show($: Client, session: Session, { run, runFile }: SessionView): void 
 export function openPane($: Client, asked?: { columns: number }): Promise<unknown> {
   const focus = asked && { focus: true, closeOnEscape: true };
   const full = asked && asked.columns < MIN_COLUMNS_BESIDE_CHAT && { placement: 'full' as const };
-  return $.ui.open({ id: PANE, title: 'strut', rows: 40, columns: 80, ...focus, ...full });
+  return $.ui.open({ id: PANE, title: 'waits for you', rows: 40, columns: 80, ...focus, ...full });
 }
 
 async function stampOf($: Client, { runFile }: Session): Promise<string> {

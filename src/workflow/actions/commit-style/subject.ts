@@ -34,10 +34,13 @@ interface CommitStyle {
 const RECENT = 50;
 const MIN_COMMITS = 3;
 const USUAL_SHARE = 0.6;
+/** What a commit counts for, against the one after it. */
+const DECAY = 0.95;
 
 function isUsual<T>(items: T[], matches: (item: T) => unknown): boolean {
   const recent = items.slice(0, RECENT);
-  return recent.length >= MIN_COMMITS && recent.filter(matches).length >= USUAL_SHARE * recent.length;
+  const weight = (counts: typeof matches) => recent.reduce((sum, it, age) => sum + (counts(it) ? DECAY ** age : 0), 0);
+  return recent.length >= MIN_COMMITS && weight(matches) >= USUAL_SHARE * weight(() => true);
 }
 
 function formOf({ commits, lint }: CommitStyle): ParsedSubject['form'] {
