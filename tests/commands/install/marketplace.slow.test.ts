@@ -11,7 +11,7 @@ import { worlds } from '../../support/worlds.ts';
 const SHIPPED = ['.claude-plugin', 'install.sh', 'package.json', 'package-lock.json', 'tsconfig.json'];
 const SOURCES = ['tsconfig.json', 'plugin', 'scripts', 'src', 'modules', 'workflows'];
 const AGENTS = readdirSync(join(ROOT, 'plugin/agents')).sort();
-const SKILLS = readdirSync(join(ROOT, 'plugin/skills'));
+const SKILLS = readdirSync(join(ROOT, 'plugin/skills')).filter((name) => name !== 'strut');
 const UNTIL_BUILT = 'until [ -e ~/.claude/strut/plugin-version ]; do sleep 0.2; done';
 const OFFLINE = { CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1' };
 
@@ -61,7 +61,8 @@ describe('in the real client', () => {
     const { cwd, tool_input } = writeOnMain();
     const scan = { subagent_type: 'strut:strut-scanner', description: 'scan', prompt: 'go', run_in_background: false };
     const script = [writeStep(tool_input.file_path, tool_input.content), { tool: 'Agent', input: scan }];
-    const { results, stdout } = await runClient({ home: home.dir, cwd, script, args: ['--verbose'] });
+    const prompt = 'Use strut-scanner.';
+    const { results, stdout } = await runClient({ home: home.dir, cwd, script, prompt, args: ['--verbose'] });
 
     expect(results).toMatchObject([{ isError: true, text: expect.stringContaining('[branch]') }, { isError: false }]);
     expect(listed(stdout).skills).toEqual(expect.arrayContaining(SKILLS.map((name) => `strut:${name}`)));
