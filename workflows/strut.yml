@@ -96,9 +96,20 @@ steps:
           run: checks
           completion: { require_changed: [test], require_checks: [test], require_proof: true }
 
+        # The tests are not frozen here, because they have to follow a rename or a move.
+        - id: refactor
+          name: Restructure the code, and keep what it does
+          description: Run `strut verify test` before your first edit.
+          when: [refactor_task]
+          agent: { name: strut-implementer, model: sonnet }
+          inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
+          allow: { write: [source, test, docs, other] }
+          run: checks
+          completion: { require_checks: [build, test], require_proof: true }
+
         - id: code
           name: Make the change, with the tests frozen
-          unless: [tests_task]
+          unless: [tests_task, refactor_task]
           agent: { name: strut-implementer, model: sonnet }
           inputs: ["{spec}/", .pipeline/scan.json, .pipeline/must-never.md, .pipeline/review.*.json]
           allow: { write: [source, docs, other] }

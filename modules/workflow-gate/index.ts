@@ -3,9 +3,12 @@ import type { ChangeSet, FileChange } from '../../src/effects/timeline/changes.t
 import { simulateEffects } from '../../src/effects/timeline/timeline.ts';
 import type { Finding, GateContext } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
+import type { FileVersions } from '../../src/project/repo/changed-files.ts';
+import { isTaskOfKind } from '../../src/project/repo/tasks/task-kind.ts';
 import { sample } from '../../src/shared/text.ts';
 import type { ActiveRun } from '../../src/workflow/active-run.ts';
 import { runsCommand } from '../../src/workflow/requirements/command-prefix.ts';
+import { behaviourInDocsTask } from '../../src/workflow/requirements/docs-task.ts';
 import type { ClassifiedFile } from '../../src/workflow/requirements/patterns.ts';
 import { checkExcludedFiles, unexcludeCleanFiles } from './excluded-files.ts';
 import { stretchesOf } from './moves-in-line.ts';
@@ -69,6 +72,17 @@ async function touchesTestConfig(run: ActiveRun, file: FileChange): Promise<bool
   return changesTestConfig(run.inspector().project, file.path, () => file.before(), after);
 }
 
+/** What a command will write is not always known. That is checked when the step ends. */
+async function checkDocsTask({ task }: ActiveRun, checkout: ChangeSet['checkout'], sources: FileChange[]) {
+  if (!checkout || !task || !isTaskOfKind(task, 'docs')) return [];
+  const files: FileVersions[] = [];
+  for (const file of sources) {
+    const after = file.action === 'write' && !file.reformats ? await file.after() : undefined;
+    if (after !== undefined) files.push({ path: file.path, before: await file.before(), after });
+  }
+  return behaviourInDocsTask(checkout, task, files, () => 'change only documents and comments');
+}
+
 async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, outputPaths: string[]): Promise<Finding[]> {
   const changes = files.filter((file) => !file.resolvesConflict && !outputPaths.includes(file.path));
   if (changes.length === 0) return [];
@@ -95,6 +109,8 @@ async function checkEdits(run: ActiveRun, { checkout, files }: ChangeSet, output
   if (sources.length === 0) return [];
   const wrongBranch = await run.wrongBranchProblem(checkout);
   if (wrongBranch) return [wrongBranch];
+  const beyondDocs = await checkDocsTask(run, checkout, sources);
+  if (beyondDocs.length) return beyondDocs;
   return sources.every(rules.now.gateRequires) ? [] : run.unmetGate(checkout);
 }
 

@@ -17,7 +17,7 @@ import { haltOrPauseProblem, markStepDone } from './machine/transitions.ts';
 import { isConditional } from './outputs.ts';
 import { filesChangedSinceDecision } from './requirements/approved-files.ts';
 import { runsCommand } from './requirements/command-prefix.ts';
-import { disallowedChangeProblems } from './requirements/disallowed-changes.ts';
+import { disallowedChangeProblems, docsTaskProblems } from './requirements/disallowed-changes.ts';
 import { ProjectInspector } from './requirements/project-inspector.ts';
 import { type RequirementPhase, type UnmetRequirement, unmetRequirements } from './requirements/requirements.ts';
 import { fileRulesForStep, type StepFileRules } from './requirements/step-rules.ts';
@@ -36,7 +36,10 @@ export class ActiveRun {
   /** The instruction that ends the current step. */
   readonly completeInstruction: string;
   readonly #inspectors = new Map<Checkout | undefined, ProjectInspector>();
-  readonly #disallowedChanges = lazy(() => disallowedChangeProblems(this.inspector(), this.currentStep));
+  readonly #disallowedChanges = lazy(async () => {
+    const disallowed = await disallowedChangeProblems(this.inspector(), this.currentStep);
+    return disallowed.length ? disallowed : docsTaskProblems(this.inspector(), this.task);
+  });
 
   constructor(
     private readonly project: Project,

@@ -4,16 +4,19 @@ import { activeOverrides, waiverFor } from '../../project/active-overrides.ts';
 import { classifyChange } from '../../project/change-class.ts';
 import { POLICY_FILE_NAMES } from '../../project/policy/load.ts';
 import type { Project } from '../../project/project.ts';
+import type { FileVersions } from '../../project/repo/changed-files.ts';
 import { workingStatePath } from '../../project/repo/docs-change.ts';
 import { lstatFile, readFileOrLink } from '../../project/repo/file-state.ts';
 import { supportsInlineTests } from '../../project/repo/inline-tests.ts';
+import { isTaskOfKind } from '../../project/repo/tasks/task-kind.ts';
 import { decodeUtf8, relativePosixPath } from '../../shared/files.ts';
 import { type Problem, run } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
 import { changesTestConfig } from '../checks/test-config/change.ts';
 import type { WorkflowStep } from '../definition/workflow.ts';
-import { goBackInstruction } from '../machine/state.ts';
+import { goBackInstruction, type RunTask } from '../machine/state.ts';
 import { loadStepSnapshot } from '../step-snapshot.ts';
+import { behaviourInDocsTask } from './docs-task.ts';
 import type { ClassifiedFile } from './patterns.ts';
 import type { ProjectInspector } from './project-inspector.ts';
 import { fileRulesForStep } from './step-rules.ts';
@@ -62,6 +65,22 @@ async function findDisallowed(inspector: ProjectInspector, steps: WorkflowStep[]
     if (!rules.some(({ allows }) => allows(file))) disallowed.push(file);
   }
   return disallowed;
+}
+
+/** The source that a `[docs]` task has changed in more than its comments. Its branch's proof may not ask about that. */
+export async function docsTaskProblems(inspector: ProjectInspector, task: RunTask | undefined): Promise<Problem[]> {
+  const { project, checkout } = inspector;
+  if (!checkout || !task || !isTaskOfKind(task, 'docs') || (await isGateInactive(project))) return [];
+  const snapshot = await loadStepSnapshot(project);
+  if (!snapshot) return [];
+  const personsFiles = await checkout.excludedFiles();
+  const files: FileVersions[] = [];
+  for (const path of await snapshot.changedPaths()) {
+    if (project.classOf(path) !== 'source' || personsFiles.has(path) || !snapshot.hasContentFor(path)) continue;
+    const before = decodeUtf8((await snapshot.contentOf(path))?.bytes ?? new Uint8Array()) ?? '';
+    files.push({ path, before, after: textOnDisk(project.root, path) ?? '' });
+  }
+  return behaviourInDocsTask(checkout, task, files, (paths) => run('strut', 'restore', ...paths));
 }
 
 /** The last step before this one that may change all these files. */

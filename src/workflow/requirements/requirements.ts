@@ -2,6 +2,7 @@
 
 import type { CheckKind } from '../../project/policy/checks-schema.ts';
 import { specFinder } from '../../project/repo/specs/spec-finder.ts';
+import { isTaskOfKind } from '../../project/repo/tasks/task-kind.ts';
 import { explainMissingTest, hasNewTest } from '../../project/repo/tests/new-test.ts';
 import { type Problem, run, write } from '../../shared/problem.ts';
 import { sample } from '../../shared/text.ts';
@@ -75,7 +76,9 @@ async function unmetChange(pattern: string, exceptions: string[], context: Requi
   const what = describeClassOrPattern(pattern);
   const problem = `${needs(context)} ${what} that changed ${checkout ? 'on this branch' : 'during this run'}.`;
   if (pattern !== 'test') return [{ problem, next: `write or update ${what}` }];
-  const next = write(await context.inspector.suggestTestPath(), 'a test that fails without the change');
+  const { task } = findPlannedStep(context.inspector.run.workflow, context.state, context.step.id) ?? {};
+  const wanted = isTaskOfKind(task, 'tests') ? 'of what the code already does' : 'that fails without the change';
+  const next = write(await context.inspector.suggestTestPath(), `a test ${wanted}`);
   return [{ problem: `${problem} ${await explainMissingTest(checkout)}`, next }];
 }
 

@@ -12,6 +12,7 @@ import {
 import type { AgentJob, AgentResult } from '../../../src/hook/claude-code/headless.ts';
 import { type ResidentState, Workspace } from '../../../src/project/workspace.ts';
 import { Repo } from '../../support/repo.ts';
+import { must } from '../../support/running-workflow.ts';
 import { Scene, warmth } from '../../support/scene.ts';
 import { scratchDir } from '../../support/scratch.ts';
 import { type Brief, briefOf, type Writes, workOf } from './agents.ts';
@@ -26,6 +27,8 @@ export class PlayedLoop extends Shop {
   readonly shown: string[] = [];
   /** By stage. */
   quirks: Record<string, Quirk> = {};
+  /** By stage, the last message of each of its next calls. */
+  readonly replies: Record<string, string[]> = {};
 
   onCheckOutput: (text: string) => void = () => {};
   #interrupt = new AbortController();
@@ -48,6 +51,8 @@ export class PlayedLoop extends Shop {
     if (typeof work === 'string') return { usd: 0, models: [], failure: work };
     const scene = new Scene(new Repo(job.cwd), this.home);
     this.#resident ??= warmth(scene);
+    const first = /^Run `strut (.*?)` before your first edit/m.exec(job.prompt)?.[1];
+    if (first) await must(scene.strut(...first.split(' ')));
     for (const [path, content] of Object.entries(work)) {
       const input = { file_path: join(job.cwd, path), content };
       const call = { tool_name: 'Write', tool_input: input, tool_use_id: randomUUID(), agent_type: job.agent };
@@ -55,7 +60,7 @@ export class PlayedLoop extends Shop {
       if (decision !== 'pass') throw new Error(`${job.agent} could not write ${path}: ${text}`);
       scene.repo.put({ [path]: content });
     }
-    return { usd: 0.25, models: [job.model ?? ''] };
+    return { usd: 0.25, models: [job.model ?? ''], reply: this.replies[brief.stage]?.shift() };
   }
 
   get #options(): LoopOptions {

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { builtInGates } from '../../../modules/index.ts';
+import type { ProgramName } from '../../../src/commands/cli/load-commands.ts';
 import { createStepServices } from '../../../src/commands/cli/step-services.ts';
 import { renderNextStep } from '../../../src/commands/cli/workflow-text.ts';
 import { Workspace } from '../../../src/project/workspace.ts';
@@ -10,10 +11,20 @@ import { completeStep } from '../../../src/workflow/complete-step.ts';
 import { findWorkflow } from '../../../src/workflow/definition/catalog.ts';
 import { nextInstruction, type StepInstruction } from '../../../src/workflow/next.ts';
 import { startRun } from '../../../src/workflow/run-operations.ts';
+import { cli } from '../../support/cli.ts';
 import type { Answer } from '../../support/hook-answer.ts';
-import { DIRECT_TESTS, type Findings, REQUEST, shop, type Writes, workOf } from '../../support/played-agents.ts';
+import {
+  briefOf,
+  DIRECT_TESTS,
+  type Findings,
+  REQUEST,
+  shop,
+  type Writes,
+  workOf,
+} from '../../support/played-agents.ts';
+import { must } from '../../support/running-workflow.ts';
 import { Scene, warmth } from '../../support/scene.ts';
-import { scratchDir } from '../../support/scratch.ts';
+import { type Exit, scratchDir } from '../../support/scratch.ts';
 import { ScriptedGh } from '../../support/scripted-gh.ts';
 
 type Instruction = Omit<StepInstruction, 'state'> & { state: string };
@@ -79,13 +90,41 @@ export class PlayedRun extends Scene {
   async work(known?: Instruction): Promise<void> {
     const next = known ?? (await this.next());
     if (next.state === 'person') expect(await this.person('approve')).toMatchObject({ code: 0 });
-    for (const { name } of next.agents) {
-      const writes = workOf(name, renderNextStep(next as StepInstruction), this.dir, this.findings);
+    await this.#dispatch(renderNextStep(next as StepInstruction));
+  }
+
+  /** Has each agent that the prompt names do its work. */
+  async #dispatch(prompt: string): Promise<void> {
+    const first = /^Run `(.*?)` before your first edit/m.exec(prompt)?.[1];
+    if (first) await must(this.type(first));
+    for (const { name } of briefOf(prompt).agents) {
+      const writes = workOf(name, prompt, this.dir, this.findings);
       for (const [path, content] of Object.entries(this.quirks[name]?.(writes) ?? writes)) {
         const { decision, text } = await this.writeAs(name, path, content);
         expect(decision, text).toBe('pass');
       }
     }
+  }
+
+  /** A command of strut's in the agent's shell, which the hook must let through. Only single quotes are understood. */
+  async type(command: string): Promise<Exit> {
+    const { decision, text } = await this.call('Bash', { command });
+    expect(decision, text).toBe('pass');
+    const [program, ...args] = [...command.matchAll(/'(.*?)'|\S+/g)].map(([word, quoted]) => quoted ?? word);
+    return cli(args, { home: this.home, cwd: this.dir, env: this.agentEnv }, program as ProgramName);
+  }
+
+  /** Goes from `command` to the run's end, knowing only what strut prints. Gives all that it printed. */
+  async follow(command: string): Promise<string[]> {
+    const printed = [await must(this.type(command))];
+    for (let last = printed[0] ?? ''; !/^Workflow \w+ is finished/m.test(last); printed.push(last)) {
+      expect(printed.length, last).toBeLessThan(40);
+      await this.#dispatch(last);
+      const asksPerson = last.includes('ask the person to type `strut approve`');
+      const next = /run `([^`]+)`\s*$/.exec(last)?.[1] ?? last;
+      last = await must(asksPerson ? this.person('approve') : this.type(next));
+    }
+    return printed;
   }
 
   /** Plays on until the run is at this step or in this state. Gives the steps that it did. */
@@ -105,6 +144,10 @@ export async function runAt(step: string, findings?: Findings): Promise<PlayedRu
   await run.until(step);
   return run;
 }
+
+/** The steps that `follow` saw completed. */
+export const completedIn = (printed: string[]): string[] =>
+  printed.flatMap((text) => /^Completed step ([\w-]+)/.exec(text)?.[1] ?? []);
 
 /** A quirk that edits the text of each file. */
 export const editing = (edit: (text: string) => string) => (writes: Writes) =>

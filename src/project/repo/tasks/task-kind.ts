@@ -5,4 +5,7 @@ export type TaskKind = 'behaviour' | 'docs' | 'tests' | 'refactor';
 
 export const taskKind = (title: string): TaskKind => (TAG.exec(title)?.[1]?.toLowerCase() as TaskKind) ?? 'behaviour';
 
+export const isTaskOfKind = (task: { title: string } | undefined, kind: TaskKind): boolean =>
+  task !== undefined && taskKind(task.title) === kind;
+
 export const withoutTaskKind = (title: string): string => title.replace(TAG, '').trim();
