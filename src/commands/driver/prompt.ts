@@ -4,7 +4,8 @@ import type { AgentAssignment, StepInstruction } from '../../workflow/next.ts';
 /** The prompt is one command-line argument, so each part is cut to keep it well below the system's limit. */
 const MAX_PART = 8000;
 
-const CALL_FOR_HELP = /^[ \t>#*_`-]*(BLOCKED|QUESTION)[*_`]*:[*_`]*\s*(?!(?:[Nn]one|[Nn]othing|N\/A)\W*$)(\S[\s\S]*)/m;
+const CALL_FOR_HELP =
+  /^[ \t>#*_`-]*(BLOCKED|QUESTION)[*_`]*:(?![*_`\s]*(?:[Nn]one|[Nn]othing|N\/A)\W*$)[*_`]*\s*(\S[\s\S]*)/m;
 
 /** What an agent's reply asks of the person, from its `BLOCKED:` or `QUESTION:` to its end. */
 export function findCallForHelp(reply: string): string | undefined {
