@@ -102,6 +102,8 @@ function api({ hostname = 'github.com', method, field = '' }, endpoint) {
 const edit = () => end(1, 'GraphQL: Projects (classic) is being deprecated (repository.pullRequest.projectCards)');
 
 const COMMANDS = {
+  // The last release asks this, in the tests of an upgrade.
+  'auth status': [() => 'Logged in to github.com', {}],
   'repo view': [() => JSON.stringify({ url: 'https://github.com/example/shop' }), { json: text() }],
   'pr create': [create, { ...TEXTS, head: text('H'), draft: { type: 'boolean', short: 'd' } }],
   'pr list': [list, { head: text('H'), state: text('s'), json: text() }],

@@ -54,7 +54,8 @@ export function haltReason({ reopened }: StepInstruction, { stored }: ActiveRun)
 function endedResult(project: Project): DriverResult {
   const ended = endedInstruction(project);
   if (ended.state !== 'finished') return { state: 'stopped', why: 'Its workflow run was reset.' };
-  return { state: 'finished', why: ended.results.at(-1) ?? 'Every stage is done.' };
+  const pullRequest = ended.results.findLast((result) => /^https?:\/\//.test(result));
+  return { state: 'finished', why: pullRequest ?? 'Every stage is done.' };
 }
 
 export class Driver {

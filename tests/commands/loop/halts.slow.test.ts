@@ -36,6 +36,32 @@ test('a NEEDS CLARIFICATION that the specifier leaves in the spec without owning
   expect(new Set(loop.stages)).toEqual(new Set(['specify']));
 });
 
+test.each(['BLOCKED: The documents disagree.', 'QUESTION: Is it refunded?'])(
+  '%j reaches the person and the report, and their answer reaches this agent and the later ones',
+  async (call) => {
+    const loop = new PlayedLoop(AT_PLAN);
+    loop.replies.explore = [`I read the code.\n\n${call}`];
+    const halt = await loop.start();
+    expect(halt).toMatchObject({ state: 'halted', why: call });
+    expect(loop.read(halt.report)).toContain(call);
+
+    expect(await loop.resume(halt.id, { reject: 'Follow the PRD.' })).toMatchObject({ state: 'waiting' });
+    expect(loop.stages.slice(2)).toEqual(['explore', 'explore', 'plan', 'tasks']);
+    expect(loop.calls[3]?.prompt).toContain(`${call}\nThe person sent the run back to this step: Follow the PRD.`);
+    expect(loop.calls[5]?.prompt).toContain('The person said earlier, and it still holds:\n- Follow the PRD.');
+  },
+);
+
+test('a resume takes its gates, models and limits from the policy as it now is', async () => {
+  const loop = new PlayedLoop(AT_SPEC);
+  const gate = await loop.start();
+  const settings = { require_human_gates: ['spec', 'plan'], models: { plan: 'opus' }, cost_ceiling_usd: 2 };
+  loop.repo.put({ '.strut.yml': JSON.stringify({ checks: { test: 'node --test' }, loop: settings }) });
+  await acceptPolicy(new Scene(loop.repo, loop.home));
+  expect(await loop.follow(gate)).toMatchObject({ state: 'waiting', why: expect.stringContaining('plan.md') });
+  expect(loop.calls.find(({ stage }) => stage === 'plan')).toMatchObject({ model: 'opus', budgetUsd: 1.25 });
+});
+
 test('NOT_READY halts, and going on has the spec written again', async () => {
   const loop = new PlayedLoop(AT_PLAN);
   loop.quirks['spec-review'] = (brief) => says(brief, NOT_READY);
@@ -64,6 +90,7 @@ test('a fix that changes nothing halts', async () => {
   loop.quirks.fix = () => ({});
   const halt = await loop.start();
   expect(halt).toMatchObject(halted('changed nothing'));
+  expect(loop.stages.slice(-4)).toEqual(['code', 'review', 'review', 'fix']);
 
   loop.quirks = {};
   expect(await loop.follow(halt)).toMatchObject({ state: 'finished' });

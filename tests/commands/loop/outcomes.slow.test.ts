@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listLoops } from '../../../src/commands/loop/loop.ts';
 import { Repo } from '../../support/repo.ts';
+import { must } from '../../support/running-workflow.ts';
 import { Scene } from '../../support/scene.ts';
 import { put } from '../../support/scratch.ts';
 import { secrets } from '../../support/secrets.ts';
@@ -90,7 +91,7 @@ test('code that changes at the sign-off does not reach the pull request unreview
   await expect(loop.resume(gate.id, { approve: true }, { CLAUDECODE: '1' })).rejects.toThrow(/person/);
   expect(await loop.resume()).toMatchObject({ state: 'waiting' });
 
-  loop.quirks.fix = loop.quirks.code = () => ({ 'src/cancel.js': `// Shipped orders stay.\n${CAREFUL}` });
+  loop.quirks.fix = () => ({ 'src/cancel.js': `// Shipped orders stay.\n${CAREFUL}` });
   const rejected = await loop.resume(gate.id, { reject: 'Say why shipped orders stay.' });
   expect([rejected.state, reviews()], rejected.why).toEqual(['waiting', 4]);
   expect(loop.calls.at(-3)?.prompt).toContain('Say why shipped orders stay.');
@@ -98,9 +99,12 @@ test('code that changes at the sign-off does not reach the pull request unreview
   put(gate.worktree, { 'src/cancel.js': `// By hand.\n${CAREFUL}` });
   const edited = await loop.follow(rejected);
   expect([edited.state, published(loop)]).toEqual(['stopped', []]);
-  const advice = /`strut-(workflow exclude [^`]+)`/.exec(edited.why)?.[1] ?? edited.why;
-  expect(await new Scene(new Repo(gate.worktree), loop.home).person(...advice.split(' '))).toMatchObject({ code: 0 });
-  expect(await loop.follow(edited)).toMatchObject({ state: 'finished' });
+  const advice = /Next: run `strut-(workflow back [^`]+)`/.exec(edited.why)?.[1] ?? edited.why;
+  await must(new Scene(new Repo(gate.worktree), loop.home).person(...advice.split(' ')));
+  loop.quirks.fix = () => ({});
+  const reviewed = await loop.follow(edited);
+  expect([reviewed.state, reviews()], reviewed.why).toEqual(['waiting', 6]);
+  expect(await loop.follow(reviewed)).toMatchObject({ state: 'finished' });
   expect(loop.gh.pulls).toMatchObject([{ isDraft: false }]);
 });
 

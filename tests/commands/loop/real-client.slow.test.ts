@@ -40,6 +40,7 @@ test('a spec becomes a draft pull request, past both gates and one round of fixi
       bashStep('node -e "console.log(6 * 7)"'),
       bashStep('strut loop --resume --approve'),
     ],
+    fix: [bashStep('node --test tests/cancel.test.js')],
     explore: [writeStep(join(worktree, 'src/early.js'), 'export {};\n')],
   };
   loop.before = ({ stage }) => tries[stage as keyof typeof tries] ?? [];
@@ -53,6 +54,11 @@ test('a spec becomes a draft pull request, past both gates and one round of fixi
   const atSignOff = await loop.type(rowOf(atSpec, 'To go on'));
   expect(atSignOff.stdout).toMatch(/Waiting for you: .*diff\.patch/);
   expect(loop.calls.map(({ stage }) => stage)).toEqual(CALLS);
+  // The hooks module hides these agents from other sessions, and `--agent` must still find them.
+  expect(loop.calls.filter(({ agent }) => !agent)).toEqual([]);
+  expect(atSignOff.results).toContainEqual(
+    expect.objectContaining({ isError: false, text: expect.stringContaining('AC-001 cancels an open order') }),
+  );
   expect([gh.pulls, loop.pushed]).toEqual([[], []]);
   expect(atSignOff.results.filter(({ isError }) => isError).map(({ text }) => text)).toEqual([
     expect.stringContaining('[workflow-gate]'),
@@ -124,7 +130,7 @@ test.each<[string, (loop: RealLoop) => unknown, Record<string, string | undefine
   ['claude is not on PATH', ({ gh }) => renameSync(join(gh.dir, 'claude'), join(gh.dir, 'moved'))],
   ['Claude Code is not logged in', () => {}, { ANTHROPIC_API_KEY: undefined }],
   ['strut is not installed', () => {}, { HOME: scratchDir() }],
-  ['gh is missing or not logged in', ({ gh }) => gh.set({ loggedIn: false })],
+  ['gh is not logged in', ({ gh }) => gh.set({ loggedIn: false })],
   ['has no remote', ({ repo }) => repo.git('remote', 'remove', 'origin')],
   [
     'No committed CI file runs a secret scan',

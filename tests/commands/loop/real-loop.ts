@@ -4,17 +4,12 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
+import { agentIn, promptIn } from '../../support/played-model.ts';
 import { writeStep } from '../../support/real-client.ts';
 import { bundle, type Exit } from '../../support/scratch.ts';
 import { type ModelRequest, type Step, startModel } from '../../support/scripted-model.ts';
 import { type Brief, briefOf, workOf } from './agents.ts';
 import { Shop } from './shop.ts';
-
-const promptIn = ({ messages }: ModelRequest): string =>
-  [messages[0]?.content ?? '']
-    .flat()
-    .map((part) => (typeof part === 'string' ? part : part.text))
-    .join('\n');
 
 /** The built `strut loop`, with the real client and a scripted model. */
 export class RealLoop extends Shop {
@@ -41,10 +36,7 @@ export class RealLoop extends Shop {
 
   #reply(request: ModelRequest): Step | undefined {
     if (!request.messages.some(({ role }) => role === 'assistant')) {
-      const prompt = promptIn(request);
-      const agent =
-        /^Output: \S*?(\w+)(-reviewer)?\.json/m.exec(prompt)?.[1] === 'security' ? 'strut-security-reviewer' : '';
-      const brief = briefOf(agent, prompt, this.worktree);
+      const brief = briefOf(agentIn(request) ?? '', promptIn(request), this.worktree);
       this.calls.push({ ...brief, model: request.model });
       this.#turn = this.#agent(brief);
     }

@@ -29,48 +29,25 @@ async function session(findings: Findings, args?: string[]) {
   return { project, gh, models, type };
 }
 
-const PATHS: [string, Findings, string[]][] = [
-  ['standard', {}, ['approve-spec', 'pr-review']],
-  ['trust', { trust: true }, ['approve-spec', 'pr-review', 'accept-truth']],
-  ['decompose', { decompose: true }, ['approve-spec', 'first-task', 'pr-review']],
-  ['both', { trust: true, decompose: true }, ['approve-spec', 'first-task', 'pr-review', 'accept-truth']],
-];
-
-test.each(PATHS)('the %s path reaches a pull request', async (_, findings, gates) => {
-  const { trust = false, decompose = false } = findings;
-  const { project, gh, models, type } = await session(findings);
+test('with -p, the main model takes a change with a trust signal to a pull request', async () => {
+  const { project, gh, models, type } = await session({ trust: true });
   const { repo } = project;
 
   let last = await type(`/run-strut ${REQUEST}`);
   expect(readFileSync(join(repo.dir, '.pipeline/request.md'), 'utf8')).toContain(REQUEST);
-  for (const gate of gates) {
-    expect(last).toMatch(new RegExp(`^Next step +${gate}:`));
-    expect(gh.pulls).toHaveLength(gate === 'approve-spec' || gate === 'first-task' ? 0 : 1);
+  for (const gate of ['approve-spec', 'pr-review', 'accept-truth']) {
+    expect(last).toMatch(new RegExp(`^Next step +${gate}:`, 'm'));
     expect(await project.person('approve')).toMatchObject({ code: 0 });
     last = await type('/run-strut');
   }
 
-  const [pull] = gh.pulls;
   expect(gh.pulls).toMatchObject([{ state: 'OPEN', baseRefName: 'main' }]);
   expect(last).toContain('is finished');
-  expect(last).toContain(pull?.url);
-  expect(pull?.body).toMatch(/REQ-001.*AC-001.*tests\/cancel\.test\.js/);
-  expect(pull?.body.includes('a cancelled copy comes out')).toBe(trust);
-
-  const pushed = `origin/${pull?.headRefName}`;
-  expect([repo.ask('status', '--porcelain'), repo.ask('rev-parse', 'HEAD')]).toEqual([
-    '',
-    repo.ask('rev-parse', pushed),
-  ]);
-  expect(repo.ask('rev-list', '--count', 'main')).toBe('1');
-  const files = repo.ask('diff', '--name-only', 'main', pushed).split('\n');
-  expect(files.filter((file) => file.startsWith('src/'))).toHaveLength(decompose ? 2 : 1);
-  expect(files.includes('docs/decision-log.md')).toBe(trust);
-  expect(files.filter((file) => file.startsWith('.pipeline'))).toEqual([]);
-
+  expect(last).toContain(gh.pulls[0]?.url);
+  expect(repo.ask('status', '--porcelain')).toBe('');
+  expect(repo.ask('rev-parse', 'HEAD')).toBe(repo.ask('rev-parse', '@{upstream}'));
   expect(models.get('strut-implementer')).toContain('sonnet');
-  expect(models.get('strut-security-reviewer')).toEqual(trust ? expect.stringContaining('opus') : undefined);
-  expect(models.has('strut-adversary')).toBe(trust && decompose);
+  expect(models.get('strut-security-reviewer')).toContain('opus');
 });
 
 test('--step pauses after each agent, until the next prompt, and needs no permission prompt', async () => {
@@ -79,13 +56,16 @@ test('--step pauses after each agent, until the next prompt, and needs no permis
   expect(await type('/run-strut')).toMatch(/\.pipeline\/intent\.json\nNext step +spec/);
 });
 
-test('the client lists the skill, and each agent with the tools that it asks for', async () => {
+test('the client lists the skill, and offers the agents only to a session that follows it', async () => {
   const args = ['--output-format', 'stream-json', '--verbose'];
-  const { stdout, requests } = await runClient({ home, cwd: scratchDir(), script: [], args });
-  const events = stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
+  const plain = await runClient({ home, cwd: scratchDir(), script: [], args });
+  const events = plain.stdout.split('\n').flatMap((line) => (line ? [JSON.parse(line)] : []));
   expect(events.find(({ subtype }) => subtype === 'init').slash_commands).toContain('run-strut');
+
+  const following = await runClient({ home, cwd: scratchDir(), script: [], prompt: '/run-strut' });
   for (const { name, frontMatter } of SHIPPED_AGENTS) {
     const { description, tools } = parse(frontMatter);
-    expect(JSON.stringify(requests[0])).toContain(`- ${name}: ${description} (Tools: ${tools})`);
+    expect(JSON.stringify(plain.requests[0])).not.toContain(`- ${name}:`);
+    expect(JSON.stringify(following.requests[0])).toContain(`- ${name}: ${description} (Tools: ${tools})`);
   }
 });

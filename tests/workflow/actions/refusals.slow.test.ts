@@ -126,6 +126,9 @@ test('a MUST NEVER with no test opens no pull request, until a clean-up adds one
 test('the fifth failed spec review halts, and only a person moves it', async () => {
   const run = await runAt('spec');
   run.quirks['strut-spec-reviewer'] = editing(() => JSON.stringify(FAIL));
+  // A spec that has not changed is not reviewed again.
+  let drafts = 0;
+  run.quirks['strut-spec-writer'] = editing((text) => text.replace('an order', `an order, draft ${++drafts}`));
   const steps = await run.until('halted');
   expect(steps.filter((step) => step === 'spec-review')).toHaveLength(5);
   await expect(run.complete()).rejects.toThrow('budget');

@@ -6,14 +6,17 @@ import { FAIL, specFiles } from '../../support/played-agents.ts';
 import { exec } from '../../support/scratch.ts';
 import { editing, PlayedRun, runAt } from './played-run.ts';
 
-test('a rejected pull request goes back to the code, then to the spec, and stays one pull request', async () => {
+test('a rejected pull request goes to the clean-up, then back to the spec, and stays one pull request', async () => {
   const run = await runAt('pr-review');
   const pushed = (path: string) => run.repo.ask('show', `@{upstream}:${path}`);
 
   expect(await run.person('reject', '--reason', 'Say who may cancel')).toMatchObject({ code: 0 });
-  expect(await run.next()).toMatchObject({ step: 'code', reopened: { by: 'person', reason: 'Say who may cancel' } });
+  expect(await run.next()).toMatchObject({
+    step: 'clean-up',
+    reopened: { by: 'person', reason: 'Say who may cancel' },
+  });
   run.quirks['strut-implementer'] = editing((text) => `// Only the owner may.\n${text}`);
-  expect(await run.until('pr-review')).toEqual(['code', 'review', 'commit', 'build', 'pr']);
+  expect(await run.until('pr-review')).toEqual(['clean-up', 'clean-up-review', 'build', 'pr']);
   expect(pushed('src/cancel.js')).toContain('Only the owner may');
 
   expect(await run.person('reject', '--to', 'spec', '--reason', 'Label it too')).toMatchObject({ code: 0 });
