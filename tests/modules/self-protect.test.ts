@@ -2,6 +2,7 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readAnswer } from '../support/hook-answer.ts';
+import { started } from '../support/running-workflow.ts';
 import { scene } from '../support/scene.ts';
 import { bundle, exec, put } from '../support/scratch.ts';
 
@@ -31,6 +32,20 @@ test.each([
 ])('in a checkout of strut, %j: %s', async (command, decision) => {
   const here = scene('ready');
   here.repo.put(FILES);
+  const answer = await here.call('Bash', { command });
+  expect([answer.decision, answer.gates]).toEqual([decision, decision === 'pass' ? [] : ['self-protect']]);
+});
+
+test.each([
+  ['tmux send-keys -t 0 1 Enter', 'ask'],
+  ['tmux new -d -s app \\; send Enter', 'ask'],
+  ['screen -X stuff 1', 'ask'],
+  ['xdotool key Return', 'ask'],
+  ['tmux capture-pane -p', 'pass'],
+  ["tmux new-session -d 'npm run dev'", 'pass'],
+  ['grep -rn send-keys docs', 'pass'],
+])('during a run that a person approves, %j: %s', async (command, decision) => {
+  const here = await started(scene('ready'), [{ id: 'look', completion: { require_approval: ['README.md'] } }]);
   const answer = await here.call('Bash', { command });
   expect([answer.decision, answer.gates]).toEqual([decision, decision === 'pass' ? [] : ['self-protect']]);
 });

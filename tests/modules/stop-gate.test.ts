@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { processStartTime } from '../../src/shared/process-start.ts';
+import { updateStoredRun } from '../../src/workflow/workflow-run.ts';
 import { acceptPolicy } from '../support/accept.ts';
-import { during, must, SOURCE, started } from '../support/running-workflow.ts';
+import { asPerson, during, must, SOURCE, started } from '../support/running-workflow.ts';
 import { type Scene, scene } from '../support/scene.ts';
 
 const GREEN = { 'src/cart.js': 'export const total = (xs) => xs.reduce((a, b) => a + b, 0);\n' };
@@ -54,6 +56,37 @@ test.each<[string, Turn]>([
   const s = scene('ready');
   await turn(s);
   expect(await s.fire('Stop')).toMatchObject({ decision: 'pass', text: '', notice: undefined });
+});
+
+test.each([
+  ['pass', { type: 'subagent', status: 'running' }],
+  ['pass', { type: 'shell', status: 'running', command: 'strut verify test' }],
+  ['pass', { type: 'shell', status: 'pending', command: 'strut-workflow complete a' }],
+  ['pass', { type: 'shell', status: 'running', command: 'npm test 2>&1 | tail' }],
+  ['deny', { type: 'shell', status: 'running', command: 'npm run dev' }],
+  ['deny', { type: 'subagent', status: 'completed' }],
+])('gives %s while the background holds %j', async (decision, task) => {
+  const s = scene('ready');
+  await edit(s);
+  expect(await s.fire('Stop', { background_tasks: [task] })).toMatchObject({ decision, notice: undefined });
+});
+
+test('a turn that waited for the background is checked when it really ends', async () => {
+  const s = scene('ready');
+  await edit(s);
+  await s.fire('Stop', { background_tasks: [{ type: 'subagent', status: 'running' }] });
+  await s.fire('UserPromptSubmit', { prompt: 'An agent has finished.', source: 'system' });
+  expect(await s.fire('Stop')).toMatchObject({ decision: 'deny', gates: ['stop-gate'] });
+});
+
+test.each([
+  ['is running', processStartTime(process.pid), 'pass'],
+  ['has ended, and another process has its id', 'earlier', 'deny'],
+])("when the run's driver %s", async (_, since, decision) => {
+  const s = scene('ready');
+  await inStep({})(s);
+  await asPerson(s, (project) => updateStoredRun(project, () => ({ driver: { pid: process.pid, started: since } })));
+  expect(await s.fire('Stop')).toMatchObject({ decision });
 });
 
 const LARGE = Array.from({ length: 60 }, (_, n) => `export const n${n} = ${n};\n`).join('');

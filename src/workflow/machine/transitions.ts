@@ -48,7 +48,9 @@ export function haltOrPauseProblem({ halt, pausedAfter }: WorkflowState): Proble
     const ways = halt.startsWith('QUESTION:')
       ? '`strut reject --reason THEIR ANSWER`'
       : '`strut approve` to go on, or `strut reject --to STEP --reason …`';
-    return { problem: `The run has halted. ${halt}`, next: `stop, and ask the person to type ${ways}` };
+    // The advice in the halt's reason cannot be followed until the person has lifted the halt.
+    const reason = halt.replaceAll(' Next: ', ' To fix: ');
+    return { problem: `The run has halted. ${reason}`, next: `stop, and ask the person to type ${ways}` };
   }
   if (!pausedAfter) return undefined;
   return { problem: `The run is paused after step ${pausedAfter}.`, next: 'stop, and wait for the person' };
