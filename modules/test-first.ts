@@ -6,6 +6,7 @@ import { equalButForNewNames } from '../src/project/repo/behaviour/renames.ts';
 import { isScript, isSupportingCode } from '../src/project/repo/behaviour/supporting-code.ts';
 import { fitsLightSize, isRefactoringBranch } from '../src/project/repo/light-branch.ts';
 import { isCoveredByNoTest } from '../src/project/repo/no-test.ts';
+import { isTaskOfKind } from '../src/project/repo/tasks/task-kind.ts';
 import { adviceToAddTest } from '../src/project/repo/test-path.ts';
 import { explainMissingTest, hasNewTest } from '../src/project/repo/tests/new-test.ts';
 import { run } from '../src/shared/problem.ts';
@@ -32,6 +33,13 @@ async function withoutSupportingCode(files: FileChange[]): Promise<FileChange[]>
     isSupportingCode(path) && (!isScript(path) || (await before()) !== '');
   const exempt = await Promise.all(files.map(isExempt));
   return files.filter((_, at) => !exempt[at]);
+}
+
+/** In such a task no new test would let the change through, so advice to write one would lead nowhere. */
+async function isRefusedForItsTask({ earlierFindings = [], workflow }: CheckContext): Promise<boolean> {
+  const isRefused = earlierFindings.some(({ gate, mode, ask }) => gate === 'workflow-gate' && mode === 'block' && !ask);
+  const task = isRefused ? (await workflow())?.task : undefined;
+  return isTaskOfKind(task, 'docs') || isTaskOfKind(task, 'tests');
 }
 
 async function checkChanges(context: CheckContext<{ require: string }>, changes: Required<ChangeSet>) {
@@ -61,6 +69,7 @@ async function checkChanges(context: CheckContext<{ require: string }>, changes:
     const problem = `${path} has to wait until the tests have passed once on this branch. A new test counts too.`;
     return refuse(problem, run('strut', 'verify', 'test'));
   }
+  if (await isRefusedForItsTask(context)) return;
   if (!hasTest) {
     const problem = `No test has been added on this branch, so ${path} has to wait. ${await explainMissingTest(checkout)}`;
     const next = await adviceToAddTest(checkout, path, 'a test that fails without this change');

@@ -51,13 +51,25 @@ test.each<[Kind, string]>([
   });
 });
 
-test('a [tests] task cannot change source', async () => {
-  const run = await runOfKindAt('tests', 'add-tests');
-  await run.work();
-  const write = await run.writeAs('strut-test-writer', 'src/tip.js', FREE_TIP['src/tip.js']);
+test.each<[Kind, string, string, string]>([
+  ['tests', 'add-tests', 'strut-test-writer', 'src/tip.js changed during step add-tests'],
+  ['docs', 'code', 'strut-implementer', 'may not change the behaviour of src/tip.js'],
+])('a [%s] task cannot change behaviour, and is not told that a test would let it', async (kind, step, agent, why) => {
+  const run = await runOfKindAt(kind, step);
+  const write = await run.writeAs(agent, 'src/tip.js', FREE_TIP['src/tip.js']);
   expect(write).toMatchObject({ decision: 'deny', gates: ['workflow-gate'] });
+  await run.work();
   run.repo.put(FREE_TIP);
-  await expect(run.complete()).rejects.toThrow('src/tip.js changed during step add-tests');
+  await expect(run.complete()).rejects.toThrow(why);
+});
+
+test('rejecting a first task that skipped its tests reopens the step that did its work', async () => {
+  const run = await new PlayedRun({ decompose: true }, { ...DIRECT_TESTS, ...SHOP_FILES }).start('Tidy up');
+  const { spec, tasks } = specOfKind('docs', SPEC);
+  run.quirks['strut-spec-writer'] = () => ({ ...spec, ...tasks });
+  run.quirks['strut-implementer'] = () => KINDS.docs.writes;
+  await run.until('first-task');
+  expect(await must(run.person('reject', '--reason', 'Say more'))).toContain('The run is at step code.');
 });
 
 test('a [refactor] task cannot break a test', async () => {
