@@ -14,6 +14,11 @@ export function describeHazard({ hazard }: HazardEffect): Problem {
       if (hazard.revision) return refuse(problem, `${stash}, which keeps a copy, ${then}`);
       return refuse(problem, `${stash}, which does the same and keeps a copy`);
     }
+    case 'empty-variable':
+      return refuse(
+        `If $${hazard.variable} is empty, this deletes recursively in another folder than the one that it means.`,
+        `write \`\${${hazard.variable}:?}\` in its place, which stops the command if it is empty`,
+      );
     case 'forced-switch':
       return refuse('A forced switch throws away uncommitted changes.', STASH_ALL);
     case 'hard-reset':

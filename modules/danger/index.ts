@@ -7,6 +7,7 @@ import { relativePosixPath, statOf } from '../../src/shared/files.ts';
 import { run } from '../../src/shared/problem.ts';
 import { plural, sample } from '../../src/shared/text.ts';
 import { describeHazard } from './hazards.ts';
+import { checkOperations, DANGER_OPTIONS, type DangerOptions } from './operations/index.ts';
 import {
   readPreexistingChanges,
   recordPreexistingChanges,
@@ -85,15 +86,16 @@ function broadRestores({ event, effects, project }: CheckContext): Finding[] {
   });
 }
 
-export default defineGate({
+export default defineGate<DangerOptions>({
   id: 'danger',
   description: 'No command destroys work or skips a safeguard.',
   on: ['SessionStart', 'PreToolUse'],
   guard: true,
   ci: false,
+  options: DANGER_OPTIONS,
   probe: { description: 'a hard reset', stage: 'on main', call: { bash: 'git reset --hard' } },
   async check(context) {
-    const found = [...(await hazards(context)), ...deletions(context)];
+    const found = [...(await hazards(context)), ...deletions(context), ...(await checkOperations(context))];
     if (found.length) return found;
     return [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
   },

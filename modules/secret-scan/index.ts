@@ -2,6 +2,7 @@ import { defineGate } from '../../src/engine/gate.ts';
 import { checkCommandLineSecrets } from './command-line.ts';
 import { checkChangedFileSecrets } from './file-changes.ts';
 import { checkKeyFileCopies, checkKeyFileReads, checkStagedKeyFiles } from './key-files.ts';
+import { checkWrittenMasks } from './masks.ts';
 import { checkPushedSecrets } from './pushes.ts';
 import type { SecretScanOptions } from './shared.ts';
 
@@ -12,6 +13,7 @@ const RULES = [
   checkKeyFileCopies,
   checkStagedKeyFiles,
   checkPushedSecrets,
+  checkWrittenMasks,
 ];
 
 /** In two parts, so that no scanner takes this file for a leak. */

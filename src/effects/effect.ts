@@ -57,6 +57,7 @@ export interface RunEffect {
 /** Which hazardous command it is. `revision` is absent for HEAD, and where it cannot be known. */
 export type Hazard =
   | { name: 'restore-files'; files: string[]; revision?: string }
+  | { name: 'empty-variable'; variable: string }
   | { name: 'hard-reset'; revision?: string }
   | { name: 'forced-switch' | 'forced-clean' | 'overwrite-worktree' | 'overwrite-submodules' }
   | { name: 'drop-stash' | 'force-push' | 'skip-hooks' | 'disable-hooks' };
