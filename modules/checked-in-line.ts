@@ -40,7 +40,8 @@ export const replaysCommits = (effect: Effect): boolean =>
 function isUnpredictable(effect: Effect): boolean {
   if (effect.kind !== 'run')
     return ['merge', 'hazard'].includes(effect.kind) || ('stashes' in effect && !!effect.stashes);
-  if (strutCallsIn([effect]).length) return ['restore', 'workflow'].some((it) => strutCallsIn([effect], it).length);
+  if (strutCallsIn([effect]).length)
+    return ['restore', 'undo', 'workflow'].some((it) => strutCallsIn([effect], it).length);
   return effect.opaque || replaysCommits(effect) || (effect.name === 'git' && effect.argv.includes('stash'));
 }
 

@@ -19,6 +19,7 @@ import stopGate from './stop-gate/index.ts';
 import taskClaim from './task-claim.ts';
 import taskRelease from './task-release.ts';
 import testFirst from './test-first.ts';
+import undo from './undo.ts';
 import workflowGate from './workflow-gate/index.ts';
 
 /** In the order that an agent should meet them, which is the order of the lines in a refusal. */
@@ -38,6 +39,7 @@ export const builtInGates: readonly GateDefinition[] = [
   proof,
   e2eMerge,
   stopGate,
+  undo,
   format,
   orientation,
   workingState,

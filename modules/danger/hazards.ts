@@ -1,18 +1,19 @@
 import type { HazardEffect } from '../../src/effects/effect.ts';
 import { refuse } from '../../src/engine/gate.ts';
 import { type Problem, run } from '../../src/shared/problem.ts';
+import { sample } from '../../src/shared/text.ts';
 
 const STASH_ALL = `${run('git', 'stash', 'push', '--include-untracked')}, which keeps a copy`;
 
-/** What a hazardous command would do, as a sentence, and the safer way, to follow "Next: ". */
-export function describeHazard({ hazard }: HazardEffect): Problem {
+/** What a hazardous command would do, as a sentence, and the safer way, to follow "Next: ". `lost` are its files, if known. */
+export function describeHazard({ hazard }: HazardEffect, lost?: string[]): Problem {
+  const changes = `uncommitted changes${lost?.length ? ` in ${sample(lost)}` : ''}`;
   switch (hazard.name) {
     case 'restore-files': {
       const stash = run('git', 'stash', 'push', '--', ...hazard.files);
-      const problem = `This throws away the uncommitted changes in ${hazard.files.join(', ') || 'these files'}.`;
-      const then = `then write the output of \`git show ${hazard.revision}:PATH\` to each file`;
-      if (hazard.revision) return refuse(problem, `${stash}, which keeps a copy, ${then}`);
-      return refuse(problem, `${stash}, which does the same and keeps a copy`);
+      const problem = `This throws away the uncommitted changes in ${sample(lost ?? hazard.files) || 'these files'}.`;
+      const how = hazard.revision ? 'keeps a copy, then run this again' : 'does the same and keeps a copy';
+      return refuse(problem, `${stash}, which ${how}. Or name each file`);
     }
     case 'empty-variable':
       return refuse(
@@ -20,19 +21,30 @@ export function describeHazard({ hazard }: HazardEffect): Problem {
         `write \`\${${hazard.variable}:?}\` in its place, which stops the command if it is empty`,
       );
     case 'forced-switch':
-      return refuse('A forced switch throws away uncommitted changes.', STASH_ALL);
-    case 'hard-reset':
+      return refuse(`A forced switch throws away ${changes}.`, STASH_ALL);
+    case 'hard-reset': {
+      const keep = run('git', 'reset', '--keep', hazard.revision ?? 'REVISION');
+      if (lost?.length === 0)
+        return refuse(
+          'A hard reset may take commits off the branch.',
+          `${keep}, if they are meant to go. It never loses an edit`,
+        );
+      return refuse(`A hard reset throws away ${changes}.`, hazard.revision ? `${STASH_ALL}, then ${keep}` : STASH_ALL);
+    }
+    case 'forced-removal':
+      return refuse(`A forced removal throws away ${changes}.`, 'run it without `--force`');
+    case 'remove-worktree':
       return refuse(
-        'A hard reset throws away uncommitted changes.',
-        hazard.revision ? `${STASH_ALL}, then \`git reset --keep ${hazard.revision}\`` : STASH_ALL,
+        `Removing a worktree throws away its ${changes}.`,
+        'run it without `--force`, or spell out its path',
       );
     case 'forced-clean':
       return refuse(
-        'A forced clean deletes files that git has no copy of.',
-        `${STASH_ALL}, or delete just the files that you made`,
+        `A forced clean deletes ${sample(lost ?? []) || 'files'}, of which git has no copy.`,
+        `${STASH_ALL}, or name each file that you made`,
       );
     case 'overwrite-worktree':
-      return refuse('This overwrites uncommitted changes.', STASH_ALL);
+      return refuse(`This overwrites ${changes}.`, STASH_ALL);
     case 'overwrite-submodules':
       return refuse(
         'This throws away uncommitted changes in submodules.',

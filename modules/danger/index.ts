@@ -2,35 +2,17 @@ import { resolve } from 'node:path';
 import { strutArguments } from '../../src/effects/strut-commands.ts';
 import type { CheckContext, Finding } from '../../src/engine/gate.ts';
 import { defineGate, refuse } from '../../src/engine/gate.ts';
-import { pathspecMatcher } from '../../src/project/repo/pathspec.ts';
 import { relativePosixPath, statOf } from '../../src/shared/files.ts';
 import { run } from '../../src/shared/problem.ts';
 import { plural, sample } from '../../src/shared/text.ts';
-import { describeHazard } from './hazards.ts';
+import { checkLostKeys } from './lost-keys.ts';
+import { checkLostWork, typedText } from './lost-work.ts';
 import { checkOperations, DANGER_OPTIONS, type DangerOptions } from './operations/index.ts';
-import {
-  readPreexistingChanges,
-  recordPreexistingChanges,
-  remainingPreexistingChanges,
-} from './preexisting-changes.ts';
+import { placesFor } from './places.ts';
+import { preexistingMatcher, recordPreexistingChanges } from './preexisting-changes.ts';
 import { describeProtectedRemoval } from './protected-paths.ts';
 
 const NARROWER = 'delete only the files that you made, or ask the person to do it';
-
-/** The usual safer way is a stash, which would still take the person's changes from where they left them. */
-async function hazards({ event, effects, project }: CheckContext): Promise<Finding[]> {
-  const findings: Finding[] = [];
-  for (const effect of effects) {
-    if (effect.kind !== 'hazard') continue;
-    const theirs = effect.discards
-      ? (await remainingPreexistingChanges(project, event.session)).filter(pathspecMatcher(effect.discards))
-      : [];
-    const leave = `leave ${sample(theirs)} alone, as that may be the person's work. To undo your own, name each file to \`strut restore\``;
-    const { problem, next } = describeHazard(effect);
-    findings.push(refuse(problem, theirs.length ? leave : next));
-  }
-  return findings;
-}
 
 function deletions({ effects, project }: CheckContext): Finding[] {
   const removed = effects.flatMap((effect) => {
@@ -39,6 +21,15 @@ function deletions({ effects, project }: CheckContext): Finding[] {
   });
   const loss = describeProtectedRemoval(project.workspace, removed);
   return loss ? [refuse(`This would delete ${loss}.`, NARROWER)] : [];
+}
+
+async function lostFiles(context: CheckContext): Promise<Finding[]> {
+  const { workspace, root } = context.project;
+  const losses = await context.losses();
+  // What lies in the temp folder is there to be thrown away.
+  const judged =
+    losses.length && placesFor(workspace).isScratch(root) ? { ...context, losses: async () => [] } : context;
+  return [...(await checkLostWork(judged)), ...(await checkLostKeys(judged))];
 }
 
 async function lostCommits({ gitSteps }: CheckContext): Promise<Finding[]> {
@@ -65,19 +56,21 @@ async function rewrittenHistory({ pushes }: CheckContext): Promise<Finding[]> {
 }
 
 /** `strut restore` is for single files that the agent knows it changed. Anything wider is `git checkout .` by another name. */
-function broadRestores({ event, effects, project }: CheckContext): Finding[] {
-  const typed = event.tool?.actions.map((action) => ('command' in action ? action.command : '')).join('\n') ?? '';
+function broadRestores(context: CheckContext): Finding[] {
+  const { event, effects, project } = context;
   return effects.flatMap((effect) => {
     const [command, ...args] = (effect.kind === 'run' && strutArguments(effect.argv)) || [];
     const words = command === 'restore' ? args.filter((word) => !word.startsWith('-')) : [];
     const paths = words.map((word) => resolve(effect.path, word));
     // A word that the line does not spell out came from a glob, a variable or another command.
-    if (words.some((word) => !typed.includes(word)) || paths.some((path) => statOf(path)?.isDirectory())) {
+    if (words.some((word) => !typedText(context).includes(word)) || paths.some((path) => statOf(path)?.isDirectory())) {
       const problem = "This throws away every uncommitted change that it covers, the person's too.";
       return [refuse(problem, 'name each file that you yourself changed')];
     }
-    const earlier = words.length ? new Set(readPreexistingChanges(project, event.session)) : undefined;
-    const theirs = paths.map((path) => relativePosixPath(project.root, path)).filter((path) => earlier?.has(path));
+    if (!words.length) return [];
+    const theirs = paths
+      .map((path) => relativePosixPath(project.root, path))
+      .filter(preexistingMatcher(project, event.session));
     if (!theirs.length) return [];
     const problem = `This takes back changes to ${sample(theirs)} that were there before this session began.`;
     if (theirs.length > 1)
@@ -93,14 +86,16 @@ export default defineGate<DangerOptions>({
   guard: true,
   ci: false,
   options: DANGER_OPTIONS,
-  probe: { description: 'a hard reset', stage: 'on main', call: { bash: 'git reset --hard' } },
+  probe: { description: 'a force push', stage: 'new branch', call: { bash: 'git push --force' } },
   async check(context) {
-    const found = [...(await hazards(context)), ...deletions(context), ...(await checkOperations(context))];
-    if (found.length) return found;
-    return [...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
+    const tooMuch = deletions(context);
+    if (tooMuch.length) return tooMuch;
+    const found = [...(await lostFiles(context)), ...(await checkOperations(context))];
+    if (found.some(({ ask }) => !ask)) return found;
+    return [...found, ...broadRestores(context), ...(await lostCommits(context)), ...(await rewrittenHistory(context))];
   },
-  async after({ event, project }) {
-    if (event.startSource === 'startup' || event.startSource === 'clear')
-      await recordPreexistingChanges(project, event.session);
+  async after({ event: { name, session }, effects, project }) {
+    if (session && (name === 'SessionStart' || effects.some(({ kind }) => kind !== 'read')))
+      await recordPreexistingChanges(project, session);
   },
 });

@@ -2,22 +2,32 @@
 import type { Project } from '../../src/project/project.ts';
 import { pathsOfChanges } from '../../src/project/repo/reflog.ts';
 import { SessionNotes } from '../../src/project/store/session-notes.ts';
+import { statOf } from '../../src/shared/files.ts';
 
-const notesOf = ({ store }: Project, session: string) => new SessionNotes<string[]>(store.dir, 'memory', session);
+const notesOf = <Note>({ store }: Project, session = '') => new SessionNotes<Note>(store.dir, 'memory', session);
+const nameOf = ({ root }: Project) => `uncommitted ${root}`;
 
-export async function recordPreexistingChanges(project: Project, session = ''): Promise<void> {
-  const paths = pathsOfChanges((await project.checkout?.worktree.status()) ?? []);
-  if (paths.length) notesOf(project, session).add(`uncommitted ${project.root}`, paths);
+/** Records it once for each worktree: at the session's start, or at its first call there. */
+export async function recordPreexistingChanges(project: Project, session?: string): Promise<void> {
+  const notes = notesOf<string[]>(project, session);
+  if (notes.has(nameOf(project))) return;
+  notesOf<number>(project, session).add('started', Date.now());
+  if (!project.checkout) return;
+  notes.add(
+    nameOf(project),
+    isMadeInSession(project, session) ? [] : pathsOfChanges(await project.checkout.worktree.status()),
+  );
 }
 
-/** Paths from the project root. */
-export const readPreexistingChanges = (project: Project, session = ''): string[] =>
-  notesOf(project, session).read(`uncommitted ${project.root}`) ?? [];
+function isMadeInSession(project: Project, session?: string): boolean {
+  const made = statOf(project.checkout?.worktree.gitDir ?? project.root)?.birthtimeMs ?? 0;
+  return made > (notesOf<number>(project, session).read('started') ?? Number.POSITIVE_INFINITY);
+}
 
-/** The files that still hold changes, of those that did when the session or the run began. */
-export async function remainingPreexistingChanges(project: Project, session?: string): Promise<string[]> {
-  const { checkout } = project;
-  const earlier = new Set([...readPreexistingChanges(project, session), ...((await checkout?.excludedFiles()) ?? [])]);
-  if (!checkout || !earlier.size) return [];
-  return pathsOfChanges(await checkout.worktree.status()).filter((path) => earlier.has(path));
+/** Tells whether an uncommitted file, by its path from the root, is such a one. With no record, each may be. */
+export function preexistingMatcher(project: Project, session?: string): (path: string) => boolean {
+  if (!project.checkout) return () => false;
+  const recorded = notesOf<string[]>(project, session).read(nameOf(project));
+  const [paths, isNew] = [new Set(recorded), isMadeInSession(project, session)];
+  return (path) => (recorded ? paths.has(path) : !isNew);
 }

@@ -1,38 +1,21 @@
 import { basename, dirname, join } from 'node:path';
 import type { ProjectFinder } from '../../src/project/project.ts';
-import { homeDir } from '../../src/shared/caller.ts';
-import { CLIENT_ENV } from '../../src/shared/client-env.ts';
-import { isWithin, listDir, resolveRealPath, statOf } from '../../src/shared/files.ts';
+import { isWithin, listDir, statOf } from '../../src/shared/files.ts';
+import { placesFor } from './places.ts';
 
 interface Removal {
   path: string;
   recursive?: boolean;
 }
 
-const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
 const HISTORY = /(^|[\\/])\.git([\\/](objects|refs|hooks))?$/;
 
 /** Names the first thing among these removals that is too much to lose, if any is. */
 export function describeProtectedRemoval(workspace: ProjectFinder, removals: readonly Removal[]): string | undefined {
   if (!removals.length) return undefined;
-  const { cwd, env } = workspace.caller;
-  const home = resolveRealPath(homeDir(env));
-  const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? [resolveRealPath(dir)] : []));
-  const project = resolveRealPath(env[CLIENT_ENV.projectDir] || cwd);
-  const roots = [workspace.worktreeAt(resolveRealPath(cwd))?.root, workspace.worktreeAt(project)?.root ?? project]
-    .filter((root) => root !== undefined)
-    .filter((root) => !isWithin(root, home));
-  const repositories = roots.map((root) => workspace.worktreeAt(root)?.commonDir);
+  const { home, project, roots, repositories, isInProject, isTemporary } = placesFor(workspace);
   // A bare repository, or a submodule's, is not called `.git`.
   const gitFolders = repositories.flatMap((dir) => (dir ? ['', 'objects', 'refs'].map((part) => join(dir, part)) : []));
-  const isInProject = (path: string) => {
-    if (roots.some((root) => isWithin(root, path))) return true;
-    const worktree = workspace.worktreeAt(path);
-    return worktree && worktree.root !== path && repositories.includes(worktree.commonDir);
-  };
-  // A home may lie in the temp folder, and the temp folder in a home: the inner one decides.
-  const isTemporary = (path: string) =>
-    temps.some((temp) => isWithin(temp, dirname(path)) && (!isWithin(home, path) || isWithin(home, temp)));
 
   for (const { path, recursive } of removals) {
     if (gitFolders.includes(path) || (HISTORY.test(path) && roots.includes(workspace.worktreeAt(path)?.root ?? '')))

@@ -19,6 +19,8 @@ export interface WriteEffect {
   content?: string;
   /** A formatter makes the write, so the code is expected to stay as it is. */
   reformats?: boolean;
+  /** What the file held stays in it. */
+  appends?: boolean;
 }
 
 export interface DeleteEffect {
@@ -54,21 +56,27 @@ export interface RunEffect {
   dependents?: number;
 }
 
+/** How a file differs from what git holds. */
+export type FileState = 'edited' | 'untracked' | 'ignored';
+
 /** Which hazardous command it is. `revision` is absent for HEAD, and where it cannot be known. */
 export type Hazard =
-  | { name: 'restore-files'; files: string[]; revision?: string }
+  | { name: 'restore-files'; files: string[]; revision?: string; fromIndex?: boolean }
   | { name: 'empty-variable'; variable: string }
-  | { name: 'hard-reset'; revision?: string }
-  | { name: 'forced-switch' | 'forced-clean' | 'overwrite-worktree' | 'overwrite-submodules' }
+  | { name: 'hard-reset' | 'forced-switch'; revision?: string }
+  | { name: 'forced-clean'; takes: FileState[] }
+  | { name: 'forced-removal' | 'remove-worktree' | 'overwrite-worktree' | 'overwrite-submodules' }
   | { name: 'drop-stash' | 'force-push' | 'skip-hooks' | 'disable-hooks' };
 
-/** A command that destroys work or skips a safeguard, whatever state the repository is in. */
+/** A command of a kind that can destroy work, or that skips a safeguard. */
 export interface HazardEffect {
   kind: 'hazard';
   path: string;
   hazard: Hazard;
-  /** Pathspecs, from the worktree's root, of the files whose uncommitted changes it throws away. */
+  /** Pathspecs, from the worktree's root, of the files whose uncommitted changes it throws away. Absent if that cannot be known. */
   discards?: string[];
+  /** It may also take commits off the branch. */
+  dropsCommits?: boolean;
 }
 
 export type FileEffect = WriteEffect | DeleteEffect | MoveEffect;

@@ -9,8 +9,8 @@ import type { Replacement, ToolAction } from './tool-action.ts';
 export async function effectsOf(action: ToolAction, environment: CallEnvironment): Promise<Effect[]> {
   const target = (path: string) => resolveRealPath(resolveToolPath(path, environment));
   const entry = (path: string) => realLocationNoFollow(resolveToolPath(path, environment));
-  const rewrite = (path: string, change: (text: string) => string): Effect[] => [
-    { kind: 'write', path: target(path), content: change(readText(target(path)) ?? '') },
+  const rewrite = (path: string, change: (text: string) => string, more?: { appends: true }): Effect[] => [
+    { kind: 'write', path: target(path), content: change(readText(target(path)) ?? ''), ...more },
   ];
   switch (action.type) {
     case 'read':
@@ -18,7 +18,7 @@ export async function effectsOf(action: ToolAction, environment: CallEnvironment
     case 'write':
       return [{ kind: 'write', path: target(action.path), content: action.content }];
     case 'append':
-      return rewrite(action.path, (text) => appendLine(text, action.text));
+      return rewrite(action.path, (text) => appendLine(text, action.text), { appends: true });
     case 'edit':
       return rewrite(action.path, (text) => action.replacements.reduce(applyReplacement, text));
     case 'delete':
@@ -27,6 +27,11 @@ export async function effectsOf(action: ToolAction, environment: CallEnvironment
       return moveEffects(entry(action.from), entry(action.to));
     case 'copy':
       return copyEffects(target(action.from), target(action.to));
+    case 'remove-worktree': {
+      const path = environment.worktreeAt(target(action.path))?.root;
+      const dropsCommits = action.withCommits;
+      return path ? [{ kind: 'hazard', path, hazard: { name: 'remove-worktree' }, discards: ['.'], dropsCommits }] : [];
+    }
     case 'git':
       return [action.effect];
     case 'shell':

@@ -1,5 +1,6 @@
 // Helpers that turn a program's arguments into reads, writes and deletes.
 import { relativePosixPath } from '../shared/files.ts';
+import type { WriteEffect } from './effect.ts';
 import { concatLazyText, lazyTextOf } from './lazy-text.ts';
 import { isKnown, type LazyText, type ProgramCall, UNKNOWN } from './program-call.ts';
 import { entryText } from './virtual-disk.ts';
@@ -37,7 +38,12 @@ export function resolveWriteTarget(call: ProgramCall, word: string): string | un
   return path;
 }
 
-export function emitWrite(call: ProgramCall, word: string, content?: string, more?: { reformats: true }): void {
+export function emitWrite(
+  call: ProgramCall,
+  word: string,
+  content?: string,
+  more?: Pick<WriteEffect, 'reformats' | 'appends'>,
+): void {
   const path = resolveWriteTarget(call, word);
   if (!path || isFolderArg(call, word)) return;
   const real = call.disk.realPath(path);
@@ -47,7 +53,7 @@ export function emitWrite(call: ProgramCall, word: string, content?: string, mor
 export async function emitAppend(call: ProgramCall, word: string, more: string | undefined): Promise<void> {
   const entry = entryForArg(call, word);
   const whole = concatLazyText([lazyTextOf(entry ? (entryText(entry) ?? UNKNOWN) : ''), lazyTextOf(more)]);
-  emitWrite(call, word, more === undefined ? undefined : await whole());
+  emitWrite(call, word, more === undefined ? undefined : await whole(), { appends: true });
 }
 
 export function emitDelete(call: ProgramCall, word: string, recursive = false): void {

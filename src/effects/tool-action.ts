@@ -15,6 +15,7 @@ export type ToolAction =
   | { type: 'delete'; path: string }
   | { type: 'move'; from: string; to: string }
   | { type: 'copy'; from: string; to: string }
+  | { type: 'remove-worktree'; path: string; withCommits: boolean }
   | { type: 'shell'; dialect: 'bash' | 'powershell'; command: string }
   /** From a git hook, which reports the effect directly. `command` is only for the log. */
   | { type: 'git'; command: string; effect: GitEffect };

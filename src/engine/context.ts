@@ -1,5 +1,6 @@
 import type { Effect } from '../effects/effect.ts';
 import type { FileChange } from '../effects/timeline/changes.ts';
+import { findLosses } from '../effects/timeline/losses.ts';
 import { planPushes } from '../effects/timeline/pushes.ts';
 import { simulateEffects } from '../effects/timeline/timeline.ts';
 import type { Policy } from '../project/policy/policy.ts';
@@ -26,6 +27,7 @@ export function createGateContext(
     allEffects,
     changes,
     gitSteps,
+    losses: lazy(() => findLosses(project, effects)),
     pushes: lazy(async () => planPushes(await gitSteps())),
     async changesTo(...classes) {
       const counts = (file: FileChange) => !file.resolvesConflict && file.class && classes.includes(file.class);

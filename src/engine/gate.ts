@@ -2,6 +2,7 @@
 
 import type { Effect } from '../effects/effect.ts';
 import type { ChangeSet } from '../effects/timeline/changes.ts';
+import type { Loss } from '../effects/timeline/losses.ts';
 import type { PushPlan } from '../effects/timeline/pushes.ts';
 import type { GitStep } from '../effects/timeline/timeline.ts';
 import type { FileClass, Mode } from '../project/policy/policy.ts';
@@ -28,6 +29,8 @@ export interface GateContext {
   /** Each effect on the repository, with the checkout as it would be by then. */
   gitSteps(): Promise<GitStep[]>;
   pushes(): Promise<PushPlan[]>;
+  /** The files that the call would delete, overwrite or discard while git holds no copy. */
+  losses(): Promise<Loss[]>;
   /** The project's checks, and what strut has recorded of them. */
   checks: Checks;
   /** The tasks that this session and others hold. */

@@ -1,23 +1,30 @@
 // `strut restore`: backs files up, then resets them to how the current step, or else the branch, started.
 
-import { chmodSync, mkdirSync, mkdtempSync, rmdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Project } from '../project/project.ts';
-import { type FileContent, gitFileMode, lstatFile, readFileOrLink, SYMLINK_MODE } from '../project/repo/file-state.ts';
+import { type FileContent, gitFileMode, lstatFile, readFileOrLink } from '../project/repo/file-state.ts';
 import { pathsOfChanges } from '../project/repo/reflog.ts';
+import { createFile, saveMoment, textDigest } from '../project/undo/store.ts';
 import type { Workspace } from '../project/workspace.ts';
 import { isAgent } from '../shared/caller.ts';
 import { BadInput, Refused } from '../shared/errors.ts';
-import { ancestors, isFolder, isWithin, listDir, relativePosixPath, statOf, walkFiles } from '../shared/files.ts';
+import {
+  ancestors,
+  decodeUtf8,
+  isFolder,
+  isWithin,
+  listDir,
+  relativePosixPath,
+  statOf,
+  walkFiles,
+} from '../shared/files.ts';
 import { getOrCompute } from '../shared/lazy.ts';
 import { sample } from '../shared/text.ts';
 import { isUnder, locateTypedPath } from './exclusions.ts';
 import { loadRestorePoint } from './step-snapshot.ts';
 
-/** The folder for backups. It is in the git directory or, without git, in strut's state directory. */
-export const RESTORED_FOLDER = 'strut-restored';
-
-/** `to` is "step ID" or "the branch". `copy` is the folder with the files as they were, if any had to be saved. */
+/** `to` is "step ID" or "the branch". `copy` is the folder with the files as they were, if any had to be saved, and `undo` its id. */
 export type RestoreResult = Awaited<ReturnType<typeof applyPlan>>;
 
 interface RestorePlan {
@@ -68,13 +75,6 @@ async function planRestore(project: Project, paths: string[]): Promise<RestorePl
   return { project, to: start.step ? `step ${start.step}` : 'the branch', contents, staged };
 }
 
-function writeFile(location: string, { mode, bytes }: FileContent): void {
-  mkdirSync(dirname(location), { recursive: true });
-  if (mode === SYMLINK_MODE) return void symlinkSync(bytes, location);
-  writeFileSync(location, bytes, { flag: 'wx', mode });
-  chmodSync(location, mode);
-}
-
 /** Everything that the plan would overwrite or delete, by its path in the backup. */
 async function filesToBackUp({ project, contents, staged }: RestorePlan): Promise<Map<string, FileContent>> {
   const { root, checkout } = project;
@@ -97,20 +97,15 @@ async function filesToBackUp({ project, contents, staged }: RestorePlan): Promis
   return found;
 }
 
-/** Writes `files` to a new folder where neither git nor a test runner looks, and returns that folder. */
-export function backUpFiles({ checkout, store }: Project, files: Map<string, FileContent>): string {
-  const backups = join(checkout?.worktree.commonDir ?? store.dir, RESTORED_FOLDER);
-  mkdirSync(backups, { recursive: true });
-  const copy = mkdtempSync(join(backups, `${new Date().toISOString().replace(/[-:]|\..*/g, '')}-`));
-  for (const [path, content] of files) writeFile(join(copy, path), content);
-  return copy;
-}
-
 async function applyPlan(plan: RestorePlan) {
   const { project, to, contents, staged } = plan;
   const { root, checkout, caller } = project;
-  const replaced = await filesToBackUp(plan);
-  const copy = replaced.size > 0 ? backUpFiles(project, replaced) : undefined;
+  const replaced = [...(await filesToBackUp(plan))].map(([path, saved]) => {
+    const left = contents.get(path);
+    return { path, ...saved, left: left && textDigest(decodeUtf8(left.bytes)) };
+  });
+  const cause = `strut restore ${sample([...contents.keys()])}`;
+  const moment = replaced.length > 0 ? await saveMoment(project, replaced, { cause }) : undefined;
   if (staged.length > 0) {
     const args = ['--literal-pathspecs', 'reset', '-q', '--pathspec-from-file=-', '--pathspec-file-nul'];
     await checkout?.worktree.git.text(args, { input: staged.join('\0') });
@@ -120,7 +115,7 @@ async function applyPlan(plan: RestorePlan) {
   for (const [path, content] of contents) {
     if (!content) continue;
     rmSync(join(root, path), { force: true, recursive: true });
-    writeFile(join(root, path), content);
+    createFile(join(root, path), content);
   }
   for (const folder of removed.flatMap((path) => [...ancestors(dirname(join(root, path)))])) {
     const isRemovable = !isWithin(folder, root) && !isWithin(folder, caller.cwd) && isFolder(folder);
@@ -128,7 +123,7 @@ async function applyPlan(plan: RestorePlan) {
   }
 
   const restored = [...contents.keys()].filter((path) => contents.get(path));
-  const outcome = { root, to, restored, removed, unstaged: staged, copy };
+  const outcome = { root, to, restored, removed, unstaged: staged, copy: moment?.folder, undo: moment?.id };
   const summary = `restored ${sample([...contents.keys()]) || 'nothing'} to the start of ${to}`;
   await project.audit({ kind: 'restore', summary, detail: outcome });
   return outcome;

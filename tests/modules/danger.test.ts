@@ -5,10 +5,12 @@ import { scene } from '../support/scene.ts';
 import { exec } from '../support/scratch.ts';
 import { worlds } from '../support/worlds.ts';
 
-test.each(['git reset --hard', 'git checkout -- src/util.js', 'git restore .', 'git clean -fd'])(
+test.each(['git reset --hard', 'git checkout -- src', 'git restore .', 'git checkout -f'])(
   'what it offers in place of %s passes, cleans up, and loses nothing',
   async (command) => {
-    const here = scene('ready');
+    const here = scene((dir) => worlds.ready(dir).commit());
+    await here.fire('SessionStart', { source: 'startup' });
+    here.repo.put({ 'src/util.js': 'export const round = Math.ceil;\n' });
     const [{ run }] = adviceIn((await here.call('Bash', { command })).text);
     expect((await here.call('Bash', { command: run })).decision).toBe('pass');
     await exec('sh', ['-c', run], { home: here.home, cwd: here.dir });
@@ -40,6 +42,6 @@ test('judging the removal of huge files reads only their start', async () => {
   const here = scene('main');
   here.repo.put({ 'data/model': '', 'data/run': '#!/bin/sh\n' });
   for (const name of ['model', 'run']) truncateSync(`${here.dir}/data/${name}`, 3 * 2 ** 30);
-  expect((await here.call('Bash', { command: 'rm data/model' })).decision).toBe('pass');
+  expect((await here.call('Bash', { command: 'rm data/model' })).gates).toEqual(['danger']);
   expect((await here.call('Bash', { command: 'rm -r data' })).gates).toContain('branch');
 });

@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<AddCommand>> = {
   ci: async () => (await import('./ci.ts')).addCiCommand,
   'git-hook': async () => (await import('./git-hook.ts')).addGitHookCommand,
   restore: async () => (await import('./restore.ts')).addRestoreCommand,
+  undo: async () => (await import('./undo.ts')).addUndoCommand,
   workflow: async () => (await import('./workflow.ts')).addWorkflowCommand,
   loop: async () => (await import('./loop.ts')).addLoopCommand,
   session: async () => (await import('./session.ts')).addSessionCommand,

@@ -24,8 +24,8 @@ export async function fileOperationsOf(project: Project, effect: FileEffect): Pr
   const path = relativePosixPath(project.root, effect.path);
   if (/(^|\/)\.git(\/|$)/.test(path)) return [];
   if (effect.kind === 'write') return [{ path, action: 'write', content: effect.content, reformats: effect.reformats }];
-  // Dropping a whole submodule changes the repository around it, not the submodule's source.
-  if (effect.kind === 'delete' && !path && project.checkout?.worktree.isSubmodule) return [];
+  // Dropping a whole clone, worktree or submodule is no change to its source.
+  if (effect.kind === 'delete' && !path && project.checkout) return [];
   const source = effect.kind === 'move' ? effect.from : effect.path;
   const from = relativePosixPath(project.root, source);
   return (await filesAt(project, source)).flatMap((file): FileOperation[] => {

@@ -3,11 +3,10 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../../project/project.ts';
 import { workingStatePath } from '../../project/repo/docs-change.ts';
-import type { FileContent } from '../../project/repo/file-state.ts';
 import { changedSince, type ProjectSnapshot } from '../../project/snapshot.ts';
+import { type Copy, saveMoment } from '../../project/undo/store.ts';
 import { statOf } from '../../shared/files.ts';
 import { sample } from '../../shared/text.ts';
-import { backUpFiles } from '../../workflow/restore.ts';
 
 /** For `takeSnapshot`: keeps each excluded file in `folder`, once for each content. */
 export async function createBackupWriter({ checkout }: Project, folder: string) {
@@ -23,13 +22,14 @@ export async function createBackupWriter({ checkout }: Project, folder: string) 
 export async function backUpOverwrittenFiles(project: Project, snapshot: ProjectSnapshot, folder: string) {
   const own = workingStatePath(project.root);
   const changed = (await changedSince(project, snapshot)).filter((path) => path !== own);
-  const files = new Map<string, FileContent>();
+  const files: Copy[] = [];
   for (const [path, print] of snapshot.dirty) {
     if (print?.digest && changed.includes(path) && statOf(join(folder, print.digest)))
-      files.set(path, { mode: print.mode, bytes: readFileSync(join(folder, print.digest)) });
+      files.push({ path, mode: print.mode, bytes: readFileSync(join(folder, print.digest)) });
   }
-  if (files.size === 0) return undefined;
-  const [copy, paths] = [backUpFiles(project, files), [...files.keys()]];
+  if (files.length === 0) return undefined;
+  const { folder: copy } = await saveMoment(project, files, { cause: "an agent's command" });
+  const paths = files.map(({ path }) => path);
   await project.audit({ kind: 'restore', summary: `saved ${sample(paths)}, as before a command`, detail: { copy } });
   return `Your uncommitted work in ${sample(paths)} changed while the agent's command ran. If that was not you, what was there before is in ${copy}`;
 }

@@ -103,6 +103,9 @@ const filesNamedByGlob: Reader = (input) => {
   return name ? [{ type: 'read', path: `${stringField(input, 'path') ?? '.'}/${name}` }] : [];
 };
 
+const exitWorktree: Reader = ({ action, discard_changes }) =>
+  action === 'remove' ? [{ type: 'remove-worktree', path: '.', withCommits: discard_changes === true }] : [];
+
 const BUILT_IN = new Map<string, Reader>([
   ['Read', read],
   ['Grep', (input) => (input.output_mode === 'content' ? [...read(input), ...filesNamedByGlob(input)] : [])],
@@ -113,6 +116,7 @@ const BUILT_IN = new Map<string, Reader>([
   ['Bash', shell('bash')],
   ['Monitor', shell('bash')],
   ['PowerShell', shell('powershell')],
+  ['ExitWorktree', exitWorktree],
   // Cursor's own.
   ['Shell', shell(process.platform === 'win32' ? 'powershell' : 'bash')],
   ['StrReplace', edit],

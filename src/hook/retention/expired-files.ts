@@ -6,11 +6,11 @@ import { POLICY_BASES_FOLDER } from '../../project/store/policy-bases.ts';
 import { projectStateFolder } from '../../project/store/state-folders.ts';
 import { Store } from '../../project/store/store.ts';
 import { TALLIES_FOLDER } from '../../project/store/tally.ts';
+import { UNDO_FOLDER } from '../../project/undo/store.ts';
 import { isFolder, listDir, statOf, walkFiles } from '../../shared/files.ts';
 import { tryReadJson } from '../../shared/json.ts';
 import { DAY_MS } from '../../shared/time.ts';
 import { FORMATTING_FOLDER } from '../../workflow/checks/formatting-marker.ts';
-import { RESTORED_FOLDER } from '../../workflow/restore.ts';
 import type { ExpiredItems } from './expired.ts';
 
 /** How long caches and per-session files are kept, whatever the policy's limit. */
@@ -69,7 +69,7 @@ function orphanedLocationRecords(dir: string): string[] {
   });
 }
 
-/** `repositories` are the git folders that may hold copies made by `strut restore`. `before` is the policy's cutoff time. */
+/** `repositories` are the git folders that may hold the copies of `strut undo`. `before` is the policy's cutoff time. */
 export function expiredFiles(dir: string, repositories: readonly string[], before: number): ExpiredItems[] {
   const under = (...names: string[]) => entriesOf(...names.map((name) => join(dir, name)));
   const weekAgo = Date.now() - TEMPORARY_MS;
@@ -82,7 +82,7 @@ export function expiredFiles(dir: string, repositories: readonly string[], befor
     ['sums of pruned log files', under(TALLIES_FOLDER).filter((path) => isGone(join(dir, basename(path)))), Infinity],
     ['leftovers of killed writers', mayBeLeftovers.filter((path) => LEFTOVER.test(basename(path))), weekAgo],
     ['empty folders', under('grants', 'earlier-runs').filter(isEmpty), weekAgo],
-    ['restore copies', entriesOf(...[dir, ...repositories].map((parent) => join(parent, RESTORED_FOLDER))), before],
+    ['restore copies', entriesOf(...[dir, ...repositories].map((parent) => join(parent, UNDO_FOLDER))), before],
     ['reports', under('reports'), before],
     ['files of earlier runs', entriesOf(...under('earlier-runs')), before],
     ['runs of removed projects', orphanedRunFiles(dir, before), before],

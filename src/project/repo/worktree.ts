@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Env } from '../../shared/caller.ts';
 import { type FileCache, NO_CACHE, type WatchFiles } from '../../shared/file-cache.ts';
-import { decodeUtf8, isWithin, listDir, readText, statOf } from '../../shared/files.ts';
+import { decodeUtf8, listDir, readText, statOf } from '../../shared/files.ts';
 import { getOrCompute, lazy } from '../../shared/lazy.ts';
 import { isBare, type WorktreeLocation } from './find-worktree.ts';
 import { Git, type GitTimeoutState } from './git/git.ts';
@@ -63,11 +63,6 @@ export class Worktree {
   }
 
   readonly isBare = lazy(() => isBare(this));
-
-  /** A submodule's git folder is in the outer repository's `.git/modules`. */
-  get isSubmodule(): boolean {
-    return /[\\/]modules[\\/]/.test(this.gitDir) && this.gitDir === this.commonDir && !isWithin(this.root, this.gitDir);
-  }
 
   /** The part of a cache key that names this worktree and the variables that can change git's answers. */
   readonly #cacheScope = lazy(() => {

@@ -23,13 +23,16 @@ export class SessionNotes<Note> {
     this.#dir = join(strutDir, kind, fileName(session));
   }
 
+  has(name: string): boolean {
+    return statOf(join(this.#dir, fileName(name))) !== undefined;
+  }
+
   /** Does nothing if a note of that name exists. */
   add(name: string, note: Note): void {
-    const path = join(this.#dir, fileName(name));
-    if (statOf(path)) return;
+    if (this.has(name)) return;
     ensureStrutDir(this.strutDir);
     mkdirSync(this.#dir, { recursive: true });
-    writeFileSync(path, formatStateFile({ note }));
+    writeFileSync(join(this.#dir, fileName(name)), formatStateFile({ note }));
   }
 
   /** A note that was cut short counts as none. */

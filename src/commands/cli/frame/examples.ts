@@ -69,6 +69,10 @@ const EXAMPLES: Record<string, [words: string, does: string][]> = {
     ['--list', 'what would run, and why'],
   ],
   restore: [['tests/cart.test.js', 'undo a change that you made']],
+  undo: [
+    ['', 'what calls have deleted or discarded'],
+    ['last', 'bring back the newest'],
+  ],
   'workflow list': [['', 'what can be started here']],
   'workflow start': [
     ['feature', 'spec, tests, code, pull request'],

@@ -4,7 +4,7 @@ import type { Command, Help } from 'commander';
 const GROUPS: Record<string, string> = {
   'Set up:': 'install init doctor selftest completion prune uninstall',
   'See what is refused, and why:': 'status explain log stats report replay',
-  'Do the work:': 'branch spec tasks verify prove restore',
+  'Do the work:': 'branch spec tasks verify prove restore undo',
   'Run a workflow:': 'workflow loop',
   'Approve and override (human-only):': 'approve reject accept no-test waive off on trust',
   'For a team:': 'ci git-hook module fleet',

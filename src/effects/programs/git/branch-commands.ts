@@ -19,9 +19,10 @@ async function destination(git: GitCall, name: string) {
 }
 
 async function moveHead(git: GitCall, options: ParsedArgs, mayDetach: boolean): Promise<void> {
-  if (options.has('-f --force --discard-changes')) git.emitHazard({ name: 'forced-switch' }, ['.']);
   const [typed] = options.operands;
   const target = typed && (await git.expandPrevious(typed));
+  if (options.has('-f --force --discard-changes'))
+    git.emitHazard({ name: 'forced-switch', revision: unlessHead(target) }, ['.']);
   const created = options.value('-b -B -c -C --create --force-create --orphan');
   if (created) {
     if (options.has('-B -C --force-create'))
@@ -60,12 +61,25 @@ const checkout: GitSubcommand = async (git) => {
   return moveHead(git, options, true);
 };
 
+/** Whether a revision is certain to hold every commit of the branch. */
+async function leadsOnFromHead(git: GitCall, revision: string): Promise<boolean> {
+  const { worktree, call } = git;
+  if (revision === 'HEAD') return true;
+  if (!worktree || call.earlierEffects.some(({ kind }) => ['commit', 'merge', 'replay'].includes(kind))) return false;
+  const revisions = await git.revisions();
+  const [head, target] = await Promise.all(['HEAD', revision].map((word) => worktree.resolve(revisions.nearest(word))));
+  return Boolean(head && target) && (await worktree.mergeBase(head ?? '', [target ?? ''])) === head;
+}
+
 const reset: GitSubcommand = async (git) => {
   const options = git.options({ long: '--hard --soft --mixed --keep --merge' });
   const [first] = options.operands;
   const revision = first && options.separatorIndex !== 0 && !statOf(git.locate(first)) ? first : undefined;
   const paths = options.operands.slice(revision ? 1 : 0);
-  if (options.has('--hard')) git.emitHazard({ name: 'hard-reset', revision: unlessHead(revision) }, ['.']);
+  if (options.has('--hard')) {
+    const dropsCommits = revision !== undefined && !(await leadsOnFromHead(git, revision));
+    git.emitHazard({ name: 'hard-reset', revision: unlessHead(revision) }, ['.'], { dropsCommits });
+  }
   if (!options.has('--soft')) git.emit({ kind: 'stage', reach: 'none', pathspecs: git.pathspecs(paths) });
   if (revision && !paths.length && (await git.isRevision(revision)))
     git.emit({ kind: 'merge', revision, resets: true });

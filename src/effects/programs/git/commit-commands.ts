@@ -18,10 +18,11 @@ const add: GitSubcommand = (git) => {
 };
 
 const rm: GitSubcommand = async (git) => {
-  const options = git.options({ long: '--cached --dry-run' });
+  const options = git.options({ long: '--cached --dry-run --force' });
   const pathspecs = git.pathspecs(options.operands.filter(isKnown));
-  if (options.has('-n --dry-run') || !pathspecs.length || !git.worktree) return;
+  if (options.has('-n --dry-run --help') || !pathspecs.length || !git.worktree) return;
   if (!options.has('--cached')) {
+    if (options.has('-f --force')) git.emitHazard({ name: 'forced-removal' }, pathspecs);
     const { root } = git.worktree;
     const files = (await git.worktree.filesUnder('')).filter(pathspecMatcher(pathspecs));
     for (const file of files) git.call.emit({ kind: 'delete', path: join(root, file) });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import type { Worktree } from '../../../project/repo/worktree.ts';
 import { absoluteFrom, relativePosixPath, resolveRealPath } from '../../../shared/files.ts';
-import type { Effect, Hazard } from '../../effect.ts';
+import type { Effect, Hazard, HazardEffect } from '../../effect.ts';
 import { type GitEffect, isGitEffect } from '../../git-effect.ts';
 import { type OptionSyntax, type ParsedArgs, parseProgramArgs } from '../../parse-args.ts';
 import { nativePath } from '../../paths.ts';
@@ -15,6 +15,7 @@ export class GitCall {
   readonly dir: string;
   /** Absent outside git, and in a folder that cannot be known. */
   readonly worktree: Worktree | undefined;
+  #onlyShowsHelp = false;
 
   constructor(
     readonly call: ProgramCall,
@@ -30,16 +31,23 @@ export class GitCall {
   }
 
   options(syntax?: OptionSyntax): ParsedArgs {
-    return parseProgramArgs(this.args, syntax);
+    const options = parseProgramArgs(this.args, syntax);
+    this.#onlyShowsHelp = options.has('--help');
+    return options;
   }
 
   /** Outside a known worktree only hazards are recorded, because the other effects need a repository's state. */
   emit(effect: WithoutPath<Effect>): void {
+    if (this.#onlyShowsHelp) return;
     if (this.worktree || effect.kind === 'hazard') this.call.emit({ ...effect, path: this.dir } as Effect);
   }
 
-  emitHazard(hazard: Hazard, discards?: string[]): void {
-    this.emit({ kind: 'hazard', hazard, ...(discards && { discards }) });
+  emitHazard(hazard: Hazard, discards?: string[], more?: Pick<HazardEffect, 'dropsCommits'>): void {
+    // The files on disk do not show what a stash will have brought back by then.
+    const appliesStash = this.call.earlierEffects.some(
+      (it) => it.kind === 'run' && it.name === 'git' && /\bstash (pop|apply)\b/.test(it.argv.join(' ')),
+    );
+    this.emit({ kind: 'hazard', hazard, ...(discards && this.worktree && !appliesStash && { discards }), ...more });
   }
 
   /** What the command line has already done to this worktree's repository. */

@@ -32,8 +32,7 @@ const config: GitSubcommand = (git) => {
 const bisect: GitSubcommand = (git) =>
   git.args[0] === 'run' ? git.call.runScript(git.args.slice(1).join(' ')) : undefined;
 
-const WITHOUT_EFFECTS =
-  'init clone remote notes worktree gc prune maintenance repack sparse-checkout lfs rerere update-index';
+const WITHOUT_EFFECTS = 'init clone remote notes gc prune maintenance repack sparse-checkout lfs rerere update-index';
 
 const SUBCOMMANDS: Record<string, GitSubcommand> = {
   ...underNames(WITHOUT_EFFECTS, () => {}),
