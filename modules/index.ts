@@ -12,6 +12,7 @@ import workingState from './memory/working-state.ts';
 import prPerTask from './pr-per-task.ts';
 import proof from './proof.ts';
 import remoteTracking from './remote-tracking.ts';
+import secretMask from './secret-mask/index.ts';
 import secretScan from './secret-scan/index.ts';
 import selfProtect from './self-protect/index.ts';
 import specGate from './spec-gate.ts';
@@ -40,6 +41,7 @@ export const builtInGates: readonly GateDefinition[] = [
   e2eMerge,
   stopGate,
   undo,
+  secretMask,
   format,
   orientation,
   workingState,

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { builtInGates } from '../../modules/index.ts';
 import { handleHook } from '../hook/handle-hook.ts';
 import { MAX_PAYLOAD_BYTES } from '../hook/read-payload.ts';
+import { encodeLinkReply, isFromModule } from '../hook/resident/protocol.ts';
 import { callerFromProcess } from '../shared/caller.ts';
 import { errorCode } from '../shared/errors.ts';
 import { decodeUtf8 } from '../shared/files.ts';
@@ -33,7 +34,10 @@ async function readInput(): Promise<Buffer> {
 
 async function main(): Promise<void> {
   const caller = callerFromProcess(process);
-  const { code, stdout, stderr } = await handleHook(decodeUtf8(await readInput()), caller, builtInGates);
+  const reply = await handleHook(decodeUtf8(await readInput()), caller, builtInGates);
+  const { code, stdout, stderr } = isFromModule(caller)
+    ? { code: 0, stdout: encodeLinkReply(reply), stderr: '' }
+    : reply;
   if (stdout) process.stdout.write(stdout);
   if (stderr) process.stderr.write(stderr);
   process.exitCode = code;

@@ -7,7 +7,7 @@ import { untrustedModulesNotice } from './custom-gates/untrusted-notice.ts';
 import type { DispatchResult } from './dispatch.ts';
 import type { HookEvent } from './event.ts';
 import type { DryRun } from './gate.ts';
-import { mustCheckGlobalPolicy, resolveGateConfig } from './gate-config.ts';
+import { selectedConfig } from './gate-config.ts';
 import { trackPendingPolicy } from './pending-policy.ts';
 import { selectGates } from './run-gates.ts';
 
@@ -55,8 +55,7 @@ async function runGatesAfter(
         return [`[${gate.id}] ${explainStoreError(error, project.store.dir)}`];
       };
       try {
-        const policy = (await mustCheckGlobalPolicy(gate, project)) ? project.guardPolicy : project.policy;
-        const config = resolveGateConfig(gate, policy);
+        const config = await selectedConfig(gate, project);
         if (!config) continue;
         await gate.after?.({
           ...context,

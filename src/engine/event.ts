@@ -56,7 +56,14 @@ export interface HookEvent {
   unseen?: boolean;
   /**
    * `queuedPrompt` is text that the tool hands to a session later, as its prompt. `exitedWithZero`, on PostToolUse, says
-   * that a command ran to its end and succeeded.
+   * that a command ran to its end and succeeded, and `output` is the tool's result.
    */
-  tool?: { name: string; callId?: string; actions: ToolAction[]; queuedPrompt?: string; exitedWithZero?: boolean };
+  tool?: {
+    name: string;
+    callId?: string;
+    actions: ToolAction[];
+    queuedPrompt?: string;
+    exitedWithZero?: boolean;
+    output?: Record<string, unknown>;
+  };
 }

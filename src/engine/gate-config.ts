@@ -9,7 +9,7 @@ export function resolveGateConfig(gate: GateDefinition, policy: Policy) {
   if (mode === 'off') return undefined;
   const schemas: [string, { default: unknown }][] = Object.entries(gate.options ?? {});
   const defaults = Object.fromEntries(schemas.map(([name, schema]) => [name, schema.default]));
-  return { mode, options: { ...defaults, ...chosen } };
+  return { mode, options: { ...defaults, ...chosen } as Record<string, unknown> };
 }
 
 /** The keys of the project's own policy that could weaken these gates, while no person has trusted it. */
@@ -29,6 +29,10 @@ export async function untrustedPolicyKeys(project: Project, guards: readonly Gat
 /** An untrusted policy can tighten these gates, but never loosen them. */
 export const needsTrustToLoosen = ({ guard, custom }: GateDefinition): boolean =>
   Boolean(guard) || custom?.scope === 'global';
+
+/** The configuration for a gate's actions: the project's, unless that could loosen a guard and is not trusted. */
+export const selectedConfig = async (gate: GateDefinition, project: Project) =>
+  resolveGateConfig(gate, (await mustCheckGlobalPolicy(gate, project)) ? project.guardPolicy : project.policy);
 
 /** Whether the gate also has to run under the global policy alone, because the project's is not trusted. */
 export const mustCheckGlobalPolicy = async (gate: GateDefinition, project: Project): Promise<boolean> =>

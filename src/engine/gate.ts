@@ -106,6 +106,8 @@ export interface Verdict {
   notes: string[];
   /** The errors of users' modules, whether or not they hold up this call. */
   moduleErrors?: string[];
+  /** PostToolUse: what the model is to get in place of the tool's result. */
+  output?: object;
   /** Milliseconds that each gate took. */
   timings: Record<string, number>;
 }

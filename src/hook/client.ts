@@ -6,7 +6,7 @@ import type { JsonFields } from './json-fields.ts';
 export interface Client {
   /** Undefined for an event that strut has no part in. */
   readEvent(payload: JsonFields, caller: Caller): HookEvent | undefined;
-  /** The JSON that gives the client the decision. At least one of the two texts is not empty. */
+  /** The JSON that gives the client the decision. The reply is not empty. */
   writeReply(event: EventName, reply: Reply): object;
   /** Called as a session starts. */
   prepareSession(env: Env): void;
@@ -18,4 +18,6 @@ export interface Reply {
   decision: Verdict['decision'];
   forModel: string;
   forPerson: string;
+  /** PostToolUse: what the model is to get in place of the tool's result. */
+  output?: object;
 }

@@ -21,6 +21,7 @@ import { readPayload } from './read-payload.ts';
 
 /** The client shows the person a notice on these events. */
 const SHOWS_NOTICES = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
+const MASK_REQUEST = '{"hook_event_name":"ToolResult"';
 const MAINTENANCE_EVENTS = ['SessionStart', 'Stop'];
 
 interface Resident extends ResidentState {
@@ -39,6 +40,8 @@ export async function handleHook(
   const { env } = caller;
   const isOff = () => new Grants(strutDir(env)).isOff;
   try {
+    if (payload.startsWith(MASK_REQUEST))
+      return await (await import('./mask-request.ts')).answerMaskRequest(JSON.parse(payload), caller, resident);
     const { client, event } = readPayload(payload, caller);
     if (!event) return EMPTY_REPLY;
     event.session &&= await maskDetectedSecrets(event.session);
@@ -53,9 +56,9 @@ export async function handleHook(
     const combined = (side: 'forModel' | 'forPerson') =>
       maskSecrets([chat?.[side], gates?.[side]].filter(Boolean).join('\n'));
     const [forModel, forPerson] = [await combined('forModel'), await combined('forPerson')];
-    if (!forModel && !forPerson) return EMPTY_REPLY;
+    if (!forModel && !forPerson && !gates?.output) return EMPTY_REPLY;
     const decision = chat?.blocked ? 'deny' : (gates?.decision ?? 'pass');
-    const fields = client.writeReply(event.name, { decision, forModel, forPerson });
+    const fields = client.writeReply(event.name, { decision, forModel, forPerson, output: gates?.output });
     return { ...EMPTY_REPLY, stdout: `${JSON.stringify(fields)}\n` };
   } catch (error) {
     if (error instanceof NeedsCallerProcess) throw error;
@@ -97,7 +100,12 @@ async function evaluateEvent(
     if (MAINTENANCE_EVENTS.includes(event.name)) notices.push(...(await maintainStore(workspace)));
     if (SHOWS_NOTICES.includes(event.name)) notices.push(...(resident?.missed?.() ?? []));
     const forPerson = [...new Set(notices)].join('\n');
-    return { decision: verdict.decision, forModel: formatVerdict(verdict, event, effects), forPerson };
+    return {
+      decision: verdict.decision,
+      forModel: formatVerdict(verdict, event, effects),
+      forPerson,
+      output: verdict.output,
+    };
   } finally {
     if (!resident) workspace.store.close();
   }

@@ -40,9 +40,11 @@ function putLaunchersOnPath(env: Env): void {
 
 export const claudeCode: Client = {
   readEvent,
-  writeReply: (event, { decision, forModel, forPerson }) => ({
-    ...decisionFields(event, decision, forModel),
-    ...(forPerson && { systemMessage: forPerson }),
-  }),
+  writeReply(event, { decision, forModel, forPerson, output }) {
+    const fields: { hookSpecificOutput?: object } = decisionFields(event, decision, forModel);
+    if (output)
+      fields.hookSpecificOutput = { ...fields.hookSpecificOutput, hookEventName: event, updatedToolOutput: output };
+    return { ...fields, ...(forPerson && { systemMessage: forPerson }) };
+  },
   prepareSession: putLaunchersOnPath,
 };

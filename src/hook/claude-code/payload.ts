@@ -78,7 +78,7 @@ function outcome(input: JsonFields, { hook_event_name, tool_response }: JsonFiel
   if (hook_event_name !== 'PostToolUse') return {};
   const { interrupted, backgroundTaskId, timedOutAfterMs, returnCodeInterpretation } = asJsonFields(tool_response);
   const doubts = [input.run_in_background, interrupted, backgroundTaskId, timedOutAfterMs, returnCodeInterpretation];
-  return { exitedWithZero: !doubts.some(Boolean) };
+  return { exitedWithZero: !doubts.some(Boolean), output: asJsonFields(tool_response) };
 }
 
 /** A shell drops a NUL and a system call stops at one, so what is checked would not be what runs. */

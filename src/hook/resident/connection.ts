@@ -7,7 +7,7 @@ const IDLE_TIMEOUT_MS = 10_000;
 /** hook.sh gives up on a resident that sends nothing for two seconds. */
 const HEARTBEAT_MS = 500;
 
-/** Serves one call. A caller with the wrong token is sent nothing. `reply` resolves once the caller has disconnected. */
+/** Serves one call, or a link's many. A caller with the wrong token is sent nothing. `reply` resolves once the caller has its answer. */
 export function handleConnection(
   socket: Socket,
   { clientToken, serverToken }: Pick<ResidentAddress, 'clientToken' | 'serverToken'>,
@@ -30,11 +30,13 @@ export function handleConnection(
   function readRequest(chunk: Buffer): void {
     const request = reader.add(chunk);
     // Bash cannot turn off Nagle's algorithm, so unless something is sent back, it delays the rest for 40 ms.
+    if (reader.isLink) socket.setTimeout(0);
     if (!request) return void socket.write(HEARTBEAT);
-    onData = () => {};
+    if (!reader.isLink) onData = () => {};
     const heartbeat = setInterval(() => socket.write(HEARTBEAT), HEARTBEAT_MS);
     const reply = (text: string) => {
       clearInterval(heartbeat);
+      if (reader.isLink) return new Promise<void>((resolve) => socket.write(text, () => resolve()));
       socket.end(text);
       return closed;
     };

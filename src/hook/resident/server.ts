@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { renameSync, rmSync, writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, createServer, type Socket } from 'node:net';
 import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeferWork } from '../../engine/after-hooks.ts';
@@ -75,7 +75,7 @@ export async function runResidentServer(dir: string, modules: readonly GateDefin
       const answered = await handleHook(request.payload, request.caller, modules, shared);
       if (isFailing && !answered.stdout) isFailing = false;
       // Wait until hook.sh has disconnected: it often runs on this same core, so working sooner would delay it.
-      await reply(encodeReply(answered));
+      await reply(encodeReply(answered, request.caller));
     } catch (error) {
       if (!(error instanceof NeedsCallerProcess)) throw error;
       return reply(encodeFallbackReply(request));
@@ -94,7 +94,11 @@ export async function runResidentServer(dir: string, modules: readonly GateDefin
     return work;
   };
 
-  const server = createServer({ noDelay: true }, (socket) => handleConnection(socket, tokens, tracked));
+  const sockets = new Set<Socket>();
+  const server = createServer({ noDelay: true }, (socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+    handleConnection(socket, tokens, tracked);
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const runtime = basename(runtimeRoot());
   const { port } = server.address() as AddressInfo;
@@ -117,6 +121,8 @@ export async function runResidentServer(dir: string, modules: readonly GateDefin
   do await sleep(EXIT_CHECK_MS);
   while (ownsAddress() && (await shouldKeepRunning()));
   if (ownsAddress()) rmSync(path);
-  await once(server.close(), 'close');
-  await Promise.allSettled(inProgress);
+  server.close();
+  while (inProgress.size) await Promise.allSettled(inProgress);
+  // A link would stay open for ever. Its module asks again over a new one, as hook.sh asks the cold hook.
+  for (const socket of sockets) socket.destroy();
 }

@@ -41,7 +41,7 @@ const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i')
 /** Whether a field of this name holds a secret. */
 export const isSecretFieldName = (name: string): boolean => NAMES_SECRET.test(name);
 
-function maskSpans(text: string, spans: readonly SecretSpan[]): string {
+export function maskSpans(text: string, spans: readonly SecretSpan[]): string {
   let masked = '';
   let copied = 0;
   for (const { start, end } of mergeSpans(spans)) {

@@ -12,7 +12,8 @@ export interface SecretMatch extends SecretSpan {
   fingerprint: string;
 }
 
-const fingerprintOf = (value: string): string => sha256(withoutNuls(value).replace(/\\[nr]|\s/g, '')).slice(0, 16);
+export const fingerprintOf = (value: string): string =>
+  sha256(withoutNuls(value).replace(/\\[nr]|\s/g, '')).slice(0, 16);
 
 /** The secrets in a text, in order. `path` decides whether the text is read as source code or as configuration. */
 export async function findSecrets(given: string, path?: string): Promise<SecretMatch[]> {

@@ -69,6 +69,8 @@ export interface Client {
     open(request: { argv: string[]; cwd?: string; env?: Record<string, string>; sandbox?: true }): Promise<Child>;
     send(input: Child & { text: string }): Promise<void>;
     end(child: Child): Promise<void>;
+    close(child: Child): Promise<void>;
+    hookEnv(): Promise<Record<string, string>>;
     read(child: Child): Promise<{ stream: 'stdout' | 'stderr'; text: string } | { exit: Exit }>;
     signal(to: Child & { signal: 'SIGTERM' | 'SIGKILL' }): Promise<void>;
   };
@@ -134,6 +136,8 @@ interface Events {
   'agent.offer': [{ agent: string; description: string; agentId?: string }, { isOffered: boolean }];
   'agent.report': [{ agentId: string }, { text: string } | { consumed: string }];
   'turn.complete': [{ agentId?: string; answer: string; reason: 'answer' | 'aborted' | 'refusal' | 'error' }, unknown];
+  'tool.call': [{ tool_use_id: string }, { result?: unknown; context?: string[]; isError?: true; deny?: string }];
+  'session.append': [Origin & { message: { content: { tool_use_id?: string }[] } }, unknown];
   'tool.check': [{ input: { command?: string; dangerouslyDisableSandbox?: boolean }; agentId?: string }, Permission];
   'ui.render': [{ props: { bodyColumns: number; hasSurvey?: boolean }; viewport?: { columns: number } }, JSX.Element];
 }

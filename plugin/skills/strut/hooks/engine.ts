@@ -8,7 +8,7 @@ export interface Listener {
   onStart(interrupt: () => Promise<void>): void;
 }
 
-async function clientFolder($: Client): Promise<string> {
+export async function clientFolder($: Client): Promise<string> {
   return (await $.env.get('CLAUDE_CONFIG_DIR')) || `${await $.env.get('HOME')}/.claude`;
 }
 

@@ -1,7 +1,9 @@
-// strut's hooks module, which runs inside Claude Code. It draws, and starts agents. The engine decides everything.
+// strut's hooks module, which runs inside Claude Code. It draws, starts agents, and has results masked. The engine decides everything.
 import type { Client, On } from './client.d.ts';
 import { drawPane, drawRow } from './draw.tsx';
 import { askEngine } from './engine.ts';
+import type { Links } from './link.ts';
+import { maskValue } from './mask.ts';
 import { follow, PANE, refresh, type Session, stop } from './session.ts';
 
 const TICK_MS = 1000;
@@ -9,6 +11,9 @@ const TICK_MS = 1000;
 const FROM_PERSON = ['composer', 'bridge'];
 /** How the description of each of strut's agents ends. One that the person has rewritten is left alone. */
 const IS_PIPELINE_AGENT = /\bDispatched by [^.]* only\.$/;
+
+/** The ways by which a row with a tool's output enters the conversation. */
+const OUTPUT_DOORS = /^(tool-result|tool-message|attachment|delivery|prompt|queue)$/;
 
 const RUN_STRUT = /^(strut:)?run-strut$/;
 const FOR_MAIN_MODEL =
@@ -22,6 +27,9 @@ async function tick($: Client, session: Session): Promise<void> {
 
 export function register(on: On): void {
   const session: Session = { agents: new Map(), allowed: [], refreshed: Promise.resolve() };
+  const links: Links = { busy: new Set() };
+  /** The calls whose results are masked already. */
+  const masked = new Set<string | undefined>();
   /** The agents that a skill or the person has named in this session. */
   const named = new Set<string>();
   let isInteractive = false;
@@ -35,6 +43,23 @@ export function register(on: On): void {
     isInteractive = e.isInteractive;
     if (isInteractive) $.clock.every(TICK_MS, () => tick($, session));
     return next(e);
+  });
+
+  // A result's record can hold more than the model is shown, such as the whole of an edited file.
+  on('tool.call', async ($, e, next) => {
+    const answer = await next(e);
+    if (answer.isError || answer.deny !== undefined) return answer;
+    const result = await maskValue($, links, answer.result);
+    masked.add(e.tool_use_id);
+    return result === undefined ? answer : { result, context: answer.context };
+  });
+
+  // The error of a failed call, and output that comes later, such as that of a command in the background.
+  on('session.append', { door: OUTPUT_DOORS }, async ($, e, next) => {
+    const { content } = e.message;
+    const isDone = content.length === 1 && masked.delete(content[0]?.tool_use_id);
+    const safe = isDone || FROM_PERSON.includes(e.origin.kind) ? undefined : await maskValue($, links, content);
+    return next(safe ? { ...e, message: { ...e.message, content: safe } } : e);
   });
 
   on('command.run', async ($, e, next) => {

@@ -1,6 +1,7 @@
 #!/bin/bash -p
 # Every hook entry calls this, with the event's name. It relays the call to the resident, strut's background process
 # (src/hook/resident/protocol.ts). If that gives no verdict, it runs the cold hook instead: a new Node for this one call.
+# The hooks module calls it with `link`, and keeps it open for many calls, or with `cold` for one call without the resident.
 # For speed, the usual path starts no other process. It has to run on bash 3.2, which macOS ships.
 # With -p, bash reads no BASH_ENV and read_limits no functions from the environment.
 strut_home=${0%/*}
@@ -18,7 +19,7 @@ connect() {
     exec 3<>"/dev/tcp/127.0.0.1/$port" &&
     printf '%s\n' "$client_token" >&3
 } 2>/dev/null
-connect || server_token=
+{ [ "$event" != cold ] && connect; } || server_token=
 
 # shellcheck source=src/commands/install/shell/launch.sh
 . "$strut_home/launch.sh"
@@ -61,14 +62,25 @@ export STRUT_CALL=$$-$RANDOM$RANDOM
 # For a payload too broken to name its event.
 export STRUT_EVENT=$event
 variables=("$PWD")
-for name in HOME PATH USER TMPDIR TEMP USERPROFILE SYSTEMROOT XDG_CONFIG_HOME LD_LIBRARY_PATH DEVELOPER_DIR SUDO_UID \
-  CLAUDECODE CLAUDE_PID CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE \
-  CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_ENTRYPOINT "${!GIT_@}" "${!STRUT_@}"; do
+names=(HOME PATH USER TMPDIR TEMP USERPROFILE SYSTEMROOT XDG_CONFIG_HOME LD_LIBRARY_PATH DEVELOPER_DIR SUDO_UID
+  CLAUDECODE CLAUDE_PID CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR CLAUDE_ENV_FILE
+  CLAUDE_CODE_SESSION_ID CLAUDE_CODE_SESSION_ATTENDED CLAUDE_CODE_ENTRYPOINT "${!GIT_@}" "${!STRUT_@}")
+# To mask a variable's value, the resident has to know it.
+# shellcheck disable=SC2207 # names have no spaces or wildcards, and bash 3.2 has no mapfile
+[ "$event" = link ] || [ "$event" = PostToolUse ] && names=($(compgen -e))
+for name in "${names[@]}"; do
   [ -z "${!name+set}" ] || variables+=("$name=${!name}")
 done
 
 # Another program may have taken over the port, so nothing is sent until the resident has replied with its own token.
 { [ -n "$server_token" ] && read -r -t 1 -n 64 received <&3 && [ "$received" = "$server_token" ]; } 2>/dev/null || run_cold --start-resident
+if [ "$event" = link ]; then
+  printf '%s\0' "${variables[@]}" '' >&3
+  # The NUL tells the resident that the client has gone.
+  { cat && printf '\0'; } <&0 >&3 2>&- &
+  echo
+  exec cat <&3
+fi
 streamed=
 send
 while read -r -t 2 code stream <&3 2>/dev/null; do

@@ -1,0 +1,16 @@
+// What the hooks module and strut's hook say to each other over a link, as lines of JSON.
+
+/** A request that is no hook payload: texts that a tool gave, to be masked before anyone keeps them. */
+export interface MaskRequest {
+  hook_event_name: 'ToolResult';
+  cwd: string;
+  texts: string[];
+  /** Where the client has saved an output that was too long to show. */
+  file?: string;
+}
+
+/** The `stdout` of its reply, unless nothing was masked. Null stands for a text that is unchanged. */
+export type MaskedTexts = (string | null)[];
+
+/** What the hook would have printed, and its exit code. Or the resident asks for a process of the caller's own. */
+export type LinkReply = { code: number; stdout: string; stderr: string } | { cold: true };
