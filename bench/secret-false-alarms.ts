@@ -1,18 +1,18 @@
-// Scans the source of installed packages, where any secret found counts as a false refusal.
+// Scans every text file under some folders, where any secret found counts as a false refusal. It prints no value.
 // Usage: npx tsx bench/secret-false-alarms.ts [FOLDER...]
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../src/shared/files.ts';
 import { findSecrets } from '../src/shared/secrets/scan.ts';
 
-const SOURCE = /\.(?:[cm]?[jt]sx?|py|go|rs|rb|sh|c|h|cc|cpp|json|ya?ml|toml|md)$/;
 const FILES_PER_REFUSAL = 5000;
 
 const folders = process.argv.length > 2 ? process.argv.slice(2) : ['node_modules'];
 const paths = folders
   .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
-  .filter((entry) => entry.isFile() && SOURCE.test(entry.name))
-  .map((entry) => join(entry.parentPath, entry.name));
+  .filter((entry) => entry.isFile())
+  .map((entry) => join(entry.parentPath, entry.name))
+  .filter((path) => !/[\\/]\.git[\\/]/.test(path) && !readText(path, 8000)?.includes('\0'));
 
 const total = { refused: 0, characters: 0, ms: 0 };
 for (const path of paths) {

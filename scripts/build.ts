@@ -10,7 +10,7 @@ import { CONTRACT_SCHEMAS } from '../src/workflow/contracts/schemas.ts';
 import { workflowSchema } from '../src/workflow/definition/schema.ts';
 import { bundle } from './bundle/bundle.ts';
 import { GRAMMARS_NOTICE, shipGrammars } from './bundle/grammars.ts';
-import { licencesOf } from './bundle/licences.ts';
+import { gitleaksNotice, licencesOf } from './bundle/licences.ts';
 
 /** Each has its entry point in src/bin/. Only `fleet` includes the AWS SDK. */
 const PROGRAMS = ['fleet', 'hook', 'module-host', 'resident', 'strut', 'strut-workflow'];
@@ -35,7 +35,8 @@ for (const [name, schema] of Object.entries(schemas)) {
 // CommonJS, because Node starts it sooner than an ES module.
 writeFileSync('dist/package.json', '{ "type": "commonjs" }\n');
 const sources = await Promise.all(PROGRAMS.map(bundle));
-writeFileSync('dist/THIRD-PARTY-LICENSES.txt', licencesOf([...sources.flat(), shipGrammars()]) + GRAMMARS_NOTICE);
+const notices = [licencesOf([...sources.flat(), shipGrammars()]), GRAMMARS_NOTICE, gitleaksNotice()];
+writeFileSync('dist/THIRD-PARTY-LICENSES.txt', notices.join(''));
 
 // `strut/module`, for editors, `tsc` and a module's own unit tests. types.ts only declares, so it serves as the .d.mts.
 const forNode = { bundle: true, platform: 'node', logLevel: 'warning' } as const;

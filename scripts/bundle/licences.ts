@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../../src/shared/files.ts';
+import gitleaks from '../../src/shared/secrets/gitleaks-formats.json' with { type: 'json' };
 
 const PACKAGE_DIR = /^.*node_modules\/(?:@[^/]+\/)?[^/]+/;
 const NOTICE_FILE = /^(?:licen[cs]e|copying|notice|copyrightnotice)/i;
@@ -22,6 +23,10 @@ function noticeOf(dir: string): { title: string; text: string } {
       `By ${author?.name ?? author}. The package names its licence, and holds no text of it.`,
   };
 }
+
+/** The table of token formats is made from gitleaks' rules, and belongs to no package. */
+export const gitleaksNotice = (): string =>
+  `${RULE}${gitleaks.source}\n\n${readFileSync('src/shared/secrets/gitleaks-formats.LICENSE', 'utf8')}`;
 
 /** The notices of the packages that these source files belong to. Packages with the same text share it. */
 export function licencesOf(sources: string[]): string {

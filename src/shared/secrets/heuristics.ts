@@ -14,9 +14,26 @@ export const isPlaceholder = (value: string): boolean => FILLER.test(value) || D
 export const isLiteralValue = (value: string): boolean =>
   !isPlaceholder(value) && !REFERENCE.test(value) && !HASH.test(value);
 
+/** Whether a value switches between lower case, capitals and digits at least four times. */
+export const hasManyJoins = (value: string): boolean =>
+  (value.match(PIECES)?.length ?? 0) - (value.match(/[A-Za-z0-9]+/g)?.length ?? 0) >= 4;
+
 /** Random text switches between lower case, capitals and digits every two or three characters. Names and words do not. */
 export function looksRandom(value: string): boolean {
   const pieces = value.match(PIECES) ?? [];
-  const joins = pieces.length - (value.match(/[A-Za-z0-9]+/g)?.length ?? 0);
-  return joins >= 4 && pieces.join('').length / pieces.length < 3.3 && new Set(value).size >= 9;
+  return hasManyJoins(value) && pieces.join('').length / pieces.length < 3.3 && new Set(value).size >= 9;
+}
+
+/** Whether nearly all of a value is made of words, as in `getUserName` or `page-title`. Random letters have few vowels. */
+export function isWords(value: string): boolean {
+  const words = (value.match(/[A-Z]?[a-z]{3,}/g) ?? []).join('');
+  const vowels = words.replace(/[^aeiou]/gi, '');
+  return words.length > 0.8 * value.replace(/[\W_]/g, '').length && vowels.length > 0.28 * words.length;
+}
+
+/** Shannon entropy, in bits per character. */
+export function entropyOf(value: string): number {
+  const counts = new Map<string, number>();
+  for (const char of value) counts.set(char, (counts.get(char) ?? 0) + 1);
+  return [...counts.values()].reduce((sum, count) => sum - (count / value.length) * Math.log2(count / value.length), 0);
 }

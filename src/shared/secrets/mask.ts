@@ -1,4 +1,5 @@
-import { ASSIGNMENT_OPERATOR, PRIVATE_KEY_RULE, SECRET_NAME, URL_PASSWORD_RULE } from './context-rules.ts';
+import { ASSIGNMENT_OPERATOR } from './assignments.ts';
+import { ASSIGNMENT_RULES, PRIVATE_KEY_RULE, SECRET_NAME, URL_PASSWORD_RULE } from './context-rules.ts';
 import { findIgnoringNulPadding } from './nul-padding.ts';
 import { findPasswords } from './passwords.ts';
 import { matchRules, mergeSpans, type PatternRule, type SecretSpan } from './span.ts';
@@ -29,6 +30,7 @@ const CREDENTIAL_POSITIONS: [keywords: string[], pattern: string][] = [
 const RULES: PatternRule[] = [
   { ...PRIVATE_KEY_RULE, accept: undefined },
   URL_PASSWORD_RULE,
+  ...ASSIGNMENT_RULES,
   ...CREDENTIAL_POSITIONS.map(([keywords, pattern]) => ({
     kind: 'credential',
     keywords,
@@ -53,7 +55,7 @@ function maskSpans(text: string, spans: readonly SecretSpan[]): string {
 
 const credentialsIn = (text: string): Promise<SecretSpan[]> =>
   findIgnoringNulPadding(text, async (part) => [
-    ...(await findTokens(part, true)),
+    ...findTokens(part, true),
     ...matchRules(part, RULES),
     ...findPasswords(part),
   ]);

@@ -11,13 +11,16 @@ export interface PatternRule {
   pattern: RegExp;
   /** Every match contains one of these. The pattern is not run on text that has none. */
   keywords?: readonly string[];
+  /** A quick test that saves compiling and running the pattern. */
+  mayMatch?(text: string): boolean;
   accept?(value: string, match: RegExpExecArray): boolean;
 }
 
 export function matchRules(text: string, rules: readonly PatternRule[]): SecretSpan[] {
   const spans: SecretSpan[] = [];
-  for (const { kind, pattern, keywords, accept } of rules) {
+  for (const { kind, pattern, keywords, mayMatch, accept } of rules) {
     if (keywords && !keywords.some((keyword) => text.includes(keyword))) continue;
+    if (mayMatch && !mayMatch(text)) continue;
     for (const match of text.matchAll(pattern)) {
       const value = match.findLast((group) => group !== undefined) ?? '';
       const end = match.index + match[0].length;

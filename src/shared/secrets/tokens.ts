@@ -1,86 +1,91 @@
-import { isPlaceholder } from './heuristics.ts';
-import { secretlintMatcher } from './secretlint.ts';
+// Finds tokens by their prefixes in one pass. A format's own pattern is compiled only when its prefix turns up.
+import { getOrCompute, lazy } from '../lazy.ts';
+import { entropyOf, isPlaceholder, isWords, looksRandom } from './heuristics.ts';
 import type { SecretSpan } from './span.ts';
+import { type TokenFormat, tokenFormats } from './token-formats.ts';
 
-interface TokenFormat {
-  kind: string;
-  /** Starts with a literal prefix, is bounded, and captures nothing. */
-  shape: RegExp;
-  /** The length of the token at the start of a match, or 0 if there is none. Without it, the whole match counts. */
-  confirm?(candidate: string): Promise<number>;
-}
-
-const confirmSlack = secretlintMatcher(() => import('@secretlint/secretlint-rule-slack'));
-
-const FORMATS: TokenFormat[] = [
-  {
-    kind: 'GitHub token',
-    shape: /(?:gh[pousr]|github_pat)_\w{36,255}/,
-    confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-github')),
-  },
-  {
-    kind: 'npm token',
-    shape: /npm_[A-Za-z0-9]{36,40}/,
-    confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-npm')),
-  },
-  { kind: 'Slack token', shape: /(?:xox[bpaor]|xapp)-\d[A-Za-z0-9-]{20,200}/, confirm: confirmSlack },
-  { kind: 'Slack webhook', shape: /https:\/\/hooks\.slack\.com\/services\/[\w/]{30,130}/, confirm: confirmSlack },
-  { kind: 'Anthropic key', shape: /sk-ant-(?:api|oat|ort|admin)\d\d-[\w-]{80,140}/ },
-  { kind: 'OpenRouter key', shape: /sk-or-v1-[0-9a-f]{64}/ },
-  {
-    kind: 'OpenAI key',
-    shape: /sk-(?:(?:proj|svcacct|admin)-[\w-]{120,160}|[A-Za-z0-9]{48})/,
-    confirm: secretlintMatcher(() => import('@secretlint/secretlint-rule-openai')),
-  },
-  { kind: 'Linear key', shape: /lin_api_[A-Za-z0-9]{40}/ },
-  { kind: 'SendGrid key', shape: /SG\.[\w-]{22}\.[\w-]{43}/ },
-  { kind: 'Shopify token', shape: /shp(?:pa|ca|at|ss)_[A-Za-z0-9]{32,64}/ },
-  { kind: '1Password token', shape: /ops_eyJ[A-Za-z0-9+/=]{100,1300}/ },
-  { kind: 'AWS access key id', shape: /A[KS]IA[A-Z0-9]{16}(?![A-Za-z0-9])/ },
-  { kind: 'GitLab token', shape: /gl(?:pat|dt|rt|ptt|cbt|oas)-[\w-]{20,300}/ },
-  { kind: 'Stripe key', shape: /(?:[sr]k_live|whsec)_[A-Za-z0-9]{24,250}/ },
-  { kind: 'Google API key', shape: /AIza[\w-]{35}(?![\w-])/ },
-  { kind: 'Google OAuth secret', shape: /GOCSPX-[\w-]{28}|ya29\.[\w-]{60,2000}/ },
-  { kind: 'Hugging Face token', shape: /hf_[A-Za-z0-9]{34}(?!\w)/ },
-  { kind: 'PyPI token', shape: /pypi-AgE[\w-]{50,1000}/ },
-  { kind: 'Docker token', shape: /dckr_[po]at_[\w-]{27,64}/ },
-  { kind: 'DigitalOcean token', shape: /do[opr]_v1_[0-9a-f]{64}/ },
-  { kind: 'Vault token', shape: /hv[sb]\.[\w-]{90,500}/ },
-  { kind: 'Groq key', shape: /gsk_[A-Za-z0-9]{52}/ },
-  { kind: 'age key', shape: /AGE-SECRET-KEY-1[A-Z0-9]{58}/ },
-  { kind: 'JSON Web Token', shape: /eyJ[\w.-]{60,8000}/, confirm: signedJwt },
-];
-
-async function signedJwt(candidate: string): Promise<number> {
-  const [token = '', claims = ''] = /^eyJ[\w-]+\.(eyJ[\w-]+)\.[\w-]{40,}/.exec(candidate) ?? [];
-  // The sample token of jwt.io, which most documentation copies, has this subject.
-  return Buffer.from(claims, 'base64url').includes('"sub":"1234567890"') ? 0 : token.length;
-}
-
-/** One pass finds every format, so text without a token loads no rule. */
-const ANY_FORMAT = new RegExp(FORMATS.map(({ shape }) => `(${shape.source})`).join('|'), 'g');
-
-/** Every token has 20 such characters in a row. Most short texts do not, which saves compiling `ANY_FORMAT`. */
+/** A token has this many of these characters in a row. Most short texts do not, which saves building the index. */
 const LONG_RUN = /[\w+/=.-]{20}/;
 
-/** Matches after a letter or digit, unless that ends an escape such as `\n`, `%3D` or a colour code. */
-const MID_WORD = /(?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{1,8}m)(?<=[A-Za-z0-9])/y;
+/** The search looks for no more than the start of each prefix, which keeps its pattern small. */
+const HEAD_LENGTH = 4;
 
-function startsMidWord(text: string, index: number): boolean {
-  MID_WORD.lastIndex = index;
-  return MID_WORD.test(text);
+const index = lazy(() => {
+  const byHead = new Map<string, { prefix: string; format: TokenFormat; pattern(): RegExp }[]>();
+  const heads = new Set<string>();
+  for (const format of tokenFormats()) {
+    const pattern = lazy(() => new RegExp(format.pattern, 'y'));
+    for (const prefix of format.prefixes) {
+      heads.add(prefix.slice(0, HEAD_LENGTH).replaceAll('.', '\\.'));
+      getOrCompute(byHead, prefix.slice(0, 2), () => []).push({ prefix, format, pattern });
+    }
+  }
+  return { byHead, anyHead: new RegExp(String.raw`(?:${[...heads].join('|')})(?=[\w+/=.:~-]{9})`, 'g') };
+});
+
+/** Matches after a letter or digit, unless that ends an escape such as `\n`, `%3D` or a colour code. */
+const MID_WORD = /(?<=[A-Za-z0-9])(?<!\\[nrt]|%[0-9A-F]{2}|\[[\d;]{1,8}m)/y;
+
+/** Matches where a long run of base64 goes on, after a `+`, a `/` or a line break. */
+const MID_BASE64 = /(?<=[A-Za-z0-9+/]{40}[+/]|[A-Za-z0-9+/]{60}(?:\r?\n|\\n)[ \t]{0,16})|(?<=\+)/y;
+
+function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
+  pattern.lastIndex = at;
+  return pattern.exec(text)?.[0];
 }
 
-/** Finds tokens in known providers' formats. `eager` accepts anything of that shape, placeholders included. */
-export async function findTokens(text: string, eager = false): Promise<SecretSpan[]> {
+const REST_OF_WORD = /[A-Za-z0-9]{0,300}/y;
+const NAME_DISTANCE = 80;
+
+const followsName = (name: string, text: string, start: number) =>
+  text
+    .slice(Math.max(0, start - NAME_DISTANCE), start)
+    .toLowerCase()
+    .split('\n')
+    .at(-1)
+    ?.includes(name);
+
+/** Whether a match is more likely a name in code, or a piece of base64, that happens to have a token's prefix. */
+function isChance({ entropy }: TokenFormat, prefix: string, match: string, text: string, start: number): boolean {
+  if (prefix.length < 3 && !looksRandom(match)) return true;
+  // gitleaks' limits are close to the entropy of real tokens, and would lose some of them.
+  if (entropy && entropyOf(match) < entropy - 0.3) return true;
+  if (isWords(match.slice(prefix.length))) return true;
+  return /^[A-Za-z0-9]{1,5}$/.test(prefix) && matchAt(MID_BASE64, text, start) !== undefined;
+}
+
+/** The token at `start`, if any, and where the search goes on. */
+function tokenAt(text: string, start: number, eager: boolean): { span?: SecretSpan; next: number } {
+  let next = start + 1;
+  const isMidWord = matchAt(MID_WORD, text, start) !== undefined;
+  if (isMidWord && !eager) return { next };
+  for (const { prefix, format, pattern } of index().byHead.get(text.slice(start, start + 2)) ?? []) {
+    if (!text.startsWith(prefix, start) || (isMidWord && prefix.length < 3)) continue;
+    if (format.name && !followsName(format.name, text, start)) continue;
+    const match = matchAt(pattern(), text, start);
+    if (!match) continue;
+    // Searching a long match again from each prefix inside it would take quadratic time.
+    if (match.length > 200) next = start + match.length;
+    const overrun = (format.endsWord && matchAt(REST_OF_WORD, text, start + match.length)?.length) || 0;
+    // With a plain prefix, a longer word is no token even for masking.
+    if ((overrun && !(eager && /.{2}[_-]/.test(prefix))) || (!eager && isPlaceholder(match))) continue;
+    const length = eager ? match.length + overrun : (format.confirm?.(match) ?? match.length);
+    if (length && !isChance(format, prefix, match, text, start))
+      return { span: { kind: format.kind, start, end: start + length }, next: start + length };
+  }
+  return { next };
+}
+
+/** Finds tokens in known issuers' formats. `eager` also accepts placeholders, and tokens inside a longer word. */
+export function findTokens(text: string, eager = false): SecretSpan[] {
   if (!LONG_RUN.test(text)) return [];
+  const { anyHead } = index();
   const spans: SecretSpan[] = [];
-  for (const match of text.matchAll(ANY_FORMAT)) {
-    const { 0: candidate, index: start } = match;
-    const { kind, confirm } = FORMATS[match.indexOf(candidate, 1) - 1] as TokenFormat;
-    if (!eager && (startsMidWord(text, start) || isPlaceholder(candidate))) continue;
-    const length = confirm && !eager ? await confirm(candidate) : candidate.length;
-    if (length > 0) spans.push({ kind, start, end: start + length });
+  anyHead.lastIndex = 0;
+  for (let head = anyHead.exec(text); head; head = anyHead.exec(text)) {
+    const { span, next } = tokenAt(text, head.index, eager);
+    if (span) spans.push(span);
+    anyHead.lastIndex = next;
   }
   return spans;
 }

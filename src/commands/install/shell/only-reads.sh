@@ -2,9 +2,10 @@
 # Used when strut itself cannot run, to let through the tool calls that no built-in gate could refuse.
 
 # Coarser than src/shared/secrets/key-files.ts, so that it covers every name there.
-key_files='\.env|\.dev\.vars|\.ssh|\.gnupg|\.aws|\.docker|\.kube|\.config.+(gh|gcloud)[/\\]|id_(rsa|dsa|ecdsa|ed25519)|ssh_host_'
-key_files=$key_files'|\.(ppk|pem|key|p8|p12|pfx|jks|keystore|kdbx)$|netrc|pgpass|vault-token|npmrc|pypirc|yarnrc|my\.cnf'
-key_files=$key_files'|credentials|(secrets?|service.account.*)\.(json|ya?ml|toml)$'
+key_files='\.env|\.dev\.vars|\.ssh|\.gnupg|\.aws|\.docker|\.kube|\.config.+(gh|gcloud)[/\\]|[_-](rsa|dsa|ecdsa|ed25519)|ssh_host_'
+backup='([._ -](orig|bak|bk|backup|old|save|copy|prev|tmp|[0-9]+)|~)*$'
+key_files=$key_files'|\.(ppk|pem|key|p8|p12|pfx|jks|keystore|kdbx)'$backup'|netrc|pgpass|vault-token|npmrc|pypirc|yarnrc|my\.cnf'
+key_files=$key_files'|credentials|(secrets?|service.account.*)\.(json|ya?ml|toml)'$backup
 
 # Prints each string value that the payload has for a key. Quotes within a JSON string are escaped, so they cannot match.
 values_of() {
