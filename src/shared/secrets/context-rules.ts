@@ -24,7 +24,8 @@ export const PRIVATE_KEY_RULE: PatternRule = {
 };
 
 /** Names of tokens that are public, or that are only pagination cursors. */
-const HARMLESS_NAME = /(?:page|next|continuation|sync|cancel|csrf|xsrf|idempotency|public_?key|publishable)[_-]?$/i;
+const HARMLESS_NAME =
+  /(?:page|next|continuation|sync|cancel|csrf|xsrf|authenticity|idempotency|public_?key|publishable)[_-]?$/i;
 /** With a UUID for its value, such a token only tells one request or version from another. */
 const REQUEST_ID_NAME = /(?:client|request|lock|change|update|action)[_-]?$/i;
 const UUID = /^[\da-f]{7,8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;

@@ -1,6 +1,7 @@
 // Distinguishes values that could be real credentials from placeholders, references and hashes.
 
-const FILLER = /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|12345678|\.{3}|…/i;
+const FILLER =
+  /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|a1b2c3d4|12345678|\.{3}|…/i;
 const REFERENCE = /^[$%:#@]\(?[A-Za-z_][\w.:]*\)?%?$|\$\{|\$\(|\{\{|^[{<[].*[}>\]]$|#\{|%\(|<%/;
 const HASH = /^(?:\$\w{1,13}\$|(?:sha\d+|md5|pbkdf2\w*|scrypt)[-:$]|ENC[[(]|0x[0-9a-f]{40}$)/i;
 /** Words, numbers, and runs of capitals. */

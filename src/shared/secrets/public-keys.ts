@@ -2,6 +2,7 @@
 import { ASSIGNED_SECRET } from './context-rules.ts';
 import type { SecretSpan } from './span.ts';
 import { jwtClaims } from './token-formats.ts';
+import { findTokens } from './tokens.ts';
 
 /** How far from a key the other fields of its configuration may be. */
 const NEARBY = 600;
@@ -21,6 +22,8 @@ const FIREBASE_CONFIG =
   /auth_?domain|\.firebaseapp\.com|messaging_?sender_?id|mobilesdk_app_id|GCM_SENDER_ID|google_app_id/i;
 const MAPS_SCRIPT =
   /(?:maps\.googleapis\.com\/maps\/api\/js|google\.com\/maps\/embed\/v1\/\w+)\?(?:\S*&(?:amp;)?)?key=$/;
+/** Firebase Storage's link for sharing one file. */
+const DOWNLOAD_LINK = /\?alt=media&(?:amp;)?token=$/;
 /** Algolia's DocSearch, whose key can only search. */
 const SEARCH_CONFIG = /\bindexName["']?\s*[:=]/;
 
@@ -29,8 +32,10 @@ export function isPublicKey(text: string, { kind, start, end }: SecretSpan): boo
   if (kind !== 'Google API key' && kind !== ASSIGNED_SECRET) return false;
   const before = text.slice(Math.max(0, start - 120), start);
   const name = NAME.exec(before)?.[1] ?? '';
+  if (DOWNLOAD_LINK.test(before)) return true;
   if (PRIVATE_NAME.test(name)) return false;
-  if (PUBLIC_NAME.test(name)) return true;
+  // An assigned value can have an issuer's token inside it.
+  if (PUBLIC_NAME.test(name)) return kind !== ASSIGNED_SECRET || !findTokens(text.slice(start, end)).length;
   const around = text.slice(Math.max(0, start - NEARBY), end + NEARBY);
   if (kind === ASSIGNED_SECRET) return name === 'apiKey' && end - start === 32 && SEARCH_CONFIG.test(around);
   return (

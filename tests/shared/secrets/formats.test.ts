@@ -146,6 +146,8 @@ describe('assignments', () => {
     `- name: nextPageToken\n  value: ${password}`,
     `"ClientToken": "${[8, 4, 4, 4, 12].map(hex).join('-')}"`,
     `arn:aws:secretsmanager:eu-west-1:111122223333:secret:Db-${noise('arn', 12)}`,
+    `<input name="authenticity_token" value="${value}">`,
+    'access_key: A1B2C3D4E5F6G7H8I9J0',
     'http://user:open%20sesame@localhost',
   ])('passes %s', async (text) => {
     expect(await valuesIn(text)).toEqual([]);
@@ -166,6 +168,7 @@ describe('keys that are meant to be public', () => {
     ["Supabase's publishable key", `apiKey: "sb_publishable_${noise('sb', 31)}"`],
     ['a Sentry DSN', `dsn: "https://${hex(32)}@o1.ingest.sentry.io/2"`],
     ["Mapbox's public token", `accessToken = "pk.${jwt({ u: 'shop' }).split('.')[1]}.${noise('map', 22)}"`],
+    ['a download link', `https://firebasestorage.googleapis.com/v0/b/shop/o/a.svg?alt=media&token=${hex(32)}`],
     ['a bundled variable', `NEXT_PUBLIC_ANALYTICS_TOKEN=${password}`],
     ['a bundled Google key', `VITE_MAPS_API_KEY="${googleKey}"`],
     ['a DocSearch key', `algolia: { appId: 'A1', apiKey: '${hex(32)}', indexName: 'shop' }`],
@@ -183,6 +186,7 @@ describe('keys that are meant to be public', () => {
     ['NEXT_PUBLIC_STRIPE_PUBLISHABLE_KEY=§', secrets.stripe_key],
     ['NEXT_PUBLIC_CLIENT_SECRET=§', password],
     ['VITE_DB_PASSWORD=§', password],
+    ['VITE_API_TOKEN="§"', `ci:${secrets.github_token}`],
     ['INVITE_TOKEN=§', password],
     ["{ adminApiKey: '§', indexName: 'shop' }", hex(32)],
     [`https://${hex(32)}:§@sentry.shop.test/2`, password],
