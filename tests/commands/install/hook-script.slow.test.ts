@@ -87,7 +87,8 @@ describe('with no gate to ask', () => {
     const names = `.env .env.local prod.env .envrc .dev.vars .ssh/work id_ed25519 ssh_host_rsa_key a.ppk .gnupg/secring.gpg2
       a.pem a.key a.p8 a.p12 a.pfx a.jks a.keystore a.kdbx .netrc _netrc .pgpass .git-credentials .vault-token
       .aws/sso/cache/a .cargo/credentials.toml .config/gh/hosts.yml .config/gcloud/access_tokens.db .docker/config.json
-      .kube/config .npmrc .pypirc .yarnrc.yml .my.cnf client_secret.json secrets.yaml service-account-1.json`;
+      .kube/config .npmrc .pypirc .yarnrc.yml .my.cnf client_secret.json secrets.yaml service-account-1.json
+      release_ed25519 .kube/config.orig a.p12.bak secrets.yml~`;
     for (const file_path of names.split(/\s+/).map((name) => `/shop/${name}`)) {
       const decision = await decisionOn(home, 'Read', { file_path });
       expect([file_path, mayBeKeyFile(file_path), decision]).toEqual([file_path, true, 'deny']);
