@@ -78,6 +78,29 @@ const WRAPPINGS = [
   (text) => `out=$(set -e\n${text}\n)`,
   (text) => `cat > run.sh <<'SCRIPT'\n${text}\nSCRIPT\n. ./run.sh`,
 ];
+const tested = fc.oneof(file, folder, any('new', 'new/er', 'link.js', 'linked/f.js', 'sub', 'keep.txt', 'none'));
+const operator = any('-f', '-e', '-d', '-s', '-L', '! -f', '! -e');
+const condition = fc.oneof(
+  template`[ ${operator} ${tested} ]`,
+  template`${any('test', '! test')} ${operator} ${tested}`,
+  template`[[ ${operator} ${tested} ${any('&&', '||')} ${operator} ${tested} ]]`,
+  template`[ ${operator} ${tested} ${any('-a', '-o')} ${operator} ${tested} ]`,
+  template`ls ${tested} >/dev/null 2>&1`,
+  // strut cannot tell how this one ends.
+  template`grep -q ${any('one', 'none')} keep.txt`,
+);
+const branch = fc.oneof(
+  { arbitrary: template`echo x >> ${any('yes.log', 'no.log', 'n.js')}`, weight: 3 },
+  any('v=none', 'mkdir -p new', 'rm -f b.txt', 'exit', 'echo ok'),
+);
+const conditional = fc.oneof(
+  template`${condition} ${any('&&', '||')} ${branch}`,
+  template`${condition} && ${branch} || ${branch}`,
+  template`if ${condition}; then ${branch}; elif ${condition}; then ${branch}; else ${branch}; fi`,
+  template`( cd ${any('sub', 'lib')} && ${condition} || ${branch} )`,
+  template`for v in a.js n.js; do ${condition} && continue; ${branch}; done`,
+);
+
 const step = fc.tuple(simple, any(...WRAPPINGS)).map(([text, wrap]) => wrap(text));
 const script = fc
   .array(step, { minLength: 1, maxLength: 4 })
@@ -90,6 +113,31 @@ const snapshot = (dir) =>
       lstatSync(path).isFile() ? readFileSync(path, 'utf8') : `-> ${readlinkSync(path)}`,
     ]),
   );
+
+/** The real shell goes on after a failure here, so that every condition is reached. */
+const conditionalScript = fc
+  .array(fc.oneof({ arbitrary: conditional, weight: 3 }, simple), { minLength: 1, maxLength: 3 })
+  .map((steps) => ['export v=a.js; w=(a.js "c d.js")', ...steps].join('\n'));
+
+test('a branch is left out only if real bash skips it', async () => {
+  let decided = 0;
+  const holds = fc.asyncProperty(conditionalScript, condition, async (start, last) => {
+    const command = `${start}\nif ${last}; then touch then.flag; else touch else.flag; fi`;
+    const cwd = realpathSync(put(scratchDir(), { ...FILES, 'keep.txt': 'one\ntwo\n' }));
+    const env = bareEnv(cwd);
+    const effects = await shellEffects({ dialect: 'bash', command }, { cwd, env, worktreeAt: () => undefined });
+    const isMarker = (path) => /\.(flag|log)$/.test(path);
+    const predicted = effects
+      .filter(isFileEffect)
+      .map(({ path }) => path)
+      .filter(isMarker);
+    spawnSync('bash', ['-c', command], { cwd, env, stdio: 'ignore' });
+    expect(predicted).toEqual(expect.arrayContaining([...walkFiles(cwd)].filter(isMarker)));
+    if (predicted.filter((path) => path.endsWith('.flag')).length < 2) decided++;
+  });
+  await fc.assert(holds, { seed: 1, numRuns: RUNS * 3 });
+  expect(decided).toBeGreaterThan(RUNS / 2);
+}, 600_000);
 
 test('every file that real bash changes was predicted, and so was its content where one is given', async () => {
   const seen = { files: 0, contents: 0 };

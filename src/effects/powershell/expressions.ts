@@ -46,7 +46,7 @@ async function valueOfPart(part: PowerShellWordPart, session: PowerShellSession)
       return [concatenated(await mapInOrder(part.parts, (piece) => valueOfPart(piece, session)))];
     case 'group':
     case 'index':
-      return runTokens(part.body, session);
+      return session.capture(() => runTokens(part.body, session));
     case 'block':
       return [{ block: part.body }];
     case 'table': {

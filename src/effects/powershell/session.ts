@@ -1,4 +1,5 @@
 import { getOwnProperty } from '../../shared/own-property.ts';
+import { routeOutput } from '../data-flow.ts';
 import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from '../limits.ts';
 import { resolveWordPath } from '../paths.ts';
 import { type ProgramCall, UNKNOWN } from '../program-call.ts';
@@ -61,6 +62,15 @@ export class PowerShellSession {
   async spawn(argv: string[], { input, cwd = this.cwd }: { input?: PipelineItem[]; cwd?: string } = {}): Promise<void> {
     const stdin = async () => (input ? `${joinItems(input, '\n')}\n` : '');
     await this.hostCall.spawn(argv, { cwd: cwd ?? UNKNOWN, env: this.env, stdin });
+  }
+
+  /** Runs statements whose output becomes a value, and so is not shown. */
+  async capture(work: () => Promise<PipelineItem[]>): Promise<PipelineItem[]> {
+    const { earlierEffects } = this.hostCall;
+    const start = earlierEffects.length;
+    const output = await work();
+    routeOutput(earlierEffects.slice(start), []);
+    return output;
   }
 
   /** Runs a block, function or script. Recursion, or nesting after the step budget is spent, makes the run opaque. */

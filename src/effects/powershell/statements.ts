@@ -1,4 +1,7 @@
 import { mapInOrder } from '../collections.ts';
+import { giveTo, inputsOf, programsIn, routeOutput, type VariableUse } from '../data-flow.ts';
+import type { Effect } from '../effect.ts';
+import { realPathForArg } from '../file-effects.ts';
 import { markUnseen } from '../lazy-text.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { type PipelineInput, runPowerShellCommand } from './commands.ts';
@@ -21,6 +24,15 @@ function bodyOf(token: PowerShellToken | undefined, type: 'group' | 'block'): Po
 function variableOf(token: PowerShellToken | undefined): string | undefined {
   const part = lastPart(token);
   return part?.type === 'variable' ? part.text : undefined;
+}
+
+function environmentVariablesIn(token: PowerShellToken): VariableUse[] {
+  // After a member, as in `$env:NAME.Length`, the word is no longer the value.
+  if (typeof token === 'string' || token.some(({ type }) => type === 'member')) return [];
+  return token.flatMap((part): VariableUse[] => {
+    if (part.type === 'string') return environmentVariablesIn(part.parts);
+    return part.type === 'variable' && /^env:/i.test(part.text) ? [{ kind: 'variable', name: part.text.slice(4) }] : [];
+  });
 }
 
 export async function runPowerShellScript(text: string, session: PowerShellSession): Promise<PipelineItem[]> {
@@ -60,7 +72,7 @@ async function runStatement(tokens: PowerShellToken[], session: PowerShellSessio
   const header = bodyOf(second, 'group');
   const output: PipelineItem[][] = [];
   if (second === '=' || second === '+=') {
-    const [name, value] = [variableOf(first), await runStatement(tokens.slice(2), session)];
+    const [name, value] = [variableOf(first), await session.capture(() => runStatement(tokens.slice(2), session))];
     if (name) session.set(name, second === '=' ? value : applyOperator('+', session.get(name), value));
   } else if (keyword === 'function' && block) {
     const declaration: PowerShellToken[] = [[{ type: 'bare', text: 'param' }], ...tokens.slice(2, 3)];
@@ -71,7 +83,7 @@ async function runStatement(tokens: PowerShellToken[], session: PowerShellSessio
       output.push(await runScriptBlock(block, session));
     }
   } else if (CONTROL.test(keyword)) {
-    if (header) await runTokens(header, session);
+    if (header) await session.capture(() => runTokens(header, session));
     const body = keyword === 'switch' ? block?.flatMap((arm) => [...(bodyOf(arm, 'block') ?? []), ';']) : block;
     if (body) return runScriptBlock(body, session);
   } else if (['return', 'throw', 'exit'].includes(keyword)) return runStatement(tokens.slice(1), session);
@@ -96,7 +108,14 @@ export async function runFunction(body: PowerShellToken[], args: CmdletArgument[
 
 async function runPipeline(tokens: PowerShellToken[], session: PowerShellSession): Promise<PipelineItem[]> {
   const pipeline: PipelineInput = { firstEffectIndex: session.hostCall.earlierEffects.length };
-  for (const stage of splitAt(tokens, '|')) pipeline.input = await runStage(stage, session, pipeline);
+  const effects = session.hostCall.earlierEffects;
+  let previous: Effect[] = [];
+  for (const stage of splitAt(tokens, '|')) {
+    const start = effects.length;
+    pipeline.input = await runStage(stage, session, pipeline);
+    routeOutput(previous, inputsOf(effects.slice(start)));
+    previous = effects.slice(start);
+  }
   return pipeline.input ?? [];
 }
 
@@ -113,11 +132,17 @@ async function runStage(stage: PowerShellToken[], session: PowerShellSession, pi
   const isCalled = first === '&' || bareText(first) === '.';
   const isCommand =
     isCalled || (Array.isArray(first) && first[0]?.type === 'bare' && !/^(-|!|\d+$)/.test(first[0].text));
+  const start = session.hostCall.earlierEffects.length;
   const output = isCommand
     ? await runPowerShellCommand(words.slice(isCalled ? 1 : 0), session, pipeline)
     : await valueOfExpression(words, session);
+  const effects = session.hostCall.earlierEffects.slice(start);
+  const run = isCommand && programsIn(effects).at(-1);
+  if (run) giveTo(run, 'argument', words.flatMap(environmentVariablesIn));
   for (const { word, isOutput, append } of targets) {
     const path = session.normalizePath(joinItems(Array.isArray(word) ? await valueOfWord(word, session) : []));
+    const file = realPathForArg(session.call, path);
+    if (isOutput) routeOutput(effects, file ? [{ kind: 'file', path: file }] : []);
     if (isOutput) markUnseen(session.hostCall.earlierEffects.slice(pipeline.firstEffectIndex));
     await writeItems(session, path, isOutput ? output : [UNKNOWN], { append });
   }

@@ -1,7 +1,7 @@
 import { runProcess } from '../../shared/processes.ts';
 import { splitLines } from '../../shared/text.ts';
-import { mapValues } from '../collections.ts';
-import { emitDelete, emitRead, emitWrite, entryForArg, joinUnlessAbsolute } from '../file-effects.ts';
+import { mapValues, underNames } from '../collections.ts';
+import { emitDelete, emitRead, emitWrite, entryForArg, isFolderArg, joinUnlessAbsolute } from '../file-effects.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
@@ -27,6 +27,18 @@ async function membersOf(call: ProgramCall, archive: string, [lister = '', flag 
   return listed ? files.filter((name) => !named.length || wanted.some((pattern) => pattern?.test(name))) : named;
 }
 
+/** Records the reads of an archiver: of what it names, and of the key files in the folders among them. */
+async function pack(call: ProgramCall, words: string[], excluded: string[], { recurses = true }): Promise<void> {
+  const patterns = excluded.map((pattern) => patternToRegExp(`?(*/)${pattern.replace(/^\.\/|\/$/g, '')}?(/*)`));
+  const opens = (file: string) => !patterns.some((pattern) => pattern?.test(file) ?? true);
+  for (const word of words.filter(opens)) {
+    emitRead(call, word, { unseen: true });
+    if (!recurses || !isFolderArg(call, word)) continue;
+    const { emitKeyFileReads } = await import('./grep-key-files.ts');
+    await emitKeyFileReads(call, word, { opens, shows: (lines) => lines, unseen: true });
+  }
+}
+
 /** Rewrites tar's old style, `tar xzf a.tgz`, with dashes. Letters that need a value take the next words in turn. */
 function withDashes([letters = '', ...rest]: string[]): string[] {
   if (letters.startsWith('-')) return [letters, ...rest];
@@ -39,7 +51,9 @@ const tar: ProgramHandler = async (call) => {
   const options = parseProgramArgs(withDashes(call.args), { withValue: TAR_WITH_VALUE });
   const [archive = '-', folder] = [options.value('-f --file'), options.value('-C --directory')];
   if (options.has('-c --create -r --append -u --update')) {
-    for (const word of options.operands) emitRead(call, joinUnlessAbsolute(folder, word), { unseen: true });
+    const words = options.operands.map((word) => joinUnlessAbsolute(folder, word));
+    const recurses = !options.has('-X --exclude-from --exclude-vcs-ignores --exclude-ignore --no-recursion');
+    await pack(call, words, options.values('--exclude'), { recurses });
     if (archive !== '-') emitWrite(call, archive);
     if (options.has('--remove-files'))
       for (const word of options.operands) emitDelete(call, joinUnlessAbsolute(folder, word), true);
@@ -62,11 +76,25 @@ const unzip: ProgramHandler = async (call) => {
   }
 };
 
-const zip: ProgramHandler = (call) => {
-  const options = call.options({ withValue: '-P -b' });
+const zip: ProgramHandler = async (call) => {
+  // Every word after `-x` is a pattern, up to the next option.
+  const from = call.args.findIndex((arg) => arg === '-x' || arg === '--exclude');
+  const options = parseProgramArgs(from < 0 ? call.args : call.args.slice(0, from), { withValue: '-P -b' });
   const [archive = '-', ...files] = options.operands;
+  const excluded = from < 0 ? options.values('--exclude') : call.args.slice(from).filter((arg) => !arg.startsWith('-'));
+  const recurses = options.has('-r --recurse-paths') && !call.args.some((arg) => /^(?:-i|--include|-x@)/.test(arg));
+  if (!options.has('-d --delete')) await pack(call, files, excluded, { recurses });
   if (archive !== '-') emitWrite(call, archive.includes('.') ? archive : `${archive}.zip`);
   if (options.has('-m --move')) for (const word of files) emitDelete(call, word, true);
+};
+
+const sevenZip: ProgramHandler = async (call) => {
+  const [command, archive = '', ...files] = call.args.filter((arg) => !arg.startsWith('-'));
+  const excluded = call.args.flatMap((arg) => /^-x[r0-]*!(.+)/.exec(arg)?.[1] ?? []);
+  call.markOpaque();
+  if (command !== 'a' && command !== 'u') return;
+  await pack(call, files, excluded, {});
+  emitWrite(call, archive);
 };
 
 const compressor =
@@ -82,4 +110,10 @@ const compressor =
     }
   };
 
-export const ARCHIVES: Record<string, ProgramHandler> = { tar, unzip, zip, ...mapValues(SUFFIXES, compressor) };
+export const ARCHIVES: Record<string, ProgramHandler> = {
+  tar,
+  unzip,
+  zip,
+  ...underNames('7z 7za 7zz', sevenZip),
+  ...mapValues(SUFFIXES, compressor),
+};

@@ -15,10 +15,16 @@ interface Search {
   opens(file: string): boolean;
   /** Which of a file's lines it would print. */
   shows(lines: string[]): string[];
+  /** The lines go to a file. */
+  unseen?: true;
 }
 
 /** Records a read of each key file under a folder from which a recursive search would print a credential. */
-export async function emitKeyFileReads(call: ProgramCall, word: string, { opens, shows }: Search): Promise<void> {
+export async function emitKeyFileReads(
+  call: ProgramCall,
+  word: string,
+  { opens, shows, unseen }: Search,
+): Promise<void> {
   const top = realPathForArg(call, word);
   const folders = top ? [{ path: top, word }] : [];
   let listed = 0;
@@ -29,7 +35,8 @@ export async function emitKeyFileReads(call: ProgramCall, word: string, { opens,
       if (entry.isDirectory() && !LARGE_FOLDERS.has(entry.name)) folders.push(found);
       if (!entry.isFile() || !mayBeKeyFile(found.path) || !opens(found.word)) continue;
       const shown = shows(splitLines(readText(found.path) ?? '')).join('\n');
-      if ((await maskSecrets(shown)) !== shown) call.emit({ kind: 'read', path: found.path, searched: true });
+      if ((await maskSecrets(shown)) !== shown)
+        call.emit({ kind: 'read', path: found.path, searched: true, ...(unseen && { unseen }) });
     }
   }
 }

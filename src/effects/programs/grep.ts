@@ -20,8 +20,11 @@ const TYPE_EXTENSIONS = new Map(Object.entries({ rust: 'rs', ruby: 'rb', python:
 
 const isRipgrep = ({ name }: ProgramCall) => name === 'rg' || name === 'ag';
 
-/** Translates grep patterns to a line test. Undefined if JavaScript might match differently, or too slowly. */
-function compilePatterns(patterns: string[], { fixed = false, extended = false, flags = '', around = ['', ''] }) {
+/** Translates grep patterns to a regular expression. Undefined if JavaScript might match differently, or too slowly. */
+export function compilePatterns(
+  patterns: string[],
+  { fixed = false, extended = false, flags = '', around = ['', ''] },
+) {
   const toExtended = (pattern: string) =>
     pattern.replace(/(\\?)([(){}|+?])|\\./gs, (all, slash, char) => (!char ? all : slash ? char : `\\${char}`));
   const translate = (pattern: string) =>
@@ -30,20 +33,19 @@ function compilePatterns(patterns: string[], { fixed = false, extended = false, 
   const source = fixed ? alternatives : alternatives.replace(/\\[<>]/g, '\\b');
   if (source.length > MAX_PATTERN_LENGTH) return undefined;
   if (!isKnown(source) || /\)[*+{]|\[:/.test(source) || source.split(/(?<!\\)[*+]/).length > 3) return undefined;
-  const regex = ignoreError(() => new RegExp(`${around[0]}(?:${source})${around[1]}`, flags));
-  return regex && ((line: string) => regex.test(line.slice(0, MAX_LINE)));
+  return ignoreError(() => new RegExp(`${around[0]}(?:${source})${around[1]}`, flags));
 }
 
 function lineMatcher(call: ProgramCall, options: ParsedArgs, patterns: string[]) {
   const word = options.has('-w --word-regexp') ? '\\b' : '';
-  const test = compilePatterns(patterns, {
+  const regex = compilePatterns(patterns, {
     fixed: options.has('-F --fixed-strings') || call.name === 'fgrep',
     extended: options.has('-E -P --extended-regexp --perl-regexp') || call.name === 'egrep' || isRipgrep(call),
     flags: options.has('-i --ignore-case') ? 'i' : '',
     around: options.has('-x --line-regexp') ? ['^', '$'] : [word, word],
   });
-  if (!test || options.has('-f --file')) return undefined;
-  return (line: string) => test(line) !== options.has('-v --invert-match');
+  if (!regex || options.has('-f --file')) return undefined;
+  return (line: string) => regex.test(line.slice(0, MAX_LINE)) !== options.has('-v --invert-match');
 }
 
 const recurses = (call: ProgramCall, options: ParsedArgs) =>

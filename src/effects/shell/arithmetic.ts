@@ -28,6 +28,7 @@ export async function evaluateArithmetic(
 ): Promise<number> {
   const { shell } = expander;
   const assign = (target: ArithmeticExpression, value: number) => {
+    shell.line.isExact = false; // both sides of a `?:` or `&&` are evaluated here
     if (target.type === 'ArithmeticWord') shell.set(target.value, numberText(value));
     return value;
   };

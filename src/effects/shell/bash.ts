@@ -1,8 +1,9 @@
-import { type ParsedScript, parse } from 'unbash';
+import type { ParsedScript } from 'unbash';
 import { BadInput } from '../../shared/errors.ts';
 import type { ScriptRunner } from '../command-analysis.ts';
 import { nestingLimitError } from '../limits.ts';
 import { runParsedScript } from './control-flow.ts';
+import { parseScript } from './parse-script.ts';
 import { Shell } from './shell.ts';
 
 const MAX_RESTARTS = 20;
@@ -24,11 +25,14 @@ export const runBash: ScriptRunner = async (analysis, text, { cwd, env, stdin, s
   const shell = new Shell(analysis, cwd, runParsedScript);
   shell.export(env);
   shell.args = args;
+  const starter = analysis.effects.at(-1);
+  if (starter?.kind === 'run' && /sh$/.test(starter.name) && /^-[a-z]*u/.test(starter.argv[1] ?? ''))
+    shell.options.add('nounset');
   if (name !== undefined) shell.set('0', name);
   for (let [rest, restarts] = [text, 0]; rest; restarts++) {
     if (restarts > MAX_RESTARTS)
       throw new BadInput(`The command is over the limit of ${MAX_RESTARTS} lines that strut cannot parse. Split it.`);
-    const script = parse(rest);
+    const script = parseScript(rest);
     await runParsedScript(shell, script, { stdin, stdout });
     rest = unparsedRest(rest, script);
   }

@@ -1,7 +1,6 @@
 // The builtins that change the shell's own state. The others, such as `echo`, have handlers in `programs/`.
 
 import { resolve } from 'node:path';
-import { parse } from 'unbash';
 import { getOwnProperty } from '../../shared/own-property.ts';
 import { underNames } from '../collections.ts';
 import type { RunEffect } from '../effect.ts';
@@ -11,6 +10,8 @@ import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { formatPrintf } from '../programs/output-programs.ts';
 import { evaluateTestArgs } from './conditions.ts';
+import { isExact, outOfOrder, testFile } from './exactness.ts';
+import { parseScript } from './parse-script.ts';
 import { mapfile, read } from './read-builtins.ts';
 import type { Shell, ShellStatus } from './shell.ts';
 import { exportSecretPlaceholders } from './sourced-secrets.ts';
@@ -19,16 +20,22 @@ import { exportSecretPlaceholders } from './sourced-secrets.ts';
 type BuiltinStatus = ShellStatus | void;
 type Builtin = (shell: Shell, args: string[], io: ShellIo, run: RunEffect) => Promise<BuiltinStatus> | BuiltinStatus;
 
-function changeFolder(shell: Shell, word: string): void {
+function changeFolder(shell: Shell, word: string): ShellStatus {
   const path = shell.locate(word);
+  // Through a link, `..` means one folder to `cd` and another to the test.
+  const isPlain = path && shell.analysis.disk.realPath(path) === shell.analysis.disk.realPath(resolve(path));
+  const succeeds = isPlain && testFile(shell, '-d', word) && testFile(shell, '-x', word);
+  if (!succeeds) shell.line.isExact = false;
   shell.set('OLDPWD', shell.text('PWD'));
   if (word) shell.cwd = path && resolve(path);
+  return succeeds || undefined;
 }
 
 async function runInShell(shell: Shell, text: string | undefined, io: ShellIo, run: RunEffect): Promise<void> {
   run.opaque = text === undefined || !isKnown(text);
   run.wraps = text !== undefined;
-  if (text !== undefined) await shell.analysis.runUnlessRecursive(text, () => shell.evaluate(shell, parse(text), io));
+  if (text !== undefined)
+    await shell.analysis.runUnlessRecursive(text, () => shell.evaluate(shell, parseScript(text), io));
 }
 
 function runWrapped(shell: Shell, argv: string[], io: ShellIo, run: RunEffect) {
@@ -41,7 +48,8 @@ const parseAssignments = (args: string[]) =>
 
 const declare: Builtin = (shell, args, _, { name: builtin }) => {
   for (const [name, value] of parseAssignments(args)) {
-    if (value !== undefined) shell.set(name, value);
+    // An assignment has been made already, with its origin, unless it was quoted.
+    if (value !== undefined && shell.get(name)?.[0] !== value) shell.set(name, value);
     if (builtin === 'export' || args.includes('-x')) shell.exported.add(name);
   }
 };
@@ -58,18 +66,20 @@ const source: Builtin = async (shell, [word = '', ...args], io, run) => {
 };
 
 /** `break` and `continue` take effect only if they are certain to be reached. */
-const jump: Builtin = ({ loop }, _args, _io, { name }) => {
+const jump: Builtin = ({ loop, line }, args, _io, { name }) => {
   if (loop && !loop.conditionDepth) loop.jump = name === 'break' ? 'break' : 'continue';
+  if (!loop?.jump || args.length) line.isExact = false;
 };
 
 const BUILTINS: Record<string, Builtin> = {
   cd(shell, args) {
     const [word = shell.text('HOME')] = parseProgramArgs(args).operands;
-    changeFolder(shell, word === '-' ? shell.text('OLDPWD') : word);
+    if (args.length > 1) shell.line.isExact = false;
+    return changeFolder(shell, word === '-' ? shell.text('OLDPWD') : word);
   },
   pushd(shell, [word = UNKNOWN]) {
     shell.folderStack = [...shell.folderStack, shell.cwd];
-    changeFolder(shell, /^[+-]/.test(word) ? UNKNOWN : word);
+    return changeFolder(shell, /^[+-]/.test(word) ? UNKNOWN : word);
   },
   popd(shell) {
     if (shell.folderStack.length) changeFolder(shell, shell.folderStack.at(-1) ?? UNKNOWN);
@@ -90,6 +100,8 @@ const BUILTINS: Record<string, Builtin> = {
   set(shell, args) {
     const dashed = args.map((arg) => arg.replace(/^\+/, '-'));
     const { operands, separatorIndex } = parseProgramArgs(dashed, { withValue: '-o' });
+    const nounset = / ([-+])(?:[a-z]*u|[a-z]*o nounset)/.exec(` ${args.join(' ').split('--')[0]}`)?.[1];
+    if (nounset) nounset === '-' ? shell.options.add('nounset') : shell.options.delete('nounset');
     if (operands.length || separatorIndex !== undefined) shell.args = operands;
   },
   shift(shell, [count = '1']) {
@@ -108,7 +120,8 @@ const BUILTINS: Record<string, Builtin> = {
   eval: (shell, args, io, run) => runInShell(shell, args.join(' '), io, run),
   async trap(shell, args, io, run) {
     const [action, signal] = parseProgramArgs(args, { stopAtOperand: true }).operands;
-    if (signal && action !== '-') await runInShell(shell.fork(), action, { ...io, stdout: [] }, run);
+    if (signal && action !== '-')
+      await outOfOrder(shell, () => runInShell(shell.fork(), action, { ...io, stdout: [] }, run));
   },
   exec: (shell, args, io, run) =>
     runWrapped(shell, parseProgramArgs(args, { withValue: '-a', stopAtOperand: true }).operands, io, run),
@@ -117,8 +130,8 @@ const BUILTINS: Record<string, Builtin> = {
     const options = parseProgramArgs(args, { stopAtOperand: true });
     return options.has('-v -V') ? void io.stdout.push(lazyTextOf()) : runWrapped(shell, options.operands, io, run);
   },
-  test: (_, args) => evaluateTestArgs(args),
-  '[': (_, args) => evaluateTestArgs(args.slice(0, -1)),
+  test: evaluateTestArgs,
+  '[': (shell, args) => (args.at(-1) === ']' ? evaluateTestArgs(shell, args.slice(0, -1)) : undefined),
   ...underNames('break continue', jump),
   read,
   ...underNames('mapfile readarray', mapfile),
@@ -129,6 +142,17 @@ const printToVariable: Builtin = (shell, [, name = '', ...rest]) => shell.set(na
 export async function runBuiltinOrProgram(shell: Shell, argv: string[], io: ShellIo): Promise<ShellStatus> {
   const [name = '', ...args] = argv;
   const builtin = name === 'printf' && args[0] === '-v' ? printToVariable : getOwnProperty(BUILTINS, name);
-  if (!builtin) return void (await shell.analysis.runProgram(argv, shell.processContext(io)));
-  return (await builtin(shell, args, io, shell.analysis.emitRun(argv, shell.cwd))) ?? undefined;
+  if (builtin) return (await builtin(shell, args, io, shell.analysis.emitRun(argv, shell.cwd))) ?? undefined;
+  await shell.analysis.runProgram(argv, shell.processContext(io));
+  return programStatus(shell, name, args);
+}
+
+/** The status of the few commands that stand in for a file test, or come between it and its `||`. */
+function programStatus(shell: Shell, name: string, args: string[]): ShellStatus {
+  if (name === 'exit')
+    shell.hasExited = /^\d*$/.test(args.join(' ')) && !shell.line.unknownConditions && isExact(shell);
+  if (['echo', 'true', ':'].includes(name)) return isExact(shell) || undefined;
+  const [word = '', ...others] = args.filter((arg) => !/^-[lad]+$/.test(arg));
+  if (name !== 'ls' || others.length || word.startsWith('-')) return undefined;
+  return testFile(shell, '-f', word) || undefined;
 }

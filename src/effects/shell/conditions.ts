@@ -1,10 +1,12 @@
-// Evaluates `test` and `[[ ]]` on known words. A file test stays unknown, as an opaque program may change the disk.
+// Evaluates `test` and `[[ ]]`. A known word may be a guess, so words are compared only inside a loop.
 
 import type { TestExpression } from 'unbash';
 import { mapInOrder } from '../collections.ts';
 import { isKnown } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
-import type { ShellStatus } from './shell.ts';
+import { noteChecked } from './empty-variables.ts';
+import { testFile } from './exactness.ts';
+import type { Shell, ShellStatus } from './shell.ts';
 import type { WordExpander } from './word-expander.ts';
 
 const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([
@@ -21,24 +23,42 @@ const COMPARISONS = new Map<string, (a: string, b: string) => boolean>([
 
 export const negateStatus = (status: ShellStatus): ShellStatus => (status === undefined ? undefined : !status);
 
+function combine(results: ShellStatus[], isOr: boolean): ShellStatus {
+  if (results.includes(isOr)) return isOr;
+  return results.includes(undefined) ? undefined : !isOr;
+}
+
 /** Evaluates the arguments of `test`, or those between `[` and `]`. */
-export function evaluateTestArgs(args: string[]): ShellStatus {
+export function evaluateTestArgs(shell: Shell, args: string[]): ShellStatus {
   const [first = '', second = '', third = ''] = args;
   if (!args.every(isKnown)) return undefined;
-  if (first === '!') return negateStatus(evaluateTestArgs(args.slice(1, 5)));
-  if (args.length === 2 && (first === '-n' || first === '-z')) return (first === '-z') === !second;
+  const [, left, joint, right] = /^((?:! )?-\w [^\s!(]+) (-[ao]) ((?:! )?-\w [^\s!(]+)$/.exec(args.join(' ')) ?? [];
+  if (left && right && !args.some((arg) => /\s/.test(arg)))
+    return combine(
+      [left, right].map((side) => evaluateTestArgs(shell, side.split(' '))),
+      joint === '-o',
+    );
+  if (first === '!') return args.length > 4 ? undefined : negateStatus(evaluateTestArgs(shell, args.slice(1)));
+  if (args.length === 2 && first !== '-n' && first !== '-z') return testFile(shell, first, second);
+  if (!shell.loop) return undefined;
+  if (args.length === 2) return (first === '-z') === !second;
   if (second.startsWith('-') && Number.isNaN(+first + +third)) return undefined;
   return args.length === 3 ? COMPARISONS.get(second)?.(first, third) : undefined;
 }
 
 export async function evaluateTestExpression(test: TestExpression, expander: WordExpander): Promise<ShellStatus> {
+  const { shell } = expander;
   switch (test.type) {
-    case 'TestUnary':
-      return evaluateTestArgs([test.operator, await expander.expandToText(test.operand)]);
+    case 'TestUnary': {
+      const args = [test.operator, await expander.expandToText(test.operand)];
+      noteChecked(shell, expander.origins.slice(-1), args);
+      return evaluateTestArgs(shell, args);
+    }
     case 'TestBinary': {
       const [left, right] = [await expander.expandToText(test.left), await expander.expandToPattern(test.right)];
-      if (!/^[!=]?=$/.test(test.operator) || !isKnown(left + right))
-        return evaluateTestArgs([left, test.operator, right]);
+      noteChecked(shell, expander.origins.slice(-2));
+      if (!shell.loop || !/^[!=]?=$/.test(test.operator) || !isKnown(left + right))
+        return evaluateTestArgs(shell, [left, test.operator, right]);
       const matches = patternToRegExp(right)?.test(left);
       return test.operator === '!=' ? negateStatus(matches) : matches;
     }
@@ -50,9 +70,7 @@ export async function evaluateTestExpression(test: TestExpression, expander: Wor
     }
     case 'TestLogical': {
       const results = await mapInOrder(test.operands, (operand) => evaluateTestExpression(operand, expander));
-      const decisive = test.operator === '||';
-      if (results.includes(decisive)) return decisive;
-      return results.includes(undefined) ? undefined : !decisive;
+      return combine(results, test.operator === '||');
     }
   }
 }

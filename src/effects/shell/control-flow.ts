@@ -1,14 +1,17 @@
-// Lists, pipes, conditions and loops. Outside a loop every branch is followed. Inside one, a test on known words
-// selects the branch, so that a loop which filters files affects only those that pass.
+// Lists, pipes, conditions and loops. Every branch is followed, unless its condition is decided: by a file test
+// while the simulation is exact or, so that a loop which filters files affects only those that pass, by known words.
 
 import type * as Bash from 'unbash';
-import type { ReadEffect } from '../effect.ts';
+import { inputsOf, routeOutput } from '../data-flow.ts';
+import type { Effect, ReadEffect } from '../effect.ts';
 import { concatLazyText, lazyTextOf, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { nestingLimitError } from '../limits.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { patternToRegExp } from '../shell-pattern.ts';
 import { evaluateArithmetic } from './arithmetic.ts';
 import { evaluateTestExpression, negateStatus } from './conditions.ts';
+import { noteChecked } from './empty-variables.ts';
+import { outOfOrder, perhaps } from './exactness.ts';
 import { withRedirections } from './redirections.ts';
 import type { LoopState, ScriptEvaluator, Shell, ShellStatus } from './shell.ts';
 import { runSimpleCommand } from './simple-command.ts';
@@ -36,18 +39,21 @@ function runNode(shell: Shell, node: Node, io: ShellIo): Promise<ShellStatus> {
 const runList: Runner<Pick<Bash.Script, 'commands'>> = async (shell, { commands }, io) => {
   let status: ShellStatus;
   for (const { command, background } of commands) {
-    if (!shell.loop?.jump) status = await runNode(background ? shell.fork() : shell, command, io);
+    if (shell.loop?.jump || shell.hasExited) break;
+    if (background) await outOfOrder(shell, () => runNode(shell.fork(), command, io));
+    status = background ? undefined : await runNode(shell, command, io);
   }
   return status;
 };
 
-/** Runs a conditional node. It is skipped only inside a loop, when the condition is known to be false. */
+/** Runs a conditional node. It is skipped when the condition is known to be false. */
 async function runIf(condition: ShellStatus, shell: Shell, node: Node, io: ShellIo): Promise<ShellStatus> {
   const { loop } = shell;
-  if (loop && (condition === false || loop.jump)) return undefined;
-  if (loop && !condition) loop.conditionDepth++;
-  const status = await runNode(shell, node, io);
-  if (loop && !condition) loop.conditionDepth--;
+  if (condition === false || loop?.jump || shell.hasExited) return undefined;
+  if (condition) return runNode(shell, node, io);
+  if (loop) loop.conditionDepth++;
+  const status = await perhaps(shell, () => runNode(shell, node, io));
+  if (loop) loop.conditionDepth--;
   return status;
 }
 
@@ -58,9 +64,8 @@ async function runBranch(condition: ShellStatus, start: string | undefined, shel
   shell.cwd = start;
   const status = await runIf(condition, shell, node, { ...io, stdout: printed });
   if (currentCwd !== start) shell.cwd = currentCwd;
-  const isCertain = shell.loop && condition !== undefined;
   const output = concatLazyText(printed);
-  io.stdout.push(isCertain ? output : async () => ((await output()) === '' ? '' : undefined));
+  io.stdout.push(condition !== undefined ? output : async () => ((await output()) === '' ? '' : undefined));
   return status;
 }
 
@@ -69,7 +74,7 @@ async function repeat(shell: Shell, body: Node, io: ShellIo, next: (iteration: n
   const outer = shell.loop;
   const loop: LoopState = { conditionDepth: 0 };
   shell.loop = loop;
-  for (let iteration = 0; loop.jump !== 'break'; iteration++) {
+  for (let iteration = 0; loop.jump !== 'break' && !shell.hasExited; iteration++) {
     loop.jump = undefined;
     const continues = await next(iteration);
     if (continues === false) break;
@@ -89,24 +94,38 @@ async function repeat(shell: Shell, body: Node, io: ShellIo, next: (iteration: n
   return undefined;
 }
 
+/** Runs a loop for which the number of passes may be unknown. */
+const repeatInexactly: typeof repeat = (shell, ...rest) =>
+  perhaps(shell, () => outOfOrder(shell, () => repeat(shell, ...rest)));
+
 async function arithmeticStatus(expression: Bash.ArithmeticExpression | undefined, expander: WordExpander) {
   const value = await evaluateArithmetic(expression, expander);
-  return Number.isNaN(value) ? undefined : value !== 0;
+  return Number.isNaN(value) || !expander.shell.loop ? undefined : value !== 0;
 }
 
-const runFor: Runner<Bash.For | Bash.Select> = async (shell, { name, wordlist, body }, io) => {
+const runFor: Runner<Bash.For | Bash.Select> = async (shell, { type, name, wordlist, body }, io) => {
   const values = wordlist ? await new WordExpander(shell, io).expandToFields(wordlist) : shell.args;
-  return repeat(shell, body, io, async (iteration) => {
+  const run = type === 'For' && values.every(isKnown) ? repeat : repeatInexactly;
+  return run(shell, body, io, async (iteration) => {
     if (iteration < values.length) shell.set(name.value, values[iteration] ?? UNKNOWN);
     return iteration < values.length;
   });
 };
 
+/** Runs one command of a pipe. With `pipefail`, no single one gives the status. */
+async function runStage(shell: Shell, isLast: boolean, run: (shell: Shell) => Promise<ShellStatus>): Promise<void> {
+  const fork = shell.fork();
+  const work = () => outOfOrder(fork, () => run(fork));
+  // In zsh, what the last command sets outlasts the pipe.
+  await (isLast ? perhaps(fork, work) : work());
+}
+
 const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   CompoundList: runList,
   BraceGroup: (shell, { body }, io) => runList(shell, body, io),
-  Subshell: (shell, { body }, io) => runList(shell.fork(), body, { ...io }),
-  Coproc: (shell, { body }) => runNode(shell.fork(), body, { stdin: stdinOf(), stdout: [] }),
+  // An `exit` or `set -e` may end a subshell before its last command, so its status is unknown.
+  Subshell: async (shell, { body }, io) => void (await runList(shell.fork(), body, { ...io })),
+  Coproc: (shell, { body }) => outOfOrder(shell, () => runNode(shell.fork(), body, { stdin: stdinOf(), stdout: [] })),
   Redirected: (shell, { command, redirects }, io) =>
     withRedirections(shell, redirects, io, (inner) => runNode(shell, command, inner)),
   TestCommand: (shell, { expression }, io) => evaluateTestExpression(expression, new WordExpander(shell, io)),
@@ -130,11 +149,17 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   async Pipeline(shell, { commands, prefixes }, io) {
     let { stdin } = io;
     let reads: ReadEffect[] = [];
+    let previous: Effect[] = [];
     let status: ShellStatus;
     for (const [at, command] of commands.entries()) {
       const start = shell.analysis.effects.length;
       const stdout = at === commands.length - 1 ? io.stdout : [];
-      status = await runNode(commands.length > 1 ? shell.fork() : shell, command, { ...io, stdin, stdout });
+      const run = (within: Shell) => runNode(within, command, { ...io, stdin, stdout });
+      if (commands.length === 1) status = await run(shell);
+      else await runStage(shell, at === commands.length - 1, run);
+      const stage = shell.analysis.effects.slice(start);
+      routeOutput(previous, inputsOf(stage));
+      previous = stage;
       const added = shell.analysis.readsSince(start);
       if (added.length) reads = reads.concat(added);
       stdin = { text: concatLazyText(stdout), reads };
@@ -179,7 +204,8 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
     const expander = new WordExpander(shell, io);
     const [subject, start] = [await expander.expandToText(word), shell.cwd];
     let [hasMatched, fallsThrough] = [false, false];
-    let isCertain = isKnown(subject);
+    let isCertain = isKnown(subject) && Boolean(shell.loop);
+    noteChecked(shell, expander.origins);
     for (const { pattern, body, terminator } of items) {
       let matches: boolean = fallsThrough;
       for (const choice of pattern) {
@@ -196,14 +222,14 @@ const RUNNERS: { [T in Node['type']]: Runner<Extract<Node, { type: T }>> } = {
   },
 
   While: (shell, { kind, clause, body }, io) =>
-    repeat(shell, body, io, async () => {
+    repeatInexactly(shell, body, io, async () => {
       const status = await runList(shell, clause, io);
       return kind === 'while' ? status : negateStatus(status);
     }),
 
   async ArithmeticFor(shell, { initialize, test, update, body }, io) {
     const expander = new WordExpander(shell, io);
-    return repeat(shell, body, io, async (iteration) => {
+    return repeatInexactly(shell, body, io, async (iteration) => {
       await evaluateArithmetic(iteration ? update : initialize, expander);
       return arithmeticStatus(test, expander);
     });

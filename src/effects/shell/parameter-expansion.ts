@@ -1,6 +1,10 @@
 import type { ParameterExpansionPart, ParameterOperation } from 'unbash';
+import { MAX_GLIMPSE } from '../data-flow.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, patternToRegExp, unquotePattern } from '../shell-pattern.ts';
+import { environmentTemplate, noteChecked } from './empty-variables.ts';
+import { type Origin, valueOrigins } from './origins.ts';
+import type { Shell } from './shell.ts';
 import type { WordExpander } from './word-expander.ts';
 
 /** Removing a prefix or suffix tries every length, so longer text than a usual path counts as unknown. */
@@ -44,6 +48,39 @@ async function transformFor(operation: ParameterOperation, expander: WordExpande
   return (text) => text.replace(operation.operator.length === 2 ? /.+/s : /./s, recase);
 }
 
+export function variableOrigin(shell: Shell, name: string): Origin | undefined {
+  const value = shell.get(name);
+  if (value) return valueOrigins.get(value);
+  return { template: environmentTemplate(shell, name), sources: [{ kind: 'variable', name }] };
+}
+
+/** The origin of `${…}`, which expanded to `text`. */
+export function parameterOrigin(
+  { parameter, prefix, operation }: ParameterExpansionPart,
+  shell: Shell,
+  text: string,
+): Origin | undefined {
+  const origin = prefix === '#' ? undefined : variableOrigin(shell, prefix === '!' ? shell.text(parameter) : parameter);
+  if (!origin) return undefined;
+  if (operation?.type === 'Slice') {
+    const length = operation.length
+      ? Number(operation.length.value)
+      : -Number(operation.offset.value.replace(/[()]/g, ''));
+    return length > 0 && length <= MAX_GLIMPSE ? undefined : { ...origin, template: text };
+  }
+  if (operation?.type === 'Replace' && /^[?*]$/.test(operation.pattern.text)) return undefined;
+  if (operation?.type !== 'Default') return origin;
+  if (operation.operator.endsWith('+')) return undefined;
+  if (operation.operator.endsWith('?')) {
+    noteChecked(shell, [origin]);
+    return origin;
+  }
+  const sources = origin.sources.map((source) =>
+    source.kind === 'variable' ? { ...source, hasDefault: true } : source,
+  );
+  return { template: operation.operand.text ? text : origin.template, sources };
+}
+
 /** The items that `${…}` expands to. A variable that the command line did not set is unknown. */
 export async function expandParameter(
   part: ParameterExpansionPart,
@@ -63,6 +100,7 @@ export async function expandParameter(
     if (operation.operator.endsWith('?')) return items ?? [UNKNOWN];
     if (operation.operator.endsWith('+')) return !items ? [UNKNOWN] : isUnset ? [] : [fallback];
     // For an unknown variable, assume the default: it is the value that the command's author expects.
+    if (!items) shell.line.isExact = false;
     if (isUnset && operation.operator.endsWith('=')) shell.set(parameter, fallback);
     return isUnset || !items ? [fallback] : items;
   }

@@ -34,6 +34,7 @@ export async function read(shell: Shell, args: string[], { stdin }: ShellIo): Pr
   const fields = splitFields(line, shell.get('IFS')?.[0] ?? ' \t\n', array ? Number.POSITIVE_INFINITY : names.length);
   if (array) shell.variables.set(array, fields);
   else for (const [at, name] of names.entries()) shell.set(name, fields[at] ?? (isKnown(line) ? '' : UNKNOWN));
+  if (!shell.loop) return undefined;
   return end >= 0 || (isKnown(line) ? false : undefined);
 }
 

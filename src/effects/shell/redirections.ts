@@ -1,8 +1,11 @@
 import type { Redirection } from 'unbash';
+import { type Destination, giveTo, programsIn, routeOutput, SCREEN, type Source } from '../data-flow.ts';
 import type { Effect, RunEffect } from '../effect.ts';
-import { emitAppend, emitRead, emitWrite } from '../file-effects.ts';
+import { emitAppend, emitRead, emitWrite, realPathForArg } from '../file-effects.ts';
 import { concatLazyText, lazyTextOf, markUnseen, type ShellIo, stdinOf } from '../lazy-text.ts';
-import { type LazyText, UNKNOWN } from '../program-call.ts';
+import { type LazyText, type ProgramCall, UNKNOWN } from '../program-call.ts';
+import { outOfOrder } from './exactness.ts';
+import { sourcesOf } from './origins.ts';
 import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
 
@@ -16,6 +19,12 @@ const DESCRIPTOR_NAMES = new Map([
   ['/dev/stdout', '1'],
   ['/dev/stderr', '2'],
 ]);
+
+function fileDestinations(call: ProgramCall, word: string): Destination[] {
+  const path = realPathForArg(call, word);
+  if (word === '/dev/tty') return [SCREEN];
+  return path && word !== '/dev/null' ? [{ kind: 'file', path }] : [];
+}
 
 /** Runs `work` with its input and output redirected, then records what it printed as writes to the files. */
 export async function withRedirections(
@@ -33,13 +42,16 @@ export async function withRedirections(
   const outputs = new Map([[1, io.stdout]]);
   const files: OpenFile[] = [];
   const inputs: Effect[] = [];
+  const sources: Source[] = [];
   let { stdin } = io;
   for (const redirection of redirections) {
     const { descriptor, operator } = redirection;
     const defaultFd = operator.startsWith('<') ? 0 : 1;
     const fd = descriptor ? (descriptor.type === 'FileDescriptor' ? descriptor.value : -1) : defaultFd;
     if (redirection.type !== 'Redirect') {
+      const first = expander.origins.length;
       const text = await expander.expandHereText(redirection);
+      sources.push(...sourcesOf(expander.origins.slice(first)));
       stdin = fd ? stdinOf() : stdinOf(text);
       continue;
     }
@@ -51,6 +63,7 @@ export async function withRedirections(
       const text = duplicatedFd ? lazyTextOf() : emitRead(deferred, word);
       const reads = [...analysis.readsSince(start), ...inputs.filter((effect) => effect.kind === 'read')];
       stdin = fd ? stdinOf() : { text, reads };
+      sources.push(...inputs.filter((effect) => effect.kind === 'read'), ...sourcesOf(expander.origins.slice(-1)));
     } else if (duplicatedFd) {
       outputs.set(fd, outputs.get(Number.parseInt(duplicatedFd, 10)) ?? []);
     } else {
@@ -61,9 +74,15 @@ export async function withRedirections(
   }
   const start = analysis.effects.length;
   const stdout = outputs.get(1) ?? [];
-  const status = await work({ stdin, stdout });
+  // The real shell opens the files first, and fails if it cannot. Here they are written afterwards.
+  const opensFiles = inputs.length > 0 || files.some(({ word }) => word !== '/dev/null');
+  const status = await (opensFiles ? outOfOrder(shell, () => work({ stdin, stdout })) : work({ stdin, stdout }));
+  const inner = analysis.effects.slice(start);
+  for (const run of programsIn(inner)) giveTo(run, 'input', sources);
+  const target = files.find(({ printed }) => printed === stdout);
+  if (stdout !== io.stdout) routeOutput(inner, target ? fileDestinations(call, target.word) : [SCREEN]);
   call.emit(...inputs);
-  if (files.some(({ printed }) => printed === stdout)) markUnseen([...stdin.reads, ...analysis.effects.slice(start)]);
+  if (target) markUnseen([...stdin.reads, ...analysis.effects.slice(start)]);
   for (const { word, appends, printed } of files) {
     const text = word === '/dev/null' ? '' : await concatLazyText(printed)();
     await (appends ? emitAppend : emitWrite)(call, word, text);

@@ -1,5 +1,6 @@
 import type { Function as FunctionNode, ParsedScript } from 'unbash';
 import type { Env } from '../../shared/caller.ts';
+import { getOrCompute } from '../../shared/lazy.ts';
 import type { CommandAnalysis, ProcessContext } from '../command-analysis.ts';
 import { MAX_TEXT_LENGTH, type ShellIo } from '../lazy-text.ts';
 import { resolveWordPath } from '../paths.ts';
@@ -16,25 +17,52 @@ export interface LoopState {
   jump?: 'break' | 'continue';
 }
 
+/** What all the shells of one command line share. */
+class LineState {
+  /** False once the simulation has had to guess at the disk, a folder or a variable. */
+  isExact = true;
+  /** How many of the line's effects `isExact` and `changed` take into account. */
+  exactEffects = 0;
+  readonly changed: string[] = [];
+  /** How many constructs that run out of order, and how many conditions with an unknown outcome, enclose the current command. */
+  outOfOrder = 0;
+  unknownConditions = 0;
+  /** The variables that the line has checked for being empty, and those that a hazard names already. */
+  readonly checked = new Set<string>();
+  readonly reported = new Set<string>();
+}
+
+const lines = new WeakMap<CommandAnalysis, LineState>();
+
+export const lineStateOf = (analysis: CommandAnalysis): LineState =>
+  getOrCompute(lines, analysis, () => new LineState());
+
 /** The state of one shell process. A variable is a list, of one item unless it is an array. */
 export class Shell {
   variables = new Map<string, readonly string[]>([['IFS', [' \t\n']]]);
   exported = new Set<string>();
   functions = new Map<string, FunctionNode['body']>();
   aliases = new Map<string, string>();
-  /** What `shopt` has switched on. */
+  /** What `shopt` has switched on, and `nounset` after `set -u`. */
   options = new Set<string>();
   args: readonly string[] = [];
   folderStack: readonly (string | undefined)[] = [];
   /** The outer values of the running function's `local` variables, to restore when it returns. */
   shadowed: Map<string, readonly string[] | undefined> | undefined;
   loop: LoopState | undefined;
+  /** The word of the last `cd`, as an origin's template. */
+  folderTemplate: string | undefined;
+  /** It is certain to have reached an `exit`. */
+  hasExited = false;
+  readonly line: LineState;
 
   constructor(
     readonly analysis: CommandAnalysis,
     public cwd: string | undefined,
     readonly evaluate: ScriptEvaluator,
-  ) {}
+  ) {
+    this.line = lineStateOf(analysis);
+  }
 
   /** A variable's items. Undefined if the command line has not set it, so that its value is unknown. */
   get(name: string): readonly string[] | undefined {
@@ -81,6 +109,7 @@ export class Shell {
       options: new Set(this.options),
       args: this.args,
       folderStack: this.folderStack,
+      folderTemplate: this.folderTemplate,
       loop: this.loop && { conditionDepth: 0 },
     });
   }

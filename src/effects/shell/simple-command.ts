@@ -1,9 +1,13 @@
 // A simple command: assignments, words, redirections, and then an alias, a function, a builtin or a program.
 
 import { type Assignment, type Command, type Function as FunctionNode, parse } from 'unbash';
+import { giveTo, programsIn, routeOutput } from '../data-flow.ts';
 import { lazyTextOf, markUnseen, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { UNKNOWN } from '../program-call.ts';
 import { runBuiltinOrProgram } from './builtins.ts';
+import { checkEmptyVariables, noteChecked } from './empty-variables.ts';
+import { isExact } from './exactness.ts';
+import { mark, type Origin, sourcesOf, valueOrigins } from './origins.ts';
 import { withRedirections } from './redirections.ts';
 import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
@@ -12,6 +16,8 @@ type RunBody = (shell: Shell, body: FunctionNode['body'], io: ShellIo) => Promis
 
 /** Files read for the arguments of these, as in `export $(cat .env)`, go to the environment and are not shown. */
 const LOADS_ENVIRONMENT = new Set(['export', 'eval', 'env', 'source', '.']);
+/** The code that these run takes the output of the programs that it starts. */
+const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|tsx|ruby|perl|php)$/;
 const MAX_ITEMS = 50_000;
 
 /** Performs an assignment, and returns it as the word that `export` or `local` would receive. */
@@ -23,9 +29,15 @@ async function assign({ name, value, append, index }: Assignment, expander: Word
     shell.variables.set(name, items.length > MAX_ITEMS ? [UNKNOWN] : items);
     return name;
   }
+  const first = expander.origins.length;
   const text = (before[0] ?? '') + (await expander.expandToText(value));
+  const origins = expander.origins.slice(first);
   if (index) await expander.expandToText(index);
   shell.set(name, index ? UNKNOWN : text);
+  const template = append || index ? UNKNOWN : (origins.at(-1)?.template ?? text);
+  if (template === mark()) shell.line.checked.delete(name);
+  const origin = { template: template === mark() ? mark(name) : template, sources: sourcesOf(origins) };
+  if (text.includes(UNKNOWN) || origin.sources.length) valueOrigins.set(shell.variables.get(name) ?? [], origin);
   return `${name}=${text}`;
 }
 
@@ -53,12 +65,26 @@ async function runFunction(shell: Shell, body: FunctionNode['body'], args: strin
   Object.assign(shell, outer);
 }
 
+/** Follows a command's words to the programs that got them. `start` is the index of its first effect. */
+function traceWords(shell: Shell, [name = '', ...args]: string[], origins: Origin[], start: number): void {
+  const effects = shell.analysis.effects.slice(start);
+  const sources = sourcesOf(origins);
+  if (sources.length && !shell.functions.has(name))
+    for (const run of programsIn(effects)) giveTo(run, 'argument', sources);
+  const interpreter = effects.findIndex((effect) => effect.kind === 'run' && INTERPRETER.test(effect.name));
+  if (interpreter >= 0 && !shell.functions.has(name)) routeOutput(effects.slice(interpreter + 1), []);
+  if (name === 'test' || name === '[') noteChecked(shell, origins, args);
+  if (name === 'cd' || name === 'pushd') shell.folderTemplate = origins.at(-1)?.template;
+  else checkEmptyVariables(shell, origins, start);
+}
+
 export async function runSimpleCommand(shell: Shell, node: Command, io: ShellIo, runBody: RunBody) {
   const { analysis } = shell;
   const alias = shell.aliases.get(node.name?.text ?? '');
   const expander = new WordExpander(shell, io);
   const start = analysis.effects.length;
   const argv = await expandArgv(node, expander);
+  const origins = [...expander.origins];
   const [name = '', ...args] = argv;
   const assignments = node.prefix.filter((item) => item.type === 'Assignment');
   const before = new Map(assignments.map(({ name }) => [name, shell.variables.get(name)]));
@@ -71,8 +97,9 @@ export async function runSimpleCommand(shell: Shell, node: Command, io: ShellIo,
     if (!argv.length) {
       // `$(< file)` is the one place where a lone redirection prints.
       if (node.redirects.some(({ operator }) => operator === '<')) inner.stdout.push(inner.stdin.text);
-      return undefined;
+      return (analysis.effects.length === start && isExact(shell)) || undefined;
     }
+    const first = analysis.effects.length;
     for (const name of newlyExported) shell.exported.add(name);
     const body = shell.functions.get(name);
     let status: ShellStatus;
@@ -88,6 +115,7 @@ export async function runSimpleCommand(shell: Shell, node: Command, io: ShellIo,
     } else {
       status = await runBuiltinOrProgram(shell, argv, inner);
     }
+    traceWords(shell, argv, origins, first);
     // After `exec > file`, the file holds whatever the rest of the line prints.
     if (name === 'exec' && !args.length) inner.stdout.push(lazyTextOf());
     if (name === 'exec' && inner.stdin !== io.stdin) io.stdin = stdinOf();

@@ -2,6 +2,7 @@
 import { isSecretsFileName } from '../../shared/secrets/key-files.ts';
 import type { CommandAnalysis } from '../command-analysis.ts';
 import type { LazyText } from '../program-call.ts';
+import { valueOrigins } from './origins.ts';
 import type { Shell } from './shell.ts';
 
 const credentialsIn = async (path: string) =>
@@ -11,7 +12,11 @@ const credentialsIn = async (path: string) =>
 const placeholderFor = (name: string) => `‹${name}›`;
 
 export async function exportSecretPlaceholders(shell: Shell, path: string): Promise<void> {
-  shell.export(Object.fromEntries((await credentialsIn(path)).map(([name]) => [name, placeholderFor(name)])));
+  for (const [name] of await credentialsIn(path)) {
+    const template = placeholderFor(name);
+    shell.export({ [name]: template });
+    valueOrigins.set(shell.get(name) ?? [], { template, sources: [{ kind: 'variable', name }] });
+  }
 }
 
 /** Marks a read of a secrets file as shown to the agent if the command's output contains one of its credentials. */

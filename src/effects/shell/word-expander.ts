@@ -1,23 +1,30 @@
 import type { ParsedScript, Redirection, Word, WordPart } from 'unbash';
 import { homeDir } from '../../shared/caller.ts';
 import { mapInOrder } from '../collections.ts';
+import { routeOutput } from '../data-flow.ts';
 import { glob } from '../glob.ts';
 import { concatLazyText, MAX_TEXT_LENGTH, type ShellIo, stdinOf } from '../lazy-text.ts';
 import { type LazyText, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, quotePattern, unquotePattern } from '../shell-pattern.ts';
 import { evaluateArithmetic, numberText } from './arithmetic.ts';
 import { expandBraces } from './braces.ts';
-import { expandParameter } from './parameter-expansion.ts';
+import { outputTemplate } from './empty-variables.ts';
+import { outOfOrder } from './exactness.ts';
+import { type Origin, sourcesOf } from './origins.ts';
+import { expandParameter, parameterOrigin, variableOrigin } from './parameter-expansion.ts';
 import type { Shell } from './shell.ts';
 
 /** Part of a word. `split` comes from an unquoted expansion and is split on `IFS`; `gap` separates an array's items. */
 interface Piece {
   text: string;
   role: 'literal' | 'pattern' | 'split' | 'gap';
+  origin?: Origin;
 }
 
 const MAX_FIELDS = 50_000;
 const MAX_SPLIT = 1 << 18;
+/** Commands whose simulated output is certain to be the real one. */
+const EXACT_OUTPUT = /^(?:pwd|dirname [^-].*|git rev-parse --show-toplevel)$/;
 const GAP: Piece = { text: ' ', role: 'gap' };
 
 const literal = (text: string): Piece => ({ text, role: 'literal' });
@@ -31,6 +38,9 @@ const asPattern = ({ text, role }: Piece) => (role === 'literal' ? quotePattern(
 
 /** Expands words as bash does, running the substitutions in them. */
 export class WordExpander {
+  /** One for each word expanded so far. A word comes after those nested in it. */
+  readonly origins: Origin[] = [];
+
   constructor(
     readonly shell: Shell,
     readonly io: ShellIo,
@@ -60,7 +70,7 @@ export class WordExpander {
   }
 
   async joinParts(parts: readonly WordPart[]): Promise<string> {
-    return joinPieces(await this.#expandParts(parts, true));
+    return joinPieces(this.#noteOrigin(await this.#expandParts(parts, true)));
   }
 
   /** The text of a here-document or a here-string. */
@@ -74,25 +84,42 @@ export class WordExpander {
 
   /** The output of `$(…)`, without its trailing newlines. */
   async substituteCommand(script: ParsedScript | undefined): Promise<string> {
-    const text = (await this.#capture(script, this.io.stdin)) ?? UNKNOWN;
-    let end = text.length;
-    while (text[end - 1] === '\n') end--;
-    return text.slice(0, end);
+    return (await this.#substitute(script)).text;
   }
 
-  async #capture(script: ParsedScript | undefined, stdin: ShellIo['stdin']): Promise<string | undefined> {
+  async #substitute(script: ParsedScript | undefined): Promise<{ text: string; origin: Origin }> {
+    const { text: output = UNKNOWN, runs } = await this.#capture(script, this.io.stdin);
+    let end = output.length;
+    while (output[end - 1] === '\n') end--;
+    const text = output.slice(0, end);
+    const isCertain = runs.length === 1 && runs.every(({ argv }) => EXACT_OUTPUT.test(argv.join(' ')));
+    if (text !== UNKNOWN && !isCertain) this.shell.line.isExact = false;
+    return { text, origin: { template: text === UNKNOWN ? outputTemplate(runs) : text, sources: runs } };
+  }
+
+  #noteOrigin(pieces: Piece[]): Piece[] {
+    const template = joinPieces(pieces.map((piece) => literal(piece.origin?.template ?? piece.text)));
+    const sources = sourcesOf(pieces.flatMap(({ origin }) => origin ?? []));
+    this.origins.push({ template, sources, mayVanish: pieces.length === 1 && pieces[0]?.role === 'split' });
+    return pieces;
+  }
+
+  async #capture(script: ParsedScript | undefined, stdin: ShellIo['stdin']) {
     const { shell } = this;
     const stdout: LazyText[] = [];
-    if (!script) return void shell.analysis.markOpaque();
-    await shell.analysis.nested(() => shell.evaluate(shell.fork(), script, { stdin, stdout }));
-    return concatLazyText(stdout)();
+    const start = shell.analysis.effects.length;
+    if (script) await shell.analysis.nested(() => shell.evaluate(shell.fork(), script, { stdin, stdout }));
+    else shell.analysis.markOpaque();
+    const runs = routeOutput(shell.analysis.effects.slice(start), []);
+    return { text: script && (await concatLazyText(stdout)()), runs };
   }
 
   async #expandWord(word: Word): Promise<Piece[]> {
     const pieces = word.parts ? await this.#expandParts(word.parts, false) : [literal(word.value)];
     const tilde = /^~([\w+-]*)(?=\/|$)/.exec(word.text);
-    if (!tilde || !pieces[0]) return pieces;
-    return [literal(this.#expandTilde(tilde[1] ?? '') + pieces[0].text.slice(tilde[0].length)), ...pieces.slice(1)];
+    if (!tilde || !pieces[0]) return this.#noteOrigin(pieces);
+    const first = literal(this.#expandTilde(tilde[1] ?? '') + pieces[0].text.slice(tilde[0].length));
+    return this.#noteOrigin([first, ...pieces.slice(1)]);
   }
 
   #expandTilde(user: string): string {
@@ -108,12 +135,14 @@ export class WordExpander {
 
   async #expandPart(part: WordPart, quoted: boolean): Promise<Piece[]> {
     const { shell } = this;
-    const expanded = (items: readonly string[]): Piece[] => {
+    const expanded = (items: readonly string[], origin?: Origin): Piece[] => {
       const role = quoted ? 'literal' : 'split';
       const size = items.reduce((sum, text) => sum + text.length + 1, 0);
       if (!shell.analysis.spendTextBudget(size) || (!quoted && size > MAX_SPLIT)) return [{ text: UNKNOWN, role }];
-      if (!part.text.includes('@')) return [{ text: items.join(' '), role }];
-      return items.flatMap((text): Piece[] => [GAP, { text, role }]).slice(1);
+      if (!part.text.includes('@')) return [{ text: items.join(' '), role, origin }];
+      return items
+        .flatMap((text): Piece[] => [GAP, { text, role, origin: items.length > 1 ? undefined : origin }])
+        .slice(1);
     };
     switch (part.type) {
       case 'Literal':
@@ -129,18 +158,22 @@ export class WordExpander {
         if (part.parts) await this.#expandParts(part.parts, true);
         return [{ text: part.text, role: 'pattern' }];
       case 'SimpleExpansion':
-        return expanded(shell.get(part.text.slice(1)) ?? [UNKNOWN]);
-      case 'ParameterExpansion':
-        return expanded(await shell.analysis.nested(() => expandParameter(part, this)));
-      case 'CommandExpansion':
-        return expanded([await this.substituteCommand(part.script)]);
+        return expanded(shell.get(part.text.slice(1)) ?? [UNKNOWN], variableOrigin(shell, part.text.slice(1)));
+      case 'ParameterExpansion': {
+        const items = await shell.analysis.nested(() => expandParameter(part, this));
+        return expanded(items, parameterOrigin(part, shell, items.join(' ')));
+      }
+      case 'CommandExpansion': {
+        const { text, origin } = await this.#substitute(part.script);
+        return expanded([text], origin);
+      }
       case 'ArithmeticExpansion':
         return [literal(numberText(await evaluateArithmetic(part.expression, this)))];
       case 'ProcessSubstitution': {
-        const text = await this.#capture(part.script, stdinOf());
+        const { text, runs } = await outOfOrder(shell, () => this.#capture(part.script, stdinOf()));
         const path = `/dev/fd/${shell.analysis.effects.length + 63}`;
         shell.analysis.disk.put(shell.analysis.disk.realPathNoFollow(path), { type: 'file', text });
-        return [literal(path)];
+        return [{ ...literal(path), origin: { template: path, sources: runs } }];
       }
     }
   }

@@ -74,6 +74,12 @@ test.each([
   ['sudo -u x env -C src A=1 nice -n 5 flock l -c "touch n"', 'write src/n'],
   ['head -1 doc.md; jq . < src/a.js', 'read doc.md; read src/a.js'],
   ['wc -l < doc.md; cat doc.md | grep -c x; grep -q x doc.md; ls doc.md; export $(cat doc.md)', ''],
+  ['echo x >! n; echo x >>!m; { echo x; } >! o; x=$(echo x 2>! p)', 'write n; write m; write o; write p'],
+  ['echo "a >! b" > "!n"', 'write !n'],
+  ['[ -f doc.md ] || touch n; [ -L lib ] && touch m', 'write m'],
+  ['rm lib; [ -f lib/a.js ] || touch n', 'delete lib; write n'],
+  ['rm src/a.js; [ -f lib/a.js ] || touch n', 'delete src/a.js; write n'],
+  ['until [ -f n ]; do touch m; done', 'write m'],
   ['touch n; if then (', 'write n'],
 ])('%j gives: %s', async (command, expected) => {
   expect(await summary(command)).toBe(expected);
