@@ -1,16 +1,24 @@
 import { defineGate } from '../../src/engine/gate.ts';
 import { checkCommandLineSecrets } from './command-line.ts';
 import { checkChangedFileSecrets } from './file-changes.ts';
-import { checkKeyFileCopies, checkKeyFileReads, checkStagedKeyFiles } from './key-files.ts';
+import { checkArchivedKeyFiles, checkKeyFileCopies, checkKeyFileReads, checkStagedKeyFiles } from './key-files.ts';
 import { checkWrittenMasks } from './masks.ts';
 import { checkPushedSecrets } from './pushes.ts';
-import type { SecretScanOptions } from './shared.ts';
+import type { SecretScanContext, SecretScanOptions } from './shared.ts';
+
+/** Its tables are loaded only for a call that runs a program. */
+const checkPrintedCredentials = async (scan: SecretScanContext) =>
+  scan.effects.some(({ kind }) => kind === 'run')
+    ? (await import('./printed-credentials.ts')).checkPrintedCredentials(scan)
+    : undefined;
 
 const RULES = [
   checkChangedFileSecrets,
   checkCommandLineSecrets,
   checkKeyFileReads,
   checkKeyFileCopies,
+  checkArchivedKeyFiles,
+  checkPrintedCredentials,
   checkStagedKeyFiles,
   checkPushedSecrets,
   checkWrittenMasks,

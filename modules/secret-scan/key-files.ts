@@ -1,3 +1,5 @@
+import { basename } from 'node:path';
+import type { ReadEffect } from '../../src/effects/effect.ts';
 import { refuse } from '../../src/engine/gate.ts';
 import type { Project } from '../../src/project/project.ts';
 import { isWithin, readText, relativePosixPath, statOf } from '../../src/shared/files.ts';
@@ -16,6 +18,10 @@ type ReadFile = () => Promise<string | undefined>;
 
 const KEY_FOLDER = /[\\/]\.(?:ssh|aws|gnupg)$/;
 
+const ARCHIVER = /^(?:tar|zip|7z[az]?)$/;
+/** What filters are tried on if the file cannot be read. */
+const STAND_IN = 'NAME=some-value';
+
 const nameOf = ({ root, checkout }: Project, path: string) =>
   checkout && isWithin(root, path) ? relativePosixPath(root, path) : path;
 
@@ -32,13 +38,21 @@ async function kindAt(scan: SecretScanContext, path: string): Promise<string | u
   return (await findNewSecrets(scan, readText(path) ?? '', path)).length ? kind : undefined;
 }
 
+async function showsValues({ allEffects }: SecretScanContext, read: ReadEffect): Promise<boolean> {
+  const { listsOnlyNames } = await import('./name-listings.ts');
+  const written = allEffects.flatMap((it) => (it.kind === 'write' && it.path === read.path ? (it.content ?? []) : []));
+  const text = [readText(read.path) || STAND_IN, ...written].join('\n');
+  return !listsOnlyNames(read, allEffects, text);
+}
+
 export async function checkKeyFileReads(scan: SecretScanContext) {
   const shown = new Set<string>();
   const searched = new Set<string>();
   for (const effect of scan.effects) {
     const kind = effect.kind === 'read' && !effect.unseen && (await kindAt(scan, effect.path));
-    if (kind) shown.add(`${nameOf(scan.project, effect.path)} (${kind})`);
-    if (kind && effect.searched) searched.add(effect.path.replace(/.*[\\/]/s, ''));
+    if (!kind || !(await showsValues(scan, effect))) continue;
+    shown.add(`${nameOf(scan.project, effect.path)} (${kind})`);
+    if (effect.searched) searched.add(effect.path.replace(/.*[\\/]/s, ''));
   }
   if (!shown.size) return;
   const problem = `This would show ${sample([...shown])}, and put its secrets in the conversation.`;
@@ -49,8 +63,8 @@ export async function checkKeyFileReads(scan: SecretScanContext) {
   }
   return refuse(
     problem,
-    'leave it unread. Look for names in `.env.example` or the code, let the program load the file itself, ' +
-      'add a line with `>>`, or ask the person.',
+    "leave its values unread. List only its names, as with `grep -o '^[A-Z][A-Z0-9_]*=' FILE` or `jq keys FILE`, " +
+      'let the program load the file itself, add a line with `>>`, or ask the person.',
   );
 }
 
@@ -71,6 +85,35 @@ export async function checkKeyFileCopies(scan: SecretScanContext) {
     }
   }
   return undefined;
+}
+
+/** An archive is made to be handed on. One that only sweeps a key file up is a backup, unless git would take it. */
+export async function checkArchivedKeyFiles(scan: SecretScanContext) {
+  const { project, allEffects } = scan;
+  const packed: string[] = [];
+  let archiver: number | undefined;
+  for (const [at, effect] of allEffects.entries()) {
+    if (effect.kind === 'run') archiver = ARCHIVER.test(effect.name) ? at : undefined;
+    if (
+      archiver === undefined ||
+      effect.kind !== 'read' ||
+      !scan.effects.includes(effect) ||
+      !(await kindAt(scan, effect.path))
+    )
+      continue;
+    const archive = allEffects.slice(at).find(({ kind }) => kind !== 'read');
+    const isShared =
+      archive?.kind === 'write' &&
+      project.workspace.worktreeAt(archive.path) &&
+      !(await mayHoldSecrets(project, archive.path));
+    if (!effect.searched || isShared) packed.push(effect.path);
+  }
+  if (!packed.length) return;
+  const name = shellJoin(basename(packed[0] ?? ''));
+  return refuse(
+    `This would pack the secrets in ${sample(packed.map((path) => nameOf(project, path)))} into an archive.`,
+    `leave each out, as with tar's \`--exclude=${name}\` or zip's \`-x ${name}\`. A template such as \`.env.example\` can go in.`,
+  );
 }
 
 export async function checkStagedKeyFiles(scan: SecretScanContext) {

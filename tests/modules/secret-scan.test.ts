@@ -24,6 +24,28 @@ test.each([
   expect((await scene(world).askWrite(path, leak)).gates).toEqual(gates);
 });
 
+const KEY_LINES = `SIGNING_KEY="-----BEGIN PRIVATE KEY-----\n${token.slice(4)}\n${other.slice(4, 18)}==\n-----END PRIVATE KEY-----"\n`;
+
+test.each([
+  [
+    'comments and plain values',
+    `# The shop's settings\nexport PORT=3000\n\nDEBUG=true\nTOKEN="${token}"\n`,
+    'cut -d= -f1 .env',
+    'pass',
+  ],
+  ['a key of many lines', KEY_LINES, 'cut -d= -f1 .env', 'deny'],
+  ['a key of many lines', KEY_LINES, "sed 's/=.*/=***/' .env", 'deny'],
+  ['a key of many lines', KEY_LINES, "grep = .env | awk -F= '{print $1}'", 'deny'],
+  ['a key of many lines', KEY_LINES, "grep -o '^[A-Z][A-Z0-9_]*=' .env", 'pass'],
+  ['a token in a comment', `# was ${token}\nA=1\n`, 'cut -d= -f1 .env', 'deny'],
+  ['a token in a comment', `# was ${token}\nA=1\n`, "grep -v '^#' .env | cut -d= -f1", 'pass'],
+  ['colons', `TOKEN: ${token}\n`, 'cut -d= -f1 .env', 'deny'],
+])('listing the names in a file with %s', async (_, content, command, decision) => {
+  const shop = scene('ready');
+  shop.repo.put({ '.env': content });
+  expect((await shop.call('Bash', { command })).decision, command).toBe(decision);
+});
+
 test('the refusal names file, line, kind and fingerprint, but not the value', async () => {
   const { decision, text } = await scene('ready').askWrite('src/config.js', leak);
   expect(decision).toBe('deny');
