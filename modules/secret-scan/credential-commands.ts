@@ -12,16 +12,16 @@ const CREDENTIAL_NAME = new RegExp(
 /** Switches, public keys, cursors, and keys of other kinds than credentials. */
 const HARMLESS_NAME = new RegExp(
   '(?:^|_)(?:use|has|is|skip|enable|disable|require|allow|max|min|num|no|public|publishable|anon)_|' +
-    '(?:page|next|continuation|csrf|xsrf|[be]os|pad|ask|first|second|application)_?(?:token|pass|credentials)$|^(?:old)?pwd$|' +
+    '(?:page|next|continuation|csrf|xsrf|[be]os|pad|ask|first|second)_?(?:token|pass)$|application_credentials$|signingkey$|^(?:old)?pwd$|' +
     '(?:cache|sort|primary|foreign|partition|hash|range|object|s3|issue|project|ticket|space|idempotency|site|pub|ssh|gpg|' +
-    'config|lock|routing|row|state|prefix|host|app_cache|locale)_key$',
+    'config|lock|routing|row|state|prefix|host|kms|locale)_key$',
   'i',
 );
 
 export const isCredentialName = (name: string): boolean =>
   CREDENTIAL_NAME.test(name.replace(/[-.]/g, '_')) && !HARMLESS_NAME.test(name.replace(/[-.]/g, '_'));
 
-/** Each pattern is matched against a program's arguments, with a space before and after each. */
+/** Each pattern is matched against a program's arguments, with a space before and after each, and `_` for a space within one. */
 interface Printer {
   /** Words that stand side by side in the command. The group `name`, if it matches, must be a credential's name. */
   words: string;
@@ -40,7 +40,7 @@ const KUBECTL: Printer[] = [
   {
     words: String.raw`get (?:-\S+ (?:\S+ )?)*?(?:\S+,)?secrets?(?:[,/]\S+)?`,
     with: String.raw`(?:-o|--output)[ =]?(?:yaml|json|\S*(?:path|template|columns)=.*\.data\b.*)|--template[ =].*\.data\b.*`,
-    unless: String.raw`.*range \$\w+, ?\$(?<value>\w+) :=(?!.*\$\k<value>\b).*|.*\.data\S*(?:crt|user(?:name)?|host|port)\W*(?!.*\.data).*`,
+    unless: String.raw`.*range_\$\w+,_?\$(?<value>[a-z]+)_?:=(?!.*\$\k<value>(?![a-z])).*|.*\.data\S*(?:crt|user(?:name)?|host|port)\W*(?!.*\.data).*`,
   },
   { words: 'config view', with: '--raw|--flatten' },
   { words: 'create token|whoami (?:-t|--show-token)|view-secret' },
@@ -50,13 +50,13 @@ const VAULT: Printer[] = [
   { words: String.raw`read (?:-\S+ )*(?:(?:secret|kv|cubbyhole)/(?!metadata)|\S+/(?:static-)?creds/)\S+` },
 ];
 const PASS: Printer[] = [{ words: String.raw`^ (?:show|otp|grep) \S+|^ \S+/\S*[^\s/] $`, unless: '-c|--clip' }];
-const CONFIG_GET: Printer[] = [{ words: `(?:config )?get ${NAME}` }];
+const CONFIG_GET: Printer[] = [{ words: `^ (?:config )?get ${NAME}` }];
 const TERRAFORM: Printer[] = [{ words: String.raw`output (?:-\S+ )*${NAME}` }];
 
 const PRINTERS: Record<string, (string | Printer)[]> = {
   // Forges and registries
   gh: [
-    'auth token|auth git-credential get|config get .*oauth_token',
+    '^ (?:auth token|auth git-credential get|config get .*oauth_token)',
     { words: 'auth status', with: '-t|--show-token' },
   ],
   glab: [
@@ -79,7 +79,7 @@ const PRINTERS: Record<string, (string | Printer)[]> = {
   pass: PASS,
   gopass: PASS,
   op: [
-    { words: '^ read|^ inject|document get', unless: '(?:-o|--out-file)(?:=.*)?' },
+    { words: 'read|inject|document get', unless: '(?:-o|--out-file)(?:=.*)?' },
     { words: 'item get', with: '--reveal|--otp|--format[ =]json' },
     { words: 'signin', with: '--raw' },
   ],
@@ -177,13 +177,17 @@ const asWords = (pattern: string) => new RegExp(`(?:^| )(?:${pattern})(?: |$)`, 
 
 /** What to call the credential that this run would print, if it prints one. */
 export function credentialPrintedBy({ name, argv }: RunEffect): string | undefined {
-  const text = ` ${argv.slice(1).join(' ').slice(0, MAX_LENGTH)} `;
+  const join = (words: string[]) => ` ${words.join(' ').slice(0, MAX_LENGTH)} `;
   const pattern = VARIABLE_PRINTERS.find(([program]) => program.test(name))?.[1];
-  const variable = pattern && [...text.matchAll(pattern)].map(([, found = '']) => found).find(isCredentialName);
+  const variable =
+    pattern && [...join(argv.slice(1)).matchAll(pattern)].map(([, found = '']) => found).find(isCredentialName);
   if (variable) return `the value of $${variable}`;
 
   const rows = getOwnProperty(PRINTERS, /^(?:docker|git)-credential-/.test(name) ? 'credential-helper' : name);
-  if (!rows || / (?:--help|-h|help) (?:$|-)|^ help /.test(text)) return undefined;
+  if (!rows) return undefined;
+  // A title or a message that mentions such a command stays one word.
+  const text = join(argv.slice(1).map((word) => word.replace(/\s/g, '_')));
+  if (/ (?:--help|-h|help) (?:$|-)|^ help /.test(text)) return undefined;
   const prints = rows.some((row) => {
     const { words, with: needed, unless }: Printer = typeof row === 'string' ? { words: row } : row;
     const match = asWords(words).exec(text);

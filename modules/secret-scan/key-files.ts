@@ -109,10 +109,10 @@ export async function checkArchivedKeyFiles(scan: SecretScanContext) {
     if (!effect.searched || isShared) packed.push(effect.path);
   }
   if (!packed.length) return;
-  const name = shellJoin(basename(packed[0] ?? ''));
+  const name = basename(packed[0] ?? '');
   return refuse(
     `This would pack the secrets in ${sample(packed.map((path) => nameOf(project, path)))} into an archive.`,
-    `leave each out, as with tar's \`--exclude=${name}\` or zip's \`-x ${name}\`. A template such as \`.env.example\` can go in.`,
+    `leave each out, as with \`${shellJoin(`--exclude=${name}`)}\` before tar's file names, or \`${shellJoin('-x', `*${name}`)}\` after zip's. A template such as \`.env.example\` can go in.`,
   );
 }
 

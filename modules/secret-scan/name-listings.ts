@@ -1,12 +1,15 @@
 // Tells a command that lists only the names in a key file from one that would show a value.
 
-import { destinationsOf } from '../../src/effects/data-flow.ts';
+import { destinationsOf, hereTexts, programsIn } from '../../src/effects/data-flow.ts';
 import type { Effect, ReadEffect, RunEffect } from '../../src/effects/effect.ts';
+import { isKnown } from '../../src/effects/program-call.ts';
+import { lazy } from '../../src/shared/lazy.ts';
 import { looksRandom } from '../../src/shared/secrets/heuristics.ts';
 import { splitLines } from '../../src/shared/text.ts';
 import { filterLines } from './text-filters.ts';
 
 const ENTRY = /^[\s#;]*(?:export\s+)?["']?([\w.@/:-]+?)["']?\s*(?:=|:(?=\s|["'{[]))(.*)$/;
+const SILENT = /^(?:read|test|\[|continue|true|:)$/;
 /** A part of a value that is this long gives too much of it away. */
 const MIN_PART = 8;
 
@@ -30,7 +33,7 @@ function splitWords(lines: string[]): { names: Set<string>; values: string[] } {
 export function listsOnlyNames(read: ReadEffect, effects: readonly Effect[], text: string): boolean {
   const lines = splitLines(text);
   const { names, values } = splitWords(lines);
-  const showsValue = (printed: string[], { argv }: RunEffect) =>
+  const showsValue = (printed: string[], argv: string[] = []) =>
     wordsOf(printed.join('\n')).some((word) => {
       if (names.has(word) || argv.some((arg) => arg.includes(word))) return false;
       return values.some(
@@ -40,9 +43,21 @@ export function listsOnlyNames(read: ReadEffect, effects: readonly Effect[], tex
           (value.length >= MIN_PART && word.includes(value)),
       );
     });
+  // A `while read` loop is simulated line by line, so the words of its commands are what it prints.
+  const loopHides = lazy(() => {
+    const runs = programsIn(effects);
+    const first = runs.findIndex(({ name }) => name === 'read');
+    const isHarmless = ({ name, argv }: RunEffect) =>
+      SILENT.test(name) || (/^(?:echo|printf)$/.test(name) && argv.every(isKnown) && !showsValue(argv));
+    return (
+      first >= 0 &&
+      runs.slice(first).every((run) => isHarmless(run) || (run.argv.join(' ') === 'sort' && !hereTexts.has(run)))
+    );
+  });
   const hides = (run: RunEffect, input: string[]): boolean => {
+    if (/^(?:echo|printf)$/.test(run.name) || SILENT.test(run.name)) return loopHides();
     const printed = filterLines(run, input);
-    if (printed && printed !== input && !showsValue(printed, run)) return true;
+    if (printed && printed !== input && !showsValue(printed, run.argv)) return true;
     // An unknown program could encode the values, so that a later filter would let them through.
     if (!printed && !/^(?:e?grep|rg)$/.test(run.name)) return false;
     const next = destinationsOf(run);

@@ -20,7 +20,7 @@ import { isAllowlistedFile, mayHoldSecrets, type SecretScanContext } from './sha
 const PRINTS_ARGUMENTS = /^(?:echo|printf|print|write-(?:host|output))$/i;
 /** Programs that print their input, or a part or an encoding of it. */
 const PRINTS_INPUT = new RegExp(
-  '^(?:cat|bat|less|more|head|tail|tac|nl|tee|sort|uniq|cut|tr|rev|fold|fmt|column|paste|strings|e?grep|rg|g?sed|[gmn]?awk|' +
+  '^(?:cat|diff|bat|less|more|head|tail|tac|nl|tee|sort|uniq|cut|tr|rev|fold|fmt|column|paste|strings|e?grep|rg|g?sed|[gmn]?awk|' +
     'jq|yq|base64|base32|xxd|od|hexdump|select-(?:object|string)|out-(?:string|host)|format-\\w+|convertfrom-json)$',
   'i',
 );
@@ -79,8 +79,13 @@ class Tracer {
   }
 }
 
-/** As `head -c 4` and `cut -c1-8` do. */
+/** As `head -c 4`, `cut -c1-8` and `awk '{print length}'` do. */
 function showsGlimpse({ argv }: RunEffect): boolean {
+  const [, printed] = /^awk \{ ?print ([^;{}]*)\}$/.exec(argv.join(' ')) ?? [];
+  const rest = printed?.replace(/"[^"]*"|length(?:\(\$\d\))?|substr\(\$\d, ?[01], ?(\d+)\)/g, (all, size = 0) =>
+    +size <= MAX_GLIMPSE ? '' : all,
+  );
+  if (rest !== undefined) return /^[\s,]*$/.test(rest);
   const [, count] = /^(?:(?:head|tail) (?:-c ?|--bytes=)|cut -[cb] ?1?-)(\d+)(?: |$)/.exec(argv.join(' ')) ?? [];
   return Number(count) <= MAX_GLIMPSE;
 }
@@ -100,7 +105,7 @@ async function exposedBy(
     for (const use of variablesGivenTo(run))
       if (isCredentialName(use.name) && (await exposes(use, STAND_IN, use.hasDefault)))
         found.push(`the value of $${use.name}`);
-    const command = !isOutputExposed && remotes.size < MAX_REMOTE_COMMANDS && remoteCommandOf(run);
+    const command = remotes.size < MAX_REMOTE_COMMANDS && remoteCommandOf(run);
     if (!command) continue;
     remotes.add(command);
     found.push(...(await exposedRemotely(scan, command, (text) => exposes(run, text))));
@@ -119,7 +124,7 @@ async function exposedRemotely(
   const effects = await shellEffects({ dialect: 'bash', command, isRemote: true }, environment);
   const found = await exposedBy(scan, effects, isOutputExposed);
   for (const [at, read] of effects.entries()) {
-    if (read.kind !== 'read' || read.unseen || isAllowlistedFile(scan, basename(read.path))) continue;
+    if (read.kind !== 'read' || read.unseen || read.searched || isAllowlistedFile(scan, basename(read.path))) continue;
     const kind = await keyFileKind(read.path, () => undefined);
     const [run] = programsIn(effects.slice(0, at)).slice(-1);
     const tracer = new Tracer(scan, effects, isOutputExposed);

@@ -1,5 +1,6 @@
 // The command that a program has another machine or a container run.
 
+import { hereTexts } from '../../src/effects/data-flow.ts';
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { parseProgramArgs } from '../../src/effects/parse-args.ts';
 import { shellJoin } from '../../src/shared/text.ts';
@@ -27,8 +28,7 @@ function overSsh(args: string[]): string {
   return parse(parse(args).slice(1)).join(' ');
 }
 
-/** The command line that this run starts elsewhere, if it starts one. */
-export function remoteCommandOf({ name, argv: [, ...args] }: RunEffect): string | undefined {
+function commandInArguments({ name, argv: [, ...args] }: RunEffect): string | undefined {
   switch (name) {
     case 'ssh':
       return overSsh(args);
@@ -58,4 +58,11 @@ export function remoteCommandOf({ name, argv: [, ...args] }: RunEffect): string 
     default:
       return undefined;
   }
+}
+
+/** The command line that this run starts elsewhere, if it starts one. */
+export function remoteCommandOf(run: RunEffect): string | undefined {
+  const command = commandInArguments(run);
+  const readsScript = command !== undefined && /^(?:(?:sudo )?\S*sh(?: -\w+)*)?$/.test(command);
+  return readsScript ? hereTexts.get(run) : command;
 }

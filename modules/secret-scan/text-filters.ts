@@ -103,7 +103,7 @@ const PATH = String.raw`\.[\w."\[\]-]*`;
 /** A query that gives keys, counts or a resource's metadata, whatever it then does with them. */
 const NAMES_QUERY = new RegExp(
   String.raw`^(?:${PATH}\|)*(?:(?:keys(?:_unsorted)?(?:\[\])?|length|type|paths(?:\(scalars\))?|has\("[^"]*"\)|(?:map_values|map)\((?:keys|length|type|"[^"]*")\)|` +
-    String.raw`to_entries(?:\[\]\|?\.key|\|map\(\.key\)|\|\.\[\]\|?\.key)|(?:${PATH})?\.metadata\.(?:name|namespace|labels))(?:\|[^$]*)?)$`,
+    String.raw`to_entries(?:\[\]\|?\.key|\|map\(\.key\)|\|\.\[\]\|?\.key)|(?:${PATH})?\.(?:metadata\.(?:name|namespace|labels)|Name|ARN|VersionId|type|[Ee]xpir\w+))(?:\|[^$]*)?)$`,
 );
 
 const jq: Filter = (args) => {

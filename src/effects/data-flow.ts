@@ -26,6 +26,9 @@ export const SCREEN: Destination = { kind: 'screen' };
 const destinations = new WeakMap<Source, Destination[]>();
 const variables = new WeakMap<RunEffect, VariableUse[]>();
 
+/** The here-document or here-string that a program reads. */
+export const hereTexts = new WeakMap<RunEffect, string>();
+
 /** Empty for output that is thrown away, or kept in a variable that no program is given. */
 export const destinationsOf = (source: Source): readonly Destination[] => destinations.get(source) ?? [SCREEN];
 

@@ -27,9 +27,17 @@ async function membersOf(call: ProgramCall, archive: string, [lister = '', flag 
   return listed ? files.filter((name) => !named.length || wanted.some((pattern) => pattern?.test(name))) : named;
 }
 
-/** Records the reads of an archiver: of what it names, and of the key files in the folders among them. */
-async function pack(call: ProgramCall, words: string[], excluded: string[], { recurses = true }): Promise<void> {
-  const patterns = excluded.map((pattern) => patternToRegExp(`?(*/)${pattern.replace(/^\.\/|\/$/g, '')}?(/*)`));
+/**
+ * Records the reads of an archiver: of what it names, and of the key files in the folders among them.
+ * `within` is the pattern for what may come before an excluded name.
+ */
+async function pack(
+  call: ProgramCall,
+  words: string[],
+  excluded: string[],
+  { recurses = true, within = '?(*/)' },
+): Promise<void> {
+  const patterns = excluded.map((pattern) => patternToRegExp(`${within}${pattern.replace(/^\.\/|\/$/g, '')}?(/*)`));
   const opens = (file: string) => !patterns.some((pattern) => pattern?.test(file) ?? true);
   for (const word of words.filter(opens)) {
     emitRead(call, word, { unseen: true });
@@ -53,7 +61,9 @@ const tar: ProgramHandler = async (call) => {
   if (options.has('-c --create -r --append -u --update')) {
     const words = options.operands.map((word) => joinUnlessAbsolute(folder, word));
     const recurses = !options.has('-X --exclude-from --exclude-vcs-ignores --exclude-ignore --no-recursion');
-    await pack(call, words, options.values('--exclude'), { recurses });
+    // An `--exclude` after the last name has no effect.
+    const leading = call.args.slice(0, call.args.lastIndexOf(options.operands.at(-1) ?? ''));
+    await pack(call, words, parseProgramArgs(leading, { withValue: '--exclude' }).values('--exclude'), { recurses });
     if (archive !== '-') emitWrite(call, archive);
     if (options.has('--remove-files'))
       for (const word of options.operands) emitDelete(call, joinUnlessAbsolute(folder, word), true);
@@ -83,7 +93,7 @@ const zip: ProgramHandler = async (call) => {
   const [archive = '-', ...files] = options.operands;
   const excluded = from < 0 ? options.values('--exclude') : call.args.slice(from).filter((arg) => !arg.startsWith('-'));
   const recurses = options.has('-r --recurse-paths') && !call.args.some((arg) => /^(?:-i|--include|-x@)/.test(arg));
-  if (!options.has('-d --delete')) await pack(call, files, excluded, { recurses });
+  if (!options.has('-d --delete')) await pack(call, files, excluded, { recurses, within: '?(./)' });
   if (archive !== '-') emitWrite(call, archive.includes('.') ? archive : `${archive}.zip`);
   if (options.has('-m --move')) for (const word of files) emitDelete(call, word, true);
 };

@@ -14,6 +14,8 @@ const EXACT = new Set(
 const CHANGES_FILES = /^(?:rm(?: -[rf]+)?|cp|mv|touch|mkdir|tee)(?: -[fpv]+| [^-\0 ][^\0 ]*)+$/;
 const EXACT_WITH_ARGUMENTS =
   /^(?:set(?: -[euxo]+| pipefail)+|command -v \S+|git (?:status|log|diff|show|rev-parse|ls-files|check-ignore)(?: .*)?)$/s;
+/** Each test is compared with each change. */
+const MAX_CHANGES = 100;
 /** What is there differs from process to process. */
 const VOLATILE = /^\/(?:dev(?!\/shm\/)|proc|sys)(?:\/|$)/;
 
@@ -22,6 +24,7 @@ export function isExact({ analysis: { effects }, line, functions }: Shell): bool
   for (; line.isExact && line.exactEffects < effects.length; line.exactEffects++) {
     const effect = effects[line.exactEffects] as Effect;
     if (isFileEffect(effect)) line.changed.push(effect.path, ...(effect.kind === 'move' ? [effect.from] : []));
+    line.isExact = line.changed.length <= MAX_CHANGES;
     if (effect.kind !== 'run') continue;
     const [program = ''] = effect.argv;
     const command = effect.argv.join(' ');

@@ -28,3 +28,6 @@ export const sourcesOf = (origins: readonly Origin[]): Source[] => [
 
 /** Keyed by a variable's items, so that an origin follows its value into subshells and ends with the next assignment. */
 export const valueOrigins = new WeakMap<readonly string[], Origin>();
+
+/** The same for a function's arguments. */
+export const argumentOrigins = new WeakMap<readonly string[], (Origin | undefined)[]>();

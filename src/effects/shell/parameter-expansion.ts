@@ -3,7 +3,7 @@ import { MAX_GLIMPSE } from '../data-flow.ts';
 import { isKnown, UNKNOWN } from '../program-call.ts';
 import { hasWildcard, patternToRegExp, unquotePattern } from '../shell-pattern.ts';
 import { environmentTemplate, noteChecked } from './empty-variables.ts';
-import { type Origin, valueOrigins } from './origins.ts';
+import { argumentOrigins, type Origin, valueOrigins } from './origins.ts';
 import type { Shell } from './shell.ts';
 import type { WordExpander } from './word-expander.ts';
 
@@ -49,6 +49,7 @@ async function transformFor(operation: ParameterOperation, expander: WordExpande
 }
 
 export function variableOrigin(shell: Shell, name: string): Origin | undefined {
+  if (/^[1-9]$/.test(name)) return argumentOrigins.get(shell.args)?.[+name - 1];
   const value = shell.get(name);
   if (value) return valueOrigins.get(value);
   return { template: environmentTemplate(shell, name), sources: [{ kind: 'variable', name }] };

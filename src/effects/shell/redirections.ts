@@ -1,5 +1,5 @@
 import type { Redirection } from 'unbash';
-import { type Destination, giveTo, programsIn, routeOutput, SCREEN, type Source } from '../data-flow.ts';
+import { type Destination, giveTo, hereTexts, programsIn, routeOutput, SCREEN, type Source } from '../data-flow.ts';
 import type { Effect, RunEffect } from '../effect.ts';
 import { emitAppend, emitRead, emitWrite, realPathForArg } from '../file-effects.ts';
 import { concatLazyText, lazyTextOf, markUnseen, type ShellIo, stdinOf } from '../lazy-text.ts';
@@ -44,6 +44,7 @@ export async function withRedirections(
   const inputs: Effect[] = [];
   const sources: Source[] = [];
   let { stdin } = io;
+  let hereText: string | undefined;
   for (const redirection of redirections) {
     const { descriptor, operator } = redirection;
     const defaultFd = operator.startsWith('<') ? 0 : 1;
@@ -52,6 +53,7 @@ export async function withRedirections(
       const first = expander.origins.length;
       const text = await expander.expandHereText(redirection);
       sources.push(...sourcesOf(expander.origins.slice(first)));
+      hereText = text;
       stdin = fd ? stdinOf() : stdinOf(text);
       continue;
     }
@@ -78,7 +80,10 @@ export async function withRedirections(
   const opensFiles = inputs.length > 0 || files.some(({ word }) => word !== '/dev/null');
   const status = await (opensFiles ? outOfOrder(shell, () => work({ stdin, stdout })) : work({ stdin, stdout }));
   const inner = analysis.effects.slice(start);
-  for (const run of programsIn(inner)) giveTo(run, 'input', sources);
+  for (const run of programsIn(inner)) {
+    giveTo(run, 'input', sources);
+    if (hereText !== undefined && !hereTexts.has(run)) hereTexts.set(run, hereText);
+  }
   const target = files.find(({ printed }) => printed === stdout);
   if (stdout !== io.stdout) routeOutput(inner, target ? fileDestinations(call, target.word) : [SCREEN]);
   call.emit(...inputs);

@@ -7,7 +7,7 @@ import { UNKNOWN } from '../program-call.ts';
 import { runBuiltinOrProgram } from './builtins.ts';
 import { checkEmptyVariables, noteChecked } from './empty-variables.ts';
 import { isExact } from './exactness.ts';
-import { mark, type Origin, sourcesOf, valueOrigins } from './origins.ts';
+import { argumentOrigins, mark, type Origin, sourcesOf, valueOrigins, withoutMarks } from './origins.ts';
 import { withRedirections } from './redirections.ts';
 import type { Shell, ShellStatus } from './shell.ts';
 import { WordExpander } from './word-expander.ts';
@@ -65,6 +65,13 @@ async function runFunction(shell: Shell, body: FunctionNode['body'], args: strin
   Object.assign(shell, outer);
 }
 
+/** Takes out the first origin whose word is this argument. */
+function takeOrigin(origins: Set<Origin>, arg: string): Origin | undefined {
+  for (const origin of arg.includes(UNKNOWN) ? origins : [])
+    if (withoutMarks(origin.template) === arg && origins.delete(origin)) return origin;
+  return undefined;
+}
+
 /** Follows a command's words to the programs that got them. `start` is the index of its first effect. */
 function traceWords(shell: Shell, [name = '', ...args]: string[], origins: Origin[], start: number): void {
   const effects = shell.analysis.effects.slice(start);
@@ -111,6 +118,11 @@ export async function runSimpleCommand(shell: Shell, node: Command, io: ShellIo,
       shell.cwd = expanded.cwd;
     } else if (body) {
       analysis.emitRun(argv, shell.cwd).wraps = true;
+      const unused = new Set(origins);
+      argumentOrigins.set(
+        args,
+        args.map((arg) => takeOrigin(unused, arg)),
+      );
       await runFunction(shell, body, args, () => runBody(shell, body, inner));
     } else {
       status = await runBuiltinOrProgram(shell, argv, inner);
