@@ -151,7 +151,7 @@ export async function runBuiltinOrProgram(shell: Shell, argv: string[], io: Shel
 function programStatus(shell: Shell, name: string, args: string[]): ShellStatus {
   if (name === 'exit')
     shell.hasExited = /^\d*$/.test(args.join(' ')) && !shell.line.unknownConditions && isExact(shell);
-  if (['echo', 'true', ':'].includes(name)) return isExact(shell) || undefined;
+  if (name === 'echo') return isExact(shell) || undefined;
   const [word = '', ...others] = args.filter((arg) => !/^-[lad]+$/.test(arg));
   if (name !== 'ls' || others.length || word.startsWith('-')) return undefined;
   return testFile(shell, '-f', word) || undefined;
