@@ -89,7 +89,9 @@ export async function withRedirections(
   call.emit(...inputs);
   if (target) markUnseen([...stdin.reads, ...analysis.effects.slice(start)]);
   for (const { word, appends, printed } of files) {
-    const text = word === '/dev/null' ? '' : await concatLazyText(printed)();
+    // In `sort f > f`, the shell has emptied the file before the program reads it.
+    const isReadEmpty = !appends && analysis.readsSince(start).some(({ path }) => path === realPathForArg(call, word));
+    const text = word === '/dev/null' ? '' : isReadEmpty ? undefined : await concatLazyText(printed)();
     await (appends ? emitAppend : emitWrite)(call, word, text);
   }
   const run = analysis.effects[start];
