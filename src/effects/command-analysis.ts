@@ -1,6 +1,7 @@
 import type { Env } from '../shared/caller.ts';
 import { CLIENT_ENV } from '../shared/client-env.ts';
 import { BadInput } from '../shared/errors.ts';
+import { isWithin } from '../shared/files.ts';
 import type { Effect, ReadEffect, RunEffect } from './effect.ts';
 import { isGitEffect } from './git-effect.ts';
 import { lazyTextOf, markUnseen, type ShellIo } from './lazy-text.ts';
@@ -8,6 +9,7 @@ import { MAX_DEPTH, MAX_SHELL_STEPS, nestingLimitError } from './limits.ts';
 import { parseProgramArgs } from './parse-args.ts';
 import { MAX_PATH, resolveWordPath } from './paths.ts';
 import { type CallEnvironment, isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from './program-call.ts';
+import { recordProcess } from './run-process.ts';
 import { VirtualDisk } from './virtual-disk.ts';
 
 /** Once this many characters have been expanded or written, further text counts as unknown. */
@@ -65,6 +67,10 @@ export class CommandAnalysis {
       return;
     }
     this.#checkDeadline();
+    const last = this.effects.at(-1);
+    // `find` lists a folder and then all that it holds. Thousands of deletes that add nothing would take long to check.
+    if (effect.kind === 'delete' && last?.kind === 'delete' && last.recursive && isWithin(last.path, effect.path))
+      return;
     if (isGitEffect(effect) && ++this.#gitSteps > MAX_GIT_STEPS)
       throw new BadInput(
         'The command is over the limit of 1,000 git operations. Give each one many paths, or split it.',
@@ -136,6 +142,7 @@ export class CommandAnalysis {
   /** Simulates an external program with its handler. */
   async runProgram(argv: string[], context: ProcessContext): Promise<RunEffect> {
     const run = this.emitRun(argv, context.cwd);
+    recordProcess(run, { env: context.env, stdin: context.stdin.text });
     if (READS_INSTRUCTIONS.includes(run.name)) run.input = await context.stdin.text();
     const printed = context.stdout.length;
     const call = this.createCall(run, context);

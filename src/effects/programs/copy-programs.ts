@@ -3,6 +3,7 @@ import { isWithin, relativePosixPath } from '../../shared/files.ts';
 import { copyEffects, moveEffects } from '../copy-and-move.ts';
 import {
   emitDelete,
+  emitRead,
   emitWrite,
   entryForArg,
   filesUnder,
@@ -130,4 +131,21 @@ const rename: ProgramHandler = (call) => {
   for (const word of options.operands.slice(1)) if (entryForArg(call, word)?.type === 'file') emitDelete(call, word);
 };
 
-export const COPY_PROGRAMS: Record<string, ProgramHandler> = { cp, mv, ln, install, rename, rsync, scp: rsync };
+/** macOS's `ditto` copies what a folder holds, not the folder. With `-c` it makes an archive, and with `-x` unpacks one. */
+const ditto: ProgramHandler = (call) => {
+  const options = call.options({ withValue: '--arch --bom --zlibCompressionLevel' });
+  const [sources, target] = [options.operands.slice(0, -1), options.operands.at(-1) ?? ''];
+  if (options.has('-h --help')) return;
+  if (options.has('-x')) return call.markOpaque();
+  if (options.has('-c')) {
+    for (const from of sources) emitRead(call, from, { unseen: true });
+    return emitWrite(call, target);
+  }
+  for (const from of sources) {
+    const goesInto =
+      !isFolderArg(call, from) && (sources.length > 1 || isFolderArg(call, target) || target.endsWith('/'));
+    copy(call, from, goesInto ? joinUnlessAbsolute(target, basename(from)) : target);
+  }
+};
+
+export const COPY_PROGRAMS: Record<string, ProgramHandler> = { cp, mv, ln, ditto, install, rename, rsync, scp: rsync };

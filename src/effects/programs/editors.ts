@@ -35,7 +35,7 @@ const sed: ProgramHandler = async (call) => {
   for (const [, word = ''] of scripts.join('\n').matchAll(SED_WRITES)) emitWrite(call, word);
 };
 
-const awk: ProgramHandler = (call) => {
+const awk: ProgramHandler = async (call) => {
   const options = call.options({ withValue: '-F -v -f --file -i --include -e --source --assign', stopAtOperand: true });
   const words = [...options.operands];
   const program = (options.has('-f --file -e --source') ? options.value('-e --source') : words.shift()) ?? '';
@@ -44,6 +44,8 @@ const awk: ProgramHandler = (call) => {
   else emitReadsOrStdin(call, files);
   for (const [, word = ''] of program.matchAll(AWK_WRITES)) emitWrite(call, word);
   if (options.has('-f --file') || AWK_MAY_WRITE.test(program)) call.markOpaque();
+  if (/system|getline|\|/.test(program))
+    await (await import('./awk-program.ts')).runAwkCommands(call, program, options.values('-v --assign'));
 };
 
 /** ed, ex and vim write a file only if their commands save it. Unknown input is assumed to save. */

@@ -3,9 +3,7 @@ import { emitDelete, emitWrite, joinUnlessAbsolute, withinLimit } from '../file-
 import { asLines, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 import { type FindCandidate, type FindPredicate, parseFindExpression } from './find-expression.ts';
-
-/** An expression that deletes everything, which is treated as `rm -r`. */
-const DELETES_ALL = /^(-(mindepth \d|depth|xdev|type f|print) )*-delete( -print)?$/;
+import { isSweep, splitFindArgs } from './find-sweeps.ts';
 
 interface Action {
   name: string;
@@ -49,11 +47,8 @@ async function execute(call: ProgramCall, { name, words }: Action, files: string
 }
 
 export const find: ProgramHandler = async (call) => {
-  const args = call.args.filter((arg, at) => at > 0 || !/^-[HLPE]$/.test(arg));
-  const first = args.findIndex((arg) => /^[-(!]/.test(arg));
-  const [named, terms] = first < 0 ? [args, []] : [args.slice(0, first), args.slice(first)];
-  const starts = named.length ? named : ['.'];
-  if (DELETES_ALL.test(terms.join(' '))) {
+  const { starts, terms } = splitFindArgs(call.args);
+  if (isSweep(call, { starts, terms })) {
     for (const word of starts) emitDelete(call, word, true);
     return;
   }

@@ -2,6 +2,7 @@ import { underNames } from '../collections.ts';
 import { newScriptText } from '../file-effects.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
+import { runGuardedCommand } from './unknown-wrappers.ts';
 
 async function runText(call: ProgramCall, text: string | undefined, [name, ...args]: string[]): Promise<void> {
   if (text === undefined || !isKnown(text)) call.markOpaque();
@@ -19,11 +20,14 @@ const shell: ProgramHandler = async (call) => {
   return runText(call, await newScriptText(call, first), [first, ...rest]);
 };
 
-/** A program without a handler is opaque, unless it is a script that this command line wrote. */
+/** A program without a handler is opaque, unless it is a script that this command line wrote. It may be a wrapper. */
 export const runUnknownProgram: ProgramHandler = async (call) => {
   const [word = ''] = call.argv;
   const text = word.includes('/') ? await newScriptText(call, word) : undefined;
-  if (text === undefined) return call.markOpaque();
+  if (text === undefined) {
+    call.markOpaque();
+    return runGuardedCommand(call);
+  }
   const interpreter = /^#!(.{1,200})/.exec(text)?.[1]?.trim().split(/\s+/) ?? ['sh'];
   await call.spawn([...interpreter, ...call.argv]);
 };

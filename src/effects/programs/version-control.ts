@@ -15,4 +15,22 @@ const strut: ProgramHandler = async (call) => {
   }
 };
 
-export const VERSION_CONTROL: Record<string, ProgramHandler> = { git, gh, glab, strut, 'strut-workflow': () => {} };
+const JJ_WITH_VALUE =
+  '-R --repository --remote -b --bookmark --branch -c --change -r --revisions --named --config --color';
+
+/** Of Jujutsu's commands only the push is followed. A bookmark is a branch in git. */
+const jj: ProgramHandler = async (call) => {
+  call.markOpaque();
+  const options = call.options({ withValue: JJ_WITH_VALUE });
+  if (options.operands.join(' ') !== 'git push' || options.has('--dry-run -h --help')) return;
+  const refspecs = [
+    ...options.values('-b --bookmark --branch').map((name) => name.replace(/^exact:/, '')),
+    ...options.values('--named').map((pair) => `HEAD:refs/heads/${pair.replace(/=.*/s, '')}`),
+    ...options.values('-c --change').map(() => 'HEAD:refs/heads/push-change'),
+  ];
+  const flags = ['--all', '--force'].filter((flag) => options.has(flag));
+  const remote = options.value('--remote') ?? (refspecs.length ? 'origin' : []);
+  await call.spawn(['git', 'push', flags, remote, refspecs].flat(), { cwd: options.value('-R --repository') });
+};
+
+export const VERSION_CONTROL: Record<string, ProgramHandler> = { git, gh, glab, jj, strut, 'strut-workflow': () => {} };

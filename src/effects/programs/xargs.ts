@@ -1,12 +1,13 @@
 import { posix } from 'node:path';
 import { shellQuote } from '../../shared/text.ts';
-import { peekContent, withinLimit } from '../file-effects.ts';
+import { emitDelete, peekContent, withinLimit } from '../file-effects.ts';
 import { lazyTextOf, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import type { ParsedArgs } from '../parse-args.ts';
 import { type ProgramHandler, UNKNOWN } from '../program-call.ts';
+import { deletesInput, pipedSweep } from './find-sweeps.ts';
 
 const XARGS_SYNTAX = {
-  withValue: '-I -J -n --max-args -L --max-lines -P --max-procs -d --delimiter -a --arg-file -s -E',
+  withValue: '-I -J -n --max-args -L --max-lines -P --max-procs -d --delimiter -a --arg-file -s --max-chars -E -R -S',
   attached: '-i --replace -l',
   stopAtOperand: true,
 };
@@ -20,6 +21,11 @@ function splitItems(text: string, options: ParsedArgs, byLine: boolean): string[
 const xargs: ProgramHandler = async (call) => {
   const options = call.options(XARGS_SYNTAX);
   const command = options.operands.length ? options.operands : ['echo'];
+  const swept = deletesInput(command) && pipedSweep(call);
+  if (swept) {
+    for (const word of swept) emitDelete(call, word, true);
+    return;
+  }
   const placeholder = options.value('-I -J -i --replace') ?? (options.has('-i --replace') ? '{}' : undefined);
   const text = (await peekContent(call, options.value('-a --arg-file') ?? '-')()) ?? UNKNOWN;
   const items = splitItems(text, options, placeholder !== undefined);
@@ -42,17 +48,34 @@ const REPLACEMENTS: Record<string, (item: string) => string> = {
   '{//}': posix.dirname,
 };
 
+const PARALLEL_SYNTAX = {
+  withValue: `-j --jobs -P -n -N -L -d --delimiter --halt -I -a --arg-file -C --colsep --timeout --delay --retries --joblog
+    --results --tagstring --env --wd --workdir -S --sshlogin`,
+  stopAtOperand: true,
+};
+const REPLACEMENT = /\{(\.|\/{1,2}|\d)?\}/g;
+
 const parallel: ProgramHandler = async (call) => {
-  const options = call.options({ withValue: '-j --jobs -P -n -N -d --delimiter --halt', stopAtOperand: true });
+  const options = call.options(PARALLEL_SYNTAX);
+  if (options.has('--dry-run --dryrun --help --version')) return;
   const words = options.operands;
-  const split = words.indexOf(':::');
-  const items = split < 0 ? splitItems((await call.stdin()) ?? UNKNOWN, options, true) : words.slice(split + 1);
-  const command = (split < 0 ? words : words.slice(0, split)).join(' ');
-  const template = /\{(\.|\/{1,2})?\}/.test(command) ? command : `${command} {}`;
+  const split = words.findIndex((word) => /^::::?$/.test(word));
+  const file = words[split] === '::::' ? words[split + 1] : options.value('-a --arg-file');
+  const listed = words[split] === ':::' ? words.slice(split + 1) : undefined;
+  const items = listed ?? splitItems((await peekContent(call, file ?? '-')()) ?? UNKNOWN, options, true);
+  // Without `-q`, parallel joins the words unquoted. A script after `-c` is still read as its author meant it.
+  const command = (split < 0 ? words : words.slice(0, split))
+    .map((word) => word.replaceAll(options.value('-I') || '{}', '{}'))
+    .map((text, at) => ({ text, isQuoted: options.has('-q --quote') || /^-[a-z]*c$/.test(words[at - 1] ?? '') }));
+  if (!command.some(({ text }) => text.match(REPLACEMENT))) command.push({ text: '{}', isQuoted: false });
   if (items.includes(':::')) call.markOpaque();
   for (const item of withinLimit(call, items)) {
-    const filled = template.replace(/\{(\.|\/{1,2})?\}/g, (part) => shellQuote(REPLACEMENTS[part]?.(item) ?? item));
-    await call.runScript(command ? filled : item);
+    const filled = command.map(({ text, isQuoted }) => {
+      const value = (part: string) => REPLACEMENTS[part]?.(item) ?? item;
+      if (isQuoted) return shellQuote(text.replace(REPLACEMENT, value));
+      return text.replace(REPLACEMENT, (part) => shellQuote(value(part)));
+    });
+    await call.runScript(split && words.length ? filled.join(' ') : item);
   }
 };
 

@@ -65,6 +65,7 @@ export const STRICTNESS: [pattern: string, stricter: Stricter][] = [
   ['gates.*.mode', gateMode],
   ['gates.*.optional', neverLoosens],
   ['gates.test-first.require', strictAt('red')],
+  ['gates.danger.allow', mayShrink],
   ['gates.secret-scan.allow', mayShrink],
   ['gates.secret-scan.allow_files', mayShrink],
   ['gates.secret-scan.require_ci', strictAt(true)],
