@@ -6,17 +6,24 @@
 //   +base                             any argument, or a variable as `NAME=value`
 //   !--sql                            no such option, argument or variable
 //   <yes                              its standard input
+//   ^--scan                           an argument of the program before it, as in a pipe
 import { getOrCompute } from '../../../src/shared/lazy.ts';
 import type { Command } from './command.ts';
 
 /** Any other option may take the next word as its value, which a pattern's operands may then skip. */
-const WITHOUT_VALUE = /=|^--$|^--?(no-.*|quiet|yes|force|debug|verbose|raw|tls|json|auto-approve|compact-warnings)$/;
+const WITHOUT_VALUE =
+  /=|^--$|^--?(no-.*|quiet|silent|yes|force|debug|verbose|raw|tls|json|auto-approve|compact-warnings)$/;
 /** The word after these is never an operand: `kubectl delete -n project pod web` deletes no project. */
 const WITH_VALUE = /^(-n|--namespace|--context|--profile|--project-name)$/;
 const CHANGES_NOTHING =
   /^(--?help|-\?|--dry[-_]?run(=(client|server|true))?|--dryRun|--what-if|-WhatIf|--preview-only|--pretend|--generate-cli-skeleton)$/;
 
 const whole = (source: string, flags = '') => new RegExp(`^(?:${source})$`, `s${flags}`);
+
+function anyMatches(source: string, words: string[] = []): boolean {
+  const pattern = whole(source);
+  return words.some((word) => pattern.test(word));
+}
 
 /** Every way to write each argument: `-fv` is also `-f` and `-v`, and `-X DELETE` is also `-X=DELETE`. */
 function spellingsOf({ args, env }: Command): string[] {
@@ -76,14 +83,15 @@ export class CommandPatterns<T> {
     if (!this.hasProgram(command.name)) return [];
     const patterns = [...this.#byProgram].flatMap(([program, all]) => (whole(program).test(command.name) ? all : []));
     const spellings = spellingsOf(command);
-    const has = (source: string) => spellings.some(RegExp.prototype.test, whole(source));
+    const has = (source: string) => anyMatches(source, spellings);
     const values = new Set<T>();
     for (const { terms, value } of patterns) {
       const marked = (mark: string) => terms.filter((term) => term.startsWith(mark)).map((term) => term.slice(1));
-      const operands = terms.filter((term) => !/^[-+!<]/.test(term));
+      const operands = terms.filter((term) => !/^[-+!<^]/.test(term));
       if (!hasOperands(command.args, operands)) continue;
       const needed = [...terms.filter((term) => term.startsWith('-')), ...marked('+')];
       if (!needed.every(has) || marked('!').some(has)) continue;
+      if (!marked('^').every((source) => anyMatches(source, command.previous))) continue;
       const [input] = marked('<');
       if (!input || whole(input, 'i').test(await command.input())) values.add(value);
     }

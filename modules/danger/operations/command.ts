@@ -8,6 +8,8 @@ export interface Command {
   env: Env;
   /** Its standard input, with `UNKNOWN` for what cannot be known. */
   input(): Promise<string>;
+  /** The words of the program before it on the line. */
+  previous?: string[];
   /** The folder that it runs in. Absent on another machine or in a container, whose files are not the local ones. */
   cwd?: string;
 }

@@ -5,6 +5,8 @@ const RAILS = 'rails|rake';
 const ARTISAN = 'artisan|sail';
 const SYMFONY = 'console|doctrine';
 const REDIS = '(redis|valkey|keydb)-cli';
+/** Elasticsearch and OpenSearch have no client of their own. */
+const CURL_DELETE = 'curl -X=DELETE|--request=DELETE';
 const TASK_RUNNERS = 'npm|pnpm|yarn|bun|make|just|task|turbo|composer|mise|poe';
 const DATABASE = '(db|database|prisma|supabase|migrate|schema)';
 const RESET = '(reset|drop|wipe|nuke|fresh|truncate)';
@@ -66,6 +68,7 @@ export const DATABASE_OPERATIONS: Operation[] = [
     id: 'drop-table',
     harm: 'drops a table, a column or a collection with its data',
     saferWay: 'rename it, which keeps the data',
+    commands: `${CURL_DELETE} +.*:9200/(_all|[^/_][^/]*)/?`,
     statements: {
       sql: /^drop (table|measurement)\b|^alter table .*\bdrop (?!constraint|index|key|primary|foreign|check|default|not null|identity|expression|trigger|projection)\w/,
       mongo: /\.drop\(|\brunCommand\( ?\{ ?drop ?:/,
@@ -96,6 +99,7 @@ export const DATABASE_OPERATIONS: Operation[] = [
     commands: String.raw`${REDIS} flushall|flushdb
       ${REDIS} eval .*\.p?call\(.flush(all|db).*
       ${REDIS} <(.*\n)?\s*flush(all|db)\b.* !(set|-x)
+      ${REDIS} del|unlink \0 ^\*
       etcdctl del --prefix|--from-key
       rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost
       kafka-topics(.sh)? --delete`,

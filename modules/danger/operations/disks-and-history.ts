@@ -56,6 +56,6 @@ export const HISTORY_OPERATIONS: Operation[] = [
       git gc --prune=(now|all|0.*|.*(second|minute|hour).*)
       git gc +gc\.(reflog|prune)[eE]xpire\w*=(now|all|0)
       git prune !-n
-      rm +(.*/)?\.git/logs(/.*)?`,
+      rm +(\./)?\.git/logs(/.*)?`,
   },
 ];

@@ -68,7 +68,12 @@ export class CommandFinder {
   ) {}
 
   async *inEffects(effects: readonly Effect[], { isRemote = false, depth = 0 } = {}): AsyncGenerator<Command> {
-    for (const run of effects) if (run.kind === 'run') yield* this.#inRun(run, isRemote, depth);
+    let previous: string[] | undefined;
+    for (const run of effects) {
+      if (run.kind !== 'run') continue;
+      for await (const command of this.#inRun(run, isRemote, depth)) yield { previous, ...command };
+      if (!run.wraps) previous = run.argv;
+    }
   }
 
   /** A command named `DISK_WRITE`, if the script writes to a disk. */

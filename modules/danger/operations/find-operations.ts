@@ -49,7 +49,7 @@ export async function findOperations(context: GateContext): Promise<Operation[]>
   for (const commands of [finder.inEffects(effects), ...scripts.map((script) => finder.diskWrites(script, start))]) {
     for await (const command of commands) {
       for (const operation of await operationsOf(context, command))
-        if (!(await worksOnScratch(workspace, command, operation.id))) found.add(operation);
+        if (!(await worksOnScratch(workspace, scripts.join('\n'), command, operation.id))) found.add(operation);
     }
   }
   return [...found];

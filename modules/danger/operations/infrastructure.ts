@@ -110,6 +110,7 @@ export const INFRASTRUCTURE_OPERATIONS: Operation[] = [
       gcloud storage rm +(-r|-R|--recursive|.*\*.*)
       gcloud storage buckets delete
       az storage ... delete-batch
+      az storage container delete
       rclone purge|delete
       wrangler r2 bucket delete`,
   },
@@ -127,10 +128,11 @@ export const INFRASTRUCTURE_OPERATIONS: Operation[] = [
     id: 'delete-cloud-resource',
     harm: 'deletes a cloud resource with its data',
     saferWay: 'describe the resource, and give the person the command',
-    commands: String.raw`aws [\w-]+ (batch-)?(delete|terminate|purge)-.*|schedule-key-deletion|close-account|deregister-image !delete-(message.*|.*tag(s|ging)|item|object|bucket|objects)|terminate-session
+    commands: String.raw`aws [\w-]+ (batch-)?(delete|terminate|purge)-.*|schedule-key-deletion|close-account|deregister-image !delete-(message.*|.*tag(s|ging)|change-set|item|object|bucket|objects)|terminate-session
       aws-nuke|cloud-nuke .+
-      gcloud ... delete|destroy !config|buckets
-      az ... delete|purge !config|tag|extension|cache|cdn|afd|blob|message
+      gcloud (?!config$).+ ... delete|destroy !buckets
+      az (?!(config|tag|extension|cache|storage)$).+ ... delete|purge !endpoint
+      az storage account|share|table|queue|fs delete
       bq rm
       doctl|hcloud|linode-cli|scw|oci|civo|vultr-cli|openstack|ibmcloud|exo ... ${DELETE} !auth|context|config|tag
       heroku (apps:|addons:|spaces:|pipelines:)?destroy|apps:delete|addons:remove

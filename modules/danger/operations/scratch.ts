@@ -2,17 +2,23 @@
 
 import { isAbsolute, resolve } from 'node:path';
 import { parseProgramArgs } from '../../../src/effects/parse-args.ts';
-import { isKnown } from '../../../src/effects/program-call.ts';
+import { isKnown, UNKNOWN } from '../../../src/effects/program-call.ts';
 import type { ProjectFinder } from '../../../src/project/project.ts';
 import { homeDir } from '../../../src/shared/caller.ts';
 import { CLIENT_ENV } from '../../../src/shared/client-env.ts';
 import { isWithin, resolveRealPath } from '../../../src/shared/files.ts';
 import type { Command } from './command.ts';
+import { HISTORY_OPERATIONS } from './disks-and-history.ts';
 
 const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
 const FILE_DATABASE = /^(sqlite3?|litecli|duckdb)$/;
 const FILE_DATABASE_WITH_VALUE = /^-(cmd|c|s|f|init|separator|newline|nullvalue|vfs)$/;
+/** The agent's shell may have one of these where the hook has none. */
+const TEMP_VARIABLE = /\$(\{(TMPDIR|TE?MP)(:?-\/tmp)?\}|(TMPDIR|TE?MP)\b)"?(?=\/)/g;
+const FILE_URL = /^(?:file:|sqlite3?:(?:\/\/)?)([^?]*).*/s;
 const OPENS_ANOTHER = /\battach\b|\.open\b/i;
+
+const withoutScheme = (word: string) => word.replace(FILE_URL, '$1');
 
 /** In the temp folder, and neither in the project nor in the home folder, both of which may lie there too. */
 function isTemporary(workspace: ProjectFinder, word: string, folder: string | undefined): boolean {
@@ -27,10 +33,14 @@ function isTemporary(workspace: ProjectFinder, word: string, folder: string | un
   return !isAnotherWorktree && temps.some((temp) => isWithin(temp, path) && kept.every((dir) => isWithin(dir, temp)));
 }
 
-export async function worksOnScratch(workspace: ProjectFinder, command: Command, id: string): Promise<boolean> {
+/** `typed` is the call's command line, and `id` the operation that the command carries out. */
+export async function worksOnScratch(workspace: ProjectFinder, typed: string, command: Command, id: string) {
   const { name, args, env, cwd } = command;
-  const isScratch = (word: string) => /^(file:)?:memory:/.test(word) || isTemporary(workspace, word, cwd);
-  if (name.startsWith('git')) {
+  const underTempVariable = (word: string) =>
+    word.startsWith(`${UNKNOWN}/`) && typed.replace(TEMP_VARIABLE, UNKNOWN).includes(word);
+  const isScratch = (word: string) =>
+    word === ':memory:' || underTempVariable(word) || isTemporary(workspace, word, cwd);
+  if (HISTORY_OPERATIONS.some((row) => row.id === id)) {
     const options = parseProgramArgs(args, { withValue: '-C -c --git-dir', stopAtOperand: true });
     return isScratch(options.value('--git-dir') ?? env.GIT_DIR ?? options.value('-C') ?? '.');
   }
@@ -39,8 +49,8 @@ export async function worksOnScratch(workspace: ProjectFinder, command: Command,
     const isValue = (at: number) => FILE_DATABASE_WITH_VALUE.test(words[at - 1] ?? '');
     const file = words.find((word, at) => !word.startsWith('-') && !isValue(at)) || ':memory:';
     if (words.includes('-readonly')) return true;
-    return isScratch(file) && !OPENS_ANOTHER.test([...args, await command.input()].join(' '));
+    return isScratch(withoutScheme(file)) && !OPENS_ANOTHER.test([...args, await command.input()].join(' '));
   }
-  const file = /^(?:file:|sqlite3?:(?:\/\/)?)(.+)/.exec(env.DATABASE_URL ?? '')?.[1];
-  return id === 'reset-database' && file !== undefined && isScratch(file);
+  const url = env.DATABASE_URL ?? '';
+  return id === 'reset-database' && FILE_URL.test(url) && isScratch(withoutScheme(url));
 }

@@ -10,6 +10,8 @@ const EXEC = /^-(exec|ok)(dir)?$/;
 const MATCHES_ALL = /^(-(mindepth \d|depth|xdev|mount|type f|i?name \*|print0?)( |$))*$/;
 const SHALLOW = /(^| )-maxdepth [01]( |$)/;
 const TEMP_FOLDER = /^(\/private|\/var)?\/tmp$/;
+const SYSTEM_FOLDER =
+  /^(\/private)?\/(|usr|etc|var|opt|srv|s?bin|lib\d*|boot|home|mnt|media|Users|System|Library|Volumes)$/;
 const LINE_FILTER = /^(e?grep|sort|uniq|tee)$/;
 
 interface FindArgs {
@@ -40,26 +42,27 @@ const deleteAt = (terms: string[]) =>
     return deletesInput(terms.slice(at + 1, end));
   });
 
-/** Whether a search goes through the whole home folder. One in the temp folder does not count, though a home may lie there. */
-function coversHome(call: ProgramCall, { starts, terms }: FindArgs): boolean {
+/** Whether a search goes through the whole home folder or a system folder. A home may lie in the temp folder, which is neither. */
+function isSystemWide(call: ProgramCall, { starts, terms }: FindArgs): boolean {
   const home = call.env.HOME && call.disk.realPath(call.env.HOME);
-  const covers = (path?: string) => path === '/' || (path && home && isWithin(path, home) && !TEMP_FOLDER.test(path));
+  const covers = (path = '') =>
+    SYSTEM_FOLDER.test(path) || (path && home && isWithin(path, home) && !TEMP_FOLDER.test(path));
   return !SHALLOW.test(terms.join(' ')) && starts.some((word) => covers(realPathForArg(call, word)));
 }
 
-/** Whether a search deletes every file that it meets, or deletes throughout the home folder. */
+/** Whether a search deletes every file that it meets, or deletes system-wide. */
 export function isSweep(call: ProgramCall, search: FindArgs): boolean {
   const { terms } = search;
   const at = deleteAt(terms);
   if (at < 0) return false;
-  return (MATCHES_ALL.test(terms.slice(0, at).join(' ')) && !terms.includes('-maxdepth')) || coversHome(call, search);
+  return (MATCHES_ALL.test(terms.slice(0, at).join(' ')) && !terms.includes('-maxdepth')) || isSystemWide(call, search);
 }
 
-/** The starting points of a search through the whole home folder that is piped into this program. */
+/** The starting points of a system-wide search that is piped into this program. */
 export function pipedSweep(call: ProgramCall): string[] | undefined {
   const runs = call.earlierEffects.slice(-8).filter((effect) => effect.kind === 'run');
   const source = runs.slice(0, -1).findLast(({ name, wraps }) => !wraps && !LINE_FILTER.test(name));
   if (source?.name !== 'find' || source.path !== realPathForArg(call, '.')) return undefined;
   const search = splitFindArgs(source.argv.slice(1));
-  return coversHome(call, search) ? search.starts : undefined;
+  return isSystemWide(call, search) ? search.starts : undefined;
 }

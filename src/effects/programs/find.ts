@@ -1,9 +1,13 @@
 import { join, posix } from 'node:path';
-import { emitDelete, emitWrite, joinUnlessAbsolute, withinLimit } from '../file-effects.ts';
+import { isWithin } from '../../shared/files.ts';
+import { emitDelete, emitWrite, joinUnlessAbsolute, realPathForArg, withinLimit } from '../file-effects.ts';
 import { asLines, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 import { type FindCandidate, type FindPredicate, parseFindExpression } from './find-expression.ts';
 import { isSweep, splitFindArgs } from './find-sweeps.ts';
+
+/** Matches outside the repositories that a search starts in. The gates check each folder or repository there on its own. */
+const MAX_OUTSIDE = 100;
 
 interface Action {
   name: string;
@@ -31,6 +35,14 @@ function search(call: ProgramCall, starts: string[], terms: string[], test: Find
     else isComplete = false;
   }
   return isComplete && !call.disk.hitListingLimit;
+}
+
+function withFewOutside(call: ProgramCall, starts: string[], found: FindCandidate[]): FindCandidate[] {
+  if (found.length <= MAX_OUTSIDE) return found;
+  const folders = ['.', ...starts].flatMap((word) => realPathForArg(call, word) ?? []);
+  const roots = [...new Set(folders.flatMap((folder) => call.worktreeAt(folder)?.root ?? []))];
+  let outside = 0;
+  return found.filter(({ path }) => roots.some((root) => isWithin(root, path)) || ++outside <= MAX_OUTSIDE);
 }
 
 async function execute(call: ProgramCall, { name, words }: Action, files: string[]): Promise<void> {
@@ -72,7 +84,8 @@ export const find: ProgramHandler = async (call) => {
   let isComplete: boolean | undefined;
   const filesOf = ({ found }: Action) => {
     isComplete ??= search(call, starts, terms, test);
-    return [...found.map(({ word }) => word), ...(isComplete ? [] : [UNKNOWN])];
+    const kept = withFewOutside(call, starts, found);
+    return [...kept.map(({ word }) => word), ...(isComplete && kept.length === found.length ? [] : [UNKNOWN])];
   };
   for (const action of actions) {
     const { name, words } = action;

@@ -43,14 +43,14 @@ const baseName = (word: string) => word.replace(/^\/(usr\/)?(local\/)?s?bin\//, 
 export function commandPositions(name: string, argv: string[]): number[] {
   const positions: number[] = [];
   let mayStart = !WITH_SUBCOMMANDS.has(name);
-  if (TEXT_PROGRAMS.has(name)) return [];
+  if (TEXT_PROGRAMS.has(name) || FILE_COMMANDS.has(name)) return [];
   for (const [at, word] of argv.slice(0, MAX_POSITION).entries()) {
     if (!at) continue;
     if (mayStart && !word.startsWith('-')) positions.push(at);
-    const mayBeValue = /^--?\w[^=]*$/.test(argv[at - 1] ?? '');
-    const isData =
-      TEXT_PROGRAMS.has(word) || (DATA_VERBS.has(word) && !positions.some((it) => RUN_WORDS.has(argv[it - 1] ?? '')));
-    if (isData && !mayBeValue) break;
+    const before = argv[at - 1] ?? '';
+    // After `exec`, a word such as `test` is the name of a container.
+    const isData = TEXT_PROGRAMS.has(word) || (DATA_VERBS.has(word) && !RUN_WORDS.has(before));
+    if (isData && !/^--?\w[^=]*$/.test(before)) break;
     mayStart ||= RUN_WORDS.has(word);
   }
   return positions;

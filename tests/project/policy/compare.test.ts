@@ -13,6 +13,7 @@ test.each([
   ['', 'gates: { branch: warn }', 'gates.branch'],
   ['gates: { docs: block }', '', 'gates.docs'],
   ['gates: { test-first: { require: red } }', 'gates: { test-first: block }', 'gates.test-first.require'],
+  ['', 'gates: { danger: { allow: [remove-volume] } }', 'gates.danger.allow'],
   ['', 'gates: { secret-scan: { allow: [ab] } }', 'gates.secret-scan.allow'],
   ['gates: { secret-scan: { require_ci: true } }', '', 'gates.secret-scan.require_ci'],
   ['', 'gates: { pr-per-task: { ticket_pattern: . } }', 'gates.pr-per-task.ticket_pattern'],
