@@ -119,3 +119,11 @@ test('the question repeats nothing of the command', async () => {
   expect(text).not.toContain(secrets.github_token);
   expect(text).not.toContain('DROP TABLE');
 });
+
+test.each([
+  ['blank lines', '\n'.repeat(300_000)],
+  ['rows', "INSERT INTO t VALUES (1, 'DROP TABLE t;');\n".repeat(20_000)],
+])('a statement is found after many %s', async (_, filler) => {
+  const here = withFiles({ 'dump.sql': `${filler}TRUNCATE orders;\n` });
+  expect((await bash(here, 'psql -f dump.sql')).decision).toBe('ask');
+});

@@ -98,7 +98,7 @@ export const DATABASE_OPERATIONS: Operation[] = [
     saferWay: 'delete the keys that you added, by name',
     commands: String.raw`${REDIS} flushall|flushdb
       ${REDIS} eval .*\.p?call\(.flush(all|db).*
-      ${REDIS} <(.*\n)?\s*flush(all|db)\b.* !(set|-x)
+      ${REDIS} <(.*\n)?\x20*flush(all|db)\b.* !(set|-x)
       ${REDIS} del|unlink \0 ^\*
       etcdctl del --prefix|--from-key
       rabbitmqctl reset|force_reset|purge_queue|delete_queue|delete_vhost

@@ -6,24 +6,27 @@ import type { Language } from './operation.ts';
 const SCRIPT_FILE = /\.(p?sql|ddl|cql|cypher|[cm]?js|rb|ya?ml)$/i;
 const INPUT_OPTION = /^(-[a-zA-Z]*f|--file(name)?|--queries-file|-init)$/;
 const OUTPUT_OPTION = /^(-o|-L|--output|--log-file|--tee)$/;
-const INCLUDE = /(?:^|;)\s*(?:\\ir?|\\include|\\\.|\.read|source)\s+['"]?([^\s;'"]+)/gim;
+const INCLUDE = /(?:^|;)[ \t]*(?:\\ir?|\\include|\\\.|\.read|source)\s+['"]?([^\s;'"]+)/gim;
 /** The option before an attached value, as in `--execute=…` and `-e"…"`. */
 const ATTACHED_OPTION = /^--[\w-]+=|^-[ceqQ](?=\w+\s)/;
 
 const STRING = "'(?:[^']|'')*'";
 const ESCAPED_STRING = String.raw`'(?:[^'\\]|\\.|'')*'`;
 const NAMES_AND_COMMENTS = String.raw`"[^"]*"|\x60[^\x60]*\x60|--[^\n]*|/\*.*?(?:\*/|$)`;
-const SQL_DATA = new RegExp(String.raw`\bE${ESCAPED_STRING}|${STRING}|${NAMES_AND_COMMENTS}|(\$\w*\$)(.*?)\1`, 'gs');
+const SQL_DATA = new RegExp(
+  String.raw`\bE${ESCAPED_STRING}|${STRING}|${NAMES_AND_COMMENTS}|(\$\w*\$)(.*?)(?:\1|$)`,
+  'gs',
+);
 const MYSQL_DATA = new RegExp(String.raw`${ESCAPED_STRING}|${NAMES_AND_COMMENTS}|#[^\n]*`, 'gs');
 const CODE_DATA = /'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\/\/[^\n]*|#[^\n]*|\/\*.*?\*\//gs;
 /** The quoted text after these is run. */
 const RUNS_TEXT = /\b(do|execute( immediate| format ?\()?)\s*$/i;
 /** A semicolon, a line that the client itself handles, or a word after which a block's next statement starts. */
-const SEPARATOR = /;|^\s*(?:[\\.][a-z].*|go\s*)$/m;
+const SEPARATOR = /;|^[ \t]*(?:[\\.][a-z].*|go[ \t]*)$/m;
 const PREFIX =
   /^(?:begin (?!tran)|explain \(?analy[sz]e\b[^a-z]*|(?:if|for|foreach|declare) .*?\b(?:then|loop|begin) )+/;
 const ALWAYS_TRUE = /\bwhere (?:1 ?= ?1|true|1)$/;
-/** Long enough for the words that decide. The tables' patterns are not linear in the length of a statement. */
+/** A longer statement is a bulk insert, and is skipped: some patterns take more than linear time. */
 const MAX_STATEMENT = 20_000;
 
 function withoutSqlData(text: string, data: RegExp): string {
@@ -61,7 +64,7 @@ const oneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 function sqlStatements(texts: string[], client: string): string[] {
   const data = /^(my|maria|clickhouse|bq)/.test(client) ? MYSQL_DATA : SQL_DATA;
   const statements = texts.flatMap((text) => withoutSqlData(text, data).toLowerCase().split(SEPARATOR)).map(oneLine);
-  const short = statements.filter((statement) => statement.length <= MAX_STATEMENT);
+  const short = statements.filter((statement) => statement && statement.length <= MAX_STATEMENT);
   return lasting(short.map((statement) => statement.replace(PREFIX, '').replace(ALWAYS_TRUE, '').trim()));
 }
 
