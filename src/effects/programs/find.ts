@@ -1,11 +1,13 @@
 import { join, posix } from 'node:path';
-import { emitDelete, emitWrite, joinUnlessAbsolute, withinLimit } from '../file-effects.ts';
+import { isWithin } from '../../shared/files.ts';
+import { emitDelete, emitWrite, joinUnlessAbsolute, realPathForArg, withinLimit } from '../file-effects.ts';
 import { asLines, NUL_PLACEHOLDER } from '../lazy-text.ts';
 import { type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
 import { type FindCandidate, type FindPredicate, parseFindExpression } from './find-expression.ts';
+import { isSweep, splitFindArgs } from './find-sweeps.ts';
 
-/** An expression that deletes everything, which is treated as `rm -r`. */
-const DELETES_ALL = /^(-(mindepth \d|depth|xdev|type f|print) )*-delete( -print)?$/;
+/** Matches outside the repositories that a search starts in. The gates check each folder or repository there on its own. */
+const MAX_OUTSIDE = 100;
 
 interface Action {
   name: string;
@@ -35,6 +37,14 @@ function search(call: ProgramCall, starts: string[], terms: string[], test: Find
   return isComplete && !call.disk.hitListingLimit;
 }
 
+function withFewOutside(call: ProgramCall, starts: string[], found: FindCandidate[]): FindCandidate[] {
+  if (found.length <= MAX_OUTSIDE) return found;
+  const folders = ['.', ...starts].flatMap((word) => realPathForArg(call, word) ?? []);
+  const roots = [...new Set(folders.flatMap((folder) => call.worktreeAt(folder)?.root ?? []))];
+  let outside = 0;
+  return found.filter(({ path }) => roots.some((root) => isWithin(root, path)) || ++outside <= MAX_OUTSIDE);
+}
+
 async function execute(call: ProgramCall, { name, words }: Action, files: string[]): Promise<void> {
   const command = words.slice(0, -1);
   const runsInFolder = name.endsWith('dir');
@@ -49,11 +59,8 @@ async function execute(call: ProgramCall, { name, words }: Action, files: string
 }
 
 export const find: ProgramHandler = async (call) => {
-  const args = call.args.filter((arg, at) => at > 0 || !/^-[HLPE]$/.test(arg));
-  const first = args.findIndex((arg) => /^[-(!]/.test(arg));
-  const [named, terms] = first < 0 ? [args, []] : [args.slice(0, first), args.slice(first)];
-  const starts = named.length ? named : ['.'];
-  if (DELETES_ALL.test(terms.join(' '))) {
+  const { starts, terms } = splitFindArgs(call.args);
+  if (isSweep(call, { starts, terms })) {
     for (const word of starts) emitDelete(call, word, true);
     return;
   }
@@ -77,7 +84,8 @@ export const find: ProgramHandler = async (call) => {
   let isComplete: boolean | undefined;
   const filesOf = ({ found }: Action) => {
     isComplete ??= search(call, starts, terms, test);
-    return [...found.map(({ word }) => word), ...(isComplete ? [] : [UNKNOWN])];
+    const kept = withFewOutside(call, starts, found);
+    return [...kept.map(({ word }) => word), ...(isComplete && kept.length === found.length ? [] : [UNKNOWN])];
   };
   for (const action of actions) {
     const { name, words } = action;
