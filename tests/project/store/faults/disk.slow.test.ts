@@ -79,7 +79,7 @@ describe.each(MODES)('%s', (mode) => {
     await machine.start();
     await machine.strut('waive docs --for 1h --reason before');
     const filler = join(machine.home, 'filler');
-    expect(() => writeFileSync(filler, Buffer.alloc(64 << 20))).toThrow(/ENOSPC/);
+    expect(() => writeFileSync(filler, Buffer.alloc(128 << 20))).toThrow(/ENOSPC/);
     // The log's last block has room for a few more.
     let told = '';
     for (let n = 0; n < 20 && !told.includes('audit.jsonl'); n++) {

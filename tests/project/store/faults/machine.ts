@@ -51,7 +51,7 @@ export class Machine {
 
   /** Gives HOME a small disk of its own. False where that is not permitted. */
   mountDisk(): boolean {
-    this.#isMounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=64m', 'tmpfs', this.home]).status === 0;
+    this.#isMounted = spawnSync('mount', ['-t', 'tmpfs', '-o', 'size=128m', 'tmpfs', this.home]).status === 0;
     return this.#isMounted;
   }
 
