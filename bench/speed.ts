@@ -6,6 +6,7 @@ import { BenchContext } from './speed/context.ts';
 import { cli } from './speed/groups/cli.ts';
 import { client } from './speed/groups/client.ts';
 import { hooks } from './speed/groups/hooks.ts';
+import { masking } from './speed/groups/masking.ts';
 import { memory } from './speed/groups/memory.ts';
 import { repos } from './speed/groups/repos.ts';
 import { store } from './speed/groups/store.ts';
@@ -14,7 +15,7 @@ import { tasks } from './speed/groups/tasks.ts';
 import { writes } from './speed/groups/writes.ts';
 import { heading, line } from './speed/table.ts';
 
-const GROUPS = { hooks, client, cli, writes, repos, store, tabs, tasks, memory };
+const GROUPS = { hooks, client, cli, writes, repos, store, tabs, tasks, masking, memory };
 
 const { only, quick } = new Command('npm run bench --')
   .addOption(new Option('--only <group...>', 'run only these groups').choices(Object.keys(GROUPS)))

@@ -33,7 +33,11 @@ export function placesFor(workspace: ProjectFinder) {
     isInProject: (path: string) =>
       isInRoots(path) || (isOfRepository(path) && workspace.worktreeAt(path)?.root !== path),
     isTemporary: (path: string) => isInTemp(dirname(path)),
-    /** Whether a folder is in the temp folder, and no part of the project. */
-    isScratch: (folder: string) => !isInRoots(folder) && !isOfRepository(folder) && isInTemp(folder),
+    /** In the temp folder, and no part of the session's project, even if the agent has changed into it. */
+    isScratch(path: string): boolean {
+      const own = workspace.worktreeAt(project);
+      const isOwn = own ? workspace.worktreeAt(path)?.commonDir === own.commonDir : isWithin(project, path);
+      return !isOwn && isInTemp(path);
+    },
   };
 }

@@ -6,9 +6,9 @@ import type { Env } from '../../src/shared/caller.ts';
 import { ignoreError } from '../../src/shared/errors.ts';
 import type { FileCache } from '../../src/shared/file-cache.ts';
 import { listDir, readText } from '../../src/shared/files.ts';
+import { isCredentialName } from '../../src/shared/secrets/credential-names.ts';
 import { isLiteralValue } from '../../src/shared/secrets/heuristics.ts';
 import { isSecretsFileName, mayBeKeyFile } from '../../src/shared/secrets/key-files.ts';
-import { isSecretFieldName } from '../../src/shared/secrets/mask.ts';
 import { withoutNuls } from '../../src/shared/secrets/nul-padding.ts';
 import { findSecrets } from '../../src/shared/secrets/scan.ts';
 
@@ -25,11 +25,8 @@ const MAX_FILE_BYTES = 1 << 20;
 /** Folders other than the root and the working one are searched again this often, so that a call need not look at them. */
 const SEARCH_EVERY_MS = 30_000;
 
-const PUBLIC_NAME = /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON|SITE|GPG|CACHE|PARTITION|SORT|PRIMARY|MAX)_/i;
+const PUBLIC_NAME = /(?:^|_)(?:PUBLIC|PUBLISHABLE|ANON)_/i;
 const NO_SECRET = /^(?:.{0,3}|\d{1,6}|true|false|null|none|[~.]{0,2}\/.*)$/is;
-
-export const isCredentialName = (name: string): boolean =>
-  (isSecretFieldName(name) || /_(?:KEY|PAT|AUTH|SALT)$/i.test(name)) && !PUBLIC_NAME.test(name);
 
 /** Ordinary output would not hold this by chance. */
 export const isDistinctive = (value: string): boolean =>
@@ -41,9 +38,14 @@ async function secretsIn(text: string, path?: string): Promise<KnownValue[]> {
   return lines.filter(isDistinctive).map((value) => ({ value }));
 }
 
+/** Of a database's address, only the password is secret. */
+const secretPartOf = (name: string, value: string): string =>
+  /^[\w+:]+:\/\//.test(value) && !/webhook/i.test(name) ? (/:\/\/[^:/]*:([^/]+)@/.exec(value)?.[1] ?? '') : value;
+
 async function valuesOfVariables(variables: Env): Promise<KnownValue[]> {
   const entries = Object.entries(variables).flatMap(([name, value]) => (value ? { name, value } : []));
   const named = entries
+    .map(({ name, value }) => ({ name, value: secretPartOf(name, value) }))
     .filter(({ name, value }) => isCredentialName(name) && !NO_SECRET.test(value) && isLiteralValue(value))
     .map(({ name, value }) => (isDistinctive(value) ? { value } : { value, after: name }));
   const others = entries.filter(({ name }) => !PUBLIC_NAME.test(name)).map(({ value }) => value);

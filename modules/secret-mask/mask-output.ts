@@ -4,13 +4,14 @@ import { activeOverrides, waiverFor } from '../../src/project/active-overrides.t
 import type { ProjectFinder } from '../../src/project/project.ts';
 import { type FileCache, NO_CACHE } from '../../src/shared/file-cache.ts';
 import { resolveRealPath } from '../../src/shared/files.ts';
+import { isCredentialName } from '../../src/shared/secrets/credential-names.ts';
 import { isLiteralValue } from '../../src/shared/secrets/heuristics.ts';
 import { maskSpans } from '../../src/shared/secrets/mask.ts';
 import { findSecrets, fingerprintOf } from '../../src/shared/secrets/scan.ts';
 import { matchRules, type PatternRule, type SecretSpan } from '../../src/shared/secrets/span.ts';
 import secretScan from '../secret-scan/index.ts';
 import secretMask from './index.ts';
-import { isCredentialName, isDistinctive, type KnownValue, knownValues } from './known-values.ts';
+import { isDistinctive, type KnownValue, knownValues } from './known-values.ts';
 
 /** A variable as `env`, `docker inspect` and `docker compose config` print it. In code, a space or a bracket would follow the name. */
 const VARIABLE_RULE: PatternRule = {

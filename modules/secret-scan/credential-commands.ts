@@ -1,25 +1,8 @@
-// Commands whose purpose is to print a credential, and the names of variables that hold one.
+// Commands whose purpose is to print a credential.
 
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { getOwnProperty } from '../../src/shared/own-property.ts';
-import { SECRET_NAME } from '../../src/shared/secrets/context-rules.ts';
-
-const CREDENTIAL_NAME = new RegExp(
-  `(?:${SECRET_NAME}|(?:^|_)(?:pat|dsn|pw|jwt|apikey|webhook_url|connection_string)|[a-z\\d]_key|` +
-    '(?:database|db|postgres(?:ql)?|mysql|mongo(?:db)?)_ur[il])(?:_(?:\\d+|v\\d|prod|production|staging|dev|test|live|b64|base64|value))?$',
-  'i',
-);
-/** Switches, public keys, cursors, and keys of other kinds than credentials. */
-const HARMLESS_NAME = new RegExp(
-  '(?:^|_)(?:use|has|is|skip|enable|disable|require|allow|max|min|num|no|public|publishable|anon)_|' +
-    '(?:page|next|continuation|csrf|xsrf|[be]os|pad|ask|first|second)_?(?:token|pass)$|application_credentials$|signingkey$|^(?:old)?pwd$|' +
-    '(?:cache|sort|primary|foreign|partition|hash|range|object|s3|issue|project|ticket|space|idempotency|site|pub|ssh|gpg|' +
-    'config|lock|routing|row|state|prefix|host|kms|locale)_key$',
-  'i',
-);
-
-export const isCredentialName = (name: string): boolean =>
-  CREDENTIAL_NAME.test(name.replace(/[-.]/g, '_')) && !HARMLESS_NAME.test(name.replace(/[-.]/g, '_'));
+import { isCredentialName } from '../../src/shared/secrets/credential-names.ts';
 
 /** Each pattern is matched against a program's arguments, with a space before and after each, and `_` for a space within one. */
 interface Printer {

@@ -11,9 +11,10 @@ import {
 } from '../../src/effects/data-flow.ts';
 import type { Effect, RunEffect } from '../../src/effects/effect.ts';
 import { refuse } from '../../src/engine/gate.ts';
+import { isCredentialName } from '../../src/shared/secrets/credential-names.ts';
 import { keyFileKind } from '../../src/shared/secrets/key-files.ts';
 import { sample } from '../../src/shared/text.ts';
-import { credentialPrintedBy, isCredentialName } from './credential-commands.ts';
+import { credentialPrintedBy } from './credential-commands.ts';
 import { remoteCommandOf } from './remote-commands.ts';
 import { isAllowlistedFile, mayHoldSecrets, type SecretScanContext } from './shared.ts';
 
@@ -105,7 +106,7 @@ async function exposedBy(
     for (const use of variablesGivenTo(run))
       if (isCredentialName(use.name) && (await exposes(use, STAND_IN, use.hasDefault)))
         found.push(`the value of $${use.name}`);
-    const command = remotes.size < MAX_REMOTE_COMMANDS && remoteCommandOf(run);
+    const command = remotes.size < MAX_REMOTE_COMMANDS && (await remoteCommandOf(run));
     if (!command) continue;
     remotes.add(command);
     found.push(...(await exposedRemotely(scan, command, (text) => exposes(run, text))));

@@ -1,11 +1,11 @@
 // The command that a program has another machine or a container run.
 
-import { hereTexts } from '../../src/effects/data-flow.ts';
 import type { RunEffect } from '../../src/effects/effect.ts';
 import { parseProgramArgs } from '../../src/effects/parse-args.ts';
+import { sshCommand } from '../../src/effects/programs/ssh-command.ts';
+import { processOf } from '../../src/effects/run-process.ts';
 import { shellJoin } from '../../src/shared/text.ts';
 
-const SSH_WITH_VALUE = '-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w';
 const CONTAINER_WITH_VALUE = `-e --env --env-file -u --user -w --workdir --index -v --volume --mount --name --network -p
   --publish --platform --entrypoint -n --namespace -c --container --context`;
 
@@ -21,19 +21,12 @@ function inContainer(args: string[]): string | undefined {
   return at < 0 ? undefined : shellJoin(...options.values('--entrypoint'), ...options.operands.slice(1));
 }
 
-function overSsh(args: string[]): string {
-  const parse = (words: string[]) =>
-    parseProgramArgs(words, { withValue: SSH_WITH_VALUE, stopAtOperand: true }).operands;
-  // Options may also follow the host.
-  return parse(parse(args).slice(1)).join(' ');
-}
-
 function commandInArguments({ name, argv: [, ...args] }: RunEffect): string | undefined {
   switch (name) {
     case 'ssh':
-      return overSsh(args);
+      return sshCommand(args);
     case 'sshpass':
-      return args.includes('ssh') ? overSsh(args.slice(args.indexOf('ssh') + 1)) : undefined;
+      return args.includes('ssh') ? sshCommand(args.slice(args.indexOf('ssh') + 1)) : undefined;
     case 'docker':
     case 'docker-compose':
     case 'podman':
@@ -61,8 +54,8 @@ function commandInArguments({ name, argv: [, ...args] }: RunEffect): string | un
 }
 
 /** The command line that this run starts elsewhere, if it starts one. */
-export function remoteCommandOf(run: RunEffect): string | undefined {
+export async function remoteCommandOf(run: RunEffect): Promise<string | undefined> {
   const command = commandInArguments(run);
   const readsScript = command !== undefined && /^(?:(?:sudo )?\S*sh(?: -\w+)*)?$/.test(command);
-  return readsScript ? hereTexts.get(run) : command;
+  return readsScript ? processOf(run)?.stdin() : command;
 }

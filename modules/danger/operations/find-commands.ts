@@ -7,6 +7,7 @@ import type { Effect, RunEffect } from '../../../src/effects/effect.ts';
 import { parseProgramArgs } from '../../../src/effects/parse-args.ts';
 import { type CallEnvironment, UNKNOWN } from '../../../src/effects/program-call.ts';
 import { programFor } from '../../../src/effects/programs/index.ts';
+import { sshCommand } from '../../../src/effects/programs/ssh-command.ts';
 import { commandPositions, runsElsewhere } from '../../../src/effects/programs/unknown-wrappers.ts';
 import { processOf } from '../../../src/effects/run-process.ts';
 import { runBash } from '../../../src/effects/shell/bash.ts';
@@ -19,7 +20,6 @@ import { DISK, DISK_WRITE } from './disks-and-history.ts';
 
 const MAX_NESTING = 4;
 const MAX_SCRIPTS = 50;
-const SSH = { withValue: '-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -P -p -Q -R -S -W -w', stopAtOperand: true };
 const SHELL = /^(ba|da|z|a|k)?sh$/;
 /** A launcher may take a whole command line as the one word after these. */
 const BEFORE_SCRIPT = /^(-c|-C|--command|--run|--exec|--|run|exec|ssh)$/;
@@ -35,12 +35,6 @@ type Surroundings = Omit<Command, 'name' | 'args'>;
 
 const programName = (word: string) =>
   word.replace(/^.*[\\/]|(?<=.)@[^/]*$|\.(exe|cmd|bat|[cm]?js)$/g, '').toLowerCase();
-
-/** The command line that ssh gives to the remote shell. Options may follow the host too. */
-function sshScript(args: string[]): string {
-  const afterHost = parseProgramArgs(args, SSH).operands.slice(1);
-  return parseProgramArgs(afterHost, SSH).operands.join(' ') || 'sh';
-}
 
 /** The script of the nearest package.json that a package manager would run, with its arguments. */
 function packageScript(manager: string, args: string[], cwd: string): { text: string; cwd: string } | undefined {
@@ -97,7 +91,7 @@ export class CommandFinder {
       const cwd = before.some((it) => runsElsewhere(programName(it))) ? undefined : here.cwd;
       const where = { input, cwd, env: { ...env, ...Object.fromEntries(assigned) } };
       if (name === 'ssh' && !before.some(runsElsewhere))
-        return yield* this.#inScript(sshScript(args), { input, env: {} }, depth);
+        return yield* this.#inScript(sshCommand(args) || 'sh', { input, env: {} }, depth);
       if (at && (SHELL.test(name) || name === 'dd'))
         return yield* this.#inScript(shellJoin(word, ...args), where, depth);
       const inline = /^--command=(.*)/s.exec(args[0] ?? '')?.[1];

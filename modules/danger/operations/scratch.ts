@@ -4,13 +4,11 @@ import { isAbsolute, resolve } from 'node:path';
 import { parseProgramArgs } from '../../../src/effects/parse-args.ts';
 import { isKnown, UNKNOWN } from '../../../src/effects/program-call.ts';
 import type { ProjectFinder } from '../../../src/project/project.ts';
-import { homeDir } from '../../../src/shared/caller.ts';
-import { CLIENT_ENV } from '../../../src/shared/client-env.ts';
-import { isWithin, resolveRealPath } from '../../../src/shared/files.ts';
+import { resolveRealPath } from '../../../src/shared/files.ts';
+import { placesFor } from '../places.ts';
 import type { Command } from './command.ts';
 import { HISTORY_OPERATIONS } from './disks-and-history.ts';
 
-const SYSTEM_TEMP = ['/tmp', '/var/tmp', '/var/folders', '/dev/shm'];
 const FILE_DATABASE = /^(sqlite3?|litecli|duckdb)$/;
 const FILE_DATABASE_WITH_VALUE = /^-(cmd|c|s|f|init|separator|newline|nullvalue|vfs)$/;
 /** The agent's shell may have one of these where the hook has none. */
@@ -20,17 +18,9 @@ const OPENS_ANOTHER = /\battach\b|\.open\b/i;
 
 const withoutScheme = (word: string) => word.replace(FILE_URL, '$1');
 
-/** In the temp folder, and neither in the project nor in the home folder, both of which may lie there too. */
 function isTemporary(workspace: ProjectFinder, word: string, folder: string | undefined): boolean {
   if (!isKnown(word) || !(folder || isAbsolute(word))) return false;
-  const { cwd, env } = workspace.caller;
-  const path = resolveRealPath(resolve(folder ?? '/', word));
-  const project = resolveRealPath(env[CLIENT_ENV.projectDir] || cwd);
-  const worktree = workspace.worktreeAt(project);
-  const isAnotherWorktree = worktree && workspace.worktreeAt(path)?.commonDir === worktree.commonDir;
-  const kept = [worktree?.root ?? project, resolveRealPath(homeDir(env))].filter((dir) => isWithin(dir, path));
-  const temps = [env.TMPDIR, env.TEMP, ...SYSTEM_TEMP].flatMap((dir) => (dir ? resolveRealPath(dir) : []));
-  return !isAnotherWorktree && temps.some((temp) => isWithin(temp, path) && kept.every((dir) => isWithin(dir, temp)));
+  return placesFor(workspace).isScratch(resolveRealPath(resolve(folder ?? '/', word)));
 }
 
 /** `typed` is the call's command line, and `id` the operation that the command carries out. */

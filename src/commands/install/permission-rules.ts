@@ -6,7 +6,7 @@ const WORKFLOW_COMMANDS = ['list', 'status', 'next', 'graph', 'validate', 'back'
 
 /**
  * None of these starts a check, a formatter or a git hook, whatever its arguments, and none is human-only.
- * `branch` is left out because git runs `post-checkout`, `restore` because it overwrites the project's files, and
+ * `branch` is left out because git runs `post-checkout`, `restore` and `undo` because they overwrite the project's files, and
  * `explain` because it can show any file, whatever the person's rules for reading say.
  */
 const WITH_ANY_ARGUMENTS = [

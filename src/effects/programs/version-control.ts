@@ -6,7 +6,8 @@ import { GitCall } from './git/git-call.ts';
 
 const strut: ProgramHandler = async (call) => {
   const [command, name] = call.args.filter((arg) => !arg.startsWith('-'));
-  if (command === 'verify') call.markOpaque(); // it runs the project's own commands
+  // The first runs the project's own commands, and the second may write any file.
+  if (command === 'verify' || (command === 'undo' && name)) call.markOpaque();
   if (command === 'branch' && name && isKnown(name) && !call.args.includes('--worktree')) {
     const repository = new GitCall(call, call.locate('.'), []);
     const refs = [...((await repository.worktree?.refs())?.keys() ?? [])];
