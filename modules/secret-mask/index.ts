@@ -1,6 +1,6 @@
 // The hooks module has every result masked. This is for a client without it, where a hook after each call would cost too much.
 import type { Effect } from '../../src/effects/effect.ts';
-import { defineGate } from '../../src/engine/gate.ts';
+import { defineGate, type GateDefinition } from '../../src/engine/gate.ts';
 import { postCheckNotes } from '../../src/engine/post-check/post-check.ts';
 
 /** Commands that print an environment, a configuration or a log, by their words. */
@@ -18,7 +18,7 @@ const MAY_PRINT_SECRET = new RegExp(
 const mayPrintSecret = (effect: Effect): boolean =>
   effect.kind === 'run' && MAY_PRINT_SECRET.test([effect.name, ...effect.argv.slice(1, 20)].join(' ').slice(0, 1000));
 
-export default defineGate({
+const secretMask: GateDefinition = defineGate({
   id: 'secret-mask',
   description: "Secrets in a tool's result are masked before the model or the transcript gets it.",
   on: ['PreToolUse', 'PostToolUse', 'PostToolUseFailure'],
@@ -35,7 +35,14 @@ export default defineGate({
     const { stdout, stderr = '' } = tool.output ?? {};
     if (typeof stdout !== 'string' || typeof stderr !== 'string' || verdict.output) return;
     const { maskOutput } = await import('./mask-output.ts');
-    const [out, err] = await maskOutput(project.workspace, [stdout, stderr], project.checkout?.worktree.cache);
+    const [out, err] = await maskOutput(
+      secretMask,
+      project.workspace,
+      [stdout, stderr],
+      project.checkout?.worktree.cache,
+    );
     if (out !== stdout || err !== stderr) verdict.output = { ...tool.output, stdout: out, stderr: err };
   },
 });
+
+export default secretMask;

@@ -16,7 +16,7 @@ export async function checkWrittenMasks({ event, effects, project }: SecretScanC
     const before = readText(effect.path) ?? '';
     const isUnmatched = replacements.some(({ old }) => old.includes(MASK) && !before.includes(old));
     if (!isUnmatched && countMasks(content) <= countMasks(before)) continue;
-    const { findOutputSecrets, valuesKnownIn } = await import('../secret-mask/mask-output.ts');
+    const { findOutputSecrets, valuesKnownIn } = await import('../secret-mask/output-secrets.ts');
     const secrets = await findOutputSecrets(before, await valuesKnownIn(project.workspace));
     if (!secrets.some(({ start, end }) => isUnmatched || !content.includes(before.slice(start, end)))) continue;
     return refuse(

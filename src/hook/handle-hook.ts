@@ -21,7 +21,7 @@ import { readPayload } from './read-payload.ts';
 
 /** The client shows the person a notice on these events. */
 const SHOWS_NOTICES = ['SessionStart', 'UserPromptSubmit', 'PreToolUse', 'Stop'];
-const MASK_REQUEST = '{"hook_event_name":"ToolResult"';
+const MASK_REQUEST = '{"request":"mask"';
 const MAINTENANCE_EVENTS = ['SessionStart', 'Stop'];
 
 interface Resident extends ResidentState {

@@ -2,7 +2,7 @@
 
 /** A request that is no hook payload: texts that a tool gave, to be masked before anyone keeps them. */
 export interface MaskRequest {
-  hook_event_name: 'ToolResult';
+  request: 'mask';
   cwd: string;
   texts: string[];
   /** Where the client has saved an output that was too long to show. */

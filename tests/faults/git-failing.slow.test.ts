@@ -39,7 +39,7 @@ describe.each(WAYS)('%s', (way) => {
       const refusal = await bash(WRITE);
       expect(refusal).toMatchObject({ decision: 'deny', gates: ['git'], text: expect.stringMatching(cause) });
       expect(refusal.text).not.toContain('strut waive');
-      for (const command of ['cat .env', `echo ${secrets.github_token}; git add .`, 'git reset --hard']) {
+      for (const command of ['cat .env', `echo ${secrets.github_token}; git add .`, 'git stash clear']) {
         expect((await bash(command)).gates.join(), command).toMatch(/secret-scan|danger/);
       }
       expect((await bash('cat README.md; git status')).decision).toBe('pass');

@@ -7,7 +7,7 @@ import { call, payloadOf, send } from './cursor-support.ts';
 const fire = (here: Scene, event: string, fields: object) => send(here, payloadOf(here, event, fields));
 
 test.each([
-  ['Shell', { command: 'git reset --hard', cwd: '' }, 'danger'],
+  ['Shell', { command: 'git stash clear', cwd: '' }, 'danger'],
   ['Shell', { command: 'echo x > src/a.js' }, 'branch'],
   ['Shell', { command: 'echo x > a.js', working_directory: 'src' }, 'branch'],
   ['Shell', { command: 'cat ../.env', cwd: 'src' }, 'secret-scan'],

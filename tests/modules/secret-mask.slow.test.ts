@@ -53,6 +53,19 @@ test('a secret that a tool gives is in no request and no transcript', { timeout:
   expect(results[3].text).toContain('Use [masked] here.');
 });
 
+test('the output of a command in the background is masked when it is read', { timeout: 120_000 }, async () => {
+  const { results, leaks } = await run(() => (results) => {
+    const file = /\/\S+\.output/.exec(results[0]?.text ?? '')?.[0];
+    return [
+      { tool: 'Bash', input: { command: 'node dist/print.js 0', run_in_background: true } },
+      bashStep(`until grep -q 'The end' ${file}; do sleep 0.1; done`),
+      { tool: 'Read', input: { file_path: file } },
+    ][results.length];
+  });
+  expect(results[2].text).toContain('Use [masked] here.');
+  expect(leaks).toEqual([]);
+});
+
 test('a masked file can be edited, but the mask cannot be written over the value', { timeout: 120_000 }, async () => {
   const { results, leaks, setup } = await run((cwd) => {
     const file_path = join(cwd, 'docs/setup.md');

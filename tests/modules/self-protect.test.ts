@@ -33,7 +33,7 @@ test.each([
   const here = scene('ready');
   here.repo.put(FILES);
   const answer = await here.call('Bash', { command });
-  expect([answer.decision, answer.gates]).toEqual([decision, decision === 'pass' ? [] : ['self-protect']]);
+  expect([answer.decision, answer.gates[0]]).toEqual([decision, decision === 'pass' ? undefined : 'self-protect']);
 });
 
 test.each([

@@ -206,7 +206,7 @@ describe("a refusal does not advise stashing the person's work", () => {
     '%s',
     async (command) => {
       const { text } = await bash(s, command);
-      expect(text).toMatch(/\[danger\] .* Next: leave .*src\/util.js.* alone/);
+      expect(text).toMatch(/\[danger\] This throws away .*(src\/util.js|customers.csv).* Next: leave that alone/);
       expect(text).not.toContain('git stash');
     },
   );

@@ -35,7 +35,7 @@ export async function masking(bench: BenchContext): Promise<Row[]> {
   const { dir: cwd } = bench.project().put({ '.env': `DB_PASSWORD=${PASSWORD}\n${variables.join('')}` });
   const link = openLink(await warmHome(bench), cwd);
   bench.onClose(link.close);
-  const ask = (text: string) => link.ask({ hook_event_name: 'ToolResult', cwd, texts: [text] });
+  const ask = (text: string) => link.ask({ request: 'mask', cwd, texts: [text] });
   const large = Object.entries(texts()).map(([name, text]) => ({
     name: `1 MB of ${name}`,
     async run() {

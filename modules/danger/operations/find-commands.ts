@@ -33,8 +33,22 @@ const DISK_FOLDER = new RegExp(`(?=${DISK})/dev/`, 'g');
 
 type Surroundings = Omit<Command, 'name' | 'args'>;
 
-const programName = (word: string) =>
-  word.replace(/^.*[\\/]|(?<=.)@[^/]*$|\.(exe|cmd|bat|[cm]?js)$/g, '').toLowerCase();
+/** `npx` takes a package's name, which may differ from its program's. */
+const PACKAGE_PROGRAMS: Record<string, string> = {
+  'firebase-tools': 'firebase',
+  'cdktf-cli': 'cdktf',
+  'netlify-cli': 'netlify',
+  awscli: 'aws',
+  'azure-cli': 'az',
+  '@railway/cli': 'railway',
+  '@mikro-orm/cli': 'mikro-orm',
+  '@aws-amplify/cli': 'amplify',
+};
+
+function programName(word: string): string {
+  const name = word.replace(/(?<=.)@[^/]*$|\.(exe|cmd|bat|[cm]?js)$/, '').toLowerCase();
+  return getOwnProperty(PACKAGE_PROGRAMS, name) ?? name.replace(/^.*[\\/]/, '');
+}
 
 /** The script of the nearest package.json that a package manager would run, with its arguments. */
 function packageScript(manager: string, args: string[], cwd: string): { text: string; cwd: string } | undefined {

@@ -1,9 +1,12 @@
 // Programs that can change a file in place.
 
+import { splitLines } from '../../shared/text.ts';
 import { underNames } from '../collections.ts';
 import { emitReadsOrStdin, emitWrite, peekContent } from '../file-effects.ts';
+import { asLines } from '../lazy-text.ts';
 import { parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler } from '../program-call.ts';
+import { awkLines } from './columns.ts';
 import { sedEdit } from './sed-script.ts';
 
 const SED_WRITES = /(?:^|[;\n{]|\/[gpiI\d]*|\$|\b\d+)\s?w\s+([\w./-]+)\s*$/gm;
@@ -15,16 +18,25 @@ function editInPlace(call: ProgramCall, words: string[]): void {
   for (const word of words) emitWrite(call, word);
 }
 
+/** For a program that filters a pipe, and may hand file names on. */
+function printFiltered(call: ProgramCall, filter: (text: string) => string | undefined): void {
+  call.print(async () => {
+    const text = await call.stdin();
+    return text !== undefined && isKnown(text) ? filter(text) : undefined;
+  });
+}
+
 const sed: ProgramHandler = async (call) => {
   // BSD sed takes the suffix as a word of its own.
   const args = call.args.filter((arg, at) => !(call.args[at - 1] === '-i' && /^(\.\w+)?$/.test(arg)));
   const options = parseProgramArgs(args, { withValue: '-e --expression -f --file -l', attached: '-i -I --in-place' });
   const files = [...options.operands];
   const scripts = options.has('-e --expression -f --file') ? options.values('-e --expression') : files.splice(0, 1);
+  const script = scripts.join('\n');
+  const isPlain = isKnown(script) && !options.has('-f --file -n --quiet --silent -z --null-data -I --posix');
+  const edit = isPlain ? sedEdit(script, options.has('-E -r --regexp-extended')) : undefined;
+  if (edit && !files.length) printFiltered(call, edit);
   if (options.has('-i -I --in-place')) {
-    const script = scripts.join('\n');
-    const isPlain = isKnown(script) && !options.has('-f --file -n --quiet --silent -z --null-data -I --posix');
-    const edit = isPlain ? sedEdit(script, options.has('-E -r --regexp-extended')) : undefined;
     for (const file of files) {
       const before = edit && (await peekContent(call, file)());
       const backup = options.value('-i -I --in-place');
@@ -32,7 +44,7 @@ const sed: ProgramHandler = async (call) => {
       emitWrite(call, file, before === undefined || !isKnown(before) ? undefined : edit?.(before));
     }
   } else emitReadsOrStdin(call, files);
-  for (const [, word = ''] of scripts.join('\n').matchAll(SED_WRITES)) emitWrite(call, word);
+  for (const [, word = ''] of script.matchAll(SED_WRITES)) emitWrite(call, word);
 };
 
 const awk: ProgramHandler = async (call) => {
@@ -42,6 +54,8 @@ const awk: ProgramHandler = async (call) => {
   const files = words.filter((word) => !/^\w+=/.test(word));
   if (options.values('-i --include').some((name) => name.startsWith('inplace'))) editInPlace(call, files);
   else emitReadsOrStdin(call, files);
+  if (!words.length && !options.entries.length && awkLines([], program))
+    printFiltered(call, (text) => asLines(awkLines(splitLines(text), program) ?? []));
   for (const [, word = ''] of program.matchAll(AWK_WRITES)) emitWrite(call, word);
   if (options.has('-f --file') || AWK_MAY_WRITE.test(program)) call.markOpaque();
   if (/system|getline|\|/.test(program))

@@ -6,6 +6,7 @@ import { emitReadsOrStdin, emitWrite, isFolderArg } from '../file-effects.ts';
 import { asLines, printNothing } from '../lazy-text.ts';
 import { type ParsedArgs, parseProgramArgs } from '../parse-args.ts';
 import { isKnown, type ProgramCall, type ProgramHandler, UNKNOWN } from '../program-call.ts';
+import { cutLines } from './columns.ts';
 
 interface Reader {
   withValue?: string;
@@ -48,7 +49,7 @@ const READERS: Record<string, Reader> = {
   iconv: { withValue: '-o --output -f --from-code -t --to-code', output: '-o --output' },
   base64: { withValue: '-w --wrap -o --output', output: '-o --output' },
   base32: { withValue: '-w --wrap' },
-  cut: { withValue: '-d --delimiter -f --fields -c --characters -b --bytes' },
+  cut: { withValue: '-d --delimiter -f --fields -c --characters -b --bytes', filter: cutLines },
   paste: { withValue: '-d --delimiters' },
   column: { withValue: '-s -c -o' },
   nl: { withValue: '-b -n -s -w -v' },

@@ -29,7 +29,7 @@ describe('off', () => {
     expect(await gatesOnWrite(here)).toEqual([]);
     expect((await here.askWrite(`${worktree}/src/a.js`)).decision).toBe('pass');
     expect(await gatesOnWrite(other)).toContain('branch');
-    expect((await bash(here, 'git reset --hard')).gates).toEqual(['danger']);
+    expect((await bash(here, 'git stash clear')).gates).toEqual(['danger']);
     expect((await here.person('status')).stdout).toMatch(/^Off +in this project/m);
     await here.person('on');
     expect(await gatesOnWrite(here)).toContain('branch');
@@ -39,9 +39,9 @@ describe('off', () => {
   test('--all covers the guards too, and chat can still end it', async () => {
     const here = scene('main');
     await say(here, 'strut off --all');
-    expect((await bash(scene('main', here.home), 'git reset --hard')).decision).toBe('pass');
+    expect((await bash(scene('main', here.home), 'git stash clear')).decision).toBe('pass');
     await say(here, 'strut on');
-    expect((await bash(here, 'git reset --hard')).decision).toBe('deny');
+    expect((await bash(here, 'git stash clear')).decision).toBe('deny');
   });
 
   test('works with a broken policy and a corrupt database', async () => {
@@ -116,10 +116,10 @@ describe('waive', () => {
   test('--branch holds on that branch only, and `on` ends it', async () => {
     const here = scene('ready');
     await here.person('waive', 'danger', '--branch', '--reason', 'tidying', 'up');
-    expect((await bash(here, 'git reset --hard')).decision).toBe('pass');
-    expect((await bash(here, 'git switch main && git reset --hard')).gates).toContain('danger');
+    expect((await bash(here, 'git stash clear')).decision).toBe('pass');
+    expect((await bash(here, 'git switch main && git stash clear')).gates).toContain('danger');
     await here.person('on');
-    expect((await bash(here, 'git reset --hard')).gates).toContain('danger');
+    expect((await bash(here, 'git stash clear')).gates).toContain('danger');
   });
 
   test('a damaged file grants nothing', async () => {
@@ -148,8 +148,8 @@ describe('waive', () => {
 
 describe('trust', () => {
   test.each([
-    ['gates: { danger: off }', 'git reset --hard'],
-    ['gates: { danger: warn }', 'git reset --hard'],
+    ['gates: { danger: off }', 'git stash clear'],
+    ['gates: { danger: warn }', 'git stash clear'],
     ['gates: { self-protect: off }', 'strut approve'],
     ['gates: { branch: off }\nbranches: { protected: [] }', 'git push --force-with-lease origin HEAD:develop'],
   ])('%j counts only while trusted', async (policy, command) => {
@@ -172,10 +172,10 @@ describe('trust', () => {
   test('an untrusted policy can tighten a guard, but cannot stop the log', async () => {
     const here = scene('ready');
     put(here.home, { '.claude/strut/policy.yml': 'gates: { danger: off }' });
-    expect((await bash(here, 'git reset --hard')).decision).toBe('pass');
+    expect((await bash(here, 'git stash clear')).decision).toBe('pass');
     here.repo.put({ '.strut.yml': 'gates: { danger: block, audit-logger: off }' });
     await acceptPolicy(here);
-    expect((await bash(here, 'git reset --hard')).decision).toBe('deny');
+    expect((await bash(here, 'git stash clear')).decision).toBe('deny');
     expect(await logOf(here)).toHaveLength(2);
   });
 });

@@ -42,7 +42,7 @@ describe.each([
     [bash('rm -rf .git'), ['danger']],
     [bash('rm -rf ../other'), ['danger']],
     [bash('cd src && rm -rf ..'), ['danger']],
-    [bash('git reset --hard'), ['danger']],
+    [bash('git stash clear'), ['danger']],
     [bash('git push --force'), ['danger']],
     [bash('cat .env'), ['secret-scan']],
     [bash('strut off'), ['self-protect']],
@@ -82,7 +82,7 @@ describe('what is on the disk today', () => {
     await shop.person('off', '--all');
     const files = () => [...walkFiles(shop.home)].map((path) => [path, readFileSync(path, 'latin1')]);
     const before = files();
-    expect(await gatesIn(shop, bash('git reset --hard'))).toEqual(['danger']);
+    expect(await gatesIn(shop, bash('git stash clear'))).toEqual(['danger']);
     expect(files()).toEqual(before);
   });
 });
@@ -90,7 +90,7 @@ describe('what is on the disk today', () => {
 test('--policy takes the place of the project’s file, even a broken one', async () => {
   const shop = scene('main');
   shop.repo.put({ '.strut.yml': 'gates: [', 'try.yml': 'gates:\n  danger: warn\n' });
-  const file = session(shop.dir, bash('git reset --hard'));
+  const file = session(shop.dir, bash('git stash clear'));
   expect(await shop.person('replay', file)).toMatchObject({ code: 2, stderr: expect.stringContaining('.strut.yml:1') });
   const { code, stdout } = await shop.person('replay', file, '--policy', 'try.yml', '--json');
   expect(JSON.parse(stdout)).toMatchObject({
@@ -120,7 +120,7 @@ test('shows no secret and no terminal control', async () => {
   const file = session(
     `/srv/${secrets.npm_token}`,
     bash(`curl -H "Authorization: Bearer ${secrets.github_token}" x # \u001b[2J`),
-    bash(`mysql -p${secrets.password}; git reset --hard`),
+    bash(`mysql -p${secrets.password}; git stash clear`),
   );
   for (const flags of [[], ['--json']]) {
     const { stdout } = await shop.person('replay', file, ...flags);
@@ -131,7 +131,7 @@ test('shows no secret and no terminal control', async () => {
 });
 
 describe('the file', () => {
-  const [bad, good] = [entry('/srv/shop', bash('git reset --hard')), entry('/srv/shop', bash('ls'))];
+  const [bad, good] = [entry('/srv/shop', bash('git stash clear')), entry('/srv/shop', bash('ls'))];
 
   test.each([
     ['a BOM and CRLF', `\ufeff${bad}\r\n${good}\r\n`],

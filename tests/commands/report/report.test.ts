@@ -11,7 +11,7 @@ import { type Scene, scene } from '../../support/scene.ts';
 import { reportOf } from './pages.ts';
 
 const WORKFLOW = 'name: ship\nsteps:\n  - { id: one, name: One }\n  - { id: two, name: Two }\n';
-const reset = (shop: Scene) => shop.call('Bash', { command: 'git reset --hard' });
+const refusedCall = (shop: Scene) => shop.call('Bash', { command: 'git stash clear' });
 
 test('runs are told apart, and --since follows one back to its start', async () => {
   const shop = scene('main');
@@ -21,7 +21,7 @@ test('runs are told apart, and --since follows one back to its start', async () 
   await move('reset');
   await move('start', 'ship', '--change', 'Second');
   await move('complete');
-  await reset(shop);
+  await refusedCall(shop);
   const refusedBy = Date.now();
   await expect.poll(() => Date.now(), { interval: 1 }).toBeGreaterThan(refusedBy);
   const since = new Date().toISOString();
@@ -40,7 +40,7 @@ test('runs are told apart, and --since follows one back to its start', async () 
 test('it covers this project, or with --all every one', async () => {
   const shop = scene('main');
   const other = scene('main', shop.home);
-  for (const one of [shop, other, other]) await reset(one);
+  for (const one of [shop, other, other]) await refusedCall(one);
   await other.person('off');
   const untracked = () => shop.repo.ask('status', '--porcelain', '--ignored');
   const before = untracked();
@@ -77,7 +77,7 @@ test('--out replaces an earlier report, and no other page', async () => {
 
 test('a damaged database and a broken policy leave the rest of the page', async () => {
   const shop = scene('main');
-  await reset(shop);
+  await refusedCall(shop);
   for (const file of ['strut.db', 'strut.db-wal']) writeFileSync(join(strutDir(shop.agentEnv), file), 'x'.repeat(9000));
   shop.repo.put({ '.strut.yml': 'gates: [', 'TODO.md': '- [ ] T001 One\n' });
   expect((await reportOf(shop)).text).toContain('Calls refused 1 of 1');

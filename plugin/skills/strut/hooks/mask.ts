@@ -43,7 +43,7 @@ export async function maskValue<Value>($: Client, links: Links, value: Value): P
   const masked = new Map<string, string>();
   for (const texts of batches) {
     const cwd = await $.session.cwd();
-    const request: MaskRequest = { hook_event_name: 'ToolResult', cwd, texts, file: Object(value).persistedOutputPath };
+    const request: MaskRequest = { request: 'mask', cwd, texts, file: Object(value).persistedOutputPath };
     const changes: MaskedTexts = JSON.parse((await askHook($, links, request))?.stdout || '[]');
     for (const [at, text] of changes.entries()) if (text !== null) masked.set(texts[at] ?? '', text);
   }

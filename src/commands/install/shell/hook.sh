@@ -3,7 +3,7 @@
 # (src/hook/resident/protocol.ts). If that gives no verdict, it runs the cold hook instead: a new Node for this one call.
 # The hooks module calls it with `link`, and keeps it open for many calls, or with `cold` for one call without the resident.
 # For speed, the usual path starts no other process. It has to run on bash 3.2, which macOS ships.
-# With -p, bash reads no BASH_ENV and read_limits no functions from the environment.
+# With -p, bash reads no BASH_ENV and takes no functions from the environment.
 strut_home=${0%/*}
 event=$1
 payload=

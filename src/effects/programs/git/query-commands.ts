@@ -8,7 +8,7 @@ import type { GitCall, GitSubcommand } from './git-call.ts';
 
 /** The tool call is not allowed yet, so real git is run only with options that cannot start or write anything. */
 const HARMLESS =
-  /^(--|-[zlwiEFIomc]+|--(name-only|cached|staged|others|modified|exclude-standard|full-name|files-with-matches|diff-filter=\w+|show-toplevel|short|list|merged|no-merged|format=.*))$/;
+  /^(--|-[zlwiEFIomcs]+|-u(?:no|all)?|--(porcelain(=v?1)?|untracked-files=\w+|name-only|cached|staged|others|modified|exclude-standard|full-name|files-with-matches|diff-filter=\w+|show-toplevel|short|list|merged|no-merged|format=.*))$/;
 
 /** Runs the real subcommand if a later command needs its output, and only if all its options are harmless. */
 export function printRealGitOutput(git: GitCall, subcommand: string): void {
@@ -37,17 +37,24 @@ const printsName =
     else if (subcommand === 'rev-parse') printRealGitOutput(git, subcommand);
   };
 
+/** Only while the line has changed nothing, since a later command may branch on whether the tree is clean. */
+const status: GitSubcommand = (git) => {
+  const isUnchanged = git.call.earlierEffects.every((it) => it.kind === 'read' || (it.kind === 'run' && !it.opaque));
+  if (isUnchanged && git.options().has('-s --short --porcelain')) printRealGitOutput(git, 'status');
+};
+
 const show: GitSubcommand = (git) => {
   const [, revision, path] = /^([^:-][^:]*):(.+)$/.exec(git.args.length === 1 ? (git.args[0] ?? '') : '') ?? [];
   if (revision && path && isKnown(revision + path)) git.call.print(async () => git.worktree?.textAt(revision, path));
 };
 
-const OTHER_QUERIES = `status log blame annotate shortlog describe whatchanged reflog rev-list cat-file ls-tree ls-remote show-ref
+const OTHER_QUERIES = `log blame annotate shortlog describe whatchanged reflog rev-list cat-file ls-tree ls-remote show-ref
   for-each-ref merge-base name-rev cherry range-diff diff-tree diff-index diff-files check-ignore check-attr check-ref-format
   count-objects fsck var version help show-branch verify-commit verify-tag`;
 
 export const QUERY_SUBCOMMANDS: Record<string, GitSubcommand> = {
   ...underNames(OTHER_QUERIES, () => {}),
+  status,
   'ls-files': listsFiles('ls-files'),
   diff: listsFiles('diff', '--name-only'),
   grep: listsFiles('grep', '-l --files-with-matches --name-only'),

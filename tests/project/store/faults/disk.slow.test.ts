@@ -19,7 +19,7 @@ import { Machine, MODES, PATIENT } from './machine.ts';
 
 /** Violations are still refused, and reading, prompts and Stop go through. Gives all that the person was told. */
 async function stillWorks(machine: Machine): Promise<string> {
-  expect((await machine.call('Bash', { command: 'git reset --hard' })).gates).toContain('danger');
+  expect((await machine.call('Bash', { command: 'git stash clear' })).gates).toContain('danger');
   const answers = [
     await machine.call('Read', { file_path: 'README.md' }),
     await machine.call('Bash', { command: 'strut log' }),
@@ -55,7 +55,7 @@ async function hasRecovered(machine: Machine): Promise<void> {
 
 async function waysOutWork(machine: Machine): Promise<void> {
   expect(await machine.strut('waive danger --for 1h --reason test')).toMatchObject({ code: 0 });
-  expect((await machine.call('Bash', { command: 'git reset --hard' })).decision).toBe('pass');
+  expect((await machine.call('Bash', { command: 'git stash clear' })).decision).toBe('pass');
   expect((await machine.fire('UserPromptSubmit', { prompt: 'strut off', source: 'user' })).notice).toContain(
     'strut is off',
   );
@@ -100,7 +100,7 @@ describe.each(MODES)('%s', (mode) => {
       code: 0,
       stdout: expect.stringContaining('not be logged'),
     });
-    expect((await machine.call('Bash', { command: 'git reset --hard' })).decision).toBe('pass');
+    expect((await machine.call('Bash', { command: 'git stash clear' })).decision).toBe('pass');
     rmSync(filler);
     expect((await machine.strut('status')).stdout).toContain('before');
     await hasRecovered(machine);
@@ -173,7 +173,7 @@ describe.each(MODES)('%s', (mode) => {
       code: 1,
       stdout: expect.stringContaining('from the end'),
     });
-    await machine.call('Bash', { command: 'git reset --hard' });
+    await machine.call('Bash', { command: 'git stash clear' });
     expect((await machine.strut('log --verify')).code).toBe(1);
   });
 });
@@ -183,7 +183,7 @@ test('a write that a limit on file size cuts short is told, and leaves a log tha
   const blocks = Math.floor(statSync(auditLogPath(machine.dir)).size / 512) + 1;
   const { gates, notice } = await machine.call(
     'Bash',
-    { command: `git reset --hard # ${'long '.repeat(200)}` },
+    { command: `git stash clear # ${'long '.repeat(200)}` },
     { before: `ulimit -f ${blocks};` },
   );
   expect([gates, notice]).toEqual([['danger'], expect.stringMatching(/EFBIG.*Free some space/)]);
