@@ -2,6 +2,7 @@
 import type { Effect } from '../../src/effects/effect.ts';
 import { defineGate, type GateDefinition } from '../../src/engine/gate.ts';
 import { postCheckNotes } from '../../src/engine/post-check/post-check.ts';
+import { maskSpans } from '../../src/shared/secrets/mask.ts';
 
 /** Commands that print an environment, a configuration or a log, by their words. */
 const MAY_PRINT_SECRET = new RegExp(
@@ -34,14 +35,15 @@ const secretMask: GateDefinition = defineGate({
     notes.remove(note);
     const { stdout, stderr = '' } = tool.output ?? {};
     if (typeof stdout !== 'string' || typeof stderr !== 'string' || verdict.output) return;
-    const { maskOutput } = await import('./mask-output.ts');
-    const [out, err] = await maskOutput(
+    const { secretsToMask } = await import('./secrets-to-mask.ts');
+    const [inOut = [], inErr = []] = await secretsToMask(
       secretMask,
       project.workspace,
       [stdout, stderr],
       project.checkout?.worktree.cache,
     );
-    if (out !== stdout || err !== stderr) verdict.output = { ...tool.output, stdout: out, stderr: err };
+    if (inOut.length || inErr.length)
+      verdict.output = { ...tool.output, stdout: maskSpans(stdout, inOut), stderr: maskSpans(stderr, inErr) };
   },
 });
 

@@ -9,8 +9,12 @@ export interface MaskRequest {
   file?: string;
 }
 
-/** The `stdout` of its reply, unless nothing was masked. Null stands for a text that is unchanged. */
-export type MaskedTexts = (string | null)[];
+/** The `stdout` of its reply, unless nothing was masked. It gives offsets, since sending a long text back is slow. */
+export interface MaskReply {
+  mask: string;
+  /** For each text, the ranges that stay. A mask goes between them. */
+  kept: [start: number, end: number][][];
+}
 
 /** What the hook would have printed, and its exit code. Or the resident asks for a process of the caller's own. */
 export type LinkReply = { code: number; stdout: string; stderr: string } | { cold: true };

@@ -1,12 +1,13 @@
 // Masks a tool's result for the hooks module.
 import secretMask from '../../modules/secret-mask/index.ts';
-import { maskOutput } from '../../modules/secret-mask/mask-output.ts';
+import { secretsToMask } from '../../modules/secret-mask/secrets-to-mask.ts';
 import { type ResidentState, Workspace } from '../project/workspace.ts';
 import { type Caller, claudeDir } from '../shared/caller.ts';
 import { isWithin, readText, resolveRealPath } from '../shared/files.ts';
+import { MASK, maskSpans, rangesBetween } from '../shared/secrets/mask.ts';
 import { writeFileAtomic } from '../shared/write-files.ts';
 import { EMPTY_REPLY, type HookReply } from './claude-code/reply.ts';
-import type { MaskedTexts, MaskRequest } from './link-protocol.ts';
+import type { MaskReply, MaskRequest } from './link-protocol.ts';
 
 export async function answerMaskRequest(
   { cwd, texts, file }: MaskRequest,
@@ -17,8 +18,14 @@ export async function answerMaskRequest(
   // The saved output lies beside the transcript, and is kept as long.
   const saved =
     file && isWithin(resolveRealPath(claudeDir(caller.env)), resolveRealPath(file)) ? readText(file) : undefined;
-  const masked = await maskOutput(secretMask, workspace, [...texts, saved ?? ''], resident?.cache);
-  if (file && saved && masked.at(-1) !== saved) writeFileAtomic(file, masked.at(-1) ?? '');
-  const changes: MaskedTexts = texts.map((text, at) => (masked[at] === text ? null : (masked[at] ?? '')));
-  return changes.some((text) => text !== null) ? { ...EMPTY_REPLY, stdout: JSON.stringify(changes) } : EMPTY_REPLY;
+  const [inFile = [], ...inTexts] = await secretsToMask(
+    secretMask,
+    workspace,
+    [saved ?? '', ...texts],
+    resident?.cache,
+  );
+  if (file && saved && inFile.length) writeFileAtomic(file, maskSpans(saved, inFile));
+  if (inTexts.every((spans) => !spans.length)) return EMPTY_REPLY;
+  const reply: MaskReply = { mask: MASK, kept: texts.map((text, at) => rangesBetween(text, inTexts[at] ?? [])) };
+  return { ...EMPTY_REPLY, stdout: JSON.stringify(reply) };
 }

@@ -12,7 +12,8 @@ const PASSWORD = ['orange', 'Tree', '42'].join('-');
 async function masked(here, text, env = {}) {
   const request = JSON.stringify({ request: 'mask', cwd: here.dir, texts: [text] });
   const { stdout } = await handleHook(request, { cwd: here.dir, env: { ...bareEnv(here.home), ...env } }, builtInGates);
-  return JSON.parse(stdout || '[]')[0] ?? text;
+  const { mask, kept } = JSON.parse(stdout || '{}');
+  return kept?.[0].map((range) => text.slice(...range)).join(mask) ?? text;
 }
 
 test.each([
@@ -51,6 +52,6 @@ test('an allowed fingerprint and a waiver leave a value as it is', async () => {
     '.claude/strut/policy.yml': `gates: { secret-scan: { allow: ["${fingerprintOf(secrets.stripe_key)}"] } }`,
   });
   expect(await masked(here, both)).toBe(`${secrets.stripe_key} [masked]`);
-  await here.person('waive', 'secret-mask');
+  await here.person('waive', 'secret-mask', '--for', '5m', '--reason', 'debugging');
   expect(await masked(here, both)).toBe(both);
 });

@@ -3,7 +3,8 @@
 const FILLER =
   /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|a1b2c3d4|12345678|\.{3}|…/i;
 const REFERENCE = /^[$%:#@]\(?[A-Za-z_][\w.:]*\)?%?$|\$\{|\$\(|\{\{|^[{<[].*[}>\]]$|#\{|%\(|<%/;
-const HASH = /^(?:\$\w{1,13}\$|(?:sha\d+|md5|pbkdf2\w*|scrypt)[-:$]|ENC[[(]|0x[0-9a-f]{40}$)/i;
+const HASH =
+  /^(?:\$\w{1,13}\$|(?:sha\d+|md5|pbkdf2\w*|scrypt)[-:$]|\{(?:[bs]?crypt|s?sha|s?md5|argon2|pbkdf2|cipher)[\w@-]*\}|md5[0-9a-f]{32}$|ENC[[(]|0x[0-9a-f]{40}$)/i;
 /** Words, numbers, and runs of capitals. */
 const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 

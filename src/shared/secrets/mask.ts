@@ -43,15 +43,16 @@ const NAMES_SECRET = new RegExp(`(?:${SECRET_NAME}|authorization|cookie)$`, 'i')
 /** Whether a field of this name holds a secret. */
 export const isSecretFieldName = (name: string): boolean => NAMES_SECRET.test(name);
 
-export function maskSpans(text: string, spans: readonly SecretSpan[]): string {
-  let masked = '';
-  let copied = 0;
-  for (const { start, end } of mergeSpans(spans)) {
-    masked += text.slice(copied, start) + MASK;
-    copied = end;
-  }
-  return masked + text.slice(copied);
+/** The parts of a text before, between and after its secrets. */
+export function rangesBetween(text: string, spans: readonly SecretSpan[]): [start: number, end: number][] {
+  const merged = mergeSpans(spans);
+  return [0, ...merged.map(({ end }) => end)].map((from, at) => [from, merged[at]?.start ?? text.length]);
 }
+
+export const maskSpans = (text: string, spans: readonly SecretSpan[]): string =>
+  rangesBetween(text, spans)
+    .map((range) => text.slice(...range))
+    .join(MASK);
 
 const credentialsIn = (text: string): Promise<SecretSpan[]> =>
   findIgnoringNulPadding(text, async (part) => [

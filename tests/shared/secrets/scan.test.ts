@@ -74,6 +74,8 @@ describe('findSecrets', () => {
     `sha = '${hex(64)}'`,
     `password_hash = '${hex(64)}'`,
     `password: '$2b$10$${noise('bcrypt', 53)}'`,
+    `password: '{bcrypt}$2a$10$${noise('spring', 53)}'`,
+    `userPassword: '{SSHA}${noise('ldap', 32)}'`,
     `token = '0x${hex(40)}'`,
     `nextPageToken: '${password}'`,
     `ghp_${'x'.repeat(36)}`,

@@ -1,5 +1,5 @@
 // Has the engine mask the secrets in a tool's result.
-import type { MaskedTexts, MaskRequest } from '../../../../src/hook/link-protocol.ts';
+import type { MaskReply, MaskRequest } from '../../../../src/hook/link-protocol.ts';
 import type { Client } from './client.d.ts';
 import { askHook, type Links } from './link.ts';
 
@@ -44,8 +44,11 @@ export async function maskValue<Value>($: Client, links: Links, value: Value): P
   for (const texts of batches) {
     const cwd = await $.session.cwd();
     const request: MaskRequest = { request: 'mask', cwd, texts, file: Object(value).persistedOutputPath };
-    const changes: MaskedTexts = JSON.parse((await askHook($, links, request))?.stdout || '[]');
-    for (const [at, text] of changes.entries()) if (text !== null) masked.set(texts[at] ?? '', text);
+    const { mask, kept = [] }: Partial<MaskReply> = JSON.parse((await askHook($, links, request))?.stdout || '{}');
+    for (const [at, ranges] of kept.entries()) {
+      const text = texts[at] ?? '';
+      if (ranges.length > 1) masked.set(text, ranges.map((range) => text.slice(...range)).join(mask));
+    }
   }
   const apply = (text: string) =>
     piecesOf(text)

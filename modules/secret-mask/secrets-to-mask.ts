@@ -1,10 +1,9 @@
-// Replaces each secret in what a tool gave with a mask, unless policy allows it.
+// Decides which secrets in what a tool gave are masked: all that policy does not allow.
 import type { GateDefinition } from '../../src/engine/gate.ts';
 import { selectedConfig } from '../../src/engine/gate-config.ts';
 import { activeOverrides, waiverFor } from '../../src/project/active-overrides.ts';
 import type { ProjectFinder } from '../../src/project/project.ts';
 import type { FileCache } from '../../src/shared/file-cache.ts';
-import { maskSpans } from '../../src/shared/secrets/mask.ts';
 import { fingerprintOf } from '../../src/shared/secrets/scan.ts';
 import type { SecretSpan } from '../../src/shared/secrets/span.ts';
 import secretScan from '../secret-scan/index.ts';
@@ -22,21 +21,21 @@ async function allowedFingerprints(
   return isOff ? undefined : ((scan?.options.allow ?? []) as string[]);
 }
 
-export async function maskOutput(
+export async function secretsToMask(
   gate: GateDefinition,
   workspace: ProjectFinder,
   texts: string[],
   cache?: FileCache,
-): Promise<string[]> {
+): Promise<SecretSpan[][]> {
   const known = await valuesKnownIn(workspace, cache);
   const found = await Promise.all(texts.map((text) => findOutputSecrets(text, known)));
-  if (found.every((spans) => !spans.length)) return texts;
+  if (found.every((spans) => !spans.length)) return found;
   // A policy that cannot be read allows nothing.
   const allowed = await allowedFingerprints(gate, workspace).catch((): string[] => []);
-  if (!allowed) return texts;
+  if (!allowed) return [];
   return texts.map((text, at) => {
     const isAllowed = ({ start, end }: SecretSpan) =>
       allowed.length > 0 && allowed.includes(fingerprintOf(text.slice(start, end)));
-    return maskSpans(text, found[at]?.filter((span) => !isAllowed(span)) ?? []);
+    return found[at]?.filter((span) => !isAllowed(span)) ?? [];
   });
 }
