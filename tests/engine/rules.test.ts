@@ -35,7 +35,7 @@ test('rules judge effects, and not text', async () => {
     [`python3 -c "open('vendor/a.txt','w').write('x')"`, 'deny frozen'],
     ['echo 2 > deps.lock', 'deny lockfile'],
     ['cd infra && sudo env A=1 terraform apply', 'deny no-apply'],
-    ['cd .. && /usr/bin/terraform -chdir=shop/infra apply saved.plan', 'deny no-apply'],
+    ['cd .. && /usr/bin/terraform -chdir=shop/infra apply saved.plan', 'deny no-apply danger'],
     [`bash -c 'echo $(npm publish)'`, 'deny no-apply'],
     ['kubectl -n shop delete pod a', 'ask careful'],
     ['echo x >> NEWS.md', 'pass noisy'],

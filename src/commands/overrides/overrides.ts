@@ -118,7 +118,7 @@ async function waiveNamed(project: Project, gate: string, request: WaiverRequest
   const isSpelledOut = request.reason !== undefined && (request.for !== undefined || request.branch);
   const refusal = isSpelledOut ? undefined : (await freshRefusals(project)).find(({ gates }) => gates.includes(gate));
   const gates = (await loadProjectGates(refusal?.project ?? project, builtIn))
-    .filter(({ check }) => check)
+    .filter(({ check, guard }) => check || guard)
     .map(({ id }) => id);
   if (!gates.includes(gate))
     throw new BadInput(`No gate is called ${gate}.${didYouMean(gate, gates)} There are: ${gates.join(', ')}.`);
