@@ -14,10 +14,13 @@ function makeFolder(call: ProgramCall, word: string): void {
   if (!isBlocked) call.disk.put(real, { type: 'folder' });
 }
 
+import { operandSweep } from './find-sweeps.ts';
+
 const rm: ProgramHandler = (call) => {
   const options = call.options({ long: '--recursive' });
   const recursive = options.has('-r -R --recursive') || call.name.startsWith('trash');
-  for (const word of options.operands) emitDelete(call, word, recursive);
+  const swept = operandSweep(call, options.operands);
+  for (const word of swept ?? options.operands) emitDelete(call, word, recursive || Boolean(swept));
   printNothing(call);
 };
 

@@ -3,7 +3,7 @@
 import { posix } from 'node:path';
 import { isWithin } from '../../shared/files.ts';
 import { realPathForArg } from '../file-effects.ts';
-import type { ProgramCall } from '../program-call.ts';
+import { isKnown, type ProgramCall } from '../program-call.ts';
 
 const EXEC = /^-(exec|ok)(dir)?$/;
 /** Terms that let every file through to the first action. */
@@ -12,7 +12,7 @@ const SHALLOW = /(^| )-maxdepth [01]( |$)/;
 const TEMP_FOLDER = /^(\/private|\/var)?\/tmp$/;
 const SYSTEM_FOLDER =
   /^(\/private)?\/(|usr|etc|var|opt|srv|s?bin|lib\d*|boot|home|mnt|media|Users|System|Library|Volumes)$/;
-const LINE_FILTER = /^(e?grep|sort|uniq|tee)$/;
+const LINE_FILTER = /^(e?grep|sort|uniq|tee|read)$/;
 
 interface FindArgs {
   starts: string[];
@@ -65,4 +65,10 @@ export function pipedSweep(call: ProgramCall): string[] | undefined {
   if (source?.name !== 'find' || source.path !== realPathForArg(call, '.')) return undefined;
   const search = splitFindArgs(source.argv.slice(1));
   return isSystemWide(call, search) ? search.starts : undefined;
+}
+
+/** The same for a program that gets what was found as operands, through `while read` or `$(…)`. */
+export function operandSweep(call: ProgramCall, operands: string[]): string[] | undefined {
+  const previous = call.earlierEffects.slice(-8).filter((effect) => effect.kind === 'run');
+  return previous.at(-2)?.name === 'read' || !operands.every(isKnown) ? pipedSweep(call) : undefined;
 }
