@@ -87,7 +87,7 @@ test('whatever a call that was not refused loses, `strut undo` brings back byte 
     const options = { cwd: here.dir, env: bareEnv(here.home) };
     spawnSync('bash', ['-c', line], options);
     const stashed = line.includes('stash')
-      ? spawnSync('git', ['diff', '--name-only', '-z', 'stash^', 'stash'], options).stdout
+      ? spawnSync('git', ['-c', 'core.quotePath=false', 'stash', 'list', '-p', '--text'], options).stdout
       : '';
     const after = new Set(contents(here).values());
     const lost = each((it) => it.change !== 'none').filter(
@@ -101,6 +101,12 @@ test('whatever a call that was not refused loses, `strut undo` brings back byte 
     for (const path of lost) expect(restored.get(path), path).toBe(before.get(path));
     broughtBack += lost.length;
   });
-  await fc.assert(holds, { seed: Number(process.env.UNDO_SEED ?? 1), numRuns: RUNS });
+  const only = (changes) =>
+    FILES.map((_, at) => ({ committed: false, change: changes[at] ?? 'none', inSession: false }));
+  const examples = [
+    [only(['staged', 'text']), ["mv 'b c.txt' a.txt", 'git restore a.txt']],
+    [only(['text', 'none', 'text']), ['rm -r d', 'mv a.txt d']],
+  ];
+  await fc.assert(holds, { seed: Number(process.env.UNDO_SEED ?? 1), numRuns: RUNS, examples });
   expect(broughtBack).toBeGreaterThan(RUNS / 4);
 });

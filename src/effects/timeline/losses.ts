@@ -105,7 +105,8 @@ async function hazardStep(by: HazardEffect, worktree: Worktree, files: UnsavedFi
     // An edit that is staged stays in the index.
     return !('fromIndex' in hazard && hazard.fromIndex) || unstaged === true;
   }
-  return (file, path) => (matches(path) && takes(file, path) ? { by } : undefined);
+  // What git made of a file says nothing about the place that it has since been moved to.
+  return (file, path) => (matches(path) && (path !== file.path || takes(file, path)) ? { by } : undefined);
 }
 
 const replaces = (effect: Effect): boolean =>

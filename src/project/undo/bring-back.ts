@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BadInput } from '../../shared/errors.ts';
-import { ancestors, decodeUtf8, entryExists, isFolder, isWithin } from '../../shared/files.ts';
+import { ancestors, decodeUtf8, entryExists, isFolder, isWithin, relativePosixPath } from '../../shared/files.ts';
 import { sample } from '../../shared/text.ts';
 import type { Project } from '../project.ts';
 import {
@@ -56,10 +56,14 @@ export function findMoment(project: Project, id: string): Moment {
   return moment;
 }
 
-/** A folder has taken the file's place, or a file or link has taken that of a folder above it. */
-const isBlocked = (root: string, path: string): boolean =>
-  isFolder(join(root, path)) ||
-  [...ancestors(dirname(join(root, path)))].some((it) => isWithin(root, it) && entryExists(it) && !isFolder(it));
+/** The file or link that has taken the place of a folder above `path`. */
+function fileAbove(root: string, path: string): string | undefined {
+  const above = [...ancestors(dirname(join(root, path)))];
+  const found = above.findLast((it) => isWithin(root, it) && entryExists(it) && !isFolder(it));
+  return found && relativePosixPath(root, found);
+}
+
+const isBlocked = (root: string, path: string): boolean => isFolder(join(root, path)) || Boolean(fileAbove(root, path));
 
 /** `only` narrows it to some files or folders. With `force`, newer work is replaced too, and saved as a moment. */
 export async function bringBack(project: Project, moment: Moment, only: string[], force = false): Promise<UndoResult> {
@@ -68,17 +72,19 @@ export async function bringBack(project: Project, moment: Moment, only: string[]
   if (!moment.files.some(({ path }) => isWanted(path)) && !tracked?.paths.some(isWanted))
     throw new BadInput(`Moment ${id} does not hold ${sample(only)}. Nothing was changed.`);
   const result: UndoResult = { id, root, restored: [], kept: [], folder };
-  const replaced: Copy[] = [];
+  const replaced = new Map<string, Copy>();
   for (const { path, left } of moment.files.filter((it) => isWanted(it.path) && !isAsSaved(moment, it.path))) {
-    const now = contentAt(root, path);
-    const isNewer = now && textDigest(decodeUtf8(now.bytes)) !== left;
-    if (isBlocked(root, path) || (isNewer && !force)) result.kept.push(path);
+    const inTheWay = fileAbove(root, path) ?? path;
+    const now = contentAt(root, inTheWay);
+    const isNewer = now && (inTheWay !== path || textDigest(decodeUtf8(now.bytes)) !== left);
+    if (isFolder(join(root, inTheWay)) || (isNewer && !force)) result.kept.push(path);
     else result.restored.push(path);
-    if (now && isNewer && force) replaced.push({ path, ...now });
+    if (now && isNewer && force) replaced.set(inTheWay, { path: inTheWay, ...now });
   }
-  if (replaced.length)
-    result.redo = (await saveMoment(project, replaced, { root, cause: `strut undo ${id} --force` })).id;
+  if (replaced.size)
+    result.redo = (await saveMoment(project, [...replaced.values()], { root, cause: `strut undo ${id} --force` })).id;
 
+  for (const path of replaced.keys()) rmSync(join(root, path));
   for (const path of result.restored) {
     const saved = contentAt(folder, path) as FileContent;
     rmSync(join(root, path), { force: true });
