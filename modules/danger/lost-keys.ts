@@ -1,10 +1,10 @@
 // A key file is in no repository and in no copy of strut's, so a value that it loses is gone.
 import { basename, dirname, join } from 'node:path';
-import { parseEnv } from 'node:util';
 import type { Loss } from '../../src/effects/timeline/losses.ts';
 import { type CheckContext, type Finding, refuse } from '../../src/engine/gate.ts';
 import { worktreeRoots } from '../../src/project/repo/worktree-roots.ts';
 import { isSymlink, listDir, readText } from '../../src/shared/files.ts';
+import { parseEnvFile } from '../../src/shared/secrets/env-file.ts';
 import { keyFileKind } from '../../src/shared/secrets/key-files.ts';
 import { sample } from '../../src/shared/text.ts';
 
@@ -47,8 +47,8 @@ async function lostValues(context: CheckContext, { path }: Loss, kind: string, l
     await (await import('../../src/shared/secrets/env-file.ts')).readEnvCredentials(location),
   );
   const last = context.effects.findLast((it) => it.path === location && it.kind !== 'read');
-  const next = parseEnv((last?.kind === 'write' && last.content) || '');
-  return Object.entries({ ...parseEnv(text), ...Object.fromEntries(credentials) }).flatMap(([name, value]) =>
+  const next = parseEnvFile((last?.kind === 'write' && last.content) || '');
+  return Object.entries({ ...parseEnvFile(text), ...Object.fromEntries(credentials) }).flatMap(([name, value]) =>
     value && !isKept(value) && (credentials.has(name) || !next[name]) ? `\`${name}\`` : [],
   );
 }

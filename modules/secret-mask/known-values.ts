@@ -1,12 +1,12 @@
 // The credentials that a tool could print in a project: those in its key files, and those in the environment.
 import { join } from 'node:path';
-import { parseEnv } from 'node:util';
 import { looksLikeBuildOutput } from '../../src/project/repo/build-output.ts';
 import type { Env } from '../../src/shared/caller.ts';
 import { ignoreError } from '../../src/shared/errors.ts';
 import type { FileCache } from '../../src/shared/file-cache.ts';
 import { listDir, readText } from '../../src/shared/files.ts';
 import { isCredentialName } from '../../src/shared/secrets/credential-names.ts';
+import { parseEnvFile } from '../../src/shared/secrets/env-file.ts';
 import { isLiteralValue } from '../../src/shared/secrets/heuristics.ts';
 import { isSecretsFileName, mayBeKeyFile } from '../../src/shared/secrets/key-files.ts';
 import { withoutNuls } from '../../src/shared/secrets/nul-padding.ts';
@@ -56,8 +56,8 @@ async function valuesOfFile(path: string): Promise<KnownValue[]> {
   const read = (file: string) => withoutNuls(ignoreError(() => readText(file, MAX_FILE_BYTES)) ?? '');
   if (!isSecretsFileName(path)) return secretsIn(read(path), path);
   // A value that the template has too is a default, which anyone can read.
-  const template = Object.values(parseEnv(read(path.replace(/(\.env)[^/]*$/, '$1.example'))));
-  return (await valuesOfVariables(parseEnv(read(path)))).filter(({ value }) => !template.includes(value));
+  const template = Object.values(parseEnvFile(read(path.replace(/(\.env)[^/]*$/, '$1.example'))));
+  return (await valuesOfVariables(parseEnvFile(read(path)))).filter(({ value }) => !template.includes(value));
 }
 
 const entriesOf = (folder: string) => ignoreError(() => listDir(folder)) ?? [];

@@ -20,6 +20,7 @@ test.each([
   ['a plain file', { '.env': `DB_PASSWORD=${PASSWORD}\n` }],
   ['CRLF and a byte-order mark', { '.env': `\ufeffDB_PASSWORD=${PASSWORD}\r\nPORT=1\r\n` }],
   ['`export`, quotes and a comment', { '.env': `\n# Local\nexport DB_PASSWORD="${PASSWORD}" # mine\n` }],
+  ['lone CRs and a line of spaces', { '.env': `PORT=1\r  \r# Local\rDB_PASSWORD=${PASSWORD}\r` }],
   ['a name in lower case', { '.env': `db_password = ${PASSWORD}\n` }],
   ['an address', { '.env': `DATABASE_URL=postgres://shop:${PASSWORD}@db/shop\n` }],
   ['a file further down', { 'apps/web/.env.local': `SESSION_SECRET=${PASSWORD}\n` }],

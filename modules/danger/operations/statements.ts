@@ -12,7 +12,7 @@ const ATTACHED_OPTION = /^--[\w-]+=|^-[ceqQ](?=\w+\s)/;
 
 const STRING = "'(?:[^']|'')*'";
 const ESCAPED_STRING = String.raw`'(?:[^'\\]|\\.|'')*'`;
-const NAMES_AND_COMMENTS = String.raw`"[^"]*"|\x60[^\x60]*\x60|--[^\n]*|/\*.*?(?:\*/|$)`;
+const NAMES_AND_COMMENTS = String.raw`"[^"]*"|\x60[^\x60]*\x60|--[^\r\n]*|/\*.*?(?:\*/|$)`;
 const SQL_DATA = new RegExp(
   String.raw`\bE${ESCAPED_STRING}|${STRING}|${NAMES_AND_COMMENTS}|(\$\w*\$)(.*?)(?:\1|$)`,
   'gs',
