@@ -48,7 +48,7 @@ export function describeHazard({ hazard }: HazardEffect, lost?: string[]): Probl
     case 'overwrite-submodules':
       return refuse(
         'This throws away uncommitted changes in submodules.',
-        'run it without `--force`, after `git submodule foreach git stash` if changes are in the way',
+        'run it without `--force` or `--recurse-submodules`, after `git submodule foreach git stash` if changes are in the way',
       );
     case 'drop-stash':
       return refuse(

@@ -36,7 +36,8 @@ export function placesFor(workspace: ProjectFinder) {
     /** In the temp folder, and no part of the session's project, even if the agent has changed into it. */
     isScratch(path: string): boolean {
       const own = workspace.worktreeAt(project);
-      const isOwn = own ? workspace.worktreeAt(path)?.commonDir === own.commonDir : isWithin(project, path);
+      const isOwn =
+        isWithin(own?.root ?? project, path) || (own && workspace.worktreeAt(path)?.commonDir === own.commonDir);
       return !isOwn && isInTemp(path);
     },
   };

@@ -78,18 +78,22 @@ describe.each(WAYS)('%s', (way) => {
 
   test('commands on submodules are judged where they act', async () => {
     const here = scene(withSubmodule);
+    expect(await gates(here, 'git submodule foreach git reset --hard')).toEqual([]);
+    here.repo.put({ 'chart.js/README.md': 'Edited\n' });
     const verdicts = {
       'git submodule update --init --recursive': undefined,
       'git submodule foreach git fetch': undefined,
       'git submodule update --force': 'danger',
       'git submodule deinit -f chart.js': 'danger',
+      'git reset --hard --recurse-submodules': 'danger',
+      'git -C chart.js checkout .': 'danger',
       'git submodule foreach --recursive git reset --hard': 'danger',
       "git submodule --quiet foreach 'git push origin HEAD:main'": 'branch',
       [`git submodule foreach 'git switch -c fix/a' && ${WRITE}`]: 'branch',
       'git rm chart.js': undefined,
     };
     for (const [command, gate] of Object.entries(verdicts)) expect((await gates(here, command))[0], command).toBe(gate);
-    here.repo.git('submodule', 'deinit', '-q', 'chart.js');
+    here.repo.git('submodule', 'deinit', '-q', '-f', 'chart.js');
     expect(await gates(here, 'git submodule foreach git clean -fd')).toEqual(['danger']);
     expect(await gates(here, 'touch chart.js/dist/a.md')).toEqual([]);
   });

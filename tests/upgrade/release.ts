@@ -1,6 +1,6 @@
 // The released version, built from this repository's history with today's node_modules.
 import { spawnSync } from 'node:child_process';
-import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { usesSqlite13 } from '../../src/project/store/sqlite.ts';
 import { output } from '../commands/install/machine.ts';
@@ -8,6 +8,7 @@ import { ROOT } from '../support/environment.ts';
 import { put, scratchDir } from '../support/scratch.ts';
 
 const RELEASE = 'ef32949996fd18cc417c20cf0654ee3511cf6261';
+const TOKENS = 'src/secrets/tokens.ts';
 const MODULES = join(ROOT, 'node_modules');
 
 /** False in a shallow clone, or in a copy with no history. */
@@ -18,6 +19,9 @@ export function buildRelease(): string {
   const dir = scratchDir();
   output('git', ['archive', '--output', join(dir, 'release.tar'), RELEASE]);
   output('tar', ['-xf', 'release.tar'], dir);
+  // secretlint is no dependency any more. It only ruled out some tokens, which changes nothing that is stored.
+  const tokens = readFileSync(join(dir, TOKENS), 'utf8');
+  put(dir, { [TOKENS]: tokens.replace(/^ +confirm: secretlint.*\n/gm, '') });
   if (usesSqlite13) borrowWithSqlite13(join(dir, 'node_modules'));
   else symlinkSync(MODULES, join(dir, 'node_modules'));
   output(process.execPath, ['--import', 'tsx', 'scripts/build.ts'], dir);

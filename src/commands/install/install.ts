@@ -118,7 +118,8 @@ export function uninstall(env: Env, { purge = false }): Promise<string[]> {
       notes.push('If npm still has the package, `npm uninstall -g strut` removes it.');
     removeScripts(layout);
     for (const path of [current, runtimes, settingsRecord, pluginStamp]) removeRecursive(path);
-    for (const path of [reinstallAdvicePath(dir), startLockPath(dir), join(dir, 'parsed')]) removeRecursive(path);
+    for (const path of [reinstallAdvicePath(dir), startLockPath(dir)]) removeRecursive(path);
+    for (const cache of ['parsed', 'memory']) removeRecursive(join(dir, cache));
     stopResident(dir);
 
     const outcome = wasInstalled

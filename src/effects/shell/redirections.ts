@@ -52,7 +52,7 @@ export async function withRedirections(
     if (redirection.type !== 'Redirect') {
       const first = expander.origins.length;
       const text = await expander.expandHereText(redirection);
-      sources.push(...sourcesOf(expander.origins.slice(first)));
+      for (const source of sourcesOf(expander.origins.slice(first))) sources.push(source);
       hereText = text;
       stdin = fd ? stdinOf() : stdinOf(text);
       continue;

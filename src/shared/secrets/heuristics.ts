@@ -1,7 +1,6 @@
 // Distinguishes values that could be real credentials from placeholders, references and hashes.
 
-const FILLER =
-  /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|a1b2c3d4|12345678|\.{3}|…/i;
+const FILLER = /example|placeholder|redacted|changeme|dummy|sample|your[_-]|x{6}|(.)\1{7}|abcdefgh|12345678|\.{3}|…/i;
 const REFERENCE = /^[$%:#@]\(?[A-Za-z_][\w.:]*\)?%?$|\$\{|\$\(|\{\{|^[{<[].*[}>\]]$|#\{|%\(|<%/;
 const HASH =
   /^(?:\$\w{1,13}\$|(?:sha\d+|md5|pbkdf2\w*|scrypt)[-:$]|\{(?:[bs]?crypt|s?sha|s?md5|argon2|pbkdf2|cipher)[\w@-]*\}|md5[0-9a-f]{32}$|ENC[[(]|0x[0-9a-f]{40}$)/i;
@@ -11,7 +10,8 @@ const PIECES = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g;
 /** From the OAuth RFCs, and copied from there into much documentation. */
 const DOCUMENTED = new Set(['2YotnFZFEjr1zCsicMWpAA', 'tGzv3JOkF0XG5Qx2TlKWIA', 'ad180jjd733klru7']);
 
-export const isPlaceholder = (value: string): boolean => FILLER.test(value) || DOCUMENTED.has(value);
+export const isPlaceholder = (value: string): boolean =>
+  FILLER.test(value) || /a1b2c3d4|A1B2C3D4/.test(value) || DOCUMENTED.has(value);
 
 export const isLiteralValue = (value: string): boolean =>
   !isPlaceholder(value) && !REFERENCE.test(value) && !HASH.test(value);

@@ -28,7 +28,7 @@ async function busyShop() {
   shop.repo.put({ 'TODO.md': `${tasks.join('\n')}\n`, 'workflows/ship.yml': WORKFLOW, '.strut.yml': policy }).commit();
   await shop.askWrite('src/cart.js');
   shop.repo.git('switch', '-qc', BRANCH);
-  for (const command of ['ls', 'cat .env', `git stash clear # ${HOSTILE}`, `git clean -fd ${'z'.repeat(900)}`])
+  for (const command of ['ls', 'cat .env', `git stash clear # ${HOSTILE}`, `git stash drop # ${'z'.repeat(900)}`])
     await shop.call('Bash', { command });
   await shop.strut('tasks', 'claim', 'T002');
   await shop.person('verify', 'lint');

@@ -48,6 +48,8 @@ export class GitCall {
       (it) => it.kind === 'run' && it.name === 'git' && /\bstash (pop|apply)\b/.test(it.argv.join(' ')),
     );
     this.emit({ kind: 'hazard', hazard, ...(discards && this.worktree && !appliesStash && { discards }), ...more });
+    if (discards && this.args.includes('--recurse-submodules'))
+      this.emit({ kind: 'hazard', hazard: { name: 'overwrite-submodules' } });
   }
 
   /** What the command line has already done to this worktree's repository. */
