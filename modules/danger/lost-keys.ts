@@ -4,7 +4,7 @@ import type { Loss } from '../../src/effects/timeline/losses.ts';
 import { type CheckContext, type Finding, refuse } from '../../src/engine/gate.ts';
 import { worktreeRoots } from '../../src/project/repo/worktree-roots.ts';
 import { isSymlink, listDir, readText } from '../../src/shared/files.ts';
-import { parseEnvFile } from '../../src/shared/secrets/env-file.ts';
+import { parseEnvFile, readEnvCredentials } from '../../src/shared/secrets/env-file.ts';
 import { keyFileKind } from '../../src/shared/secrets/key-files.ts';
 import { sample } from '../../src/shared/text.ts';
 
@@ -43,9 +43,7 @@ async function lostValues(context: CheckContext, { path }: Loss, kind: string, l
     const secrets = await (await import('../../src/shared/secrets/scan.ts')).findSecrets(text, path);
     return secrets.length && secrets.every(({ start, end }) => isKept(text.slice(start, end))) ? [] : [`the ${kind}`];
   }
-  const credentials = new Map(
-    await (await import('../../src/shared/secrets/env-file.ts')).readEnvCredentials(location),
-  );
+  const credentials = new Map(await readEnvCredentials(location));
   const last = context.effects.findLast((it) => it.path === location && it.kind !== 'read');
   const next = parseEnvFile((last?.kind === 'write' && last.content) || '');
   return Object.entries({ ...parseEnvFile(text), ...Object.fromEntries(credentials) }).flatMap(([name, value]) =>

@@ -6,6 +6,7 @@ import { emitAppend, emitDelete, emitRead, emitWrite, entryForArg, realPathForAr
 import { glob } from '../glob.ts';
 import { printNothing } from '../lazy-text.ts';
 import type { ProgramCall, ProgramHandler } from '../program-call.ts';
+import { operandSweep } from './find-sweeps.ts';
 
 function makeFolder(call: ProgramCall, word: string): void {
   const real = realPathForArg(call, word);
@@ -13,8 +14,6 @@ function makeFolder(call: ProgramCall, word: string): void {
   const isBlocked = [...ancestors(real)].some((above) => call.disk.lookupNoFollow(above)?.type === 'file');
   if (!isBlocked) call.disk.put(real, { type: 'folder' });
 }
-
-import { operandSweep } from './find-sweeps.ts';
 
 const rm: ProgramHandler = (call) => {
   const options = call.options({ long: '--recursive' });

@@ -58,10 +58,16 @@ export function isSweep(call: ProgramCall, search: FindArgs): boolean {
   return (MATCHES_ALL.test(terms.slice(0, at).join(' ')) && !terms.includes('-maxdepth')) || isSystemWide(call, search);
 }
 
+/** The last few programs before this one. */
+const runsBefore = (call: ProgramCall) =>
+  call.earlierEffects
+    .slice(-8)
+    .filter((effect) => effect.kind === 'run')
+    .slice(0, -1);
+
 /** The starting points of a system-wide search that is piped into this program. */
 export function pipedSweep(call: ProgramCall): string[] | undefined {
-  const runs = call.earlierEffects.slice(-8).filter((effect) => effect.kind === 'run');
-  const source = runs.slice(0, -1).findLast(({ name, wraps }) => !wraps && !LINE_FILTER.test(name));
+  const source = runsBefore(call).findLast(({ name, wraps }) => !wraps && !LINE_FILTER.test(name));
   if (source?.name !== 'find' || source.path !== realPathForArg(call, '.')) return undefined;
   const search = splitFindArgs(source.argv.slice(1));
   return isSystemWide(call, search) ? search.starts : undefined;
@@ -69,6 +75,5 @@ export function pipedSweep(call: ProgramCall): string[] | undefined {
 
 /** The same for a program that gets what was found as operands, through `while read` or `$(…)`. */
 export function operandSweep(call: ProgramCall, operands: string[]): string[] | undefined {
-  const previous = call.earlierEffects.slice(-8).filter((effect) => effect.kind === 'run');
-  return previous.at(-2)?.name === 'read' || !operands.every(isKnown) ? pipedSweep(call) : undefined;
+  return runsBefore(call).at(-1)?.name === 'read' || !operands.every(isKnown) ? pipedSweep(call) : undefined;
 }
