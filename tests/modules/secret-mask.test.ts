@@ -56,3 +56,8 @@ test('an allowed fingerprint and a waiver leave a value as it is', async () => {
   await here.person('waive', 'secret-mask', '--for', '5m', '--reason', 'debugging');
   expect(await masked(here, both)).toBe(both);
 });
+
+test.each(['audit-logger', 'undo'])('%s heeds no waiver, so none is given', async (gate) => {
+  const { code, stderr } = await scene('ready').person('waive', gate, '--for', '5m', '--reason', 'debugging');
+  expect([code > 0, stderr]).toEqual([true, expect.stringContaining(`No gate is called ${gate}`)]);
+});

@@ -118,7 +118,8 @@ async function waiveNamed(project: Project, gate: string, request: WaiverRequest
   const isSpelledOut = request.reason !== undefined && (request.for !== undefined || request.branch);
   const refusal = isSpelledOut ? undefined : (await freshRefusals(project)).find(({ gates }) => gates.includes(gate));
   const gates = (await loadProjectGates(refusal?.project ?? project, builtIn))
-    .filter(({ check, guard }) => check || guard)
+    // Of the gates that refuse nothing, only masking heeds a waiver.
+    .filter(({ check, id }) => check || id === 'secret-mask')
     .map(({ id }) => id);
   if (!gates.includes(gate))
     throw new BadInput(`No gate is called ${gate}.${didYouMean(gate, gates)} There are: ${gates.join(', ')}.`);
